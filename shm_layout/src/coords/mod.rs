@@ -1,0 +1,12 @@
+//! Where things are: absolute f64 positions, cells with f32 offsets, and render space.
+//!
+//! Metres, right-handed, Y up. The three kinds of position are different types, so mixing them
+//! doesn't compile.
+
+mod angles;
+mod cell;
+mod render_space;
+
+pub use angles::{forward, rotation_from_ypr, yaw_pitch_of};
+pub use cell::{Cell, CellPosition, CellSize, SpaceId, WorldPosition};
+pub use render_space::{RenderOrigin, RenderPosition, render_origin, to_render_space, to_world_space};

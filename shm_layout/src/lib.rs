@@ -1,0 +1,12 @@
+//! The contract between a Farfield simulation and its renderers.
+//!
+//! A simulation owns the absolute f64 world and publishes it as cell-relative f32 packets. A
+//! renderer subtracts its own camera's cell, as integers, and draws what is left. Two simpler
+//! designs were rejected: rebasing the simulation changes its rounding, and with it every recorded
+//! replay; and camera-relative packets would tie a world to one renderer.
+
+pub mod coords;
+pub mod limits;
+pub mod wire;
+
+pub use glam;

@@ -1,0 +1,22 @@
+//! Every limit on what crosses between processes.
+
+/// Narrowest cell, as a power of two: 1 m.
+pub const MIN_CELL_SIZE_LOG2: u32 = 0;
+/// Widest cell, as a power of two: 65,536 m, where an f32 offset still resolves 4 mm.
+pub const MAX_CELL_SIZE_LOG2: u32 = 16;
+
+/// Sections in one packet or blob.
+pub const MAX_SECTIONS: usize = 256;
+/// Bytes in one packet: about sixteen million moving instances.
+pub const MAX_PACKET_BYTES: usize = 1 << 30;
+/// Bytes in one blob.
+pub const MAX_BLOB_BYTES: usize = 1 << 30;
+/// Depth of the tree of still content.
+pub const MAX_TREE_DEPTH: usize = 96;
+/// Texels along either side of a texture, which is WebGPU's baseline.
+pub const MAX_TEXTURE_SIDE: u32 = 8192;
+
+/// Bytes of UTF-8 in an asset key.
+pub const MAX_ASSET_KEY_BYTES: usize = 96;
+/// Bytes of UTF-8 in one record of HUD text. A longer line continues in the next record.
+pub const HUD_RECORD_BYTES: usize = 112;

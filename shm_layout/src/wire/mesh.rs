@@ -1,0 +1,127 @@
+//! The mesh blob: one section for each vertex attribute, and indices for each level of detail.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3};
+
+use super::container::{ensure, within};
+use super::section::open_enum;
+use super::{Bounds, Container, ContainerKind, FormatError, Record, Records};
+
+open_enum! {
+    /// What the indices describe. Each value is the number of indices in one primitive.
+    Topology(u32) {
+        /// Points.
+        POINTS = 1,
+        /// Separate lines.
+        LINES = 2,
+        /// Separate triangles, counter-clockwise from the front.
+        TRIANGLES = 3,
+    }
+}
+
+/// A mesh as a whole.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct MeshInfo {
+    /// What the indices describe.
+    pub topology: Topology,
+    /// Holds every vertex that an index names.
+    pub bounds: Bounds,
+}
+
+/// One level of detail. The first is the mesh as it was made, and each later one is coarser.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Level {
+    /// Its first index.
+    pub first: u32,
+    /// How many indices it has.
+    pub count: u32,
+    /// How far it strays from the first level, in the mesh's own units.
+    pub error: f32,
+}
+
+macro_rules! attributes {
+    ($($(#[$doc:meta])* $name:ident($inner:ty);)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+        #[repr(transparent)]
+        pub struct $name(pub $inner);
+    )*};
+}
+
+attributes! {
+    /// Names a vertex.
+    VertexIndex(u32);
+    /// Where a vertex is.
+    Position(Vec3);
+    /// The unit normal at a vertex.
+    Normal(Vec3);
+    /// The first texture coordinates. (0, 0) is an image's top left corner.
+    Uv0(Vec2);
+    /// The second texture coordinates.
+    Uv1(Vec2);
+    /// Linear RGBA from 0 to 65,535, which multiplies the material's base colour.
+    VertexColor([u16; 4]);
+}
+
+/// A validated mesh. Each attribute is either absent or there for every vertex.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Mesh<'a> {
+    /// The mesh as a whole.
+    pub info: MeshInfo,
+    /// At least one level of detail.
+    pub levels: Records<'a, Level>,
+    /// The indices of all levels.
+    pub indices: Records<'a, VertexIndex>,
+    /// Positions.
+    pub positions: Records<'a, Position>,
+    /// Normals. Triangles always have them; points and lines without them are drawn unlit.
+    pub normals: Records<'a, Normal>,
+    /// First texture coordinates.
+    pub uv0: Records<'a, Uv0>,
+    /// Second texture coordinates.
+    pub uv1: Records<'a, Uv1>,
+    /// Vertex colours.
+    pub colors: Records<'a, VertexColor>,
+}
+
+impl<'a> Mesh<'a> {
+    /// Validates a mesh blob, down to each index.
+    pub fn parse(bytes: &'a [u8]) -> Result<Self, FormatError> {
+        let container = Container::parse_as(bytes, ContainerKind::MESH)?;
+        let mesh = Self {
+            info: container.required()?,
+            levels: container.records()?,
+            indices: container.records()?,
+            positions: container.records()?,
+            normals: container.records()?,
+            uv0: container.records()?,
+            uv1: container.records()?,
+            colors: container.records()?,
+        };
+        let (vertices, topology) = (mesh.positions.len(), mesh.info.topology);
+        ensure((1..=3).contains(&topology.0), MeshInfo::NAME, "its topology is unknown")?;
+        let lengths = [mesh.normals.len(), mesh.uv0.len(), mesh.uv1.len(), mesh.colors.len()];
+        ensure(lengths.iter().all(|&len| len == 0 || len == vertices), "mesh", "its attributes differ in length")?;
+        ensure(topology != Topology::TRIANGLES || mesh.normals.len() == vertices, "mesh", "it has no normals")?;
+        ensure(
+            mesh.indices.iter().all(|index| (index.0 as usize) < vertices),
+            VertexIndex::NAME,
+            "it names no vertex",
+        )?;
+        ensure(!mesh.levels.is_empty(), Level::NAME, "it is missing")?;
+        for level in mesh.levels.iter() {
+            ensure(within(level.first, level.count, mesh.indices.len()), Level::NAME, "it runs past the indices")?;
+            ensure(level.count.is_multiple_of(topology.0), Level::NAME, "it ends in mid-primitive")?;
+        }
+        Ok(mesh)
+    }
+
+    /// The indices of the mesh as it was made.
+    pub fn finest_indices(&self) -> Records<'a, VertexIndex> {
+        let finest = self.levels.get(0).unwrap_or_default();
+        self.indices.range(finest.first, finest.count)
+    }
+}

@@ -1,0 +1,32 @@
+//! The bytes of packets and blobs.
+//!
+//! Both are [`Container`]s: a header, a table of sections, and sections of fixed-width
+//! little-endian records. A reader skips sections that it doesn't know, and the tail of records
+//! that are wider than it knows, so a minor version may add either.
+
+mod blob_id;
+mod container;
+mod encoder;
+mod instance;
+mod material;
+mod mesh;
+mod model;
+mod node;
+mod packet;
+mod section;
+mod texture;
+
+pub use blob_id::BlobId;
+pub use container::{Container, ContainerKind, FormatError, Header, MAGIC, MAJOR, MINOR, Records, SectionEntry};
+pub use encoder::Encoder;
+pub use instance::{Bounds, Contents, EntityId, Group, Instance, Light, LightKind, Look, RoomId};
+pub use material::{AlphaMode, Filter, Material, TextureUse, Wrap};
+pub use mesh::{Level, Mesh, MeshInfo, Normal, Position, Topology, Uv0, Uv1, VertexColor, VertexIndex};
+pub use model::{Model, ModelInfo, Part};
+pub use node::{Child, Node};
+pub use packet::{Camera, CameraMode, Environment, HudText, Line, Packet, PacketInfo, PlayerId, Space};
+pub use section::{Record, Scope, SectionKind};
+pub use texture::{Encoding, Texel, Texture, TextureInfo};
+
+#[cfg(target_endian = "big")]
+compile_error!("Farfield's formats are little-endian, and records are copied as they lie");

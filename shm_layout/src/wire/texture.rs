@@ -1,0 +1,74 @@
+//! The texture blob: plain RGBA with its mipmaps, so a renderer needs no image decoder.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::container::ensure;
+use super::section::open_enum;
+use super::{Container, ContainerKind, FormatError, Record, Records};
+use crate::limits::MAX_TEXTURE_SIDE;
+
+open_enum! {
+    /// What the numbers in R, G and B mean. Alpha is always linear.
+    Encoding(u32) {
+        /// Data, such as normals.
+        LINEAR = 0,
+        /// Colour, on the sRGB curve.
+        SRGB = 1,
+    }
+}
+
+/// A texture as a whole.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct TextureInfo {
+    /// Texels across the largest mipmap.
+    pub width: u32,
+    /// Texels down it.
+    pub height: u32,
+    /// How many mipmaps there are. Each is half the one before, rounded down but never to 0.
+    pub mip_count: u32,
+    /// What the numbers mean.
+    pub encoding: Encoding,
+}
+
+/// R, G, B and A.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Texel(pub [u8; 4]);
+
+/// A validated texture.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Texture<'a> {
+    /// The texture as a whole.
+    pub info: TextureInfo,
+    /// Every mipmap from the largest down, each in rows from the top.
+    pub texels: Records<'a, Texel>,
+}
+
+impl<'a> Texture<'a> {
+    /// Validates a texture blob.
+    pub fn parse(bytes: &'a [u8]) -> Result<Self, FormatError> {
+        let container = Container::parse_as(bytes, ContainerKind::TEXTURE)?;
+        let texture = Self { info: container.required()?, texels: container.records()? };
+        let TextureInfo { width, height, mip_count, .. } = texture.info;
+        let sides = 1..=MAX_TEXTURE_SIDE;
+        ensure(sides.contains(&width) && sides.contains(&height), TextureInfo::NAME, "its size is out of range")?;
+        let most_mips = width.max(height).ilog2() + 1;
+        ensure((1..=most_mips).contains(&mip_count), TextureInfo::NAME, "its count of mipmaps is out of range")?;
+        let complete = texture.mips().all(|(width, height, texels)| texels.len() == (width * height) as usize);
+        ensure(complete, Texel::NAME, "there are too few")?;
+        Ok(texture)
+    }
+
+    /// The width, height and texels of each mipmap.
+    pub fn mips(&self) -> impl Iterator<Item = (u32, u32, Records<'a, Texel>)> + use<'a> {
+        let Self { info, texels } = *self;
+        (0..info.mip_count).scan(0, move |first, mip| {
+            let (width, height) = ((info.width >> mip).max(1), (info.height >> mip).max(1));
+            let texels = texels.range(*first, width * height);
+            *first += width * height;
+            Some((width, height, texels))
+        })
+    }
+}

@@ -1,0 +1,11 @@
+//! What a world is made from: scenes, models and descriptions of entities.
+
+mod blueprint;
+mod library;
+mod scene;
+mod spawn;
+
+pub use blueprint::{Blueprint, Body, Collider, Gait, Light, LightKind, Shape, Surface};
+pub use library::Library;
+pub use scene::{Placement, Repeat, Scene, SceneCamera, Settings};
+pub use spawn::Spawn;
