@@ -20,3 +20,12 @@ pub const MAX_TEXTURE_SIDE: u32 = 8192;
 pub const MAX_ASSET_KEY_BYTES: usize = 96;
 /// Bytes of UTF-8 in one record of HUD text. A longer line continues in the next record.
 pub const HUD_RECORD_BYTES: usize = 112;
+
+/// Bytes in one line from a client of the control socket.
+pub const MAX_REQUEST_BYTES: usize = 1 << 20;
+/// Bytes in one line to a client.
+pub const MAX_MESSAGE_BYTES: usize = 16 << 20;
+/// Bytes in a request's id or key, or in a client's kind.
+pub const MAX_LABEL_BYTES: usize = 128;
+/// Events that a control client keeps while it waits for replies.
+pub const MAX_UNREAD_MESSAGES: usize = 1 << 16;

@@ -4,6 +4,8 @@
 //! little-endian records. A reader skips sections that it doesn't know, and the tail of records
 //! that are wider than it knows, so a minor version may add either.
 
+pub mod control;
+
 mod blob_id;
 mod container;
 mod encoder;

@@ -1,0 +1,168 @@
+//! Requests that change the world.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use glam::{DQuat, DVec3, Vec3};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Map, Value};
+
+use crate::wire::EntityId;
+
+/// A change to the world. It is made between two ticks, and journalled before it is acknowledged.
+///
+/// Where an action names no `player`, it means the one that the connection joined as. Where it
+/// names no `space`, it means the root.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
+pub enum Action {
+    /// Makes an entity from the keys of a scene's `[[entity]]` table. Replies with its `entity`.
+    Spawn(Map<String, Value>),
+    /// Removes an entity, and its joints.
+    Remove {
+        /// Which.
+        entity: EntityRef,
+    },
+    /// Moves, recolours or annotates an entity.
+    Set(Changes),
+    /// Pushes a dynamic body for the length of the next tick, in newtons and newton metres.
+    Force(Push),
+    /// Strikes a dynamic body, in newton seconds and newton metre seconds.
+    Impulse(Push),
+    /// Joins two entities. Replies with the `joint`'s number.
+    AddJoint(Map<String, Value>),
+    /// Removes a joint.
+    RemoveJoint {
+        /// Its number.
+        joint: u64,
+    },
+    /// Sets the motor of a hinge or slider.
+    SetMotor {
+        /// The joint's number.
+        joint: u64,
+        /// The motor, or null for none.
+        motor: Value,
+    },
+    /// Presses and releases a player's buttons, and moves their axes.
+    Input(InputChange),
+    /// Gives the game one of its own commands. Replies with the game's answer.
+    Command {
+        /// Which.
+        name: String,
+        /// Whatever the game takes.
+        #[serde(default)]
+        args: Value,
+        /// The name of the player who sends it.
+        player: Option<String>,
+    },
+    /// Replaces the text on the screen.
+    Hud {
+        /// The new text.
+        text: String,
+        /// The name of the player who sees it. Without one, everyone does.
+        player: Option<String>,
+    },
+    /// Draws a debug line until the next tick.
+    Line {
+        /// The space of both ends.
+        space: Option<String>,
+        /// Its start.
+        from: DVec3,
+        /// Its end.
+        to: DVec3,
+        /// Linear RGB. White by default.
+        color: Option<Vec3>,
+    },
+}
+
+/// An entity's name, or its id as in `"#42"`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "an entity is given by its name, or by its id as a string such as \"#42\"")]
+pub enum EntityRef {
+    /// By id.
+    Id(EntityId),
+    /// By name.
+    Name(String),
+}
+
+impl Default for EntityRef {
+    fn default() -> Self {
+        Self::Id(EntityId::NONE)
+    }
+}
+
+impl From<&str> for EntityRef {
+    fn from(text: &str) -> Self {
+        text.parse().map_or_else(|_| Self::Name(text.into()), Self::Id)
+    }
+}
+
+impl fmt::Display for EntityRef {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Id(id) => id.fmt(f),
+            Self::Name(name) => name.fmt(f),
+        }
+    }
+}
+
+/// New values for an entity. What is left out stays as it is.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Changes {
+    /// Which.
+    pub entity: EntityRef,
+    /// The space of `position`.
+    pub space: Option<String>,
+    /// Teleports it, in metres.
+    pub position: Option<DVec3>,
+    /// A unit quaternion.
+    pub rotation: Option<DQuat>,
+    /// In metres a second.
+    pub velocity: Option<DVec3>,
+    /// In radians a second.
+    pub spin: Option<DVec3>,
+    /// Constant thrust, in metres a second squared.
+    pub acceleration: Option<DVec3>,
+    /// Linear RGB from 0 to 1.
+    pub color: Option<Vec3>,
+    /// The game's own data on it. Null clears it.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub data: Option<Value>,
+}
+
+/// Tells a null from an absent key.
+fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(deserializer).map(Some)
+}
+
+/// A force or an impulse, along the axes of the entity's space.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Push {
+    /// What is pushed.
+    pub entity: EntityRef,
+    /// The part that moves it.
+    #[serde(default)]
+    pub linear: DVec3,
+    /// The part that turns it.
+    #[serde(default)]
+    pub angular: DVec3,
+    /// Where in the entity's space `linear` acts. Its centre of mass by default.
+    pub at: Option<DVec3>,
+}
+
+/// Changes to a player's input, by the names of the game's [`Controls`](super::Controls).
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct InputChange {
+    /// The player's name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub player: Option<String>,
+    /// Whether each is now down. A press counts even if it is released before the next tick.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub buttons: BTreeMap<String, bool>,
+    /// The new value of each held axis, and what to add to each accumulating one.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub axes: BTreeMap<String, f64>,
+}

@@ -1,0 +1,96 @@
+//! A line from the simulation.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// What a client is sent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Message {
+    /// It has an `event`.
+    Notification(Notification),
+    /// It has a `result` or an `error`.
+    Reply(Reply),
+}
+
+/// The answer to a request.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reply {
+    /// The request's id, or null if it had none or couldn't be read.
+    pub id: Value,
+    /// The timeline of `tick`.
+    pub timeline: u64,
+    /// The ticks that had been simulated when the request was done.
+    pub tick: u64,
+    /// In JSON, either `result` or `error`.
+    #[serde(flatten, with = "Outcome")]
+    pub outcome: Result<Value, Refusal>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Result<Value, Refusal>")]
+enum Outcome {
+    #[serde(rename = "result")]
+    Ok(Value),
+    #[serde(rename = "error")]
+    Err(Refusal),
+}
+
+/// Something that happened in a tick.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Notification {
+    /// The timeline of `tick`.
+    pub timeline: u64,
+    /// The tick that it happened in.
+    pub tick: u64,
+    /// An object with a `kind`, and that kind's fields.
+    pub event: Value,
+}
+
+/// Why a request was not carried out.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("{message}")]
+#[non_exhaustive]
+pub struct Refusal {
+    /// For programs.
+    pub code: ErrorCode,
+    /// For people.
+    pub message: String,
+}
+
+impl Refusal {
+    /// A refusal with this code and message.
+    pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
+        Self { code, message: message.into() }
+    }
+}
+
+/// The kinds of [`Refusal`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ErrorCode {
+    /// It isn't JSON, or a key is missing, unknown or of the wrong type.
+    Malformed,
+    /// No operation has that name.
+    UnknownOp,
+    /// The client speaks another version.
+    Version,
+    /// A size or count is over its limit.
+    TooLarge,
+    /// There are too many requests or clients. Try again later.
+    Busy,
+    /// There is no such entity, joint, player, space or control.
+    NotFound,
+    /// A value is out of range, or doesn't suit what it is applied to.
+    Invalid,
+    /// The game refused its command.
+    Refused,
+    /// This simulation can't do that: a replay can't be changed, and a live world can't seek.
+    Unavailable,
+    /// The change couldn't be written to the save.
+    Storage,
+    /// A code from a later version.
+    #[serde(other)]
+    Other,
+}

@@ -1,0 +1,23 @@
+//! The messages of the control socket: one JSON object a line, in both directions.
+//!
+//! A client sends [`Request`]s. The simulation sends [`Message`]s: a [`Reply`] to each request, in
+//! the order of the requests, and the [`Notification`]s that the client subscribed to.
+
+mod action;
+mod command;
+mod controls;
+mod message;
+mod query;
+mod request;
+mod results;
+
+pub use action::{Action, Changes, EntityRef, InputChange, Push};
+pub use command::{Command, Hello, Step, View};
+pub use controls::{Axis, AxisKind, Binding, Button, Controls, MouseButton, Source};
+pub use message::{ErrorCode, Message, Notification, Refusal, Reply};
+pub use query::{Query, Ray};
+pub use request::Request;
+pub use results::{ClientInfo, Counts, EntityState, Inspection, Joined, Stepped, TickTimes, Welcome};
+
+/// The version of these messages. New operations and new fields of replies don't raise it.
+pub const VERSION: u32 = 1;

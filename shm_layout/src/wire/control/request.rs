@@ -1,0 +1,103 @@
+//! A line from a client.
+
+use std::fmt;
+
+use serde::de::value::MapDeserializer;
+use serde::de::{self, DeserializeOwned};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::{Action, Command, ErrorCode, Query, Refusal};
+use crate::limits::MAX_LABEL_BYTES;
+
+/// A command and how to answer it. In JSON they share one object: `{"id": 7, "op": "pause"}`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Request {
+    /// A number or string that the reply repeats.
+    #[serde(skip_serializing_if = "Value::is_null")]
+    pub id: Value,
+    /// Makes a retry safe: a change whose key was seen before, even before a restart, is not made
+    /// again, and gets its first answer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
+    /// Asks for no reply unless it is refused.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub quiet: bool,
+    /// What is asked.
+    #[serde(flatten)]
+    pub command: Command,
+}
+
+impl<C: Into<Command>> From<C> for Request {
+    fn from(command: C) -> Self {
+        Self { id: Value::Null, key: None, quiet: false, command: command.into() }
+    }
+}
+
+impl Request {
+    /// Reads a line. A refusal comes with the request's id, if that much could be read.
+    pub fn parse(line: &[u8]) -> Result<Self, (Value, Refusal)> {
+        let mut fields: Map<String, Value> = serde_json::from_slice(line)
+            .map_err(|error| (Value::Null, malformed(format!("a request is one JSON object on one line: {error}"))))?;
+        let id = fields.remove("id").unwrap_or_default();
+        if !(id.is_null() || id.is_number() || id.as_str().is_some_and(|id| id.len() <= MAX_LABEL_BYTES)) {
+            return Err((Value::Null, malformed(format!("`id` is a number, or up to {MAX_LABEL_BYTES} bytes of text"))));
+        }
+        match Self::from_fields(fields) {
+            Ok(request) => Ok(Self { id, ..request }),
+            Err(refusal) => Err((id, refusal)),
+        }
+    }
+
+    fn from_fields(mut fields: Map<String, Value>) -> Result<Self, Refusal> {
+        let key = match fields.remove("key") {
+            None | Some(Value::Null) => None,
+            Some(Value::String(key)) if key.len() <= MAX_LABEL_BYTES => Some(key),
+            Some(_) => return Err(malformed(format!("`key` is up to {MAX_LABEL_BYTES} bytes of text"))),
+        };
+        let quiet = fields.remove("quiet").map_or(Some(false), |quiet| quiet.as_bool());
+        let quiet = quiet.ok_or_else(|| malformed("`quiet` is true or false".into()))?;
+        Ok(Self { id: Value::Null, key, quiet, command: command(&Value::Object(fields))? })
+    }
+}
+
+fn command(fields: &Value) -> Result<Command, Refusal> {
+    let op = fields["op"].as_str().ok_or_else(|| malformed("a request needs an `op`, such as \"inspect\"".into()))?;
+    let known = [ops::<Command>(), ops::<Action>(), ops::<Query>()];
+    let command = match known.iter().position(|ops| ops.contains(&op)) {
+        Some(0) => Command::deserialize(fields),
+        Some(1) => Action::deserialize(fields).map(Command::Act),
+        Some(_) => Query::deserialize(fields).map(Command::Ask),
+        None => {
+            let message = format!("there is no op `{op:.64}`; the ops are {}", known.concat().join(", "));
+            return Err(Refusal::new(ErrorCode::UnknownOp, message));
+        }
+    };
+    command.map_err(|error| malformed(format!("in `{op}`: {error}")))
+}
+
+fn malformed(message: String) -> Refusal {
+    Refusal::new(ErrorCode::Malformed, message)
+}
+
+/// The names of `T`'s operations. serde lists them when it meets one that it doesn't know, so they
+/// can't drift from the type.
+fn ops<T: DeserializeOwned>() -> &'static [&'static str] {
+    #[derive(Debug, thiserror::Error)]
+    #[error("expected one of {0:?}")]
+    struct Expected(&'static [&'static str]);
+
+    impl de::Error for Expected {
+        fn custom<M: fmt::Display>(_: M) -> Self {
+            Self(&[])
+        }
+
+        fn unknown_variant(_: &str, expected: &'static [&'static str]) -> Self {
+            Self(expected)
+        }
+    }
+
+    let nameless = MapDeserializer::<_, Expected>::new([("op", "")].into_iter());
+    T::deserialize(nameless).err().map_or(&[], |expected| expected.0)
+}

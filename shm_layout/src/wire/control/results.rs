@@ -1,0 +1,151 @@
+//! The `result` of those replies that have more than a field or two.
+
+use glam::{DQuat, DVec3, Vec3};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Controls, Notification};
+use crate::wire::{EntityId, PlayerId};
+
+/// The answer to `hello`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Welcome {
+    /// The [`VERSION`](super::VERSION) that the simulation speaks.
+    pub version: u32,
+    /// The game's name.
+    pub game: String,
+    /// Whether this is a replay, which nobody can join.
+    pub replay: bool,
+}
+
+/// The answer to `join`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Joined {
+    /// Whose camera and text to take from packets.
+    pub player: PlayerId,
+    /// The player's own entity, if they have one yet.
+    pub entity: Option<EntityId>,
+    /// What `input` may name.
+    pub controls: Controls,
+}
+
+/// The answer to `step`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Stepped {
+    /// The state hash at its end.
+    pub hash: String,
+    /// The result of each action.
+    pub actions: Vec<Value>,
+    /// The result of each query, or null if what it names is gone.
+    pub queries: Vec<Value>,
+    /// The events asked for.
+    pub events: Vec<Notification>,
+    /// Those that didn't fit in `events`.
+    pub events_left_out: u64,
+}
+
+/// An entity, at full precision.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct EntityState {
+    /// Its id.
+    pub id: EntityId,
+    /// Its name.
+    pub name: Option<String>,
+    /// The name of its space.
+    pub space: String,
+    /// In metres.
+    pub position: DVec3,
+    /// A unit quaternion.
+    pub rotation: DQuat,
+    /// In metres a second.
+    pub velocity: DVec3,
+    /// In radians a second.
+    pub spin: DVec3,
+    /// Linear RGB.
+    pub color: Vec3,
+    /// Whether it is outside the live area.
+    pub frozen: bool,
+    /// The game's own data on it.
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    pub data: Value,
+}
+
+/// The answer to `inspect`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Inspection {
+    /// The ring's epoch.
+    pub epoch: u64,
+    /// The operating system's name for the ring's segment.
+    pub segment: String,
+    /// The simulation's process id.
+    pub sim_pid: u32,
+    /// The game's name.
+    pub game: String,
+    /// The timeline of `tick`.
+    pub timeline: u64,
+    /// Ticks simulated so far.
+    pub tick: u64,
+    /// The state hash.
+    pub hash: String,
+    /// Whether the clock is stopped.
+    pub paused: bool,
+    /// Simulated seconds per real second, or 0 if it is unpaced.
+    pub speed: f64,
+    /// The first and last tick of the history that is being replayed, if any is.
+    pub replay: Option<[u64; 2]>,
+    /// The save folder.
+    pub save: Option<String>,
+    /// Whether ticks are being recorded.
+    pub journal: bool,
+    /// The engine's message in every window.
+    pub notice: String,
+    /// What the world holds.
+    pub counts: Counts,
+    /// How long recent ticks took.
+    pub tick_ms: TickTimes,
+    /// Ticks' worth of real time that the clock gave up, because the simulation couldn't keep pace.
+    pub ticks_late: u64,
+    /// Who is connected.
+    pub clients: Vec<ClientInfo>,
+    /// Clients that were dropped for not reading, or turned away.
+    pub clients_dropped: u64,
+    /// Requests that were answered with an error.
+    pub requests_refused: u64,
+}
+
+/// How many entities there are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Counts {
+    /// All of them.
+    pub entities: u64,
+    /// Those that are simulated.
+    pub live: u64,
+    /// Those outside the live area.
+    pub frozen: u64,
+    /// Those that fell for ever or stopped being finite, and were taken out.
+    pub set_aside: u64,
+}
+
+/// The time that a tick takes, in milliseconds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct TickTimes {
+    /// Half take longer.
+    pub median: f64,
+    /// One in a hundred takes longer.
+    pub p99: f64,
+    /// Their mean.
+    pub mean: f64,
+}
+
+/// A connection.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ClientInfo {
+    /// Its process id, or 0 if it hasn't said `hello`.
+    pub pid: u32,
+    /// What it said it is, or `unknown`.
+    pub kind: String,
+    /// The name of the player that it joined as.
+    pub player: Option<String>,
+}
