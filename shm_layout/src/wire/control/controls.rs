@@ -132,7 +132,11 @@ impl Default for Controls {
         Self::none()
             .axis("move_x", AxisKind::Held, pair("KeyA", "KeyD", 1.0))
             .axis("move_y", AxisKind::Held, pair("KeyS", "KeyW", 1.0))
-            .axis("look_x", AxisKind::Accumulating, look("ArrowLeft", "ArrowRight", (Source::MouseX, DEGREES_PER_PIXEL)))
+            .axis(
+                "look_x",
+                AxisKind::Accumulating,
+                look("ArrowLeft", "ArrowRight", (Source::MouseX, DEGREES_PER_PIXEL)),
+            )
             .axis("look_y", AxisKind::Accumulating, look("ArrowDown", "ArrowUp", (Source::MouseY, -DEGREES_PER_PIXEL)))
             .button("jump", [Source::key("Space")])
             .button("run", [Source::key("ShiftLeft"), Source::key("ShiftRight")])

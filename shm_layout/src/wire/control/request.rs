@@ -42,7 +42,10 @@ impl Request {
             .map_err(|error| (Value::Null, malformed(format!("a request is one JSON object on one line: {error}"))))?;
         let id = fields.remove("id").unwrap_or_default();
         if !(id.is_null() || id.is_number() || id.as_str().is_some_and(|id| id.len() <= MAX_LABEL_BYTES)) {
-            return Err((Value::Null, malformed(format!("`id` is a number, or up to {MAX_LABEL_BYTES} bytes of text"))));
+            return Err((
+                Value::Null,
+                malformed(format!("`id` is a number, or up to {MAX_LABEL_BYTES} bytes of text")),
+            ));
         }
         match Self::from_fields(fields) {
             Ok(request) => Ok(Self { id, ..request }),

@@ -108,3 +108,10 @@ pub struct Repeat {
     /// Metres from one to the next.
     pub step: DVec3,
 }
+
+impl Placement {
+    /// One entity, or a grid of copies of it.
+    pub fn new(spawn: Spawn, repeat: Option<Repeat>) -> Self {
+        Self { spawn, repeat }
+    }
+}

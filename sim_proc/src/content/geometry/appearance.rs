@@ -1,0 +1,68 @@
+//! What a renderer draws for a blueprint.
+
+use farfield_shm::wire::{BlobId, Bounds, Material, Model};
+use glam::{DVec3, Vec3};
+
+use super::mesh_data::MeshData;
+use super::model::{store_plain_model, unreadable};
+use super::{convex_hull, primitives};
+use crate::content::{Blueprint, Invalid, Library, Shape, Surface};
+
+/// A model, and the scale to draw it at.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Appearance {
+    /// A model blob in the library.
+    pub model: BlobId,
+    /// Along the model's axes.
+    pub scale: Vec3,
+    /// Holds the scaled model, in the entity's axes.
+    pub bounds: Bounds,
+}
+
+/// What is drawn for a [valid](Blueprint::validate) blueprint, if anything is.
+///
+/// A shape's model is added to the library on first use. Boxes, spheres and cylinders share one
+/// model a surface, one metre across, and their scale is their full extents: they draw instanced.
+pub fn appearance(blueprint: &Blueprint, library: &Library) -> Result<Option<Appearance>, Invalid> {
+    let (model, scale) = match (blueprint.model, &blueprint.shape) {
+        (Some(model), _) => (model, blueprint.scale.as_vec3()),
+        (None, Some(shape)) if blueprint.visible => shape_model(shape, blueprint.surface, library)?,
+        (None, _) => return Ok(None),
+    };
+    let Bounds { min, max } = Model::parse(&library.require(model, "model")?).map_err(unreadable)?.info.bounds;
+    let (a, b) = (min * scale, max * scale);
+    Ok(blueprint.visible.then_some(Appearance { model, scale, bounds: Bounds { min: a.min(b), max: a.max(b) } }))
+}
+
+fn shape_model(shape: &Shape, surface: Surface, library: &Library) -> Result<(BlobId, Vec3), Invalid> {
+    let (unit, scale) = match *shape {
+        Shape::Box(size) => (&Shape::Box(DVec3::ONE), size),
+        Shape::Sphere(radius) => (&Shape::Sphere(0.5), DVec3::splat(2.0 * radius)),
+        Shape::Cylinder { radius, height } => {
+            (&Shape::Cylinder { radius: 0.5, height: 1.0 }, DVec3::new(2.0 * radius, height, 2.0 * radius))
+        }
+        _ => (shape, DVec3::ONE),
+    };
+    let recipe = postcard::to_stdvec(&(unit, surface)).expect("shapes and surfaces are plain data");
+    let model = library.made_from(&recipe, || {
+        let Surface { roughness, metallic, emissive, checker } = surface;
+        // A surface of triangles need not be closed, and is solid from both sides.
+        let flags = if matches!(shape, Shape::Mesh { .. }) { Material::DOUBLE_SIDED } else { 0 };
+        let material = Material { roughness, metallic, emissive, checker, flags, ..Material::default() };
+        Ok(store_plain_model(&unit_mesh(shape)?, material, library))
+    })?;
+    Ok((model, scale.as_vec3()))
+}
+
+fn unit_mesh(shape: &Shape) -> Result<MeshData, Invalid> {
+    shape.validate()?;
+    Ok(match shape {
+        Shape::Box(_) => primitives::cube(),
+        Shape::Sphere(_) => primitives::capsule(0.5, 1.0),
+        Shape::Cylinder { .. } => primitives::cylinder(),
+        Shape::Capsule { radius, height } => primitives::capsule(*radius, *height),
+        Shape::Hull(points) => convex_hull(points).map(|(vertices, faces)| MeshData::faceted(&vertices, &faces))?,
+        Shape::Mesh { vertices, triangles } => MeshData::faceted(vertices, triangles),
+    })
+}

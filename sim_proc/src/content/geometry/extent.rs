@@ -1,0 +1,69 @@
+//! Boxes in f64.
+
+use farfield_shm::wire::Bounds;
+use glam::{BVec3, DAffine3, DVec3};
+use serde::{Deserialize, Serialize};
+
+/// An axis-aligned box in f64 metres, fit for absolute positions.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Extent {
+    /// The least coordinates.
+    pub min: DVec3,
+    /// The greatest coordinates.
+    pub max: DVec3,
+}
+
+impl Extent {
+    /// Holds nothing, and changes nothing in a [`union`](Self::union).
+    pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
+
+    /// The least box that holds all the points.
+    pub fn of(points: impl IntoIterator<Item = DVec3>) -> Self {
+        points.into_iter().fold(Self::EMPTY, |extent, point| extent.union(Self { min: point, max: point }))
+    }
+
+    /// Whether it holds no point at all.
+    pub fn is_empty(self) -> bool {
+        !self.min.cmple(self.max).all()
+    }
+
+    /// Its middle.
+    pub fn centre(self) -> DVec3 {
+        self.min.midpoint(self.max)
+    }
+
+    /// Its full extents.
+    pub fn size(self) -> DVec3 {
+        self.max - self.min
+    }
+
+    /// The least box that holds both.
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// Its corners. Bits 0, 1 and 2 of a corner's index choose the greater x, y and z.
+    pub fn corners(self) -> [DVec3; 8] {
+        std::array::from_fn(|bits| {
+            DVec3::select(BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0), self.max, self.min)
+        })
+    }
+
+    /// The least box that holds this one after a transform.
+    #[must_use]
+    pub fn transformed(self, transform: DAffine3) -> Self {
+        if self.is_empty() { self } else { Self::of(self.corners().map(|corner| transform.transform_point3(corner))) }
+    }
+
+    /// The same box in f32, for one that is near its origin.
+    pub(in crate::content) fn narrowed(self) -> Bounds {
+        Bounds { min: self.min.as_vec3(), max: self.max.as_vec3() }
+    }
+}
+
+impl From<Bounds> for Extent {
+    fn from(bounds: Bounds) -> Self {
+        Self { min: bounds.min.as_dvec3(), max: bounds.max.as_dvec3() }
+    }
+}

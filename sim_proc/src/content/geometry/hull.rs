@@ -1,0 +1,28 @@
+//! Convex hulls.
+
+use glam::DVec3;
+use parry3d_f64::transformation::try_convex_hull;
+
+use super::Extent;
+use crate::content::Invalid;
+use crate::limits::MIN_SIZE;
+
+/// The vertices and triangles of the hull of some finite points, if it has any volume.
+pub(in crate::content) fn convex_hull(points: &[DVec3]) -> Result<(Vec<DVec3>, Vec<[u32; 3]>), Invalid> {
+    let flat = || Invalid::new("shape.hull", "has no volume", "give at least four points that are not in one plane");
+    let is_solid = thickness(points) >= MIN_SIZE.max(1e-6 * Extent::of(points.iter().copied()).size().length());
+    if is_solid { try_convex_hull(points).map_err(|_| flat()) } else { Err(flat()) }
+}
+
+/// How far the points stray from a plane through three that are far apart.
+fn thickness(points: &[DVec3]) -> f64 {
+    let Some(&first) = points.first() else { return 0.0 };
+    let farthest = |measure: &dyn Fn(DVec3) -> f64| {
+        let offsets = points.iter().map(|&point| point - first);
+        offsets.max_by(|a, b| measure(*a).total_cmp(&measure(*b))).unwrap_or_default()
+    };
+    let along = farthest(&|offset| offset.length_squared());
+    let across = farthest(&|offset| offset.cross(along).length_squared());
+    let normal = along.cross(across).normalize_or_zero();
+    farthest(&|offset| offset.dot(normal).abs()).dot(normal).abs()
+}

@@ -1,0 +1,89 @@
+//! A mesh while it is being made.
+
+use bytemuck::cast_slice;
+use farfield_shm::wire::{
+    BlobId, ContainerKind, Encoder, Level, MeshInfo, Normal, Position, Topology, Uv0, Uv1, VertexColor, VertexIndex,
+};
+use glam::{DVec3, Vec2, Vec3};
+
+use super::Extent;
+use crate::content::Library;
+
+/// The attributes and indices of a mesh. Each attribute is either empty or there for every vertex.
+#[derive(Clone, Debug)]
+pub(in crate::content) struct MeshData {
+    pub topology: Topology,
+    pub positions: Vec<Vec3>,
+    pub normals: Vec<Vec3>,
+    pub uv0: Vec<Vec2>,
+    pub uv1: Vec<Vec2>,
+    pub colors: Vec<[u16; 4]>,
+    pub indices: Vec<u32>,
+    /// The error and the indices of each coarser level.
+    pub coarser: Vec<(f32, Vec<u32>)>,
+}
+
+impl Default for MeshData {
+    fn default() -> Self {
+        Self {
+            topology: Topology::TRIANGLES,
+            positions: Vec::new(),
+            normals: Vec::new(),
+            uv0: Vec::new(),
+            uv1: Vec::new(),
+            colors: Vec::new(),
+            indices: Vec::new(),
+            coarser: Vec::new(),
+        }
+    }
+}
+
+impl MeshData {
+    /// Flat-shaded triangles.
+    pub fn faceted(vertices: &[DVec3], triangles: &[[u32; 3]]) -> Self {
+        let mut mesh = Self::default();
+        for triangle in triangles {
+            mesh.add_face(&triangle.map(|index| vertices[index as usize]));
+        }
+        mesh
+    }
+
+    /// Adds a flat, convex face whose corners run counter-clockwise.
+    pub fn add_face(&mut self, corners: &[DVec3]) {
+        let first = self.positions.len() as u32;
+        self.positions.extend(corners.iter().map(|corner| corner.as_vec3()));
+        self.normals.resize(self.positions.len(), face_normal([corners[0], corners[1], corners[2]]));
+        self.indices.extend((2..corners.len() as u32).flat_map(|corner| [first, first + corner - 1, first + corner]));
+    }
+
+    /// Holds every vertex.
+    pub fn extent(&self) -> Extent {
+        Extent::of(self.positions.iter().map(|position| position.as_dvec3()))
+    }
+
+    /// Adds it to the library as a mesh blob.
+    pub fn store(&self, library: &Library) -> BlobId {
+        let coarser = self.coarser.iter().map(|(error, indices)| (*error, indices));
+        let (mut levels, mut indices) = (Vec::new(), Vec::new());
+        for (error, level) in std::iter::once((0.0, &self.indices)).chain(coarser) {
+            levels.push(Level { first: indices.len() as u32, count: level.len() as u32, error });
+            indices.extend_from_slice(level);
+        }
+        let mut encoder = Encoder::new(ContainerKind::MESH, 8);
+        encoder
+            .section(&[MeshInfo { topology: self.topology, bounds: self.extent().narrowed() }])
+            .section(&levels)
+            .section::<VertexIndex>(cast_slice(&indices))
+            .section::<Position>(cast_slice(&self.positions))
+            .section::<Normal>(cast_slice(&self.normals))
+            .section::<Uv0>(cast_slice(&self.uv0))
+            .section::<Uv1>(cast_slice(&self.uv1))
+            .section::<VertexColor>(cast_slice(&self.colors));
+        library.add(encoder.finish())
+    }
+}
+
+/// The unit normal of a counter-clockwise triangle, or up if it has no area.
+pub(in crate::content) fn face_normal([a, b, c]: [DVec3; 3]) -> Vec3 {
+    (b - a).cross(c - a).normalize_or(DVec3::Y).as_vec3()
+}

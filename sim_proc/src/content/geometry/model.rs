@@ -1,0 +1,53 @@
+//! Writing model blobs, and reading their triangles back.
+
+use farfield_shm::wire::{
+    BlobId, ContainerKind, Encoder, FormatError, Material, Mesh, Model, ModelInfo, Part, Topology,
+};
+use glam::{DAffine3, DMat4, DVec3, Mat4};
+
+use super::Extent;
+use super::mesh_data::MeshData;
+use crate::content::{Invalid, Library};
+
+pub(in crate::content) fn store_material(material: Material, library: &Library) -> BlobId {
+    library.add(Encoder::new(ContainerKind::MATERIAL, 1).section(&[material]).finish())
+}
+
+pub(in crate::content) fn store_model(parts: &[Part], extent: Extent, library: &Library) -> BlobId {
+    let info = ModelInfo { bounds: extent.narrowed() };
+    library.add(Encoder::new(ContainerKind::MODEL, 2).section(&[info]).section(parts).finish())
+}
+
+/// Stores a model of one mesh.
+pub(in crate::content) fn store_plain_model(mesh: &MeshData, material: Material, library: &Library) -> BlobId {
+    let (material, model_from_mesh) = (store_material(material, library), Mat4::IDENTITY.to_cols_array());
+    store_model(&[Part { mesh: mesh.store(library), material, model_from_mesh }], mesh.extent(), library)
+}
+
+pub(in crate::content) fn model_from_mesh(part: &Part) -> DAffine3 {
+    DAffine3::from_mat4(DMat4::from_cols_array(&part.model_from_mesh.map(f64::from)))
+}
+
+pub(in crate::content) fn unreadable(error: FormatError) -> Invalid {
+    Invalid::new("model", format!("names a blob that is not a sound model ({error})"), "import the model again")
+}
+
+/// The vertices and triangles of a model in its own axes, before the blueprint's scale. They wind
+/// counter-clockwise from outside, in mirrored parts too. Points and lines are left out, so there
+/// may be none.
+pub fn model_triangles(model: BlobId, library: &Library) -> Result<(Vec<DVec3>, Vec<[u32; 3]>), Invalid> {
+    let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
+    for part in Model::parse(&library.require(model, "model")?).map_err(unreadable)?.parts.iter() {
+        let bytes = library.require(part.mesh, "model")?;
+        let mesh = Mesh::parse(&bytes).map_err(unreadable)?;
+        if mesh.info.topology != Topology::TRIANGLES {
+            continue;
+        }
+        let (transform, first) = (model_from_mesh(&part), vertices.len() as u32);
+        vertices.extend(mesh.positions.iter().map(|position| transform.transform_point3(position.0.as_dvec3())));
+        let indices: Vec<u32> = mesh.finest_indices().iter().map(|index| first + index.0).collect();
+        let mirrored = transform.matrix3.determinant() < 0.0;
+        triangles.extend(indices.as_chunks().0.iter().map(|&[a, b, c]| if mirrored { [a, c, b] } else { [a, b, c] }));
+    }
+    Ok((vertices, triangles))
+}

@@ -1,0 +1,159 @@
+//! The rules that every entity keeps, whether a scene, a game or a command describes it.
+
+use std::ops::RangeInclusive;
+
+use farfield_shm::limits::MAX_ASSET_KEY_BYTES;
+use glam::DVec3;
+
+use super::geometry::convex_hull;
+use super::invalid::{all_within, at_most, require, within};
+use super::{Blueprint, Body, Gait, Invalid, Light, LightKind, Shape, Spawn, Surface};
+use crate::limits::{
+    MASS_RANGE, MAX_BRIGHTNESS, MAX_COORDINATE, MAX_HULL_POINTS, MAX_NAME_BYTES, MAX_SCALE, MAX_SHAPE_MESH, MAX_SIZE,
+    MAX_SPEED, MAX_SPIN, MIN_SIZE,
+};
+
+pub(super) const SIZES: RangeInclusive<f64> = MIN_SIZE..=MAX_SIZE;
+pub(super) const COORDINATES: RangeInclusive<f64> = -MAX_COORDINATE..=MAX_COORDINATE;
+pub(super) const SHARES: RangeInclusive<f64> = 0.0..=1.0;
+
+impl Spawn {
+    /// Checks every field, its blueprint's too.
+    pub fn validate(&self) -> Result<(), Invalid> {
+        self.name.as_deref().map_or(Ok(()), validate_name)?;
+        all_within::<f64>("position", self.position, COORDINATES)?;
+        let is_unit = (self.rotation.length_squared() - 1.0).abs() < 1e-5;
+        require(is_unit, "rotation", "is not a unit quaternion", "give x, y, z and w whose squares add up to 1")?;
+        all_within::<f64>("velocity", self.velocity, -MAX_SPEED..=MAX_SPEED)?;
+        all_within::<f64>("spin", self.spin, -MAX_SPIN..=MAX_SPIN)?;
+        all_within::<f64>("acceleration", self.acceleration, -MAX_SPEED..=MAX_SPEED)?;
+        all_within::<f32>("color", self.color, SHARES)?;
+        self.blueprint.validate()
+    }
+}
+
+fn validate_name(name: &str) -> Result<(), Invalid> {
+    require(!name.is_empty(), "name", "is empty", "give a name, or leave the key out")?;
+    require(!name.starts_with('#'), "name", "starts with #, as only ids do", "start it with something else")?;
+    require(!name.contains(char::is_control), "name", "holds a control character", "use printable text")?;
+    at_most("name", name.len(), MAX_NAME_BYTES, "bytes")
+}
+
+impl Blueprint {
+    /// Checks every field, and that they go together. Whether its model exists is for
+    /// [`appearance`](super::appearance) and [`model_triangles`](super::model_triangles) to say.
+    pub fn validate(&self) -> Result<(), Invalid> {
+        self.shape.as_ref().map_or(Ok(()), Shape::validate)?;
+        all_within::<f64>("scale", self.scale.abs(), MAX_SCALE.recip()..=MAX_SCALE)?;
+        self.surface.validate()?;
+        at_most("asset", self.asset.len(), MAX_ASSET_KEY_BYTES, "bytes")?;
+        require(!self.asset.contains(char::is_control), "asset", "holds a control character", "use printable text")?;
+        self.mass.map_or(Ok(()), |mass| within("mass", mass, MASS_RANGE))?;
+        within("friction", self.friction, 0.0..=100.0)?;
+        within("restitution", self.restitution, SHARES)?;
+        within("drag", self.drag, 0.0..=1e6)?;
+        within("spin_drag", self.spin_drag, 0.0..=1e6)?;
+        self.light.as_ref().map_or(Ok(()), Light::validate)?;
+        self.gait.validate()?;
+        self.validate_body()
+    }
+
+    fn validate_body(&self) -> Result<(), Invalid> {
+        let (solid, add_one) = (self.shape.is_some() || self.model.is_some(), "give it a `shape` or a `model`");
+        require(solid || self.body != Body::Dynamic, "body", "is dynamic, with nothing to give it mass", add_one)?;
+        require(solid || !self.sensor, "sensor", "has nothing to sense with", add_one)?;
+        require(
+            self.body != Body::Character || matches!(self.shape, Some(Shape::Capsule { .. })),
+            "body",
+            "is a character, which needs a capsule",
+            "give it `shape = { capsule = { radius = 0.35, height = 1.8 } }`",
+        )?;
+        require(
+            !self.sensor || !matches!(self.body, Body::None | Body::Character),
+            "sensor",
+            "needs a fixed, kinematic or dynamic body",
+            "change `body`, or leave `sensor` out",
+        )
+    }
+}
+
+impl Shape {
+    /// Checks that it is finite, within the limits, and has some extent.
+    pub fn validate(&self) -> Result<(), Invalid> {
+        match self {
+            Self::Box(size) => all_within::<f64>("shape.box", *size, SIZES),
+            Self::Sphere(radius) => within("shape.sphere", *radius, SIZES),
+            Self::Capsule { radius, height } => {
+                within("shape.capsule.radius", *radius, SIZES)?;
+                within("shape.capsule.height", *height, SIZES)?;
+                let cure = "measure it from tip to tip";
+                require(*height >= 2.0 * radius, "shape.capsule.height", "is less than twice the radius", cure)
+            }
+            Self::Cylinder { radius, height } => {
+                within("shape.cylinder.radius", *radius, SIZES)?;
+                within("shape.cylinder.height", *height, SIZES)
+            }
+            Self::Hull(points) => {
+                validate_points("shape.hull", points, MAX_HULL_POINTS)?;
+                convex_hull(points).map(drop)
+            }
+            Self::Mesh { vertices, triangles } => validate_mesh(vertices, triangles),
+        }
+    }
+}
+
+fn validate_points(key: &str, points: &[DVec3], limit: usize) -> Result<(), Invalid> {
+    at_most(key, points.len(), limit, "points")?;
+    points.iter().try_for_each(|&point| all_within::<f64>(key, point, -MAX_SIZE..=MAX_SIZE))
+}
+
+fn validate_mesh(vertices: &[DVec3], triangles: &[[u32; 3]]) -> Result<(), Invalid> {
+    const KEY: &str = "shape.mesh.triangles";
+    validate_points("shape.mesh.vertices", vertices, MAX_SHAPE_MESH)?;
+    at_most(KEY, triangles.len(), MAX_SHAPE_MESH, "triangles")?;
+    let count = vertices.len();
+    if let Some(at) = triangles.as_flattened().iter().position(|&index| index as usize >= count) {
+        return Err(Invalid::new(
+            format!("{KEY}[{}]", at / 3),
+            format!("has index {}, which is out of range for {count} vertices", triangles.as_flattened()[at]),
+            "count vertices from 0",
+        ));
+    }
+    let has_area = triangles.iter().any(|triangle| {
+        let [a, b, c] = triangle.map(|index| vertices[index as usize]);
+        (b - a).cross(c - a).length() >= MIN_SIZE * MIN_SIZE
+    });
+    require(has_area, KEY, "has no triangle with any area", "give at least one whose corners are not in a line")
+}
+
+impl Surface {
+    fn validate(&self) -> Result<(), Invalid> {
+        within("roughness", self.roughness, SHARES)?;
+        within("metallic", self.metallic, SHARES)?;
+        all_within::<f32>("emissive", self.emissive, 0.0..=MAX_BRIGHTNESS)?;
+        within("checker", self.checker, 0.0..=65_536.0)?;
+        let is_power_of_two = self.checker >= 1.0 / 1024.0 && libm::frexpf(self.checker).0 == 0.5;
+        let cure = "use a width such as 0.5, 1 or 4, or 0 for no pattern";
+        require(self.checker == 0.0 || is_power_of_two, "checker", "is not a power of two from 1/1024 up", cure)
+    }
+}
+
+impl Light {
+    fn validate(&self) -> Result<(), Invalid> {
+        all_within::<f32>("light.color", self.color, 0.0..=MAX_BRIGHTNESS)?;
+        within("light.range", self.range, SIZES)?;
+        within("light.outer_angle", self.outer_angle, 0.01..=90.0)?;
+        within("light.inner_angle", self.inner_angle, 0.0..=90.0)?;
+        let nested = self.kind != LightKind::Spot || self.inner_angle <= self.outer_angle;
+        require(nested, "light.inner_angle", "is wider than `outer_angle`", "narrow it, or widen the other")
+    }
+}
+
+impl Gait {
+    fn validate(&self) -> Result<(), Invalid> {
+        within("gait.speed", self.speed, 0.0..=1e4)?;
+        within("gait.jump_speed", self.jump_speed, 0.0..=1e4)?;
+        within("gait.step_height", self.step_height, 0.0..=1e3)?;
+        within("gait.max_slope", self.max_slope, 0.0..=89.0)
+    }
+}
