@@ -6,6 +6,7 @@
 //! replay; and camera-relative packets would tie a world to one renderer.
 
 pub mod coords;
+pub mod endpoint;
 pub mod limits;
 pub mod wire;
 
