@@ -8,6 +8,14 @@
 pub mod coords;
 pub mod endpoint;
 pub mod limits;
+#[doc(hidden)]
+pub mod process;
+mod transport;
 pub mod wire;
 
+pub use endpoint::{Link, Reader, ReaderStats, Writer};
 pub use glam;
+pub use transport::{
+    Address, BlobError, BlobStore, Lease, Manifest, NAME_VARIABLE, RUNTIME_DIR_VARIABLE, TransportError, Version,
+    WorldName, clear_world,
+};

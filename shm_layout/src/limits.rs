@@ -29,3 +29,16 @@ pub const MAX_MESSAGE_BYTES: usize = 16 << 20;
 pub const MAX_LABEL_BYTES: usize = 128;
 /// Events that a control client keeps while it waits for replies.
 pub const MAX_UNREAD_MESSAGES: usize = 1 << 16;
+
+/// Bytes in a world's name.
+pub const MAX_WORLD_NAME_BYTES: usize = 64;
+/// Bytes in a manifest.
+pub const MAX_MANIFEST_BYTES: usize = 64 << 10;
+/// Slots in a ring: one being written, one newest, and one that a slow reader may still be copying.
+pub const RING_SLOTS: usize = 3;
+/// Bytes in each slot of a new ring: about sixteen thousand moving instances. It grows on demand.
+pub const FIRST_SLOT_BYTES: usize = 1 << 20;
+/// Times that one read starts again after the writer has overtaken it.
+pub const MAX_READ_ATTEMPTS: usize = 8;
+/// How long a blob stays on disk after the last packet that led to it.
+pub const BLOB_RETENTION: std::time::Duration = std::time::Duration::from_secs(30);
