@@ -40,6 +40,8 @@ pub struct ReaderStats {
     pub read: u64,
     /// Passed over, because a newer one was there.
     pub skipped: u64,
+    /// Overwritten while it was copying them.
+    pub lapped: u64,
     /// Refused as damaged.
     pub rejected: u64,
 }
@@ -181,7 +183,10 @@ impl Reader {
                 return false;
             }
             let checked = match attached.ring().read(head, &mut self.spare) {
-                Read::Overtaken if attached.ring().head() != head => continue,
+                Read::Overtaken if attached.ring().head() != head => {
+                    self.stats.lapped += 1;
+                    continue;
+                }
                 Read::Whole(words) => Some(Packet::parse(bytemuck::cast_slice(&self.spare[..words])).map(|_| words)),
                 // A writer moves the head before it comes round to a slot again, so this is damage too.
                 Read::Overtaken | Read::Damaged => None,

@@ -6,7 +6,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use ipc_channel::TryRecvError;
 use ipc_channel::ipc::{self, IpcReceiver, IpcSender};
@@ -21,6 +21,9 @@ pub const LIFELINE_VARIABLE: &str = "FARFIELD_LIFELINE";
 const REPORT_INTERVAL: Duration = Duration::from_millis(100);
 /// How long a child has to save and leave once the launcher is dead.
 const ORPHAN_GRACE: Duration = Duration::from_secs(3);
+/// A second Ctrl-C this long after the first ends the process at once. An earlier one is an echo:
+/// `timeout` signals both a process and its group.
+const INSISTENCE: Duration = Duration::from_millis(500);
 
 /// A child's first message, which hands the launcher its ends of both channels.
 #[derive(Serialize, Deserialize)]
@@ -114,8 +117,15 @@ impl Lifeline {
     }
 
     fn hear_signals(&self) -> std::io::Result<()> {
-        // A second Ctrl-C ends a process that is slow to notice the first.
-        signal_hook::flag::register_conditional_default(SIGINT, self.0.stop.clone())?;
+        let (started, first) = (Instant::now(), AtomicU64::new(u64::MAX));
+        let end_if_insistent = move || {
+            let now = started.elapsed().as_millis() as u64;
+            if now.saturating_sub(first.fetch_min(now, Relaxed)) > INSISTENCE.as_millis() as u64 {
+                let _ = signal_hook::low_level::emulate_default_handler(SIGINT);
+            }
+        };
+        // SAFETY: reading the clock, an atomic and raising a signal are all safe in a signal handler.
+        unsafe { signal_hook::low_level::register(SIGINT, end_if_insistent) }?;
         let hang_up = (!children::is_ignored(SIGHUP)).then_some(SIGHUP);
         for signal in [SIGTERM, SIGINT].into_iter().chain(hang_up) {
             signal_hook::flag::register(signal, self.0.stop.clone())?;

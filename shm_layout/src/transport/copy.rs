@@ -1,8 +1,8 @@
 //! Copying words into and out of memory that another process may be using, with a checksum.
 //!
 //! A plain copy that races is undefined behaviour even if its result is thrown away, and a loop of
-//! relaxed atomics doesn't vectorise. So the bulk moves in inline assembly, which the compiler must
-//! treat as it would that loop, and the remainder moves as atomics.
+//! relaxed atomics doesn't vectorise. So whole cache lines move in inline assembly, which the compiler
+//! must treat as it would that loop, and the words at either end move as atomics.
 //!
 //! The checksum is two wrapping sums: of the words, and of their running sums. The second makes it
 //! depend on order. In numpy they are `words.sum()` and `words.cumsum().sum()`.
@@ -12,48 +12,56 @@ use std::sync::atomic::Ordering::Relaxed;
 
 type Checksum = [u64; 2];
 
-fn add_word([sum, weighted]: Checksum, word: u64) -> Checksum {
-    let sum = sum.wrapping_add(word);
-    [sum, weighted.wrapping_add(sum)]
-}
-
 /// Copies into shared memory. The slices must be equally long.
 pub(super) fn store_words(from: &[[u8; 8]], to: &[AtomicU64]) -> Checksum {
     assert_eq!(from.len(), to.len());
+    let copy_word = |index: usize| {
+        let word = u64::from_le_bytes(from[index]);
+        to[index].store(word, Relaxed);
+        word
+    };
     // SAFETY: both hold that many words, and atomics may be written through a shared reference.
     // They can't overlap, since `from` is immutable.
-    let (done, checksum) = unsafe { copy_blocks(from.as_ptr().cast(), to.as_ptr().cast_mut().cast(), to.len()) };
-    from[done..].iter().zip(&to[done..]).fold(checksum, |checksum, (from, to)| {
-        let word = u64::from_le_bytes(*from);
-        to.store(word, Relaxed);
-        add_word(checksum, word)
-    })
+    unsafe { copy(from.as_ptr().cast(), to.as_ptr().cast_mut().cast(), to.len(), copy_word) }
 }
 
 /// Copies out of shared memory. The slices must be equally long.
 pub(super) fn load_words(from: &[AtomicU64], to: &mut [u64]) -> Checksum {
     assert_eq!(from.len(), to.len());
-    // SAFETY: both hold that many words, and `to` is borrowed exclusively.
-    let (done, checksum) = unsafe { copy_blocks(from.as_ptr().cast(), to.as_mut_ptr(), to.len()) };
-    from[done..].iter().zip(&mut to[done..]).fold(checksum, |checksum, (from, to)| {
-        *to = from.load(Relaxed);
-        add_word(checksum, *to)
-    })
+    let to = std::cell::Cell::from_mut(to).as_slice_of_cells();
+    let copy_word = |index: usize| {
+        to[index].set(from[index].load(Relaxed));
+        to[index].get()
+    };
+    // SAFETY: both hold that many words, and cells may be written through a shared reference. They
+    // can't overlap, since `to` was borrowed exclusively.
+    unsafe { copy(from.as_ptr().cast(), to.as_ptr().cast_mut().cast(), to.len(), copy_word) }
 }
 
-/// Copies as many of the first `words` as this processor can in whole vectors, and says how many.
+/// Copies what it can as vectors, and the rest through `copy_word`, which returns the word at an index.
 ///
 /// # Safety
-/// `from` must be readable and `to` writable for `words` words, and they must not overlap.
+/// For `words` words, `from` must be readable and `to` writable and aligned. They must not overlap.
 #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
-unsafe fn copy_blocks(from: *const u64, to: *mut u64, words: usize) -> (usize, Checksum) {
+unsafe fn copy(from: *const u64, to: *mut u64, words: usize, copy_word: impl Fn(usize) -> u64) -> Checksum {
+    let add_word = |[sum, weighted]: Checksum, index| {
+        let sum = sum.wrapping_add(copy_word(index));
+        [sum, weighted.wrapping_add(sum)]
+    };
     #[cfg(target_arch = "x86_64")]
-    if words >= avx2::LANES && is_x86_feature_detected!("avx2") {
-        let blocks = words / avx2::LANES;
-        // SAFETY: AVX2 is there, and the blocks lie within what the caller vouched for.
-        return (blocks * avx2::LANES, unsafe { avx2::copy(from, to, blocks) });
+    {
+        let start = to.addr().wrapping_neg() % avx2::LINE_BYTES / size_of::<u64>();
+        let lines = words.saturating_sub(start) / avx2::LANES;
+        if lines > 0 && is_x86_feature_detected!("avx2") {
+            let [sum, weighted] = (0..start).fold([0; 2], add_word);
+            // SAFETY: AVX2 is there, and the lines are aligned and within what the caller vouched for.
+            let middle = unsafe { avx2::copy(from.add(start), to.add(start), lines) };
+            let carried = sum.wrapping_mul((lines * avx2::LANES) as u64);
+            let so_far = [sum.wrapping_add(middle[0]), weighted.wrapping_add(carried).wrapping_add(middle[1])];
+            return (start + lines * avx2::LANES..words).fold(so_far, add_word);
+        }
     }
-    (0, [0; 2])
+    (0..words).fold([0; 2], add_word)
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -63,46 +71,61 @@ mod avx2 {
 
     use super::Checksum;
 
-    /// Words in a block: one cache line.
+    pub const LINE_BYTES: usize = 64;
+    /// Words in a cache line.
     pub const LANES: usize = 8;
+    /// From this size on, the slots and a reader's buffers together overflow a last-level cache. Stores
+    /// that bypass it then save fetching every line that is about to be overwritten.
+    const STREAMING_BYTES: usize = 4 << 20;
 
     /// # Safety
-    /// As [`copy_blocks`](super::copy_blocks), for `blocks` blocks, of which there must be at least one.
+    /// As [`copy`](super::copy), for one or more `lines`, with `to` at the start of a cache line.
     #[target_feature(enable = "avx2")]
-    pub unsafe fn copy(from: *const u64, to: *mut u64, blocks: usize) -> Checksum {
+    pub unsafe fn copy(from: *const u64, to: *mut u64, lines: usize) -> Checksum {
         let mut sums = [_mm256_setzero_si256(); 2];
         let mut weighted = sums;
-        // SAFETY: the loop touches exactly the blocks. Its loads and stores are ordinary ones, so the
-        // ring's fences order them.
+        macro_rules! copy_loop {
+            ($store:literal, $fence:literal) => {
+                asm!(
+                    $fence,
+                    "2:",
+                    "vmovdqu {low}, [{from}]",
+                    "vmovdqu {high}, [{from} + 32]",
+                    concat!($store, " [{to}], {low}"),
+                    concat!($store, " [{to} + 32], {high}"),
+                    "vpaddq {sum_low}, {sum_low}, {low}",
+                    "vpaddq {sum_high}, {sum_high}, {high}",
+                    "vpaddq {weighted_low}, {weighted_low}, {sum_low}",
+                    "vpaddq {weighted_high}, {weighted_high}, {sum_high}",
+                    "add {from}, 64",
+                    "add {to}, 64",
+                    "dec {lines}",
+                    "jnz 2b",
+                    $fence,
+                    from = inout(reg) from => _,
+                    to = inout(reg) to => _,
+                    lines = inout(reg) lines => _,
+                    low = out(ymm_reg) _,
+                    high = out(ymm_reg) _,
+                    sum_low = inout(ymm_reg) sums[0],
+                    sum_high = inout(ymm_reg) sums[1],
+                    weighted_low = inout(ymm_reg) weighted[0],
+                    weighted_high = inout(ymm_reg) weighted[1],
+                    options(nostack),
+                )
+            };
+        }
+        // SAFETY: the loop touches exactly the lines. The ring's fences order ordinary stores, but not
+        // streaming ones, which therefore have an `sfence` on either side.
         unsafe {
-            asm!(
-                "2:",
-                "vmovdqu {low}, [{from}]",
-                "vmovdqu {high}, [{from} + 32]",
-                "vmovdqu [{to}], {low}",
-                "vmovdqu [{to} + 32], {high}",
-                "vpaddq {sum_low}, {sum_low}, {low}",
-                "vpaddq {sum_high}, {sum_high}, {high}",
-                "vpaddq {weighted_low}, {weighted_low}, {sum_low}",
-                "vpaddq {weighted_high}, {weighted_high}, {sum_high}",
-                "add {from}, 64",
-                "add {to}, 64",
-                "dec {blocks}",
-                "jnz 2b",
-                from = inout(reg) from => _,
-                to = inout(reg) to => _,
-                blocks = inout(reg) blocks => _,
-                low = out(ymm_reg) _,
-                high = out(ymm_reg) _,
-                sum_low = inout(ymm_reg) sums[0],
-                sum_high = inout(ymm_reg) sums[1],
-                weighted_low = inout(ymm_reg) weighted[0],
-                weighted_high = inout(ymm_reg) weighted[1],
-                options(nostack),
-            );
+            if lines * LINE_BYTES < STREAMING_BYTES {
+                copy_loop!("vmovdqa", "")
+            } else {
+                copy_loop!("vmovntdq", "sfence")
+            }
         }
         let [sums, weighted] = [sums, weighted].map(bytemuck::cast::<[__m256i; 2], [u64; LANES]>);
-        // A word k blocks from the end, in lane j, is in k running sums of its lane, and belongs in
+        // A word k lines from the end, in lane j, is in k running sums of its lane, and belongs in
         // LANES · k − j of the whole.
         (0..LANES).fold([0; 2], |[sum, total], lane| {
             let share = weighted[lane].wrapping_mul(LANES as u64).wrapping_sub(sums[lane].wrapping_mul(lane as u64));
@@ -116,18 +139,19 @@ mod tests {
     use super::*;
 
     #[test]
-    fn copies_and_checksums_match_the_definition_at_every_length() {
-        for length in 0..70_u64 {
+    fn copies_and_checksums_match_the_definition_at_every_length_and_alignment() {
+        let short = (0..40_u64).flat_map(|length| (0..8).map(move |skew| (length, skew)));
+        for (length, skew) in short.chain([(600_003, 1)]) {
             let words: Vec<u64> = (1..=length).map(|index| index.wrapping_mul(0x9e37_79b9_7f4a_7c15)).collect();
             let wide = || words.iter().map(|&word| u128::from(word));
             let weighted = wide().rev().zip(1..).map(|(word, weight)| word * weight).sum::<u128>();
             let expected = [wide().sum::<u128>() as u64, weighted as u64];
 
-            let shared: Vec<_> = words.iter().map(|_| AtomicU64::new(0)).collect();
-            let mut copy = vec![0; words.len()];
-            assert_eq!(store_words(bytemuck::cast_slice(&words), &shared), expected);
-            assert_eq!(load_words(&shared, &mut copy), expected);
-            assert_eq!(copy, words);
+            let shared: Vec<_> = (0..skew + words.len()).map(|_| AtomicU64::new(0)).collect();
+            let mut copy = vec![0; skew + words.len()];
+            assert_eq!(store_words(bytemuck::cast_slice(&words), &shared[skew..]), expected);
+            assert_eq!(load_words(&shared[skew..], &mut copy[skew..]), expected);
+            assert!(copy[skew..] == words);
         }
     }
 }

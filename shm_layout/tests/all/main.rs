@@ -1,0 +1,12 @@
+//! The contract, tested from outside the crate.
+
+mod allocation;
+mod any_bytes;
+mod blobs;
+mod coordinates;
+mod discovery;
+mod endpoints;
+mod growth_of_formats;
+mod lapping;
+mod ring_model;
+mod support;
