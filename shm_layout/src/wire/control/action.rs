@@ -30,7 +30,14 @@ pub enum Action {
     /// Strikes a dynamic body, in newton seconds and newton metre seconds.
     Impulse(Push),
     /// Joins two entities. Replies with the `joint`'s number.
-    AddJoint(Map<String, Value>),
+    AddJoint {
+        /// The body that is held.
+        entity: EntityRef,
+        /// What it is held to. The space itself by default.
+        base: Option<EntityRef>,
+        /// How: `"fixed"`, or an object with a `hinge`, `slider` or `spring`.
+        joint: Value,
+    },
     /// Removes a joint.
     RemoveJoint {
         /// Its number.

@@ -49,6 +49,9 @@ pub enum Command {
     Seek {
         /// Which.
         tick: u64,
+        /// The recorded timeline that it is in. By default the current one if that has the tick, or
+        /// else the last that does.
+        timeline: Option<u64>,
     },
     /// Starts the scene again at tick 0, on a new timeline.
     Reset {

@@ -90,6 +90,8 @@ pub enum ErrorCode {
     Unavailable,
     /// The change couldn't be written to the save.
     Storage,
+    /// The simulation failed before the request was done, and is ending.
+    Crashed,
     /// A code from a later version.
     #[serde(other)]
     Other,
