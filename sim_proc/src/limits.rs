@@ -24,6 +24,30 @@ pub const MAX_NAME_BYTES: usize = 128;
 pub const MAX_HULL_POINTS: usize = 10_000;
 /// Vertices, and also triangles, of a `mesh` shape.
 pub const MAX_SHAPE_MESH: usize = 4_000_000;
+/// Bytes in a scene file.
+pub const MAX_SCENE_BYTES: u64 = 128 << 20;
+/// Entities that a scene places, with all their copies.
+pub const MAX_SCENE_ENTITIES: u64 = 100_000_000;
+/// The same for a scene without a `live_radius`, all of whose entities stay in memory.
+pub const MAX_UNFROZEN_ENTITIES: u64 = 4_000_000;
+/// Ticks in a simulated second.
+pub const TICK_RATE_RANGE: std::ops::RangeInclusive<f64> = 1.0..=10_000.0;
+/// Warnings listed for one file. The rest are counted.
+pub const MAX_WARNINGS: usize = 50;
+/// Bytes in a model's file and all the files that it names.
+pub const MAX_MODEL_BYTES: u64 = 2 << 30;
+/// Triangles, lines and points in a model, counting a mesh once for each node that uses it.
+pub const MAX_MODEL_PRIMITIVES: u64 = 32_000_000;
+/// Triangles, lines or points in one mesh of a model, whose blob must fit the wire's limit.
+pub const MAX_MESH_PRIMITIVES: usize = 5_000_000;
+/// Meshes in a model, counted likewise.
+pub const MAX_MODEL_PARTS: usize = 1_000_000;
+/// Elements of a model's accessors that no bytes stand behind, as in sparse ones.
+pub const MAX_IMPLIED_ELEMENTS: u64 = 1 << 20;
+/// Pixels along either side of an image. A texture wider than the wire's limit is halved.
+pub const MAX_IMAGE_SIDE: u32 = 16_384;
+/// Pixels in all of a model's textures.
+pub const MAX_MODEL_TEXELS: u64 = 1 << 29;
 
 // The world.
 

@@ -3,9 +3,11 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+use crate::limits::MAX_NAME_BYTES;
+
 /// A value that breaks a rule.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("`{key}` {problem}; {cure}")]
+#[error("{}; {cure}", self.statement())]
 #[non_exhaustive]
 pub struct Invalid {
     /// Its key as a scene file spells it, such as `shape.box`.
@@ -20,6 +22,42 @@ impl Invalid {
     /// Says that `key` has a `problem`, and how to `cure` it.
     pub fn new(key: impl Into<String>, problem: impl Into<String>, cure: impl Into<String>) -> Self {
         Self { key: key.into(), problem: problem.into(), cure: cure.into() }
+    }
+
+    /// The same fault, as seen from the table or array that holds its key at `parent`.
+    pub(super) fn under(mut self, parent: impl Display) -> Self {
+        let dot = if self.key.is_empty() || self.key.starts_with('[') { "" } else { "." };
+        self.key = format!("{parent}{dot}{}", self.key);
+        self
+    }
+
+    /// The key and its problem.
+    pub(super) fn statement(&self) -> String {
+        match self.key.as_str() {
+            "" => format!("it {}", self.problem),
+            key => format!("`{key}` {}", self.problem),
+        }
+    }
+}
+
+/// The choice that `word` is most likely a slip for, if any is near.
+pub(super) fn nearest<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word: String = word.chars().take(MAX_NAME_BYTES).collect::<String>().to_lowercase();
+    let scored = choices.into_iter().filter_map(|choice| {
+        let lower = choice.to_lowercase();
+        let distance = strsim::damerau_levenshtein(&word, &lower);
+        let shortened = word.len().min(lower.len()) >= 3 && (lower.starts_with(&word) || word.starts_with(&lower));
+        (shortened || distance <= word.len().max(lower.len()).div_ceil(4)).then_some((distance, choice))
+    });
+    scored.min().map(|(_, choice)| choice)
+}
+
+/// The cure for a word that is none of the `choices`.
+pub(super) fn suggest(word: &str, choices: &[&str]) -> String {
+    match nearest(word, choices.iter().copied()) {
+        Some(choice) => format!("did you mean `{choice}`?"),
+        None if choices.is_empty() => "there are none to choose from, so define it first".to_owned(),
+        None => format!("use one of `{}`", choices[..choices.len().min(40)].join("`, `")),
     }
 }
 

@@ -32,7 +32,7 @@ impl Spawn {
     }
 }
 
-fn validate_name(name: &str) -> Result<(), Invalid> {
+pub(super) fn validate_name(name: &str) -> Result<(), Invalid> {
     require(!name.is_empty(), "name", "is empty", "give a name, or leave the key out")?;
     require(!name.starts_with('#'), "name", "starts with #, as only ids do", "start it with something else")?;
     require(!name.contains(char::is_control), "name", "holds a control character", "use printable text")?;

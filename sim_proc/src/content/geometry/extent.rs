@@ -1,8 +1,10 @@
 //! Boxes in f64.
 
 use farfield_shm::wire::Bounds;
-use glam::{BVec3, DAffine3, DVec3};
+use glam::{BVec3, DAffine3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
+
+use crate::content::Shape;
 
 /// An axis-aligned box in f64 metres, fit for absolute positions.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,4 +68,23 @@ impl From<Bounds> for Extent {
     fn from(bounds: Bounds) -> Self {
         Self { min: bounds.min.as_dvec3(), max: bounds.max.as_dvec3() }
     }
+}
+
+/// The least box around a shape that is turned about its origin.
+pub(in crate::content) fn shape_extent(shape: &Shape, rotation: DQuat) -> Extent {
+    let axis = (rotation * DVec3::Y).abs();
+    let reach = match *shape {
+        Shape::Box(size) => {
+            return Extent { min: size / -2.0, max: size / 2.0 }.transformed(DAffine3::from_quat(rotation));
+        }
+        Shape::Hull(ref points) | Shape::Mesh { vertices: ref points, .. } => {
+            return Extent::of(points.iter().map(|&point| rotation * point));
+        }
+        Shape::Sphere(radius) => DVec3::splat(radius),
+        Shape::Capsule { radius, height } => axis * (height / 2.0 - radius) + radius,
+        Shape::Cylinder { radius, height } => {
+            axis * height / 2.0 + radius * axis.map(|along| (1.0 - along * along).max(0.0).sqrt())
+        }
+    };
+    Extent { min: -reach, max: reach }
 }

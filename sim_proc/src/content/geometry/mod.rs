@@ -9,5 +9,8 @@ mod primitives;
 
 pub use appearance::{Appearance, appearance};
 pub use extent::Extent;
+pub(super) use extent::shape_extent;
 pub(super) use hull::convex_hull;
+pub(super) use mesh_data::{MeshData, face_normal};
 pub use model::model_triangles;
+pub(super) use model::{count_triangles, store_material, store_model};

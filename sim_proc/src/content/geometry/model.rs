@@ -1,5 +1,7 @@
 //! Writing model blobs, and reading their triangles back.
 
+use std::collections::hash_map::{Entry, HashMap};
+
 use farfield_shm::wire::{
     BlobId, ContainerKind, Encoder, FormatError, Material, Mesh, Model, ModelInfo, Part, Topology,
 };
@@ -50,4 +52,21 @@ pub fn model_triangles(model: BlobId, library: &Library) -> Result<(Vec<DVec3>, 
         triangles.extend(indices.as_chunks().0.iter().map(|&[a, b, c]| if mirrored { [a, c, b] } else { [a, b, c] }));
     }
     Ok((vertices, triangles))
+}
+
+/// How many triangles a model has at its finest.
+pub(in crate::content) fn count_triangles(model: BlobId, library: &Library) -> Result<u64, Invalid> {
+    let (mut counts, mut total) = (HashMap::new(), 0);
+    for part in Model::parse(&library.require(model, "model")?).map_err(unreadable)?.parts.iter() {
+        total += match counts.entry(part.mesh) {
+            Entry::Occupied(count) => *count.get(),
+            Entry::Vacant(count) => {
+                let bytes = library.require(part.mesh, "model")?;
+                let mesh = Mesh::parse(&bytes).map_err(unreadable)?;
+                let has_triangles = mesh.info.topology == Topology::TRIANGLES;
+                *count.insert(if has_triangles { mesh.finest_indices().len() as u64 / 3 } else { 0 })
+            }
+        };
+    }
+    Ok(total)
 }

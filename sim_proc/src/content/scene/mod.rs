@@ -1,14 +1,29 @@
 //! A scene: the state that a world starts in.
 
+mod camera;
+mod document;
+mod entity;
+mod lint;
+mod load;
+mod placement;
+mod report;
+mod settings;
+mod shape_keys;
+mod unsupported;
+
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use farfield_shm::coords::CellSize;
-use farfield_shm::wire::Environment;
-use glam::{DVec3, Vec3};
-use serde::{Deserialize, Serialize};
+use farfield_shm::wire::BlobId;
 
-use super::{Library, Spawn};
+pub use self::camera::SceneCamera;
+pub use self::placement::{Placement, Repeat};
+pub use self::report::{Report, check};
+pub use self::settings::{Settings, Sun};
+use super::{Extent, Invalid, Library, Spawn};
+
+/// How many times wider than all else an entity must be to count as the ground, and not be framed.
+const GROUND_RATIO: f64 = 8.0;
 
 /// A validated scene, in native axes and metres, with its models imported.
 #[derive(Clone, Debug, Default)]
@@ -32,86 +47,40 @@ pub struct Scene {
     pub warnings: Vec<String>,
 }
 
-/// The rules of a world.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct Settings {
-    /// In metres a second squared.
-    pub gravity: DVec3,
-    /// Ticks in a simulated second.
-    pub tick_rate: f64,
-    /// The width of a cell.
-    pub cell_size: CellSize,
-    /// Metres around each observer within which cells are live. Without one, nothing freezes.
-    pub live_radius: Option<f64>,
-    /// The light from all around.
-    pub environment: Environment,
-}
+impl Scene {
+    /// A hash of the world that it starts, which tells a save of this scene from a save of another.
+    /// Its path, comments, layout, line endings and camera make no difference.
+    pub fn identity(&self) -> BlobId {
+        let world = (&self.settings, &self.placements, &self.templates, &self.player);
+        BlobId::of(&postcard::to_stdvec(&world).expect("a scene is plain data"))
+    }
 
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            gravity: DVec3::new(0.0, -9.81, 0.0),
-            tick_rate: 60.0,
-            cell_size: CellSize::default(),
-            live_radius: None,
-            environment: Environment {
-                sky: Vec3::new(0.16, 0.30, 0.60),
-                horizon: Vec3::new(0.55, 0.64, 0.74),
-                ground: Vec3::new(0.20, 0.19, 0.18),
-            },
+    /// The box around each placement's copies.
+    fn extents(&self) -> Result<Vec<Extent>, Invalid> {
+        let extent_of = |placement: &Placement| {
+            let (first, about) = (placement.spawn.position, placement.spawn.extent(&self.library)?);
+            let last = placement.repeat.map_or(first, |repeat| repeat.position(first, repeat.copies() - 1));
+            Ok(Extent { min: first.min(last) + about.min, max: first.max(last) + about.max })
+        };
+        self.placements.iter().map(extent_of).collect()
+    }
+
+    /// What a camera should show: the entity that it follows, or all but a ground that dwarfs the rest.
+    fn subject(&self, followed: Option<&str>) -> Result<Extent, Invalid> {
+        let mut extents = self.extents()?;
+        let is_followed =
+            |placement: &Placement| placement.repeat.is_none() && placement.spawn.name.as_deref() == followed;
+        if let Some(index) = followed.and_then(|_| self.placements.iter().position(is_followed)) {
+            let (position, margin) = (self.placements[index].spawn.position, extents[index].size().max_element());
+            let margin = if margin > 0.0 { 2.0 * margin } else { 1.0 };
+            return Ok(extents[index].union(Extent { min: position - margin, max: position + margin }));
         }
-    }
-}
-
-/// Where a renderer starts looking from.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct SceneCamera {
-    /// In metres. A camera that follows an entity keeps the offset from it that it starts with.
-    pub position: DVec3,
-    /// In degrees.
-    pub yaw: f64,
-    /// In degrees.
-    pub pitch: f64,
-    /// The vertical field of view, in degrees.
-    pub fov: f64,
-    /// Metres to what it is meant to show.
-    pub focus: f64,
-    /// The name of an entity to move with.
-    pub follow: Option<String>,
-}
-
-impl Default for SceneCamera {
-    fn default() -> Self {
-        Self { position: DVec3::ZERO, yaw: 0.0, pitch: 0.0, fov: 60.0, focus: 10.0, follow: None }
-    }
-}
-
-/// One `[[entity]]` table.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Placement {
-    /// The first copy.
-    pub spawn: Spawn,
-    /// Its grid of copies, none of which takes the name.
-    pub repeat: Option<Repeat>,
-}
-
-/// A grid of copies.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Repeat {
-    /// How many there are along each axis: at least one.
-    pub count: [u32; 3],
-    /// Metres from one to the next.
-    pub step: DVec3,
-}
-
-impl Placement {
-    /// One entity, or a grid of copies of it.
-    pub fn new(spawn: Spawn, repeat: Option<Repeat>) -> Self {
-        Self { spawn, repeat }
+        extents.retain(|extent| !extent.is_empty());
+        let width = |extent: &Extent| extent.size().max_element();
+        let widest = (0..extents.len()).max_by(|&a, &b| width(&extents[a]).total_cmp(&width(&extents[b])));
+        let widest = widest.map_or(Extent::EMPTY, |index| extents.swap_remove(index));
+        let rest = extents.into_iter().fold(Extent::EMPTY, Extent::union);
+        let is_ground = !rest.is_empty() && width(&widest) > GROUND_RATIO * width(&rest);
+        Ok(if is_ground { rest } else { rest.union(widest) })
     }
 }

@@ -1,0 +1,136 @@
+//! The `[camera]` table, and the framing of what it leaves out.
+
+use farfield_shm::coords::{forward, rotation_from_ypr, yaw_pitch_of};
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+use super::unsupported::{no_spaces, require_native};
+use crate::content::invalid::{all_within, require, within};
+use crate::content::rules::COORDINATES;
+use crate::content::source::{FromValue, Value, read_keys};
+use crate::content::{Extent, Invalid};
+use crate::limits::{MAX_COORDINATE, MIN_SIZE};
+
+/// The share of a square picture that a framed subject fills.
+const FILL: f64 = 0.88;
+
+/// Where a renderer starts looking from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct SceneCamera {
+    /// In metres. A camera that follows an entity keeps the offset from it that it starts with.
+    pub position: DVec3,
+    /// In degrees.
+    pub yaw: f64,
+    /// In degrees.
+    pub pitch: f64,
+    /// The vertical field of view, in degrees.
+    pub fov: f64,
+    /// Metres to what it is meant to show.
+    pub focus: f64,
+    /// The name of an entity to move with.
+    pub follow: Option<String>,
+}
+
+impl Default for SceneCamera {
+    fn default() -> Self {
+        Self { position: DVec3::ZERO, yaw: 0.0, pitch: 0.0, fov: 60.0, focus: 10.0, follow: None }
+    }
+}
+
+/// What a file says of its camera.
+#[derive(Default)]
+pub(super) struct CameraKeys {
+    position: Option<DVec3>,
+    look_at: Option<DVec3>,
+    yaw: Option<f64>,
+    pitch: Option<f64>,
+    fov: Option<f64>,
+    focus: Option<f64>,
+    pub follow: Option<String>,
+}
+
+impl FromValue for CameraKeys {
+    fn from_value(table: Value<'_>) -> Result<Self, Invalid> {
+        let mut keys = Self::default();
+        read_keys!(table, |value| {
+            "position" => keys.position = value.read()?,
+            "look_at" => keys.look_at = value.read()?,
+            "yaw" => keys.yaw = value.read()?,
+            "pitch" => keys.pitch = value.read()?,
+            "fov" => keys.fov = value.read()?,
+            "focus" => keys.focus = value.read()?,
+            "follow" => keys.follow = Some(value.text()?.to_owned()),
+            "convention" => require_native(value)?,
+            "space" => no_spaces()?,
+        })?;
+        all_within::<f64>("position", keys.position.unwrap_or_default(), COORDINATES)?;
+        all_within::<f64>("look_at", keys.look_at.unwrap_or_default(), COORDINATES)?;
+        within("yaw", keys.yaw.unwrap_or_default(), -1e6..=1e6)?;
+        within("pitch", keys.pitch.unwrap_or_default(), -90.0..=90.0)?;
+        keys.fov.map_or(Ok(()), |fov| within("fov", fov, 0.01..=170.0))?;
+        keys.focus.map_or(Ok(()), |focus| within("focus", focus, MIN_SIZE..=MAX_COORDINATE))?;
+        if keys.look_at.is_some() {
+            require(keys.position.is_some(), "look_at", "has nowhere to look from", "give a `position` too")?;
+            let alone = keys.yaw.or(keys.pitch).is_none();
+            require(alone, "look_at", "says the same as `yaw` and `pitch`", "keep one or the other")?;
+        }
+        Ok(keys)
+    }
+}
+
+impl CameraKeys {
+    /// Fills in what is left out, so as to show `subject`.
+    pub fn framing(self, subject: Extent) -> SceneCamera {
+        let subject = if subject.is_empty() { Extent { min: DVec3::NEG_ONE, max: DVec3::ONE } } else { subject };
+        let fov = self.fov.unwrap_or(SceneCamera::default().fov);
+        let (yaw, pitch) = match (self.position, self.look_at) {
+            (Some(from), Some(to)) => {
+                let (yaw, pitch) = yaw_pitch_of(to - from);
+                (yaw.to_degrees(), pitch.to_degrees())
+            }
+            (Some(_), None) => (0.0, 0.0),
+            (None, _) => three_quarter_view(subject.size()),
+        };
+        let (yaw, pitch) = (self.yaw.unwrap_or(yaw), self.pitch.unwrap_or(pitch));
+        let (position, focus) = match self.position {
+            Some(position) => {
+                (position, self.look_at.map_or(focus_within(subject, position), |to| position.distance(to)))
+            }
+            None => {
+                let distance = distance_that_fits(subject, yaw.to_radians(), pitch.to_radians(), fov.to_radians());
+                (subject.centre() - forward(yaw.to_radians(), pitch.to_radians()) * distance, distance)
+            }
+        };
+        let focus = self.focus.unwrap_or(focus.max(MIN_SIZE));
+        SceneCamera { position, yaw, pitch, fov, focus, follow: self.follow }
+    }
+}
+
+/// A yaw and pitch from the front (+Z), the right and above, turned further to face a flat subject.
+fn three_quarter_view(size: DVec3) -> (f64, f64) {
+    let flat = size.cmplt(DVec3::splat(0.1 * size.max_element()));
+    match (flat.x, flat.y, flat.z) {
+        (false, true, false) => (-25.0, -42.0),
+        (false, false, true) => (-18.0, -12.0),
+        (true, false, _) | (true, _, false) => (-62.0, -16.0),
+        _ => (-32.0, -22.0),
+    }
+}
+
+/// The least distance from the subject's middle at which all of it is in a square picture.
+fn distance_that_fits(subject: Extent, yaw: f64, pitch: f64, fov: f64) -> f64 {
+    let (view_from_world, slope) = (rotation_from_ypr(yaw, pitch, 0.0).inverse(), FILL * libm::tan(fov / 2.0));
+    let corners = subject.corners().map(|corner| view_from_world * (corner - subject.centre()));
+    let needed = corners.map(|corner| corner.z + corner.x.abs().max(corner.y.abs()) / slope);
+    let distance = needed.into_iter().fold(0.6 * subject.size().length(), f64::max);
+    // A subject of no size, such as one point, is as well seen from a metre as from anywhere.
+    if distance > 0.0 { distance } else { 1.0 }
+}
+
+/// The distance to a subject that the camera is outside, and otherwise a share of its size.
+fn focus_within(subject: Extent, position: DVec3) -> f64 {
+    let outside = position.distance(position.clamp(subject.min, subject.max));
+    outside.max((subject.size().length() / 4.0).min(20.0))
+}

@@ -1,0 +1,154 @@
+//! The top level of a scene file.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use glam::DVec3;
+use toml::de::{DeTable, DeValue};
+
+use super::camera::CameraKeys;
+use super::entity::{EntityReader, Templates};
+use super::unsupported::{no_spaces, require_format, require_native};
+use super::{Placement, Repeat, Scene, lint};
+use crate::content::invalid::{require, suggest};
+use crate::content::rules::validate_name;
+use crate::content::source::{Value, locate, read_keys};
+use crate::content::{Invalid, Library, SceneError, Spawn};
+use crate::limits::{MAX_SCENE_ENTITIES, MAX_UNFROZEN_ENTITIES, MAX_WARNINGS};
+
+/// Reads the `text` of a scene file. Errors call it `name`, and its paths are relative to `folder`.
+pub(super) fn parse(text: &str, name: &Path, folder: &Path) -> Result<Scene, SceneError> {
+    let root = DeValue::Table(DeTable::parse(text).map_err(|error| syntax_error(&error, text, name))?.into_inner());
+    let placed = |mut invalid: Invalid| {
+        let span = locate(&root, &invalid.key);
+        // The line says which entity it is better than a count of tables does.
+        if let Some((_, key)) = invalid.key.strip_prefix("entity[").and_then(|key| key.split_once(']')) {
+            invalid.key = key.strip_prefix('.').unwrap_or("[[entity]]").to_owned();
+        }
+        let error = SceneError::invalid(name, &invalid);
+        span.into_iter().fold(error, |error, span| error.at(text, span))
+    };
+    let library = Library::default();
+    let mut reader = EntityReader::new(&library, folder);
+    let mut scene = read_scene(Value::Toml(&root), &mut reader).map_err(placed)?;
+
+    let oddities = lint::oddities(&scene);
+    let count = reader.warnings.len() + oddities.len();
+    let oddities = oddities.into_iter().map(|oddity| placed(oddity).summary());
+    scene.warnings = reader.warnings.into_iter().chain(oddities).take(MAX_WARNINGS).collect();
+    scene.warnings.extend((count > MAX_WARNINGS).then(|| format!("and {} more warnings", count - MAX_WARNINGS)));
+    scene.sources = reader.sources;
+    Ok(scene)
+}
+
+fn syntax_error(error: &toml::de::Error, text: &str, name: &Path) -> SceneError {
+    let span = error.span().unwrap_or(0..0);
+    let line = text[..text.floor_char_boundary(span.start)].rsplit('\n').next().unwrap_or_default();
+    let marked = text.get(span.clone()).unwrap_or_default();
+    let cure = if error.message().contains("duplicate key") {
+        "give each key and each [table] once; every entity starts with its own [[entity]]"
+    } else if line.contains('\\') || marked.contains('\\') {
+        "write paths with /, or in single quotes"
+    } else if line.contains(['“', '”', '‘', '’']) || marked.contains(['“', '”', '‘', '’']) {
+        "use plain quotes (\"), not typographic ones"
+    } else {
+        "write `key = value`, with text in quotes, arrays as [1, 2, 3] and tables as { key = value }"
+    };
+    SceneError::new(name, &format!("it is not valid TOML: {}", error.message()), cure).at(text, span)
+}
+
+fn read_scene(root: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Scene, Invalid> {
+    // A newer format is named as such, before any key that it added.
+    root.key("format", require_format)?;
+    let mut scene = Scene { library: reader.library.clone(), ..Scene::default() };
+    let mut camera = CameraKeys::default();
+    read_keys!(root, besides &["format", "entity", "player"], |value| {
+        "convention" => require_native(value)?,
+        "space" => no_spaces()?,
+        "world" => scene.settings = value.read()?,
+        "camera" => camera = value.read()?,
+        "template" => scene.templates = read_templates(value, reader)?,
+    })?;
+    let templates = &scene.templates;
+    scene.player = root.key("player", |table| read_unnamed(table, templates, reader))?;
+    let placements = root.key("entity", |tables| tables.items(|table| read_placement(table, templates, reader)))?;
+    scene.placements = placements.unwrap_or_default();
+    check_names(&scene.placements, camera.follow.as_deref())?;
+    check_count(&scene)?;
+
+    let has_lights = scene.placements.iter().any(|placement| placement.spawn.blueprint.light.is_some());
+    if has_lights && root.get("world").and_then(|world| world.get("sun")).is_none() {
+        scene.settings.sun = None;
+    }
+    let subject = scene.subject(camera.follow.as_deref())?;
+    scene.camera = camera.framing(subject);
+    Ok(scene)
+}
+
+fn read_templates(tables: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Templates, Invalid> {
+    let mut templates = Templates::new();
+    tables.each_key(|name, table| {
+        validate_name(name).map_err(|error| Invalid { key: String::new(), ..error })?;
+        let is_own = table.get("template").is_none();
+        require(is_own, "template", "can't be used in a template", "write out the keys that it would bring")?;
+        templates.insert(name.to_owned(), read_unnamed(table, &Templates::new(), reader)?);
+        Ok(())
+    })?;
+    Ok(templates)
+}
+
+/// An entity of which there may be many.
+fn read_unnamed(table: Value<'_>, templates: &Templates, reader: &mut EntityReader<'_>) -> Result<Spawn, Invalid> {
+    require(table.get("name").is_none(), "name", "would be shared by many entities", "leave it out")?;
+    reader.read(table, templates, &[])
+}
+
+fn read_placement(
+    table: Value<'_>,
+    templates: &Templates,
+    reader: &mut EntityReader<'_>,
+) -> Result<Placement, Invalid> {
+    let spawn = reader.read(table, templates, &["repeat"])?;
+    let repeat = table.key("repeat", |table| {
+        let size = spawn.extent(reader.library)?.size().max(DVec3::ZERO);
+        let mut repeat = Repeat { count: [1; 3], step: size };
+        read_keys!(table, |value| {
+            "count" => repeat.count = value.read()?,
+            "step" => repeat.step = value.one_or_three()?,
+        })?;
+        Ok(repeat)
+    })?;
+    repeat.map_or(Ok(()), |repeat| repeat.validate(spawn.position))?;
+    Ok(Placement::new(spawn, repeat))
+}
+
+fn check_names(placements: &[Placement], followed: Option<&str>) -> Result<(), Invalid> {
+    let mut names = HashSet::new();
+    for (index, placement) in placements.iter().enumerate().filter(|(_, placement)| placement.repeat.is_none()) {
+        if let Some(name) = placement.spawn.name.as_deref().filter(|name| !names.insert(*name)) {
+            let problem = format!("is \"{name}\", which an earlier entity has");
+            return Err(Invalid::new(format!("entity[{index}].name"), problem, "give each entity its own name"));
+        }
+    }
+    let Some(missing) = followed.filter(|name| !names.contains(name)) else { return Ok(()) };
+    let mut names: Vec<&str> = names.into_iter().collect();
+    names.sort_unstable();
+    let problem = format!("is \"{missing:.60}\", and no entity without `repeat` has that name");
+    Err(Invalid::new("camera.follow", problem, suggest(missing, &names)))
+}
+
+fn check_count(scene: &Scene) -> Result<(), Invalid> {
+    let (limit, or_else) = match scene.settings.live_radius {
+        Some(_) => (MAX_SCENE_ENTITIES, ""),
+        None => (MAX_UNFROZEN_ENTITIES, ", or set `live_radius` in [world] so that far ones can freeze"),
+    };
+    let mut total = 0;
+    for (index, placement) in scene.placements.iter().enumerate() {
+        total += placement.copies();
+        if total > limit {
+            let (key, problem) = (format!("entity[{index}].repeat"), format!("brings the scene to {total} entities"));
+            return Err(Invalid::new(key, problem, format!("use at most {limit}{or_else}")));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,204 @@
+//! An entity's table, as `[[entity]]`, `[template.NAME]`, `[player]` and commands all spell it.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+use farfield_shm::wire::BlobId;
+use glam::{DAffine3, DQuat, DVec3, DVec4};
+
+use super::shape_keys::{read_gait, read_light};
+use super::unsupported::{no_spaces, require_native};
+use crate::content::geometry::{count_triangles, shape_extent};
+use crate::content::gltf::Imported;
+use crate::content::invalid::{require, suggest};
+use crate::content::source::{Value, read_keys, resolve};
+use crate::content::{Blueprint, Body, Collider, Extent, Invalid, Library, Shape, Spawn, appearance};
+
+const BODIES: [(&str, Body); 5] = [
+    ("fixed", Body::Fixed),
+    ("dynamic", Body::Dynamic),
+    ("kinematic", Body::Kinematic),
+    ("character", Body::Character),
+    ("none", Body::None),
+];
+const COLLIDERS: [(&str, Collider); 4] =
+    [("auto", Collider::Auto), ("mesh", Collider::Mesh), ("hull", Collider::Hull), ("box", Collider::Box)];
+
+pub(super) type Templates = BTreeMap<String, Spawn>;
+
+impl Spawn {
+    /// Reads and validates a JSON object with the keys of a scene file's `[[entity]]` table, except
+    /// `repeat` and `on_terrain`. Its `model` is the name of a model in the library, or a path
+    /// relative to `folder`, which is imported.
+    pub fn from_json(
+        json: &serde_json::Value,
+        templates: &BTreeMap<String, Spawn>,
+        library: &Library,
+        folder: &Path,
+    ) -> Result<Self, Invalid> {
+        let mut reader = EntityReader::new(library, folder);
+        let spawn = reader.read(Value::Json(json), templates, &[])?;
+        reader.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        Ok(spawn)
+    }
+
+    /// Holds all that it draws or collides with, about its position.
+    pub(in crate::content) fn extent(&self, library: &Library) -> Result<Extent, Invalid> {
+        let blueprint = &self.blueprint;
+        let mut extent = blueprint.shape.as_ref().map_or(Extent::EMPTY, |shape| shape_extent(shape, self.rotation));
+        if blueprint.model.is_some() {
+            let drawn = appearance(&Blueprint { visible: true, ..blueprint.clone() }, library)?;
+            let drawn = drawn.map_or(Extent::EMPTY, |drawn| drawn.bounds.into());
+            extent = extent.union(drawn.transformed(DAffine3::from_quat(self.rotation)));
+        }
+        Ok(extent)
+    }
+}
+
+/// Reads entities, and imports each of their models once.
+pub(super) struct EntityReader<'a> {
+    pub library: &'a Library,
+    pub folder: &'a Path,
+    /// The files that were read.
+    pub sources: Vec<PathBuf>,
+    /// What importing left out.
+    pub warnings: Vec<String>,
+    models: HashMap<String, BlobId>,
+    has_triangles: HashMap<BlobId, bool>,
+}
+
+impl<'a> EntityReader<'a> {
+    pub fn new(library: &'a Library, folder: &'a Path) -> Self {
+        let (models, has_triangles) = Default::default();
+        Self { library, folder, sources: Vec::new(), warnings: Vec::new(), models, has_triangles }
+    }
+
+    /// A valid entity. The table may have `other_keys` too, which are the caller's to read.
+    pub fn read(&mut self, table: Value<'_>, templates: &Templates, other_keys: &[&str]) -> Result<Spawn, Invalid> {
+        let template = table.key("template", |name| find_template(name.text()?, templates))?;
+        let mut spawn = template.cloned().unwrap_or_default();
+        let (blueprint, mut ypr, mut aim) = (&mut spawn.blueprint, None::<DVec3>, None);
+        read_keys!(table, besides other_keys, |value| {
+            "template" => (),
+            "name" => spawn.name = Some(value.text()?.to_owned()),
+            "position" => spawn.position = value.read()?,
+            "rotation" => spawn.rotation = quaternion(value)?,
+            "ypr" => ypr = value.read()?,
+            "velocity" => spawn.velocity = value.read()?,
+            "spin" => spawn.spin = value.read::<DVec3>()?.map(f64::to_radians),
+            "acceleration" => spawn.acceleration = value.read()?,
+            "color" => spawn.color = value.color()?,
+            "shape" => blueprint.shape = value.read()?,
+            "model" => blueprint.model = Some(self.model(value.text()?)?),
+            "collider" => blueprint.collider = value.choice(&COLLIDERS)?,
+            "scale" => blueprint.scale = value.one_or_three()?,
+            "roughness" => blueprint.surface.roughness = value.read()?,
+            "metallic" => blueprint.surface.metallic = value.read()?,
+            "emissive" => blueprint.surface.emissive = value.color()?,
+            "checker" => blueprint.surface.checker = value.read()?,
+            "visible" => blueprint.visible = value.read()?,
+            "asset" => blueprint.asset = value.text()?.to_owned(),
+            "body" => blueprint.body = value.choice(&BODIES)?,
+            "mass" => blueprint.mass = value.read()?,
+            "friction" => blueprint.friction = value.read()?,
+            "restitution" => blueprint.restitution = value.read()?,
+            "drag" => blueprint.drag = value.read()?,
+            "spin_drag" => blueprint.spin_drag = value.read()?,
+            "can_sleep" => blueprint.can_sleep = value.read()?,
+            "sensor" => blueprint.sensor = value.read()?,
+            "observer" => blueprint.observer = value.read()?,
+            "light" => aim = read_light(value, blueprint.light.get_or_insert_default())?,
+            "gait" => read_gait(value, &mut blueprint.gait)?,
+            "convention" => require_native(value)?,
+            "space" => no_spaces()?,
+        })?;
+        let mut spawn = oriented(spawn, table.get("rotation").is_some(), ypr, aim)?;
+        self.complete(&mut spawn.blueprint)?;
+        spawn.validate().map(|()| spawn)
+    }
+
+    /// Fills in what follows from the rest.
+    pub fn complete(&mut self, blueprint: &mut Blueprint) -> Result<(), Invalid> {
+        if blueprint.body == Body::Character {
+            blueprint.shape = Some(capsule_for(blueprint.shape.as_ref())?);
+        }
+        match (&blueprint.shape, blueprint.model) {
+            (None, None) => {
+                let has_purpose = blueprint.light.is_some() || blueprint.observer;
+                let cure = "give it one, such as `shape = { box = [1, 1, 1] }`, or else a `light`";
+                require(has_purpose, "", "has neither a `shape` nor a `model`", cure)
+            }
+            (None, Some(model)) if !self.has_triangles(model)? => {
+                let is_scenery = matches!(blueprint.body, Body::Fixed | Body::None);
+                blueprint.body = Body::None;
+                require(is_scenery, "model", "has no triangles to collide with", "give the entity a `shape` too")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Imports a file, and notes what it names and what it leaves out.
+    pub fn import(&mut self, path: PathBuf) -> Result<BlobId, crate::content::SceneError> {
+        let imported = Imported::from_file(&path, self.library)?;
+        self.sources.push(path);
+        self.sources.extend(imported.sources);
+        self.warnings.extend(imported.warnings);
+        Ok(imported.model)
+    }
+
+    fn model(&mut self, name: &str) -> Result<BlobId, Invalid> {
+        if let Some(&model) = self.models.get(name) {
+            return Ok(model);
+        }
+        let model = match name.parse() {
+            Ok(blob) => blob,
+            Err(_) => self.import(resolve(self.folder, name)).map_err(|error| error.named_by(""))?,
+        };
+        // Also readies what is drawn, which is slow for a large model, before any tick needs it.
+        appearance(&Spawn::model(model).blueprint, self.library)
+            .map_err(|error| Invalid { key: String::new(), ..error })?;
+        Ok(*self.models.entry(name.to_owned()).or_insert(model))
+    }
+
+    fn has_triangles(&mut self, model: BlobId) -> Result<bool, Invalid> {
+        if let Some(&known) = self.has_triangles.get(&model) {
+            return Ok(known);
+        }
+        Ok(*self.has_triangles.entry(model).or_insert(count_triangles(model, self.library)? > 0))
+    }
+}
+
+fn find_template<'a>(name: &str, templates: &'a Templates) -> Result<&'a Spawn, Invalid> {
+    templates.get(name).ok_or_else(|| {
+        let names: Vec<&str> = templates.keys().map(String::as_str).collect();
+        Invalid::new("", format!("is \"{name:.60}\", and there is no such template"), suggest(name, &names))
+    })
+}
+
+/// A quaternion, made unit unless it already is to within rounding.
+fn quaternion(value: Value<'_>) -> Result<DQuat, Invalid> {
+    let cure = "write [x, y, z, w], such as [0, 0, 0, 1], or give `ypr = [yaw, pitch, roll]` in degrees";
+    let xyzw = value.read().map(DVec4::from_array).map_err(|error| Invalid { cure: cure.to_owned(), ..error })?;
+    let unit = if (xyzw.length_squared() - 1.0).abs() < 1e-14 { Some(xyzw) } else { xyzw.try_normalize() };
+    unit.map(DQuat::from_vec4).ok_or_else(|| Invalid::new("", "has no length, so it is no rotation", cure))
+}
+
+/// Applies whichever one of the three ways to turn an entity is given.
+fn oriented(spawn: Spawn, has_rotation: bool, ypr: Option<DVec3>, aim: Option<DVec3>) -> Result<Spawn, Invalid> {
+    let twice = |key| Err(Invalid::new(key, "turns an entity that another key turns too", "keep one of them"));
+    match (has_rotation, ypr, aim) {
+        (_, None, None) => Ok(spawn),
+        (false, Some(ypr), None) => Ok(spawn.turned(ypr.x, ypr.y, ypr.z)),
+        (false, None, Some(aim)) => Ok(spawn.facing(aim)),
+        (.., Some(_)) => twice("light.direction"),
+        (true, Some(_), None) => twice("ypr"),
+    }
+}
+
+/// A character's capsule: the stock one, or the widest that is as tall as its shape and fits inside.
+fn capsule_for(shape: Option<&Shape>) -> Result<Shape, Invalid> {
+    let Some(shape) = shape else { return Ok(Shape::STOCK_CHARACTER) };
+    shape.validate()?;
+    let size = shape_extent(shape, DQuat::IDENTITY).size();
+    Ok(Shape::Capsule { radius: size.min_element() / 2.0, height: size.y })
+}

@@ -1,0 +1,67 @@
+//! Entities and grids of their copies.
+
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+use crate::content::invalid::{all_within, require};
+use crate::content::rules::COORDINATES;
+use crate::content::{Invalid, Spawn};
+use crate::limits::MAX_SCENE_ENTITIES;
+
+/// One `[[entity]]` table.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Placement {
+    /// The first copy.
+    pub spawn: Spawn,
+    /// Its grid of copies, none of which takes the name.
+    pub repeat: Option<Repeat>,
+}
+
+impl Placement {
+    /// One entity, or a grid of copies of it.
+    pub fn new(spawn: Spawn, repeat: Option<Repeat>) -> Self {
+        Self { spawn, repeat }
+    }
+
+    /// How many entities it makes.
+    pub fn copies(&self) -> u64 {
+        self.repeat.map_or(1, |repeat| repeat.copies())
+    }
+}
+
+/// A grid of copies. They are numbered from 0, along X first, then Y, then Z.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Repeat {
+    /// How many there are along each axis: at least one.
+    pub count: [u32; 3],
+    /// Metres from one to the next.
+    pub step: DVec3,
+}
+
+impl Repeat {
+    /// How many copies there are.
+    pub fn copies(&self) -> u64 {
+        self.count.iter().fold(1, |copies, &count| copies.saturating_mul(count.into()))
+    }
+
+    /// Where copy `index` is, when the first is at `first`.
+    pub fn position(&self, first: DVec3, index: u64) -> DVec3 {
+        let [across, up, _] = self.count.map(u64::from);
+        let place = [index % across, index / across % up, index / across / up];
+        first + self.step * DVec3::from_array(place.map(|steps| steps as f64))
+    }
+
+    /// Checks the counts, and that the last copy is in range when the first is at `first`.
+    pub fn validate(&self, first: DVec3) -> Result<(), Invalid> {
+        require(!self.count.contains(&0), "repeat.count", "has a zero", "use at least 1 along each axis")?;
+        if self.copies() > MAX_SCENE_ENTITIES {
+            let copies: u128 = self.count.into_iter().map(u128::from).product();
+            let cure = format!("use at most {MAX_SCENE_ENTITIES} in all");
+            return Err(Invalid::new("repeat.count", format!("makes {copies} copies"), cure));
+        }
+        all_within::<f64>("repeat.step", self.step, COORDINATES)?;
+        all_within::<f64>("repeat.step", self.position(first, self.copies() - 1), COORDINATES)
+            .map_err(|error| Invalid::new(error.key, "takes the last copy out of range", "shorten it, or use fewer"))
+    }
+}

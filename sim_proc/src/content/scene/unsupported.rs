@@ -1,0 +1,30 @@
+//! Keys that the format reserves, and of which this version reads only the default.
+
+use crate::content::Invalid;
+use crate::content::invalid::require;
+use crate::content::source::Value;
+
+const UNSUPPORTED: &str = "is not supported by this version of Farfield";
+
+pub(super) fn require_format(value: Value<'_>) -> Result<(), Invalid> {
+    let format: u32 = value.read()?;
+    require(format == 1, "", &format!("is {format}, which {UNSUPPORTED}"), "use `format = 1`, or a newer Farfield")
+}
+
+pub(super) fn require_native(value: Value<'_>) -> Result<(), Invalid> {
+    let conventions = [("native", true), ("direct3d", false), ("sector", false), ("z-up", false), ("unreal", false)];
+    let cure = "write it in native axes and metres: +X right, +Y up, -Z forward";
+    require(value.choice(&conventions)?, "", &format!("\"{}\" {UNSUPPORTED}", value.text()?), cure)
+}
+
+pub(super) fn require_no_warp(value: Value<'_>) -> Result<(), Invalid> {
+    require(value.read::<f64>()? == 1.0, "", &format!("other than 1 {UNSUPPORTED}"), "leave the key out")
+}
+
+pub(super) fn no_spaces() -> Result<(), Invalid> {
+    Err(Invalid::new("", UNSUPPORTED, "leave it out, and place everything in the one absolute world"))
+}
+
+pub(super) fn no_levels() -> Invalid {
+    Invalid::new("", format!("is a room-and-portal level, which {UNSUPPORTED}"), "use a .toml, .gltf or .glb file")
+}

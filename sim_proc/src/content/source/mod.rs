@@ -1,0 +1,11 @@
+//! Reading people's files, and telling them where a file is wrong.
+
+mod error;
+mod file;
+mod picture;
+mod value;
+
+pub use error::SceneError;
+pub(super) use file::{decode_text, read_file, resolve};
+pub(super) use picture::decode_picture;
+pub(super) use value::{FromValue, Value, locate, read_keys};
