@@ -9,9 +9,15 @@ use crate::limits::MIN_SIZE;
 
 /// The vertices and triangles of the hull of some finite points, if it has any volume.
 pub(in crate::content) fn convex_hull(points: &[DVec3]) -> Result<(Vec<DVec3>, Vec<[u32; 3]>), Invalid> {
-    let flat = || Invalid::new("shape.hull", "has no volume", "give at least four points that are not in one plane");
-    let is_solid = thickness(points) >= MIN_SIZE.max(1e-6 * Extent::of(points.iter().copied()).size().length());
-    if is_solid { try_convex_hull(points).map_err(|_| flat()) } else { Err(flat()) }
+    let width = Extent::of(points.iter().copied()).size().length();
+    let hull = (thickness(points) >= MIN_SIZE.max(1e-6 * width)).then(|| try_convex_hull(points).ok()).flatten();
+    // parry makes a flat, two-sided polygon of a cloud that is merely very thin.
+    let is_solid = |(vertices, triangles): &(Vec<DVec3>, Vec<[u32; 3]>)| {
+        let corners = triangles.iter().map(|triangle| triangle.map(|index| vertices[index as usize] - vertices[0]));
+        corners.map(|[a, b, c]| a.dot(b.cross(c))).sum::<f64>() > 1e-13 * width * width * width
+    };
+    let cure = "give at least four points that are not in or very near one plane";
+    hull.filter(is_solid).ok_or_else(|| Invalid::new("shape.hull", "has no volume", cure))
 }
 
 /// How far the points stray from a plane through three that are far apart.

@@ -1,0 +1,129 @@
+//! A bad scene is refused with its file, line and cure.
+
+use farfield_sim::content::{Scene, SceneError};
+
+use super::random;
+
+/// Each text is at fault on its last line.
+fn assert_refused(preface: &str, cases: &[(&str, &str)]) {
+    for (keys, expected) in cases {
+        let text = format!("{preface}{keys}");
+        let refusal = Scene::parse(&text).map(drop).expect_err(keys);
+        assert!(refusal.summary().contains(expected), "{refusal}");
+        assert_eq!(refusal.line_and_column().map(|place| place.0), Some(text.lines().count()), "{refusal}");
+    }
+}
+
+#[test]
+fn a_bad_key_of_an_entity_is_placed_and_explained() {
+    let cases = [
+        ("postion = [0, 0, 0]", "did you mean `position`?"),
+        ("colour = [0, 0, 0]", "did you mean `color`?"),
+        ("repat = {}", "did you mean `repeat`?"),
+        ("body = 'dinamic'", "did you mean `dynamic`?"),
+        ("position = 'here'", "must be an array of 3 numbers, not the text \"here\""),
+        ("position = [1, 2]", "must have 3 items, not 2"),
+        ("position = [1,\n2,\nnan]", "`position[2]` is not a number"),
+        ("position = [1e999, 0, 0]", "is infinite"),
+        ("position = [1e16, 0, 0]", "out of range"),
+        ("can_sleep = 1", "must be true or false"),
+        ("mass = -2", "`mass` is negative (-2)"),
+        ("color = [255, 0, 0]", "use a number from 0 to 1"),
+        ("rotation = [0, 0, 0, 0]", "no rotation"),
+        ("rotation = [0, 0, 0, 1]\nypr = [1, 2, 3]", "keep one"),
+        ("name = 'first'", "an earlier entity has"),
+        ("name = '#1'", "starts with #"),
+        ("checker = 3", "power of two"),
+        ("model = 'absent.glb'", "absent.glb: there is no such file"),
+        ("light = { kind = 'spot', inner_angle = 50, outer_angle = 40 }", "wider than"),
+        ("repeat = { count = [100000, 100000, 100000] }", "makes 1000000000000000 copies"),
+        ("repeat = { count = [4294967295, 4294967295, 4294967295] }", "use at most 100000000"),
+        ("repeat = { count = [1000, 10, 1000] }", "set `live_radius`"),
+        ("repeat = { count = [0, 1, 1] }", "has a zero"),
+        ("repeat = { count = [-1, 1, 1.5] }", "whole number"),
+        ("repeat = { count = [9, 1, 1], step = 1e15 }", "last copy out of range"),
+        ("position = [1, 2, 3", "not valid TOML"),
+        ("shape = 2", "each key"),
+        ("model = \"C:\\models\\a.glb\"", "write paths with /"),
+        ("space = 'station'", "not supported by this version"),
+    ];
+    assert_refused("[[entity]]\nname = 'first'\nshape.box = 1\n\n[[entity]]\nshape = { sphere = 1 }\n", &cases);
+}
+
+#[test]
+fn a_bad_shape_is_placed_and_explained() {
+    let cases = [
+        ("", "neither a `shape` nor a `model`"),
+        ("shap = { sphere = 1 }", "did you mean `shape`?"),
+        ("shape = { box = [1, -1, 1] }", "`shape.box` is negative (-1)"),
+        ("shape = { sphere = 0 }", "`shape.sphere` is out of range"),
+        ("shape = { sphere = 1, box = 1 }", "names 2 shapes"),
+        ("shape = 'box'", "{ box = [1, 1, 1] }"),
+        ("shape.capsule = { radius = 1, height = 1 }", "tip to tip"),
+        ("shape.cylinder = { radius = 1 }", "needs a radius and a height"),
+        ("shape.hull = [[0, 0, 0], [1, 0, 0], [0, 1, 0], [1, 1, 0]]", "no volume"),
+        ("[entity.shape.mesh]\nvertices = [[0, 0, 0]]\ntriangles = [\n[0, 0, 0],\n[0, 0, 1]]", "index 1, which is out"),
+    ];
+    assert_refused("[[entity]]\n", &cases);
+}
+
+#[test]
+fn a_bad_table_is_placed_and_explained() {
+    let cases = [
+        ("[wrold]", "did you mean `world`?"),
+        ("[entity]", "double brackets"),
+        ("[world]\ntick_rate = 0", "from 1 to 10000"),
+        ("[world]\ncell_size = 100", "power of two"),
+        ("[camera]\nfov = 180", "out of range"),
+        ("[[entity]]\nname = 'ship'\nshape.box = 1\n[camera]\nfollow = 'shpi'", "did you mean `ship`?"),
+        ("[template.'a.b']\nshape.box = 1\nmass = 0", "`template.a.b.mass`"),
+        ("[player]\nshape.box = 1\nname = 'me'", "shared by many"),
+        ("anything_new = 1\nformat = 2", "not supported by this version"),
+        ("convention = 'unreal'", "not supported by this version"),
+        ("[world]\nwarp = 10", "not supported by this version"),
+        ("[[space]]", "not supported by this version"),
+    ];
+    assert_refused("# A scene.\r\n", &cases);
+}
+
+#[test]
+fn the_report_shows_the_file_the_line_and_the_cure() {
+    fn is_portable<T: Clone + Send + Sync + std::error::Error>(_: &T) {}
+    let file = tempfile::NamedTempFile::with_suffix(".toml").unwrap();
+    std::fs::write(&file, "\u{feff}[[entity]]\r\nname = 'é'\r\nshape = { sfere = 1 }\r\n").unwrap();
+    let refusal: SceneError = Scene::load(&file).unwrap_err();
+    is_portable(&refusal);
+    let report = refusal.to_string();
+    assert!(
+        report.starts_with(&format!("{}:3:11: `shape.sfere` is not a known key\n", file.path().display())),
+        "{report}"
+    );
+    assert!(report.contains("3 | shape = { sfere = 1 }") && report.ends_with("did you mean `sphere`?"), "{report}");
+    assert!(!report.contains('\x1b'));
+
+    std::fs::write(&file, b"\n# caf\xe9\n").unwrap();
+    let refusal = Scene::load(&file).unwrap_err();
+    assert_eq!((refusal.line_and_column(), refusal.cure()), (Some((2, 6)), "save it as UTF-8"));
+}
+
+#[test]
+fn a_name_that_is_no_scene_gets_a_suggestion() {
+    assert_eq!(Scene::load("tumbel").unwrap_err().cure(), "did you mean `tumble`?");
+    assert!(Scene::load("level.phd").unwrap_err().problem().contains("not supported by this version"));
+}
+
+#[test]
+fn mutated_scenes_load_or_are_refused_with_a_line() {
+    let original: Vec<&str> = include_str!("../../../scenes/tumble.toml").split_inclusive([' ', ',', '\n']).collect();
+    let odd = ["", "0,", "-1,", "nan,", "1e308,", "1e-320,", "[", "]", "{", "'é\u{202e}", "\0", "\n", "\t", "true\n"];
+    let (mut next, mut loaded) = (random(2), 0);
+    for _ in 0..400 {
+        let mut words = original.clone();
+        words[next(original.len())] = odd[next(odd.len())];
+        match Scene::parse(&words.concat()) {
+            Ok(scene) => loaded += usize::from(scene.camera.position.is_finite()),
+            Err(refusal) => assert!(refusal.line_and_column().is_some() && refusal.to_string().contains("help: ")),
+        }
+    }
+    assert!((20..380).contains(&loaded), "{loaded} loaded, so one outcome is hardly tested");
+}

@@ -1,0 +1,47 @@
+//! Scenes, models and descriptions of entities.
+
+mod bad_models;
+mod bad_scenes;
+mod framing;
+mod gltf_features;
+mod gltf_file;
+mod gltf_samples;
+mod scene_file;
+mod shapes;
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use glam::DVec3;
+
+/// A folder of samples, or `None` after saying that the test is skipped.
+fn samples(folder: &str) -> Option<PathBuf> {
+    let found = std::env::var_os("FARFIELD_SAMPLES").map(|root| PathBuf::from(root).join(folder));
+    let found = found.filter(|path| path.is_dir());
+    if found.is_none() {
+        let required = std::env::var_os("FARFIELD_REQUIRE_ALL").is_some_and(|value| value == "1");
+        assert!(!required, "FARFIELD_SAMPLES has no `{folder}` folder");
+        // Written directly, as the test harness hides what `eprintln!` prints.
+        let test = std::thread::current().name().unwrap_or_default().to_owned();
+        let notice = format!("SKIPPED {test}: FARFIELD_SAMPLES has no `{folder}` folder\n");
+        std::io::stderr().write_all(notice.as_bytes()).unwrap();
+    }
+    found
+}
+
+fn corners((vertices, triangles): &(Vec<DVec3>, Vec<[u32; 3]>)) -> impl Iterator<Item = [DVec3; 3]> {
+    triangles.iter().map(|triangle| triangle.map(|index| vertices[index as usize]))
+}
+
+/// Positive for a closed surface that winds outward.
+fn volume(mesh: &(Vec<DVec3>, Vec<[u32; 3]>)) -> f64 {
+    corners(mesh).map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum()
+}
+
+/// A seeded stream of numbers below any bound.
+fn random(mut state: u64) -> impl FnMut(usize) -> usize {
+    move |bound| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (state >> 33) as usize % bound
+    }
+}

@@ -1,0 +1,3 @@
+//! The simulation, through its public API.
+
+mod content;
