@@ -4,3 +4,9 @@
 
 pub mod content;
 pub mod limits;
+mod physics;
+#[doc(hidden)]
+pub mod publish;
+pub mod world;
+
+pub use {farfield_shm as shm, glam, libm, serde_json};

@@ -51,4 +51,22 @@ pub const MAX_MODEL_TEXELS: u64 = 1 << 29;
 
 // The world.
 
+/// Entities that are live at once. Frozen ones don't count.
+pub const MAX_LIVE_ENTITIES: usize = 8_000_000;
+/// Joints between live entities.
+pub const MAX_JOINTS: usize = 1_000_000;
+/// Bytes of a game's data on one entity.
+pub const MAX_ENTITY_DATA_BYTES: usize = 1 << 20;
+/// Players that a world remembers, connected or not.
+pub const MAX_PLAYERS: usize = 65_536;
+/// Bytes of UTF-8 in one player's HUD text, and in everyone's.
+pub const MAX_HUD_BYTES: usize = 16 << 10;
+/// Debug lines in one tick.
+pub const MAX_LINES: usize = 100_000;
+/// Metres that a cast may reach.
+pub const MAX_REACH: f64 = 1e9;
+/// Metres that a body may fall below the lowest place where anything was ever put, before it is set
+/// aside.
+pub const MAX_FALL: f64 = 100_000.0;
+
 // History and the host.

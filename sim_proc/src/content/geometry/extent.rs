@@ -45,6 +45,29 @@ impl Extent {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    /// The box that reaches `radius` from `centre` along every axis.
+    pub(crate) fn around(centre: DVec3, radius: f64) -> Self {
+        Self { min: centre - radius, max: centre + radius }
+    }
+
+    pub(crate) fn grown(self, margin: f64) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
+    /// All that the box passes through when moved by `travel`.
+    pub(crate) fn swept(self, travel: DVec3) -> Self {
+        self.union(Self { min: self.min + travel, max: self.max + travel })
+    }
+
+    pub(crate) fn overlaps(self, other: Self) -> bool {
+        self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
+    }
+
+    /// Metres from `point` to the nearest part of the box.
+    pub(crate) fn distance(self, point: DVec3) -> f64 {
+        (self.min - point).max(point - self.max).max(DVec3::ZERO).length()
+    }
+
     /// Its corners. Bits 0, 1 and 2 of a corner's index choose the greater x, y and z.
     pub fn corners(self) -> [DVec3; 8] {
         std::array::from_fn(|bits| {

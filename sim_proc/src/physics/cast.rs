@@ -1,0 +1,59 @@
+//! Rays and shapes cast against one solid.
+
+use glam::DVec3;
+use rapier3d_f64::geometry::{Ray, Shape};
+use rapier3d_f64::parry::query::{ShapeCastOptions, cast_shapes};
+
+use super::{Pose, Solid};
+
+/// A point or a solid that moves in a straight line.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Probe<'a> {
+    /// Without one, it is a ray.
+    pub solid: Option<&'a Solid>,
+    pub from: Pose,
+    /// Of unit length.
+    pub direction: DVec3,
+    /// In metres.
+    pub reach: f64,
+}
+
+/// Where a cast first touches a solid.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Impact {
+    /// Metres travelled.
+    pub distance: f64,
+    pub point: DVec3,
+    /// Out of the solid that was hit.
+    pub normal: DVec3,
+}
+
+impl Probe<'_> {
+    /// The first touch of `target`. A probe that starts inside it touches at once.
+    pub fn cast(&self, target: &Solid, pose: Pose) -> Option<Impact> {
+        let Some(solid) = self.solid else {
+            return cast_ray(self.from.position, self.direction, self.reach, &*target.shape, pose);
+        };
+        let options = ShapeCastOptions::with_max_time_of_impact(self.reach);
+        cast_shape(&*solid.shape, self.from, self.direction, options, &*target.shape, pose)
+    }
+}
+
+pub(super) fn cast_ray(from: DVec3, direction: DVec3, reach: f64, target: &dyn Shape, pose: Pose) -> Option<Impact> {
+    let hit = target.cast_ray_and_get_normal(&pose.rapier(), &Ray::new(from, direction), reach, true)?;
+    let normal = hit.normal.try_normalize().unwrap_or(-direction);
+    Some(Impact { distance: hit.time_of_impact, point: from + direction * hit.time_of_impact, normal })
+}
+
+pub(super) fn cast_shape(
+    shape: &dyn Shape,
+    from: Pose,
+    direction: DVec3,
+    options: ShapeCastOptions,
+    target: &dyn Shape,
+    pose: Pose,
+) -> Option<Impact> {
+    let hit = cast_shapes(&pose.rapier(), DVec3::ZERO, target, &from.rapier(), direction, shape, options).ok()??;
+    let normal = (pose.rotation * hit.normal1).try_normalize().unwrap_or(-direction);
+    Some(Impact { distance: hit.time_of_impact, point: pose.to_space(hit.witness1), normal })
+}

@@ -1,0 +1,275 @@
+//! Walks a capsule through a region.
+//!
+//! A character moves after its region has stepped, so it is carried by where its platform is now
+//! and not by where it was. Its body in rapier follows one tick behind, to be bumped into.
+
+use farfield_shm::wire::EntityId;
+use glam::DVec3;
+use rapier3d_f64::dynamics::RigidBody;
+use rapier3d_f64::geometry::Collider;
+use rapier3d_f64::parry::query::{ShapeCastOptions, contact};
+use serde::{Deserialize, Serialize};
+
+use super::cast::{cast_ray, cast_shape};
+use super::motion::rapier_box;
+use super::region::entity_of;
+use super::{Impact, Pose, Region, Solid};
+use crate::content::{Extent, Gait};
+
+/// Metres kept between the capsule and every surface, so that a sweep never starts inside one.
+const SKIN: f64 = 0.01;
+/// Metres of travel too small to sweep for.
+const NEGLIGIBLE: f64 = 1e-6;
+/// Surfaces that one move may slide along.
+const MAX_SLIDES: usize = 4;
+/// How quickly steering takes hold in the air, per second.
+const AIR_CONTROL: f64 = 2.5;
+
+/// What a character stands on.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Footing {
+    /// [`EntityId::NONE`] is terrain.
+    pub ground: EntityId,
+    /// Where the character is, in the axes of the ground.
+    local: DVec3,
+}
+
+/// One tick of a character.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stride<'a> {
+    pub id: EntityId,
+    pub solid: &'a Solid,
+    pub gait: Gait,
+    pub position: DVec3,
+    pub velocity: DVec3,
+    pub footing: Option<Footing>,
+    /// The level velocity that it wants, relative to the ground.
+    pub wish: DVec3,
+    pub jump: bool,
+}
+
+/// Where a [`Stride`] ends.
+#[derive(Clone, Debug)]
+pub(crate) struct Arrival {
+    pub position: DVec3,
+    pub velocity: DVec3,
+    pub footing: Option<Footing>,
+    /// The bodies that it walked into, each with an impulse and the point where it acts.
+    pub shoves: Vec<(EntityId, DVec3, DVec3)>,
+}
+
+/// A surface that a sweep ran into.
+#[derive(Clone, Copy)]
+struct Blocker<'a> {
+    collider: &'a Collider,
+    impact: Impact,
+}
+
+struct Walk<'a> {
+    region: &'a Region,
+    stride: &'a Stride<'a>,
+    /// The least upward part of a normal that it can stand on.
+    min_ground_y: f64,
+}
+
+impl Region {
+    pub fn walk(&self, stride: &Stride<'_>) -> Arrival {
+        Walk { region: self, stride, min_ground_y: libm::cos(stride.gait.max_slope.to_radians()) }.run()
+    }
+}
+
+impl<'a> Walk<'a> {
+    fn run(&self) -> Arrival {
+        let Stride { gait, position: start, wish, .. } = *self.stride;
+        let (seconds, gravity) = (self.region.rapier.integration_parameters.dt, self.region.rapier.gravity);
+        let carried = self.stride.footing.map_or(DVec3::ZERO, |footing| self.carry(footing));
+        let leaps = self.stride.footing.is_some() && self.stride.jump;
+        let walks = self.stride.footing.is_some() && !leaps;
+        let mut position = self.push_out(start + carried);
+
+        let mut velocity = if walks {
+            wish
+        } else if leaps {
+            wish + carried / seconds + DVec3::Y * gait.jump_speed
+        } else {
+            // Unsteered, it keeps its speed, and so lands back on the platform that it jumped from.
+            let steering = if wish == DVec3::ZERO { wish } else { wish - self.stride.velocity.with_y(0.0) };
+            self.stride.velocity + steering * (AIR_CONTROL * seconds).min(1.0) + gravity * seconds
+        };
+        let intended = velocity;
+        let mut blockers = Vec::new();
+        let ground = if walks {
+            position = self.cross_ground(position, velocity * seconds, &mut blockers);
+            self.settle(&mut position, gait.step_height + velocity.length() * seconds)
+        } else {
+            position = self.slide(position, velocity * seconds, false, &mut blockers);
+            for Blocker { impact, .. } in &blockers {
+                let normal = self.wall_normal(impact.normal, velocity.y > 0.0);
+                velocity -= normal * velocity.dot(normal).min(0.0);
+            }
+            let is_landing =
+                intended.y <= 0.0 || blockers.iter().any(|blocker| blocker.impact.normal.y >= self.min_ground_y);
+            is_landing.then(|| self.settle(&mut position, 2.0 * SKIN)).flatten()
+        };
+
+        if walks {
+            velocity = (position - start) / seconds;
+            if ground.is_none() {
+                velocity.y = carried.y / seconds;
+            }
+        }
+        let footing =
+            ground.map(|collider| Footing { ground: entity_of(collider), local: pose_of(collider).to_local(position) });
+        let shoves = blockers.iter().filter_map(|blocker| self.shove(blocker, intended + carried / seconds)).collect();
+        Arrival { position, velocity, footing, shoves }
+    }
+
+    /// How far the ground has taken the spot that the character stood on.
+    fn carry(&self, footing: Footing) -> DVec3 {
+        let ground = self.region.pose_of(footing.ground);
+        ground.map_or(DVec3::ZERO, |pose| pose.to_space(footing.local) - self.stride.position)
+    }
+
+    /// Leaves whatever has moved into the capsule.
+    fn push_out(&self, mut position: DVec3) -> DVec3 {
+        for _ in 0..MAX_SLIDES {
+            let contacts = self.near(self.bounds(position)).filter_map(|collider| {
+                let (other, own) = (collider.shape(), &*self.stride.solid.shape);
+                contact(collider.position(), other, &Pose::at(position).rapier(), own, SKIN / 2.0).ok()?
+            });
+            let Some(deepest) = contacts.min_by(|a, b| a.dist.total_cmp(&b.dist)) else { break };
+            position += deepest.normal1 * (SKIN - deepest.dist);
+        }
+        position
+    }
+
+    /// Walks `travel`, and takes a step up if that gets farther.
+    fn cross_ground(&self, from: DVec3, travel: DVec3, blockers: &mut Vec<Blocker<'a>>) -> DVec3 {
+        let level = self.slide(from, travel, true, blockers);
+        if blockers.iter().all(|blocker| blocker.impact.normal.y >= self.min_ground_y) {
+            return level;
+        }
+        let step_height = self.stride.gait.step_height;
+        let lift = self.sweep(from, DVec3::Y * step_height).map_or(step_height, |ceiling| ceiling.impact.distance);
+        let mut high_blockers = Vec::new();
+        let high = self.slide(from + DVec3::Y * lift, travel, true, &mut high_blockers);
+        let Some(tread) = self.sweep(high, DVec3::NEG_Y * (lift + SKIN)) else { return level };
+
+        let soles = self
+            .sweep(from, DVec3::NEG_Y * 2.0 * SKIN)
+            .map_or(from.y + self.stride.solid.bounds.min.y, |ground| ground.impact.point.y);
+        let is_low = tread.impact.point.y - soles <= step_height + SKIN;
+        if is_low && self.is_ground(&tread) && (high - level).dot(travel) > NEGLIGIBLE * travel.length() {
+            *blockers = high_blockers;
+            return high - DVec3::Y * tread.impact.distance;
+        }
+        level
+    }
+
+    /// Moves by `travel`, sliding along what it meets.
+    fn slide(&self, mut position: DVec3, mut travel: DVec3, on_foot: bool, blockers: &mut Vec<Blocker<'a>>) -> DVec3 {
+        let mut last_normal = None::<DVec3>;
+        for _ in 0..MAX_SLIDES {
+            let Some(blocker) = self.sweep(position, travel) else { return position + travel };
+            let done = travel.normalize() * blocker.impact.distance;
+            (position, travel) = (position + done, travel - done);
+            blockers.push(blocker);
+
+            let normal = self.wall_normal(blocker.impact.normal, on_foot || travel.y > 0.0);
+            if on_foot && normal.y >= self.min_ground_y {
+                // Up a slope it keeps its heading, instead of being turned along the contour.
+                travel.y = -travel.with_y(0.0).dot(normal) / normal.y;
+            } else {
+                travel -= normal * travel.dot(normal).min(0.0);
+            }
+            if let Some(last) = last_normal.filter(|last| travel.dot(*last) < 0.0) {
+                let crease = last.cross(normal).normalize_or_zero();
+                travel = crease * travel.dot(crease);
+            }
+            // Leaning away by a hair keeps the next sweep from finding the same surface again.
+            position += blocker.impact.normal * NEGLIGIBLE;
+            last_normal = Some(normal);
+        }
+        position
+    }
+
+    /// A slope too steep to stand on is a wall to whoever would climb it.
+    fn wall_normal(&self, normal: DVec3, is_climbing: bool) -> DVec3 {
+        let is_steep = (0.0..self.min_ground_y).contains(&normal.y);
+        if is_climbing && is_steep { normal.with_y(0.0).normalize_or(normal) } else { normal }
+    }
+
+    /// Drops onto ground that is at most `depth` below.
+    fn settle(&self, position: &mut DVec3, depth: f64) -> Option<&'a Collider> {
+        let below = self.sweep(*position, DVec3::NEG_Y * (depth + SKIN))?;
+        let rest = *position - DVec3::Y * below.impact.distance;
+        // At the foot of a steep slope the capsule leans on the slope, with the ground beneath it.
+        let beneath = || {
+            let reach = -self.stride.solid.bounds.min.y + 3.0 * SKIN;
+            self.near(self.bounds(rest).grown(3.0 * SKIN)).find(|collider| {
+                let hit = cast_ray(rest, DVec3::NEG_Y, reach, collider.shape(), pose_of(collider));
+                hit.is_some_and(|hit| hit.normal.y >= self.min_ground_y)
+            })
+        };
+        let ground = self.is_ground(&below).then_some(below.collider).or_else(beneath)?;
+        *position = rest;
+        Some(ground)
+    }
+
+    /// Whether a surface can be stood on. On an edge the capsule's own normal leans, however flat
+    /// the top is, so the top is felt with a ray just behind the edge.
+    fn is_ground(&self, Blocker { collider, impact }: &Blocker<'_>) -> bool {
+        let above = impact.point - impact.normal.with_y(0.0).normalize_or_zero() * SKIN + DVec3::Y * 5.0 * SKIN;
+        let top = || cast_ray(above, DVec3::NEG_Y, 10.0 * SKIN, collider.shape(), pose_of(collider));
+        let is_flat = |top: Impact| top.distance > 0.0 && top.normal.y >= self.min_ground_y;
+        impact.normal.y >= self.min_ground_y || (impact.normal.y > 0.0 && top().is_some_and(is_flat))
+    }
+
+    /// The impulse that would bring a dynamic body and the character to the same speed.
+    fn shove(&self, Blocker { collider, impact }: &Blocker<'_>, velocity: DVec3) -> Option<(EntityId, DVec3, DVec3)> {
+        let body = self.region.rapier.bodies.get(collider.parent()?).filter(|body| body.is_dynamic())?;
+        let into = -impact.normal.with_y(0.0).try_normalize().filter(|_| impact.normal.y < self.min_ground_y)?;
+        let closing = (velocity - body.velocity_at_point(impact.point)).dot(into);
+        let kilograms = (self.stride.solid.kilograms().recip() + ease_of_pushing(body, impact.point, into)).recip();
+        (closing > 0.0).then(|| (entity_of(collider), into * closing * kilograms, impact.point))
+    }
+
+    /// The first surface that the capsule, moved by `travel`, would come within its skin of.
+    fn sweep(&self, from: DVec3, travel: DVec3) -> Option<Blocker<'a>> {
+        let reach = Some(travel.length()).filter(|&reach| reach > 0.0)?;
+        let options = ShapeCastOptions {
+            max_time_of_impact: reach,
+            target_distance: SKIN,
+            stop_at_penetration: false,
+            compute_impact_geometry_on_penetration: true,
+        };
+        let (shape, direction) = (&*self.stride.solid.shape, travel / reach);
+        let blockers = self.near(self.bounds(from).swept(travel)).filter_map(|collider| {
+            let impact = cast_shape(shape, Pose::at(from), direction, options, collider.shape(), pose_of(collider))?;
+            (impact.normal.dot(direction) < -NEGLIGIBLE).then_some(Blocker { collider, impact })
+        });
+        blockers.min_by(|a, b| a.impact.distance.total_cmp(&b.impact.distance))
+    }
+
+    fn bounds(&self, position: DVec3) -> Extent {
+        Pose::at(position).place(self.stride.solid.bounds).grown(SKIN)
+    }
+
+    /// What may block the character within `area`.
+    fn near(&self, area: Extent) -> impl Iterator<Item = &'a Collider> {
+        let found = self.region.rapier.intersect_aabb_conservative(rapier_box(area), Default::default());
+        found
+            .map(|(_, collider)| collider)
+            .filter(|collider| !collider.is_sensor() && entity_of(collider) != self.stride.id)
+    }
+}
+
+fn pose_of(collider: &Collider) -> Pose {
+    Pose::from_rapier(collider.position())
+}
+
+/// The inverse of the mass that `body` seems to have when pushed at `point` along `direction`.
+fn ease_of_pushing(body: &RigidBody, point: DVec3, direction: DVec3) -> f64 {
+    let lever = (point - body.center_of_mass()).cross(direction);
+    body.mass().recip() + lever.dot(body.mass_properties().effective_world_inv_inertia.mul_vec(lever))
+}

@@ -1,0 +1,21 @@
+//! Rigid bodies, joints, casts and characters. This is the only folder that names rapier.
+
+mod cast;
+mod character;
+mod index;
+mod joint;
+mod motion;
+mod region;
+mod solid;
+
+pub(crate) use cast::{Impact, Probe};
+pub(crate) use character::{Arrival, Footing, Stride};
+pub(crate) use index::Index;
+pub(crate) use joint::Link;
+pub use joint::{Joint, JointId, Motor};
+pub(crate) use motion::{Motion, Pose};
+pub(crate) use region::{BodyState, Moved, Obstacle, ObstacleKey, Region, Touch};
+pub(crate) use solid::Solid;
+
+/// Names the solver whose exact state a [`Region`] holds. No other version can read that state.
+pub(crate) const SOLVER_VERSION: &str = rapier3d_f64::VERSION;

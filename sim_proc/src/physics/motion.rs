@@ -1,0 +1,78 @@
+//! Poses and velocities, in absolute f64.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DMat3, DQuat, DVec3};
+use rapier3d_f64::geometry::Aabb;
+use rapier3d_f64::math;
+use serde::{Deserialize, Serialize};
+
+use crate::content::Extent;
+
+/// Where something is, and which way it faces.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(C)]
+pub(crate) struct Pose {
+    pub position: DVec3,
+    pub rotation: DQuat,
+}
+
+impl Pose {
+    pub fn at(position: DVec3) -> Self {
+        Self { position, rotation: DQuat::IDENTITY }
+    }
+
+    /// A point of this pose's own axes, in the space's.
+    pub fn to_space(self, local: DVec3) -> DVec3 {
+        self.position + self.rotation * local
+    }
+
+    /// A point of the space, in this pose's own axes.
+    pub fn to_local(self, point: DVec3) -> DVec3 {
+        self.rotation.inverse() * (point - self.position)
+    }
+
+    /// `other` as seen from this pose.
+    pub fn relative(self, other: Self) -> Self {
+        Self { position: self.to_local(other.position), rotation: self.rotation.inverse() * other.rotation }
+    }
+
+    /// The least box that holds one that is given in this pose's own axes.
+    pub fn place(self, local: Extent) -> Extent {
+        let (centre, half) =
+            (self.to_space(local.centre()), DMat3::from_quat(self.rotation).abs() * (local.size() / 2.0));
+        Extent { min: centre - half, max: centre + half }
+    }
+
+    pub(super) fn rapier(self) -> math::Pose {
+        math::Pose::from_parts(self.position, self.rotation)
+    }
+
+    pub(super) fn from_rapier(pose: &math::Pose) -> Self {
+        Self { position: pose.translation, rotation: pose.rotation }
+    }
+}
+
+/// A pose and its rates of change.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(C)]
+pub(crate) struct Motion {
+    pub pose: Pose,
+    /// Of the centre of mass, in metres a second.
+    pub velocity: DVec3,
+    /// In radians a second.
+    pub spin: DVec3,
+}
+
+impl Motion {
+    pub fn is_finite(&self) -> bool {
+        bytemuck::cast_ref::<Self, [f64; 13]>(self).iter().all(|number| number.is_finite())
+    }
+
+    pub fn is_at_rest(&self) -> bool {
+        self.velocity == DVec3::ZERO && self.spin == DVec3::ZERO
+    }
+}
+
+pub(super) fn rapier_box(extent: Extent) -> Aabb {
+    Aabb::new(extent.min, extent.max)
+}

@@ -1,0 +1,142 @@
+//! Stepping a region, and what it reports afterwards.
+
+use std::sync::{Mutex, PoisonError};
+
+use farfield_shm::wire::EntityId;
+use glam::DVec3;
+use rapier3d_f64::dynamics::{RigidBody, RigidBodyHandle, RigidBodySet, SoftBodySet, SoftBodyTearEvent};
+use rapier3d_f64::geometry::{ColliderHandle, ColliderSet, CollisionEvent, ContactPair};
+use rapier3d_f64::pipeline::EventHandler;
+
+use super::{Region, entity_of};
+use crate::physics::{Motion, Pose};
+
+/// A body that a step simulated.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Moved {
+    pub id: EntityId,
+    pub motion: Motion,
+    pub asleep: bool,
+    /// Whether its numbers stopped being finite. `motion` is then the last that was.
+    pub broken: bool,
+}
+
+/// How two solids touch.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Touch {
+    /// They press on each other. The normal points out of the body that was asked about.
+    Contact { point: DVec3, normal: DVec3 },
+    /// One is a sensor, and they overlap.
+    Overlap { sensor: EntityId },
+}
+
+/// What the last step did. The buffers are kept from step to step.
+#[derive(Default)]
+pub(super) struct Report {
+    awake_before: Vec<RigidBodyHandle>,
+    moved: Vec<Moved>,
+    pairs: ChangedPairs,
+}
+
+/// Pairs that began or ceased to touch, in whatever order the solver's threads found them.
+#[derive(Default)]
+struct ChangedPairs(Mutex<Vec<(EntityId, EntityId)>>);
+
+impl EventHandler for ChangedPairs {
+    fn handle_collision_event(
+        &self,
+        _: &RigidBodySet,
+        all: &ColliderSet,
+        event: CollisionEvent,
+        _: Option<&ContactPair>,
+    ) {
+        if let (Some(a), Some(b)) = (all.get(event.collider1()), all.get(event.collider2())) {
+            self.0.lock().unwrap_or_else(PoisonError::into_inner).push((entity_of(a), entity_of(b)));
+        }
+    }
+
+    fn handle_contact_force_event(&self, _: f64, _: &RigidBodySet, _: &ColliderSet, _: &ContactPair, _: f64) {}
+
+    fn handle_soft_body_tear_event(&self, _: &SoftBodySet, _: &SoftBodyTearEvent) {}
+}
+
+impl Region {
+    /// Whether a step would change anything.
+    pub fn is_restless(&self) -> bool {
+        self.disturbed || self.rapier.islands.num_active_bodies() > 0
+    }
+
+    pub fn step(&mut self) {
+        self.disturbed = false;
+        self.report.awake_before.clear();
+        self.report.awake_before.extend(self.rapier.islands.active_bodies());
+        self.keep_drifters_awake();
+        self.rapier.step_with_events(&self.joints, &self.report.pairs);
+
+        let Self { rapier, report, .. } = self;
+        let broken = rapier.quarantine().bodies().iter().copied();
+        let stopped =
+            report.awake_before.iter().filter(|&&handle| rapier.bodies.get(handle).is_some_and(RigidBody::is_sleeping));
+        report.moved.clear();
+        report.moved.extend(rapier.islands.active_bodies().chain(stopped.copied()).chain(broken).map(|handle| {
+            let body = &rapier.bodies[handle];
+            let motion =
+                Motion { pose: Pose::from_rapier(body.position()), velocity: body.linvel(), spin: body.angvel() };
+            let broken = !body.is_enabled() || !motion.is_finite();
+            Moved { id: EntityId(body.user_data as u64), motion, asleep: body.is_sleeping(), broken }
+        }));
+    }
+
+    /// Rapier stops any slow body. That is right for one that rests on something, but it would halt
+    /// a drifting ship.
+    fn keep_drifters_awake(&mut self) {
+        let rapier = &mut self.rapier;
+        for &handle in &self.report.awake_before {
+            let Some(body) = rapier.bodies.get(handle) else { continue };
+            let activation = body.activation();
+            let is_drowsy =
+                activation.time_since_can_sleep + 2.0 * rapier.integration_parameters.dt >= activation.time_until_sleep;
+            let is_held = || {
+                let mut pairs = body.colliders().iter().flat_map(|&own| rapier.narrow_phase.contact_pairs_with(own));
+                let is_jointed = rapier.impulse_joints.attached_joints(handle).next().is_some();
+                body.is_dynamic() && (is_jointed || pairs.any(ContactPair::has_any_active_contact))
+            };
+            if is_drowsy && body.is_moving() && !is_held() {
+                rapier.bodies[handle].wake_up(true);
+            }
+        }
+    }
+
+    /// Takes the bodies that the last step simulated.
+    pub fn take_moved(&mut self) -> Vec<Moved> {
+        std::mem::take(&mut self.report.moved)
+    }
+
+    /// Gives back what [`take_moved`](Self::take_moved) took, for the next step to fill.
+    pub fn recycle(&mut self, moved: Vec<Moved>) {
+        self.report.moved = moved;
+    }
+
+    /// Takes the pairs whose touching may have changed. Their order means nothing.
+    pub fn take_changed_pairs(&mut self) -> impl Iterator<Item = (EntityId, EntityId)> {
+        self.report.pairs.0.get_mut().unwrap_or_else(PoisonError::into_inner).drain(..)
+    }
+
+    /// How the member `id` touches `other`, if it does.
+    pub fn touch(&self, id: EntityId, other: EntityId) -> Option<Touch> {
+        let (narrow_phase, colliders) = (&self.rapier.narrow_phase, &self.rapier.colliders);
+        let &own = self.rapier.bodies[*self.bodies.get(&id)?].colliders().first()?;
+        let is_other =
+            |a: ColliderHandle, b: ColliderHandle| entity_of(&colliders[if a == own { b } else { a }]) == other;
+
+        if narrow_phase.intersection_pairs_with(own).any(|(a, b, overlaps)| overlaps && is_other(a, b)) {
+            return Some(Touch::Overlap { sensor: if colliders[own].is_sensor() { id } else { other } });
+        }
+        let mut pairs = narrow_phase.contact_pairs_with(own);
+        let pair = pairs.find(|pair| pair.has_any_active_contact() && is_other(pair.collider1, pair.collider2))?;
+        let (manifold, contact) = pair.find_deepest_contact()?;
+        let local = manifold.subshape_pos1().map_or(contact.local_p1, |part| part * contact.local_p1);
+        let normal = if pair.collider1 == own { manifold.data.normal } else { -manifold.data.normal };
+        Some(Touch::Contact { point: colliders[pair.collider1].position() * local, normal })
+    }
+}

@@ -1,0 +1,142 @@
+//! The part of an entity that collides.
+
+use glam::DVec3;
+use rapier3d_f64::dynamics::MassProperties;
+use rapier3d_f64::geometry::{ColliderBuilder, SharedShape, TriMeshFlags};
+
+use super::{Motion, Pose};
+use crate::content::{Blueprint, Body, Collider, Extent, Library, Shape, model_triangles};
+
+/// Kilograms in a cubic metre of a body that is given no mass.
+const DENSITY: f64 = 1000.0;
+/// Half the thickness, in metres, that a flat model gets when it must have an inside.
+const SHEET: f64 = 0.001;
+/// Sides of the polygon that stands for a circle once it has been stretched to an ellipse.
+const ELLIPSE_SIDES: u32 = 12;
+
+/// A collision shape with its mass. Clones share the geometry.
+#[derive(Clone, Debug)]
+pub(crate) struct Solid {
+    pub(super) shape: SharedShape,
+    pub(super) mass: MassProperties,
+    /// In its own axes.
+    pub bounds: Extent,
+}
+
+impl Solid {
+    /// The solid of a blueprint that has one.
+    pub fn of(blueprint: &Blueprint, library: &Library) -> Result<Option<Self>, String> {
+        let shape = match (blueprint.body, &blueprint.shape, blueprint.model) {
+            (Body::None, ..) | (_, None, None) => None,
+            (_, Some(shape), _) => Some(shape_of(shape)?),
+            (_, None, Some(model)) => {
+                let (vertices, triangles) = model_triangles(model, library).map_err(|error| error.to_string())?;
+                model_shape(blueprint, vertices, triangles)?
+            }
+        };
+        Ok(shape.map(|shape| Self::new(shape, blueprint.mass)))
+    }
+
+    /// A shape on its own, to cast.
+    pub fn of_shape(shape: &Shape) -> Result<Self, String> {
+        Ok(Self::new(shape_of(shape)?, None))
+    }
+
+    fn new(shape: SharedShape, kilograms: Option<f64>) -> Self {
+        let aabb = shape.compute_local_aabb();
+        let bounds = Extent { min: aabb.mins, max: aabb.maxs };
+        let mut mass = shape.mass_properties(DENSITY);
+        let is_sound = mass.mass() > 0.0 && mass.local_com.is_finite() && mass.principal_inertia().min_element() > 0.0;
+        if !is_sound {
+            // An open mesh encloses nothing, so it is weighed as its bounding box.
+            mass = MassProperties::from_cuboid(DENSITY, half_extents(bounds));
+            mass.local_com = bounds.centre();
+        }
+        if let Some(kilograms) = kilograms {
+            mass.set_mass(kilograms, true);
+        }
+        Self { shape, mass, bounds }
+    }
+
+    /// The same solid, scaled along its own axes by positive factors.
+    pub fn stretched(&self, stretch: DVec3, kilograms: Option<f64>) -> Self {
+        if stretch == DVec3::ONE {
+            return self.clone();
+        }
+        let shape = self.shape.scale_dyn(stretch, ELLIPSE_SIDES);
+        shape.map_or_else(|| self.clone(), |shape| Self::new(SharedShape(shape.into()), kilograms))
+    }
+
+    pub fn kilograms(&self) -> f64 {
+        self.mass.mass()
+    }
+
+    pub fn centre_of_mass(&self, pose: Pose) -> DVec3 {
+        pose.to_space(self.mass.local_com)
+    }
+
+    /// Changes `motion` by an impulse through the centre of mass and an angular impulse.
+    pub fn kick(&self, motion: &mut Motion, impulse: DVec3, angular: DVec3) {
+        let from_principal = motion.pose.rotation * self.mass.principal_inertia_local_frame;
+        motion.velocity += impulse * self.mass.inv_mass;
+        motion.spin += from_principal * (from_principal.inverse() * angular * self.mass.inv_principal_inertia);
+    }
+
+    pub(super) fn collider(&self) -> ColliderBuilder {
+        ColliderBuilder::new(self.shape.clone()).mass_properties(self.mass)
+    }
+}
+
+fn half_extents(bounds: Extent) -> DVec3 {
+    (bounds.size() / 2.0).max(DVec3::splat(SHEET))
+}
+
+fn shape_of(shape: &Shape) -> Result<SharedShape, String> {
+    Ok(match *shape {
+        Shape::Box(size) => SharedShape::cuboid(size.x / 2.0, size.y / 2.0, size.z / 2.0),
+        Shape::Sphere(radius) => SharedShape::ball(radius),
+        Shape::Capsule { radius, height } => SharedShape::capsule_y(height / 2.0 - radius, radius),
+        Shape::Cylinder { radius, height } => SharedShape::cylinder(height / 2.0, radius),
+        Shape::Hull(ref points) => hull(points),
+        Shape::Mesh { ref vertices, ref triangles } => mesh(vertices.clone(), triangles.clone())?,
+    })
+}
+
+/// A model of only points and lines has no solid.
+fn model_shape(
+    blueprint: &Blueprint,
+    mut vertices: Vec<DVec3>,
+    mut triangles: Vec<[u32; 3]>,
+) -> Result<Option<SharedShape>, String> {
+    if triangles.is_empty() {
+        return Ok(None);
+    }
+    vertices.iter_mut().for_each(|vertex| *vertex *= blueprint.scale);
+    if blueprint.scale.element_product() < 0.0 {
+        triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+    }
+    Ok(Some(match (blueprint.collider, blueprint.body) {
+        (Collider::Box, _) => bounding_box(&vertices),
+        (Collider::Hull, _) | (Collider::Auto, Body::Dynamic | Body::Character) => hull(&vertices),
+        (Collider::Mesh | Collider::Auto, _) => mesh(vertices, triangles)?,
+    }))
+}
+
+fn hull(points: &[DVec3]) -> SharedShape {
+    let has_volume = |shape: &SharedShape| shape.mass_properties(1.0).mass() > 0.0;
+    SharedShape::convex_hull(points).filter(has_volume).unwrap_or_else(|| bounding_box(points))
+}
+
+fn bounding_box(points: &[DVec3]) -> SharedShape {
+    let bounds = Extent::of(points.iter().copied());
+    let half = half_extents(bounds);
+    let centre = Pose::at(bounds.centre());
+    SharedShape::compound(vec![(centre.rapier(), SharedShape::cuboid(half.x, half.y, half.z))])
+}
+
+fn mesh(vertices: Vec<DVec3>, triangles: Vec<[u32; 3]>) -> Result<SharedShape, String> {
+    // Without this, bodies that slide over a flat mesh trip on the edges between its triangles.
+    let flags = TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED;
+    SharedShape::trimesh_with_flags(vertices, triangles, flags)
+        .map_err(|error| format!("its triangles make no collider ({error}); use a hull or a box"))
+}

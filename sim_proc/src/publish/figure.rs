@@ -1,0 +1,109 @@
+//! An entity as it is drawn.
+
+use std::sync::Arc;
+
+use farfield_shm::coords::{Cell, CellSize, WorldPosition};
+use farfield_shm::wire::{self, Bounds, EntityId, Instance, Look};
+use glam::{DVec3, Vec3};
+
+use crate::content::{Extent, LightKind};
+use crate::physics::Pose;
+use crate::world::{Entity, Kind};
+
+/// The part of an entity that shows.
+#[derive(Clone, Debug)]
+pub(super) struct Figure {
+    pub id: EntityId,
+    pub pose: Pose,
+    kind: Arc<Kind>,
+    stretch: Vec3,
+    color: Vec3,
+    discontinuity: u16,
+}
+
+impl Figure {
+    /// The figure of an entity that is drawn or gives light.
+    pub fn of(entity: &Entity) -> Option<Self> {
+        shows(entity).then(|| Self {
+            id: entity.id,
+            pose: entity.pose(),
+            kind: entity.kind.clone(),
+            stretch: entity.stretch.as_vec3(),
+            color: entity.color,
+            discontinuity: entity.discontinuity,
+        })
+    }
+
+    pub fn cell(&self, size: CellSize) -> Cell {
+        size.cell_of(WorldPosition(self.pose.position))
+    }
+
+    pub fn look(&self) -> Option<&Look> {
+        self.kind.art.as_ref().map(|(look, _)| look)
+    }
+
+    /// Its instance, but for the offset and the look, which depend on where it is put.
+    pub fn instance(&self) -> Instance {
+        let channel = |value: f32| (value * f32::from(u16::MAX) + 0.5) as u16;
+        Instance {
+            id: self.id,
+            rotation: self.pose.rotation.as_quat().to_array(),
+            scale: self.kind.art.as_ref().map_or(Vec3::ONE, |(_, art)| art.scale) * self.stretch,
+            color: self.color.extend(1.0).to_array().map(channel),
+            discontinuity: self.discontinuity,
+            ..Instance::default()
+        }
+    }
+
+    fn local_extent(&self) -> Extent {
+        let (bounds, stretch) = (self.kind.bounds, self.stretch.as_dvec3());
+        Extent { min: bounds.min * stretch, max: bounds.max * stretch }
+    }
+
+    /// Metres from its position to its farthest part, however it turns.
+    pub fn radius(&self) -> f32 {
+        let local = self.local_extent();
+        local.min.abs().max(local.max.abs()).length() as f32
+    }
+
+    /// Holds what it draws and lights, from `corner`.
+    pub fn bounds(&self, corner: WorldPosition) -> Bounds {
+        let lit = self.kind.blueprint.light.map_or(0.0, |light| light.range.into());
+        let extent = self.pose.place(self.local_extent()).union(Extent::around(self.pose.position, lit));
+        Bounds {
+            min: WorldPosition(extent.min).offset_from(corner),
+            max: WorldPosition(extent.max).offset_from(corner),
+        }
+    }
+
+    /// Whether its light reaches everywhere, and so belongs in every packet.
+    pub fn is_sun(&self) -> bool {
+        self.kind.blueprint.light.is_some_and(|light| light.kind == LightKind::Directional)
+    }
+
+    pub fn light(&self, size: CellSize) -> Option<wire::Light> {
+        let light = self.kind.blueprint.light?;
+        let place = size.split(WorldPosition(self.pose.position));
+        Some(wire::Light {
+            id: self.id,
+            cell: place.cell,
+            offset: place.offset,
+            direction: (self.pose.rotation * DVec3::NEG_Z).as_vec3(),
+            color: light.color,
+            range: light.range,
+            inner_cos: libm::cosf(light.inner_angle.to_radians()),
+            outer_cos: libm::cosf(light.outer_angle.to_radians()),
+            kind: match light.kind {
+                LightKind::Directional => wire::LightKind::DIRECTIONAL,
+                LightKind::Point => wire::LightKind::POINT,
+                LightKind::Spot => wire::LightKind::SPOT,
+            },
+            discontinuity: self.discontinuity,
+            ..wire::Light::default()
+        })
+    }
+}
+
+fn shows(entity: &Entity) -> bool {
+    !entity.set_aside && (entity.kind.art.is_some() || entity.kind.blueprint.light.is_some())
+}

@@ -1,0 +1,169 @@
+//! The instances that travel inline, kept grouped by cell and laid out for the pass that encodes them.
+
+use farfield_shm::coords::{Cell, CellSize, WorldPosition};
+use farfield_shm::wire::{BlobId, Bounds, Encoder, Group, Instance, Look};
+use glam::{DVec3, Vec3};
+use rustc_hash::FxHashMap;
+
+use super::figure::Figure;
+
+/// Where an instance is kept.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Seat {
+    batch: u32,
+    index: u32,
+}
+
+/// The instances of one cell, as parallel arrays.
+#[derive(Debug, Default)]
+struct Batch {
+    cell: Cell,
+    positions: Vec<DVec3>,
+    instances: Vec<Instance>,
+    /// The slot of each, in the world's table.
+    slots: Vec<u32>,
+    /// No instance that has been here since it was empty reaches farther from its position.
+    radius: f32,
+}
+
+/// Values that are shared by index. An index that falls out of use is given out again.
+#[derive(Debug, Default)]
+struct Looks {
+    table: Vec<Look>,
+    uses: Vec<u32>,
+    indices: FxHashMap<Look, u32>,
+    free: Vec<u32>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Moving {
+    cell_size: CellSize,
+    /// An empty batch is kept for the next new cell, with its buffers.
+    batches: Vec<Batch>,
+    by_cell: FxHashMap<Cell, u32>,
+    free: Vec<u32>,
+    /// By slot.
+    seats: Vec<Option<Seat>>,
+    looks: Looks,
+}
+
+impl Looks {
+    fn acquire(&mut self, look: &Look) -> u32 {
+        let index = *self.indices.entry(*look).or_insert_with(|| {
+            let index = self.free.pop().unwrap_or_else(|| {
+                self.table.push(*look);
+                self.uses.push(0);
+                self.table.len() as u32 - 1
+            });
+            self.table[index as usize] = *look;
+            index
+        });
+        self.uses[index as usize] += 1;
+        index
+    }
+
+    fn release(&mut self, index: u32) {
+        self.uses[index as usize] -= 1;
+        if self.uses[index as usize] == 0 {
+            self.indices.remove(&self.table[index as usize]);
+            self.free.push(index);
+        }
+    }
+
+    /// The table, without the unused looks at its end.
+    fn in_use(&self) -> &[Look] {
+        &self.table[..self.uses.iter().rposition(|&uses| uses > 0).map_or(0, |last| last + 1)]
+    }
+}
+
+impl Moving {
+    pub fn new(cell_size: CellSize) -> Self {
+        Self { cell_size, ..Self::default() }
+    }
+
+    /// Shows `figure` for `slot`, which must be empty or hold the same entity.
+    pub fn put(&mut self, slot: u32, figure: &Figure) {
+        let Some(look) = figure.look() else { return };
+        let (cell, position) = (figure.cell(self.cell_size), figure.pose.position);
+        if self.seats.len() <= slot as usize {
+            self.seats.resize(slot as usize + 1, None);
+        }
+        if let Some(Seat { batch, index }) = self.seats[slot as usize] {
+            let (batch, index) = (&mut self.batches[batch as usize], index as usize);
+            if batch.cell == cell {
+                batch.positions[index] = position;
+                batch.instances[index] = Instance { look: batch.instances[index].look, ..figure.instance() };
+                return;
+            }
+        }
+        let look = self.looks.acquire(look);
+        self.remove(slot);
+        let number = *self.by_cell.entry(cell).or_insert_with(|| {
+            self.free.pop().unwrap_or_else(|| {
+                self.batches.push(Batch::default());
+                self.batches.len() as u32 - 1
+            })
+        });
+        let batch = &mut self.batches[number as usize];
+        self.seats[slot as usize] = Some(Seat { batch: number, index: batch.slots.len() as u32 });
+        (batch.cell, batch.radius) = (cell, batch.radius.max(figure.radius()));
+        batch.positions.push(position);
+        batch.instances.push(Instance { look, ..figure.instance() });
+        batch.slots.push(slot);
+    }
+
+    pub fn remove(&mut self, slot: u32) {
+        let Some(seat) = self.seats.get_mut(slot as usize).and_then(Option::take) else { return };
+        let (batch, index) = (&mut self.batches[seat.batch as usize], seat.index as usize);
+        batch.positions.swap_remove(index);
+        batch.slots.swap_remove(index);
+        self.looks.release(batch.instances.swap_remove(index).look);
+        if let Some(&moved) = batch.slots.get(index) {
+            self.seats[moved as usize] = Some(seat);
+        } else if batch.slots.is_empty() {
+            batch.radius = 0.0;
+            self.by_cell.remove(&batch.cell);
+            self.free.push(seat.batch);
+        }
+    }
+
+    pub fn models(&self) -> impl Iterator<Item = BlobId> {
+        self.looks.in_use().iter().map(|look| look.model)
+    }
+
+    /// Writes the looks, instances and groups. `groups` is scratch space.
+    pub fn encode(&self, encoder: &mut Encoder, groups: &mut Vec<Group>) {
+        encoder.section(self.looks.in_use());
+        let batches = self.batches.iter().filter(|batch| !batch.slots.is_empty());
+        let instances = encoder.reserve::<Instance>(batches.clone().map(|batch| batch.slots.len()).sum());
+        let mut first = 0;
+        groups.clear();
+        for batch in batches {
+            let count = batch.slots.len();
+            let bounds = batch.narrow(self.cell_size.corner(batch.cell), &mut instances[first..][..count]);
+            groups.push(Group {
+                cell: batch.cell,
+                first: first as u32,
+                count: count as u32,
+                bounds,
+                ..Group::default()
+            });
+            first += count;
+        }
+        encoder.section(groups);
+    }
+}
+
+impl Batch {
+    /// Writes the instances with their f64 positions narrowed to offsets from `corner`, and returns
+    /// their bounds. It is one pass over contiguous arrays with no branch, so it vectorises.
+    fn narrow(&self, corner: WorldPosition, out: &mut [Instance]) -> Bounds {
+        let (mut min, mut max) = (Vec3::INFINITY, Vec3::NEG_INFINITY);
+        for ((out, instance), &position) in out.iter_mut().zip(&self.instances).zip(&self.positions) {
+            let offset = WorldPosition(position).offset_from(corner);
+            *out = Instance { offset, ..*instance };
+            (min, max) = (min.min(offset), max.max(offset));
+        }
+        Bounds { min: min - self.radius, max: max + self.radius }
+    }
+}

@@ -1,0 +1,64 @@
+//! The small sections of a packet: cameras, HUD text and debug lines.
+
+use farfield_shm::coords::WorldPosition;
+use farfield_shm::wire::{Camera, CameraMode, Encoder, HudText, Line, PlayerId};
+
+use crate::world::{Viewpoint, World};
+
+/// Scratch space, kept from packet to packet.
+#[derive(Debug, Default)]
+pub(super) struct Overlay {
+    players: Vec<PlayerId>,
+    cameras: Vec<Camera>,
+    hud: Vec<HudText>,
+}
+
+impl Overlay {
+    pub fn encode(&mut self, world: &mut World, notice: &str, encoder: &mut Encoder) {
+        self.players.clear();
+        self.players.extend(world.players().filter(|player| player.is_connected()).map(|player| player.id()));
+
+        self.cameras.clear();
+        self.cameras.push(camera(world, PlayerId::EVERYONE, world.scene_viewpoint()));
+        for &player in &self.players {
+            let viewpoint = world.viewpoint(player);
+            self.cameras.extend(viewpoint.map(|viewpoint| camera(world, player, viewpoint)));
+        }
+
+        self.hud.clear();
+        self.hud.extend(HudText::pieces(PlayerId::EVERYONE, HudText::NOTICE, notice));
+        for player in std::iter::once(&PlayerId::EVERYONE).chain(&self.players) {
+            self.hud.extend(HudText::pieces(
+                *player,
+                HudText::GAME,
+                world.state.hud.get(player).map_or("", String::as_str),
+            ));
+        }
+        encoder.section(&self.cameras).section(&self.hud);
+
+        let size = world.settings().cell_size;
+        for (out, line) in encoder.reserve(world.state.lines.len()).iter_mut().zip(&world.state.lines) {
+            let start = size.split(WorldPosition(line.from));
+            let to = WorldPosition(line.to).offset_from(size.corner(start.cell));
+            *out = Line { cell: start.cell, from: start.offset, to, color: line.color, ..Line::default() };
+        }
+    }
+}
+
+fn camera(world: &World, player: PlayerId, viewpoint: Viewpoint) -> Camera {
+    let size = world.settings().cell_size;
+    let cell = size.cell_of(WorldPosition(viewpoint.pose.position));
+    Camera {
+        player,
+        follows: viewpoint.follows,
+        hides: viewpoint.hides,
+        cell,
+        offset: viewpoint.pose.position - size.corner(cell).0,
+        rotation: viewpoint.pose.rotation.to_array(),
+        fov: world.stage.camera.fov.to_radians() as f32,
+        focus: viewpoint.focus as f32,
+        mode: if viewpoint.is_driven { CameraMode::DRIVEN } else { CameraMode::FREE },
+        discontinuity: viewpoint.discontinuity,
+        ..Camera::default()
+    }
+}

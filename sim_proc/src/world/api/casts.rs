@@ -1,0 +1,86 @@
+//! Casting rays and shapes. They see live, solid entities, and pass through sensors.
+
+use farfield_shm::wire::EntityId;
+use glam::{DQuat, DVec3};
+use serde::{Deserialize, Serialize};
+
+use super::check_point;
+use crate::content::Shape;
+use crate::limits::MAX_REACH;
+use crate::physics::{Impact, Pose, Probe, Solid};
+use crate::world::{World, WorldError};
+
+/// The path of a cast.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Ray {
+    /// Where it starts.
+    pub origin: DVec3,
+    /// Its length doesn't matter.
+    pub direction: DVec3,
+    /// In metres.
+    pub reach: f64,
+    /// An entity that it passes through, such as the one that casts it.
+    pub ignore: Option<EntityId>,
+}
+
+impl Ray {
+    /// The ray that runs for `reach` metres from `origin`.
+    pub fn new(origin: DVec3, direction: DVec3, reach: f64) -> Self {
+        Self { origin, direction, reach, ignore: None }
+    }
+
+    /// The same ray, passing through `entity`.
+    #[must_use]
+    pub fn ignoring(self, entity: impl Into<Option<EntityId>>) -> Self {
+        Self { ignore: entity.into(), ..self }
+    }
+}
+
+/// What a cast met first.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Hit {
+    /// The entity. Terrain is [`EntityId::NONE`].
+    pub entity: EntityId,
+    /// Metres travelled: 0 if the cast began inside it.
+    pub distance: f64,
+    /// Where they touch.
+    pub point: DVec3,
+    /// Out of the entity's surface there.
+    pub normal: DVec3,
+}
+
+impl World {
+    /// The first thing on a ray. It changes nothing in the world; it is `&mut` only to bring the
+    /// index of places up to date.
+    pub fn cast_ray(&mut self, ray: Ray) -> Result<Option<Hit>, WorldError> {
+        self.cast(None, DQuat::IDENTITY, ray)
+    }
+
+    /// The first thing that a shape meets when its origin moves along a ray.
+    pub fn cast_shape(&mut self, shape: &Shape, rotation: DQuat, ray: Ray) -> Result<Option<Hit>, WorldError> {
+        shape.validate()?;
+        WorldError::unless(rotation.is_normalized(), "a rotation must be a quaternion of length 1, as x, y, z, w")?;
+        self.cast(Some(&Solid::of_shape(shape).map_err(WorldError::Invalid)?), rotation, ray)
+    }
+
+    fn cast(&mut self, solid: Option<&Solid>, rotation: DQuat, ray: Ray) -> Result<Option<Hit>, WorldError> {
+        check_point("the ray's origin", ray.origin)?;
+        if !(0.0..=MAX_REACH).contains(&ray.reach) {
+            return Err(WorldError::Invalid(format!("a ray's reach must be from 0 to {MAX_REACH:e} m")));
+        }
+        let direction = ray.direction.try_normalize();
+        let direction =
+            direction.ok_or_else(|| WorldError::Invalid("a ray's direction must be finite and not zero".into()))?;
+        let probe = Probe { solid, from: Pose { position: ray.origin, rotation }, direction, reach: ray.reach };
+
+        let targets = self.live.solids_along(&probe);
+        let targets =
+            targets.filter(|target| Some(target.entity.id) != ray.ignore && !target.entity.kind.blueprint.sensor);
+        let impacts = targets
+            .filter_map(|target| Some((target.entity.id, probe.cast(target.solid.as_ref()?, target.entity.pose())?)));
+        let first = impacts.min_by(|(a, at_a), (b, at_b)| at_a.distance.total_cmp(&at_b.distance).then(a.cmp(b)));
+        Ok(first.map(|(entity, Impact { distance, point, normal })| Hit { entity, distance, point, normal }))
+    }
+}

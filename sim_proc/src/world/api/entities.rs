@@ -1,0 +1,102 @@
+//! Making, finding and removing entities, and what a game keeps on them.
+
+use std::collections::BTreeMap;
+
+use farfield_shm::wire::{BlobId, EntityId};
+use glam::Vec3;
+use serde::Serialize;
+
+use crate::content::{Extent, Spawn, import_model_bytes};
+use crate::limits::{MAX_ENTITY_DATA_BYTES, MAX_LIVE_ENTITIES};
+use crate::world::data::Data;
+use crate::world::{Entity, EntityView, World, WorldError};
+
+impl World {
+    /// Makes an entity.
+    pub fn spawn(&mut self, spawn: Spawn) -> Result<EntityId, WorldError> {
+        spawn.validate()?;
+        WorldError::at_most(self.live.len() + 1, MAX_LIVE_ENTITIES, "live entities")?;
+        if let Some(name) = spawn.name.as_ref().filter(|name| self.find(name).is_some()) {
+            return Err(WorldError::NameTaken(name.clone()));
+        }
+        let kind = self.kinds.of(&spawn.blueprint)?;
+        let id = EntityId(self.take_ids(1));
+        self.deepen(spawn.position);
+        self.enter(Entity::new(id, kind, &spawn));
+        Ok(id)
+    }
+
+    /// Removes an entity, with its joints.
+    pub fn remove(&mut self, id: EntityId) -> Result<(), WorldError> {
+        let entity = self.leave(id).ok_or(WorldError::NotLive(id))?;
+        self.take_joints_of(id);
+        if !entity.is_movable() {
+            self.disturb_place_of(&entity);
+        }
+        self.state.players.values_mut().for_each(|player| player.forget(id));
+        Ok(())
+    }
+
+    /// The scene's `[template.NAME]` tables, to [spawn](Self::spawn) copies of.
+    pub fn templates(&self) -> &BTreeMap<String, Spawn> {
+        &self.stage.templates
+    }
+
+    /// Imports a self-contained glTF file, such as one from `include_bytes!`, for [`Spawn::model`].
+    pub fn add_model(&mut self, bytes: &[u8]) -> Result<BlobId, WorldError> {
+        let model =
+            import_model_bytes(bytes, self.library()).map_err(|error| WorldError::Invalid(error.to_string()))?;
+        self.state.models.insert(model);
+        Ok(model)
+    }
+
+    /// The entity of that name, live or frozen.
+    pub fn find(&self, name: &str) -> Option<EntityId> {
+        self.live.named(name).or_else(|| self.frozen.named(name))
+    }
+
+    /// An entity that is live, or that is frozen and has a name or a player.
+    pub fn entity(&self, id: EntityId) -> Option<EntityView<'_>> {
+        let live = self.live.get(id).map(|entity| EntityView { entity, frozen: false });
+        live.or_else(|| self.frozen.tracked(id).map(|entity| EntityView { entity, frozen: true }))
+    }
+
+    /// All that [`entity`](Self::entity) can find, in order of id. It sorts them first.
+    pub fn entities(&self) -> impl Iterator<Item = EntityView<'_>> {
+        let live = self.live.iter().map(|resident| EntityView { entity: &resident.entity, frozen: false });
+        let mut all: Vec<_> =
+            live.chain(self.frozen.all_tracked().map(|entity| EntityView { entity, frozen: true })).collect();
+        all.sort_unstable_by_key(|view| view.id());
+        all.into_iter()
+    }
+
+    /// The live, solid entities whose bounding boxes overlap `area`, in order of id.
+    pub fn entities_in(&mut self, area: Extent) -> Vec<EntityId> {
+        let mut found = Vec::new();
+        for movable in [false, true] {
+            found.extend(self.live.solids_in(area, movable).iter().map(|resident| resident.entity.id));
+        }
+        found.sort_unstable();
+        found
+    }
+
+    /// What touches an entity or, for a sensor, is in it, in order of id.
+    pub fn touching(&self, id: EntityId) -> impl Iterator<Item = EntityId> {
+        self.touching.of(id).map(|(other, _)| other)
+    }
+
+    /// Recolours an entity, in linear RGB from 0 to 1.
+    pub fn set_color(&mut self, id: EntityId, color: Vec3) -> Result<(), WorldError> {
+        let is_in_range = color.cmpge(Vec3::ZERO).all() && color.cmple(Vec3::ONE).all();
+        WorldError::unless(is_in_range, "a colour's channels must each be from 0 to 1")?;
+        self.live.edit(id, |entity, _| entity.color = color).ok_or(WorldError::NotLive(id))
+    }
+
+    /// Keeps the game's own data on an entity, in place of any that it had. The data is saved,
+    /// hashed and frozen with the entity. Read it with [`EntityView::data`].
+    pub fn set_data(&mut self, id: EntityId, data: &impl Serialize) -> Result<(), WorldError> {
+        let data = Data::of(data).map_err(|error| WorldError::Invalid(format!("the data can't be saved: {error}")))?;
+        WorldError::at_most(data.len(), MAX_ENTITY_DATA_BYTES, "bytes of data on an entity")?;
+        self.live.edit(id, |entity, _| entity.data = Some(data)).ok_or(WorldError::NotLive(id))
+    }
+}

@@ -1,0 +1,204 @@
+//! The record of one entity.
+
+use std::sync::Arc;
+
+use bytemuck::bytes_of;
+use farfield_shm::coords::{CellSize, WorldPosition};
+use farfield_shm::wire::EntityId;
+use glam::{DVec3, Vec3};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::Kind;
+use crate::content::{Body, Extent, Spawn};
+use crate::physics::{Footing, Motion, Pose, Solid};
+use crate::world::Span;
+use crate::world::data::Data;
+
+/// All of an entity's state. `K` is its kind: shared in memory, and an index when it is stored.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Entity<K = Arc<Kind>> {
+    pub id: EntityId,
+    pub kind: K,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub name: Option<Arc<str>>,
+    pub motion: Motion,
+    /// Scales its solid and its art, so that entities of many sizes can share a kind.
+    #[serde(default = "unstretched", skip_serializing_if = "is_unstretched")]
+    pub stretch: DVec3,
+    pub color: Vec3,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub acceleration: DVec3,
+    /// Force and torque that act in the next tick only.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub load: Option<Box<[DVec3; 2]>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub walker: Option<Box<Walker>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub data: Option<Data>,
+    /// Counts its teleports, and wraps.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub discontinuity: u16,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub asleep: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub set_aside: bool,
+}
+
+/// What a character tries to do. It holds until the character is steered again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Steering {
+    /// The level velocity that it wants, in metres a second.
+    pub velocity: DVec3,
+    /// Whether to jump, if it is on the ground. This alone lasts one tick.
+    pub jump: bool,
+}
+
+/// The state that only a character has.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Walker {
+    pub steering: Steering,
+    pub footing: Option<Footing>,
+}
+
+impl Entity {
+    pub fn new(id: EntityId, kind: Arc<Kind>, spawn: &Spawn) -> Self {
+        let body = kind.blueprint.body;
+        let pose = Pose { position: spawn.position, rotation: spawn.rotation };
+        let moving = Motion { pose, velocity: spawn.velocity, spin: spawn.spin };
+        Self {
+            id,
+            kind,
+            name: spawn.name.as_deref().map(Arc::from),
+            motion: if body == Body::Fixed { Motion { pose, ..Motion::default() } } else { moving },
+            stretch: DVec3::ONE,
+            color: spawn.color,
+            acceleration: spawn.acceleration,
+            load: None,
+            walker: (body == Body::Character).then(Box::default),
+            data: None,
+            discontinuity: 0,
+            asleep: false,
+            set_aside: false,
+        }
+    }
+
+    pub fn pose(&self) -> Pose {
+        self.motion.pose
+    }
+
+    pub fn position(&self) -> DVec3 {
+        self.motion.pose.position
+    }
+
+    /// Whether it is a member of a region while it is live.
+    pub fn is_movable(&self) -> bool {
+        !self.set_aside && matches!(self.kind.blueprint.body, Body::Dynamic | Body::Kinematic | Body::Character)
+    }
+
+    /// Whether the world moves it each tick, apart from what the solver does.
+    pub fn is_driven(&self) -> bool {
+        let thrusts = self.acceleration != DVec3::ZERO;
+        !self.set_aside
+            && match self.kind.blueprint.body {
+                Body::Character => true,
+                Body::Dynamic => self.load.is_some(),
+                Body::Kinematic => thrusts,
+                Body::None => thrusts || !self.motion.is_at_rest(),
+                Body::Fixed => false,
+            }
+    }
+
+    pub fn is_solid(&self) -> bool {
+        !self.set_aside && self.kind.solid.is_some()
+    }
+
+    /// Its solid, stretched. This may allocate.
+    pub fn solid(&self) -> Option<Solid> {
+        self.kind.solid.as_ref().map(|solid| solid.stretched(self.stretch, self.kind.blueprint.mass))
+    }
+
+    /// Holds its solid and its art.
+    pub fn extent(&self) -> Extent {
+        self.pose().place(self.local_extent())
+    }
+
+    /// Metres from its position to its farthest part, however it turns.
+    pub fn radius(&self) -> f64 {
+        let local = self.local_extent();
+        local.min.abs().max(local.max.abs()).length()
+    }
+
+    fn local_extent(&self) -> Extent {
+        Extent { min: self.kind.bounds.min * self.stretch, max: self.kind.bounds.max * self.stretch }
+    }
+
+    /// The cells that decide whether it is live: the one that holds its position, or all that it
+    /// touches if it is large.
+    pub fn home(&self, size: CellSize) -> Span {
+        if self.radius() > size.metres() / 2.0 {
+            return Span::of(self.extent(), size);
+        }
+        Span::cell(size.cell_of(WorldPosition(self.position())))
+    }
+
+    /// Changes whenever it is an obstacle in another place.
+    pub fn stamp(&self) -> u64 {
+        xxh3_64(bytes_of(&self.motion.pose))
+    }
+
+    /// A hash of every field. The world's hash holds the sum of these, which no order changes and
+    /// which is mended one entity at a time.
+    pub fn digest(&self) -> u64 {
+        let Self { id, kind, name, motion, stretch, color, acceleration, load, walker, data, .. } = self;
+        let mut words = [0_u64; 25];
+        words[..13].copy_from_slice(bytemuck::cast_ref::<_, [u64; 13]>(motion));
+        words[13..19].copy_from_slice(&bytemuck::cast::<_, [u64; 6]>([*stretch, *acceleration]));
+        let flags = u32::from(self.discontinuity) | u32::from(self.asleep) << 16 | u32::from(self.set_aside) << 17;
+        let [red, green, blue] = color.to_array().map(f32::to_bits);
+        words[19..21].copy_from_slice(&bytemuck::cast::<_, [u64; 2]>([red, green, blue, flags]));
+        words[21..24].copy_from_slice(&[id.0, kind.digest, data.as_ref().map_or(0, |data| data.digest)]);
+        if name.is_some() || load.is_some() || walker.is_some() {
+            words[24] = xxh3_64(&postcard::to_stdvec(&(name, load, walker)).expect("these are plain data"));
+        }
+        xxh3_64_with_seed(bytemuck::cast_slice(&words), id.0)
+    }
+}
+
+impl<K> Entity<K> {
+    /// The same entity with its kind in another form.
+    pub(super) fn with_kind<L>(self, kind: L) -> Entity<L> {
+        Entity {
+            id: self.id,
+            kind,
+            name: self.name,
+            motion: self.motion,
+            stretch: self.stretch,
+            color: self.color,
+            acceleration: self.acceleration,
+            load: self.load,
+            walker: self.walker,
+            data: self.data,
+            discontinuity: self.discontinuity,
+            asleep: self.asleep,
+            set_aside: self.set_aside,
+        }
+    }
+}
+
+/// Whether a field can be left out of a save. It compares bytes, since −0 equals 0 but hashes apart.
+fn is_default<T: Default + Serialize>(value: &T) -> bool {
+    let (mut own, mut default) = ([0; 32], [0; 32]);
+    let own = postcard::to_slice(value, &mut own);
+    own.is_ok() && own == postcard::to_slice(&T::default(), &mut default)
+}
+
+fn unstretched() -> DVec3 {
+    DVec3::ONE
+}
+
+fn is_unstretched(stretch: &DVec3) -> bool {
+    *stretch == DVec3::ONE
+}

@@ -1,0 +1,272 @@
+//! The table of live entities.
+//!
+//! Every change goes through it, so it keeps what is derived from them up to date at a cost that
+//! follows the changes. Slots depend on history, and nothing that a tick computes may depend on them.
+
+use std::collections::{BTreeMap, BTreeSet, btree_map};
+use std::sync::Arc;
+
+use farfield_shm::coords::CellSize;
+use farfield_shm::wire::EntityId;
+use rustc_hash::FxHashMap;
+
+use super::Entity;
+use super::marks::Marks;
+use crate::content::Extent;
+use crate::physics::{Index, Probe, Solid};
+use crate::world::Span;
+
+/// A live entity, with what is derived from it.
+#[derive(Debug)]
+pub(crate) struct Resident {
+    pub entity: Entity,
+    pub solid: Option<Solid>,
+    pub digest: u64,
+    pub home: Span,
+}
+
+/// The solids of one sort, found by place. It catches up only when it is asked something.
+#[derive(Debug, Default)]
+struct LazyIndex {
+    index: Index,
+    stale: Marks,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Live {
+    cell_size: CellSize,
+    slots: Vec<Option<Resident>>,
+    free: Vec<u32>,
+    by_id: FxHashMap<EntityId, u32>,
+    names: BTreeMap<Arc<str>, EntityId>,
+    digest: u64,
+    set_aside: u64,
+    observers: BTreeSet<EntityId>,
+    driven: BTreeSet<EntityId>,
+    homes: BTreeMap<Span, BTreeSet<EntityId>>,
+    /// Whether an entity has a home that none had when this was last taken.
+    has_new_home: bool,
+    /// The solids that can't move, and those that can.
+    indices: [LazyIndex; 2],
+    unpublished: Marks,
+    /// While a change may yet be undone: each entity as it was before it was touched.
+    undo: Option<Vec<(EntityId, Option<Entity>)>>,
+}
+
+impl Live {
+    pub fn new(cell_size: CellSize) -> Self {
+        Self { cell_size, ..Self::default() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.by_id.len()
+    }
+
+    /// The sum of the entities' digests.
+    pub fn digest(&self) -> u64 {
+        self.digest
+    }
+
+    pub fn set_aside(&self) -> u64 {
+        self.set_aside
+    }
+
+    pub fn resident(&self, id: EntityId) -> Option<&Resident> {
+        self.slots[*self.by_id.get(&id)? as usize].as_ref()
+    }
+
+    pub fn get(&self, id: EntityId) -> Option<&Entity> {
+        self.resident(id).map(|resident| &resident.entity)
+    }
+
+    pub fn named(&self, name: &str) -> Option<EntityId> {
+        self.names.get(name).copied()
+    }
+
+    /// In no fixed order.
+    pub fn iter(&self) -> impl Iterator<Item = &Resident> {
+        self.slots.iter().flatten()
+    }
+
+    pub fn observers(&self) -> impl Iterator<Item = EntityId> {
+        self.observers.iter().copied()
+    }
+
+    /// The entities that are [driven](Entity::is_driven), in order of id.
+    pub fn driven(&self) -> impl Iterator<Item = EntityId> {
+        self.driven.iter().copied()
+    }
+
+    /// Every span that is some entity's home.
+    pub fn homes(&self) -> impl Iterator<Item = Span> {
+        self.homes.keys().copied()
+    }
+
+    pub fn at_home(&self, home: Span) -> impl Iterator<Item = EntityId> {
+        self.homes.get(&home).into_iter().flatten().copied()
+    }
+
+    pub fn take_has_new_home(&mut self) -> bool {
+        std::mem::take(&mut self.has_new_home)
+    }
+
+    pub fn insert(&mut self, entity: Entity) {
+        let id = entity.id;
+        self.remember(id);
+        let slot = self.free.pop().unwrap_or_else(|| {
+            self.slots.push(None);
+            self.slots.len() as u32 - 1
+        });
+        let resident =
+            Resident { solid: entity.solid(), digest: entity.digest(), home: entity.home(self.cell_size), entity };
+        let entity = &resident.entity;
+        self.by_id.insert(id, slot);
+        self.names.extend(entity.name.clone().map(|name| (name, id)));
+        self.observers.extend(entity.kind.blueprint.observer.then_some(id));
+        self.driven.extend(entity.is_driven().then_some(id));
+        self.digest = self.digest.wrapping_add(resident.digest);
+        self.set_aside += u64::from(entity.set_aside);
+        self.move_in(id, resident.home);
+        self.mark(slot, entity.is_movable());
+        self.slots[slot as usize] = Some(resident);
+    }
+
+    pub fn remove(&mut self, id: EntityId) -> Option<Entity> {
+        self.remember(id);
+        let slot = self.by_id.remove(&id)?;
+        let Resident { entity, digest, home, .. } = self.slots[slot as usize].take()?;
+        self.free.push(slot);
+        if let Some(name) = &entity.name {
+            self.names.remove(name);
+        }
+        self.observers.remove(&id);
+        self.driven.remove(&id);
+        self.digest = self.digest.wrapping_sub(digest);
+        self.set_aside -= u64::from(entity.set_aside);
+        self.move_out(id, home);
+        self.mark(slot, entity.is_movable());
+        Some(entity)
+    }
+
+    /// Changes an entity. Its id, name, kind and stretch must stay as they are.
+    pub fn edit<T>(&mut self, id: EntityId, change: impl FnOnce(&mut Entity, Option<&Solid>) -> T) -> Option<T> {
+        self.remember(id);
+        let slot = *self.by_id.get(&id)?;
+        let Resident { entity, solid, digest, home } = self.slots[slot as usize].as_mut()?;
+        let (was_driven, was_movable, was_set_aside) = (entity.is_driven(), entity.is_movable(), entity.set_aside);
+        let result = change(entity, solid.as_ref());
+
+        let old_digest = std::mem::replace(digest, entity.digest());
+        if *digest == old_digest {
+            return Some(result);
+        }
+        self.digest = self.digest.wrapping_sub(old_digest).wrapping_add(*digest);
+        self.set_aside = self.set_aside + u64::from(entity.set_aside) - u64::from(was_set_aside);
+        match (was_driven, entity.is_driven()) {
+            (false, true) => _ = self.driven.insert(id),
+            (true, false) => _ = self.driven.remove(&id),
+            _ => {}
+        }
+        let (is_movable, new_home) = (entity.is_movable(), entity.home(self.cell_size));
+        let old_home = std::mem::replace(home, new_home);
+        if new_home != old_home {
+            self.move_out(id, old_home);
+            self.move_in(id, new_home);
+        }
+        self.mark(slot, was_movable);
+        self.mark(slot, is_movable);
+        Some(result)
+    }
+
+    fn move_in(&mut self, id: EntityId, home: Span) {
+        let residents = self.homes.entry(home).or_default();
+        self.has_new_home |= residents.is_empty();
+        residents.insert(id);
+    }
+
+    fn move_out(&mut self, id: EntityId, home: Span) {
+        if let btree_map::Entry::Occupied(mut residents) = self.homes.entry(home) {
+            residents.get_mut().remove(&id);
+            if residents.get().is_empty() {
+                residents.remove();
+            }
+        }
+    }
+
+    fn mark(&mut self, slot: u32, is_movable: bool) {
+        self.indices[usize::from(is_movable)].stale.mark(slot);
+        self.unpublished.mark(slot);
+    }
+
+    /// Visits each slot that has changed since the last call, with what it now holds.
+    pub fn take_unpublished(&mut self, mut visit: impl FnMut(u32, Option<&Entity>)) {
+        self.unpublished.take(|slot| visit(slot, self.slots[slot as usize].as_ref().map(|resident| &resident.entity)));
+    }
+
+    /// Marks every slot as changed, for a publisher that has seen none of them.
+    pub fn unpublish_all(&mut self) {
+        (0..self.slots.len() as u32).for_each(|slot| self.unpublished.mark(slot));
+    }
+
+    pub fn in_slot(&self, slot: u32) -> Option<&Entity> {
+        self.slots.get(slot as usize)?.as_ref().map(|resident| &resident.entity)
+    }
+
+    /// Starts to remember changes, until [`end_undo`](Self::end_undo).
+    pub fn begin_undo(&mut self) {
+        self.undo = Some(Vec::new());
+    }
+
+    /// Keeps the changes since [`begin_undo`](Self::begin_undo), or takes them all back.
+    pub fn end_undo(&mut self, keep: bool) {
+        for (id, before) in self.undo.take().filter(|_| !keep).into_iter().flatten().rev() {
+            self.remove(id);
+            before.into_iter().for_each(|entity| self.insert(entity));
+        }
+    }
+
+    fn remember(&mut self, id: EntityId) {
+        if let Some(mut undo) = self.undo.take() {
+            undo.push((id, self.get(id).cloned()));
+            self.undo = Some(undo);
+        }
+    }
+
+    /// The solid entities that overlap `area` and can or can't move, in order of id.
+    pub fn solids_in(&mut self, area: Extent, movable: bool) -> Vec<&Resident> {
+        self.catch_up(movable);
+        let near =
+            self.indices[usize::from(movable)].index.near(area).filter_map(|slot| self.slots[slot as usize].as_ref());
+        let mut found: Vec<_> = near.filter(|resident| resident.entity.extent().overlaps(area)).collect();
+        found.sort_unstable_by_key(|resident| resident.entity.id);
+        found
+    }
+
+    /// The solid entities that `probe` may hit, in no fixed order.
+    pub fn solids_along(&mut self, probe: &Probe<'_>) -> impl Iterator<Item = &Resident> {
+        self.catch_up(false);
+        self.catch_up(true);
+        self.indices
+            .iter()
+            .flat_map(|lazy| lazy.index.along(probe))
+            .filter_map(|slot| self.slots[slot as usize].as_ref())
+    }
+
+    fn catch_up(&mut self, movable: bool) {
+        let LazyIndex { index, stale } = &mut self.indices[usize::from(movable)];
+        let extent = |slot: u32| {
+            let entity = &self.slots[slot as usize].as_ref()?.entity;
+            (entity.is_solid() && entity.is_movable() == movable).then(|| entity.extent())
+        };
+        // Moving a leaf costs about as much as building the tree over four.
+        if stale.len() > 16 && stale.len() * 4 > index.len() {
+            let mut slots: Vec<_> = index.numbers().collect();
+            stale.take(|slot| slots.push(slot));
+            slots.sort_unstable();
+            slots.dedup();
+            *index = Index::of(slots.into_iter().filter_map(|slot| Some((slot, extent(slot)?))));
+        } else {
+            stale.take(|slot| index.set(slot, extent(slot)));
+        }
+    }
+}

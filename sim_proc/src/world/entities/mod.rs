@@ -1,0 +1,15 @@
+//! Entities: their records, the table of live ones, and their stored form.
+
+mod batch;
+mod entity;
+mod kind;
+mod live;
+mod marks;
+mod view;
+
+pub(crate) use batch::Batch;
+pub(crate) use entity::Entity;
+pub use entity::Steering;
+pub(crate) use kind::{Kind, Kinds};
+pub(crate) use live::{Live, Resident};
+pub use view::EntityView;

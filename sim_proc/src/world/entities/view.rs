@@ -1,0 +1,94 @@
+//! An entity as a game reads it.
+
+use farfield_shm::wire::EntityId;
+use glam::{DQuat, DVec3, Vec3};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::Entity;
+use crate::content::Blueprint;
+
+/// One entity, to read.
+#[derive(Clone, Copy, Debug)]
+pub struct EntityView<'a> {
+    pub(in crate::world) entity: &'a Entity,
+    pub(in crate::world) frozen: bool,
+}
+
+impl<'a> EntityView<'a> {
+    /// Its id.
+    pub fn id(self) -> EntityId {
+        self.entity.id
+    }
+
+    /// Its name, if it has one.
+    pub fn name(self) -> Option<&'a str> {
+        self.entity.name.as_deref()
+    }
+
+    /// What it is.
+    pub fn blueprint(self) -> &'a Blueprint {
+        &self.entity.kind.blueprint
+    }
+
+    /// In metres.
+    pub fn position(self) -> DVec3 {
+        self.entity.position()
+    }
+
+    /// A unit quaternion.
+    pub fn rotation(self) -> DQuat {
+        self.entity.pose().rotation
+    }
+
+    /// Of its centre of mass, in metres a second.
+    pub fn velocity(self) -> DVec3 {
+        self.entity.motion.velocity
+    }
+
+    /// In radians a second, about the space's axes.
+    pub fn spin(self) -> DVec3 {
+        self.entity.motion.spin
+    }
+
+    /// Its constant thrust, in metres a second squared.
+    pub fn acceleration(self) -> DVec3 {
+        self.entity.acceleration
+    }
+
+    /// Linear RGB.
+    pub fn color(self) -> Vec3 {
+        self.entity.color
+    }
+
+    /// In kilograms, if it is solid.
+    pub fn mass(self) -> Option<f64> {
+        self.entity.solid().map(|solid| solid.kilograms())
+    }
+
+    /// What it stands on, if it is a character on the ground. Terrain is [`EntityId::NONE`].
+    pub fn ground(self) -> Option<EntityId> {
+        Some(self.entity.walker.as_ref()?.footing?.ground)
+    }
+
+    /// Whether it has come to rest, and costs nothing until it is disturbed.
+    pub fn is_asleep(self) -> bool {
+        self.entity.asleep
+    }
+
+    /// Whether it is outside the live area, where it can be read but not changed.
+    pub fn is_frozen(self) -> bool {
+        self.frozen
+    }
+
+    /// Whether it has been [set aside](crate::world::Event::SetAside).
+    pub fn is_set_aside(self) -> bool {
+        self.entity.set_aside
+    }
+
+    /// The game's data on it, if it has any that reads as `T`. Fields that `T` has gained since the
+    /// data was set take their values from `T::default()`.
+    pub fn data<T: DeserializeOwned + Serialize + Default>(self) -> Option<T> {
+        self.entity.data.as_ref()?.read().ok()
+    }
+}

@@ -1,0 +1,70 @@
+//! What a game and its subscribers are told.
+
+use farfield_shm::coords::Cell;
+use farfield_shm::wire::{EntityId, PlayerId};
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+/// Something that happened since the game last ticked. Terrain appears as [`EntityId::NONE`].
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Event {
+    /// Two solids began to touch.
+    ContactBegan {
+        /// The one with the lesser id.
+        a: EntityId,
+        /// The other.
+        b: EntityId,
+        /// Where.
+        point: DVec3,
+        /// From `a` toward `b`.
+        normal: DVec3,
+        /// How fast they were closing, in metres a second.
+        speed: f64,
+    },
+    /// Two solids parted, or one was removed.
+    ContactEnded {
+        /// The one with the lesser id.
+        a: EntityId,
+        /// The other.
+        b: EntityId,
+    },
+    /// Something entered a sensor.
+    SensorEntered {
+        /// The sensor.
+        sensor: EntityId,
+        /// What entered it.
+        entity: EntityId,
+    },
+    /// Something left a sensor, or one of the two was removed.
+    SensorLeft {
+        /// The sensor.
+        sensor: EntityId,
+        /// What left it.
+        entity: EntityId,
+    },
+    /// A player connected, for the first time or again.
+    Joined {
+        /// Who.
+        player: PlayerId,
+    },
+    /// A player disconnected. Their entity stays.
+    Left {
+        /// Who.
+        player: PlayerId,
+    },
+    /// A body fell past [`MAX_FALL`](crate::limits::MAX_FALL), or its numbers stopped being finite.
+    /// It is neither solid nor drawn until it is teleported.
+    SetAside {
+        /// The body.
+        entity: EntityId,
+    },
+    /// A cell's entities came back to life.
+    Thawed {
+        /// The cell; for entities that lie across several, the least of them.
+        cell: Cell,
+        /// How many ticks they slept.
+        ticks: u64,
+    },
+}

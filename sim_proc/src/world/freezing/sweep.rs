@@ -1,0 +1,114 @@
+//! Deciding, once a tick, what freezes and what thaws.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use farfield_shm::wire::EntityId;
+use glam::DVec3;
+
+use super::parcel::Contents;
+use super::{Parcel, Sleeper};
+use crate::world::touching::pair;
+use crate::world::{Entity, Event, Halt, Span, World};
+
+impl World {
+    /// Moves the live area with the observers, and thaws all that it has come to cover.
+    pub(in crate::world) fn thaw(&mut self) -> Result<(), Halt> {
+        let Some(radius) = self.settings().live_radius else { return Ok(()) };
+        let observers = self.observers().map(|entity| (entity.id, entity.position())).collect::<BTreeMap<_, DVec3>>();
+        let Some(gained) = self.state.area.follow(observers, radius) else { return Ok(()) };
+        self.may_have_strays = true;
+        for area in gained {
+            let spans: Vec<_> = self.frozen.spans_in(area).filter(|&span| self.is_live(span)).collect();
+            for span in spans {
+                self.frozen.remove(span).into_iter().try_for_each(|sleeper| self.wake(sleeper))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The entities that keep the world live: those marked so, and those of connected players.
+    pub(crate) fn observers(&self) -> impl Iterator<Item = &Entity> {
+        let players = self.players().filter(|player| player.is_connected()).filter_map(|player| player.observer());
+        self.live.observers().chain(players).filter_map(|id| self.live.get(id).or_else(|| self.frozen.tracked(id)))
+    }
+
+    pub(crate) fn is_live(&self, span: Span) -> bool {
+        self.state.area.covers(span, self.settings())
+    }
+
+    fn wake(&mut self, Sleeper { parcel, since }: Sleeper) -> Result<(), Halt> {
+        let contents = parcel.open()?;
+        for entity in &contents.entities {
+            self.frozen.untrack(entity.id);
+            self.disturb_place_of(entity);
+            self.enter(entity.clone());
+        }
+        for &(id, link) in &contents.joints {
+            Arc::make_mut(&mut self.state.joints).insert(id, link);
+            self.regions.pending.joints.insert(id);
+        }
+        self.state.events.push(Event::Thawed { cell: parcel.label.span.min, ticks: self.state.tick - since });
+        Ok(())
+    }
+
+    /// Freezes each group of entities that lies wholly outside the live area.
+    pub(in crate::world) fn freeze(&mut self) {
+        self.may_have_strays |= self.live.take_has_new_home();
+        if self.settings().live_radius.is_none() || !self.may_have_strays {
+            return;
+        }
+        let outside: BTreeSet<_> = self.live.homes().filter(|&home| !self.is_live(home)).collect();
+        self.may_have_strays = !outside.is_empty();
+
+        let mut strays: BTreeSet<_> = outside.iter().flat_map(|&home| self.live.at_home(home)).collect();
+        let mut leavers = BTreeMap::<Span, Vec<EntityId>>::new();
+        while let Some(stray) = strays.pop_first() {
+            let (group, span) = self.group_of(stray);
+            group.iter().for_each(|member| _ = strays.remove(member));
+            if let Some(span) = span.filter(|span| outside.contains(span) || !self.is_live(*span)) {
+                leavers.entry(span).or_default().extend(group);
+            }
+        }
+        let players: BTreeSet<_> = self.players().filter_map(|player| player.entity()).collect();
+        leavers.into_iter().for_each(|(span, members)| self.put_to_sleep(span, &members, &players));
+    }
+
+    /// All that is joined to `first` by joints and by bodies that touch, and the cells that hold it.
+    /// The search gives up, and gives no cells, once it finds a member in the live area.
+    fn group_of(&self, first: EntityId) -> (BTreeSet<EntityId>, Option<Span>) {
+        let is_movable = |id| self.live.get(id).is_some_and(Entity::is_movable);
+        let (mut group, mut frontier, mut span) = (BTreeSet::from([first]), vec![first], None::<Span>);
+        while let Some(id) = frontier.pop() {
+            let Some(home) = self.live.resident(id).map(|resident| resident.home) else { continue };
+            if span.is_some_and(|span| !span.contains(home)) && self.is_live(home) {
+                return (group, None);
+            }
+            span = Some(span.map_or(home, |span| span.union(home)));
+            let touched =
+                self.touching.of(id).filter(|&(other, sensor)| sensor.is_none() && is_movable(id) && is_movable(other));
+            let jointed = self.state.joints.of(id).flat_map(|(_, link)| link.ends());
+            frontier.extend(touched.map(|(other, _)| other).chain(jointed).filter(|&other| group.insert(other)));
+        }
+        (group, span)
+    }
+
+    fn put_to_sleep(&mut self, span: Span, members: &[EntityId], players: &BTreeSet<EntityId>) {
+        let mut contents = Contents::default();
+        for &id in members {
+            contents.joints.extend(self.take_joints_of(id));
+            let Some(entity) = self.leave(id) else { continue };
+            if entity.is_movable() {
+                // Nothing parts, so nothing is told.
+                let touched: Vec<_> = self.touching.of(id).map(|(other, _)| pair(id, other)).collect();
+                touched.into_iter().for_each(|pair| _ = self.touching.remove(pair));
+                self.disturb_place_of(&entity);
+            }
+            if entity.name.is_some() || players.contains(&id) {
+                self.frozen.track(entity.clone());
+            }
+            contents.entities.push(entity);
+        }
+        self.frozen.insert(Sleeper { parcel: Parcel::new(span, contents, &self.kinds).into(), since: self.state.tick });
+    }
+}

@@ -1,0 +1,42 @@
+//! The world, and the game that runs in it.
+//!
+//! An entity's record is the truth about it. Rapier is told of changes just before it steps and is
+//! read back just after, so between ticks the world can be changed, undone, hashed and saved
+//! without touching the solver.
+
+mod api;
+mod data;
+mod entities;
+mod error;
+mod event;
+mod freezing;
+mod game;
+mod joints;
+mod players;
+mod populate;
+mod random;
+mod regions;
+mod simulation;
+mod snapshot;
+mod span;
+mod state;
+mod tick;
+mod touching;
+
+pub use api::{Hit, JointView, Ray};
+pub use data::Stored;
+pub(crate) use entities::{Entity, Kind};
+pub use entities::{EntityView, Steering};
+pub use error::{Halt, WorldError};
+pub use event::Event;
+pub use freezing::Vault;
+pub use game::{Game, GameKind};
+pub(crate) use players::Viewpoint;
+pub use players::{Camera, Input, Player};
+pub use random::Random;
+pub use simulation::Simulation;
+pub use snapshot::{Encoded, RestoreError, Snapshot};
+pub(crate) use span::Span;
+pub use state::World;
+
+pub use crate::physics::{Joint, JointId, Motor};

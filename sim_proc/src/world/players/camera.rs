@@ -1,0 +1,135 @@
+//! Where each player, and everyone else, looks from.
+
+use farfield_shm::coords::{rotation_from_ypr, yaw_pitch_of};
+use farfield_shm::wire::{EntityId, PlayerId};
+use glam::{DQuat, DVec3};
+use serde::{Deserialize, Serialize};
+
+use crate::content::Shape;
+use crate::limits::MAX_REACH;
+use crate::physics::Pose;
+use crate::world::api::check_point;
+use crate::world::{Entity, Ray, World, WorldError};
+
+/// How far up from an entity's origin to its top its eyes are.
+const EYE_LEVEL: f64 = 0.85;
+/// Metres that a chase camera keeps from walls.
+const CLEARANCE: f64 = 0.2;
+
+/// How a player sees the world.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Camera {
+    /// As the scene's `[camera]` table says.
+    #[default]
+    Scene,
+    /// From the eyes of their entity, along their gaze.
+    FirstPerson,
+    /// From behind their entity, along their gaze. It comes closer when a wall is in the way.
+    Chase {
+        /// In metres.
+        distance: f64,
+    },
+    /// From where the game says.
+    Placed {
+        /// Where it is.
+        eye: DVec3,
+        /// What it looks at.
+        target: DVec3,
+    },
+}
+
+impl Camera {
+    /// A chase camera that suits a person.
+    pub const CHASE: Self = Self::Chase { distance: 5.0 };
+
+    pub(super) fn check(self) -> Result<(), WorldError> {
+        match self {
+            Self::Scene | Self::FirstPerson => Ok(()),
+            Self::Chase { distance } => WorldError::unless(
+                distance > 0.0 && distance <= MAX_REACH,
+                "a chase camera's distance must be positive and finite",
+            ),
+            Self::Placed { eye, target } => check_point("the camera's eye", eye).and(check_point("its target", target)),
+        }
+    }
+}
+
+/// A camera, worked out for this tick.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Viewpoint {
+    pub pose: Pose,
+    /// Metres to what it shows.
+    pub focus: f64,
+    /// Whether the world moves it, or only says where it starts.
+    pub is_driven: bool,
+    pub follows: EntityId,
+    pub hides: EntityId,
+    pub discontinuity: u16,
+}
+
+impl World {
+    /// Where a player's eyes are, if they have an entity. Aim from here along their
+    /// [gaze](super::Player::gaze).
+    pub fn eye(&self, player: PlayerId) -> Option<DVec3> {
+        Some(eye_of(self.entity(self.player(player)?.entity?)?.entity))
+    }
+
+    /// The scene's camera.
+    pub(crate) fn scene_viewpoint(&self) -> Viewpoint {
+        let camera = &self.stage.camera;
+        let rotation = rotation_from_ypr(camera.yaw.to_radians(), camera.pitch.to_radians(), 0.0);
+        let start = Viewpoint {
+            pose: Pose { position: camera.position, rotation },
+            focus: camera.focus,
+            ..Viewpoint::default()
+        };
+        let mount = self.stage.camera_mount.and_then(|(id, offset)| Some((self.entity(id)?.entity, offset)));
+        mount.map_or(start, |(entity, offset)| Viewpoint {
+            pose: Pose { position: entity.position() + offset, rotation },
+            is_driven: true,
+            follows: entity.id,
+            discontinuity: entity.discontinuity,
+            ..start
+        })
+    }
+
+    /// A player's camera, unless it is the scene's.
+    pub(crate) fn viewpoint(&mut self, id: PlayerId) -> Option<Viewpoint> {
+        let player = self.player(id)?;
+        let (camera, gaze) = (player.camera, player.gaze());
+        let driven = Viewpoint { is_driven: true, discontinuity: player.cuts, ..Viewpoint::default() };
+        if let Camera::Placed { eye, target } = camera {
+            let (yaw, pitch) = yaw_pitch_of(target - eye);
+            let pose = Pose { position: eye, rotation: rotation_from_ypr(yaw, pitch, 0.0) };
+            return Some(Viewpoint { pose, focus: eye.distance(target), ..driven });
+        }
+        let entity = self.entity(player.entity?)?.entity;
+        let at_eyes = Viewpoint {
+            pose: Pose { position: eye_of(entity), rotation: rotation_from_ypr(player.yaw, player.pitch, 0.0) },
+            focus: 4.0 * entity.radius().max(CLEARANCE),
+            follows: entity.id,
+            discontinuity: player.cuts.wrapping_add(entity.discontinuity),
+            ..driven
+        };
+        match camera {
+            Camera::FirstPerson => Some(Viewpoint { hides: entity.id, ..at_eyes }),
+            Camera::Chase { distance } => {
+                // Looking over the head keeps the entity out of the line of sight.
+                let (radius, pivot) = (entity.radius(), at_eyes.pose.position);
+                let back = -gaze * distance + at_eyes.pose.rotation * DVec3::Y * radius.min(distance / 8.0);
+                let ray = Ray::new(pivot, back, back.length()).ignoring(entity.id);
+                let wall = self.cast_shape(&Shape::Sphere(CLEARANCE), DQuat::IDENTITY, ray).ok().flatten();
+                let back = wall.map_or(back, |wall| back.normalize() * wall.distance);
+                let hides = if back.length() < radius { at_eyes.follows } else { EntityId::NONE };
+                Some(Viewpoint { pose: Pose { position: pivot + back, ..at_eyes.pose }, hides, ..at_eyes })
+            }
+            Camera::Scene | Camera::Placed { .. } => None,
+        }
+    }
+}
+
+fn eye_of(entity: &Entity) -> DVec3 {
+    entity.position() + DVec3::Y * (entity.kind.bounds.max.y * entity.stretch.y * EYE_LEVEL)
+}

@@ -1,0 +1,47 @@
+//! What the default controls do: look about, change camera, and steer a character.
+
+use std::f64::consts::TAU;
+
+use farfield_shm::coords::forward;
+use glam::DVec3;
+
+use super::Camera;
+use crate::world::{Steering, World};
+
+/// Radians. Looking straight up or down would leave the yaw undefined.
+const MAX_PITCH: f64 = 1.55;
+/// Running speed over walking speed.
+const RUN: f64 = 2.0;
+
+impl World {
+    pub(in crate::world) fn steer_players(&mut self) {
+        let mut steerings = Vec::new();
+        for player in self.state.players.values_mut().filter(|player| player.connected) {
+            let input = &player.input;
+            player.yaw = (player.yaw + input.axis("look_x").to_radians()) % TAU;
+            player.pitch = (player.pitch + input.axis("look_y").to_radians()).clamp(-MAX_PITCH, MAX_PITCH);
+            if input.was_pressed("camera") {
+                player.cuts = player.cuts.wrapping_add(1);
+                player.camera = match player.camera {
+                    Camera::FirstPerson => Camera::CHASE,
+                    Camera::Chase { .. } => Camera::FirstPerson,
+                    other => other,
+                };
+            }
+
+            let Some(entity) = player.entity.and_then(|id| self.live.get(id)).filter(|entity| entity.is_driven())
+            else {
+                continue;
+            };
+            let ahead = forward(player.yaw, 0.0);
+            let heading =
+                (ahead * input.axis("move_y") + ahead.cross(DVec3::Y) * input.axis("move_x")).clamp_length_max(1.0);
+            let speed = entity.kind.blueprint.gait.speed * if input.is_down("run") { RUN } else { 1.0 };
+            let steering = Steering { velocity: heading * speed, jump: input.is_down("jump") };
+            steerings.extend(entity.walker.is_some().then_some((entity.id, steering)));
+        }
+        for (id, steering) in steerings {
+            self.live.edit(id, |entity, _| entity.walker.get_or_insert_default().steering = steering);
+        }
+    }
+}

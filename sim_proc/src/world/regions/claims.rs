@@ -1,0 +1,83 @@
+//! Claiming cells, and merging the regions whose claims meet.
+
+use std::collections::BTreeSet;
+
+use farfield_shm::coords::CellSize;
+use farfield_shm::wire::EntityId;
+
+use super::{RegionId, Territory};
+use crate::content::Extent;
+use crate::physics::Region;
+use crate::world::{Entity, Span, World};
+
+/// Claims are never made on a finer grid than this, as a power of two: 64 m. On a finer one most
+/// bodies would change their claims in most ticks.
+const MIN_GRID_LOG2: u32 = 6;
+/// Metres that a body may be pushed in a tick, beyond what its own speed explains.
+const MARGIN: f64 = 2.0;
+
+impl World {
+    /// The grid that claims are made on.
+    pub(in crate::world) fn claim_grid(&self) -> CellSize {
+        let cell_size = self.settings().cell_size;
+        CellSize::from_log2(cell_size.log2().max(MIN_GRID_LOG2)).unwrap_or(cell_size)
+    }
+
+    /// The cells that `entity` could touch in the next tick.
+    pub(super) fn reach_of(&self, entity: &Entity) -> Span {
+        let seconds = self.tick_seconds();
+        let gain = (entity.acceleration + self.settings().gravity) * seconds;
+        let travel = 2.0 * (entity.motion.velocity + gain) * seconds;
+        Span::of(Extent::around(entity.position(), entity.radius() + MARGIN).swept(travel), self.claim_grid())
+    }
+
+    /// Claims `reach` for `owner`, or for a body that has no region yet. Returns the region that has
+    /// it afterwards, into which every other with a claim there has been merged.
+    pub(super) fn claim(&mut self, reach: Span, owner: Option<RegionId>) -> RegionId {
+        let (mut rivals, mut is_claimed) = (BTreeSet::from_iter(owner), false);
+        for (span, &region) in self.regions.claims.overlapping(reach) {
+            rivals.insert(region);
+            is_claimed |= span.contains(reach);
+        }
+        let id = self.merge(rivals).unwrap_or_else(|| self.found_region());
+        if !is_claimed {
+            self.regions.claims.insert(reach, id);
+            let territory = self.regions.territory(id);
+            territory.claims.insert(reach);
+            territory.fresh.push(reach);
+        }
+        id
+    }
+
+    pub(super) fn found_region(&mut self) -> RegionId {
+        let region = Region::new(self.settings().gravity, self.tick_seconds());
+        let territory = Territory { region, claims: BTreeSet::new(), fresh: Vec::new(), stale: false, loose: false };
+        self.regions.next_id += 1;
+        self.regions.all.insert(self.regions.next_id, territory);
+        self.regions.next_id
+    }
+
+    /// Merges regions into the largest of them, whose solver keeps its contacts.
+    pub(super) fn merge(&mut self, ids: BTreeSet<RegionId>) -> Option<RegionId> {
+        let kept = ids.iter().copied().max_by_key(|id| self.regions.all[id].region.members().len())?;
+        for id in ids.into_iter().filter(|&id| id != kept) {
+            let Territory { region, claims, .. } = self.regions.territory(id);
+            let (members, claims): (Vec<_>, _) = (region.members().collect(), std::mem::take(claims));
+            members.into_iter().for_each(|member| self.transfer(member, kept));
+            claims.iter().for_each(|&span| self.regions.claims.insert(span, kept));
+            self.regions.all.remove(&id);
+
+            let territory = self.regions.territory(kept);
+            territory.fresh.extend(&claims);
+            territory.claims.extend(claims);
+            territory.loose = true;
+        }
+        Some(kept)
+    }
+
+    /// Moves a member to another region. Its joints follow before the next step.
+    pub(super) fn transfer(&mut self, id: EntityId, to: RegionId) {
+        let Some(reach) = self.dismiss(id) else { return };
+        self.admit(id, to, reach);
+    }
+}

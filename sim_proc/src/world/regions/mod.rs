@@ -1,0 +1,81 @@
+//! Shares the bodies that can move out among regions, which step apart and in parallel.
+//!
+//! Each body claims the cells that it could reach in a tick. Bodies whose claims overlap, or that
+//! are jointed, are in one region. Regions merge the moment that their claims meet, and split at
+//! intervals. All of it follows from ids and positions, so it is the same on every run.
+
+mod claims;
+mod obstacles;
+mod split;
+mod step;
+mod sync;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use farfield_shm::wire::EntityId;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::span::{Span, SpanMap};
+use super::touching::Pair;
+use crate::physics::{JointId, Region};
+
+type RegionId = u64;
+
+/// The solver's side of the world. It can be built again from the entities, though the result
+/// won't go on bit for bit as this would have.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Regions {
+    all: BTreeMap<RegionId, Territory>,
+    next_id: RegionId,
+    claims: SpanMap<RegionId>,
+    members: FxHashMap<EntityId, Member>,
+    joints: BTreeMap<JointId, RegionId>,
+    pub pending: Pending,
+    /// Pairs whose touching must be looked at after the next step.
+    #[serde(skip)]
+    suspects: Vec<Pair>,
+}
+
+/// What has changed since the regions were last told.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Pending {
+    pub entities: BTreeSet<EntityId>,
+    pub joints: BTreeSet<JointId>,
+    /// Bodies that the solver has taken within reach of other cells.
+    reaches: BTreeSet<EntityId>,
+    /// Places where obstacles have come or gone.
+    pub places: BTreeSet<Span>,
+}
+
+/// A region, and the cells that it has claimed.
+#[derive(Clone, Serialize, Deserialize)]
+struct Territory {
+    region: Region,
+    claims: BTreeSet<Span>,
+    /// Claims whose obstacles it has yet to take in.
+    fresh: Vec<Span>,
+    /// Whether it may hold obstacles that have gone or moved.
+    stale: bool,
+    /// Whether it may have come apart, or may hold claims that no member needs.
+    loose: bool,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Member {
+    region: RegionId,
+    /// The cells that it could reach, when last looked at.
+    reach: Span,
+    /// The entity's count of teleports, when the region was last told.
+    discontinuity: u16,
+}
+
+impl Regions {
+    pub fn len(&self) -> usize {
+        self.all.len()
+    }
+
+    fn territory(&mut self, id: RegionId) -> &mut Territory {
+        self.all.get_mut(&id).expect("members, joints and claims name only regions that exist")
+    }
+}

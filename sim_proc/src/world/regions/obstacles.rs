@@ -1,0 +1,53 @@
+//! Makes solid all that a region's bodies could reach: fixed entities, and frozen ones.
+
+use rustc_hash::FxHashSet;
+
+use super::RegionId;
+use crate::physics::{Obstacle, ObstacleKey, Region};
+use crate::world::{Entity, Halt, Span, World};
+
+impl World {
+    /// Notes that `entity`, as it now stands, is an obstacle that has come or is about to go.
+    pub(in crate::world) fn disturb_place_of(&mut self, entity: &Entity) {
+        if entity.is_solid() {
+            self.regions.pending.places.insert(Span::of(entity.extent(), self.claim_grid()));
+        }
+    }
+
+    pub(super) fn sync_obstacles(&mut self) -> Result<(), Halt> {
+        for place in std::mem::take(&mut self.regions.pending.places) {
+            for (_, id) in self.regions.claims.overlapping(place) {
+                self.regions.all.entry(*id).and_modify(|territory| territory.stale = true);
+            }
+        }
+        let behind = self.regions.all.iter().filter(|(_, territory)| territory.stale || !territory.fresh.is_empty());
+        behind.map(|(&id, _)| id).collect::<Vec<_>>().into_iter().try_for_each(|id| self.furnish(id))
+    }
+
+    fn furnish(&mut self, id: RegionId) -> Result<(), Halt> {
+        let grid = self.claim_grid();
+        let territory = self.regions.territory(id);
+        let (fresh, is_stale) = (std::mem::take(&mut territory.fresh), std::mem::take(&mut territory.stale));
+        let claims = if is_stale { territory.claims.iter().copied().collect() } else { fresh };
+
+        let mut wanted = FxHashSet::default();
+        for area in claims.into_iter().map(|claim| claim.extent(grid)) {
+            let region = &mut territory.region;
+            for resident in self.live.solids_in(area, false) {
+                wanted.insert(put_entity(region, &resident.entity));
+            }
+            self.frozen.for_each_solid(area, |entity| _ = wanted.insert(put_entity(region, entity)))?;
+        }
+        if is_stale {
+            territory.region.retain_obstacles(|key| wanted.contains(&key));
+        }
+        Ok(())
+    }
+}
+
+fn put_entity(region: &mut Region, entity: &Entity) -> ObstacleKey {
+    let key = ObstacleKey::Entity(entity.id);
+    let obstacle = || Some(Obstacle { blueprint: &entity.kind.blueprint, solid: entity.solid()?, pose: entity.pose() });
+    region.put_obstacle(key, entity.stamp(), obstacle);
+    key
+}

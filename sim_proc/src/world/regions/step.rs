@@ -1,0 +1,152 @@
+//! Steps the regions, and reads back what they did.
+
+use farfield_shm::coords::rotation_from_ypr;
+use farfield_shm::coords::yaw_pitch_of;
+use farfield_shm::wire::EntityId;
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::RegionId;
+use crate::content::Body;
+use crate::limits::{MAX_COORDINATE, MAX_FALL};
+use crate::physics::{Arrival, Motion, Moved, Stride, Touch};
+use crate::world::touching::{Pair, pair};
+use crate::world::{Event, Halt, World};
+
+/// How quickly a character turns to face the way that it is steered, per second.
+const TURN_RATE: f64 = 14.0;
+
+impl World {
+    /// One tick of physics.
+    pub(in crate::world) fn step_regions(&mut self) -> Result<(), Halt> {
+        self.sync_regions()?;
+        let restless = self.regions.all.iter_mut().filter(|(_, territory)| territory.region.is_restless());
+        let (stepped, mut regions): (Vec<_>, Vec<_>) =
+            restless.map(|(&id, territory)| (id, &mut territory.region)).unzip();
+        regions.par_iter_mut().with_max_len(1).for_each(|region| region.step());
+
+        for region in regions {
+            self.regions.suspects.extend(region.take_changed_pairs().map(|(a, b)| pair(a, b)));
+        }
+        // Contacts are told first, while the entities still have the speeds at which they met.
+        self.tell_contacts();
+        stepped.into_iter().for_each(|id| self.read_back(id));
+        self.walk_characters();
+        Ok(())
+    }
+
+    fn tell_contacts(&mut self) {
+        let mut suspects = std::mem::take(&mut self.regions.suspects);
+        suspects.sort_unstable();
+        suspects.dedup();
+        for suspect in suspects.drain(..) {
+            let event = self.review(suspect);
+            self.state.events.extend(event);
+        }
+        self.regions.suspects = suspects;
+    }
+
+    /// Asks the solver whether a pair touches, and returns the event if that is news.
+    fn review(&mut self, (a, b): Pair) -> Option<Event> {
+        let touch = |id, other| self.regions.all[&self.regions.members.get(&id)?.region].region.touch(id, other);
+        let other_than = |sensor| if sensor == a { b } else { a };
+        match touch(a, b).map(|touch| (touch, 1.0)).or_else(|| Some((touch(b, a)?, -1.0))) {
+            Some((Touch::Overlap { sensor }, _)) => self
+                .touching
+                .insert((a, b), Some(sensor))
+                .then(|| Event::SensorEntered { sensor, entity: other_than(sensor) }),
+            Some((Touch::Contact { point, normal }, sign)) => self.touching.insert((a, b), None).then(|| {
+                let velocity = |id| self.live.get(id).map_or(DVec3::ZERO, |entity| entity.motion.velocity);
+                let normal = normal * sign;
+                Event::ContactBegan { a, b, point, normal, speed: (velocity(a) - velocity(b)).dot(normal).max(0.0) }
+            }),
+            None => Some(match self.touching.remove((a, b))? {
+                Some(sensor) => Event::SensorLeft { sensor, entity: other_than(sensor) },
+                None => Event::ContactEnded { a, b },
+            }),
+        }
+    }
+
+    fn read_back(&mut self, region: RegionId) {
+        let moved = self.regions.territory(region).region.take_moved();
+        for &Moved { id, motion, asleep, broken } in &moved {
+            if self.live.get(id).is_some_and(|entity| entity.kind.blueprint.body != Body::Character) {
+                self.place(id, (!broken).then_some(motion), asleep);
+            }
+        }
+        self.regions.territory(region).region.recycle(moved);
+    }
+
+    /// Records where a tick has taken an entity, or sets it aside if that is nowhere sensible.
+    pub(in crate::world) fn place(&mut self, id: EntityId, motion: Option<Motion>, asleep: bool) {
+        let is_sensible = |Motion { pose, .. }: &Motion| {
+            pose.position.abs().max_element() <= MAX_COORDINATE
+                && self.depth_of(pose.position) <= self.state.deepest + MAX_FALL
+        };
+        let Some(motion) = motion.filter(|motion| motion.is_finite() && is_sensible(motion)) else {
+            return self.set_aside(id);
+        };
+        self.live.edit(id, |entity, _| (entity.motion, entity.asleep) = (motion, asleep));
+        let reach = self.live.get(id).map(|entity| self.reach_of(entity));
+        if self.regions.members.get(&id).is_some_and(|member| Some(member.reach) != reach) {
+            self.regions.pending.reaches.insert(id);
+        }
+    }
+
+    fn set_aside(&mut self, id: EntityId) {
+        let was_news = self.live.edit(id, |entity, _| {
+            entity.motion = Motion { pose: entity.pose(), ..Motion::default() };
+            entity.load = None;
+            !std::mem::replace(&mut entity.set_aside, true)
+        });
+        if was_news == Some(true) {
+            self.regions.pending.entities.insert(id);
+            self.state.events.push(Event::SetAside { entity: id });
+        }
+    }
+
+    fn walk_characters(&mut self) {
+        let strides: Vec<_> = self.live.driven().filter_map(|id| self.stride_of(id)).collect();
+        let walk =
+            |(region, stride): &(RegionId, Stride<'_>)| (stride.id, self.regions.all[region].region.walk(stride));
+        let arrivals: Vec<_> = strides.par_iter().with_min_len(8).map(walk).collect();
+        arrivals.into_iter().for_each(|(id, arrival)| self.arrive(id, arrival));
+    }
+
+    fn stride_of(&self, id: EntityId) -> Option<(RegionId, Stride<'_>)> {
+        let resident = self.live.resident(id)?;
+        let (entity, walker) = (&resident.entity, resident.entity.walker.as_ref()?);
+        let stride = Stride {
+            id,
+            solid: resident.solid.as_ref()?,
+            gait: entity.kind.blueprint.gait,
+            position: entity.position(),
+            velocity: entity.motion.velocity,
+            footing: walker.footing,
+            wish: walker.steering.velocity,
+            jump: walker.steering.jump,
+        };
+        Some((self.regions.members.get(&id)?.region, stride))
+    }
+
+    fn arrive(&mut self, id: EntityId, arrival: Arrival) {
+        let turn = (TURN_RATE * self.tick_seconds()).min(1.0);
+        let motion = self.live.edit(id, |entity, _| {
+            let mut motion = Motion { velocity: arrival.velocity, spin: DVec3::ZERO, ..entity.motion };
+            motion.pose.position = arrival.position;
+            let walker = entity.walker.get_or_insert_default();
+            (walker.footing, walker.steering.jump) = (arrival.footing, false);
+            if walker.steering.velocity != DVec3::ZERO {
+                let facing = rotation_from_ypr(yaw_pitch_of(walker.steering.velocity).0, 0.0, 0.0);
+                motion.pose.rotation = motion.pose.rotation.lerp(facing, turn);
+            }
+            motion
+        });
+        self.place(id, motion, false);
+        self.regions.pending.entities.insert(id);
+        for (body, impulse, point) in arrival.shoves {
+            // A body that was set aside in this very tick refuses, which does no harm.
+            let _ = self.apply_impulse_at(body, impulse, point);
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! A simulation's state, to store and to carry on from.
+//!
+//! It has two layers. The portable one is CBOR in Farfield's own terms, and every later release
+//! opens it. The exact one is the solver's own state, without which a world goes on from the same
+//! entities but not bit for bit.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use farfield_shm::wire::BlobId;
+use serde::{Deserialize, Serialize};
+
+use super::entities::Batch;
+use super::freezing::{Parcel, Sleeper, StoredParcel};
+use super::regions::Regions;
+use super::state::{Stage, State};
+use super::touching::Touching;
+use super::{Entity, GameKind, Simulation, Stored, Vault, World, data};
+use crate::content::Library;
+use crate::physics::SOLVER_VERSION;
+
+/// The version of the portable layer.
+const FORMAT: u32 = 1;
+/// Raised when the exact layer changes for any reason but a new version of the solver.
+const EXACT_FORMAT: u32 = 1;
+
+/// A copy of a simulation that is quick to take, and can be encoded on another thread.
+pub struct Snapshot {
+    game_name: &'static str,
+    game: Stored,
+    stage: Arc<Stage>,
+    state: State,
+    live: Vec<Entity>,
+    sleepers: Vec<Sleeper>,
+    tracked: Vec<Entity>,
+    touching: Touching,
+    regions: Regions,
+    library: Library,
+}
+
+/// A [`Snapshot`] as bytes.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Encoded {
+    /// The layer that every later release opens.
+    pub portable: Vec<u8>,
+    /// The solver's state, tagged with its version.
+    pub exact: Vec<u8>,
+    /// The blobs of the library that it needs, each after all that it names.
+    pub blobs: Vec<BlobId>,
+    /// The frozen cells that it needs, which are now in the vault.
+    pub cells: Vec<BlobId>,
+}
+
+/// Why a simulation can't be restored.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RestoreError {
+    /// The bytes are damaged, so an earlier checkpoint may do better.
+    #[error("its state is damaged: {0}")]
+    Damaged(String),
+    /// The bytes are sound, but this program can't carry on from them.
+    #[error("{0}")]
+    Incompatible(String),
+}
+
+/// What is read first, since the rest may be in a form that this release doesn't know.
+#[derive(Deserialize)]
+struct Preamble {
+    format: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Portable {
+    format: u32,
+    game_name: String,
+    game: Stored,
+    stage: Arc<Stage>,
+    state: State,
+    live: Batch,
+    /// Each with the tick in which it froze.
+    frozen: Vec<(StoredParcel, u64)>,
+    tracked: Batch,
+    touching: Touching,
+}
+
+impl Snapshot {
+    /// Encodes it, and puts the frozen cells that `vault` lacks there. The error is the vault's.
+    pub fn encode(self, vault: &Arc<dyn Vault>) -> Result<Encoded, String> {
+        let Self { mut live, stage, .. } = self;
+        live.sort_unstable_by_key(|entity| entity.id);
+        let store = |sleeper: &Sleeper| Ok((sleeper.parcel.store(vault)?, sleeper.since));
+        let portable = Portable {
+            format: FORMAT,
+            game_name: self.game_name.into(),
+            game: self.game,
+            stage,
+            state: self.state,
+            live: Batch::of(live),
+            frozen: self.sleepers.iter().map(store).collect::<Result<_, String>>()?,
+            tracked: Batch::of(self.tracked),
+            touching: self.touching,
+        };
+        let mut encoded = Encoded {
+            portable: Vec::new(),
+            exact: postcard::to_stdvec(&(SOLVER_VERSION, EXACT_FORMAT, &self.regions))
+                .map_err(|error| error.to_string())?,
+            blobs: self.library.closure(portable.models()).into_iter().map(|(id, _)| id).collect(),
+            cells: portable.frozen.iter().map(|(parcel, _)| parcel.blob).collect(),
+        };
+        ciborium::into_writer(&portable, &mut encoded.portable).map_err(|error| error.to_string())?;
+        Ok(encoded)
+    }
+}
+
+impl Portable {
+    fn models(&self) -> BTreeSet<BlobId> {
+        let spawns = self.stage.templates.values().chain(&self.stage.player).filter_map(|spawn| spawn.blueprint.model);
+        let frozen = self.frozen.iter().flat_map(|(parcel, _)| parcel.label.models.iter().copied());
+        self.live.models().chain(spawns).chain(frozen).chain(self.state.models.iter().copied()).collect()
+    }
+
+    fn decode(bytes: &[u8], kind: GameKind) -> Result<Self, RestoreError> {
+        let damaged = |error| RestoreError::Damaged(data::describe(error));
+        let refuse = |reason: String| Err(RestoreError::Incompatible(reason));
+        let Preamble { format } = ciborium::from_reader(bytes).map_err(damaged)?;
+        if format > FORMAT {
+            return refuse(format!(
+                "its state is in format {format}, and this release reads up to {FORMAT}; use a newer Farfield"
+            ));
+        }
+        let portable: Self = ciborium::from_reader(bytes).map_err(damaged)?;
+        let (name, version) = (&portable.game_name, portable.game.version);
+        if name != kind.name {
+            return refuse(format!(
+                "it was saved by the game `{name}`, not by `{}`; open it with that game's program",
+                kind.name
+            ));
+        }
+        if version > kind.version {
+            return refuse(format!(
+                "it was saved by version {version} of `{name}`, and this is version {}; use the newer game",
+                kind.version
+            ));
+        }
+        Ok(portable)
+    }
+}
+
+impl Simulation {
+    /// Copies the state. The cost follows what is live.
+    pub fn snapshot(&self) -> Snapshot {
+        let world = &self.world;
+        Snapshot {
+            game_name: self.kind.name,
+            game: self.game.save(),
+            stage: world.stage.clone(),
+            state: world.state.clone(),
+            live: world.live.iter().map(|resident| resident.entity.clone()).collect(),
+            sleepers: world.frozen.sleepers().cloned().collect(),
+            tracked: world.frozen.all_tracked().cloned().collect(),
+            touching: world.touching.clone(),
+            regions: world.regions.clone(),
+            library: world.kinds.library.clone(),
+        }
+    }
+
+    /// Carries on from an [`Encoded`] snapshot, whose blobs must be in `library`. Also says whether
+    /// it will do so bit for bit, which needs an `exact` layer from this version of the solver.
+    pub fn restore(
+        portable: &[u8],
+        exact: Option<&[u8]>,
+        library: Library,
+        vault: &Arc<dyn Vault>,
+        kind: GameKind,
+    ) -> Result<(Self, bool), RestoreError> {
+        let Portable { game, stage, state, live, frozen, tracked, touching, .. } = Portable::decode(portable, kind)?;
+        let mut world = World::empty(stage, state, library, (kind.controls)());
+        world.touching = touching;
+        live.open(&world.kinds).map_err(RestoreError::Damaged)?.into_iter().for_each(|entity| world.enter(entity));
+        tracked
+            .open(&world.kinds)
+            .map_err(RestoreError::Damaged)?
+            .into_iter()
+            .for_each(|entity| world.frozen.track(entity));
+        for (parcel, since) in frozen {
+            world.frozen.insert(Sleeper { parcel: Parcel::from_stored(parcel, vault, &world.kinds).into(), since });
+        }
+        // Entering has queued every entity for the solver, which is all that an inexact start needs.
+        let regions = exact.and_then(decode_exact);
+        let is_exact = regions.map(|regions| world.regions = regions).is_some();
+
+        let version = game.version;
+        let game = (kind.load)(game, &mut world).map_err(|error| {
+            let name = kind.name;
+            RestoreError::Incompatible(format!(
+                "`{name}` can't read the state that its version {version} saved: {error}; raise Game::VERSION and implement Game::migrate"
+            ))
+        })?;
+        Ok((Self { world, game, kind, is_provisional: false }, is_exact))
+    }
+}
+
+fn decode_exact(bytes: &[u8]) -> Option<Regions> {
+    let (tag, rest) = postcard::take_from_bytes::<(&str, u32)>(bytes).ok()?;
+    (tag == (SOLVER_VERSION, EXACT_FORMAT)).then(|| postcard::from_bytes(rest).ok())?
+}

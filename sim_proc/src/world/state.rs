@@ -1,0 +1,160 @@
+//! What a world consists of.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use farfield_shm::wire::control::Controls;
+use farfield_shm::wire::{BlobId, EntityId, PlayerId};
+use glam::{DVec3, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::entities::{Kinds, Live};
+use super::freezing::{Area, Frozen};
+use super::joints::Joints;
+use super::regions::Regions;
+use super::touching::Touching;
+use super::{Entity, Event, Player, Random};
+use crate::content::{Library, SceneCamera, Settings, Spawn};
+use crate::physics::{JointId, Link};
+
+/// The entities, joints and players of a simulation, and all that a [`Game`](super::Game) can do
+/// with them.
+///
+/// Every call takes effect at once: an entity that has just been spawned can be read, pushed,
+/// jointed and hit by a ray. A call that fails changes nothing.
+pub struct World {
+    pub(crate) stage: Arc<Stage>,
+    pub(crate) state: State,
+    pub(crate) live: Live,
+    pub(crate) frozen: Frozen,
+    pub(super) touching: Touching,
+    pub(super) regions: Regions,
+    pub(crate) kinds: Kinds,
+    pub(super) controls: Controls,
+    /// False only when no live entity is outside the live area. It saves a search, and decides nothing.
+    pub(super) may_have_strays: bool,
+    /// Shared with no other world, so that whoever follows its changes can tell when it is replaced.
+    pub(crate) identity: Arc<()>,
+}
+
+/// What the scene fixed for the world's whole life.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Stage {
+    pub seed: u64,
+    pub settings: Settings,
+    pub camera: SceneCamera,
+    /// The entity that the camera follows, and the camera's offset from it.
+    pub camera_mount: Option<(EntityId, DVec3)>,
+    pub templates: BTreeMap<String, Spawn>,
+    pub player: Option<Spawn>,
+}
+
+/// The part of the world that is small enough to copy and to hash whole.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct State {
+    pub tick: u64,
+    pub random: Random,
+    /// The last id given to an entity or a joint.
+    pub last_id: u64,
+    /// The greatest [depth](World::depth_of) at which anything was ever put.
+    pub deepest: f64,
+    pub area: Area,
+    pub players: BTreeMap<PlayerId, Player>,
+    /// What the game has yet to be told.
+    pub events: Vec<Event>,
+    /// Copied when it is changed while shared.
+    pub joints: Arc<Joints>,
+    /// The text of each player, and everyone's.
+    pub hud: BTreeMap<PlayerId, String>,
+    pub lines: Vec<DebugLine>,
+    /// The models that the game has added, which a save keeps even while no entity has them.
+    pub models: BTreeSet<BlobId>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct DebugLine {
+    pub from: DVec3,
+    pub to: DVec3,
+    pub color: Vec3,
+    /// The tick count when it was drawn. It shows until the count is two more.
+    pub drawn: u64,
+}
+
+impl State {
+    pub fn new(seed: u64) -> Self {
+        Self {
+            tick: 0,
+            random: Random::new(seed),
+            last_id: 0,
+            deepest: f64::MIN,
+            area: Area::default(),
+            players: BTreeMap::new(),
+            events: Vec::new(),
+            joints: Arc::default(),
+            hud: BTreeMap::new(),
+            lines: Vec::new(),
+            models: BTreeSet::new(),
+        }
+    }
+}
+
+impl World {
+    pub(super) fn empty(stage: Arc<Stage>, state: State, library: Library, controls: Controls) -> Self {
+        Self {
+            live: Live::new(stage.settings.cell_size),
+            frozen: Frozen::new(stage.settings.cell_size),
+            stage,
+            state,
+            touching: Touching::default(),
+            regions: Regions::default(),
+            kinds: Kinds::new(library),
+            controls,
+            may_have_strays: true,
+            identity: Arc::default(),
+        }
+    }
+
+    /// Makes an entity live.
+    pub(super) fn enter(&mut self, entity: Entity) {
+        if entity.is_movable() {
+            self.regions.pending.entities.insert(entity.id);
+        } else {
+            self.disturb_place_of(&entity);
+        }
+        self.live.insert(entity);
+    }
+
+    /// Takes an entity out of the live table, and leaves its joints and obstacles to the caller.
+    pub(super) fn leave(&mut self, id: EntityId) -> Option<Entity> {
+        let entity = self.live.remove(id)?;
+        if entity.is_movable() || self.touching.of(id).next().is_some() {
+            self.regions.pending.entities.insert(id);
+        }
+        Some(entity)
+    }
+
+    pub(super) fn take_joints_of(&mut self, id: EntityId) -> Vec<(JointId, Link)> {
+        let joints: Vec<_> = self.state.joints.of(id).map(|(joint, link)| (joint, *link)).collect();
+        for &(joint, _) in &joints {
+            Arc::make_mut(&mut self.state.joints).remove(joint);
+            self.regions.pending.joints.insert(joint);
+        }
+        joints
+    }
+
+    /// Takes `count` ids in a row, and returns the first.
+    pub(super) fn take_ids(&mut self, count: u64) -> u64 {
+        self.state.last_id += count;
+        self.state.last_id - count + 1
+    }
+
+    /// Metres along gravity from the origin. Without gravity nothing is deep.
+    pub(super) fn depth_of(&self, position: DVec3) -> f64 {
+        position.dot(self.stage.settings.gravity.normalize_or_zero())
+    }
+
+    /// Notes that something was put at `position`, so that it isn't taken to have fallen there.
+    pub(super) fn deepen(&mut self, position: DVec3) {
+        self.state.deepest = self.state.deepest.max(self.depth_of(position));
+    }
+}
