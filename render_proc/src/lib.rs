@@ -1,3 +1,32 @@
 //! Farfield's stock renderer: draws a running world with wgpu, in a window or off screen.
+//!
+//! It is a reader like any other. It finds a world by name, takes the newest packet from its ring and
+//! the blobs that the packet leads to, and draws them from the corner of its own camera's cell.
+//!
+//! - [`run_window`] opens a window, and plays or watches until it is closed.
+//! - [`shoot`] takes one fully loaded picture.
+//! - [`Offscreen`] gives the frames that a window would show, with no display.
+//!
+//! ```no_run
+//! use farfield_render::{ShotOptions, shoot};
+//!
+//! let stats = shoot(&"default".parse()?, "world.png".as_ref(), &ShotOptions::default(), &|| false)?;
+//! println!("{} triangles in {} draws", stats.triangles, stats.draw_calls);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 #![forbid(unsafe_code)]
+
+mod error;
+mod gpu;
+mod host;
+pub mod limits;
+mod passes;
+mod quality;
+mod renderer;
+mod scene;
+
+pub use error::RenderError;
+pub use host::{Offscreen, Picture, RenderArgs, ShotOptions, Size, run_window, shoot};
+pub use quality::{OutputTransform, Quality, QualityError, QualitySetting};
+pub use renderer::FrameStats;

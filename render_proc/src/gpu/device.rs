@@ -1,0 +1,53 @@
+//! Finding a GPU.
+
+use std::sync::{Arc, OnceLock};
+
+use crate::RenderError;
+
+/// A device with WebGPU's baseline limits. Clones share it.
+#[derive(Clone)]
+pub struct Gpu {
+    pub adapter: wgpu::Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    failure: Arc<OnceLock<String>>,
+}
+
+impl Gpu {
+    /// Where adapters and surfaces come from. wgpu's own environment variables apply.
+    pub fn instance() -> wgpu::Instance {
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+        descriptor.flags = wgpu::InstanceFlags::empty();
+        wgpu::Instance::new(descriptor.with_env())
+    }
+
+    /// The best adapter, among those that can draw to `surface` if there is one.
+    pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self, RenderError> {
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
+            compatible_surface: surface,
+            ..Default::default()
+        };
+        let adapter = pollster::block_on(instance.request_adapter(&options))
+            .map_err(|_| RenderError::NoAdapter("no driver offers one".into()))?;
+        let (device, queue) = pollster::block_on(adapter.request_device(&Default::default()))
+            .map_err(|error| RenderError::NoAdapter(error.to_string()))?;
+        tracing::debug!("drawing with {}", adapter.get_info().name);
+
+        let failure = Arc::new(OnceLock::new());
+        let (on_error, on_loss) = (failure.clone(), failure.clone());
+        device.on_uncaptured_error(Arc::new(move |error| _ = on_error.set(error.to_string())));
+        device.set_device_lost_callback(move |_, why| _ = on_loss.set(format!("the device was lost: {why}")));
+        Ok(Self { adapter, device, queue, failure })
+    }
+
+    /// Whether the processor does the drawing.
+    pub fn is_software(&self) -> bool {
+        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// The first thing to have gone wrong, on any thread. The device is no good after it.
+    pub fn check(&self) -> Result<(), RenderError> {
+        self.failure.get().map_or(Ok(()), |failure| Err(RenderError::Device(failure.clone())))
+    }
+}

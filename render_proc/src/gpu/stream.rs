@@ -1,0 +1,33 @@
+//! A buffer that is written afresh each frame.
+
+use bytemuck::Pod;
+
+use super::Gpu;
+
+#[derive(Clone)]
+pub struct Stream {
+    pub buffer: wgpu::Buffer,
+    label: &'static str,
+}
+
+impl Stream {
+    /// With room for `bytes` to begin with.
+    pub fn new(gpu: &Gpu, label: &'static str, usage: wgpu::BufferUsages, bytes: usize) -> Self {
+        let (size, usage) = (bytes as u64, usage | wgpu::BufferUsages::COPY_DST);
+        let descriptor = wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
+        Self { buffer: gpu.device.create_buffer(&descriptor), label }
+    }
+
+    /// Replaces the contents. If they don't fit, it replaces the buffer too, and says so.
+    pub fn write<T: Pod>(&mut self, gpu: &Gpu, contents: &[T]) -> bool {
+        let bytes: &[u8] = bytemuck::cast_slice(contents);
+        let grows = bytes.len() as u64 > self.buffer.size();
+        if grows {
+            *self = Self::new(gpu, self.label, self.buffer.usage(), bytes.len().next_power_of_two());
+        }
+        if !bytes.is_empty() {
+            gpu.queue.write_buffer(&self.buffer, 0, bytes);
+        }
+        grows
+    }
+}

@@ -1,0 +1,153 @@
+//! The thread that reads the ring and loads blobs, so that no frame waits for either.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::{Duration, Instant};
+
+use crossbeam::queue::ArrayQueue;
+use farfield_shm::wire::control::View;
+use farfield_shm::wire::{BlobId, Packet, PlayerId};
+use farfield_shm::{BlobError, BlobStore, Link, Reader, WorldName};
+use glam::DVec3;
+
+use crate::limits::MAX_QUEUED_PACKETS;
+use crate::passes::Uploader;
+use crate::scene::{Blobs, Fault, Focus, Loader, Pace, Snapshot, Viewpoint};
+
+/// How long each snapshot may spend on detail that the picture can do without.
+const DETAIL_BUDGET: Duration = Duration::from_millis(6);
+/// The least time from one packet to the next. An unpaced world publishes far more than can be shown.
+const TURN: Duration = Duration::from_millis(4);
+/// How long to wait for a packet before seeing whether the view has moved.
+const IDLE_WAIT: Duration = Duration::from_millis(25);
+
+impl Blobs for BlobStore {
+    fn read(&self, id: BlobId) -> Result<Vec<u8>, Fault> {
+        self.get(id).map_err(|error| match error {
+            BlobError::Missing(_) | BlobError::Io { .. } => Fault::Missing(id),
+            other => Fault::Unusable(other.to_string()),
+        })
+    }
+}
+
+/// What to load for.
+#[derive(Clone, Copy, Debug)]
+pub struct Demand {
+    /// The renderer's own camera, if it has taken over from the world's.
+    pub viewpoint: Option<Viewpoint>,
+    pub player: PlayerId,
+    pub size: [u32; 2],
+    pub tolerance: Option<f32>,
+}
+
+impl Demand {
+    pub fn focus(&self, packet: &Packet) -> Focus {
+        let suggested = || Viewpoint::suggested(packet.camera_for(self.player).as_ref(), packet.cell_size);
+        let viewpoint = self.viewpoint.map_or_else(suggested, |own| own.on_grid(packet.cell_size));
+        Focus::new(viewpoint, self.size, self.tolerance)
+    }
+}
+
+/// A focus as the simulation is told of it: with the origin added back in f64.
+pub fn view(Focus { viewpoint, sharpness }: &Focus, velocity: DVec3) -> View {
+    // JSON has no infinity.
+    let detail = f64::from(*sharpness).min(1e30);
+    View { space: viewpoint.place.space, position: viewpoint.place.position(viewpoint.cell_size), velocity, detail }
+}
+
+/// A snapshot, on its way to the frame thread.
+pub struct Arrival {
+    pub snapshot: Arc<Snapshot<Uploader>>,
+    /// On the [feed's clock](Feed::now).
+    pub at: f64,
+    /// The process that published it.
+    pub publisher: Option<u32>,
+}
+
+/// How the feed stands with its world.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Standing {
+    pub link: Link,
+    /// Whether the newest packet is held back for want of a blob.
+    pub starved: bool,
+}
+
+struct Shared {
+    started: Instant,
+    arrivals: ArrayQueue<Arrival>,
+    demand: Mutex<Demand>,
+    standing: Mutex<Standing>,
+}
+
+/// The frame thread's end. Dropping it ends the thread.
+pub struct Feed {
+    shared: Arc<Shared>,
+    thread: Option<std::thread::JoinHandle<()>>,
+}
+
+/// Locks a mutex whose value is whole at every instant, so that a panic elsewhere can't spoil it.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Feed {
+    pub fn start(name: &WorldName, uploader: Uploader, demand: Demand) -> Self {
+        let shared = Arc::new(Shared {
+            started: Instant::now(),
+            arrivals: ArrayQueue::new(MAX_QUEUED_PACKETS),
+            demand: Mutex::new(demand),
+            standing: Mutex::new(Standing { link: Link::Waiting, starved: false }),
+        });
+        let (name, weak) = (name.clone(), Arc::downgrade(&shared));
+        let thread = std::thread::spawn(move || run(&name, Loader::new(uploader, Pace::Gradual(DETAIL_BUDGET)), &weak));
+        Self { shared, thread: Some(thread) }
+    }
+
+    /// Seconds since it started: the clock of arrivals, fades and frames.
+    pub fn now(&self) -> f64 {
+        self.shared.started.elapsed().as_secs_f64()
+    }
+
+    /// The oldest snapshot that hasn't been taken.
+    pub fn take(&mut self) -> Option<Arrival> {
+        // Without its thread the picture would freeze unexplained, where a crash gets it restarted.
+        if let Some(Err(panic)) = self.thread.take_if(|thread| thread.is_finished()).map(|thread| thread.join()) {
+            std::panic::resume_unwind(panic);
+        }
+        self.shared.arrivals.pop()
+    }
+
+    pub fn demand(&self) -> MutexGuard<'_, Demand> {
+        lock(&self.shared.demand)
+    }
+
+    pub fn standing(&self) -> Standing {
+        lock(&self.shared.standing).clone()
+    }
+}
+
+fn run(name: &WorldName, mut loader: Loader<Uploader>, shared: &Weak<Shared>) {
+    let mut reader = Reader::new(name);
+    let (mut starved, mut wait) = (false, Duration::ZERO);
+    while let Some(shared) = shared.upgrade() {
+        let fresh = reader.wait(wait).is_some();
+        let (began, demand, blobs) = (Instant::now(), *lock(&shared.demand), reader.blobs());
+        let now = (began - shared.started).as_secs_f64();
+        let snapshot = reader.packet().and_then(|packet| {
+            let focus = demand.focus(&packet);
+            if !(fresh || starved) {
+                return loader.refine(&blobs, &focus, now);
+            }
+            let loaded = loader.load(&packet, &blobs, &focus, now);
+            starved = loaded.is_err();
+            loaded.ok()
+        });
+        wait = if snapshot.as_ref().is_some_and(|snapshot| !snapshot.settled) { Duration::ZERO } else { IDLE_WAIT };
+        if let Some(snapshot) = snapshot {
+            let (at, publisher) =
+                (shared.started.elapsed().as_secs_f64(), reader.manifest().map(|manifest| manifest.sim_pid));
+            shared.arrivals.force_push(Arrival { snapshot, at, publisher });
+        }
+        *lock(&shared.standing) = Standing { link: reader.link().clone(), starved };
+        std::thread::sleep(TURN.saturating_sub(began.elapsed()));
+    }
+}

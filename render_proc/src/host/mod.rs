@@ -1,0 +1,13 @@
+//! What connects the renderer to a running world, and to a window or a file.
+
+mod feed;
+mod offscreen;
+mod picture;
+mod shot;
+mod stage;
+mod window;
+
+pub use offscreen::Offscreen;
+pub use picture::{Picture, Size};
+pub use shot::{ShotOptions, shoot};
+pub use window::{RenderArgs, run_window};

@@ -1,0 +1,35 @@
+//! A window's frames, with no window.
+
+use farfield_shm::WorldName;
+use farfield_shm::wire::PlayerId;
+
+use super::stage::Stage;
+use super::{Picture, Size};
+use crate::gpu::{Gpu, Readback};
+use crate::{Quality, RenderError};
+
+/// Watches a live world through its own camera, as a spectator's window would: interpolated, and
+/// loading as it goes. It only reads, and the simulation doesn't know of it.
+pub struct Offscreen {
+    gpu: Gpu,
+    stage: Stage,
+    size: Size,
+}
+
+impl Offscreen {
+    /// Follows the world of this name, which need not be running yet.
+    pub fn new(name: &WorldName, size: Size, quality: Quality) -> Result<Self, RenderError> {
+        let gpu = Gpu::open(&Gpu::instance(), None)?;
+        Ok(Self { stage: Stage::new(name, &gpu, Readback::FORMAT, size.0, quality), gpu, size })
+    }
+
+    /// The frame for this instant, or `None` until the first packet and its blobs are in.
+    pub fn frame(&mut self) -> Result<Option<Picture>, RenderError> {
+        let now = self.stage.catch_up();
+        let Some(moment) = self.stage.moment(now) else { return Ok(None) };
+        let everyone = PlayerId::EVERYONE;
+        let viewpoint = moment.driven(everyone).unwrap_or_else(|| moment.snapshot.tick.viewpoint_for(everyone));
+        self.stage.draw(viewpoint, self.size.0, now);
+        Picture::take(&self.gpu, &self.stage.renderer, self.size, self.stage.stats).map(Some)
+    }
+}

@@ -1,0 +1,90 @@
+//! A frame in memory.
+
+use std::fmt;
+use std::path::Path;
+use std::str::FromStr;
+
+use image::ImageEncoder;
+use image::codecs::png::PngEncoder;
+
+use crate::gpu::{Gpu, Readback};
+use crate::limits::MAX_PICTURE_SIDE;
+use crate::renderer::Renderer;
+use crate::{FrameStats, RenderError};
+
+/// A picture's width and height in pixels. As text it is `1280x720`, which is the default.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Size(pub(crate) [u32; 2]);
+
+impl Size {
+    /// The size, if both sides are from 1 to [`MAX_PICTURE_SIDE`].
+    pub fn new(width: u32, height: u32) -> Option<Self> {
+        [width, height].iter().all(|side| (1..=MAX_PICTURE_SIDE).contains(side)).then_some(Self([width, height]))
+    }
+
+    /// Pixels across.
+    pub fn width(self) -> u32 {
+        self.0[0]
+    }
+
+    /// Pixels down.
+    pub fn height(self) -> u32 {
+        self.0[1]
+    }
+}
+
+impl Default for Size {
+    fn default() -> Self {
+        Self([1280, 720])
+    }
+}
+
+impl fmt::Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}x{}", self.width(), self.height())
+    }
+}
+
+impl FromStr for Size {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let size = text
+            .split_once(['x', 'X'])
+            .and_then(|(width, height)| Self::new(width.parse().ok()?, height.parse().ok()?));
+        size.ok_or_else(|| format!("write WIDTHxHEIGHT, such as 1280x720, with each from 1 to {MAX_PICTURE_SIDE}"))
+    }
+}
+
+/// One frame, without HUD.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Picture {
+    /// Its width and height.
+    pub size: Size,
+    /// Three bytes a pixel, in rows from the top.
+    pub rgb: Vec<u8>,
+    /// What it drew.
+    pub stats: FrameStats,
+}
+
+impl Picture {
+    /// What the renderer last drew, which is of `size`.
+    pub(crate) fn take(gpu: &Gpu, renderer: &Renderer, size: Size, stats: FrameStats) -> Result<Self, RenderError> {
+        let readback = Readback::new(gpu, size.0);
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        drop(renderer.show(&mut encoder, &readback.view));
+        gpu.queue.submit([encoder.finish()]);
+        Ok(Self { size, rgb: readback.fetch(gpu)?, stats })
+    }
+
+    /// Writes it as a PNG.
+    pub fn save(&self, path: &Path) -> Result<(), RenderError> {
+        let mut png = Vec::new();
+        PngEncoder::new(&mut png)
+            .write_image(&self.rgb, self.size.width(), self.size.height(), image::ExtendedColorType::Rgb8)
+            .map_err(std::io::Error::other)
+            .and_then(|()| std::fs::write(path, png))
+            .map_err(|source| RenderError::Output { path: path.into(), source })
+    }
+}

@@ -1,0 +1,103 @@
+//! A live world and the renderer that draws it.
+
+use std::sync::Arc;
+
+use farfield_shm::WorldName;
+use farfield_shm::wire::{Environment, PlayerId};
+use glam::Vec3;
+
+use super::feed::{Demand, Feed};
+use crate::gpu::Gpu;
+use crate::passes::Uploader;
+use crate::renderer::{Effort, Renderer};
+use crate::scene::{Moment, Playback, Snapshot, Viewpoint};
+use crate::{FrameStats, Quality};
+
+/// Shown until there is a world.
+const DUSK: Environment =
+    Environment { sky: Vec3::new(0.01, 0.02, 0.05), horizon: Vec3::new(0.07, 0.09, 0.14), ground: Vec3::splat(0.015) };
+
+/// What the last frame was made from.
+struct Drawn {
+    snapshot: Arc<Snapshot<Uploader>>,
+    viewpoint: Viewpoint,
+    size: [u32; 2],
+    motionless: bool,
+}
+
+pub struct Stage {
+    pub feed: Feed,
+    pub renderer: Renderer,
+    pub stats: FrameStats,
+    /// Absent until the first snapshot. After that it outlasts every simulation.
+    playback: Option<Playback<Uploader>>,
+    publisher: Option<u32>,
+    drawn: Option<Drawn>,
+}
+
+impl Stage {
+    pub fn new(name: &WorldName, gpu: &Gpu, format: wgpu::TextureFormat, size: [u32; 2], quality: Quality) -> Self {
+        let uploader = Uploader::new(gpu);
+        let effort = if gpu.is_software() { Effort::Light } else { Effort::Full };
+        let demand = Demand { viewpoint: None, player: PlayerId::EVERYONE, size, tolerance: quality.tolerance() };
+        Self {
+            renderer: Renderer::new(gpu, &uploader, format, quality, effort),
+            feed: Feed::start(name, uploader, demand),
+            stats: FrameStats::default(),
+            playback: None,
+            publisher: None,
+            drawn: None,
+        }
+    }
+
+    /// Takes what has arrived, and returns the time of the frame to be.
+    pub fn catch_up(&mut self) -> f64 {
+        while let Some(arrival) = self.feed.take() {
+            // A ring that grows is the same world going on. A new process may be another world.
+            let same = arrival.publisher.is_none() || arrival.publisher == self.publisher;
+            self.publisher = arrival.publisher.or(self.publisher);
+            match &mut self.playback {
+                Some(playback) if same => playback.push(arrival.snapshot, arrival.at),
+                _ => self.playback = Some(Playback::new(arrival.snapshot, arrival.at)),
+            }
+        }
+        self.feed.now()
+    }
+
+    pub fn newest(&self) -> Option<&Snapshot<Uploader>> {
+        self.playback.as_ref().map(|playback| &**playback.newest())
+    }
+
+    pub fn moment(&mut self, now: f64) -> Option<Moment<'_, Uploader>> {
+        self.playback.as_mut().map(|playback| playback.moment(now))
+    }
+
+    /// Whether a frame drawn `now` would differ from the last.
+    pub fn is_stale(&mut self, viewpoint: Viewpoint, size: [u32; 2], now: f64) -> bool {
+        let Some(playback) = &mut self.playback else { return false };
+        let moment = playback.moment(now);
+        let same = |drawn: &Drawn| {
+            let settled = drawn.motionless && drawn.snapshot.settled && !self.renderer.is_fading();
+            settled && (drawn.viewpoint, drawn.size) == (viewpoint, size) && drawn.snapshot.looks_like(moment.snapshot)
+        };
+        !(self.drawn.as_ref().is_some_and(same) && moment.is_motionless())
+    }
+
+    /// Brings the renderer's picture up to `now`, unless it would come out the same. Says whether it drew.
+    pub fn draw(&mut self, viewpoint: Viewpoint, size: [u32; 2], now: f64) -> bool {
+        self.feed.demand().size = size;
+        let stale = self.is_stale(viewpoint, size, now);
+        let Some(playback) = &mut self.playback else {
+            self.renderer.draw_sky(DUSK, size);
+            return false;
+        };
+        let moment = playback.moment(now);
+        if stale {
+            self.stats = self.renderer.draw(&moment, viewpoint, size, now);
+            self.drawn =
+                Some(Drawn { snapshot: moment.snapshot.clone(), viewpoint, size, motionless: moment.is_motionless() });
+        }
+        self.stats.tick = moment.snapshot.tick.info.tick;
+        stale
+    }
+}

@@ -1,0 +1,58 @@
+//! The user's place in the world: what the simulation is told of their input and their view.
+
+use farfield_shm::wire::PlayerId;
+use farfield_shm::wire::control::{Action, Command, View};
+
+use super::RenderArgs;
+use super::bindings::Bindings;
+use super::input::Input;
+use super::session::{Session, Standing};
+
+/// The least time between two declarations of the view.
+const VIEW_SECONDS: f64 = 0.1;
+
+pub struct Seat {
+    pub session: Session,
+    pub standing: Standing,
+    /// Absent for a spectator.
+    pub bindings: Option<Bindings>,
+    declared: Option<(View, f64)>,
+}
+
+impl Seat {
+    pub fn take(args: &RenderArgs) -> Self {
+        let session = Session::start(&args.name, (!args.spectate).then(|| args.player.clone()));
+        Self { session, standing: Standing::default(), bindings: None, declared: None }
+    }
+
+    pub fn player(&self) -> PlayerId {
+        self.standing.joined.as_ref().map_or(PlayerId::EVERYONE, |joined| joined.player)
+    }
+
+    /// Hears from the session. A new connection is told everything again, held keys included.
+    pub fn catch_up(&mut self) {
+        let before = std::mem::replace(&mut self.standing, self.session.standing());
+        if before.generation != self.standing.generation {
+            self.bindings = self.standing.joined.as_ref().map(|joined| Bindings::new(joined.controls.clone()));
+            self.declared = None;
+        }
+    }
+
+    /// Tells the game of `seconds` of input.
+    pub fn play(&mut self, input: &Input, seconds: f64) {
+        let Some(bindings) = &mut self.bindings else { return };
+        // A change that finds no room isn't counted as told, so a release is never lost.
+        let mut told = bindings.clone();
+        if told.change(input, seconds).is_none_or(|change| self.session.post(Action::Input(change))) {
+            *bindings = told;
+        }
+    }
+
+    /// Tells the simulation where to load ahead, if that has changed.
+    pub fn declare(&mut self, view: View, now: f64) {
+        let due = self.declared.is_none_or(|(declared, at)| declared != view && now - at >= VIEW_SECONDS);
+        if due && self.session.post(Command::View(view)) {
+            self.declared = Some((view, now));
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! A frame's lights, as the shader reads them.
+//!
+//! The screen is cut into columns and rows, and each strip has a bit for every light that reaches
+//! it. A pixel visits only the lights that reach both its column and its row.
+
+use bytemuck::{Pod, Zeroable};
+use farfield_shm::wire::{Environment, Light, LightKind};
+use glam::{Mat4, Vec2, Vec3, Vec4};
+use wgpu::{BindingResource, BindingType};
+
+use super::cascades::CASCADES;
+use super::pipelines::Lights;
+use super::{ShadowMaps, SunView, Uploader};
+use crate::gpu::{Gpu, Stream, bind_group, bind_layout, uniform_binding};
+use crate::limits::{MAX_DIRECTIONAL_LIGHTS, MAX_LOCAL_LIGHTS};
+use crate::scene::{Moment, PlacedLight, Viewpoint};
+
+/// As in lighting.wgsl.
+const STRIPS: usize = 32;
+
+/// `Lighting` in lighting.wgsl.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct LightingUniform {
+    environment: [Vec4; 3],
+    suns: [[Vec4; 2]; MAX_DIRECTIONAL_LIGHTS],
+    strips_per_pixel: Vec2,
+    sun_count: u32,
+    mask_words: u32,
+    sun_from_eye: Mat4,
+    cascades: [Vec4; CASCADES],
+    masks: [[[u32; MAX_LOCAL_LIGHTS / 32]; STRIPS]; 2],
+    lights: [[Vec4; 3]; MAX_LOCAL_LIGHTS],
+}
+
+/// What lights a frame.
+pub struct Illumination<'a> {
+    pub environment: Environment,
+    /// From [`suns`].
+    pub suns: &'a [Light],
+    /// The first sun's shadows, if they are drawn.
+    pub shadows: Option<&'a SunView>,
+    /// The nearest first.
+    pub local: &'a [PlacedLight],
+}
+
+/// The directional lights of the camera's space, the brightest first.
+pub fn suns(moment: &Moment<Uploader>, viewpoint: &Viewpoint) -> Vec<Light> {
+    let shines = |light: &Light| light.color.is_finite() && light.color.max_element() > 0.0;
+    let lights = moment.lights().map(|(light, _)| light).filter(shines);
+    let mut suns: Vec<_> =
+        lights.filter(|light| light.kind == LightKind::DIRECTIONAL && light.space == viewpoint.place.space).collect();
+    suns.sort_by(|a, b| b.color.element_sum().total_cmp(&a.color.element_sum()));
+    suns
+}
+
+/// `Environment` in sky.wgsl.
+pub fn environment_uniform(Environment { sky, horizon, ground }: Environment) -> [Vec4; 3] {
+    [sky, horizon, ground].map(|color| if color.is_finite() { color.max(Vec3::ZERO).extend(0.0) } else { Vec4::ZERO })
+}
+
+pub struct Lighting {
+    pub layout: wgpu::BindGroupLayout,
+    bindings: wgpu::BindGroup,
+    uniform: Stream,
+    soft_shadows: bool,
+}
+
+impl Lighting {
+    pub fn new(gpu: &Gpu, shadows: &ShadowMaps, soft_shadows: bool) -> Self {
+        let maps = BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Depth,
+            view_dimension: wgpu::TextureViewDimension::D2Array,
+            multisampled: false,
+        };
+        let types = [uniform_binding(false), maps, BindingType::Sampler(wgpu::SamplerBindingType::Comparison)];
+        let layout = bind_layout(&gpu.device, "lighting", &types);
+        let uniform = Stream::new(gpu, "lighting", wgpu::BufferUsages::UNIFORM, size_of::<LightingUniform>());
+        let resources = [
+            uniform.buffer.as_entire_binding(),
+            BindingResource::TextureView(&shadows.all),
+            BindingResource::Sampler(&shadows.sampler),
+        ];
+        Self { bindings: bind_group(&gpu.device, &layout, resources), layout, uniform, soft_shadows }
+    }
+
+    /// Writes a frame's lights, up to their limits, and says what they need of the shader.
+    pub fn prepare(&mut self, gpu: &Gpu, lit: &Illumination, clip_from_eye: Mat4, size: [u32; 2]) -> Lights {
+        let mut uniform = LightingUniform {
+            environment: environment_uniform(lit.environment),
+            // The shader always asks after the first, so an absent one is black and not undefined.
+            suns: [[Vec4::Y, Vec4::ZERO]; MAX_DIRECTIONAL_LIGHTS],
+            strips_per_pixel: STRIPS as f32 / Vec2::from_array(size.map(|pixels| pixels as f32)),
+            sun_count: lit.suns.len().min(MAX_DIRECTIONAL_LIGHTS) as u32,
+            mask_words: lit.local.len().min(MAX_LOCAL_LIGHTS).div_ceil(32) as u32,
+            ..Zeroable::zeroed()
+        };
+        for (slot, sun) in uniform.suns.iter_mut().zip(lit.suns) {
+            *slot = [(-sun.direction).extend(0.0), sun.color.extend(0.0)];
+        }
+        if let Some(view) = lit.shadows {
+            (uniform.sun_from_eye, uniform.cascades) = (view.sun_from_eye, view.cascades);
+        }
+        let edges = strip_edges(clip_from_eye);
+        for (index, (slot, placed)) in uniform.lights.iter_mut().zip(lit.local).enumerate() {
+            *slot = local_uniform(placed);
+            for (masks, edges) in uniform.masks.iter_mut().zip(&edges) {
+                let beyond = edges.map(|edge| edge.dot(placed.position));
+                for (mask, beyond) in masks.iter_mut().zip(beyond.windows(2)) {
+                    let reaches = beyond[0] > -placed.light.range && beyond[1] < placed.light.range;
+                    mask[index / 32] |= u32::from(reaches) << (index % 32);
+                }
+            }
+        }
+        self.uniform.write(gpu, &[uniform]);
+        let shadows = lit.shadows.is_some();
+        Lights {
+            shadows,
+            soft_shadows: shadows && self.soft_shadows,
+            many_suns: lit.suns.len() > 1,
+            local: !lit.local.is_empty(),
+        }
+    }
+
+    pub fn bind(&self, pass: &mut wgpu::RenderPass) {
+        pass.set_bind_group(3, &self.bindings, &[]);
+    }
+}
+
+/// The planes through the eye that part the columns and the rows, as unit normals that point to the
+/// right and down.
+fn strip_edges(clip_from_eye: Mat4) -> [[Vec3; STRIPS + 1]; 2] {
+    let ahead = clip_from_eye.row(3).truncate();
+    [clip_from_eye.row(0), -clip_from_eye.row(1)].map(|along| {
+        std::array::from_fn(|edge| (along.truncate() - ahead * (2.0 * edge as f32 / STRIPS as f32 - 1.0)).normalize())
+    })
+}
+
+/// `LocalLight` in lighting.wgsl.
+fn local_uniform(PlacedLight { position, light }: &PlacedLight) -> [Vec4; 3] {
+    let (direction, cone_scale, cone_offset) = if light.kind == LightKind::SPOT {
+        let scale = (light.inner_cos - light.outer_cos).max(1e-4).recip();
+        (light.direction.normalize_or(Vec3::NEG_Y), scale, -light.outer_cos * scale)
+    } else {
+        (Vec3::ZERO, 0.0, 1.0)
+    };
+    [position.extend(light.range.powi(-2)), direction.extend(cone_scale), light.color.extend(cone_offset)]
+}

@@ -1,0 +1,98 @@
+// How a surface answers the sky, the suns and the lights near it.
+
+override LOCAL_LIGHTS: bool;
+override MANY_SUNS: bool;
+
+// The screen is cut into this many columns and as many rows.
+const STRIPS = 32u;
+
+struct Sun {
+    toward: vec3f,
+    color: vec3f,
+}
+
+struct LocalLight {
+    position: vec3f,
+    inverse_range_squared: f32,
+    direction: vec3f,
+    // The cone's falloff is `cosine * cone_scale + cone_offset`, clamped.
+    cone_scale: f32,
+    color: vec3f,
+    cone_offset: f32,
+}
+
+struct Lighting {
+    environment: Environment,
+    // The brightest first.
+    suns: array<Sun, 4>,
+    strips_per_pixel: vec2f,
+    sun_count: u32,
+    // How many words of each strip's mask are in use.
+    mask_words: u32,
+    // To metres across the first sun's rays, and depth in its maps.
+    sun_from_eye: mat4x3f,
+    // The middle of each cascade across the rays, its half-width, and the width of its texels.
+    cascades: array<vec4f, 4>,
+    // For each column and then each row, a bit for every local light that reaches it.
+    masks: array<vec4u, 128>,
+    lights: array<LocalLight, 256>,
+}
+
+@group(3) @binding(0) var<uniform> lighting: Lighting;
+
+// What a light of colour 1 adds: Lambert, plus GGX with height-correlated Smith shadowing.
+fn reflected(surface: Surface, to_eye: vec3f, to_light: vec3f) -> vec3f {
+    let halfway = normalize(to_eye + to_light);
+    let lit = saturate(dot(surface.normal, to_light));
+    let seen = max(dot(surface.normal, to_eye), 1e-4);
+    let alpha = surface.roughness * surface.roughness;
+    let aligned = saturate(dot(surface.normal, halfway));
+    let spread = alpha / (aligned * aligned * (alpha * alpha - 1.0) + 1.0);
+    let unshadowed = 0.5 / mix(2.0 * lit * seen, lit + seen, alpha);
+    let grazing = 1.0 - saturate(dot(to_eye, halfway));
+    let fresnel = mix(surface.specular, vec3f(1.0), grazing * grazing * grazing * grazing * grazing);
+    return (surface.diffuse * (1.0 - fresnel) + fresnel * (spread * spread * unshadowed)) * lit;
+}
+
+fn from_sky(surface: Surface, to_eye: vec3f) -> vec3f {
+    let seen = saturate(dot(surface.normal, to_eye));
+    let mirrored = 2.0 * seen * surface.normal.y - to_eye.y;
+    let around = sky_irradiance(lighting.environment, surface.normal.y);
+    let glossy = mix(sky_radiance(lighting.environment, mirrored), around, surface.roughness * (2.0 - surface.roughness));
+    // Schlick's curve, flattened as the surface roughens.
+    let grazing = 1.0 - seen;
+    let edge = max(vec3f(1.0 - surface.roughness), surface.specular);
+    let fresnel = mix(surface.specular, edge, grazing * grazing * grazing * grazing * grazing);
+    return (surface.diffuse * (1.0 - fresnel) * around + glossy * fresnel) * surface.occlusion;
+}
+
+// `sunlight` is the share of the first sun that reaches the surface.
+fn from_suns(surface: Surface, to_eye: vec3f, sunlight: f32) -> vec3f {
+    var sum = reflected(surface, to_eye, lighting.suns[0].toward) * lighting.suns[0].color * sunlight;
+    if MANY_SUNS {
+        for (var index = 1u; index < lighting.sun_count; index++) {
+            sum += reflected(surface, to_eye, lighting.suns[index].toward) * lighting.suns[index].color;
+        }
+    }
+    return sum;
+}
+
+fn from_local_lights(surface: Surface, to_eye: vec3f, fragment: Fragment) -> vec3f {
+    var sum = vec3f();
+    let strip = min(vec2u(fragment.clip.xy * lighting.strips_per_pixel), vec2u(STRIPS - 1u));
+    for (var word = 0u; word < lighting.mask_words; word++) {
+        let column = lighting.masks[strip.x * 2u + word / 4u][word % 4u];
+        let row = lighting.masks[(STRIPS + strip.y) * 2u + word / 4u][word % 4u];
+        for (var left = column & row; left != 0u; left &= left - 1u) {
+            let light = lighting.lights[word * 32u + firstTrailingBit(left)];
+            let apart = light.position - fragment.position;
+            let squared = max(dot(apart, apart), 1e-8);
+            let to_light = apart * inverseSqrt(squared);
+            let reach = squared * light.inverse_range_squared;
+            let cone = saturate(dot(-to_light, light.direction) * light.cone_scale + light.cone_offset);
+            let strength = saturate(1.0 - reach * reach) * cone * cone / squared;
+            sum += reflected(surface, to_eye, to_light) * light.color * strength;
+        }
+    }
+    return sum;
+}

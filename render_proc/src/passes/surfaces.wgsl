@@ -1,0 +1,53 @@
+// The entry points for meshes.
+
+override UNLIT: bool;
+override MASK: bool;
+override BLEND: bool;
+override DOUBLE_SIDED: bool;
+override DITHERED: bool;
+
+// The most that a half float holds, with room to blend.
+const BRIGHTEST = 30000.0;
+
+fn is_cut_out(fragment: Fragment, alpha: f32) -> bool {
+    return (MASK && alpha < material.alpha_cutoff) || (DITHERED && dithered_out(fragment.clip.xy));
+}
+
+// Light, multiplied by coverage.
+@fragment
+fn shade(fragment: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    let color = base_color(fragment);
+    var light = color.rgb;
+    if !UNLIT {
+        let side = select(1.0, -1.0, DOUBLE_SIDED && !front);
+        let normal = normalize(fragment.normal) * side;
+        let surface = surface_at(fragment, color.rgb, normal, side);
+        let to_eye = normalize(-fragment.position);
+        var share = 1.0;
+        if SHADOWS {
+            share = sunlight(fragment.position, normal);
+        }
+        light = surface.emissive + from_sky(surface, to_eye) + from_suns(surface, to_eye, share);
+        if LOCAL_LIGHTS {
+            light += from_local_lights(surface, to_eye, fragment);
+        }
+    }
+    if is_cut_out(fragment, color.a) {
+        discard;
+    }
+    return vec4f(min(max(light, vec3f()), vec3f(BRIGHTEST)), 1.0) * select(1.0, saturate(color.a), BLEND);
+}
+
+// For shadow casters with holes in them.
+@fragment
+fn cut_out(fragment: Fragment) {
+    if is_cut_out(fragment, base_color(fragment).a) {
+        discard;
+    }
+}
+
+// For the other casters, which need only a place.
+@vertex
+fn place_caster(@location(0) position: vec3f, instance: Instance) -> @builtin(position) vec4f {
+    return this_pass.clip_from_eye * vec4f(from_eye(position, instance), 1.0);
+}

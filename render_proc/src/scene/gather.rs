@@ -1,0 +1,197 @@
+//! Culls a moment into a draw list. The cost follows what is seen: nothing below a culled branch,
+//! batch or group is touched.
+
+use farfield_shm::wire::{Bounds, EntityId, Instance, Light, LightKind};
+use glam::{Affine3A, DVec3, Quat, Vec3};
+
+use super::detail::{Blend, Rungs, finer_share};
+use super::motion::Earlier;
+use super::still::{Batch, is_mirrored, pose};
+use super::tree::Tree;
+use super::volume::{distance, shifted, transformed};
+use super::{Backend, Dither, DrawList, Focus, Moment, PlacedLight, PlacedLine, Run, Visibility, Volume};
+use crate::limits::{MAX_DRAWS, MAX_LINES, MAX_MOVING_INSTANCES};
+
+/// What a frame looks for.
+pub struct Sight<'a> {
+    pub focus: Focus,
+    /// The camera's volume, then those of at most seven other passes.
+    pub volumes: &'a [Volume],
+    pub now: f64,
+}
+
+/// A moving instance that is seen.
+struct Seen {
+    /// Those with equal kinds are drawn together.
+    kind: (u64, bool, Blend, Visibility),
+    distance: f32,
+    instance: Instance,
+}
+
+/// What gathering keeps from frame to frame.
+#[derive(Default)]
+pub struct Gatherer {
+    rungs: Rungs,
+    seen: Vec<Seen>,
+    moving: Vec<Instance>,
+}
+
+impl Gatherer {
+    pub fn gather<'a, B: Backend>(&'a mut self, moment: &Moment<'a, B>, sight: &Sight) -> DrawList<'a, B> {
+        self.rungs.begin_frame();
+        let mut walk = Walk { sight, rungs: &mut self.rungs, list: DrawList::new() };
+        if let Some(tree) = &moment.snapshot.still {
+            walk.tree(tree, Visibility::ALL, Dither::SOLID);
+        }
+        walk.find_moving(moment, &mut self.seen);
+        walk.add_moving(moment, &mut self.seen, &mut self.moving);
+        moment.lights().for_each(|(light, back)| walk.light(light, back));
+        walk.list.lights.sort_by(|a, b| a.position.length_squared().total_cmp(&b.position.length_squared()));
+        walk.lines(moment);
+        DrawList { moving: &self.moving, ..walk.list }
+    }
+}
+
+impl<B: Backend> Moment<'_, B> {
+    /// The packet's lights, each with its direction at this moment and its metres from its packed position.
+    pub fn lights(&self) -> impl Iterator<Item = (Light, Vec3)> {
+        let rewind = self.rewind as f32;
+        self.snapshot.tick.lights.iter().zip(&self.motion.lights).map(move |(light, &(back, earlier))| {
+            let direction = light.direction.lerp(earlier, rewind).normalize_or(Vec3::NEG_Y);
+            (Light { direction, ..*light }, back * rewind)
+        })
+    }
+}
+
+struct Walk<'a, 's, B: Backend> {
+    sight: &'s Sight<'s>,
+    rungs: &'s mut Rungs,
+    list: DrawList<'a, B>,
+}
+
+impl<'a, B: Backend> Walk<'a, '_, B> {
+    fn tree(&mut self, tree: &'a Tree<B>, visibility: Visibility, dither: Dither) {
+        if let Some(instances) = &tree.node.instances {
+            tree.node.batches.iter().for_each(|batch| self.batch(batch, instances, visibility, dither));
+        }
+        // Each side of a fade may have the same lights. They share them as they share the pixels.
+        let share = f32::from(dither.to - dither.from) / f32::from(Dither::SOLID.to);
+        for light in &tree.node.lights {
+            self.light(Light { color: light.color * share, ..*light }, Vec3::ZERO);
+        }
+        for branch in &tree.branches {
+            let child = &branch.child;
+            let Some(corner) = self.sight.focus.viewpoint.corner(child.space, child.cell) else { continue };
+            let Some(visibility) = self.cull(visibility, &shifted(&child.bounds, corner)) else { continue };
+            let dithers = match (&branch.fine, &branch.coarse) {
+                (Some(_), Some(_)) => dither.split(finer_share(branch.refined, branch.since, self.sight.now)),
+                _ => [Some(dither); 2],
+            };
+            for (side, dither) in [&branch.fine, &branch.coarse].into_iter().zip(dithers) {
+                if let (Some(side), Some(dither)) = (side, dither) {
+                    self.tree(side, visibility, dither);
+                }
+            }
+        }
+    }
+
+    fn batch(&mut self, batch: &'a Batch<B>, instances: &'a B::Instances, visibility: Visibility, dither: Dither) {
+        let Some(corner) = self.sight.focus.viewpoint.corner(batch.space, batch.cell) else { return };
+        let Some(visibility) = self.cull(visibility, &shifted(&batch.bounds, corner)) else { return };
+        let model = &*batch.model;
+        for (done, cluster) in batch.clusters.iter().enumerate() {
+            if self.list.spans.len() >= MAX_DRAWS {
+                self.list.omitted += (batch.clusters.len() - done) as u64;
+                return;
+            }
+            let bounds = shifted(&cluster.bounds, corner);
+            let Some(visibility) = self.cull(visibility, &bounds) else { continue };
+            let distance = distance(&bounds);
+            let blend = self.choose([cluster.key, model.key], &model.ladder, distance, cluster.stretch);
+            let (still, mirrored, cell_from_model) = (Some(instances), batch.mirrored, cluster.cell_from_model);
+            let run = Run { model, still, corner, mirrored, cell_from_model, distance, blend, dither, spans: 0..0 };
+            self.list.add(run, cluster.instances.clone(), visibility);
+        }
+    }
+
+    fn find_moving(&mut self, moment: &Moment<'a, B>, seen: &mut Vec<Seen>) {
+        let (snapshot, viewpoint) = (&**moment.snapshot, self.sight.focus.viewpoint);
+        let origin = viewpoint.origin();
+        seen.clear();
+        for (group, sweep) in snapshot.tick.groups.iter().zip(&moment.motion.sweeps) {
+            let Some(corner) = viewpoint.corner(group.space, group.cell) else { continue };
+            let Some(visibility) = self.cull(Visibility::ALL, &shifted(sweep, corner)) else { continue };
+            let corner_in_render_space = origin.cell_size.between(origin.cell, group.cell);
+            for index in group.first as usize..(group.first + group.count) as usize {
+                let (packed, earlier) = (&snapshot.tick.instances[index], &moment.motion.instances[index]);
+                let Some(Some(model)) = snapshot.models.get(packed.look as usize) else { continue };
+                let instance = interpolated(packed, earlier, moment.rewind, corner_in_render_space);
+                let Some(pose) = pose(&instance) else { continue };
+                let bounds = shifted(&transformed(&model.bounds, &pose), -viewpoint.place.offset);
+                let Some(visibility) = self.cull(visibility, &bounds) else { continue };
+
+                let (distance, stretch) = (distance(&bounds), instance.scale.abs().max_element());
+                let name = if instance.id == EntityId::NONE { !(index as u64) } else { instance.id.0 };
+                let blend = self.choose([name, model.key], &model.ladder, distance, stretch);
+                seen.push(Seen { kind: (model.key, is_mirrored(&instance), blend, visibility), distance, instance });
+            }
+        }
+    }
+
+    fn add_moving(&mut self, moment: &Moment<'a, B>, seen: &mut Vec<Seen>, moving: &mut Vec<Instance>) {
+        self.list.omitted += seen.len().saturating_sub(MAX_MOVING_INSTANCES) as u64;
+        seen.truncate(MAX_MOVING_INSTANCES);
+        seen.sort_by_key(|seen| seen.kind);
+        moving.clear();
+        moving.extend(seen.iter().map(|seen| seen.instance));
+        let (corner, dither) = (-self.sight.focus.viewpoint.place.offset, Dither::SOLID);
+        for (index, &Seen { kind: (_, mirrored, blend, visibility), distance, ref instance }) in (0..).zip(&*seen) {
+            let Some(model) = moment.snapshot.models[instance.look as usize].as_deref() else { continue };
+            let cell_from_model = model.blends.then(|| pose(instance)).flatten().unwrap_or(Affine3A::IDENTITY);
+            let run =
+                Run { model, still: None, corner, mirrored, cell_from_model, distance, blend, dither, spans: 0..0 };
+            self.list.add(run, index..index + 1, visibility);
+        }
+    }
+
+    fn light(&mut self, light: Light, back: Vec3) {
+        let Some(corner) = self.sight.focus.viewpoint.corner(light.space, light.cell) else { return };
+        let position = (corner + light.offset.as_dvec3() + back.as_dvec3()).as_vec3();
+        let local = [LightKind::POINT, LightKind::SPOT].contains(&light.kind);
+        let sound = position.is_finite() && light.color.is_finite() && light.range > 0.0;
+        if local && sound && self.sight.volumes[Visibility::CAMERA].touches(&Bounds::around(position, light.range)) {
+            self.list.lights.push(PlacedLight { position, light });
+        }
+    }
+
+    fn lines(&mut self, moment: &Moment<'a, B>) {
+        let lines = &moment.snapshot.tick.lines;
+        self.list.omitted += lines.len().saturating_sub(MAX_LINES) as u64;
+        self.list.lines.extend(lines.iter().take(MAX_LINES).filter_map(|line| {
+            let corner = self.sight.focus.viewpoint.corner(line.space, line.cell)?;
+            let ends = [line.from, line.to].map(|end| (corner + end.as_dvec3()).as_vec3());
+            Some(PlacedLine { ends, color: line.color })
+        }));
+    }
+
+    fn cull(&self, visibility: Visibility, bounds: &Bounds) -> Option<Visibility> {
+        visibility.narrowed(self.sight.volumes, bounds)
+    }
+
+    fn choose(&mut self, key: [u64; 2], ladder: &[f32], distance: f32, stretch: f32) -> Blend {
+        self.rungs.choose(key, ladder, distance / (self.sight.focus.sharpness * stretch), self.sight.now)
+    }
+}
+
+/// An instance `rewind` of the way back to its earlier pose, measured from the origin of `corner`.
+#[inline]
+fn interpolated(instance: &Instance, earlier: &Option<Earlier>, rewind: f64, corner: DVec3) -> Instance {
+    let position = corner + instance.offset.as_dvec3();
+    let Some(earlier) = earlier else { return Instance { offset: position.as_vec3(), ..*instance } };
+    Instance {
+        offset: (position + earlier.back.as_dvec3() * rewind).as_vec3(),
+        rotation: Quat::from_array(instance.rotation).slerp(earlier.rotation, rewind as f32).normalize().to_array(),
+        scale: instance.scale.lerp(earlier.scale, rewind as f32),
+        ..*instance
+    }
+}

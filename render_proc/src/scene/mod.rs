@@ -1,0 +1,30 @@
+//! From packets and blobs to a list of what to draw. Nothing here knows of a GPU or a window.
+//!
+//! The work is split between two threads. A [`Loader`] turns each packet into a [`Snapshot`], which
+//! holds all that the packet needs and can always be drawn. On the frame thread a [`Playback`] picks
+//! the [`Moment`] between two snapshots, and a [`Gatherer`] culls it into a [`DrawList`].
+
+mod art;
+mod cache;
+mod clock;
+mod detail;
+mod draw_list;
+mod gather;
+mod loader;
+mod motion;
+mod playback;
+mod snapshot;
+mod still;
+mod tree;
+mod viewpoint;
+mod volume;
+
+pub use art::{Backend, Blobs, Fault, Model, Part};
+pub use detail::{Dither, Focus};
+pub use draw_list::{DrawList, PlacedLight, PlacedLine, Run};
+pub use gather::{Gatherer, Sight};
+pub use loader::{Loader, Pace};
+pub use playback::{Moment, Playback};
+pub use snapshot::{Snapshot, Tick};
+pub use viewpoint::{Place, Viewpoint};
+pub use volume::{Visibility, Volume};

@@ -1,0 +1,111 @@
+//! Plays snapshots back evenly, a little behind the newest.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use farfield_shm::wire::{Camera, CameraMode, PlayerId};
+
+use super::clock::Clock;
+use super::motion::Motion;
+use super::{Backend, Snapshot, Tick, Viewpoint};
+use crate::limits::MAX_QUEUED_PACKETS;
+
+pub struct Playback<B: Backend> {
+    /// In order of tick, from the last that the clock has passed.
+    queue: VecDeque<Arc<Snapshot<B>>>,
+    clock: Clock,
+    motion: Motion,
+    /// The ticks that `motion` is between.
+    paired: Option<[Arc<Tick>; 2]>,
+}
+
+/// An instant between two ticks. What exists is what the later one has.
+pub struct Moment<'a, B: Backend> {
+    pub snapshot: &'a Arc<Snapshot<B>>,
+    /// How far back toward the earlier tick it is, from 0 to 1.
+    pub rewind: f64,
+    pub(super) motion: &'a Motion,
+    earlier: &'a Tick,
+}
+
+impl<B: Backend> Playback<B> {
+    pub fn new(first: Arc<Snapshot<B>>, now: f64) -> Self {
+        let clock = Clock::new(first.tick.info, now);
+        Self { queue: [first].into(), clock, motion: Motion::default(), paired: None }
+    }
+
+    pub fn newest(&self) -> &Arc<Snapshot<B>> {
+        &self.queue[self.queue.len() - 1]
+    }
+
+    /// Adds a snapshot that arrived `at` this time. One from another timeline starts afresh.
+    pub fn push(&mut self, snapshot: Arc<Snapshot<B>>, at: f64) {
+        let (last, next) = (&self.newest().tick, &snapshot.tick);
+        if next.info.timeline != last.info.timeline
+            || next.info.tick < last.info.tick
+            || next.cell_size != last.cell_size
+        {
+            *self = Self::new(snapshot, at);
+            return;
+        }
+        if next.info.tick == last.info.tick || self.queue.len() == MAX_QUEUED_PACKETS {
+            self.queue.pop_back();
+        }
+        self.clock.observe(snapshot.tick.info, at);
+        self.queue.push_back(snapshot);
+    }
+
+    /// What to show `now`.
+    pub fn moment(&mut self, now: f64) -> Moment<'_, B> {
+        let shown = self.clock.advance(now);
+        let time_of = |snapshot: &Arc<Snapshot<B>>| self.clock.scale(snapshot.tick.info.tick);
+        while self.queue.len() > 2 && time_of(&self.queue[1]) < shown {
+            self.queue.pop_front();
+        }
+        let (earlier, later) = (&self.queue[0], self.queue.get(1).unwrap_or(&self.queue[0]));
+        let span = time_of(later) - time_of(earlier);
+        let rewind = if span > 0.0 { ((time_of(later) - shown) / span).clamp(0.0, 1.0) } else { 0.0 };
+
+        let pair = [&earlier.tick, &later.tick];
+        if !self.paired.as_ref().is_some_and(|paired| paired.iter().zip(pair).all(|(a, b)| Arc::ptr_eq(a, b))) {
+            self.motion.between(&earlier.tick, later);
+            self.paired = Some(pair.map(Arc::clone));
+        }
+        Moment { snapshot: later, rewind, motion: &self.motion, earlier: &earlier.tick }
+    }
+}
+
+impl<B: Backend> Moment<'_, B> {
+    /// Where `player` looks from, if the simulation drives their camera.
+    pub fn driven(&self, player: PlayerId) -> Option<Viewpoint> {
+        let tick = &self.snapshot.tick;
+        let camera = tick.camera_for(player).filter(|camera| camera.mode == CameraMode::DRIVEN)?;
+        let mut viewpoint = Viewpoint::of(camera, tick.cell_size);
+        if let Some(earlier) = self.earlier_camera(player).map(|earlier| Viewpoint::of(earlier, tick.cell_size))
+            && let Some(back) = viewpoint.place.to(&earlier.place, tick.cell_size)
+        {
+            viewpoint.place = viewpoint.place.moved(back * self.rewind, tick.cell_size);
+            if viewpoint.rotation != earlier.rotation {
+                viewpoint.rotation = viewpoint.rotation.slerp(earlier.rotation, self.rewind).normalize();
+            }
+            viewpoint.fov += (earlier.fov - viewpoint.fov) * self.rewind as f32;
+        }
+        Some(viewpoint)
+    }
+
+    /// Whether `player`'s camera has jumped between the two ticks.
+    pub fn is_cut(&self, player: PlayerId) -> bool {
+        self.snapshot.tick.camera_for(player).is_some() && self.earlier_camera(player).is_none()
+    }
+
+    fn earlier_camera(&self, player: PlayerId) -> Option<&Camera> {
+        let identity = |camera: &Camera| (camera.player, camera.mode, camera.discontinuity);
+        let later = identity(self.snapshot.tick.camera_for(player)?);
+        self.earlier.camera_for(player).filter(|earlier| identity(earlier) == later)
+    }
+
+    /// Whether everything stands just where the later tick has it.
+    pub fn is_motionless(&self) -> bool {
+        self.rewind == 0.0 || self.earlier.is_posed_like(&self.snapshot.tick)
+    }
+}

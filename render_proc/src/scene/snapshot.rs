@@ -1,0 +1,105 @@
+//! One tick, with everything that drawing it takes.
+
+use std::sync::Arc;
+
+use farfield_shm::coords::CellSize;
+use farfield_shm::wire::{Camera, Environment, Group, HudText, Instance, Light, Line, Packet, PacketInfo, PlayerId};
+
+use super::tree::Tree;
+use super::{Backend, Model, Viewpoint};
+use crate::limits::MAX_HUD_BYTES;
+
+/// A packet, copied out of the reader's buffer.
+#[derive(Debug)]
+pub struct Tick {
+    pub info: PacketInfo,
+    pub cell_size: CellSize,
+    pub environment: Environment,
+    /// Their runs lie within `instances`.
+    pub groups: Vec<Group>,
+    pub instances: Vec<Instance>,
+    pub lights: Vec<Light>,
+    pub lines: Vec<Line>,
+    cameras: Vec<Camera>,
+    hud: Vec<HudText>,
+}
+
+impl Tick {
+    pub fn new(packet: &Packet) -> Self {
+        Self {
+            info: packet.info,
+            cell_size: packet.cell_size,
+            environment: packet.environment,
+            groups: packet.moving.groups.iter().collect(),
+            instances: bytemuck::pod_collect_to_vec(&packet.moving.instances.packed()),
+            lights: packet.moving.lights.iter().collect(),
+            lines: packet.lines.iter().collect(),
+            cameras: packet.cameras.iter().collect(),
+            hud: packet.hud.iter().collect(),
+        }
+    }
+
+    /// Whether all that moves stands where it does in `other`.
+    pub fn is_posed_like(&self, other: &Self) -> bool {
+        let same_bytes =
+            || bytemuck::cast_slice::<_, u8>(&self.instances) == bytemuck::cast_slice::<_, u8>(&other.instances);
+        std::ptr::eq(self, other) || (self.groups == other.groups && self.lights == other.lights && same_bytes())
+    }
+
+    /// The camera of `player`, or else everyone's.
+    pub fn camera_for(&self, player: PlayerId) -> Option<&Camera> {
+        let of = |player| self.cameras.iter().find(|camera| camera.player == player);
+        of(player).or_else(|| of(PlayerId::EVERYONE))
+    }
+
+    /// Where the world suggests that `player` look from.
+    pub fn viewpoint_for(&self, player: PlayerId) -> Viewpoint {
+        Viewpoint::suggested(self.camera_for(player), self.cell_size)
+    }
+
+    /// The text of one kind that `player` sees: everyone's, then their own.
+    pub fn text_for(&self, player: PlayerId, kind: u32) -> String {
+        let mut text = String::new();
+        for reader in [Some(PlayerId::EVERYONE), (player != PlayerId::EVERYONE).then_some(player)] {
+            if !text.is_empty() && !text.ends_with('\n') {
+                text.push('\n');
+            }
+            for piece in self.hud.iter().filter(|piece| Some(piece.player) == reader && piece.kind == kind) {
+                if text.len() < MAX_HUD_BYTES {
+                    text.push_str(piece.as_str());
+                }
+            }
+        }
+        text.trim_end().into()
+    }
+}
+
+/// A tick whose blobs are in. It holds them for as long as it lives, whatever becomes of the world.
+pub struct Snapshot<B: Backend> {
+    pub tick: Arc<Tick>,
+    /// The model of each of the packet's looks.
+    pub models: Vec<Option<Arc<Model<B>>>>,
+    pub still: Option<Tree<B>>,
+    /// Whether all the detail that the view wants is there, with no fade left to run.
+    pub settled: bool,
+    /// How many things have been left out as unusable so far, and why the last was.
+    pub unusable: Option<(u64, Arc<str>)>,
+}
+
+impl<B: Backend> Snapshot<B> {
+    /// Whether it is sure to give the same picture as `other`, from any one place.
+    pub fn looks_like(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.tick, &other.tick);
+        let models = |snapshot: &Self| -> Vec<_> {
+            snapshot.models.iter().map(|model| model.as_ref().map(Arc::as_ptr)).collect()
+        };
+        // Branches that are unchanged are shared, so the top of a tree speaks for all of it.
+        let branches = |snapshot: &Self| -> Vec<_> {
+            snapshot.still.iter().flat_map(|tree| &tree.branches).map(Arc::as_ptr).collect()
+        };
+        (ours.info.root, ours.environment, &ours.lines) == (theirs.info.root, theirs.environment, &theirs.lines)
+            && ours.is_posed_like(theirs)
+            && models(self) == models(other)
+            && branches(self) == branches(other)
+    }
+}

@@ -1,0 +1,85 @@
+//! Culling. Boxes are measured from the eye, so that what is near is exact however far its cell's
+//! corner may be.
+
+use farfield_shm::wire::Bounds;
+use glam::{Affine3A, DVec3, Mat4, Vec3, Vec4};
+
+/// What one pass can see: a convex region, measured from the eye.
+#[derive(Clone, Debug)]
+pub struct Volume {
+    /// Each faces inward.
+    planes: Vec<Vec4>,
+}
+
+impl Volume {
+    /// The region that a matrix takes into clip space.
+    pub fn of(clip_from_eye: Mat4) -> Self {
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip_from_eye.row(row));
+        Self { planes: vec![w + x, w - x, w + y, w - y, w - z, z] }
+    }
+
+    /// The part of this volume from which light that travels along `direction` may yet come within
+    /// `margin` metres of `lit`.
+    #[must_use]
+    pub fn shading(mut self, lit: &Self, direction: Vec3, margin: f32) -> Self {
+        let never_crossed = lit.planes.iter().filter(|plane| plane.truncate().dot(direction) <= 0.0);
+        self.planes.extend(never_crossed.map(|&plane| plane + Vec4::W * margin * plane.truncate().length()));
+        self
+    }
+
+    /// False only if none of the box is inside.
+    #[inline]
+    pub fn touches(&self, bounds: &Bounds) -> bool {
+        let (min, max) = (bounds.min.extend(1.0), bounds.max.extend(1.0));
+        !self.planes.iter().any(|&plane| (plane * min).max(plane * max).element_sum() < 0.0)
+    }
+}
+
+/// Which of a frame's volumes something touches. The first is the camera's.
+///
+/// The camera has the top bit, so that sorting keeps all that it sees together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Visibility(u8);
+
+impl Visibility {
+    pub const ALL: Self = Self(u8::MAX);
+    pub const CAMERA: usize = 0;
+
+    /// Whether it touches the volume at `index`.
+    #[inline]
+    pub fn has(self, index: usize) -> bool {
+        self.0 & (0x80 >> index) != 0
+    }
+
+    /// Those of these volumes that `bounds` touches too, unless there are none.
+    #[inline]
+    pub fn narrowed(self, volumes: &[Volume], bounds: &Bounds) -> Option<Self> {
+        let mut bits = 0;
+        for (index, volume) in volumes.iter().enumerate() {
+            if self.has(index) && volume.touches(bounds) {
+                bits |= 0x80 >> index;
+            }
+        }
+        (bits != 0).then_some(Self(bits))
+    }
+}
+
+/// A box that was measured from a cell's `corner`, measured from wherever the corner is.
+#[inline]
+pub fn shifted(bounds: &Bounds, corner: DVec3) -> Bounds {
+    Bounds { min: (corner + bounds.min.as_dvec3()).as_vec3(), max: (corner + bounds.max.as_dvec3()).as_vec3() }
+}
+
+/// The least box that holds a transformed one.
+#[inline]
+pub fn transformed(bounds: &Bounds, transform: &Affine3A) -> Bounds {
+    let centre = transform.transform_point3((bounds.min + bounds.max) / 2.0);
+    let reach = transform.matrix3.abs() * ((bounds.max - bounds.min) / 2.0);
+    Bounds { min: centre - reach, max: centre + reach }
+}
+
+/// The metres from the eye to the nearest point of a box.
+#[inline]
+pub fn distance(bounds: &Bounds) -> f32 {
+    bounds.min.max(-bounds.max).max(Vec3::ZERO).length()
+}
