@@ -118,6 +118,11 @@ impl Parcel {
         Ok(contents)
     }
 
+    /// What it holds, without keeping that in memory.
+    pub fn peek(&self) -> Result<Arc<Contents>, Halt> {
+        self.read(&self.holding())
+    }
+
     fn read(&self, holding: &Holding) -> Result<Arc<Contents>, Halt> {
         let (blob, vault) = match holding {
             Holding { resident: Some(contents), .. } => return Ok(contents.clone()),
