@@ -3,10 +3,13 @@
 #![forbid(unsafe_code)]
 
 pub mod content;
+mod history;
+mod host;
 pub mod limits;
 mod physics;
 #[doc(hidden)]
 pub mod publish;
 pub mod world;
 
+pub use host::{ReplayArgs, RunningArgs, SimArgs, main, run_game, run_replay, run_sim};
 pub use {farfield_shm as shm, glam, libm, serde_json};

@@ -70,3 +70,50 @@ pub const MAX_REACH: f64 = 1e9;
 pub const MAX_FALL: f64 = 100_000.0;
 
 // History and the host.
+
+/// Seconds of simulating after which a checkpoint is due: about what a recovery has to replay.
+pub const CHECKPOINT_COST_SECONDS: f64 = 1.0;
+/// Seconds between flushes of the journal to the disk: about what a power cut can lose.
+pub const JOURNAL_SYNC_SECONDS: f64 = 1.0;
+/// The newest checkpoints, which are never pruned.
+pub const RECENT_CHECKPOINTS: usize = 3;
+/// Stretches of history that a save keeps.
+pub const MAX_STRETCHES: usize = 64;
+/// Journal entries that a save keeps: four days at 60 ticks a second.
+pub const MAX_JOURNAL_ENTRIES: u64 = 20_000_000;
+/// Keys of requests that are remembered, so that a retry isn't applied again.
+pub const MAX_RECEIPTS: usize = 16_384;
+/// Bytes of the answers that are remembered with them.
+pub const MAX_RECEIPT_BYTES: usize = 32 << 20;
+/// Seconds that players have to reconnect after a restart, before they leave.
+pub const REJOIN_SECONDS: f64 = 3.0;
+/// Connections to the control socket.
+pub const MAX_CLIENTS: usize = 128;
+/// Requests of one client that wait for the tick thread. No more are read until they are answered.
+pub const MAX_REQUESTS_IN_FLIGHT: usize = 64;
+/// Requests a second that a client may send without waiting for the replies to earlier ones.
+pub const MAX_REQUEST_RATE: f64 = 2_000.0;
+/// Such requests that it may send at once.
+pub const MAX_REQUEST_BURST: f64 = 10_000.0;
+/// Depth of arrays and objects in a request.
+pub const MAX_REQUEST_DEPTH: usize = 32;
+/// Bytes that may wait for a client to read them.
+pub const MAX_BACKLOG_BYTES: usize = 8 << 20;
+/// Seconds for which a client may leave its socket full.
+pub const MAX_STALL_SECONDS: f64 = 5.0;
+/// Actions in one `step`, and likewise queries.
+pub const MAX_STEP_PARTS: usize = 4_096;
+/// Queries in one `step` that list entities, players or joints.
+pub const MAX_STEP_LISTINGS: usize = 4;
+/// Ticks in one `step`.
+pub const MAX_STEP_TICKS: u64 = 1_000_000_000;
+/// Events in the reply to one `step`.
+pub const MAX_STEP_EVENTS: usize = 16_384;
+/// Entities in one page of `entities`.
+pub const MAX_PAGE_ENTITIES: usize = 1_000;
+/// Bytes in a notice.
+pub const MAX_NOTICE_BYTES: usize = 8 << 10;
+/// The slowest and fastest pace of a clock that has one, in simulated seconds per real second.
+pub const SPEED_RANGE: std::ops::RangeInclusive<f64> = 0.001..=1_000.0;
+/// Threads that step the world.
+pub const MAX_THREADS: u16 = 1_024;

@@ -1,7 +1,7 @@
 //! A line from the simulation.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 /// What a client is sent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,10 +41,13 @@ enum Outcome {
 pub struct Notification {
     /// The timeline of `tick`.
     pub timeline: u64,
-    /// The tick that it happened in.
+    /// The ticks that had been simulated once it had happened.
     pub tick: u64,
-    /// An object with a `kind`, and that kind's fields.
-    pub event: Value,
+    /// Its kind.
+    pub event: String,
+    /// That kind's fields.
+    #[serde(flatten)]
+    pub fields: Map<String, Value>,
 }
 
 /// Why a request was not carried out.
@@ -80,7 +83,7 @@ pub enum ErrorCode {
     TooLarge,
     /// There are too many requests or clients. Try again later.
     Busy,
-    /// There is no such entity, joint, player, space or control.
+    /// There is no such entity, joint, player, space or kind of event.
     NotFound,
     /// A value is out of range, or doesn't suit what it is applied to.
     Invalid,

@@ -26,7 +26,8 @@ use super::{Extent, Invalid, Library, Spawn};
 const GROUND_RATIO: f64 = 8.0;
 
 /// A validated scene, in native axes and metres, with its models imported.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Scene {
     /// The `[world]` table.
@@ -40,10 +41,13 @@ pub struct Scene {
     /// The `[player]` table: the entity that each player gets on joining.
     pub player: Option<Spawn>,
     /// The blobs of its models.
+    #[serde(skip)]
     pub library: Library,
     /// The files that it was read from.
+    #[serde(skip)]
     pub sources: Vec<PathBuf>,
     /// What is odd about it, but not wrong.
+    #[serde(skip)]
     pub warnings: Vec<String>,
 }
 

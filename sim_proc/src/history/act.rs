@@ -1,0 +1,75 @@
+//! What each action does to a world. One that is refused does nothing.
+
+use farfield_shm::wire::control::{Action, Changes, ErrorCode, Push, Refusal};
+use farfield_shm::wire::{EntityId, PlayerId};
+use glam::{DVec3, Vec3};
+use serde_json::{Value, json};
+
+use super::lookup::{check_space, find_entity, find_id, find_player, parse};
+use crate::world::{JointId, Simulation, World, WorldError};
+
+/// A call that pushes a body with two vectors.
+type Shove = fn(&mut World, EntityId, DVec3, DVec3) -> Result<(), WorldError>;
+
+pub fn act(simulation: &mut Simulation, action: &Action) -> Result<Value, Refusal> {
+    let world = simulation.world_mut();
+    match action {
+        Action::Spawn(_) => {
+            return Err(Refusal::new(ErrorCode::Malformed, "a spawn is journalled once it is resolved"));
+        }
+        Action::Remove { entity } => world.remove(find_id(world, entity)?)?,
+        Action::Set(changes) => simulation.atomically(|simulation| set(simulation.world_mut(), changes))?,
+        Action::Force(force) => push(simulation, force, World::apply_force, World::apply_force_at)?,
+        Action::Impulse(impulse) => push(simulation, impulse, World::apply_impulse, World::apply_impulse_at)?,
+        Action::AddJoint { entity, base, joint } => {
+            let (body, base) = (find_id(world, entity)?, base.as_ref().map(|base| find_id(world, base)).transpose()?);
+            return Ok(json!({"joint": world.add_joint(body, base, parse("joint", joint)?)?}));
+        }
+        Action::RemoveJoint { joint } => world.remove_joint(JointId(*joint))?,
+        Action::SetMotor { joint, motor } => world.set_motor(JointId(*joint), parse("motor", motor)?)?,
+        Action::Input(change) => {
+            world.set_input(find_player(world, change.player.as_deref().unwrap_or_default())?, change)?;
+        }
+        Action::Command { name, args, player } => {
+            let sender = player.as_deref().map(|name| find_player(world, name)).transpose()?;
+            let answer = simulation.command(sender, name, args.clone());
+            return answer.map_err(|reason| Refusal::new(ErrorCode::Refused, reason));
+        }
+        Action::Hud { text, player } => {
+            let player = player.as_deref().map_or(Ok(PlayerId::EVERYONE), |name| find_player(world, name))?;
+            world.set_hud(player, text)?;
+        }
+        Action::Line { space, from, to, color } => {
+            check_space(space.as_deref())?;
+            world.draw_line(*from, *to, color.unwrap_or(Vec3::ONE))?;
+        }
+    }
+    Ok(Value::Null)
+}
+
+fn set(world: &mut World, changes: &Changes) -> Result<(), Refusal> {
+    let Changes { entity, space, position, rotation, velocity, spin, acceleration, color, data } = changes;
+    check_space(space.as_deref())?;
+    let entity = find_entity(world, entity)?;
+    let id = entity.id();
+    if position.is_some() || rotation.is_some() {
+        world.teleport(id, position.unwrap_or(entity.position()), rotation.unwrap_or(entity.rotation()))?;
+    }
+    velocity.map(|velocity| world.set_velocity(id, velocity)).transpose()?;
+    spin.map(|spin| world.set_spin(id, spin)).transpose()?;
+    acceleration.map(|acceleration| world.set_acceleration(id, acceleration)).transpose()?;
+    color.map(|color| world.set_color(id, color)).transpose()?;
+    data.as_ref().map(|data| world.set_data(id, data)).transpose()?;
+    Ok(())
+}
+
+fn push(simulation: &mut Simulation, push: &Push, centred: Shove, at_point: Shove) -> Result<(), Refusal> {
+    let id = find_id(simulation.world(), &push.entity)?;
+    Ok(match push.at {
+        None => centred(simulation.world_mut(), id, push.linear, push.angular),
+        Some(point) => simulation.atomically(|simulation| {
+            at_point(simulation.world_mut(), id, push.linear, point)?;
+            centred(simulation.world_mut(), id, DVec3::ZERO, push.angular)
+        }),
+    }?)
+}

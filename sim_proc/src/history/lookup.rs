@@ -1,0 +1,57 @@
+//! From the names and JSON of a request to the world's own terms.
+
+use farfield_shm::wire::control::{EntityRef, ErrorCode, Refusal};
+use farfield_shm::wire::{EntityId, PlayerId};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::world::{EntityView, World, WorldError};
+
+/// What requests and replies call the absolute world.
+pub const ROOT_SPACE: &str = "root";
+
+pub fn find_entity<'a>(world: &'a World, entity: &EntityRef) -> Result<EntityView<'a>, Refusal> {
+    match entity {
+        EntityRef::Id(id) => Ok(world.entity(*id).ok_or(WorldError::NotLive(*id))?),
+        EntityRef::Name(name) => (world.find(name).and_then(|id| world.entity(id)))
+            .ok_or_else(|| not_found(format!("no entity is named `{name:.128}`"))),
+    }
+}
+
+pub fn find_id(world: &World, entity: &EntityRef) -> Result<EntityId, Refusal> {
+    find_entity(world, entity).map(EntityView::id)
+}
+
+/// A player who is here now.
+pub fn find_player(world: &World, name: &str) -> Result<PlayerId, Refusal> {
+    let is_here = |id: &PlayerId| world.player(*id).is_some_and(|player| player.is_connected());
+    let absent = || not_found(format!("no player named `{name:.128}` is here; `join` first"));
+    world.find_player(name).filter(is_here).ok_or_else(absent)
+}
+
+pub fn check_space(space: Option<&str>) -> Result<(), Refusal> {
+    match space {
+        None | Some(ROOT_SPACE) => Ok(()),
+        Some(name) => Err(not_found(format!("no space is named `{name:.128}`; this world has only `{ROOT_SPACE}`"))),
+    }
+}
+
+/// Reads the value of a request's `key`.
+pub fn parse<T: DeserializeOwned>(key: &str, value: &Value) -> Result<T, Refusal> {
+    T::deserialize(value).map_err(|error| Refusal::new(ErrorCode::Malformed, format!("in `{key}`: {error}")))
+}
+
+fn not_found(message: String) -> Refusal {
+    Refusal::new(ErrorCode::NotFound, message)
+}
+
+impl From<WorldError> for Refusal {
+    fn from(error: WorldError) -> Self {
+        let code = match error {
+            WorldError::NotLive(_) | WorldError::NoSuchJoint(_) | WorldError::NoSuchPlayer(_) => ErrorCode::NotFound,
+            WorldError::NameTaken(_) | WorldError::Invalid(_) => ErrorCode::Invalid,
+            WorldError::Limit { .. } => ErrorCode::TooLarge,
+        };
+        Self::new(code, error.to_string())
+    }
+}

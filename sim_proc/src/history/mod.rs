@@ -1,0 +1,39 @@
+//! History: checkpoints, and a journal of every input and tick between them.
+//!
+//! A [`Run`] changes only through [`Run::apply`] and [`Run::tick`], whether an input comes live or from
+//! the journal. So a checkpoint and the entries after it always lead to the same world, which is all
+//! that recovery, replay and verification need.
+
+mod act;
+mod checkpoint;
+mod entry;
+mod error;
+mod folder;
+mod journal;
+mod lookup;
+mod origin;
+mod playback;
+mod pruning;
+mod recovery;
+mod run;
+mod salvage;
+mod save;
+mod store;
+mod verify;
+
+pub use checkpoint::Checkpoint;
+pub use entry::{Change, Entry, Input, Moment, Pace, Receipt};
+pub use error::{Fault, SaveError};
+pub use journal::Journal;
+pub use lookup::{ROOT_SPACE, check_space, find_entity, find_id, find_player, parse};
+pub use origin::{Origin, Stage};
+pub use playback::{Playback, Played};
+pub use recovery::{Recovered, recover};
+pub use run::{Capture, Run, in_batch, panic_message};
+pub use save::{Save, Update};
+pub use verify::verify;
+
+/// A state hash as people and JSON see it.
+pub fn hash_text(hash: u64) -> String {
+    format!("{hash:016x}")
+}

@@ -1,0 +1,76 @@
+//! Noticing and repairing damage to the journal that SQLite passes over or gives up on.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use rusqlite::types::Value;
+use rusqlite::{Connection, OpenFlags, params_from_iter};
+
+use super::journal::{SCHEMA, explain};
+use super::{SaveError, folder};
+
+/// A database's write-ahead log.
+pub fn log_of(database: &Path) -> PathBuf {
+    let mut name = database.as_os_str().to_owned();
+    name.push("-wal");
+    name.into()
+}
+
+/// The frames that were begun in the log since it last started over. SQLite silently ignores those
+/// after the last whole transaction, so a higher count than its own means a torn tail.
+pub fn frames_in_log(database: &Path) -> u64 {
+    const HEADER: usize = 32;
+    const FRAME_HEADER: usize = 24;
+    let log = fs::read(log_of(database)).unwrap_or_default();
+    let Some((header, frames)) = log.split_first_chunk::<HEADER>() else { return 0 };
+    let page_bytes = u32::from_be_bytes([header[8], header[9], header[10], header[11]]) as usize;
+    let frame_bytes = FRAME_HEADER + page_bytes;
+    // A whole frame with another salt is left from before the log started over.
+    let begun = |frame: &&[u8]| frame.len() < frame_bytes || frame[8..16] == header[16..24];
+    frames.chunks(frame_bytes).filter(begun).count() as u64
+}
+
+/// Lets a connection read what there is of a file that is shorter than its header says.
+pub fn tolerant(db: Connection) -> rusqlite::Result<Connection> {
+    db.pragma_update(None, "writable_schema", true).map(|()| db)
+}
+
+/// Sets a damaged journal aside, and puts what can be read of it in its place.
+pub fn rebuild(file: &Path, damage: &SaveError) -> Result<(), SaveError> {
+    let fresh = file.with_extension("partial");
+    for leftover in [&fresh, &log_of(&fresh)] {
+        let _ = fs::remove_file(leftover);
+    }
+    let copy = || {
+        let mut new = Connection::open(&fresh)?;
+        new.execute_batch(SCHEMA)?;
+        let rows = new.transaction()?;
+        if let Ok(old) = Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_WRITE).and_then(tolerant) {
+            for table in ["entries", "dropped", "content", "receipts", "pace"] {
+                copy_table(&old, &rows, table)?;
+            }
+        }
+        rows.execute("DELETE FROM receipts WHERE json_valid(receipt) IS NOT 1", [])?;
+        rows.commit()
+    };
+    copy().map_err(explain(&fresh))?;
+    if log_of(file).exists() {
+        folder::set_aside(&log_of(file))?;
+    }
+    let aside = folder::set_aside(file)?;
+    fs::rename(&fresh, file).map_err(SaveError::io("replace", file))?;
+    tracing::warn!("{damage}. Kept what can be read and dropped its torn tail; the original is {}", aside.display());
+    Ok(())
+}
+
+/// Copies rows up to the first that can't be read. Only a failure to write is an error.
+fn copy_table(old: &Connection, new: &Connection, table: &str) -> rusqlite::Result<()> {
+    let Ok(mut select) = old.prepare(&format!("SELECT * FROM {table}")) else { return Ok(()) };
+    let columns = select.column_count();
+    let mut insert =
+        new.prepare(&format!("INSERT OR IGNORE INTO {table} VALUES ({})", vec!["?"; columns].join(", ")))?;
+    let values =
+        |row: &rusqlite::Row<'_>| (0..columns).map(|column| row.get(column)).collect::<Result<Vec<Value>, _>>();
+    let Ok(rows) = select.query_map([], values) else { return Ok(()) };
+    rows.map_while(Result::ok).try_for_each(|row| insert.execute(params_from_iter(row)).map(drop))
+}

@@ -1,0 +1,84 @@
+//! A save's immutable content, compressed, one file a blob.
+
+use std::collections::HashSet;
+use std::fs;
+use std::io::{ErrorKind, Read};
+use std::path::{Path, PathBuf};
+
+use farfield_shm::limits::MAX_BLOB_BYTES;
+use farfield_shm::wire::BlobId;
+
+use super::{SaveError, folder};
+use crate::content::Library;
+use crate::world::Vault;
+
+/// Blobs by the hash of their uncompressed bytes.
+#[derive(Debug)]
+pub struct Store {
+    folder: PathBuf,
+}
+
+impl Store {
+    pub fn within(save: &Path) -> Self {
+        Self { folder: save.join("store") }
+    }
+
+    /// Stores `roots` and all that they name, and returns the names of all of those.
+    pub fn put(&self, library: &Library, roots: impl IntoIterator<Item = BlobId>) -> Result<Vec<BlobId>, SaveError> {
+        library.closure(roots).iter().map(|(id, bytes)| self.write(*id, bytes)).collect()
+    }
+
+    fn write(&self, id: BlobId, bytes: &[u8]) -> Result<BlobId, SaveError> {
+        let file = self.file(id);
+        if !file.exists() {
+            let packed = zstd::bulk::compress(bytes, 3).map_err(SaveError::io("compress", &file))?;
+            folder::write_atomically(&file, &[&packed])?;
+        }
+        Ok(id)
+    }
+
+    /// Reads into `library` those of `blobs` that it lacks.
+    pub fn load(&self, blobs: &[BlobId], library: &Library) -> Result<(), SaveError> {
+        for &id in blobs.iter().filter(|&&id| !library.contains(id)) {
+            library.add(&self.get(id)?);
+        }
+        Ok(())
+    }
+
+    fn get(&self, id: BlobId) -> Result<Vec<u8>, SaveError> {
+        let file = self.file(id);
+        let packed = fs::read(&file).map_err(|error| match error.kind() {
+            ErrorKind::NotFound => SaveError::damaged(&file, "it is missing"),
+            _ => SaveError::io("read", &file)(error),
+        })?;
+        let mut bytes = Vec::new();
+        let unpacked = zstd::Decoder::with_buffer(&packed[..])
+            .and_then(|decoder| decoder.take(MAX_BLOB_BYTES as u64).read_to_end(&mut bytes));
+        if unpacked.is_err() || BlobId::of(&bytes) != id {
+            return Err(SaveError::damaged(&file, "its content doesn't match its name"));
+        }
+        Ok(bytes)
+    }
+
+    /// Removes every blob that isn't `named`. Nothing may be put meanwhile.
+    pub fn collect(&self, named: &HashSet<BlobId>) -> Result<(), SaveError> {
+        folder::sweep(&self.folder)?;
+        let id_of = |file: &Path| file.file_name()?.to_str()?.strip_suffix(".zst")?.parse::<BlobId>().ok();
+        let unnamed = |file: &&PathBuf| id_of(file).is_some_and(|id| !named.contains(&id));
+        folder::list(&self.folder)?.iter().filter(unnamed).try_for_each(|file| folder::remove(file))
+    }
+
+    fn file(&self, id: BlobId) -> PathBuf {
+        self.folder.join(format!("{id}.zst"))
+    }
+}
+
+impl Vault for Store {
+    fn store(&self, bytes: &[u8]) -> Result<BlobId, String> {
+        self.write(BlobId::of(bytes), bytes).map_err(|error| error.to_string())
+    }
+
+    fn fetch(&self, id: BlobId) -> Result<Vec<u8>, String> {
+        self.get(id).map_err(|error| error.to_string())
+    }
+}

@@ -1,0 +1,97 @@
+//! The command line of a simulation and of a replay.
+
+use std::path::PathBuf;
+
+use clap::builder::FalseyValueParser;
+use clap::value_parser;
+use farfield_shm::process::{REPLAY_VARIABLE, SAVE_VARIABLE, SCENE_VARIABLE, VERIFY_VARIABLE, WATCH_VARIABLE};
+use farfield_shm::{NAME_VARIABLE, WorldName};
+
+use super::server::check_speed;
+use crate::limits::MAX_THREADS;
+
+/// Runs the simulation alone.
+#[derive(Clone, Debug, clap::Args)]
+#[non_exhaustive]
+pub struct SimArgs {
+    /// A scene file, a model, or the name of a built-in scene. A save needs none.
+    #[arg(env = SCENE_VARIABLE)]
+    pub scene: Option<PathBuf>,
+    /// Keep the world's history in this folder, and resume it if it is there.
+    #[arg(long, value_name = "DIR", env = SAVE_VARIABLE)]
+    pub save: Option<PathBuf>,
+    /// Stop when the tick count reaches this.
+    #[arg(long, value_name = "T")]
+    pub ticks: Option<u64>,
+    /// For the random numbers of a new world. 0 by default.
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Reload the scene when it is edited.
+    #[arg(long, env = WATCH_VARIABLE, value_parser = FalseyValueParser::new())]
+    pub watch: bool,
+    /// Record no ticks. The save gets a checkpoint only on `ctl save` and at the end.
+    #[arg(long)]
+    pub no_journal: bool,
+    /// Carry on just as the save was, paused or not, even if the scene has since been edited or removed.
+    #[arg(long, env = "FARFIELD_RESUME", value_parser = FalseyValueParser::new())]
+    pub resume: bool,
+    /// Play this save's history, as `farfield replay` does.
+    #[arg(long, value_name = "DIR", env = REPLAY_VARIABLE)]
+    pub replay: Option<PathBuf>,
+    /// With --replay, check it against its recorded hashes.
+    #[arg(long, env = VERIFY_VARIABLE, value_parser = FalseyValueParser::new())]
+    pub verify: bool,
+    /// How to run.
+    #[command(flatten)]
+    pub running: RunningArgs,
+}
+
+/// Plays a save's history.
+#[derive(Clone, Debug, clap::Args)]
+#[non_exhaustive]
+pub struct ReplayArgs {
+    /// The save.
+    #[arg(value_name = "DIR")]
+    pub save: PathBuf,
+    /// Check it, unpaced, against its recorded hashes.
+    #[arg(long)]
+    pub verify: bool,
+    /// How to run.
+    #[command(flatten)]
+    pub running: RunningArgs,
+}
+
+/// What a simulation and a replay both take.
+#[derive(Clone, Debug, clap::Args)]
+#[non_exhaustive]
+pub struct RunningArgs {
+    /// What renderers and tools call this world.
+    #[arg(long, env = NAME_VARIABLE, default_value_t)]
+    pub name: WorldName,
+    /// Start with the clock stopped.
+    #[arg(long)]
+    pub paused: bool,
+    /// Tick as fast as possible.
+    #[arg(long, conflicts_with = "speed")]
+    pub unpaced: bool,
+    /// Simulated seconds per real second.
+    #[arg(long, default_value_t = 1.0, value_parser = speed)]
+    pub speed: f64,
+    /// Threads that step the world: one a core by default. The outcome is the same for any number.
+    #[arg(long, value_name = "K", value_parser = value_parser!(u16).range(1..=i64::from(MAX_THREADS)))]
+    pub threads: Option<u16>,
+    /// Print the final state as one JSON object.
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl RunningArgs {
+    pub(super) fn clock_speed(&self) -> f64 {
+        if self.unpaced { 0.0 } else { self.speed }
+    }
+}
+
+fn speed(text: &str) -> Result<f64, String> {
+    let speed = text.parse().unwrap_or(f64::NAN);
+    check_speed(speed).map(|()| speed)
+}

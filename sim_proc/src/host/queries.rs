@@ -1,0 +1,60 @@
+//! Answering questions about the world.
+
+use farfield_shm::wire::EntityId;
+use farfield_shm::wire::control::{self, EntityState, ErrorCode, Query, Refusal};
+use serde_json::{Value, json};
+
+use crate::history::{ROOT_SPACE, Run, check_space, find_entity, find_id, hash_text, parse};
+use crate::limits::MAX_PAGE_ENTITIES;
+use crate::world::{EntityView, Player, Ray, World};
+
+pub fn answer(run: &mut Run, query: &Query) -> Result<Value, Refusal> {
+    let world = run.world_to_read();
+    Ok(match query {
+        Query::Get { entity } => json!(state_of(find_entity(world, entity)?)),
+        Query::Entities { after, limit } => page(world, *after, limit.unwrap_or(MAX_PAGE_ENTITIES))?,
+        Query::CastRay(ray) => json!(world.cast_ray(ray_of(world, ray)?)?),
+        Query::CastShape { shape, rotation, ray } => {
+            json!(world.cast_shape(&parse("shape", shape)?, *rotation, ray_of(world, ray)?)?)
+        }
+        Query::Players => json!({"players": world.players().map(describe).collect::<Value>()}),
+        Query::Joints => json!({"joints": world.joints().collect::<Vec<_>>()}),
+        Query::Hash => json!({"hash": hash_text(run.hash())}),
+    })
+}
+
+pub fn state_of(entity: EntityView<'_>) -> EntityState {
+    EntityState {
+        id: entity.id(),
+        name: entity.name().map(String::from),
+        space: ROOT_SPACE.into(),
+        position: entity.position(),
+        rotation: entity.rotation(),
+        velocity: entity.velocity(),
+        spin: entity.spin(),
+        color: entity.color(),
+        frozen: entity.is_frozen(),
+        data: entity.data().unwrap_or_default(),
+    }
+}
+
+fn page(world: &World, after: Option<EntityId>, limit: usize) -> Result<Value, Refusal> {
+    if !(1..=MAX_PAGE_ENTITIES).contains(&limit) {
+        let message = format!("a page has 1 to {MAX_PAGE_ENTITIES} entities; pass its `next` as `after` for more");
+        return Err(Refusal::new(ErrorCode::TooLarge, message));
+    }
+    let mut rest = world.entities().skip_while(|entity| Some(entity.id()) <= after);
+    let entities: Vec<_> = rest.by_ref().take(limit).map(state_of).collect();
+    let next = rest.next().and(entities.last()).map(|last| last.id);
+    Ok(json!({"entities": entities, "next": next}))
+}
+
+fn describe(player: &Player) -> Value {
+    json!({"id": player.id(), "name": player.name(), "present": player.is_connected(), "entity": player.entity()})
+}
+
+fn ray_of(world: &World, ray: &control::Ray) -> Result<Ray, Refusal> {
+    check_space(ray.space.as_deref())?;
+    let ignored = ray.ignore.as_ref().map(|entity| find_id(world, entity)).transpose()?;
+    Ok(Ray::new(ray.origin, ray.direction, ray.reach).ignoring(ignored))
+}
