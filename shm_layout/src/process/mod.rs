@@ -27,3 +27,5 @@ pub const WATCH_VARIABLE: &str = "FARFIELD_WATCH";
 pub const REPLAY_VARIABLE: &str = "FARFIELD_REPLAY";
 /// The environment variable that, set to 1, has a replay check its hashes and exit.
 pub const VERIFY_VARIABLE: &str = "FARFIELD_VERIFY";
+/// The environment variable that, set to 1, tells a child that it is taking over from an earlier one.
+pub const RESUME_VARIABLE: &str = "FARFIELD_RESUME";

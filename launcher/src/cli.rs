@@ -1,0 +1,74 @@
+//! The subcommands.
+
+use clap::{Parser, Subcommand};
+
+use crate::commands::{CheckArgs, ReplayArgs, RunArgs};
+
+/// What a server build says when it is asked to draw.
+#[cfg(not(feature = "render"))]
+pub const NO_RENDERER: &str =
+    "this is the server build, which has no renderer; build with the default features for one";
+
+/// An engine for worlds too big for a float.
+///
+/// With no command, it runs the built-in scene in a window.
+#[derive(Parser)]
+#[command(name = "farfield", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run a simulation and its renderers, and restart whichever dies.
+    Run(RunArgs),
+    /// Run the simulation alone.
+    Sim(farfield_sim::SimArgs),
+    /// Run the stock renderer alone. It waits for a world if none runs.
+    #[cfg(feature = "render")]
+    Render(farfield_render::RenderArgs),
+    /// Save one picture of a scene, without a display.
+    #[cfg(feature = "render")]
+    Shot(crate::commands::ShotArgs),
+    #[cfg(not(feature = "render"))]
+    #[command(hide = true)]
+    Render(Anything),
+    #[cfg(not(feature = "render"))]
+    #[command(hide = true)]
+    Shot(Anything),
+    /// Show the state of a running world.
+    Inspect(farfield_tools::inspect::InspectArgs),
+    /// Validate and describe a scene or model.
+    Check(CheckArgs),
+    /// Drive a running world.
+    Ctl(Box<farfield_tools::ctl::CtlArgs>),
+    /// Play back a save's history, or check it against its recorded hashes.
+    Replay(ReplayArgs),
+}
+
+/// The arguments of a command that this build lacks, taken so that it can say so.
+#[cfg(not(feature = "render"))]
+#[derive(clap::Args)]
+pub struct Anything {
+    #[arg(allow_hyphen_values = true)]
+    _ignored: Vec<std::ffi::OsString>,
+}
+
+impl Cli {
+    /// The arguments of `farfield run` with nothing after it.
+    pub fn bare_run() -> RunArgs {
+        match Self::parse_from(["farfield", "run"]).command {
+            Some(Command::Run(args)) => args,
+            _ => unreachable!("`run` parses as `Run`"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_arguments_of_all_crates_fit_together() {
+        <super::Cli as clap::CommandFactory>::command().debug_assert();
+    }
+}

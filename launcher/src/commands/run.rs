@@ -1,0 +1,71 @@
+//! `farfield run`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use farfield_shm::process::{Lifeline, SAVE_VARIABLE, SCENE_VARIABLE, WATCH_VARIABLE};
+use farfield_shm::{NAME_VARIABLE, WorldName};
+
+use super::session::SessionArgs;
+use crate::failure::Failure;
+use crate::scratch::Scratch;
+use crate::supervise::HotSwap;
+
+#[derive(clap::Args)]
+pub struct RunArgs {
+    /// A scene file, a model or a built-in scene's name. By default the save's own, or else `tumble`.
+    scene: Option<PathBuf>,
+    /// The name by which other commands find this world.
+    #[arg(long, env = NAME_VARIABLE, default_value_t)]
+    name: WorldName,
+    /// Keep the world in this folder, and resume it from there. Otherwise it lasts as long as the run.
+    #[arg(long, value_name = "DIR")]
+    save: Option<PathBuf>,
+    /// Reload the scene when it is edited, and swap in the --sim program when it is rebuilt.
+    #[arg(long)]
+    watch: bool,
+    #[command(flatten)]
+    session: SessionArgs,
+    #[command(flatten, next_help_heading = "For the stock simulation (with --sim, write them in CMD)")]
+    stock: StockSimArgs,
+}
+
+#[derive(clap::Args)]
+#[group(conflicts_with = "sim")]
+struct StockSimArgs {
+    /// End the run when the tick count reaches T.
+    #[arg(long, value_name = "T")]
+    ticks: Option<u64>,
+    /// Seed the world's random numbers.
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Threads for physics. One per core by default.
+    #[arg(long, value_name = "K")]
+    threads: Option<u64>,
+    /// Start with the clock stopped.
+    #[arg(long)]
+    paused: bool,
+}
+
+impl StockSimArgs {
+    fn words(&self) -> impl Iterator<Item = String> {
+        let numbers = [("--ticks", self.ticks), ("--seed", self.seed), ("--threads", self.threads)];
+        let numbers = numbers.into_iter().filter_map(|(flag, value)| Some(format!("{flag}={}", value?)));
+        numbers.chain(self.paused.then(|| "--paused".to_owned()))
+    }
+}
+
+pub fn run(args: &RunArgs) -> Result<ExitCode, Failure> {
+    // From here on there is something to clear up, so Ctrl-C must not simply end the process.
+    Lifeline::from_env();
+    let scratch = Scratch::create()?;
+    let sim = args
+        .session
+        .sim_program(&args.name)?
+        .args(args.stock.words())
+        .setting(SCENE_VARIABLE, args.scene.as_ref())
+        .setting(SAVE_VARIABLE, Some(args.save.clone().unwrap_or_else(|| scratch.save())))
+        .setting(WATCH_VARIABLE, args.watch.then_some("1"));
+    let hot_swap = (args.watch && !sim.is_stock).then(|| HotSwap::new(&sim, scratch.path()));
+    args.session.supervise(&args.name, sim, hot_swap, &scratch)
+}

@@ -1,0 +1,54 @@
+//! How a command ends badly.
+
+use std::fmt::Display;
+use std::process::ExitCode;
+
+use farfield_shm::TransportError;
+use farfield_shm::process::{EXIT_BAD_INPUT, EXIT_FAILURE};
+
+/// An exit status, and what is left to say about it.
+#[derive(Debug)]
+pub struct Failure {
+    status: u8,
+    message: Option<String>,
+}
+
+impl Failure {
+    /// The user can cure it by changing the command or a file.
+    pub fn bad_input(message: impl Display) -> Self {
+        Self { status: EXIT_BAD_INPUT, message: Some(message.to_string()) }
+    }
+
+    /// Bad input that has been explained already.
+    pub fn explained() -> Self {
+        Self { status: EXIT_BAD_INPUT, message: None }
+    }
+
+    pub fn other(message: impl Display) -> Self {
+        Self { status: EXIT_FAILURE, message: Some(message.to_string()) }
+    }
+
+    /// Prints the message, whatever the log level.
+    pub fn report(self) -> ExitCode {
+        if let Some(message) = self.message {
+            print_error(format_args!("error: {message}"));
+        }
+        self.status.into()
+    }
+}
+
+impl From<TransportError> for Failure {
+    fn from(error: TransportError) -> Self {
+        match error {
+            TransportError::NameTaken { .. } => Self::bad_input(error),
+            _ => Self::other(error),
+        }
+    }
+}
+
+/// As `eprintln!`, but in one write, and a closed standard error doesn't stop the clean-up with a panic.
+pub fn print_error(line: impl Display) {
+    use std::io::Write;
+
+    let _ = std::io::stderr().write_all(format!("{line}\n").as_bytes());
+}

@@ -1,0 +1,19 @@
+//! Starting, watching and restarting a simulation and its renderers.
+//!
+//! Everything here runs on the main thread and never blocks on a child. Helper threads read each
+//! child's output and lifeline.
+
+mod child;
+mod health;
+mod hot_swap;
+mod output;
+mod program;
+mod restart;
+mod service;
+mod supervisor;
+
+#[cfg(feature = "render")]
+pub use child::{Cause, Child};
+pub use hot_swap::HotSwap;
+pub use program::{CommandLine, Program};
+pub use supervisor::{Ending, Supervisor};

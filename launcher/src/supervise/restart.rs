@@ -1,0 +1,74 @@
+//! Whether, and how soon, to start a failed child again.
+
+use std::time::Duration;
+
+use super::child::{Cause, Exit};
+use crate::limits::{FIRST_BACKOFF, MAX_FAILURES, MAX_KILLS, STEADY};
+
+/// A child's failures since it last made progress.
+#[derive(Default)]
+pub struct RestartPolicy {
+    failures: u32,
+    kills: u32,
+    last_tick: u64,
+    furthest_tick: u64,
+}
+
+impl RestartPolicy {
+    /// How long to wait before starting it again, or `None` to give up.
+    pub fn after(&mut self, exit: &Exit) -> Option<Duration> {
+        if let Cause::Killed(_) = exit.cause {
+            self.kills = if exit.worked.is_some() { 0 } else { self.kills + 1 };
+            return (self.kills < MAX_KILLS).then_some(FIRST_BACKOFF);
+        }
+        let same_tick = exit.tick > 0 && exit.tick == self.last_tick;
+        if exit.tick > self.furthest_tick || (exit.worked >= Some(STEADY) && !same_tick) {
+            self.failures = 0;
+        }
+        (self.last_tick, self.furthest_tick) = (exit.tick, self.furthest_tick.max(exit.tick));
+        self.failures += 1;
+        (self.failures < MAX_FAILURES).then(|| FIRST_BACKOFF * (1 << (self.failures - 1)))
+    }
+
+    /// The failures in a row that led to giving up.
+    pub fn tries(&self) -> u32 {
+        self.failures.max(self.kills)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PANIC: Cause = Cause::Status(101);
+
+    /// The waits, in milliseconds, that up to 1,000 exits get before the policy gives up.
+    fn waits(cause: Cause, worked_seconds: Option<u64>, tick: impl Fn(u64) -> u64) -> Vec<u128> {
+        let mut policy = RestartPolicy::default();
+        let worked = worked_seconds.map(Duration::from_secs);
+        let exits = (1..=1000).map(|run| Exit { cause, greeted: true, worked, tick: tick(run), last_output: vec![] });
+        exits.map_while(|exit| policy.after(&exit)).map(|wait| wait.as_millis()).collect()
+    }
+
+    #[test]
+    fn a_child_that_crashes_at_every_start_backs_off_and_is_given_up() {
+        assert_eq!(waits(PANIC, None, |_| 0), [100, 200, 400, 800]);
+    }
+
+    #[test]
+    fn crashes_at_one_tick_are_given_up_however_long_each_takes_to_come() {
+        assert_eq!(waits(PANIC, Some(60), |_| 500), [100, 200, 400, 800]);
+    }
+
+    #[test]
+    fn crashes_with_progress_between_them_are_never_given_up() {
+        assert_eq!(waits(PANIC, Some(0), |run| run), [100; 1000]);
+        assert_eq!(waits(Cause::Faulted(11), Some(60), |_| 0), [100; 1000]);
+    }
+
+    #[test]
+    fn kills_are_given_up_only_if_the_child_never_gets_started() {
+        assert_eq!(waits(Cause::Killed(9), Some(0), |_| 7), [100; 1000]);
+        assert_eq!(waits(Cause::Killed(9), None, |_| 0), [100; 127]);
+    }
+}
