@@ -30,3 +30,6 @@ pub use error::RenderError;
 pub use host::{Offscreen, Picture, RenderArgs, ShotOptions, Size, run_window, shoot};
 pub use quality::{OutputTransform, Quality, QualityError, QualitySetting};
 pub use renderer::FrameStats;
+
+#[cfg(test)]
+mod tests;

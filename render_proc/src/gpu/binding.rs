@@ -1,6 +1,6 @@
 //! Shaders, layouts and bind groups, whose bindings are all numbered from 0 in order.
 
-use wgpu::{BindGroupLayout, BindingResource, BindingType, Device};
+use wgpu::{BindGroupLayout, BindingResource, BindingType, Device, ShaderStages};
 
 pub fn shader(device: &Device, label: &str, source: &str) -> wgpu::ShaderModule {
     let source = wgpu::ShaderSource::Wgsl(source.into());
@@ -16,8 +16,7 @@ pub fn texture_binding() -> BindingType {
     BindingType::Texture { sample_type, view_dimension: wgpu::TextureViewDimension::D2, multisampled: false }
 }
 
-pub fn bind_layout(device: &Device, label: &str, types: &[BindingType]) -> BindGroupLayout {
-    let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
+pub fn bind_layout(device: &Device, label: &str, visibility: ShaderStages, types: &[BindingType]) -> BindGroupLayout {
     let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
     let entries: Vec<_> = (0..).zip(types).map(entry).collect();
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries })

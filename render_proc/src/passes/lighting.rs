@@ -25,8 +25,7 @@ struct LightingUniform {
     environment: [Vec4; 3],
     suns: [[Vec4; 2]; MAX_DIRECTIONAL_LIGHTS],
     strips_per_pixel: Vec2,
-    sun_count: u32,
-    mask_words: u32,
+    padding: Vec2,
     sun_from_eye: Mat4,
     cascades: [Vec4; CASCADES],
     masks: [[[u32; MAX_LOCAL_LIGHTS / 32]; STRIPS]; 2],
@@ -64,6 +63,8 @@ pub struct Lighting {
     bindings: wgpu::BindGroup,
     uniform: Stream,
     soft_shadows: bool,
+    /// It never falls, so lights that come and go don't keep asking for other pipelines.
+    mask_words: u8,
 }
 
 impl Lighting {
@@ -74,25 +75,21 @@ impl Lighting {
             multisampled: false,
         };
         let types = [uniform_binding(false), maps, BindingType::Sampler(wgpu::SamplerBindingType::Comparison)];
-        let layout = bind_layout(&gpu.device, "lighting", &types);
+        let layout = bind_layout(&gpu.device, "lighting", wgpu::ShaderStages::FRAGMENT, &types);
         let uniform = Stream::new(gpu, "lighting", wgpu::BufferUsages::UNIFORM, size_of::<LightingUniform>());
         let resources = [
             uniform.buffer.as_entire_binding(),
             BindingResource::TextureView(&shadows.all),
             BindingResource::Sampler(&shadows.sampler),
         ];
-        Self { bindings: bind_group(&gpu.device, &layout, resources), layout, uniform, soft_shadows }
+        Self { bindings: bind_group(&gpu.device, &layout, resources), layout, uniform, soft_shadows, mask_words: 0 }
     }
 
     /// Writes a frame's lights, up to their limits, and says what they need of the shader.
     pub fn prepare(&mut self, gpu: &Gpu, lit: &Illumination, clip_from_eye: Mat4, size: [u32; 2]) -> Lights {
         let mut uniform = LightingUniform {
             environment: environment_uniform(lit.environment),
-            // The shader always asks after the first, so an absent one is black and not undefined.
-            suns: [[Vec4::Y, Vec4::ZERO]; MAX_DIRECTIONAL_LIGHTS],
             strips_per_pixel: STRIPS as f32 / Vec2::from_array(size.map(|pixels| pixels as f32)),
-            sun_count: lit.suns.len().min(MAX_DIRECTIONAL_LIGHTS) as u32,
-            mask_words: lit.local.len().min(MAX_LOCAL_LIGHTS).div_ceil(32) as u32,
             ..Zeroable::zeroed()
         };
         for (slot, sun) in uniform.suns.iter_mut().zip(lit.suns) {
@@ -113,12 +110,14 @@ impl Lighting {
             }
         }
         self.uniform.write(gpu, &[uniform]);
+        let words = if lit.local.len() <= 32 { lit.local.len().min(1) } else { MAX_LOCAL_LIGHTS / 32 };
+        self.mask_words = self.mask_words.max(words as u8);
         let shadows = lit.shadows.is_some();
         Lights {
             shadows,
             soft_shadows: shadows && self.soft_shadows,
-            many_suns: lit.suns.len() > 1,
-            local: !lit.local.is_empty(),
+            suns: lit.suns.len().min(MAX_DIRECTIONAL_LIGHTS) as u8,
+            mask_words: self.mask_words,
         }
     }
 

@@ -1,7 +1,9 @@
 // How a surface answers the sky, the suns and the lights near it.
 
-override LOCAL_LIGHTS: bool;
-override MANY_SUNS: bool;
+// Loops end on constants and never on uniforms, for which Mesa's software driver would compile the
+// shader again at every draw.
+override SUNS: u32;
+override MASK_WORDS: u32;
 
 // The screen is cut into this many columns and as many rows.
 const STRIPS = 32u;
@@ -26,9 +28,6 @@ struct Lighting {
     // The brightest first.
     suns: array<Sun, 4>,
     strips_per_pixel: vec2f,
-    sun_count: u32,
-    // How many words of each strip's mask are in use.
-    mask_words: u32,
     // To metres across the first sun's rays, and depth in its maps.
     sun_from_eye: mat4x3f,
     // The middle of each cascade across the rays, its half-width, and the width of its texels.
@@ -68,9 +67,12 @@ fn from_sky(surface: Surface, to_eye: vec3f) -> vec3f {
 
 // `sunlight` is the share of the first sun that reaches the surface.
 fn from_suns(surface: Surface, to_eye: vec3f, sunlight: f32) -> vec3f {
-    var sum = reflected(surface, to_eye, lighting.suns[0].toward) * lighting.suns[0].color * sunlight;
-    if MANY_SUNS {
-        for (var index = 1u; index < lighting.sun_count; index++) {
+    var sum = vec3f();
+    if SUNS > 0u {
+        sum = reflected(surface, to_eye, lighting.suns[0].toward) * lighting.suns[0].color * sunlight;
+    }
+    if SUNS > 1u {
+        for (var index = 1u; index < SUNS; index++) {
             sum += reflected(surface, to_eye, lighting.suns[index].toward) * lighting.suns[index].color;
         }
     }
@@ -80,7 +82,7 @@ fn from_suns(surface: Surface, to_eye: vec3f, sunlight: f32) -> vec3f {
 fn from_local_lights(surface: Surface, to_eye: vec3f, fragment: Fragment) -> vec3f {
     var sum = vec3f();
     let strip = min(vec2u(fragment.clip.xy * lighting.strips_per_pixel), vec2u(STRIPS - 1u));
-    for (var word = 0u; word < lighting.mask_words; word++) {
+    for (var word = 0u; word < MASK_WORDS; word++) {
         let column = lighting.masks[strip.x * 2u + word / 4u][word % 4u];
         let row = lighting.masks[(STRIPS + strip.y) * 2u + word / 4u][word % 4u];
         for (var left = column & row; left != 0u; left &= left - 1u) {

@@ -18,8 +18,10 @@ pub struct Lines {
 impl Lines {
     pub fn new(gpu: &Gpu, samples: u32) -> Self {
         let device = &gpu.device;
-        let (module, layout) =
-            (&shader(device, "lines", LINE_SHADER), bind_layout(device, "lines", &[uniform_binding(false)]));
+        let (module, layout) = (
+            &shader(device, "lines", LINE_SHADER),
+            bind_layout(device, "lines", wgpu::ShaderStages::VERTEX, &[uniform_binding(false)]),
+        );
         let vertex = wgpu::VertexBufferLayout {
             array_stride: size_of::<[Vec3; 2]>() as u64,
             step_mode: wgpu::VertexStepMode::Vertex,

@@ -26,7 +26,12 @@ impl Output {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, transform: OutputTransform) -> Self {
         let device = &gpu.device;
         let module = &shader(device, "output", OUTPUT_SHADER);
-        let layout = bind_layout(device, "output", &[uniform_binding(false), texture_binding()]);
+        let layout = bind_layout(
+            device,
+            "output",
+            wgpu::ShaderStages::VERTEX_FRAGMENT,
+            &[uniform_binding(false), texture_binding()],
+        );
         let constants = [("ACES", transform == OutputTransform::Aces), ("SRGB", transform != OutputTransform::None)];
         let constants = constants.map(|(name, on)| (name, f64::from(u8::from(on))));
         let compilation_options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };

@@ -26,8 +26,9 @@ pub struct Features {
 pub struct Lights {
     pub shadows: bool,
     pub soft_shadows: bool,
-    pub many_suns: bool,
-    pub local: bool,
+    pub suns: u8,
+    /// The words of each strip's mask that may have a light's bit set.
+    pub mask_words: u8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -55,10 +56,10 @@ impl Variant {
         })
     }
 
-    fn constants(&self) -> [(&'static str, f64); 15] {
+    fn constants(&self) -> Vec<(&'static str, f64)> {
         let (Features { maps, checker, unlit, double_sided, mask, blend }, lights) =
             (self.features, self.lights.unwrap_or_default());
-        [
+        let switches = [
             ("BASE_COLOR_MAP", maps[0]),
             ("METAL_ROUGH_MAP", maps[1]),
             ("NORMAL_MAP", maps[2]),
@@ -72,10 +73,14 @@ impl Variant {
             ("DITHERED", self.dithered),
             ("SHADOWS", lights.shadows),
             ("SOFT_SHADOWS", lights.soft_shadows),
-            ("MANY_SUNS", lights.many_suns),
-            ("LOCAL_LIGHTS", lights.local),
-        ]
-        .map(|(name, on)| (name, f64::from(u8::from(on))))
+        ];
+        let counts = [("SUNS", lights.suns), ("MASK_WORDS", lights.mask_words)];
+        switches
+            .map(|(name, on)| (name, on.into()))
+            .into_iter()
+            .chain(counts)
+            .map(|(name, n)| (name, n.into()))
+            .collect()
     }
 
     fn primitive(&self) -> wgpu::PrimitiveState {
@@ -133,8 +138,9 @@ pub struct Pipelines {
     device: wgpu::Device,
     module: wgpu::ShaderModule,
     samples: u32,
-    /// One uniform at a dynamic offset: a pass's, or a draw's.
-    pub(super) slot_layout: wgpu::BindGroupLayout,
+    /// Each has one uniform, at a dynamic offset.
+    pub(super) pass_layout: wgpu::BindGroupLayout,
+    pub(super) draw_layout: wgpu::BindGroupLayout,
     camera_layout: wgpu::PipelineLayout,
     caster_layout: wgpu::PipelineLayout,
     made: HashMap<Variant, wgpu::RenderPipeline>,
@@ -143,14 +149,17 @@ pub struct Pipelines {
 impl Pipelines {
     pub fn new(gpu: &Gpu, uploader: &Uploader, lighting: &wgpu::BindGroupLayout, samples: u32) -> Self {
         let device = gpu.device.clone();
-        let slot_layout = bind_layout(&device, "slot", &[uniform_binding(true)]);
-        let groups = [&slot_layout, &slot_layout, &uploader.material_layout, lighting];
+        // No stage may see more than three uniform buffers: with a fourth, Mesa 22's software driver crashes.
+        let pass_layout = bind_layout(&device, "pass", wgpu::ShaderStages::VERTEX, &[uniform_binding(true)]);
+        let draw_layout = bind_layout(&device, "draw", wgpu::ShaderStages::VERTEX_FRAGMENT, &[uniform_binding(true)]);
+        let groups = [&pass_layout, &draw_layout, &uploader.material_layout, lighting];
         Self {
             module: shader(&device, "surfaces", SURFACE_SHADER),
             samples,
             camera_layout: pipeline_layout(&device, &groups),
             caster_layout: pipeline_layout(&device, &groups[..3]),
-            slot_layout,
+            pass_layout,
+            draw_layout,
             made: HashMap::new(),
             device,
         }

@@ -41,23 +41,25 @@ struct DrawUniform {
 
 /// Uniforms that are picked by a dynamic offset.
 struct Slots {
+    layout: wgpu::BindGroupLayout,
     stream: Stream,
     bindings: wgpu::BindGroup,
 }
 
 impl Slots {
-    fn new(gpu: &Gpu, pipelines: &Pipelines, stream: Stream) -> Self {
+    fn new(gpu: &Gpu, layout: &wgpu::BindGroupLayout, stream: Stream) -> Self {
         let slot =
             wgpu::BufferBinding { buffer: &stream.buffer, offset: 0, size: wgpu::BufferSize::new(SLOT_BYTES as u64) };
         Self {
-            bindings: bind_group(&gpu.device, &pipelines.slot_layout, [wgpu::BindingResource::Buffer(slot)]),
+            bindings: bind_group(&gpu.device, layout, [wgpu::BindingResource::Buffer(slot)]),
+            layout: layout.clone(),
             stream,
         }
     }
 
-    fn write<T: Pod>(&mut self, gpu: &Gpu, pipelines: &Pipelines, slots: &[T]) {
+    fn write<T: Pod>(&mut self, gpu: &Gpu, slots: &[T]) {
         if self.stream.write(gpu, slots) {
-            *self = Self::new(gpu, pipelines, self.stream.clone());
+            *self = Self::new(gpu, &self.layout, self.stream.clone());
         }
     }
 
@@ -95,9 +97,15 @@ pub struct Surfaces {
 
 impl Surfaces {
     pub fn new(gpu: &Gpu, pipelines: Pipelines) -> Self {
-        let slots = |label| Slots::new(gpu, &pipelines, Stream::new(gpu, label, BufferUsages::UNIFORM, SLOT_BYTES));
+        let slots = |label, layout| Slots::new(gpu, layout, Stream::new(gpu, label, BufferUsages::UNIFORM, SLOT_BYTES));
         let moving = Stream::new(gpu, "moving instances", BufferUsages::VERTEX, 64);
-        Self { passes: slots("passes"), draws: slots("draws"), moving, uniforms: Vec::new(), pipelines }
+        Self {
+            passes: slots("passes", &pipelines.pass_layout),
+            draws: slots("draws", &pipelines.draw_layout),
+            moving,
+            uniforms: Vec::new(),
+            pipelines,
+        }
     }
 
     /// Writes what the frame's draws read, and lists them, with a count of those past the limits.
@@ -131,8 +139,8 @@ impl Surfaces {
         let mut passes: Vec<_> =
             passes.iter().map(|&clip_from_eye| PassUniform { clip_from_eye, ..Zeroable::zeroed() }).collect();
         passes[Visibility::CAMERA].hidden = viewpoint.hides;
-        self.passes.write(gpu, &self.pipelines, &passes);
-        self.draws.write(gpu, &self.pipelines, &self.uniforms);
+        self.passes.write(gpu, &passes);
+        self.draws.write(gpu, &self.uniforms);
         self.moving.write(gpu, list.moving);
         (draws, omitted)
     }

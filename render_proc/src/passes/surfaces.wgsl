@@ -28,7 +28,7 @@ fn shade(fragment: Fragment, @builtin(front_facing) front: bool) -> @location(0)
             share = sunlight(fragment.position, normal);
         }
         light = surface.emissive + from_sky(surface, to_eye) + from_suns(surface, to_eye, share);
-        if LOCAL_LIGHTS {
+        if MASK_WORDS > 0u {
             light += from_local_lights(surface, to_eye, fragment);
         }
     }

@@ -68,7 +68,7 @@ impl Uploader {
         };
         Self {
             gpu: gpu.clone(),
-            material_layout: bind_layout(device, "material", &bindings),
+            material_layout: bind_layout(device, "material", wgpu::ShaderStages::FRAGMENT, &bindings),
             blank: device.create_texture(&blank).create_view(&Default::default()),
             zeroes: filled(0),
             ones: filled(u8::MAX),

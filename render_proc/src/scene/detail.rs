@@ -40,7 +40,7 @@ impl Dither {
 
     /// The parts for the finer and the coarser side, where the finer has `share` sixteenths.
     pub fn split(self, share: u8) -> [Option<Self>; 2] {
-        let middle = self.from + (self.to - self.from) * share / STEPS;
+        let middle = self.from + (u16::from(self.to - self.from) * u16::from(share) / u16::from(STEPS)) as u8;
         [Self { to: middle, ..self }, Self { from: middle, ..self }].map(|part| (part.from < part.to).then_some(part))
     }
 }

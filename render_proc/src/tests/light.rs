@@ -1,0 +1,147 @@
+//! Lights, the sky and shadows.
+
+use farfield_shm::wire::*;
+use glam::{DVec3, Vec3, dvec3, vec3};
+
+use super::fixtures::*;
+use super::studio::Studio;
+use crate::scene::Viewpoint;
+use crate::{Picture, Size};
+
+/// A matt white floor whose top is level with [`FAR`].
+fn floor(store: &Store) -> Thing {
+    thing(1, store.model(&Shape::cube(), Material { roughness: 1.0, ..Material::default() }), FAR - DVec3::Y * 0.5)
+        .scaled([400.0, 1.0, 400.0])
+}
+
+/// Looks down on the 20 m of floor around [`FAR`].
+fn above() -> Viewpoint {
+    eye(FAR + DVec3::Y * 300_f64.sqrt(), 0.0, -90.0)
+}
+
+/// The floor's brightness from 0 to 1, at metres from [`FAR`] in a picture from [`above`].
+fn brightness(picture: &Picture, x: f32, z: f32) -> f32 {
+    f32::from(picture.at(0.5 + x / 20.0, 0.5 + z / 20.0)[0]) / 255.0
+}
+
+#[track_caller]
+fn assert_lit(picture: &Picture, x: f32, z: f32, expected: f32) {
+    let found = brightness(picture, x, z);
+    assert!((found - expected).abs() < 0.04, "{found} for {expected} at ({x}, {z}); see {}", picture.keep("picture"));
+}
+
+#[test]
+fn a_matt_white_surface_takes_the_colour_of_its_lights() {
+    let Some(mut studio) = Studio::open(&["shadows=off"]) else { return };
+    let world = World::of(&[floor(&studio.store)]);
+    let mut under = |lights: &[Light]| studio.shoot(&World { lights: lights.into(), ..world.clone() }, above());
+    assert_lit(&under(&[sun(Vec3::NEG_Y, 0.6)]), 0.0, 0.0, 0.6);
+    assert_lit(&under(&[sun(Vec3::NEG_Y, 0.3), sun(vec3(0.8, -0.6, 0.0), 0.5)]), 0.0, 0.0, 0.6);
+
+    // Three metres up: a ninth below it, and a 25th at three fifths of square four metres aside.
+    let point = lamp(2, FAR + dvec3(-5.0, 3.0, 4.0), Vec3::splat(8.1), 100.0);
+    let picture = under(&[point]);
+    assert_lit(&picture, -5.0, 4.0, 0.9);
+    assert_lit(&picture, -1.0, 4.0, 0.194);
+    assert_lit(&under(&[Light { range: 4.9, ..point }]), -1.0, 4.0, 0.0);
+
+    let picture =
+        under(&[Light { kind: LightKind::SPOT, direction: Vec3::NEG_Y, inner_cos: 0.9, outer_cos: 0.8, ..point }]);
+    assert_lit(&picture, -5.0, 4.0, 0.9);
+    assert_lit(&picture, -2.0, 4.0, 0.0);
+}
+
+#[test]
+fn hundreds_of_lamps_each_light_their_own_spot_and_those_past_the_limit_are_counted() {
+    let Some(mut studio) = Studio::open(&["shadows=off"]) else { return };
+    studio.size = Size([400, 400]);
+    let spot = |n: u64| (n % 16) as f32 - 7.5;
+    let mut world = World::of(&[floor(&studio.store)]);
+    world.lights = (0..256)
+        .map(|n| lamp(n + 2, FAR + vec3(spot(n), 0.3, spot(n / 16)).as_dvec3(), Vec3::splat(0.09), 0.6))
+        .collect();
+    let picture = studio.shoot(&world, above());
+    assert!((0..256).all(|n| brightness(&picture, spot(n), spot(n / 16)) > 0.8), "see {}", picture.keep("picture"));
+    assert_lit(&picture, 0.0, 0.0, 0.0);
+
+    world.lights.extend_from_within(..5);
+    assert_eq!((picture.stats.omitted, studio.shoot(&world, above()).stats.omitted), (0, 5));
+}
+
+#[test]
+fn the_sky_has_its_three_colours_and_lights_what_faces_it() {
+    let Some(mut studio) = Studio::open(&[]) else { return };
+    let mut world = World::of(&[]);
+    world.environment = Environment { sky: Vec3::Z, horizon: Vec3::Y, ground: Vec3::X };
+    studio.size = Size([129, 129]);
+    for (pitch, color) in [(90.0, [0, 0, 255]), (0.0, [0, 255, 0]), (-90.0, [255, 0, 0])] {
+        studio.shoot(&world, eye(FAR, 0.0, pitch)).assert_shows(0.5, 0.5, color);
+    }
+    // By the integral of the gradient, a fifteenth of a floor's light is the horizon's.
+    world.moving.push(floor(&studio.store));
+    studio.shoot(&world, above()).assert_shows(0.5, 0.5, [0, 17, 238]);
+}
+
+#[test]
+fn a_body_casts_its_shadow_along_the_light_even_from_out_of_sight() {
+    for (setting, shaded) in [("shadows=on", 0.0), ("shadows=off", 0.6)] {
+        let Some(mut studio) = Studio::open(&[setting]) else { return };
+        let slab = |id, position| thing(id, studio.store.cube(), FAR + position).scaled([2.0, 0.1, 2.0]);
+        let root = studio.store.node(&[floor(&studio.store), slab(2, dvec3(-40.0, 30.0, 5.0))], &[]);
+        let mut world = World::new(0, root, &[slab(3, dvec3(-4.0, 3.0, -5.0))]);
+        world.lights.push(sun(vec3(0.8, -0.6, 0.0), 1.0));
+        let picture = studio.shoot(&world, above());
+        for (x, z, expected) in
+            [(0.0, 5.0, shaded), (0.0, -5.0, shaded), (0.0, 0.0, 0.6), (1.5, 5.0, 0.6), (-1.5, -5.0, 0.6)]
+        {
+            assert_lit(&picture, x, z, expected);
+        }
+        assert_eq!(picture.stats.triangles, 24, "the far slab is not in the camera's pass");
+    }
+}
+
+#[test]
+fn a_bare_floor_never_shades_itself() {
+    let pictures = ["shadows=on", "shadows=off"].map(|setting| {
+        let mut studio = Studio::open(&[setting])?;
+        let world = World::of(&[floor(&studio.store)]);
+        let from = |height: f32| World { lights: vec![sun(vec3(0.7, -height, 0.7), 0.9 / height)], ..world.clone() };
+        Some([0.1, 0.5, 3.0].map(|height| studio.shoot(&from(height), eye(FAR + DVec3::Y * 2.0, 20.0, -20.0))))
+    });
+    let [Some(with), Some(without)] = pictures else { return };
+    with.iter().zip(&without).for_each(|(with, without)| with.assert_matches(without));
+}
+
+#[test]
+fn thin_shadows_hold_still_while_the_camera_moves() {
+    let Some(mut studio) = Studio::open(&[]) else { return };
+    studio.size = Size([256, 256]);
+    // The wires are above the camera, so only their shadows show.
+    let wire = |n: u32| {
+        thing(0, studio.store.cube(), FAR + dvec3(f64::from(n) * 0.9 - 15.0, 25.0, 0.0))
+            .turned(7.0, 0.0)
+            .scaled([0.06, 0.06, 60.0])
+    };
+    let mut world = World::of(&(0..30).map(wire).chain([floor(&studio.store)]).collect::<Vec<_>>());
+    world.lights.push(sun(vec3(0.1, -1.0, 0.05), 0.8));
+
+    // Moving by whole pixels, which are not whole texels, must only slide the picture.
+    let from = |pixels: u32| Viewpoint {
+        focus: 40.0,
+        ..eye(FAR + dvec3(f64::from(pixels) * 20.0 / 256.0, 300_f64.sqrt(), 0.0), 0.0, -90.0)
+    };
+    let middle = |picture: Picture, slid: u32| {
+        let rows = picture.pixels().chunks(256).flat_map(|row| &row[(64 - slid) as usize..][..128]);
+        Picture { size: Size([128, 256]), rgb: rows.flatten().copied().collect(), ..picture }
+    };
+    let first = middle(studio.shoot(&world, from(0)), 0);
+    assert!(first.pixels().iter().filter(|pixel| pixel[0] < 150).count() > 1000, "there are shadows to watch");
+    for pixels in 1..5 {
+        middle(studio.shoot(&world, from(pixels)), pixels).assert_matches(&first);
+    }
+
+    // The control: maps that are laid afresh around each place do crawl.
+    let Some(mut unanchored) = Studio::open(&[]) else { return };
+    (unanchored.store, unanchored.size) = (studio.store, studio.size);
+    assert!(middle(unanchored.shoot(&world, from(1)), 1).difference(&first) > 0.02);
+}
