@@ -48,6 +48,22 @@ pub const MAX_IMPLIED_ELEMENTS: u64 = 1 << 20;
 pub const MAX_IMAGE_SIDE: u32 = 16_384;
 /// Pixels in all of a model's textures.
 pub const MAX_MODEL_TEXELS: u64 = 1 << 29;
+/// Bytes in a height map's file.
+pub const MAX_HEIGHT_MAP_BYTES: u64 = 1 << 29;
+/// Pixels in a height map.
+pub const MAX_HEIGHT_MAP_PIXELS: u64 = 1 << 27;
+/// Metres between the vertices of a terrain.
+pub const TERRAIN_SPACING_RANGE: std::ops::RangeInclusive<f64> = 0.05..=1e5;
+/// Metres from its position at which terrain or a scatter ends, though it has no bounds of its own.
+pub const MAX_TERRAIN_REACH: f64 = 1e12;
+/// Flattened areas of a terrain.
+pub const MAX_FLATS: usize = 256;
+/// `[[scatter]]` tables in a scene.
+pub const MAX_SCATTERS: usize = 256;
+/// Kinds of entity in one scatter.
+pub const MAX_SCATTER_KINDS: usize = 1_024;
+/// Entities that one scatter puts in a cell.
+pub const MAX_SCATTER_PER_CELL: u64 = 1 << 20;
 
 // The world.
 

@@ -192,3 +192,30 @@ impl Gait {
         Self { speed, jump_speed, ..Self::default() }
     }
 }
+
+impl Blueprint {
+    /// The same thing, enlarged along its own axes, with its mass in proportion. A round shape
+    /// takes its radius from the scale's x.
+    #[must_use]
+    pub fn resized(&self, scale: DVec3) -> Self {
+        let scaled = |points: &[DVec3]| points.iter().map(|&point| point * scale).collect();
+        let shape = self.shape.as_ref().map(|shape| match shape {
+            Shape::Box(size) => Shape::Box(size * scale),
+            Shape::Sphere(radius) => Shape::Sphere(radius * scale.x),
+            Shape::Capsule { radius, height } => Shape::Capsule { radius: radius * scale.x, height: height * scale.y },
+            Shape::Cylinder { radius, height } => {
+                Shape::Cylinder { radius: radius * scale.x, height: height * scale.y }
+            }
+            Shape::Hull(points) => Shape::Hull(scaled(points)),
+            Shape::Mesh { vertices, triangles } => {
+                Shape::Mesh { vertices: scaled(vertices), triangles: triangles.clone() }
+            }
+        });
+        Self {
+            shape,
+            scale: if self.model.is_some() { self.scale * scale } else { self.scale },
+            mass: self.mass.map(|mass| mass * scale.element_product()),
+            ..self.clone()
+        }
+    }
+}

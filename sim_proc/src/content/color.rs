@@ -31,3 +31,8 @@ pub(super) fn linear_from_srgb(bytes: [u8; 3]) -> Vec3 {
 pub(super) fn quantize(channel: f32) -> u16 {
     (channel * 65_535.0 + 0.5) as u16
 }
+
+/// An opaque vertex colour.
+pub(super) fn vertex_color(color: Vec3) -> [u16; 4] {
+    [color.x, color.y, color.z, 1.0].map(quantize)
+}

@@ -11,6 +11,8 @@ use super::Invalid;
 #[derive(Clone, Debug, Default)]
 pub struct Library {
     store: Arc<RwLock<Store>>,
+    /// Where an overlay looks for what it lacks.
+    beneath: Option<Arc<Library>>,
 }
 
 #[derive(Debug, Default)]
@@ -30,12 +32,34 @@ impl Library {
 
     /// The blob of that name.
     pub fn get(&self, id: BlobId) -> Option<Arc<[u8]>> {
-        self.read().blobs.get(&id).cloned()
+        let own = self.read().blobs.get(&id).cloned();
+        own.or_else(|| self.beneath.as_ref()?.get(id))
     }
 
     /// Whether it holds the blob of that name.
     pub fn contains(&self, id: BlobId) -> bool {
-        self.read().blobs.contains_key(&id)
+        self.get(id).is_some()
+    }
+
+    /// A library that shows all that this one holds, but keeps what is added to it to itself, and
+    /// forgets that when it is dropped. It suits work whose blobs are soon stored elsewhere.
+    pub fn overlay(&self) -> Self {
+        Self { store: Arc::default(), beneath: Some(Arc::new(self.clone())) }
+    }
+
+    /// Forgets every blob that is not in the [`closure`](Self::closure) of `roots`, and returns how
+    /// many that was. What is drawn for a model that stays also stays, and a shape's model is made
+    /// again when it is next asked for. No import may be under way, as it has no root yet.
+    pub fn retain(&self, roots: impl IntoIterator<Item = BlobId>) -> usize {
+        let roots: Vec<BlobId> = roots.into_iter().collect();
+        let drawn = |root: &BlobId| self.read().made.get(&BlobId::of(&root.0)).copied();
+        let closure = self.closure(roots.iter().filter_map(drawn).chain(roots.iter().copied()));
+        let kept: HashSet<BlobId> = closure.into_iter().map(|(id, _)| id).collect();
+        let mut store = self.write();
+        let before = store.blobs.len();
+        store.blobs.retain(|id, _| kept.contains(id));
+        store.made.retain(|_, made| kept.contains(made));
+        before - store.blobs.len()
     }
 
     /// The `roots` and all that they name, directly or not. Each comes once, and after all that it

@@ -3,20 +3,27 @@
 mod blueprint;
 mod builders;
 mod color;
+mod detail;
 mod geometry;
 mod gltf;
 mod invalid;
 mod library;
+mod random;
 mod rules;
+mod scatter;
 mod scene;
 mod source;
 mod spawn;
+mod terrain;
 
 pub use self::gltf::{import_model, import_model_bytes};
 pub use blueprint::{Blueprint, Body, Collider, Gait, Light, LightKind, Shape, Surface};
+pub use detail::{Piece, Proxy, ProxyMerger};
 pub use geometry::{Appearance, Extent, appearance, model_triangles};
 pub use invalid::Invalid;
 pub use library::Library;
+pub use scatter::{Scatter, Scattered};
 pub use scene::{Placement, Repeat, Report, Scene, SceneCamera, Settings, Sun, check};
 pub use source::SceneError;
 pub use spawn::Spawn;
+pub use terrain::{Flat, Ground, HeightMap, Heights, Noise, Palette, Terrain, Tile, TileCollider, TileModel};

@@ -1,12 +1,13 @@
 //! What a renderer draws for a blueprint.
 
 use farfield_shm::wire::{BlobId, Bounds, Material, Model};
-use glam::{DVec3, Vec3};
+use glam::{DAffine3, DVec3, Vec3};
 
+use super::levels::with_levels;
 use super::mesh_data::MeshData;
 use super::model::{store_plain_model, unreadable};
-use super::{convex_hull, primitives};
-use crate::content::{Blueprint, Invalid, Library, Shape, Surface};
+use super::{Extent, convex_hull, primitives, shape_extent};
+use crate::content::{Blueprint, Invalid, Library, Shape, Spawn, Surface};
 
 /// A model, and the scale to draw it at.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,9 +25,10 @@ pub struct Appearance {
 ///
 /// A shape's model is added to the library on first use. Boxes, spheres and cylinders share one
 /// model a surface, one metre across, and their scale is their full extents: they draw instanced.
+/// An imported model is drawn as a copy with coarser levels, which is likewise made on first use.
 pub fn appearance(blueprint: &Blueprint, library: &Library) -> Result<Option<Appearance>, Invalid> {
     let (model, scale) = match (blueprint.model, &blueprint.shape) {
-        (Some(model), _) => (model, blueprint.scale.as_vec3()),
+        (Some(model), _) => (library.made_from(&model.0, || with_levels(model, library))?, blueprint.scale.as_vec3()),
         (None, Some(shape)) if blueprint.visible => shape_model(shape, blueprint.surface, library)?,
         (None, _) => return Ok(None),
     };
@@ -63,6 +65,20 @@ fn unit_mesh(shape: &Shape) -> Result<MeshData, Invalid> {
         Shape::Cylinder { .. } => primitives::cylinder(),
         Shape::Capsule { radius, height } => primitives::capsule(*radius, *height),
         Shape::Hull(points) => convex_hull(points).map(|(vertices, faces)| MeshData::faceted(&vertices, &faces))?,
-        Shape::Mesh { vertices, triangles } => MeshData::faceted(vertices, triangles),
+        Shape::Mesh { vertices, triangles } => MeshData::faceted(vertices, triangles).leveled(),
     })
+}
+
+impl Spawn {
+    /// Holds all that it draws or collides with, about its position.
+    pub(in crate::content) fn extent(&self, library: &Library) -> Result<Extent, Invalid> {
+        let blueprint = &self.blueprint;
+        let mut extent = blueprint.shape.as_ref().map_or(Extent::EMPTY, |shape| shape_extent(shape, self.rotation));
+        if blueprint.model.is_some() {
+            let drawn = appearance(&Blueprint { visible: true, ..blueprint.clone() }, library)?;
+            let drawn = drawn.map_or(Extent::EMPTY, |drawn| drawn.bounds.into());
+            extent = extent.union(drawn.transformed(DAffine3::from_quat(self.rotation)));
+        }
+        Ok(extent)
+    }
 }

@@ -1,5 +1,6 @@
 //! Boxes in f64.
 
+use farfield_shm::coords::{Cell, CellSize};
 use farfield_shm::wire::Bounds;
 use glam::{BVec3, DAffine3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
@@ -18,6 +19,9 @@ pub struct Extent {
 impl Extent {
     /// Holds nothing, and changes nothing in a [`union`](Self::union).
     pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
+
+    /// Holds everything.
+    pub const EVERYWHERE: Self = Self { min: DVec3::NEG_INFINITY, max: DVec3::INFINITY };
 
     /// The least box that holds all the points.
     pub fn of(points: impl IntoIterator<Item = DVec3>) -> Self {
@@ -110,4 +114,10 @@ pub(in crate::content) fn shape_extent(shape: &Shape, rotation: DQuat) -> Extent
         }
     };
     Extent { min: -reach, max: reach }
+}
+
+/// The box of a cell.
+pub(in crate::content) fn cell_extent(cell: Cell, cell_size: CellSize) -> Extent {
+    let min = cell_size.corner(cell).0;
+    Extent { min, max: min + cell_size.metres() }
 }

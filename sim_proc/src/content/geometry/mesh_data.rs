@@ -1,8 +1,9 @@
 //! A mesh while it is being made.
 
-use bytemuck::cast_slice;
+use bytemuck::{cast_slice, pod_collect_to_vec};
 use farfield_shm::wire::{
-    BlobId, ContainerKind, Encoder, Level, MeshInfo, Normal, Position, Topology, Uv0, Uv1, VertexColor, VertexIndex,
+    BlobId, ContainerKind, Encoder, Level, Mesh, MeshInfo, Normal, Position, Topology, Uv0, Uv1, VertexColor,
+    VertexIndex,
 };
 use glam::{DVec3, Vec2, Vec3};
 
@@ -86,4 +87,20 @@ impl MeshData {
 /// The unit normal of a counter-clockwise triangle, or up if it has no area.
 pub(in crate::content) fn face_normal([a, b, c]: [DVec3; 3]) -> Vec3 {
     (b - a).cross(c - a).normalize_or(DVec3::Y).as_vec3()
+}
+
+impl From<Mesh<'_>> for MeshData {
+    /// The mesh at its finest.
+    fn from(mesh: Mesh<'_>) -> Self {
+        Self {
+            topology: mesh.info.topology,
+            positions: pod_collect_to_vec(&mesh.positions.packed()),
+            normals: pod_collect_to_vec(&mesh.normals.packed()),
+            uv0: pod_collect_to_vec(&mesh.uv0.packed()),
+            uv1: pod_collect_to_vec(&mesh.uv1.packed()),
+            colors: pod_collect_to_vec(&mesh.colors.packed()),
+            indices: pod_collect_to_vec(&mesh.finest_indices().packed()),
+            coarser: Vec::new(),
+        }
+    }
 }

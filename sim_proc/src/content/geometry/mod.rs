@@ -3,14 +3,17 @@
 mod appearance;
 mod extent;
 mod hull;
+mod levels;
 mod mesh_data;
 mod model;
 mod primitives;
 
 pub use appearance::{Appearance, appearance};
 pub use extent::Extent;
-pub(super) use extent::shape_extent;
+pub(super) use extent::{cell_extent, shape_extent};
 pub(super) use hull::convex_hull;
+pub(super) use levels::adapter;
 pub(super) use mesh_data::{MeshData, face_normal};
 pub use model::model_triangles;
-pub(super) use model::{count_triangles, store_material, store_model};
+pub(super) use model::{count_triangles, model_from_mesh, store_material, store_model, store_plain_model, unreadable};
+pub(super) use primitives::BOX_FACES;

@@ -8,7 +8,7 @@ use super::unsupported::{no_spaces, require_native};
 use crate::content::invalid::{all_within, require, within};
 use crate::content::rules::COORDINATES;
 use crate::content::source::{FromValue, Value, read_keys};
-use crate::content::{Extent, Invalid};
+use crate::content::{Extent, Ground, Invalid};
 use crate::limits::{MAX_COORDINATE, MIN_SIZE};
 
 /// The share of a square picture that a framed subject fills.
@@ -81,8 +81,8 @@ impl FromValue for CameraKeys {
 }
 
 impl CameraKeys {
-    /// Fills in what is left out, so as to show `subject`.
-    pub fn framing(self, subject: Extent) -> SceneCamera {
+    /// Fills in what is left out, so as to show `subject` from above the `ground`.
+    pub fn framing(self, subject: Extent, ground: Option<&Ground>) -> SceneCamera {
         let subject = if subject.is_empty() { Extent { min: DVec3::NEG_ONE, max: DVec3::ONE } } else { subject };
         let fov = self.fov.unwrap_or(SceneCamera::default().fov);
         let (yaw, pitch) = match (self.position, self.look_at) {
@@ -100,7 +100,14 @@ impl CameraKeys {
             }
             None => {
                 let distance = distance_that_fits(subject, yaw.to_radians(), pitch.to_radians(), fov.to_radians());
-                (subject.centre() - forward(yaw.to_radians(), pitch.to_radians()) * distance, distance)
+                let position = subject.centre() - forward(yaw.to_radians(), pitch.to_radians()) * distance;
+                let land = ground.and_then(|ground| ground.height_at(position.x, position.z));
+                if let Some(land) = land.filter(|&land| land > position.y) {
+                    let position = Some(position.with_y(land + distance / 4.0));
+                    let raised = Self { position, look_at: Some(subject.centre()), yaw: None, pitch: None, ..self };
+                    return raised.framing(subject, None);
+                }
+                (position, distance)
             }
         };
         let focus = self.focus.unwrap_or(focus.max(MIN_SIZE));

@@ -10,11 +10,13 @@ use super::camera::CameraKeys;
 use super::entity::{EntityReader, Templates};
 use super::unsupported::{no_spaces, require_format, require_native};
 use super::{Placement, Repeat, Scene, lint};
-use crate::content::invalid::{require, suggest};
+use crate::content::invalid::{at_most, require, suggest};
 use crate::content::rules::validate_name;
+use crate::content::scatter::read_scatter;
 use crate::content::source::{Value, locate, read_keys};
-use crate::content::{Invalid, Library, SceneError, Spawn};
-use crate::limits::{MAX_SCENE_ENTITIES, MAX_UNFROZEN_ENTITIES, MAX_WARNINGS};
+use crate::content::terrain::read_terrain;
+use crate::content::{Extent, Ground, Invalid, Library, SceneError, Spawn};
+use crate::limits::{MAX_SCATTERS, MAX_SCENE_ENTITIES, MAX_UNFROZEN_ENTITIES, MAX_WARNINGS};
 
 /// Reads the `text` of a scene file. Errors call it `name`, and its paths are relative to `folder`.
 pub(super) fn parse(text: &str, name: &Path, folder: &Path) -> Result<Scene, SceneError> {
@@ -61,18 +63,29 @@ fn read_scene(root: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Scene, I
     // A newer format is named as such, before any key that it added.
     root.key("format", require_format)?;
     let mut scene = Scene { library: reader.library.clone(), ..Scene::default() };
-    let mut camera = CameraKeys::default();
-    read_keys!(root, besides &["format", "entity", "player"], |value| {
+    let (mut camera, mut ground) = (CameraKeys::default(), None);
+    read_keys!(root, besides &["format", "entity", "player", "scatter"], |value| {
         "convention" => require_native(value)?,
         "space" => no_spaces()?,
         "world" => scene.settings = value.read()?,
         "camera" => camera = value.read()?,
         "template" => scene.templates = read_templates(value, reader)?,
+        "terrain" => ground = Some(read_terrain(value, reader.folder, reader.library, &mut reader.sources)?),
     })?;
-    let templates = &scene.templates;
-    scene.player = root.key("player", |table| read_unnamed(table, templates, reader))?;
-    let placements = root.key("entity", |tables| tables.items(|table| read_placement(table, templates, reader)))?;
-    scene.placements = placements.unwrap_or_default();
+    let (templates, ground) = (&scene.templates, ground.as_ref());
+    scene.terrain = ground.map(|ground| ground.terrain().clone());
+    scene.player = root.key("player", |table| {
+        let placement = Placement::new(read_unnamed(table, templates, &["on_terrain"], reader)?, None);
+        Ok(stood(placement, table, ground, reader.library)?.spawn)
+    })?;
+    let read_entity = |table| stood(read_placement(table, templates, reader)?, table, ground, reader.library);
+    scene.placements = root.key("entity", |tables| tables.items(read_entity))?.unwrap_or_default();
+    let (surroundings, mut indices) = ((scene.settings.cell_size, ground, reader.library), 0..);
+    let read_one = |table| {
+        let index = indices.next().unwrap_or_default();
+        read_scatter(table, index, surroundings, |table, other_keys| read_unnamed(table, templates, other_keys, reader))
+    };
+    scene.scatters = root.key("scatter", |tables| tables.items(read_one))?.unwrap_or_default();
     check_names(&scene.placements, camera.follow.as_deref())?;
     check_count(&scene)?;
 
@@ -80,8 +93,8 @@ fn read_scene(root: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Scene, I
     if has_lights && root.get("world").and_then(|world| world.get("sun")).is_none() {
         scene.settings.sun = None;
     }
-    let subject = scene.subject(camera.follow.as_deref())?;
-    scene.camera = camera.framing(subject);
+    let subject = scene.subject(camera.follow.as_deref(), ground)?;
+    scene.camera = camera.framing(subject, ground);
     Ok(scene)
 }
 
@@ -91,16 +104,21 @@ fn read_templates(tables: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Te
         validate_name(name).map_err(|error| Invalid { key: String::new(), ..error })?;
         let is_own = table.get("template").is_none();
         require(is_own, "template", "can't be used in a template", "write out the keys that it would bring")?;
-        templates.insert(name.to_owned(), read_unnamed(table, &Templates::new(), reader)?);
+        templates.insert(name.to_owned(), read_unnamed(table, &Templates::new(), &[], reader)?);
         Ok(())
     })?;
     Ok(templates)
 }
 
 /// An entity of which there may be many.
-fn read_unnamed(table: Value<'_>, templates: &Templates, reader: &mut EntityReader<'_>) -> Result<Spawn, Invalid> {
+fn read_unnamed(
+    table: Value<'_>,
+    templates: &Templates,
+    other_keys: &[&str],
+    reader: &mut EntityReader<'_>,
+) -> Result<Spawn, Invalid> {
     require(table.get("name").is_none(), "name", "would be shared by many entities", "leave it out")?;
-    reader.read(table, templates, &[])
+    reader.read(table, templates, other_keys)
 }
 
 fn read_placement(
@@ -108,7 +126,7 @@ fn read_placement(
     templates: &Templates,
     reader: &mut EntityReader<'_>,
 ) -> Result<Placement, Invalid> {
-    let spawn = reader.read(table, templates, &["repeat"])?;
+    let spawn = reader.read(table, templates, &["repeat", "on_terrain"])?;
     let repeat = table.key("repeat", |table| {
         let size = spawn.extent(reader.library)?.size().max(DVec3::ZERO);
         let mut repeat = Repeat { count: [1; 3], step: size };
@@ -120,6 +138,30 @@ fn read_placement(
     })?;
     repeat.map_or(Ok(()), |repeat| repeat.validate(spawn.position))?;
     Ok(Placement::new(spawn, repeat))
+}
+
+/// Stands a placement's lowest point on the terrain, plus its own height, if its table says so.
+fn stood(
+    mut placement: Placement,
+    table: Value<'_>,
+    ground: Option<&Ground>,
+    library: &Library,
+) -> Result<Placement, Invalid> {
+    if table.key("on_terrain", Value::read)? != Some(true) {
+        return Ok(placement);
+    }
+    let ground =
+        ground.ok_or_else(|| Invalid::new("on_terrain", "has no terrain to stand on", "add a [terrain] table"))?;
+    let Extent { min, max } = placement.span(None);
+    let is_over_land = [min, max].iter().all(|end| ground.height_at(end.x, end.z).is_some());
+    require(is_over_land, "on_terrain", "is set for a place beyond the terrain's edge", "move it onto the terrain")?;
+    let extent = placement.spawn.extent(library)?;
+    placement.spawn.position.y -= if extent.is_empty() { 0.0 } else { extent.min.y };
+    placement.on_terrain = true;
+    if placement.repeat.is_none() {
+        placement = Placement::new(Spawn { position: placement.position(0, Some(ground)), ..placement.spawn }, None);
+    }
+    placement.spawn.validate().map(|()| placement)
 }
 
 fn check_names(placements: &[Placement], followed: Option<&str>) -> Result<(), Invalid> {
@@ -142,13 +184,20 @@ fn check_count(scene: &Scene) -> Result<(), Invalid> {
         Some(_) => (MAX_SCENE_ENTITIES, ""),
         None => (MAX_UNFROZEN_ENTITIES, ", or set `live_radius` in [world] so that far ones can freeze"),
     };
-    let mut total = 0;
-    for (index, placement) in scene.placements.iter().enumerate() {
-        total += placement.copies();
-        if total > limit {
-            let (key, problem) = (format!("entity[{index}].repeat"), format!("brings the scene to {total} entities"));
-            return Err(Invalid::new(key, problem, format!("use at most {limit}{or_else}")));
-        }
+    at_most("scatter", scene.scatters.len(), MAX_SCATTERS, "tables")?;
+    let placed = scene.placements.iter().enumerate().map(|(index, it)| ("entity", index, ".repeat", Some(it.copies())));
+    let scattered = scene.scatters.iter().enumerate().map(|(index, scatter)| ("scatter", index, "", scatter.total()));
+    let mut total = 0_u64;
+    for (table, index, key, count) in placed.chain(scattered) {
+        total = total.saturating_add(count.unwrap_or(0));
+        let (problem, cure) = match count {
+            None if scene.settings.live_radius.is_none() => {
+                ("has no bounds".to_owned(), "give it an `area`".to_owned())
+            }
+            _ if total > limit => (format!("brings the scene to {total} entities"), format!("use at most {limit}")),
+            _ => continue,
+        };
+        return Err(Invalid::new(format!("{table}[{index}]{key}"), problem, cure + or_else));
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use farfield_shm::wire::BlobId;
-use glam::{DAffine3, DQuat, DVec3, DVec4};
+use glam::{DQuat, DVec3, DVec4};
 
 use super::shape_keys::{read_gait, read_light};
 use super::unsupported::{no_spaces, require_native};
@@ -12,7 +12,7 @@ use crate::content::geometry::{count_triangles, shape_extent};
 use crate::content::gltf::Imported;
 use crate::content::invalid::{require, suggest};
 use crate::content::source::{Value, read_keys, resolve};
-use crate::content::{Blueprint, Body, Collider, Extent, Invalid, Library, Shape, Spawn, appearance};
+use crate::content::{Blueprint, Body, Collider, Invalid, Library, SceneError, Shape, Spawn, appearance};
 
 const BODIES: [(&str, Body); 5] = [
     ("fixed", Body::Fixed),
@@ -40,18 +40,6 @@ impl Spawn {
         let spawn = reader.read(Value::Json(json), templates, &[])?;
         reader.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
         Ok(spawn)
-    }
-
-    /// Holds all that it draws or collides with, about its position.
-    pub(in crate::content) fn extent(&self, library: &Library) -> Result<Extent, Invalid> {
-        let blueprint = &self.blueprint;
-        let mut extent = blueprint.shape.as_ref().map_or(Extent::EMPTY, |shape| shape_extent(shape, self.rotation));
-        if blueprint.model.is_some() {
-            let drawn = appearance(&Blueprint { visible: true, ..blueprint.clone() }, library)?;
-            let drawn = drawn.map_or(Extent::EMPTY, |drawn| drawn.bounds.into());
-            extent = extent.union(drawn.transformed(DAffine3::from_quat(self.rotation)));
-        }
-        Ok(extent)
     }
 }
 
@@ -138,7 +126,7 @@ impl<'a> EntityReader<'a> {
     }
 
     /// Imports a file, and notes what it names and what it leaves out.
-    pub fn import(&mut self, path: PathBuf) -> Result<BlobId, crate::content::SceneError> {
+    pub fn import(&mut self, path: PathBuf) -> Result<BlobId, SceneError> {
         let imported = Imported::from_file(&path, self.library)?;
         self.sources.push(path);
         self.sources.extend(imported.sources);

@@ -11,7 +11,12 @@ const COARSE_DISTANCE: f64 = 5e11;
 /// The scene's oddities, by the keys that cause them.
 pub(super) fn oddities(scene: &Scene) -> Vec<Invalid> {
     let mut found = Vec::new();
-    if scene.placements.is_empty() && scene.templates.is_empty() && scene.player.is_none() {
+    if scene.placements.is_empty()
+        && scene.scatters.is_empty()
+        && scene.terrain.is_none()
+        && scene.templates.is_empty()
+        && scene.player.is_none()
+    {
         found.push(Invalid::new("", "has no entities", "add an [[entity]] table"));
     }
     for (index, placement) in scene.placements.iter().enumerate() {

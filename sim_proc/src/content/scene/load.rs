@@ -11,7 +11,8 @@ use crate::content::source::{decode_text, read_file};
 use crate::content::{Library, SceneError, Spawn};
 use crate::limits::MAX_SCENE_BYTES;
 
-const BUILT_IN: [(&str, &str); 1] = [("tumble", include_str!("../../../scenes/tumble.toml"))];
+const BUILT_IN: [(&str, &str); 2] =
+    [("tumble", include_str!("../../../scenes/tumble.toml")), ("city", include_str!("../../../scenes/city.toml"))];
 
 impl Scene {
     /// The built-in scene that runs when none is named.
@@ -62,7 +63,7 @@ impl Scene {
         let mut spawn = Spawn::model(reader.import(path.to_owned())?).named("model");
         reader.complete(&mut spawn.blueprint).map_err(invalid)?;
         Ok(Self {
-            camera: CameraKeys::default().framing(spawn.extent(&library).map_err(invalid)?),
+            camera: CameraKeys::default().framing(spawn.extent(&library).map_err(invalid)?, None),
             placements: vec![Placement::new(spawn, None)],
             sources: reader.sources,
             warnings: reader.warnings,

@@ -1,6 +1,7 @@
 //! A scene: the state that a world starts in.
 
 mod camera;
+mod copies;
 mod document;
 mod entity;
 mod lint;
@@ -9,6 +10,7 @@ mod placement;
 mod report;
 mod settings;
 mod shape_keys;
+mod subject;
 mod unsupported;
 
 use std::collections::BTreeMap;
@@ -20,10 +22,7 @@ pub use self::camera::SceneCamera;
 pub use self::placement::{Placement, Repeat};
 pub use self::report::{Report, check};
 pub use self::settings::{Settings, Sun};
-use super::{Extent, Invalid, Library, Spawn};
-
-/// How many times wider than all else an entity must be to count as the ground, and not be framed.
-const GROUND_RATIO: f64 = 8.0;
+use super::{Ground, Invalid, Library, Scatter, Spawn, Terrain};
 
 /// A validated scene, in native axes and metres, with its models imported.
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
@@ -36,6 +35,10 @@ pub struct Scene {
     pub camera: SceneCamera,
     /// The entities, in the file's order.
     pub placements: Vec<Placement>,
+    /// The `[terrain]` table.
+    pub terrain: Option<Terrain>,
+    /// The `[[scatter]]` tables, in the file's order.
+    pub scatters: Vec<Scatter>,
     /// Entities that games and commands may spawn by name.
     pub templates: BTreeMap<String, Spawn>,
     /// The `[player]` table: the entity that each player gets on joining.
@@ -55,36 +58,12 @@ impl Scene {
     /// A hash of the world that it starts, which tells a save of this scene from a save of another.
     /// Its path, comments, layout, line endings and camera make no difference.
     pub fn identity(&self) -> BlobId {
-        let world = (&self.settings, &self.placements, &self.templates, &self.player);
+        let world = (&self.settings, &self.placements, &self.templates, &self.player, &self.terrain, &self.scatters);
         BlobId::of(&postcard::to_stdvec(&world).expect("a scene is plain data"))
     }
 
-    /// The box around each placement's copies.
-    fn extents(&self) -> Result<Vec<Extent>, Invalid> {
-        let extent_of = |placement: &Placement| {
-            let (first, about) = (placement.spawn.position, placement.spawn.extent(&self.library)?);
-            let last = placement.repeat.map_or(first, |repeat| repeat.position(first, repeat.copies() - 1));
-            Ok(Extent { min: first.min(last) + about.min, max: first.max(last) + about.max })
-        };
-        self.placements.iter().map(extent_of).collect()
-    }
-
-    /// What a camera should show: the entity that it follows, or all but a ground that dwarfs the rest.
-    fn subject(&self, followed: Option<&str>) -> Result<Extent, Invalid> {
-        let mut extents = self.extents()?;
-        let is_followed =
-            |placement: &Placement| placement.repeat.is_none() && placement.spawn.name.as_deref() == followed;
-        if let Some(index) = followed.and_then(|_| self.placements.iter().position(is_followed)) {
-            let (position, margin) = (self.placements[index].spawn.position, extents[index].size().max_element());
-            let margin = if margin > 0.0 { 2.0 * margin } else { 1.0 };
-            return Ok(extents[index].union(Extent { min: position - margin, max: position + margin }));
-        }
-        extents.retain(|extent| !extent.is_empty());
-        let width = |extent: &Extent| extent.size().max_element();
-        let widest = (0..extents.len()).max_by(|&a, &b| width(&extents[a]).total_cmp(&width(&extents[b])));
-        let widest = widest.map_or(Extent::EMPTY, |index| extents.swap_remove(index));
-        let rest = extents.into_iter().fold(Extent::EMPTY, Extent::union);
-        let is_ground = !rest.is_empty() && width(&widest) > GROUND_RATIO * width(&rest);
-        Ok(if is_ground { rest } else { rest.union(widest) })
+    /// Its terrain, opened.
+    pub fn ground(&self) -> Result<Option<Ground>, Invalid> {
+        self.terrain.as_ref().map(|terrain| terrain.open(&self.library)).transpose()
     }
 }

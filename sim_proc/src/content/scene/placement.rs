@@ -16,12 +16,16 @@ pub struct Placement {
     pub spawn: Spawn,
     /// Its grid of copies, none of which takes the name.
     pub repeat: Option<Repeat>,
+    /// Whether each copy is raised by the height of the terrain under it. It is set only with a
+    /// `repeat`: a single entity's position has that height worked in already.
+    #[serde(default)]
+    pub on_terrain: bool,
 }
 
 impl Placement {
     /// One entity, or a grid of copies of it.
     pub fn new(spawn: Spawn, repeat: Option<Repeat>) -> Self {
-        Self { spawn, repeat }
+        Self { spawn, repeat, on_terrain: false }
     }
 
     /// How many entities it makes.
@@ -45,7 +49,7 @@ impl Repeat {
         self.count.iter().fold(1, |copies, &count| copies.saturating_mul(count.into()))
     }
 
-    /// Where copy `index` is, when the first is at `first`.
+    /// Where copy `index` is, when the first is at `first`. [`Placement::position`] allows for terrain too.
     pub fn position(&self, first: DVec3, index: u64) -> DVec3 {
         let [across, up, _] = self.count.map(u64::from);
         let place = [index % across, index / across % up, index / across / up];

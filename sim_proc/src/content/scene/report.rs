@@ -7,9 +7,9 @@ use std::path::Path;
 use glam::DVec3;
 use serde::Serialize;
 
-use super::Scene;
+use super::{Placement, Scene};
 use crate::content::geometry::count_triangles;
-use crate::content::{Extent, Invalid, SceneError, appearance};
+use crate::content::{Extent, Heights, Invalid, Scatter, SceneError, appearance};
 
 /// What a sound scene or model holds.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -17,10 +17,13 @@ use crate::content::{Extent, Invalid, SceneError, appearance};
 pub struct Report {
     /// Entities, with all their copies.
     pub entities: u64,
-    /// The triangles that they draw at their finest.
+    /// The triangles that they and a height map draw at their finest. A scatter of several kinds
+    /// counts what it has on average.
     pub triangles: u64,
     /// Holds them all, in metres. It is all zeroes if they have no extent.
     pub bounds: Extent,
+    /// Whether it also has terrain or a scatter without bounds, which the other fields leave out.
+    pub endless: bool,
     /// What is odd or left out.
     pub warnings: Vec<String>,
 }
@@ -32,19 +35,33 @@ pub fn check(source: impl AsRef<Path>) -> Result<Report, SceneError> {
 
 impl Scene {
     fn report(self) -> Result<Report, Invalid> {
-        let (mut entities, mut triangles, mut counted) = (0, 0_u64, HashMap::new());
-        for placement in &self.placements {
-            entities += placement.copies();
-            let Some(drawn) = appearance(&placement.spawn.blueprint, &self.library)? else { continue };
+        let placed = self.placements.iter().map(|placement| (&placement.spawn, placement.copies() as f64));
+        let (mut triangles, mut counted) = (0.0, HashMap::new());
+        for (spawn, copies) in placed.chain(self.scatters.iter().flat_map(Scatter::expected_counts)) {
+            let Some(drawn) = appearance(&spawn.blueprint, &self.library)? else { continue };
             let each = match counted.get(&drawn.model) {
                 Some(&each) => each,
                 None => *counted.entry(drawn.model).or_insert(count_triangles(drawn.model, &self.library)?),
             };
-            triangles += each * placement.copies();
+            triangles += each as f64 * copies;
         }
-        let bounds = self.extents()?.into_iter().fold(Extent::EMPTY, Extent::union);
-        let bounds = if bounds.is_empty() { Extent::of([DVec3::ZERO]) } else { bounds };
-        Ok(Report { entities, triangles, bounds, warnings: self.warnings })
+        let (ground, mut triangles) = (self.ground()?, triangles.round() as u64);
+        let mut bounds = self.extents(ground.as_ref())?.into_iter().fold(Extent::EMPTY, Extent::union);
+        if let Some(ground) = &ground
+            && let Heights::Map(map) = ground.terrain().heights
+        {
+            triangles += 2 * u64::from(map.columns - 1) * u64::from(map.rows - 1);
+            bounds = bounds.union(ground.extent());
+        }
+        let scattered = self.scatters.iter().map(Scatter::total);
+        Ok(Report {
+            entities: self.placements.iter().map(Placement::copies).chain(scattered.clone().flatten()).sum(),
+            triangles,
+            bounds: if bounds.is_empty() { Extent::of([DVec3::ZERO]) } else { bounds },
+            endless: ground.is_some_and(|ground| !ground.is_bounded())
+                || scattered.clone().any(|total| total.is_none()),
+            warnings: self.warnings,
+        })
     }
 }
 
@@ -55,6 +72,9 @@ impl fmt::Display for Report {
         writeln!(f, "triangles  {}", self.triangles)?;
         writeln!(f, "size       {} m", metres(self.bounds.size()).join(" x "))?;
         write!(f, "bounds     [{}] to [{}]", metres(self.bounds.min).join(", "), metres(self.bounds.max).join(", "))?;
+        if self.endless {
+            write!(f, "\nbesides    terrain or scatter without bounds")?;
+        }
         self.warnings.iter().try_for_each(|warning| write!(f, "\nwarning    {warning}"))
     }
 }

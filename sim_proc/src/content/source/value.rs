@@ -71,6 +71,16 @@ impl<'a> Value<'a> {
         if self.is_array() { self.read() } else { self.read().map(DVec3::splat) }
     }
 
+    /// Two numbers, or one that stands for both.
+    pub fn one_or_two(self) -> Result<DVec2, Invalid> {
+        if self.is_array() { self.read() } else { self.read().map(DVec2::splat) }
+    }
+
+    /// Reads each table of an array, or the one table that stands in its place.
+    pub fn one_or_many<T>(self, mut read: impl FnMut(Self) -> Result<T, Invalid>) -> Result<Vec<T>, Invalid> {
+        if self.is_table() { read(self).map(|only| vec![only]) } else { self.items(read) }
+    }
+
     /// The value of a table's key. JSON's `null` counts as no value.
     pub fn get(self, key: &str) -> Option<Self> {
         match self {
@@ -191,6 +201,13 @@ impl FromValue for u32 {
     fn from_value(value: Value<'_>) -> Result<Self, Invalid> {
         let whole = value.as_number().filter(|&number| f64::from(number as u32) == number);
         whole.map(|number| number as u32).ok_or_else(|| value.not("a whole number", "use one from 0 to 4294967295"))
+    }
+}
+
+impl FromValue for u64 {
+    fn from_value(value: Value<'_>) -> Result<Self, Invalid> {
+        let whole = value.as_whole().and_then(|whole| whole.try_into().ok());
+        whole.ok_or_else(|| value.not("a whole number", "use one from 0 up that fits 64 bits"))
     }
 }
 

@@ -1,0 +1,105 @@
+//! Coarser levels for a mesh, by meshoptimizer.
+//!
+//! They are added when a model is first drawn, and not when it is imported. The name of a model is
+//! part of the world's state, and must not depend on how a C++ compiler rounds.
+
+use std::collections::hash_map::{Entry, HashMap};
+
+use farfield_shm::wire::{BlobId, Mesh, Model, Part, Topology};
+use glam::Vec3;
+use meshopt::{SimplifyOptions, VertexDataAdapter, simplify_with_attributes_and_locks};
+
+use super::mesh_data::MeshData;
+use super::model::{store_model, unreadable};
+use crate::content::{Invalid, Library};
+
+/// A level with fewer triangles than this gets no coarser one.
+const FEWEST_TRIANGLES: usize = 48;
+/// How much a difference in each attribute counts, beside one in position of the mesh's whole width.
+const NORMAL_WEIGHT: f32 = 0.25;
+const UV_WEIGHT: f32 = 1.0;
+const COLOR_WEIGHT: f32 = 0.5;
+
+/// The same model, with levels for each mesh that is worth it and has none.
+pub(super) fn with_levels(model: BlobId, library: &Library) -> Result<BlobId, Invalid> {
+    let bytes = library.require(model, "model")?;
+    let Model { info, parts, .. } = Model::parse(&bytes).map_err(unreadable)?;
+    let (mut parts, mut meshes): (Vec<Part>, _) = (parts.iter().collect(), HashMap::new());
+    for part in &mut parts {
+        part.mesh = match meshes.entry(part.mesh) {
+            Entry::Occupied(done) => *done.get(),
+            Entry::Vacant(slot) => {
+                let bytes = library.require(part.mesh, "model")?;
+                let mesh = Mesh::parse(&bytes).map_err(unreadable)?;
+                *slot.insert(if mesh.levels.len() > 1 {
+                    part.mesh
+                } else {
+                    MeshData::from(mesh).leveled().store(library)
+                })
+            }
+        };
+    }
+    Ok(store_model(&parts, info.bounds.into(), library))
+}
+
+impl MeshData {
+    /// Adds levels with about a third as many triangles each, which reuse its vertices.
+    pub(super) fn leveled(mut self) -> Self {
+        if self.topology != Topology::TRIANGLES || self.indices.len() < 3 * FEWEST_TRIANGLES {
+            return self;
+        }
+        let (attributes, weights) = self.attributes();
+        let (positions, unlocked) = (adapter(&self.positions), vec![false; self.positions.len()]);
+        let simplify = |indices: &[u32], options: SimplifyOptions| {
+            let (mut error, stride, target) = (0.0, size_of_val(&weights[..]), indices.len() / 9 * 3);
+            let options = options | SimplifyOptions::ErrorAbsolute;
+            let coarse = simplify_with_attributes_and_locks(
+                indices,
+                &positions,
+                &attributes,
+                &weights,
+                stride,
+                &unlocked,
+                target,
+                f32::MAX,
+                options,
+                Some(&mut error),
+            );
+            (!coarse.is_empty() && coarse.len() <= indices.len() * 2 / 3).then_some((error, coarse))
+        };
+        let mut levels: Vec<(f32, Vec<u32>)> = Vec::new();
+        loop {
+            let (so_far, finer) = levels.last().map_or((0.0, &self.indices), |(error, indices)| (*error, indices));
+            // Seams are kept for as long as that gets anywhere. A faceted mesh is all seams.
+            let attempts = [SimplifyOptions::None, SimplifyOptions::Permissive | SimplifyOptions::Prune];
+            let coarser = (finer.len() >= 3 * FEWEST_TRIANGLES)
+                .then(|| attempts.into_iter().find_map(|how| simplify(finer, how)));
+            let Some((error, coarser)) = coarser.flatten() else { break };
+            levels.push((so_far + error, coarser));
+        }
+        self.coarser = levels;
+        self
+    }
+
+    /// Each vertex's attributes side by side, and their weights.
+    fn attributes(&self) -> (Vec<f32>, Vec<f32>) {
+        let lanes = [
+            (NORMAL_WEIGHT, 3, self.normals.len()),
+            (UV_WEIGHT, 2, self.uv0.len()),
+            (COLOR_WEIGHT, 4, self.colors.len()),
+        ];
+        let weights: Vec<f32> = lanes.iter().filter(|lane| lane.2 > 0).flat_map(|lane| vec![lane.0; lane.1]).collect();
+        let mut attributes = Vec::with_capacity(weights.len() * self.positions.len());
+        for (vertex, normal) in self.normals.iter().enumerate() {
+            attributes.extend(normal.to_array());
+            attributes.extend(self.uv0.get(vertex).into_iter().flat_map(|uv| uv.to_array()));
+            attributes.extend(self.colors.get(vertex).into_iter().flatten().map(|&lane| f32::from(lane) / 65_535.0));
+        }
+        (attributes, weights)
+    }
+}
+
+/// Positions as meshoptimizer takes them.
+pub(in crate::content) fn adapter(positions: &[Vec3]) -> VertexDataAdapter<'_> {
+    VertexDataAdapter::new(bytemuck::cast_slice(positions), size_of::<Vec3>(), 0).expect("they are packed")
+}

@@ -1,0 +1,92 @@
+//! Reading the `[terrain]` table.
+
+use std::path::{Path, PathBuf};
+
+use glam::{DVec2, Vec3Swizzles};
+
+use super::{Flat, Ground, HeightMap, Heights, Noise, Terrain};
+use crate::content::invalid::require;
+use crate::content::source::{FromValue, Value, read_file, read_keys, resolve};
+use crate::content::{Invalid, Library};
+use crate::limits::MAX_HEIGHT_MAP_BYTES;
+
+/// Reads and opens a terrain, and adds the file of its height map to `sources`.
+pub(in crate::content) fn read_terrain(
+    table: Value<'_>,
+    folder: &Path,
+    library: &Library,
+    sources: &mut Vec<PathBuf>,
+) -> Result<Ground, Invalid> {
+    let (mut terrain, mut file, mut noise, mut scale) = (Terrain::default(), None, None, None);
+    let palette = &mut terrain.palette;
+    read_keys!(table, besides &["flatten"], |value| {
+        "position" => terrain.position = value.read()?,
+        "spacing" => terrain.spacing = value.one_or_two()?,
+        "heightmap" => file = Some(resolve(folder, value.text()?)),
+        "height_scale" => scale = value.read()?,
+        "noise" => noise = value.read()?,
+        "friction" => terrain.friction = value.read()?,
+        "colors" => read_keys!(value, |value| {
+            "low" => palette.low = value.color()?,
+            "middle" => palette.middle = value.color()?,
+            "high" => palette.high = value.color()?,
+            "steep" => palette.steep = value.color()?,
+        })?,
+    })?;
+    require(file.is_none() || noise.is_none(), "noise", "can't be added to a `heightmap`", "keep one or the other")?;
+    require(file.is_some() || scale.is_none(), "height_scale", "scales only a `heightmap`", "set `noise.height`")?;
+    terrain.heights = match &file {
+        Some(path) => Heights::Map(HeightMap { scale: scale.unwrap_or(1.0), ..import(path, library)? }),
+        None => Heights::Noise(noise.unwrap_or_default()),
+    };
+    sources.extend(file);
+    let natural = terrain.open(library)?;
+    let Some(flats) = table.key("flatten", |tables| tables.one_or_many(|table| read_flat(table, &natural)))? else {
+        return Ok(natural);
+    };
+    Terrain { flats, ..terrain }.open(library)
+}
+
+fn import(path: &Path, library: &Library) -> Result<HeightMap, Invalid> {
+    let png = read_file(path, MAX_HEIGHT_MAP_BYTES).map_err(|error| error.named_by("heightmap"))?;
+    HeightMap::from_png(&png, library).map_err(|error| {
+        Invalid::new("heightmap", format!("names {}, which {}", path.display(), error.problem), error.cure)
+    })
+}
+
+fn read_flat(table: Value<'_>, natural: &Ground) -> Result<Flat, Invalid> {
+    let (mut flat, mut size, mut height, mut blend) = (Flat::default(), None::<DVec2>, None, None);
+    read_keys!(table, |value| {
+        "centre" => flat.centre = value.read()?,
+        "size" => size = Some(value.one_or_two()?),
+        "height" => height = value.read()?,
+        "blend" => blend = value.read()?,
+        "color" => flat.color = Some(value.color()?),
+    })?;
+    let size = size.ok_or_else(|| Invalid::new("", "has no `size`", "give its metres along X and Z"))?;
+    let position = natural.terrain().position;
+    // At the grid's nearest vertex, so that it doesn't depend on the rounding of far positions.
+    let natural_height = natural.height((flat.centre / natural.terrain().spacing).round().as_i64vec2());
+    let centre = position.xz() + flat.centre;
+    let cure = "measure it from the terrain's `position`";
+    require(natural.height_at(centre.x, centre.y).is_some(), "centre", "is off the terrain", cure)?;
+    Ok(Flat {
+        size,
+        height: height.unwrap_or(natural_height),
+        blend: blend.unwrap_or(size.min_element() / 2.0),
+        ..flat
+    })
+}
+
+impl FromValue for Noise {
+    fn from_value(table: Value<'_>) -> Result<Self, Invalid> {
+        let mut noise = Self::default();
+        read_keys!(table, |value| {
+            "seed" => noise.seed = value.read()?,
+            "height" => noise.height = value.read()?,
+            "wavelength" => noise.wavelength = value.read()?,
+            "octaves" => noise.octaves = value.read()?,
+        })?;
+        Ok(noise)
+    }
+}
