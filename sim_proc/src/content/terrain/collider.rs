@@ -1,39 +1,50 @@
 //! What collides.
 
-use glam::{DVec3, I64Vec2};
+use glam::{DVec2, DVec3};
 
-use super::ground::{RIM, grid_triangles};
+use super::ground::{RIM, grid_triangles, lattice};
 use super::{Ground, Tile};
 
-/// The triangles of one tile of level 0.
+/// The height field of one tile of level 0. Each quad is cut from its corner at +X to its corner
+/// at +Z.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct TileCollider {
-    /// The tile's least corner, at the height of the terrain's position.
+    /// Where its first vertex would be at a height of zero.
     pub origin: DVec3,
-    /// Metres from the origin, row after row. They don't depend on where the terrain is, and
-    /// neighbouring tiles have equal heights along the edge that they share.
-    pub vertices: Vec<DVec3>,
-    /// Counter-clockwise from above.
-    pub triangles: Vec<[u32; 3]>,
+    /// Metres from one vertex to the next, along X and Z.
+    pub spacing: DVec2,
+    /// Vertices along X: one more than [`Tile::QUADS`], or fewer at the edge of a height map.
+    pub columns: usize,
+    /// Vertices along Z, likewise.
+    pub rows: usize,
+    /// Metres above the origin, row after row. They don't depend on where the terrain is, and
+    /// neighbouring tiles agree along the edge that they share.
+    pub heights: Vec<f64>,
+}
+
+impl TileCollider {
+    /// The same surface as vertices from the origin, and triangles that face up.
+    pub fn triangles(&self) -> (Vec<DVec3>, Vec<[u32; 3]>) {
+        let offsets = lattice(self.columns as i64, self.rows as i64).map(|vertex| vertex.as_dvec2() * self.spacing);
+        let vertices = offsets.zip(&self.heights).map(|(offset, &height)| DVec3::new(offset.x, height, offset.y));
+        (vertices.collect(), grid_triangles(self.columns, self.rows))
+    }
 }
 
 impl Ground {
     /// The collider of the tile at level 0 with this `x` and `z`, if the terrain has it.
     pub fn tile_collider(&self, x: i64, z: i64) -> Option<TileCollider> {
         let [first, last] = self.vertices_of(Tile { level: 0, x, z })?;
-        // Each line of vertices, and its metres from the first.
-        let [columns, rows] = [0, 1].map(|axis| {
-            let offset = |line: i64| (line - first[axis]) as f64 * self.terrain().spacing[axis];
-            let before = (first[axis] == self.grid[0][axis]).then_some((first[axis], -RIM));
-            let after = (last[axis] == self.grid[1][axis]).then(|| (last[axis], offset(last[axis]) + RIM));
-            let lines = (first[axis]..=last[axis]).map(|line| (line, offset(line)));
-            before.into_iter().chain(lines).chain(after).collect::<Vec<_>>()
-        });
-        let vertices = rows.iter().flat_map(|&(row, z)| {
-            columns.iter().map(move |&(column, x)| DVec3::new(x, self.height(I64Vec2::new(column, row)), z))
-        });
-        let triangles = grid_triangles(columns.len(), rows.len());
-        Some(TileCollider { origin: self.base_of(first), vertices: vertices.collect(), triangles })
+        let outermost = [first.cmpeq(self.grid[0]), last.cmpeq(self.grid[1])];
+        let [before, after] = outermost.map(|is_outermost| DVec2::from(is_outermost) * RIM);
+        let quads = last - first;
+        Some(TileCollider {
+            origin: self.base_of(first) - DVec3::new(before.x, 0.0, before.y),
+            spacing: self.terrain().spacing + (before + after) / quads.as_dvec2(),
+            columns: quads.x as usize + 1,
+            rows: quads.y as usize + 1,
+            heights: lattice(quads.x + 1, quads.y + 1).map(|vertex| self.height(first + vertex)).collect(),
+        })
     }
 }

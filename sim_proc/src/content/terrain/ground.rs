@@ -9,9 +9,9 @@ use super::{Heights, Noise, Terrain};
 use crate::content::{Extent, Invalid, Library};
 use crate::limits::MAX_TERRAIN_REACH;
 
-/// Metres by which the land goes on, level, past a height map's outermost pixels, so that rounding
+/// Metres by which colliders are stretched past a height map's outermost pixels, so that rounding
 /// can't make a ray at one of them miss.
-pub(super) const RIM: f64 = 0.01;
+pub(super) const RIM: f64 = 1e-5;
 /// Noise is sampled this many times across an area to bound its heights.
 const RANGE_SAMPLES: i64 = 8;
 
