@@ -24,6 +24,9 @@ pub struct Child {
     pub bounds: Bounds,
     /// How many instances the branch has, all the way down.
     pub instances: u64,
+    /// Tells apart the branches of one cube, such as tiles of terrain. With the four fields that
+    /// come first, it names a branch from one version of the tree to the next.
+    pub part: u64,
     /// The branch's node. It is absent while no view is near enough to need it.
     pub node: BlobId,
     /// A node to draw in place of the branch, if there is one. A reader may decline it.

@@ -73,7 +73,7 @@ sections! {
     17: Group, 64 bytes, CELL;
     18: Instance, 64 bytes, ENTITY;
     19: Light, 96 bytes, ENTITY;
-    20: Child, 136 bytes, CELL;
+    20: Child, 144 bytes, CELL;
 
     32: ModelInfo, 24 bytes, WORLD;
     33: Part, 128 bytes, WORLD;
