@@ -85,6 +85,13 @@ pub const MAX_REACH: f64 = 1e9;
 /// aside.
 pub const MAX_FALL: f64 = 100_000.0;
 
+// Streaming.
+
+/// Bytes of a memory budget.
+pub const MEMORY_BUDGET_RANGE: std::ops::RangeInclusive<u64> = 1 << 10..=1 << 50;
+/// Bytes of the entities that freeze together in one cell, when they are stored.
+pub const MAX_PARCEL_BYTES: usize = 2 << 30;
+
 // History and the host.
 
 /// Seconds of simulating after which a checkpoint is due: about what a recovery has to replay.

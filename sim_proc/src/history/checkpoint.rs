@@ -27,8 +27,8 @@ pub struct Checkpoint {
     pub seats: Seats,
     /// The content that it needs from the store.
     pub blobs: Vec<BlobId>,
-    /// Its frozen cells, which are read from the store when they thaw.
-    pub cells: Vec<BlobId>,
+    /// The pages of its index of frozen cells.
+    pub pages: Vec<BlobId>,
 }
 
 /// The state of a world.

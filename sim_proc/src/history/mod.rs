@@ -5,6 +5,7 @@
 //! that recovery, replay and verification need.
 
 mod act;
+mod cellar;
 mod checkpoint;
 mod entry;
 mod error;

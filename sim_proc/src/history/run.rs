@@ -167,8 +167,8 @@ impl Capture {
         let Self { entry, stage, begins, moment, seats, snapshot } = self;
         let (mut encoded, origin) = (snapshot.encode(vault)?, stage.origin());
         let blobs = encoded.blobs.drain(..).chain(stage.models()).chain([origin.scene_blob]).collect();
-        let (begins, cells) = (begins.map(String::from), std::mem::take(&mut encoded.cells));
-        Ok((Checkpoint { entry, moment, begins, origin, seats, blobs, cells }, encoded))
+        let (begins, pages) = (begins.map(String::from), std::mem::take(&mut encoded.pages));
+        Ok((Checkpoint { entry, moment, begins, origin, seats, blobs, pages }, encoded))
     }
 }
 

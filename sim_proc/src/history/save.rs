@@ -1,10 +1,13 @@
 //! A save: its checkpoints, its store, and what goes into its journal.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use farfield_shm::limits::MAX_BLOB_BYTES;
 use farfield_shm::wire::BlobId;
 
+use super::cellar::Cellar;
 use super::folder::{self, Folder};
 use super::pruning::{self, Mark};
 use super::store::Store;
@@ -15,7 +18,8 @@ use crate::world::{GameKind, RestoreError, Vault};
 /// An open save, which threads share.
 pub struct Save {
     folder: Folder,
-    store: Arc<Store>,
+    store: Store,
+    cellar: Arc<Cellar>,
     /// Held while storing content, until the journal names it, and while collecting.
     storing: Mutex<()>,
     /// Oldest first. Held while one is written, so that they are written one at a time.
@@ -67,8 +71,10 @@ impl Save {
             }
         }
         checkpoints.sort_by_key(|checkpoint| checkpoint.entry);
-        let store = Store::within(folder.path()).into();
-        let save = Self { store, storing: Mutex::default(), checkpoints: checkpoints.into(), unreadable, folder };
+        let store = Store::new(folder.path().join("store"), MAX_BLOB_BYTES);
+        let cellar = Cellar::within(folder.path()).into();
+        let save =
+            Self { store, cellar, storing: Mutex::default(), checkpoints: checkpoints.into(), unreadable, folder };
         // A new save gets its first checkpoint before it gets a journal.
         if save.newest().is_none() && (!save.unreadable.is_empty() || Journal::file_in(save.path()).exists()) {
             return Err(save.nothing_left());
@@ -120,6 +126,7 @@ impl Save {
         self.folder.sign()?;
         folder::sweep(&place)?;
         lock(&self.checkpoints).retain(|checkpoint| !damaged.contains(checkpoint));
+        self.cellar.keep_only(pages_of(&lock(&self.checkpoints)), 0);
         let mut files = damaged.iter().map(|checkpoint| checkpoint.file(&place)).chain(self.unreadable.iter().cloned());
         files.try_for_each(|file| folder::set_aside(&file).map(drop))
     }
@@ -179,11 +186,13 @@ impl Save {
             return Ok(());
         };
         let library = capture.stage.scene.library.clone();
+        let mut roots = self.cellar.roots();
         let (mut checkpoint, layers) = capture.encode(&self.vault()).map_err(SaveError::Encoding)?;
         let storing = lock(&self.storing);
         checkpoint.blobs = self.store.put(&library, checkpoint.blobs)?;
         drop(storing);
         checkpoint.write(&checkpoints_in(self.path()), &layers.portable, &layers.exact)?;
+        roots.add(&checkpoint.pages);
         checkpoints.insert(index, checkpoint);
         Ok(())
     }
@@ -197,15 +206,21 @@ impl Save {
         let Some(oldest) = checkpoints.first().filter(|_| !pruned.is_empty()) else { return Ok(()) };
         pruned.iter().try_for_each(|checkpoint| folder::remove(&checkpoint.file(&checkpoints_in(self.path()))))?;
         journal.forget_through(oldest.entry)?;
+        self.cellar.keep_only(pages_of(&checkpoints), pruned.len());
 
         let _storing = lock(&self.storing);
-        let named = checkpoints.iter().flat_map(|checkpoint| checkpoint.blobs.iter().chain(&checkpoint.cells));
+        let named = checkpoints.iter().flat_map(|checkpoint| &checkpoint.blobs);
         self.store.collect(&named.copied().chain(journal.content(None)?).collect())
     }
 
-    fn vault(&self) -> Arc<dyn Vault> {
-        self.store.clone()
+    /// Where its frozen cells are kept.
+    pub fn vault(&self) -> Arc<dyn Vault> {
+        self.cellar.clone()
     }
+}
+
+fn pages_of(checkpoints: &[Checkpoint]) -> HashSet<BlobId> {
+    checkpoints.iter().flat_map(|checkpoint| &checkpoint.pages).copied().collect()
 }
 
 fn models(entry: &Entry) -> impl Iterator<Item = BlobId> {

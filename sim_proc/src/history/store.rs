@@ -5,22 +5,22 @@ use std::fs;
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
-use farfield_shm::limits::MAX_BLOB_BYTES;
 use farfield_shm::wire::BlobId;
 
 use super::{SaveError, folder};
 use crate::content::Library;
-use crate::world::Vault;
 
 /// Blobs by the hash of their uncompressed bytes.
 #[derive(Debug)]
 pub struct Store {
     folder: PathBuf,
+    /// No blob is larger, so unpacking a damaged one stops there.
+    max_bytes: usize,
 }
 
 impl Store {
-    pub fn within(save: &Path) -> Self {
-        Self { folder: save.join("store") }
+    pub fn new(folder: PathBuf, max_bytes: usize) -> Self {
+        Self { folder, max_bytes }
     }
 
     /// Stores `roots` and all that they name, and returns the names of all of those.
@@ -28,7 +28,7 @@ impl Store {
         library.closure(roots).iter().map(|(id, bytes)| self.write(*id, bytes)).collect()
     }
 
-    fn write(&self, id: BlobId, bytes: &[u8]) -> Result<BlobId, SaveError> {
+    pub fn write(&self, id: BlobId, bytes: &[u8]) -> Result<BlobId, SaveError> {
         let file = self.file(id);
         if !file.exists() {
             let packed = zstd::bulk::compress(bytes, 3).map_err(SaveError::io("compress", &file))?;
@@ -45,7 +45,7 @@ impl Store {
         Ok(())
     }
 
-    fn get(&self, id: BlobId) -> Result<Vec<u8>, SaveError> {
+    pub fn get(&self, id: BlobId) -> Result<Vec<u8>, SaveError> {
         let file = self.file(id);
         let packed = fs::read(&file).map_err(|error| match error.kind() {
             ErrorKind::NotFound => SaveError::damaged(&file, "it is missing"),
@@ -53,7 +53,7 @@ impl Store {
         })?;
         let mut bytes = Vec::new();
         let unpacked = zstd::Decoder::with_buffer(&packed[..])
-            .and_then(|decoder| decoder.take(MAX_BLOB_BYTES as u64).read_to_end(&mut bytes));
+            .and_then(|decoder| decoder.take(self.max_bytes as u64).read_to_end(&mut bytes));
         if unpacked.is_err() || BlobId::of(&bytes) != id {
             return Err(SaveError::damaged(&file, "its content doesn't match its name"));
         }
@@ -62,23 +62,18 @@ impl Store {
 
     /// Removes every blob that isn't `named`. Nothing may be put meanwhile.
     pub fn collect(&self, named: &HashSet<BlobId>) -> Result<(), SaveError> {
+        let unnamed = self.take_stock()?.into_iter().filter(|id| !named.contains(id));
+        unnamed.map(|id| self.file(id)).try_for_each(|file| folder::remove(&file))
+    }
+
+    /// Clears what a killed writer left, and names the blobs that there are. Nothing may be put meanwhile.
+    pub fn take_stock(&self) -> Result<Vec<BlobId>, SaveError> {
         folder::sweep(&self.folder)?;
         let id_of = |file: &Path| file.file_name()?.to_str()?.strip_suffix(".zst")?.parse::<BlobId>().ok();
-        let unnamed = |file: &&PathBuf| id_of(file).is_some_and(|id| !named.contains(&id));
-        folder::list(&self.folder)?.iter().filter(unnamed).try_for_each(|file| folder::remove(file))
+        Ok(folder::list(&self.folder)?.iter().filter_map(|file| id_of(file)).collect())
     }
 
-    fn file(&self, id: BlobId) -> PathBuf {
+    pub fn file(&self, id: BlobId) -> PathBuf {
         self.folder.join(format!("{id}.zst"))
-    }
-}
-
-impl Vault for Store {
-    fn store(&self, bytes: &[u8]) -> Result<BlobId, String> {
-        self.write(BlobId::of(bytes), bytes).map_err(|error| error.to_string())
-    }
-
-    fn fetch(&self, id: BlobId) -> Result<Vec<u8>, String> {
-        self.get(id).map_err(|error| error.to_string())
     }
 }

@@ -30,6 +30,7 @@ pub use entities::{EntityView, Steering};
 pub use error::{Halt, WorldError};
 pub use event::Event;
 pub use freezing::Vault;
+pub(crate) use freezing::{Area, Depot, Holds, Lot, Need, Page, Parcel};
 pub use game::{Game, GameKind};
 pub(crate) use players::Viewpoint;
 pub use players::{Camera, Input, Player};

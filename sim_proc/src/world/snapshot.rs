@@ -11,7 +11,7 @@ use farfield_shm::wire::BlobId;
 use serde::{Deserialize, Serialize};
 
 use super::entities::Batch;
-use super::freezing::{Parcel, Sleeper, StoredParcel};
+use super::freezing::{Index, Page};
 use super::regions::Regions;
 use super::state::{Stage, State};
 use super::touching::Touching;
@@ -31,7 +31,7 @@ pub struct Snapshot {
     stage: Arc<Stage>,
     state: State,
     live: Vec<Entity>,
-    sleepers: Vec<Sleeper>,
+    frozen: Index,
     tracked: Vec<Entity>,
     touching: Touching,
     regions: Regions,
@@ -48,8 +48,15 @@ pub struct Encoded {
     pub exact: Vec<u8>,
     /// The blobs of the library that it needs, each after all that it names.
     pub blobs: Vec<BlobId>,
-    /// The frozen cells that it needs, which are now in the vault.
-    pub cells: Vec<BlobId>,
+    /// The pages of its index of frozen cells. They and [their cells](Self::cells_on) are now in the vault.
+    pub pages: Vec<BlobId>,
+}
+
+impl Encoded {
+    /// The frozen cells that one of the [`pages`](Self::pages) names, given its bytes.
+    pub fn cells_on(page: &[u8]) -> Result<Vec<BlobId>, String> {
+        Page::listed_in(page)
+    }
 }
 
 /// Why a simulation can't be restored.
@@ -78,8 +85,8 @@ struct Portable {
     stage: Arc<Stage>,
     state: State,
     live: Batch,
-    /// Each with the tick in which it froze.
-    frozen: Vec<(StoredParcel, u64)>,
+    /// The pages of the index of frozen cells.
+    frozen: Vec<BlobId>,
     tracked: Batch,
     touching: Touching,
 }
@@ -89,7 +96,7 @@ impl Snapshot {
     pub fn encode(self, vault: &Arc<dyn Vault>) -> Result<Encoded, String> {
         let Self { mut live, stage, .. } = self;
         live.sort_unstable_by_key(|entity| entity.id);
-        let store = |sleeper: &Sleeper| Ok((sleeper.parcel.store(vault)?, sleeper.since));
+        let mut models = BTreeSet::new();
         let portable = Portable {
             format: FORMAT,
             game_name: self.game_name.into(),
@@ -97,16 +104,17 @@ impl Snapshot {
             stage,
             state: self.state,
             live: Batch::of(live),
-            frozen: self.sleepers.iter().map(store).collect::<Result<_, String>>()?,
+            frozen: self.frozen.store(vault, &mut models)?,
             tracked: Batch::of(self.tracked),
             touching: self.touching,
         };
+        models.extend(portable.models());
         let mut encoded = Encoded {
             portable: Vec::new(),
             exact: postcard::to_stdvec(&(SOLVER_VERSION, EXACT_FORMAT, &self.regions))
                 .map_err(|error| error.to_string())?,
-            blobs: self.library.closure(portable.models()).into_iter().map(|(id, _)| id).collect(),
-            cells: portable.frozen.iter().map(|(parcel, _)| parcel.blob).collect(),
+            blobs: self.library.closure(models).into_iter().map(|(id, _)| id).collect(),
+            pages: portable.frozen.clone(),
         };
         ciborium::into_writer(&portable, &mut encoded.portable).map_err(|error| error.to_string())?;
         Ok(encoded)
@@ -114,10 +122,10 @@ impl Snapshot {
 }
 
 impl Portable {
-    fn models(&self) -> BTreeSet<BlobId> {
+    /// The models of all but the frozen cells.
+    fn models(&self) -> impl Iterator<Item = BlobId> {
         let spawns = self.stage.templates.values().chain(&self.stage.player).filter_map(|spawn| spawn.blueprint.model);
-        let frozen = self.frozen.iter().flat_map(|(parcel, _)| parcel.label.models.iter().copied());
-        self.live.models().chain(spawns).chain(frozen).chain(self.state.models.iter().copied()).collect()
+        self.live.models().chain(spawns).chain(self.state.models.iter().copied())
     }
 
     fn decode(bytes: &[u8], kind: GameKind) -> Result<Self, RestoreError> {
@@ -157,7 +165,7 @@ impl Simulation {
             stage: world.stage.clone(),
             state: world.state.clone(),
             live: world.live.iter().map(|resident| resident.entity.clone()).collect(),
-            sleepers: world.frozen.sleepers().cloned().collect(),
+            frozen: world.frozen.index().clone(),
             tracked: world.frozen.all_tracked().cloned().collect(),
             touching: world.touching.clone(),
             regions: world.regions.clone(),
@@ -183,9 +191,7 @@ impl Simulation {
             .map_err(RestoreError::Damaged)?
             .into_iter()
             .for_each(|entity| world.frozen.track(entity));
-        for (parcel, since) in frozen {
-            world.frozen.insert(Sleeper { parcel: Parcel::from_stored(parcel, vault, &world.kinds).into(), since });
-        }
+        world.frozen.restore(Index::fetch(&frozen, vault, &world.frozen.depot).map_err(RestoreError::Damaged)?);
         // Entering has queued every entity for the solver, which is all that an inexact start needs.
         let regions = exact.and_then(decode_exact);
         let is_exact = regions.map(|regions| world.regions = regions).is_some();

@@ -100,14 +100,15 @@ impl State {
 
 impl World {
     pub(super) fn empty(stage: Arc<Stage>, state: State, library: Library, controls: Controls) -> Self {
+        let kinds = Kinds::new(library);
         Self {
             live: Live::new(stage.settings.cell_size),
-            frozen: Frozen::new(stage.settings.cell_size),
+            frozen: Frozen::new(stage.settings.cell_size, &kinds),
             stage,
             state,
             touching: Touching::default(),
             regions: Regions::default(),
-            kinds: Kinds::new(library),
+            kinds,
             controls,
             may_have_strays: true,
             identity: Arc::default(),

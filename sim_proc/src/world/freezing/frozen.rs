@@ -7,23 +7,17 @@ use farfield_shm::coords::CellSize;
 use farfield_shm::wire::EntityId;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Parcel;
+use super::{Depot, Index, Page, Parcel, Sleeper};
 use crate::content::Extent;
-use crate::world::span::{Span, SpanMap};
-use crate::world::{Entity, Halt};
+use crate::world::entities::Kinds;
+use crate::world::{Entity, Halt, Span};
 
-/// A parcel, and the tick in which it froze.
-#[derive(Clone, Debug)]
-pub(crate) struct Sleeper {
-    pub parcel: Arc<Parcel>,
-    pub since: u64,
-}
-
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Frozen {
     cell_size: CellSize,
-    /// A span has several parcels when things have strayed into it since it froze.
-    sleepers: SpanMap<Vec<Sleeper>>,
+    pub depot: Arc<Depot>,
+    index: Index,
+    parcels: u64,
     entities: u64,
     set_aside: u64,
     digest: u64,
@@ -39,8 +33,14 @@ impl Sleeper {
 }
 
 impl Frozen {
-    pub fn new(cell_size: CellSize) -> Self {
-        Self { cell_size, ..Self::default() }
+    pub(in crate::world) fn new(cell_size: CellSize, kinds: &Kinds) -> Self {
+        let (index, tracked, names) = Default::default();
+        let depot = Depot::new(kinds.clone());
+        Self { cell_size, depot, index, parcels: 0, entities: 0, set_aside: 0, digest: 0, tracked, names }
+    }
+
+    pub fn parcels(&self) -> u64 {
+        self.parcels
     }
 
     pub fn entities(&self) -> u64 {
@@ -57,25 +57,42 @@ impl Frozen {
     }
 
     pub fn sleepers(&self) -> impl Iterator<Item = &Sleeper> {
-        self.sleepers.iter().flat_map(|(_, sleepers)| sleepers)
+        self.index.sleepers()
+    }
+
+    pub fn index(&self) -> &Index {
+        &self.index
+    }
+
+    /// Fills an empty table.
+    pub fn restore(&mut self, index: Index) {
+        index.sleepers().for_each(|sleeper| self.count(sleeper));
+        self.index = index;
     }
 
     pub fn insert(&mut self, sleeper: Sleeper) {
-        let label = &sleeper.parcel.label;
-        self.entities += label.entities;
-        self.set_aside += label.set_aside;
+        self.count(&sleeper);
+        self.index.insert(sleeper);
+    }
+
+    fn count(&mut self, sleeper: &Sleeper) {
+        self.parcels += 1;
+        self.entities += sleeper.parcel.label.entities;
+        self.set_aside += sleeper.parcel.label.set_aside;
         self.digest = self.digest.wrapping_add(sleeper.digest());
-        self.sleepers.entry(label.span).or_default().push(sleeper);
     }
 
     /// The spans in `area` that hold anything.
     pub fn spans_in(&self, area: Extent) -> impl Iterator<Item = Span> {
-        self.sleepers.overlapping(Span::of(area, self.cell_size)).map(|(span, _)| span)
+        let spans = self.index.overlapping(Span::of(area, self.cell_size)).map(|sleeper| sleeper.parcel.label.span);
+        let mut last = None;
+        spans.filter(move |&span| last.replace(span) != Some(span))
     }
 
     pub fn remove(&mut self, span: Span) -> Vec<Sleeper> {
-        let sleepers = self.sleepers.remove(span).unwrap_or_default();
+        let sleepers = self.index.remove(span);
         for sleeper in &sleepers {
+            self.parcels -= 1;
             self.entities -= sleeper.parcel.label.entities;
             self.set_aside -= sleeper.parcel.label.set_aside;
             self.digest = self.digest.wrapping_sub(sleeper.digest());
@@ -83,13 +100,16 @@ impl Frozen {
         sleepers
     }
 
+    /// The pages of the index that may list something in `area`. They never change.
+    pub fn pages_in(&self, area: Extent) -> impl Iterator<Item = &Arc<Page>> {
+        self.index.pages_in(Span::of(area, self.cell_size))
+    }
+
     /// The parcels that reach into `area`.
     pub fn parcels_in(&self, area: Extent) -> impl Iterator<Item = &Arc<Parcel>> {
         // An entity reaches less than a cell beyond its home.
-        let near = self.sleepers.overlapping(Span::of(area.grown(self.cell_size.metres()), self.cell_size));
-        near.flat_map(|(_, sleepers)| sleepers)
-            .map(|sleeper| &sleeper.parcel)
-            .filter(move |parcel| parcel.label.extent.overlaps(area))
+        let near = self.index.overlapping(Span::of(area.grown(self.cell_size.metres()), self.cell_size));
+        near.map(|sleeper| &sleeper.parcel).filter(move |parcel| parcel.label.extent.overlaps(area))
     }
 
     /// Visits the solid entities that overlap `area`, in a fixed order. It waits for those that are

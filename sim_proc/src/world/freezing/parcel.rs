@@ -8,19 +8,14 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use farfield_shm::wire::BlobId;
 use serde::{Deserialize, Serialize};
 
+use super::depot::{Cargo, Depot, Lot, Need};
+use super::slot::Slot;
+use super::vault::{Deposit, Vault};
 use crate::content::Extent;
+use crate::limits::MAX_PARCEL_BYTES;
 use crate::physics::{JointId, Link};
-use crate::world::entities::{Batch, Kinds};
+use crate::world::entities::Batch;
 use crate::world::{Entity, Halt, Span, data, joints};
-
-/// Where frozen cells are kept, by the hash of their bytes.
-pub trait Vault: Send + Sync {
-    /// Keeps the bytes, and returns their name. The error says what went wrong, and where.
-    fn store(&self, bytes: &[u8]) -> Result<BlobId, String>;
-
-    /// The bytes of that name, checked against it.
-    fn fetch(&self, id: BlobId) -> Result<Vec<u8>, String>;
-}
 
 /// What a parcel holds.
 #[derive(Debug, Default)]
@@ -46,6 +41,8 @@ pub(crate) struct Label {
     pub extent: Extent,
     pub entities: u64,
     pub set_aside: u64,
+    /// About what it takes in memory.
+    pub bytes: u64,
     /// The sum of the digests of its entities and joints.
     pub digest: u64,
     pub models: BTreeSet<BlobId>,
@@ -58,17 +55,12 @@ pub(crate) struct StoredParcel {
     pub blob: BlobId,
 }
 
+/// Its contents are always in its slot, in a vault, or in both.
 pub(crate) struct Parcel {
     pub label: Label,
-    kinds: Kinds,
-    /// Held while it is read or written, so that a thread that needs it waits for one that is at it.
-    holding: Mutex<Holding>,
-}
-
-/// At least one of the two is always there.
-struct Holding {
-    resident: Option<Arc<Contents>>,
-    stored: Option<(BlobId, Arc<dyn Vault>)>,
+    depot: Arc<Depot>,
+    slot: Slot<Contents>,
+    deposit: Mutex<Option<Deposit>>,
 }
 
 impl Contents {
@@ -76,10 +68,16 @@ impl Contents {
         let joints = self.joints.iter().map(|(id, link)| joints::digest(*id, link));
         self.entities.iter().map(Entity::digest).chain(joints).fold(0, u64::wrapping_add)
     }
+
+    /// About what it takes in memory.
+    pub fn bytes(&self) -> u64 {
+        let data = self.entities.iter().filter_map(|entity| entity.data.as_ref()).map(|data| data.len());
+        (size_of_val(&self.entities[..]) + size_of_val(&self.joints[..]) + data.sum::<usize>()) as u64
+    }
 }
 
 impl Parcel {
-    pub fn new(span: Span, mut contents: Contents, kinds: &Kinds) -> Self {
+    pub fn new(span: Span, mut contents: Contents, depot: &Arc<Depot>) -> Arc<Self> {
         contents.entities.sort_unstable_by_key(|entity| entity.id);
         contents.entities.shrink_to_fit();
         let entities = contents.entities.iter();
@@ -88,74 +86,101 @@ impl Parcel {
             extent: entities.clone().map(Entity::extent).fold(Extent::EMPTY, Extent::union),
             entities: entities.len() as u64,
             set_aside: entities.clone().filter(|entity| entity.set_aside).count() as u64,
+            bytes: contents.bytes(),
             digest: contents.digest(),
             models: entities.filter_map(|entity| entity.kind.blueprint.model).collect(),
         };
-        Self {
-            label,
-            kinds: kinds.clone(),
-            holding: Mutex::new(Holding { resident: Some(contents.into()), stored: None }),
-        }
+        let parcel = Arc::new(Self { label, depot: depot.clone(), slot: Slot::empty(), deposit: Mutex::default() });
+        parcel.slot.fill(contents.into(), depot.admit(parcel.lot()));
+        parcel
     }
 
-    pub fn from_stored(StoredParcel { label, blob }: StoredParcel, vault: &Arc<dyn Vault>, kinds: &Kinds) -> Self {
-        Self {
-            label,
-            kinds: kinds.clone(),
-            holding: Mutex::new(Holding { resident: None, stored: Some((blob, vault.clone())) }),
-        }
+    pub(super) fn from_stored(stored: StoredParcel, vault: &Arc<dyn Vault>, depot: &Arc<Depot>) -> Arc<Self> {
+        let deposit = Some(Deposit::existing(stored.blob, vault)).into();
+        Self { label: stored.label, depot: depot.clone(), slot: Slot::empty(), deposit }.into()
     }
 
-    fn holding(&self) -> MutexGuard<'_, Holding> {
-        self.holding.lock().unwrap_or_else(PoisonError::into_inner)
+    fn lot(self: &Arc<Self>) -> Lot {
+        let Label { extent, bytes, .. } = self.label;
+        Lot { cargo: Arc::downgrade(self) as _, extent, bytes, is_generated: false, read_in: None }
     }
 
-    /// What it holds, read from its vault first if need be.
-    pub fn open(&self) -> Result<Arc<Contents>, Halt> {
-        let mut holding = self.holding();
-        let contents = self.read(&holding)?;
-        holding.resident = Some(contents.clone());
-        Ok(contents)
+    fn deposit(&self) -> MutexGuard<'_, Option<Deposit>> {
+        self.deposit.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether it is in memory. Nothing that a tick computes may depend on that.
+    pub fn is_resident(&self) -> bool {
+        self.slot.resident(Need::Glance).is_some()
+    }
+
+    /// What it holds, for a tick, which waits if it has to be read.
+    pub fn open(self: &Arc<Self>) -> Result<Arc<Contents>, Halt> {
+        self.get(Need::Tick)
     }
 
     /// What it holds, without keeping that in memory.
-    pub fn peek(&self) -> Result<Arc<Contents>, Halt> {
-        self.read(&self.holding())
+    pub fn peek(self: &Arc<Self>) -> Result<Arc<Contents>, Halt> {
+        self.get(Need::Glance)
     }
 
-    fn read(&self, holding: &Holding) -> Result<Arc<Contents>, Halt> {
-        let (blob, vault) = match holding {
-            Holding { resident: Some(contents), .. } => return Ok(contents.clone()),
-            Holding { stored, .. } => stored.as_ref().expect("a parcel is unloaded only once it is stored"),
+    /// What it holds, read from its vault first if need be.
+    pub fn get(self: &Arc<Self>, need: Need) -> Result<Arc<Contents>, Halt> {
+        self.slot.get(&self.depot, need, || self.read(), |_| self.lot())
+    }
+
+    fn read(&self) -> Result<Arc<Contents>, Halt> {
+        let decode = |bytes: &[u8]| {
+            let Record { entities, joints } = ciborium::from_reader(bytes).map_err(data::describe)?;
+            Ok(Arc::new(Contents { entities: entities.open(&self.depot.kinds)?, joints }))
         };
-        let decoded = vault.fetch(*blob).and_then(|bytes| {
-            let Record { entities, joints } = ciborium::from_reader(&*bytes).map_err(data::describe)?;
-            Ok(Arc::new(Contents { entities: entities.open(&self.kinds)?, joints }))
-        });
-        decoded.map_err(|problem| {
-            let span = self.label.span;
-            Halt(format!(
-                "the stored {span} can't be read: {problem}. Nothing was overwritten; restore that file from a backup"
-            ))
-        })
+        self.fetch().and_then(|bytes| decode(&bytes).map_err(|problem| self.unreadable(problem))).map_err(Halt)
+    }
+
+    fn fetch(&self) -> Result<Vec<u8>, String> {
+        let deposit = self.deposit().clone().expect("a parcel is unloaded only once it is stored");
+        deposit.fetch().map_err(|problem| self.unreadable(problem))
+    }
+
+    fn unreadable(&self, problem: String) -> String {
+        let span = self.label.span;
+        format!("the stored {span} can't be read: {problem}. Nothing was overwritten; restore that file from a backup")
     }
 
     /// Puts it in `vault`, unless it is there already.
-    pub fn store(&self, vault: &Arc<dyn Vault>) -> Result<StoredParcel, String> {
-        let mut holding = self.holding();
-        let blob = match &holding.stored {
-            Some((blob, home)) if Arc::ptr_eq(home, vault) => *blob,
-            _ => {
-                let contents = self.read(&holding).map_err(|halt| halt.0)?;
-                let record =
-                    Record { entities: Batch::of(contents.entities.iter().cloned()), joints: contents.joints.clone() };
-                let mut bytes = Vec::new();
-                ciborium::into_writer(&record, &mut bytes).map_err(|error| error.to_string())?;
-                vault.store(&bytes)?
+    pub(super) fn store(&self, vault: &Arc<dyn Vault>) -> Result<StoredParcel, String> {
+        let stored = self.deposit().as_ref().filter(|deposit| deposit.is_in(vault)).map(|deposit| deposit.id);
+        let blob = match stored {
+            Some(blob) => blob,
+            None => {
+                let bytes = self.slot.resident(Need::Glance).map_or_else(|| self.fetch(), |all| self.encode(&all))?;
+                let deposit = Deposit::make(&bytes, vault)?;
+                self.deposit().insert(deposit).id
             }
         };
-        holding.stored = Some((blob, vault.clone()));
         Ok(StoredParcel { label: self.label.clone(), blob })
+    }
+
+    fn encode(&self, Contents { entities, joints }: &Contents) -> Result<Vec<u8>, String> {
+        let record = Record { entities: Batch::of(entities.iter().cloned()), joints: joints.clone() };
+        let mut bytes = Vec::new();
+        ciborium::into_writer(&record, &mut bytes).map_err(|error| error.to_string())?;
+        if bytes.len() > MAX_PARCEL_BYTES {
+            let span = self.label.span;
+            return Err(format!("the frozen {span} takes more than {MAX_PARCEL_BYTES} bytes; use a smaller cell_size"));
+        }
+        Ok(bytes)
+    }
+}
+
+impl Cargo for Parcel {
+    fn unload(&self, vault: &Arc<dyn Vault>) -> Result<(), String> {
+        // Any vault will do, so a replay leaves in its save what it found there.
+        if self.deposit().is_none() {
+            self.store(vault)?;
+        }
+        self.slot.clear();
+        Ok(())
     }
 }
 

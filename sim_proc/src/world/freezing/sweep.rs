@@ -109,6 +109,6 @@ impl World {
             }
             contents.entities.push(entity);
         }
-        self.frozen.insert(Sleeper { parcel: Parcel::new(span, contents, &self.kinds).into(), since: self.state.tick });
+        self.frozen.insert(Sleeper { parcel: Parcel::new(span, contents, &self.frozen.depot), since: self.state.tick });
     }
 }

@@ -1,0 +1,134 @@
+//! A save's frozen cells: one compressed file for each parcel, and for each page of their index.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use farfield_shm::wire::BlobId;
+
+use super::store::Store;
+use super::{SaveError, folder};
+use crate::limits::MAX_PARCEL_BYTES;
+use crate::world::{Encoded, Holds, Vault};
+
+/// A collection reads the whole index, so it waits until one file in this many may be garbage.
+const GARBAGE_SHARE: usize = 8;
+/// The files that a pruned checkpoint is taken to leave behind, and the fewest worth a collection.
+const HANDFUL: usize = 32;
+
+/// Keeps each file while the running world holds it or a checkpoint leads to it.
+#[derive(Debug)]
+pub struct Cellar {
+    store: Store,
+    holds: Holds,
+    /// Held while a file is made or removed.
+    changing: Mutex<()>,
+    /// Held while a checkpoint is written, and while collecting.
+    roots: Mutex<Roots>,
+    /// A guess at the files that have become garbage since the last collection.
+    garbage: AtomicUsize,
+}
+
+/// What the checkpoints need.
+#[derive(Debug, Default)]
+pub struct Roots {
+    /// The pages that they name. Nothing is collected until these are known.
+    pages: Option<HashSet<BlobId>>,
+    /// The files that the last collection left.
+    files: usize,
+}
+
+impl Roots {
+    pub fn add(&mut self, pages: &[BlobId]) {
+        self.pages.iter_mut().for_each(|named| named.extend(pages));
+    }
+}
+
+impl Cellar {
+    pub fn within(save: &Path) -> Self {
+        let store = Store::new(save.join("cells"), MAX_PARCEL_BYTES);
+        let (holds, changing, roots, garbage) = Default::default();
+        Self { store, holds, changing, roots, garbage }
+    }
+
+    /// Holds collection off. A checkpoint keeps this from before it stores its cells until it has
+    /// added its pages.
+    pub fn roots(&self) -> MutexGuard<'_, Roots> {
+        self.roots.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Takes `pages` for all that the checkpoints name, now that `pruned` of them have gone.
+    pub fn keep_only(&self, pages: HashSet<BlobId>, pruned: usize) {
+        let mut roots = self.roots();
+        roots.pages = Some(pages);
+        self.garbage.fetch_add(pruned * HANDFUL, Relaxed);
+        self.collect_if_due(&mut roots);
+    }
+
+    fn collect_if_due(&self, roots: &mut Roots) {
+        let is_due = self.garbage.load(Relaxed) >= HANDFUL.max(roots.files / GARBAGE_SHARE);
+        let Some(pages) = roots.pages.as_ref().filter(|_| is_due) else { return };
+        self.garbage.store(0, Relaxed);
+        match self.collect(pages) {
+            Ok(files) => roots.files = files,
+            Err(error) => tracing::warn!("unused cells stay in the save for now: {error}"),
+        }
+    }
+
+    /// Removes what is neither held nor reached from `pages`, and counts the rest.
+    fn collect(&self, pages: &HashSet<BlobId>) -> Result<usize, SaveError> {
+        let mut named = pages.clone();
+        for &page in pages {
+            let cells = Encoded::cells_on(&self.store.get(page)?);
+            named.extend(cells.map_err(|problem| SaveError::damaged(&self.store.file(page), problem))?);
+        }
+        let stock = self.change(|| self.store.take_stock())?;
+        let mut kept = stock.len();
+        for &id in stock.iter().filter(|id| !named.contains(id)) {
+            let remove = || (!self.holds.is_held(id)).then(|| folder::remove(&self.store.file(id))).transpose();
+            kept -= usize::from(self.change(remove)?.is_some());
+        }
+        Ok(kept)
+    }
+
+    fn write(&self, id: BlobId, bytes: &[u8]) -> Result<BlobId, SaveError> {
+        let file = self.store.file(id);
+        // The caller may be about to drop the only other copy, so a file that is there isn't just trusted.
+        match file.exists().then(|| self.store.get(id)) {
+            Some(Ok(_)) => return Ok(id),
+            Some(Err(damage @ SaveError::Damaged { .. })) => {
+                tracing::warn!("{damage}; moved it to {} and stored it afresh", folder::set_aside(&file)?.display());
+            }
+            Some(Err(error)) => return Err(error),
+            None => {}
+        }
+        self.garbage.fetch_add(1, Relaxed);
+        self.store.write(id, bytes)
+    }
+
+    fn change<T>(&self, change: impl FnOnce() -> T) -> T {
+        let _changing = self.changing.lock().unwrap_or_else(PoisonError::into_inner);
+        change()
+    }
+}
+
+impl Vault for Cellar {
+    fn store(&self, bytes: &[u8]) -> Result<BlobId, String> {
+        // Without a journal there may be no checkpoint for hours, so unloading clears up after itself.
+        if let Ok(mut roots) = self.roots.try_lock() {
+            self.collect_if_due(&mut roots);
+        }
+        let id = BlobId::of(bytes);
+        self.change(|| self.write(id, bytes)).map_err(|error| error.to_string())
+    }
+
+    fn fetch(&self, id: BlobId) -> Result<Vec<u8>, String> {
+        self.store.get(id).map_err(|error| error.to_string())
+    }
+
+    fn hold(&self, id: BlobId) -> Arc<()> {
+        self.holds.hold(id)
+    }
+}

@@ -1,0 +1,79 @@
+//! Generated content, kept for as long as the memory budget has room for it.
+
+use std::convert::Infallible;
+use std::hash::Hash;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+
+use rustc_hash::FxHashMap;
+
+use super::Vault;
+use super::depot::{Cargo, Depot, Lot, Need};
+use super::slot::Slot;
+use crate::content::Extent;
+
+/// About what keeping a value costs, beside the value.
+const OVERHEAD_BYTES: u64 = 384;
+
+type Table<K, V> = Mutex<FxHashMap<K, Arc<Entry<K, V>>>>;
+
+/// Values that are pure functions of their keys. Any thread may ask, and each is made once however
+/// many do.
+pub(crate) struct Memo<K, V> {
+    depot: Arc<Depot>,
+    table: Arc<Table<K, V>>,
+    /// The bytes that a value takes.
+    weigh: fn(&V) -> u64,
+}
+
+struct Entry<K, V> {
+    key: K,
+    slot: Slot<V>,
+    table: Weak<Table<K, V>>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<K: Copy + Eq + Hash + Send + Sync + 'static, V: Send + Sync + 'static> Memo<K, V> {
+    pub fn new(depot: &Arc<Depot>, weigh: fn(&V) -> u64) -> Self {
+        Self { depot: depot.clone(), table: Arc::default(), weigh }
+    }
+
+    /// The value of `key`, which lies in `extent`.
+    pub fn get(&self, key: K, extent: Extent, need: Need, make: impl FnOnce() -> V) -> Arc<V> {
+        if need == Need::Glance {
+            return self.resident(key).unwrap_or_else(|| make().into());
+        }
+        let new = || Entry { key, slot: Slot::empty(), table: Arc::downgrade(&self.table) }.into();
+        let entry = lock(&self.table).entry(key).or_insert_with(new).clone();
+        let lot = |value: &V| Lot {
+            cargo: Arc::downgrade(&entry) as _,
+            extent,
+            bytes: (self.weigh)(value) + OVERHEAD_BYTES,
+            is_generated: true,
+            read_in: None,
+        };
+        let Ok(value) = entry.slot.get(&self.depot, need, || Ok::<_, Infallible>(make().into()), lot);
+        value
+    }
+
+    /// The value of `key`, if it is in memory. Nothing that a tick computes may depend on that.
+    pub fn resident(&self, key: K) -> Option<Arc<V>> {
+        lock(&self.table).get(&key)?.slot.resident(Need::Glance)
+    }
+
+    /// Drops a value that won't be wanted soon.
+    pub fn forget(&self, key: K) {
+        let entry = lock(&self.table).remove(&key);
+        drop(entry);
+    }
+}
+
+impl<K: Eq + Hash + Send + Sync, V: Send + Sync> Cargo for Entry<K, V> {
+    fn unload(&self, _: &Arc<dyn Vault>) -> Result<(), String> {
+        self.table.upgrade().and_then(|table| lock(&table).remove(&self.key));
+        self.slot.clear();
+        Ok(())
+    }
+}
