@@ -7,6 +7,8 @@ use super::{Action, Query};
 use crate::coords::SpaceId;
 
 /// What a [`Request`](super::Request) asks for. In JSON its name is the `op` key.
+///
+/// Write and read it as part of a request, which gives actions and queries their own names.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
 pub enum Command {
@@ -73,10 +75,10 @@ pub enum Command {
     /// Saves, and ends the simulation.
     Stop,
     /// Changes the world.
-    #[serde(untagged, skip_deserializing)]
+    #[serde(skip)]
     Act(Action),
     /// Reads the world.
-    #[serde(untagged, skip_deserializing)]
+    #[serde(skip)]
     Ask(Query),
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::de::value::MapDeserializer;
 use serde::de::{self, DeserializeOwned};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value};
 
 use super::{Action, Command, ErrorCode, Query, Refusal};
@@ -25,7 +25,7 @@ pub struct Request {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub quiet: bool,
     /// What is asked.
-    #[serde(flatten)]
+    #[serde(flatten, serialize_with = "write_command")]
     pub command: Command,
 }
 
@@ -80,6 +80,14 @@ fn command(fields: &Value) -> Result<Command, Refusal> {
     command.map_err(|error| malformed(format!("in `{op}`: {error}")))
 }
 
+fn write_command<S: Serializer>(command: &Command, serializer: S) -> Result<S::Ok, S::Error> {
+    match command {
+        Command::Act(action) => action.serialize(serializer),
+        Command::Ask(query) => query.serialize(serializer),
+        own => own.serialize(serializer),
+    }
+}
+
 fn malformed(message: String) -> Refusal {
     Refusal::new(ErrorCode::Malformed, message)
 }
@@ -103,4 +111,22 @@ fn ops<T: DeserializeOwned>() -> &'static [&'static str] {
 
     let nameless = MapDeserializer::<_, Expected>::new([("op", "")].into_iter());
     T::deserialize(nameless).err().map_or(&[], |expected| expected.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_family_of_operations_reads_and_writes_as_one_flat_object() {
+        let cases = [
+            (r#"{"id":7,"op":"pause"}"#, Command::Pause),
+            (r#"{"key":"k","op":"remove","entity":"crate"}"#, Action::Remove { entity: "crate".into() }.into()),
+            (r##"{"quiet":true,"op":"get","entity":"#42"}"##, Query::Get { entity: "#42".into() }.into()),
+        ];
+        for (line, command) in cases {
+            let request = Request::parse(line.as_bytes()).unwrap();
+            assert_eq!((serde_json::to_string(&request).unwrap().as_str(), request.command), (line, command));
+        }
+    }
 }
