@@ -76,8 +76,9 @@ fn weld(facets: &[Facet]) -> (Vec<Vec3>, Vec<u32>) {
 fn reduce(facets: &[Facet], limit: f32) -> (Vec<Facet>, f32) {
     let (corners, indices) = weld(facets);
     let (positions, mut error) = (adapter(&corners), 0.0);
-    let mut kept =
-        simplify(&indices, &positions, 3 * BOX_TRIANGLES, limit, SimplifyOptions::ErrorAbsolute, Some(&mut error));
+    // Sparse, or the corners that were welded away would count as seams.
+    let options = SimplifyOptions::ErrorAbsolute | SimplifyOptions::Sparse;
+    let mut kept = simplify(&indices, &positions, 3 * BOX_TRIANGLES, limit, options, Some(&mut error));
     // Collapsing edges gets nowhere with things that merely touch, such as a stack of crates.
     if kept.len() > indices.len() / 4 {
         let (width, mut share) = (meshopt::simplify_scale(&positions), 0.0);

@@ -52,7 +52,7 @@ impl MeshData {
         let (positions, unlocked) = (adapter(&self.positions), vec![false; self.positions.len()]);
         let simplify = |indices: &[u32], options: SimplifyOptions| {
             let (mut error, stride, target) = (0.0, size_of_val(&weights[..]), indices.len() / 9 * 3);
-            let options = options | SimplifyOptions::ErrorAbsolute;
+            let options = options | SimplifyOptions::ErrorAbsolute | SimplifyOptions::Sparse;
             let coarse = simplify_with_attributes_and_locks(
                 indices,
                 &positions,
@@ -71,7 +71,7 @@ impl MeshData {
         loop {
             let (so_far, finer) = levels.last().map_or((0.0, &self.indices), |(error, indices)| (*error, indices));
             // Seams are kept for as long as that gets anywhere. A faceted mesh is all seams.
-            let attempts = [SimplifyOptions::None, SimplifyOptions::Permissive | SimplifyOptions::Prune];
+            let attempts = [SimplifyOptions::None, SimplifyOptions::Permissive];
             let coarser = (finer.len() >= 3 * FEWEST_TRIANGLES)
                 .then(|| attempts.into_iter().find_map(|how| simplify(finer, how)));
             let Some((error, coarser)) = coarser.flatten() else { break };

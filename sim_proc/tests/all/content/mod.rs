@@ -2,17 +2,25 @@
 
 mod bad_models;
 mod bad_scenes;
+mod copies;
+mod detail;
 mod framing;
 mod gltf_features;
 mod gltf_file;
 mod gltf_samples;
+mod scatter;
 mod scene_file;
 mod shapes;
+mod terrain;
+mod terrain_tiles;
 
 use std::io::Write;
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use glam::DVec3;
+use farfield_shm::wire::{BlobId, Model};
+use farfield_sim::content::Library;
+use glam::{DVec2, DVec3};
 
 /// A folder of samples, or `None` after saying that the test is skipped.
 fn samples(folder: &str) -> Option<PathBuf> {
@@ -44,4 +52,22 @@ fn random(mut state: u64) -> impl FnMut(usize) -> usize {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (state >> 33) as usize % bound
     }
+}
+
+/// The height of the highest triangle over or under a point, by brute force.
+fn height_of(mesh: &(Vec<DVec3>, Vec<[u32; 3]>), x: f64, z: f64) -> Option<f64> {
+    let point = DVec2::new(x, z);
+    let heights = corners(mesh).filter_map(|triangle| {
+        let [a, b, c] = triangle.map(|corner| DVec2::new(corner.x, corner.z) - point);
+        let weights = DVec3::new(c.perp_dot(b), a.perp_dot(c), b.perp_dot(a));
+        let faces_up_here = weights.element_sum() > 1e-9 && weights.min_element() >= -1e-9 * weights.element_sum();
+        faces_up_here.then(|| weights.dot(DVec3::from(triangle.map(|corner| corner.y))) / weights.element_sum())
+    });
+    heights.reduce(f64::max)
+}
+
+/// The first mesh of a model.
+fn mesh_blob(model: BlobId, library: &Library) -> Arc<[u8]> {
+    let part = Model::parse(&library.get(model).unwrap()).unwrap().parts.get(0).unwrap();
+    library.get(part.mesh).unwrap()
 }
