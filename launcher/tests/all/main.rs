@@ -5,6 +5,7 @@ mod command_line;
 mod harness;
 mod hot_swap;
 mod leftovers;
+mod panicking_game;
 mod supervision;
 #[cfg(feature = "render")]
 mod windows;

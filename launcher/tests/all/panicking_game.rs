@@ -1,7 +1,8 @@
 //! A game that panics at the same tick every time. This test program, run again, is the game.
 
 use clap::{Args, FromArgMatches};
-use farfield_sim::{Game, SimArgs, World};
+use farfield_sim::SimArgs;
+use farfield_sim::world::{Game, World};
 use serde::{Deserialize, Serialize};
 
 use crate::harness::*;
@@ -28,7 +29,8 @@ fn it_is_given_up_after_a_few_tries_with_its_message_and_its_save() {
         std::process::exit((stopped != std::process::ExitCode::SUCCESS).into());
     }
     let (this_program, this_thread) = (std::env::current_exe().unwrap(), std::thread::current());
-    let game = shell_words::join([this_program.to_str().unwrap(), "--exact", this_thread.name().unwrap(), "--nocapture"]);
+    let game =
+        shell_words::join([this_program.to_str().unwrap(), "--exact", this_thread.name().unwrap(), "--nocapture"]);
     let sandbox = Sandbox::new();
     let run = |more: &[&str]| {
         let mut command = sandbox.command(&["run", "ball.toml", "--headless", "--sim", &game]);
