@@ -95,7 +95,7 @@ impl SessionArgs {
             Ending::Asked => Ok(ExitCode::SUCCESS),
             Ending::BadInput => Err(Failure::explained()),
             // A temporary save is worth keeping when it holds the way to a crash.
-            Ending::Failed { message, tick } => Err(match (tick > 0).then(|| scratch.rescue_save()) {
+            Ending::Failed { message, mid_history } => Err(match mid_history.then(|| scratch.rescue_save()) {
                 Some(Ok(kept)) => {
                     Failure::other(format!("{message}\nThe world is kept; resume it with --save {}", kept.display()))
                 }

@@ -30,6 +30,10 @@ impl RestartPolicy {
         (self.failures < MAX_FAILURES).then(|| FIRST_BACKOFF * (1 << (self.failures - 1)))
     }
 
+    pub fn furthest_tick(&self) -> u64 {
+        self.furthest_tick
+    }
+
     /// The failures in a row that led to giving up.
     pub fn tries(&self) -> u32 {
         self.failures.max(self.kills)

@@ -88,6 +88,11 @@ impl Service {
         matches!(self.state, State::Down)
     }
 
+    /// Whether any child that has failed got past tick 0.
+    pub fn has_ticked(&self) -> bool {
+        self.policy.furthest_tick() > 0
+    }
+
     /// Whether there has been no child but the first.
     pub fn is_first_start(&self) -> bool {
         self.starts <= 1

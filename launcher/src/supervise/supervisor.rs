@@ -23,8 +23,8 @@ pub enum Ending {
     /// The simulation can't be kept running, or failed to stop cleanly.
     Failed {
         message: String,
-        /// The last tick that it reported.
-        tick: u64,
+        /// Whether it crashed in mid-history, so that its save leads to the crash.
+        mid_history: bool,
     },
 }
 
@@ -73,7 +73,7 @@ impl Supervisor {
         };
         match (ending, self.stop_all()) {
             (Ending::Asked, Some(exit)) if exit.worked.is_some() && exit.greeted && exit.cause != Cause::Status(0) => {
-                Ending::Failed { message: format!("instead of saving and stopping, sim {exit:#}"), tick: 0 }
+                Ending::Failed { message: format!("instead of saving and stopping, sim {exit:#}"), mid_history: false }
             }
             (ending, _) => ending,
         }
@@ -131,7 +131,7 @@ impl Supervisor {
                 }
                 match self.sim.restart(&exit) {
                     Ok(()) => return Continue(()),
-                    Err(message) => Ending::Failed { message, tick: exit.tick },
+                    Err(message) => Ending::Failed { message, mid_history: self.sim.has_ticked() },
                 }
             }
         };

@@ -8,7 +8,7 @@ use crate::harness::*;
 fn bad_usage_exits_with_status_2_and_says_what_is_wrong() {
     let sandbox = Sandbox::new();
     for (args, told) in [
-        (&["rnu"][..], "'run'"),
+        (&["inspcet"][..], "'inspect'"),
         (&["run", "--name", "../up"], "a world's name"),
         (&["run", "--headless", "--renderer", "true"], "cannot be used with"),
         (&["run", "--sim", "true", "--seed", "1"], "cannot be used with"),

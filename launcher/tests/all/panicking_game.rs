@@ -38,9 +38,10 @@ fn it_is_given_up_after_a_few_tries_with_its_message_and_its_save() {
         command
     };
 
-    let log = Running::start(&mut run(&[])).finish().expect(1, &["gave up on sim after 5 tries"]).stderr;
+    let log =
+        Running::start(&mut run(&[])).finish().expect(1, &["after tick 20", "gave up on sim after 5 tries"]).stderr;
     let verdict = log.split_once("gave up").unwrap().1;
-    assert!(verdict.contains("after tick 20") && verdict.contains("the bridge is out"), "{verdict}");
+    assert!(verdict.contains("the bridge is out"), "{verdict}");
 
     let save = verdict.rsplit_once("--save ").unwrap().1.trim();
     let mended = Running::start(run(&["--save", save]).env("MENDED", "1"));

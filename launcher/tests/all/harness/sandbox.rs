@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::Command;
 
-use farfield_shm::endpoint::ControlClient;
+use farfield_shm::endpoint::{ControlClient, ControlError};
 use farfield_shm::wire::control::{self, Inspection};
 use farfield_shm::{Manifest, WorldName};
 use tempfile::TempDir;
@@ -99,7 +99,10 @@ impl Sandbox {
 
     /// A connection to that world, if it is up.
     pub fn connect(&self) -> Option<ControlClient> {
-        ControlClient::connect(Manifest::read(&self.world()).ok()?.socket_path(), "test", DEADLINE).ok()
+        match ControlClient::connect(Manifest::read(&self.world()).ok()?.socket_path(), "test", DEADLINE) {
+            Err(ControlError::Disconnected(_)) => None,
+            connected => Some(connected.unwrap()),
+        }
     }
 
     /// Waits until that world is up and in the state described.
