@@ -1,3 +1,4 @@
 //! The simulation, through its public API.
 
 mod content;
+mod world;

@@ -88,7 +88,7 @@ impl Region {
     }
 
     /// Rapier stops any slow body. That is right for one that rests on something, but it would halt
-    /// a drifting ship.
+    /// a drifting ship or a slow motor.
     fn keep_drifters_awake(&mut self) {
         let rapier = &mut self.rapier;
         for &handle in &self.report.awake_before {
@@ -98,8 +98,11 @@ impl Region {
                 activation.time_since_can_sleep + 2.0 * rapier.integration_parameters.dt >= activation.time_until_sleep;
             let is_held = || {
                 let mut pairs = body.colliders().iter().flat_map(|&own| rapier.narrow_phase.contact_pairs_with(own));
-                let is_jointed = rapier.impulse_joints.attached_joints(handle).next().is_some();
-                body.is_dynamic() && (is_jointed || pairs.any(ContactPair::has_any_active_contact))
+                let joints = || rapier.impulse_joints_with(handle).map(|(_, _, _, joint)| &joint.data);
+                let is_motored = joints().any(|joint| joint.motors.iter().any(|motor| motor.target_vel != 0.0));
+                body.is_dynamic()
+                    && !is_motored
+                    && (joints().next().is_some() || pairs.any(ContactPair::has_any_active_contact))
             };
             if is_drowsy && body.is_moving() && !is_held() {
                 rapier.bodies[handle].wake_up(true);

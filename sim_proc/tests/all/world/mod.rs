@@ -1,0 +1,139 @@
+//! The world, driven in process through the API that games use.
+
+mod bodies;
+mod casts;
+mod characters;
+mod events;
+mod freezing;
+mod games;
+mod joints;
+mod regions;
+mod restoring;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use farfield_sim::content::{Library, Scene, Spawn};
+use farfield_sim::glam::DVec3;
+use farfield_sim::shm::wire::{BlobId, EntityId};
+use farfield_sim::world::{EntityView, Event, Game, GameKind, Simulation, Vault};
+
+/// 40,000 km out. Every scene here stands around this point, on a floor whose top is at its height.
+const FAR: DVec3 = DVec3::new(40_000_123.25, 12.0, -7_500_000.5);
+
+fn at(x: f64, y: f64, z: f64) -> DVec3 {
+    FAR + DVec3::new(x, y, z)
+}
+
+fn start<G: Game>(scene: &str) -> Simulation {
+    Simulation::new(&Scene::parse(scene).unwrap(), GameKind::of::<G>(), 7).unwrap()
+}
+
+fn weightless() -> Simulation {
+    start::<()>("[world]\ngravity = [0, 0, 0]")
+}
+
+fn with_floor(mut simulation: Simulation) -> Simulation {
+    spawn(&mut simulation, Spawn::cuboid([20_000.0, 2.0, 20_000.0]).at(at(0.0, -1.0, 0.0)).named("floor"));
+    simulation
+}
+
+fn floored() -> Simulation {
+    with_floor(start::<()>(""))
+}
+
+fn spawn(simulation: &mut Simulation, spawn: Spawn) -> EntityId {
+    simulation.world_mut().spawn(spawn).unwrap()
+}
+
+fn crate_at(position: DVec3) -> Spawn {
+    Spawn::cuboid([1.0; 3]).dynamic().at(position)
+}
+
+/// A leaning heap that takes some seconds to fall.
+fn pile(simulation: &mut Simulation, base: DVec3) -> Vec<EntityId> {
+    let place = |index: i32| {
+        DVec3::new(
+            f64::from(index % 3) * 1.1 + f64::from(index / 6) * 0.3,
+            f64::from(index / 6) * 1.2 + 0.6,
+            f64::from(index / 3 % 2) * 1.1,
+        )
+    };
+    (0..48).map(|index| spawn(simulation, crate_at(base + place(index)))).collect()
+}
+
+/// Runs some ticks, and returns their events.
+fn run(simulation: &mut Simulation, ticks: u64) -> Vec<Event> {
+    let mut events = Vec::new();
+    for _ in 0..ticks {
+        simulation.tick().unwrap();
+        events.extend(simulation.world().events());
+    }
+    events
+}
+
+fn hashes(simulation: &mut Simulation, ticks: u64) -> Vec<u64> {
+    let hash = |_| {
+        simulation.tick().unwrap();
+        simulation.hash()
+    };
+    (0..ticks).map(hash).collect()
+}
+
+fn get(simulation: &Simulation, id: EntityId) -> EntityView<'_> {
+    simulation.world().entity(id).unwrap()
+}
+
+/// Where an entity is, from [`FAR`].
+fn offset(simulation: &Simulation, id: EntityId) -> DVec3 {
+    get(simulation, id).position() - FAR
+}
+
+#[track_caller]
+fn assert_near(actual: f64, expected: f64, tolerance: f64) {
+    assert!((actual - expected).abs() <= tolerance, "{actual} is not within {tolerance} of {expected}");
+}
+
+#[derive(Default)]
+struct MemoryVault(Mutex<HashMap<BlobId, Vec<u8>>>);
+
+impl Vault for MemoryVault {
+    fn store(&self, bytes: &[u8]) -> Result<BlobId, String> {
+        self.0.lock().unwrap().insert(BlobId::of(bytes), bytes.into());
+        Ok(BlobId::of(bytes))
+    }
+
+    fn fetch(&self, id: BlobId) -> Result<Vec<u8>, String> {
+        self.0.lock().unwrap().get(&id).cloned().ok_or(format!("{id} is missing"))
+    }
+}
+
+/// A save, held in memory, that shares nothing with the simulation that it came from.
+struct Save {
+    portable: Vec<u8>,
+    exact: Vec<u8>,
+    library: Library,
+    vault: Arc<dyn Vault>,
+}
+
+impl Save {
+    fn of(simulation: &Simulation) -> Self {
+        let (vault, library) = (Arc::new(MemoryVault::default()) as Arc<dyn Vault>, Library::default());
+        let encoded = simulation.snapshot().encode(&vault).unwrap();
+        for &id in &encoded.blobs {
+            library.add(&simulation.world().library().get(id).unwrap());
+        }
+        Self { portable: encoded.portable, exact: encoded.exact, library, vault }
+    }
+
+    fn open<G: Game>(&self) -> Result<(Simulation, bool), farfield_sim::world::RestoreError> {
+        Simulation::restore(&self.portable, Some(&self.exact), self.library.clone(), &self.vault, GameKind::of::<G>())
+    }
+}
+
+/// A copy of a simulation, by way of a save.
+fn reopened<G: Game>(simulation: &Simulation) -> Simulation {
+    let (copy, is_exact) = Save::of(simulation).open::<G>().unwrap();
+    assert!(is_exact);
+    copy
+}
