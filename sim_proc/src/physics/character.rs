@@ -85,12 +85,13 @@ impl<'a> Walk<'a> {
         let carried = self.stride.footing.map_or(DVec3::ZERO, |footing| self.carry(footing));
         let leaps = self.stride.footing.is_some() && self.stride.jump;
         let walks = self.stride.footing.is_some() && !leaps;
-        let mut position = self.push_out(start + carried);
+        // A leap keeps the ground's speed, and so is not also carried by it.
+        let mut position = self.push_out(if walks { start + carried } else { start });
 
         let mut velocity = if walks {
             wish
         } else if leaps {
-            wish + carried / seconds + DVec3::Y * gait.jump_speed
+            wish + carried / seconds + DVec3::Y * gait.jump_speed + gravity * seconds / 2.0
         } else {
             // Unsteered, it keeps its speed, and so lands back on the platform that it jumped from.
             let steering = if wish == DVec3::ZERO { wish } else { wish - self.stride.velocity.with_y(0.0) };

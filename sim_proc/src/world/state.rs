@@ -15,7 +15,7 @@ use super::regions::Regions;
 use super::touching::Touching;
 use super::{Entity, Event, Player, Random};
 use crate::content::{Library, SceneCamera, Settings, Spawn};
-use crate::physics::{JointId, Link};
+use crate::physics::{JointId, Lanes, Link};
 
 /// The entities, joints and players of a simulation, and all that a [`Game`](super::Game) can do
 /// with them.
@@ -29,6 +29,7 @@ pub struct World {
     pub(crate) frozen: Frozen,
     pub(super) touching: Touching,
     pub(super) regions: Regions,
+    pub(super) lanes: Lanes,
     pub(crate) kinds: Kinds,
     pub(super) controls: Controls,
     /// False only when no live entity is outside the live area. It saves a search, and decides nothing.
@@ -108,6 +109,7 @@ impl World {
             state,
             touching: Touching::default(),
             regions: Regions::default(),
+            lanes: Lanes::default(),
             kinds,
             controls,
             may_have_strays: true,
@@ -134,7 +136,7 @@ impl World {
         Some(entity)
     }
 
-    pub(super) fn take_joints_of(&mut self, id: EntityId) -> Vec<(JointId, Link)> {
+    pub(super) fn take_joints_of(&mut self, id: EntityId) -> Vec<(JointId, Lanes, Link)> {
         let joints: Vec<_> = self.state.joints.of(id).map(|(joint, link)| (joint, *link)).collect();
         for &(joint, _) in &joints {
             Arc::make_mut(&mut self.state.joints).remove(joint);

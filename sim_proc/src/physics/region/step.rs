@@ -66,7 +66,12 @@ impl Region {
         self.disturbed || self.rapier.islands.num_active_bodies() > 0
     }
 
-    pub fn step(&mut self) {
+    /// About how much work a step is.
+    pub(in crate::physics) fn load(&self) -> usize {
+        self.rapier.islands.num_active_bodies()
+    }
+
+    pub(in crate::physics) fn step(&mut self) {
         self.disturbed = false;
         self.report.awake_before.clear();
         self.report.awake_before.extend(self.rapier.islands.active_bodies());

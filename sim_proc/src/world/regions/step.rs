@@ -23,7 +23,7 @@ impl World {
         let restless = self.regions.all.iter_mut().filter(|(_, territory)| territory.region.is_restless());
         let (stepped, mut regions): (Vec<_>, Vec<_>) =
             restless.map(|(&id, territory)| (id, &mut territory.region)).unzip();
-        regions.par_iter_mut().with_max_len(1).for_each(|region| region.step());
+        self.lanes.step(&mut regions);
 
         for region in regions {
             self.regions.suspects.extend(region.take_changed_pairs().map(|(a, b)| pair(a, b)));

@@ -169,7 +169,8 @@ fn input(buttons: &[(&str, bool)], axes: &[(&str, f64)]) -> InputChange {
 
 #[test]
 fn a_player_steers_their_own_character_and_finds_it_again_after_leaving() {
-    let mut simulation = with_floor(start::<()>("[player]\nposition = [40_000_123.25, 13, -7_500_000.5]"));
+    let mut simulation =
+        with_floor(start::<()>("[player]\nbody = 'character'\nposition = [40_000_123.25, 13, -7_500_000.5]"));
     let player = simulation.world_mut().join("ada").unwrap();
     let character = simulation.world().player(player).unwrap().entity().unwrap();
     run(&mut simulation, 20);

@@ -159,8 +159,9 @@ fn a_floor_that_spans_cells_is_live_wherever_an_observer_is_over_it() {
 
 #[test]
 fn a_connected_player_is_an_observer() {
-    let mut simulation =
-        with_floor(start::<()>("[world]\nlive_radius = 300\n[player]\nposition = [40_000_123.25, 13, -7_500_000.5]"));
+    let mut simulation = with_floor(start::<()>(
+        "[world]\nlive_radius = 300\n[player]\nbody = 'character'\nposition = [40_000_123.25, 13, -7_500_000.5]",
+    ));
     let player = simulation.world_mut().join("ada").unwrap();
     run(&mut simulation, 30);
     assert_eq!(simulation.world().counts().live, 2);
