@@ -136,7 +136,7 @@ impl World {
         Some(entity)
     }
 
-    pub(super) fn take_joints_of(&mut self, id: EntityId) -> Vec<(JointId, Lanes, Link)> {
+    pub(super) fn take_joints_of(&mut self, id: EntityId) -> Vec<(JointId, Link)> {
         let joints: Vec<_> = self.state.joints.of(id).map(|(joint, link)| (joint, *link)).collect();
         for &(joint, _) in &joints {
             Arc::make_mut(&mut self.state.joints).remove(joint);
