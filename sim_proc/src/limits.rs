@@ -92,6 +92,23 @@ pub const MEMORY_BUDGET_RANGE: std::ops::RangeInclusive<u64> = 1 << 10..=1 << 50
 /// Bytes of the entities that freeze together in one cell, when they are stored.
 pub const MAX_PARCEL_BYTES: usize = 2 << 30;
 
+// Navigation.
+
+/// Metres along one path.
+pub const MAX_PATH_METRES: f64 = 4_096.0;
+/// Tiles of the navigation mesh that one search may come to.
+pub const MAX_PATH_TILES: usize = 1_024;
+/// The least and the greatest radius, in metres, that a path can be found for.
+pub const AGENT_RADIUS_RANGE: std::ops::RangeInclusive<f64> = 0.01..=100.0;
+/// The greatest height that a path can be found for, in radii.
+pub const MAX_AGENT_SLENDERNESS: f64 = 30.0;
+/// Characters that look for a way in one tick. The rest stand, and take their turns in order of id.
+pub const MAX_PLANS_PER_TICK: usize = 16;
+/// Bytes of tiles that are kept. Those used longest ago are dropped, and made again if need be.
+pub const MAX_TILE_CACHE_BYTES: usize = 16 << 20;
+/// Tiles that may wait to be made ahead of need. Any more are made when they are needed.
+pub const MAX_TILES_AHEAD: usize = 4_096;
+
 // History and the host.
 
 /// Seconds of simulating after which a checkpoint is due: about what a recovery has to replay.
@@ -128,6 +145,8 @@ pub const MAX_STALL_SECONDS: f64 = 5.0;
 pub const MAX_STEP_PARTS: usize = 4_096;
 /// Queries in one `step` that list entities, players or joints.
 pub const MAX_STEP_LISTINGS: usize = 4;
+/// Queries in one `step` that find a path.
+pub const MAX_STEP_PATHS: usize = 64;
 /// Ticks in one `step`.
 pub const MAX_STEP_TICKS: u64 = 1_000_000_000;
 /// Events in the reply to one `step`.

@@ -45,6 +45,8 @@ pub struct Blueprint {
     pub light: Option<Light>,
     /// How it walks, if it is a character.
     pub gait: Gait,
+    /// Metres from where it first stands within which a character strolls by itself, or 0.
+    pub wander: f64,
 }
 
 impl Default for Blueprint {
@@ -68,6 +70,7 @@ impl Default for Blueprint {
             observer: false,
             light: None,
             gait: Gait::default(),
+            wander: 0.0,
         }
     }
 }

@@ -161,6 +161,8 @@ impl Spawn {
         fn spin_drag(rate: f64) { blueprint.spin_drag = rate }
         /// Says how a character walks.
         fn gait(gait: Gait) { blueprint.gait = gait }
+        /// Has a character stroll by itself, within `metres` of where it first stands.
+        fn wandering(metres: f64) { blueprint.wander = metres }
     }
 }
 

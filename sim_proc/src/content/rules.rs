@@ -9,8 +9,8 @@ use super::geometry::convex_hull;
 use super::invalid::{all_within, at_most, require, within};
 use super::{Blueprint, Body, Gait, Invalid, Light, LightKind, Shape, Spawn, Surface};
 use crate::limits::{
-    MASS_RANGE, MAX_BRIGHTNESS, MAX_COORDINATE, MAX_HULL_POINTS, MAX_NAME_BYTES, MAX_SCALE, MAX_SHAPE_MESH, MAX_SIZE,
-    MAX_SPEED, MAX_SPIN, MIN_SIZE,
+    AGENT_RADIUS_RANGE, MASS_RANGE, MAX_AGENT_SLENDERNESS, MAX_BRIGHTNESS, MAX_COORDINATE, MAX_HULL_POINTS,
+    MAX_NAME_BYTES, MAX_SCALE, MAX_SHAPE_MESH, MAX_SIZE, MAX_SPEED, MAX_SPIN, MIN_SIZE,
 };
 
 pub(super) const SIZES: RangeInclusive<f64> = MIN_SIZE..=MAX_SIZE;
@@ -55,7 +55,20 @@ impl Blueprint {
         within("spin_drag", self.spin_drag, 0.0..=1e6)?;
         self.light.as_ref().map_or(Ok(()), Light::validate)?;
         self.gait.validate()?;
-        self.validate_body()
+        self.validate_body()?;
+        self.validate_wander()
+    }
+
+    fn validate_wander(&self) -> Result<(), Invalid> {
+        within("wander", self.wander, 0.0..=MAX_SIZE)?;
+        match self.shape {
+            _ if self.wander == 0.0 => Ok(()),
+            Some(Shape::Capsule { radius, height }) if self.body == Body::Character => {
+                within("shape.capsule.radius", radius, AGENT_RADIUS_RANGE)?;
+                within("shape.capsule.height", height, 0.0..=radius * MAX_AGENT_SLENDERNESS)
+            }
+            _ => Err(Invalid::new("wander", "is only for characters", "add `body = \"character\"`")),
+        }
     }
 
     fn validate_body(&self) -> Result<(), Invalid> {

@@ -21,6 +21,11 @@ pub fn act(simulation: &mut Simulation, action: &Action) -> Result<Value, Refusa
         Action::Set(changes) => simulation.atomically(|simulation| set(simulation.world_mut(), changes))?,
         Action::Force(force) => push(simulation, force, World::apply_force, World::apply_force_at)?,
         Action::Impulse(impulse) => push(simulation, impulse, World::apply_impulse, World::apply_impulse_at)?,
+        Action::WalkTo { entity, space, to } => {
+            check_space(space.as_deref())?;
+            world.walk_to(find_id(world, entity)?, *to)?;
+        }
+        Action::StopWalking { entity } => world.stop_walking(find_id(world, entity)?)?,
         Action::AddJoint { entity, base, joint } => {
             let (body, base) = (find_id(world, entity)?, base.as_ref().map(|base| find_id(world, base)).transpose()?);
             return Ok(json!({"joint": world.add_joint(body, base, parse("joint", joint)?)?}));

@@ -11,8 +11,18 @@ use crate::limits::MAX_STEP_EVENTS;
 use crate::world::Event;
 
 /// In the order of [`kind_of`].
-const KINDS: [&str; 8] =
-    ["contact_began", "contact_ended", "sensor_entered", "sensor_left", "joined", "left", "set_aside", "thawed"];
+const KINDS: [&str; 10] = [
+    "contact_began",
+    "contact_ended",
+    "sensor_entered",
+    "sensor_left",
+    "joined",
+    "left",
+    "set_aside",
+    "thawed",
+    "arrived",
+    "walk_failed",
+];
 
 fn kind_of(event: &Event) -> usize {
     match event {
@@ -24,6 +34,8 @@ fn kind_of(event: &Event) -> usize {
         Event::Left { .. } => 5,
         Event::SetAside { .. } => 6,
         Event::Thawed { .. } => 7,
+        Event::Arrived { .. } => 8,
+        Event::WalkFailed { .. } => 9,
     }
 }
 

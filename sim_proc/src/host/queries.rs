@@ -1,12 +1,12 @@
 //! Answering questions about the world.
 
 use farfield_shm::wire::EntityId;
-use farfield_shm::wire::control::{self, EntityState, ErrorCode, Query, Refusal};
+use farfield_shm::wire::control::{self, EntityState, ErrorCode, Journey, Query, Refusal};
 use serde_json::{Value, json};
 
 use crate::history::{ROOT_SPACE, Run, check_space, find_entity, find_id, hash_text, parse};
-use crate::limits::MAX_PAGE_ENTITIES;
-use crate::world::{EntityView, Player, Ray, World};
+use crate::limits::{MAX_PAGE_ENTITIES, MAX_PATH_METRES};
+use crate::world::{Agent, EntityView, PathQuery, Player, Ray, World};
 
 pub fn answer(run: &mut Run, query: &Query) -> Result<Value, Refusal> {
     let world = run.world_to_read();
@@ -16,6 +16,10 @@ pub fn answer(run: &mut Run, query: &Query) -> Result<Value, Refusal> {
         Query::CastRay(ray) => json!(world.cast_ray(ray_of(world, ray)?)?),
         Query::CastShape { shape, rotation, ray } => {
             json!(world.cast_shape(&parse("shape", shape)?, *rotation, ray_of(world, ray)?)?)
+        }
+        Query::FindPath(journey) => {
+            let path = world.ask_for_path(path_query(world, journey)?)?;
+            json!({"length": path.length(), "points": path.points, "shortfall": path.shortfall})
         }
         Query::Players => json!({"players": world.players().map(describe).collect::<Value>()}),
         Query::Joints => json!({"joints": world.joints().collect::<Vec<_>>()}),
@@ -57,4 +61,22 @@ fn ray_of(world: &World, ray: &control::Ray) -> Result<Ray, Refusal> {
     check_space(ray.space.as_deref())?;
     let ignored = ray.ignore.as_ref().map(|entity| find_id(world, entity)).transpose()?;
     Ok(Ray::new(ray.origin, ray.direction, ray.reach).ignoring(ignored))
+}
+
+fn path_query(world: &World, journey: &Journey) -> Result<PathQuery, Refusal> {
+    let Journey { ref space, from, to, ref entity, radius, height, step_height, max_slope, snap, max_length } =
+        *journey;
+    check_space(space.as_deref())?;
+    let like = entity.as_ref().map_or(Ok(Agent::default()), |entity| {
+        let refusal =
+            || Refusal::new(ErrorCode::Refused, format!("`{entity}` is no character; give a radius and a height"));
+        find_entity(world, entity)?.agent().ok_or_else(refusal)
+    })?;
+    let agent = Agent {
+        radius: radius.unwrap_or(like.radius),
+        height: height.unwrap_or(like.height),
+        step_height: step_height.unwrap_or(like.step_height),
+        max_slope: max_slope.unwrap_or(like.max_slope),
+    };
+    Ok(PathQuery { from, to, agent, snap, max_length: max_length.unwrap_or(MAX_PATH_METRES) })
 }

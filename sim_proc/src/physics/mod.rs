@@ -8,6 +8,7 @@ mod lanes;
 mod motion;
 mod region;
 mod solid;
+mod surface;
 
 pub(crate) use cast::{Impact, Probe};
 pub(crate) use character::{Arrival, Footing, Stride};

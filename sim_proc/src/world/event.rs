@@ -5,6 +5,8 @@ use farfield_shm::wire::{EntityId, PlayerId};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+use super::Shortfall;
+
 /// Something that happened since the game last ticked. Terrain appears as [`EntityId::NONE`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
@@ -66,5 +68,17 @@ pub enum Event {
         cell: Cell,
         /// How many ticks they slept.
         ticks: u64,
+    },
+    /// A character came to where it was [sent](super::World::walk_to).
+    Arrived {
+        /// The character.
+        entity: EntityId,
+    },
+    /// A character has gone as far as it can toward where it was sent, and stopped.
+    WalkFailed {
+        /// The character.
+        entity: EntityId,
+        /// Why it isn't there.
+        reason: Shortfall,
     },
 }

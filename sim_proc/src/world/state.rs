@@ -11,9 +11,10 @@ use serde::{Deserialize, Serialize};
 use super::entities::{Kinds, Live};
 use super::freezing::{Area, Frozen};
 use super::joints::Joints;
+use super::navigation::Tiles;
 use super::regions::Regions;
 use super::touching::Touching;
-use super::{Entity, Event, Player, Random};
+use super::{Entity, Event, Halt, Player, Random};
 use crate::content::{Library, SceneCamera, Settings, Spawn};
 use crate::physics::{JointId, Lanes, Link};
 
@@ -31,6 +32,9 @@ pub struct World {
     pub(super) regions: Regions,
     pub(super) lanes: Lanes,
     pub(crate) kinds: Kinds,
+    pub(super) tiles: Tiles,
+    /// A stored cell that a call by the game needed and couldn't read. The tick ends with it.
+    pub(super) halt: Option<Halt>,
     pub(super) controls: Controls,
     /// False only when no live entity is outside the live area. It saves a search, and decides nothing.
     pub(super) may_have_strays: bool,
@@ -111,6 +115,8 @@ impl World {
             regions: Regions::default(),
             lanes: Lanes::default(),
             kinds,
+            tiles: Tiles::default(),
+            halt: None,
             controls,
             may_have_strays: true,
             identity: Arc::default(),

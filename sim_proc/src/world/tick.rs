@@ -12,10 +12,12 @@ impl World {
     pub(super) fn advance(&mut self, play: impl FnOnce(&mut Self)) -> Result<(), Halt> {
         self.steer_players();
         play(self);
+        self.halt.take().map_or(Ok(()), Err)?;
         self.state.events.clear();
 
         self.thaw()?;
         self.freeze();
+        self.navigate()?;
         self.drive();
         self.step_regions()?;
         self.drop_loads();

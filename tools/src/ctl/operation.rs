@@ -73,6 +73,14 @@ pub enum Operation {
     Force(Push),
     /// Strike a body, in newton seconds.
     Impulse(Push),
+    /// Send a character to a point, by a way that it finds itself: walk-to guard 20,0,5
+    WalkTo {
+        entity: String,
+        #[arg(value_parser = values::vector, allow_hyphen_values = true)]
+        to: [f64; 3],
+    },
+    /// End a character's walk.
+    StopWalking { entity: String },
     /// Join a body to another, or to the world: add-joint door hinge.anchor=0,0,0 hinge.axis=0,1,0
     AddJoint {
         entity: String,
@@ -148,6 +156,16 @@ pub enum Operation {
         #[arg(value_name = "KEY=VALUE", required = true)]
         shape: Vec<String>,
     },
+    /// Show a way over the ground: find-path 0,0,0 20,0,5 radius=0.5
+    FindPath {
+        #[arg(value_parser = values::vector, allow_hyphen_values = true)]
+        from: [f64; 3],
+        #[arg(value_parser = values::vector, allow_hyphen_values = true)]
+        to: [f64; 3],
+        /// Any of entity, radius, height, step_height, max_slope, snap and max_length.
+        #[arg(value_name = "KEY=VALUE")]
+        keys: Vec<String>,
+    },
     /// List the players.
     Players,
     /// List the joints.
@@ -220,6 +238,8 @@ impl Operation {
             }
             Self::Force(push) => ("force", push.to_json()),
             Self::Impulse(push) => ("impulse", push.to_json()),
+            Self::WalkTo { entity, to } => ("walk_to", json!({"entity": entity, "to": to})),
+            Self::StopWalking { entity } => ("stop_walking", json!({"entity": entity})),
             Self::AddJoint { entity, joint, base } => {
                 ("add_joint", json!({"entity": entity, "base": base, "joint": value_or_object(joint)?}))
             }
@@ -241,6 +261,10 @@ impl Operation {
             Self::Entities { after, limit } => ("entities", json!({"after": after, "limit": limit})),
             Self::CastRay(ray) => ("cast_ray", ray.to_json()),
             Self::CastShape { ray, shape } => ("cast_shape", json!({"shape": object(shape)?, "ray": ray.to_json()})),
+            Self::FindPath { from, to, keys } => {
+                let ends = [("from".into(), json!(from)), ("to".into(), json!(to))];
+                ("find_path", object(keys)?.into_iter().chain(ends).collect())
+            }
             Self::Players => ("players", json!({})),
             Self::Joints => ("joints", json!({})),
             Self::Hash => ("hash", json!({})),

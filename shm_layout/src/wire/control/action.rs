@@ -29,6 +29,21 @@ pub enum Action {
     Force(Push),
     /// Strikes a dynamic body, in newton seconds and newton metre seconds.
     Impulse(Push),
+    /// Sends a character to a point by a way that it finds itself. The walk ends with an `arrived` or
+    /// `walk_failed` event.
+    WalkTo {
+        /// The character.
+        entity: EntityRef,
+        /// The space of `to`.
+        space: Option<String>,
+        /// Its goal.
+        to: DVec3,
+    },
+    /// Ends a character's walk.
+    StopWalking {
+        /// The character.
+        entity: EntityRef,
+    },
     /// Joins two entities. Replies with the `joint`'s number.
     AddJoint {
         /// The body that is held.

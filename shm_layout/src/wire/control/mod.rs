@@ -15,7 +15,7 @@ pub use action::{Action, Changes, EntityRef, InputChange, Push};
 pub use command::{Command, Hello, Step, View};
 pub use controls::{Axis, AxisKind, Binding, Button, Controls, MouseButton, Source};
 pub use message::{ErrorCode, Message, Notification, Refusal, Reply};
-pub use query::{Query, Ray};
+pub use query::{Journey, Query, Ray};
 pub use request::Request;
 pub use results::{ClientInfo, Counts, EntityState, Inspection, Joined, Stepped, TickTimes, Welcome};
 

@@ -35,6 +35,9 @@ pub enum Query {
         /// Its path.
         ray: Ray,
     },
+    /// Replies with the `points` of a way over the ground, its `length`, and its `shortfall` if it
+    /// doesn't reach the goal.
+    FindPath(Journey),
     /// Replies with every player.
     Players,
     /// Replies with every joint.
@@ -57,4 +60,31 @@ pub struct Ray {
     pub reach: f64,
     /// An entity that it passes through.
     pub ignore: Option<EntityRef>,
+}
+
+/// The ends of a path, and whom it is for. What is left out is as for `entity`, or else as for the
+/// stock character.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Journey {
+    /// The space that it lies in. The root by default.
+    pub space: Option<String>,
+    /// Its start.
+    pub from: DVec3,
+    /// Its goal.
+    pub to: DVec3,
+    /// A character whose size and gait it must suit.
+    pub entity: Option<EntityRef>,
+    /// Metres to keep from walls and drops.
+    pub radius: Option<f64>,
+    /// Metres of headroom.
+    pub height: Option<f64>,
+    /// The highest step, in metres.
+    pub step_height: Option<f64>,
+    /// The steepest slope, in degrees.
+    pub max_slope: Option<f64>,
+    /// Metres within which each end is moved to the nearest place to stand.
+    pub snap: Option<f64>,
+    /// Metres beyond which no way is tried.
+    pub max_length: Option<f64>,
 }

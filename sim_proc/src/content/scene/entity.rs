@@ -97,6 +97,7 @@ impl<'a> EntityReader<'a> {
             "observer" => blueprint.observer = value.read()?,
             "light" => aim = read_light(value, blueprint.light.get_or_insert_default())?,
             "gait" => read_gait(value, &mut blueprint.gait)?,
+            "wander" => blueprint.wander = value.read()?,
             "convention" => require_native(value)?,
             "space" => no_spaces()?,
         })?;

@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::content::{Scene, Spawn};
 use crate::history::{Change, in_batch};
 use crate::host::events::EventFilter;
-use crate::limits::{MAX_NOTICE_BYTES, MAX_STEP_LISTINGS, MAX_STEP_PARTS, MAX_STEP_TICKS, SPEED_RANGE};
+use crate::limits::{MAX_NOTICE_BYTES, MAX_STEP_LISTINGS, MAX_STEP_PARTS, MAX_STEP_PATHS, MAX_STEP_TICKS, SPEED_RANGE};
 
 /// A [`Command`] that needs no more I/O.
 pub enum Order {
@@ -73,6 +73,8 @@ impl StepOrder {
         at_most(actions.len(), MAX_STEP_PARTS, "actions in a step")?;
         at_most(queries.len(), MAX_STEP_PARTS, "queries in a step")?;
         at_most(queries.iter().filter(lists).count(), MAX_STEP_LISTINGS, "listings in a step")?;
+        let paths = queries.iter().filter(|query| matches!(query, Query::FindPath(_)));
+        at_most(paths.count(), MAX_STEP_PATHS, "paths in a step")?;
         let resolve = |(index, action)| change(action, scene).map_err(|refusal| in_batch(index, refusal));
         let changes = actions.into_iter().enumerate().map(resolve).collect::<Result<_, _>>()?;
         Ok(Self { changes, ticks, queries, events: EventFilter::new(&events)? })

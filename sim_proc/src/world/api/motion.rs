@@ -101,8 +101,10 @@ impl World {
     pub fn steer(&mut self, id: EntityId, steering: Steering) -> Result<(), WorldError> {
         check_vector("the velocity", steering.velocity, MAX_SPEED)?;
         self.stir(id, &[Body::Character], "be steered", |entity, _| {
-            entity.walker.get_or_insert_default().steering =
-                Steering { velocity: steering.velocity.with_y(0.0), ..steering };
+            entity
+                .walker
+                .get_or_insert_default()
+                .steer(Steering { velocity: steering.velocity.with_y(0.0), ..steering });
         })
     }
 

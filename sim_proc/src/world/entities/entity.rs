@@ -14,6 +14,7 @@ use crate::content::{Body, Extent, Spawn};
 use crate::physics::{Footing, Motion, Pose, Solid};
 use crate::world::Span;
 use crate::world::data::Data;
+use crate::world::navigation::{Roam, Route};
 
 /// All of an entity's state. `K` is its kind: shared in memory, and an index when it is stored.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -61,6 +62,16 @@ pub struct Steering {
 pub(crate) struct Walker {
     pub steering: Steering,
     pub footing: Option<Footing>,
+    pub route: Option<Route>,
+    pub roam: Option<Roam>,
+}
+
+impl Walker {
+    /// Steering it to move takes it off its route.
+    pub fn steer(&mut self, steering: Steering) {
+        self.steering = steering;
+        self.route.take_if(|_| steering.velocity != DVec3::ZERO);
+    }
 }
 
 impl Entity {

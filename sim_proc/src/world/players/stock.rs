@@ -41,7 +41,7 @@ impl World {
             steerings.extend(entity.walker.is_some().then_some((entity.id, steering)));
         }
         for (id, steering) in steerings {
-            self.live.edit(id, |entity, _| entity.walker.get_or_insert_default().steering = steering);
+            self.live.edit(id, |entity, _| entity.walker.get_or_insert_default().steer(steering));
         }
     }
 }

@@ -1,0 +1,81 @@
+//! What a tile is made from.
+
+use bytemuck::bytes_of;
+use glam::DVec3;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_128_with_seed};
+
+use super::{Grid, Place};
+use crate::content::{Body, Extent};
+use crate::physics::{Pose, Probe, Solid};
+use crate::world::{Entity, Halt, World};
+
+/// The fixed solids in and around a tile, in the tile's own coordinates.
+pub(in crate::world::navigation) struct Survey {
+    pub(super) grid: Grid,
+    /// In order of digest, so it doesn't matter which were live and which frozen.
+    pub(super) pieces: Vec<Piece>,
+    /// Of all the above. Equal surveys make equal tiles, wherever they are.
+    pub(super) digest: u128,
+}
+
+pub(super) struct Piece {
+    /// Stretching may be slow, and most surveys serve only to find a tile that is already made.
+    unstretched: Solid,
+    stretch: DVec3,
+    pub pose: Pose,
+    pub extent: Extent,
+    digest: u128,
+}
+
+impl Piece {
+    /// `identity` stands for the solid's shape.
+    fn new(solid: &Solid, identity: u64, stretch: DVec3, pose: Pose) -> Self {
+        let extent = pose.place(Extent { min: solid.bounds.min * stretch, max: solid.bounds.max * stretch });
+        let mut numbers = [0.0; 10];
+        numbers[..7].copy_from_slice(bytemuck::cast_ref::<_, [f64; 7]>(&pose));
+        stretch.write_to_slice(&mut numbers[7..]);
+        let digest = xxh3_128_with_seed(bytes_of(&numbers), identity);
+        Self { unstretched: solid.clone(), stretch, pose, extent, digest }
+    }
+
+    pub fn solid(&self) -> Solid {
+        self.unstretched.stretched(self.stretch, None)
+    }
+}
+
+impl Survey {
+    /// The exact height of the highest surface at most `margin` above or below `point`.
+    pub fn floor_near(&self, point: DVec3, margin: f64) -> Option<f64> {
+        let (from, to) = (point + DVec3::Y * margin, point - DVec3::Y * margin);
+        let probe = Probe { solid: None, from: Pose::at(from), direction: DVec3::NEG_Y, reach: 2.0 * margin };
+        let below = self.pieces.iter().filter(|piece| piece.extent.overlaps(Extent { min: to, max: from }));
+        let impacts = below.filter_map(|piece| probe.cast(&piece.solid(), piece.pose));
+        impacts.filter(|impact| impact.distance > 0.0).map(|impact| impact.point.y).reduce(f64::max)
+    }
+}
+
+impl World {
+    /// Gathers what a tile is made from. It waits for cells that are not in memory.
+    pub(in crate::world::navigation) fn survey(&mut self, grid: Grid, place: Place) -> Result<Survey, Halt> {
+        let (origin, local) = (grid.origin(place), grid.surroundings());
+        let area = Extent { min: local.min + origin, max: local.max + origin };
+        let mut pieces = Vec::new();
+        let mut note = |entity: &Entity| {
+            let kind = &entity.kind;
+            if let Some(solid) =
+                kind.solid.as_ref().filter(|_| kind.blueprint.body == Body::Fixed && !kind.blueprint.sensor)
+            {
+                let pose = Pose { position: grid.relative(entity.position(), origin), ..entity.pose() };
+                pieces.push(Piece::new(solid, kind.digest, entity.stretch, pose));
+            }
+        };
+        self.live.solids_in(area, false).into_iter().for_each(|resident| note(&resident.entity));
+        self.frozen.for_each_solid(area, note)?;
+
+        pieces.sort_unstable_by_key(|piece| piece.digest);
+        let mut hasher = Xxh3Default::new();
+        hasher.update(bytes_of(&grid.key()));
+        pieces.iter().for_each(|piece| hasher.update(&piece.digest.to_le_bytes()));
+        Ok(Survey { grid, pieces, digest: hasher.digest128() })
+    }
+}
