@@ -6,6 +6,8 @@ mod harness;
 mod hot_swap;
 mod leftovers;
 mod panicking_game;
+#[cfg(feature = "render")]
+mod pictures;
 mod supervision;
 #[cfg(feature = "render")]
 mod windows;

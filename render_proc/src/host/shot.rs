@@ -56,6 +56,10 @@ pub fn shoot(
     options: &ShotOptions,
     cancelled: &dyn Fn() -> bool,
 ) -> Result<FrameStats, RenderError> {
+    // A run to a late tick takes long, so the likeliest mistake is looked for first.
+    if let Some(folder) = path.parent().filter(|folder| !folder.as_os_str().is_empty()) {
+        std::fs::metadata(folder).map_err(|source| RenderError::Output { path: path.into(), source })?;
+    }
     let gpu = Gpu::open(&Gpu::instance(), None)?;
     let (uploader, quality) = (Uploader::new(&gpu), options.quality.iter().copied().collect::<Quality>());
     let mut renderer = Renderer::new(&gpu, &uploader, Readback::FORMAT, quality, Effort::Full);

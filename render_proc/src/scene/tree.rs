@@ -55,10 +55,10 @@ impl Outlook {
 }
 
 /// Names a branch from one version of the tree to the next.
-type Site = (SpaceId, RoomId, Cell, u32);
+type Site = (SpaceId, RoomId, Cell, u32, u64);
 
 fn site(child: &Child) -> Site {
-    (child.space, child.room, child.cell, child.level)
+    (child.space, child.room, child.cell, child.level, child.part)
 }
 
 /// The branches of earlier trees, for as long as they live.

@@ -1,0 +1,39 @@
+//! The glTF sample models, drawn.
+
+use std::path::PathBuf;
+
+use super::*;
+use crate::harness::announce_skip;
+
+const SIZE: [u32; 2] = [240, 160];
+const OPTIONS: [&str; 6] = ["--size", "240x160", "--quality", "lod=off", "--quality", "shadows=off"];
+
+/// The box around all that isn't sky. The sky changes too gently to show between neighbours.
+fn subject(picture: &RgbImage) -> Option<[u32; 4]> {
+    let is_edge = |a: &Rgb<u8>, b: &Rgb<u8>| a.0.iter().zip(b.0).any(|(a, b)| a.abs_diff(b) > 8);
+    extent(picture, |x, y, pixel| {
+        [(x.saturating_sub(1), y), (x, y.saturating_sub(1))].iter().any(|&at| is_edge(pixel, &picture[at]))
+    })
+}
+
+#[test]
+fn every_sample_model_is_drawn_whole_and_fills_the_frame() {
+    let folder = std::env::var_os("FARFIELD_SAMPLES").map(|samples| PathBuf::from(samples).join("gltf"));
+    let Some(folder) = folder.filter(|folder| folder.is_dir()) else {
+        return announce_skip("the sample models, in FARFIELD_SAMPLES");
+    };
+    let facts: Value = serde_json::from_slice(&std::fs::read(folder.join("facts.json")).unwrap()).unwrap();
+    let (sandbox, mut drawn) = (Sandbox::new(), 0);
+    for (file, facts) in facts["files"].as_object().unwrap().iter().filter(|(file, _)| !file.contains("Draco")) {
+        let Some((picture, report)) = shot(&sandbox, folder.join(file).to_str().unwrap(), &OPTIONS) else { return };
+        let copies = if file.contains("Instancing") { 125 } else { 1 };
+        assert_eq!(report["triangles"], facts["triangles"].as_u64().unwrap() * copies, "{file}");
+
+        let [left, top, right, bottom] = subject(&picture).unwrap_or_default();
+        let inside = left > 0 && top > 0 && right < SIZE[0] - 1 && bottom < SIZE[1] - 1;
+        let large = (right - left).max(bottom - top) > SIZE[1] / 3;
+        assert!(inside && large, "{file} spans {left},{top} to {right},{bottom}; see {}", keep(&picture));
+        drawn += 1;
+    }
+    assert!(drawn >= 25, "only {drawn} models were found");
+}
