@@ -20,6 +20,7 @@ use crate::cli::{Cli, Command};
 use crate::failure::Failure;
 
 fn main() -> ExitCode {
+    farfield_shm::process::quieten_graphics_drivers();
     farfield_shm::process::init_logging();
     let command = Cli::parse().command.unwrap_or_else(|| Command::Run(Cli::bare_run()));
     dispatch(command).unwrap_or_else(Failure::report)

@@ -14,5 +14,6 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
+    farfield_shm::process::quieten_graphics_drivers();
     run_window(Cli::parse().args)
 }

@@ -23,9 +23,9 @@ fn place(@builtin(vertex_index) corner: u32) -> Fragment {
     return Fragment(vec4f(screen, 0.0, 1.0), backdrop.ray_from_screen * vec3f(screen, 1.0));
 }
 
-// Krzysztof Narkowicz's fit to the ACES curve, at the exposure of the original.
+// Krzysztof Narkowicz's fit to the ACES curve, exposed so that middle grey stays as it is.
 fn film(light: vec3f) -> vec3f {
-    let x = light * 0.6;
+    let x = light * 0.723;
     return x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14);
 }
 

@@ -34,7 +34,7 @@ fn assert_quarters(picture: &Picture, colors: [[u8; 3]; 4]) {
 
 #[test]
 fn known_values_give_the_expected_pixel_under_each_output_transform() {
-    for (transform, pixel) in [("none", [46, 128, 255]), ("srgb", [118, 188, 255]), ("aces", [105, 177, 248])] {
+    for (transform, pixel) in [("none", [46, 128, 255]), ("srgb", [118, 188, 255]), ("aces", [118, 188, 250])] {
         let Some(mut studio) = Studio::open(&[&format!("output_transform={transform}")]) else { return };
         show(&mut studio, &Shape::square(), unlit([0.18, 0.5, 4.0, 1.0]), |_| ()).assert_shows(0.5, 0.5, pixel);
     }

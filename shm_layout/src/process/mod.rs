@@ -2,10 +2,12 @@
 //! launcher and a child. None of it is part of the contract with other renderers.
 
 mod children;
+mod graphics;
 mod lifeline;
 mod logging;
 
 pub use children::{Signal, Tether, signal_group, spawn_tethered};
+pub use graphics::quieten_graphics_drivers;
 pub use lifeline::{Hello, LIFELINE_VARIABLE, Lifeline, Loading, Report, Stop};
 pub use logging::{LOG_VARIABLE, init_logging};
 

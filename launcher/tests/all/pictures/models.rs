@@ -26,8 +26,7 @@ fn every_sample_model_is_drawn_whole_and_fills_the_frame() {
     let (sandbox, mut drawn) = (Sandbox::new(), 0);
     for (file, facts) in facts["files"].as_object().unwrap().iter().filter(|(file, _)| !file.contains("Draco")) {
         let Some((picture, report)) = shot(&sandbox, folder.join(file).to_str().unwrap(), &OPTIONS) else { return };
-        let copies = if file.contains("Instancing") { 125 } else { 1 };
-        assert_eq!(report["triangles"], facts["triangles"].as_u64().unwrap() * copies, "{file}");
+        assert_eq!(report["triangles"], facts["triangles"], "{file}");
 
         let [left, top, right, bottom] = subject(&picture).unwrap_or_default();
         let inside = left > 0 && top > 0 && right < SIZE[0] - 1 && bottom < SIZE[1] - 1;

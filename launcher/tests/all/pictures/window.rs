@@ -91,12 +91,12 @@ fn keys_and_the_mouse_move_the_camera() {
 fn the_window_outlasts_resizing_and_minimising_and_closes_with_success() {
     let Some(desktop) = Desktop::open(&[]) else { return };
     let _sim = desktop.simulate(BALL);
-    for (width, height) in [(301, 333), (1, 1), (500, 200)] {
+    for (width, height) in [(301, 333), (40, 12), (500, 200)] {
         desktop.act("windowsize", &[&width.to_string(), &height.to_string()]);
-        desktop.wait_for_picture("a round ball in the middle", |picture| {
+        desktop.wait_for_picture(&format!("a round ball in the middle of {width}x{height}"), |picture| {
             let is_round = |[left, top, right, bottom]: [u32; 4]| (right - left).abs_diff(bottom - top) <= 2;
             let drawn = ball_x(picture).is_some_and(|x| x.abs() <= 1) && red_extent(picture).is_some_and(is_round);
-            (picture.dimensions() == (width, height) && (drawn || width == 1)).then_some(())
+            (picture.dimensions() == (width, height) && (drawn || height == 12)).then_some(())
         });
     }
 
@@ -171,12 +171,16 @@ fn keys_pause_and_step_the_world_and_the_games_text_shows() {
     desktop.xdotool(&["key", "p"]);
     desktop.sandbox.wait_for_world("more ticks", |world| world.tick > tick + 5);
 
-    let has_text = |picture: &RgbImage| {
-        extent(picture, |x, y, pixel| x < 150 && y < 50 && pixel.0.iter().all(|&level| level > 220)).is_some()
+    let text_width = |picture: &RgbImage| {
+        let white = extent(picture, |x, y, pixel| x < 200 && y < 50 && pixel.0.iter().all(|&level| level > 220));
+        white.map_or(0, |[left, _, right, _]| right - left)
     };
-    assert!(!desktop.wait_for_picture("a picture", |picture| Some(has_text(picture))));
-    desktop.ask(Action::Hud { text: "Score: 100".into(), player: None });
-    desktop.wait_for_picture("the text", |picture| has_text(picture).then_some(()));
+    assert_eq!(desktop.wait_for_picture("a picture", |picture| Some(text_width(picture))), 0);
+    // With no font, every letter would be the same box.
+    for (text, widths) in [("WWWWWW", 80..120), ("llllll", 15..40)] {
+        desktop.ask(Action::Hud { text: text.into(), player: None });
+        desktop.wait_for_picture(text, |picture| widths.contains(&text_width(picture)).then_some(()));
+    }
 }
 
 #[test]

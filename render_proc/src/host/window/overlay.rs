@@ -1,5 +1,7 @@
 //! Paints egui over a frame.
 
+use egui::{FontData, FontDefinitions, FontFamily};
+use epaint_default_fonts::{HACK_REGULAR, UBUNTU_LIGHT};
 use winit::window::Window;
 
 use crate::gpu::Gpu;
@@ -20,6 +22,7 @@ pub struct Sheet {
 impl Overlay {
     pub fn new(gpu: &Gpu, window: &Window, format: wgpu::TextureFormat) -> Self {
         let (context, scale) = (egui::Context::default(), Some(window.scale_factor() as f32));
+        context.set_fonts(fonts());
         let side = Some(gpu.device.limits().max_texture_dimension_2d as usize);
         Self {
             state: egui_winit::State::new(context, egui::ViewportId::ROOT, window, scale, None, side),
@@ -56,4 +59,15 @@ impl Overlay {
     pub fn finish(&mut self, sheet: Sheet) {
         sheet.spent.iter().for_each(|id| self.painter.free_texture(id));
     }
+}
+
+/// Two faces that are built in, so that the HUD needs none from the system. Each fills in for the other.
+fn fonts() -> FontDefinitions {
+    let mut fonts = FontDefinitions::empty();
+    for (name, bytes) in [("text", UBUNTU_LIGHT), ("figures", HACK_REGULAR)] {
+        fonts.font_data.insert(name.into(), FontData::from_static(bytes).into());
+    }
+    fonts.families.insert(FontFamily::Proportional, vec!["text".into(), "figures".into()]);
+    fonts.families.insert(FontFamily::Monospace, vec!["figures".into(), "text".into()]);
+    fonts
 }
