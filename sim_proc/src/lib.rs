@@ -9,7 +9,9 @@ pub mod limits;
 mod physics;
 #[doc(hidden)]
 pub mod publish;
+mod stream;
 pub mod world;
 
 pub use host::{ReplayArgs, RunningArgs, SimArgs, main, run_game, run_replay, run_sim};
+pub use stream::MemoryBudget;
 pub use {farfield_shm as shm, glam, libm, serde_json};

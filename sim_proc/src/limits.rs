@@ -91,6 +91,10 @@ pub const MAX_FALL: f64 = 100_000.0;
 pub const MEMORY_BUDGET_RANGE: std::ops::RangeInclusive<u64> = 1 << 10..=1 << 50;
 /// Bytes of the entities that freeze together in one cell, when they are stored.
 pub const MAX_PARCEL_BYTES: usize = 2 << 30;
+/// Cells whose state one packet carries. Those nearest to a view are kept.
+pub const MAX_SURVEYED_CELLS: usize = 4_096;
+/// Milliseconds that `--load-delay` may hold a load up for.
+pub const MAX_LOAD_DELAY_MS: u64 = 10_000;
 
 // Navigation.
 

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 use std::time::Duration;
 
-use farfield_shm::wire::control::{Command, Counts, Inspection, TickTimes};
+use farfield_shm::wire::control::{CellCounts, Command, Counts, Inspection, Streaming, TickTimes, size_text};
 use farfield_shm::{NAME_VARIABLE, WorldName};
 
 use crate::link::{self, Failure};
@@ -43,6 +43,8 @@ fn inspect(args: &InspectArgs) -> Result<(), Failure> {
 fn rows(name: &WorldName, world: &Inspection) -> Vec<(&'static str, String)> {
     let Counts { entities, live, frozen, set_aside } = world.counts;
     let TickTimes { median, p99, .. } = world.tick_ms;
+    let Streaming { cells, loads, evictions, stalls, stall_ms, .. } = world.streaming;
+    let CellCounts { live: live_cells, frozen: frozen_cells, unloaded } = cells;
     let pace = match world.speed {
         _ if world.paused => "paused".into(),
         0.0 => "unpaced".into(),
@@ -59,6 +61,9 @@ fn rows(name: &WorldName, world: &Inspection) -> Vec<(&'static str, String)> {
         ("tick", format!("{} on timeline {}, {pace}", world.tick, world.timeline)),
         ("hash", world.hash.clone()),
         ("entities", format!("{entities}: {live} live, {frozen} frozen; {set_aside} set aside")),
+        ("cells", format!("{live_cells} live, {frozen_cells} frozen in memory, {unloaded} unloaded")),
+        ("memory", memory(&world.streaming)),
+        ("streaming", format!("{loads} loads, {evictions} evictions; {stalls} stalls, {stall_ms:.1} ms in all")),
         ("tick time", format!("{median:.3} ms median, {p99:.3} ms p99; {} ticks late", world.ticks_late)),
         ("history", history),
         ("ring", format!("{}, epoch {}", world.segment, world.epoch)),
@@ -70,4 +75,10 @@ fn rows(name: &WorldName, world: &Inspection) -> Vec<(&'static str, String)> {
         ("client", format!("{}, process {}{playing}", client.kind, client.pid))
     }));
     rows
+}
+
+fn memory(streaming: &Streaming) -> String {
+    let [live, frozen, budget] = [streaming.live_bytes, streaming.frozen_bytes, streaming.budget_bytes].map(size_text);
+    let verdict = if streaming.over_budget { ", which is too small for the live cells" } else { "" };
+    format!("about {live} live and {frozen} frozen; the budget is {budget}{verdict}")
 }

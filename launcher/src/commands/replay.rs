@@ -44,5 +44,11 @@ fn words(replay: &farfield_sim::ReplayArgs) -> impl Iterator<Item = String> {
     let switches = [("--paused", running.paused), ("--unpaced", running.unpaced), ("--json", running.json)];
     let switches = switches.into_iter().filter(|(_, given)| *given).map(|(flag, _)| flag.to_owned());
     let speed = (running.speed != 1.0).then(|| format!("--speed={}", running.speed));
-    switches.chain(speed).chain(running.threads.map(|threads| format!("--threads={threads}")))
+    let budget = format!("--memory-budget={}", running.memory_budget);
+    let delay = (running.load_delay > 0).then(|| format!("--load-delay={}", running.load_delay));
+    switches
+        .chain(speed)
+        .chain([budget])
+        .chain(delay)
+        .chain(running.threads.map(|threads| format!("--threads={threads}")))
 }

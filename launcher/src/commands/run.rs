@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use farfield_shm::process::{Lifeline, SAVE_VARIABLE, SCENE_VARIABLE, WATCH_VARIABLE};
+use farfield_shm::process::{Lifeline, MEMORY_BUDGET_VARIABLE, SAVE_VARIABLE, SCENE_VARIABLE, WATCH_VARIABLE};
 use farfield_shm::{NAME_VARIABLE, WorldName};
+use farfield_sim::MemoryBudget;
 
 use super::session::SessionArgs;
 use crate::failure::Failure;
@@ -24,6 +25,9 @@ pub struct RunArgs {
     /// Reload the scene when it is edited, and swap in the --sim program when it is rebuilt.
     #[arg(long)]
     watch: bool,
+    /// Memory for the world's cells, such as 64MiB, or `unlimited`. Frozen cells beyond it go to disk.
+    #[arg(long, value_name = "SIZE", env = MEMORY_BUDGET_VARIABLE, default_value_t)]
+    memory_budget: MemoryBudget,
     #[command(flatten)]
     session: SessionArgs,
     #[command(flatten, next_help_heading = "For the stock simulation (with --sim, write them in CMD)")]
@@ -65,6 +69,7 @@ pub fn run(args: &RunArgs) -> Result<ExitCode, Failure> {
         .args(args.stock.words())
         .setting(SCENE_VARIABLE, args.scene.as_ref())
         .setting(SAVE_VARIABLE, Some(args.save.clone().unwrap_or_else(|| scratch.save())))
+        .setting(MEMORY_BUDGET_VARIABLE, Some(args.memory_budget.to_string()))
         .setting(WATCH_VARIABLE, args.watch.then_some("1"));
     let hot_swap = (args.watch && !sim.is_stock).then(|| HotSwap::new(&sim, scratch.path()));
     args.session.supervise(&args.name, sim, hot_swap, &scratch)

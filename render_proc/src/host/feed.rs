@@ -51,7 +51,13 @@ impl Demand {
 pub fn view(Focus { viewpoint, sharpness }: &Focus, velocity: DVec3) -> View {
     // JSON has no infinity.
     let detail = f64::from(*sharpness).min(1e30);
-    View { space: viewpoint.place.space, position: viewpoint.place.position(viewpoint.cell_size), velocity, detail }
+    View {
+        space: viewpoint.place.space,
+        position: viewpoint.place.position(viewpoint.cell_size),
+        velocity,
+        detail,
+        cells: false,
+    }
 }
 
 /// A snapshot, on its way to the frame thread.

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use farfield_shm::coords::CellSize;
-use farfield_shm::wire::{Camera, Environment, Group, HudText, Instance, Light, Line, Packet, PacketInfo, PlayerId};
+use farfield_shm::wire::{
+    Camera, CellStatus, Environment, Group, HudText, Instance, Light, Line, Packet, PacketInfo, PlayerId,
+};
 
 use super::tree::Tree;
 use super::{Backend, Model, Viewpoint};
@@ -20,6 +22,7 @@ pub struct Tick {
     pub instances: Vec<Instance>,
     pub lights: Vec<Light>,
     pub lines: Vec<Line>,
+    pub cells: Vec<CellStatus>,
     cameras: Vec<Camera>,
     hud: Vec<HudText>,
 }
@@ -34,6 +37,7 @@ impl Tick {
             instances: bytemuck::pod_collect_to_vec(&packet.moving.instances.packed()),
             lights: packet.moving.lights.iter().collect(),
             lines: packet.lines.iter().collect(),
+            cells: packet.cells.iter().collect(),
             cameras: packet.cameras.iter().collect(),
             hud: packet.hud.iter().collect(),
         }

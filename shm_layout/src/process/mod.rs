@@ -23,6 +23,8 @@ pub const EXIT_NO_GRAPHICS: u8 = 69;
 pub const SCENE_VARIABLE: &str = "FARFIELD_SCENE";
 /// The environment variable that gives a simulation its default `--save`.
 pub const SAVE_VARIABLE: &str = "FARFIELD_SAVE";
+/// The environment variable that gives a simulation its default `--memory-budget`.
+pub const MEMORY_BUDGET_VARIABLE: &str = "FARFIELD_MEMORY_BUDGET";
 /// The environment variable that, set to 1, has a simulation reload its scene when that is edited.
 pub const WATCH_VARIABLE: &str = "FARFIELD_WATCH";
 /// The environment variable that has a simulation play back the save that it names.

@@ -7,6 +7,7 @@
 pub mod control;
 
 mod blob_id;
+mod cell_status;
 mod container;
 mod encoder;
 mod instance;
@@ -19,6 +20,7 @@ mod section;
 mod texture;
 
 pub use blob_id::BlobId;
+pub use cell_status::{CellState, CellStatus};
 pub use container::{Container, ContainerKind, FormatError, Header, MAGIC, MAJOR, MINOR, Records, SectionEntry};
 pub use encoder::Encoder;
 pub use instance::{Bounds, Contents, EntityId, Group, Instance, Light, LightKind, Look, RoomId};

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::container::ensure;
 use super::instance::padded_text;
 use super::section::open_enum;
-use super::{BlobId, Container, ContainerKind, Contents, EntityId, FormatError, Record, Records, RoomId};
+use super::{BlobId, CellStatus, Container, ContainerKind, Contents, EntityId, FormatError, Record, Records, RoomId};
 use crate::coords::{Cell, CellSize, SpaceId};
 use crate::limits::HUD_RECORD_BYTES;
 
@@ -193,6 +193,8 @@ pub struct Packet<'a> {
     pub hud: Records<'a, HudText>,
     /// Debug lines.
     pub lines: Records<'a, Line>,
+    /// The state of the cells around the views that ask.
+    pub cells: Records<'a, CellStatus>,
     /// Every section, for those that have no field here.
     pub container: Container<'a>,
 }
@@ -215,6 +217,7 @@ impl<'a> Packet<'a> {
             cameras: container.records()?,
             hud: container.records()?,
             lines: container.records()?,
+            cells: container.records()?,
             container,
         })
     }

@@ -68,6 +68,7 @@ sections! {
     4: Camera, 128 bytes, PLAYER;
     5: HudText, 128 bytes, PLAYER;
     6: Line, 64 bytes, CELL;
+    7: CellStatus, 32 bytes, CELL;
 
     16: Look, 128 bytes, WORLD;
     17: Group, 64 bytes, CELL;

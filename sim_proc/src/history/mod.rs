@@ -28,7 +28,7 @@ pub use error::{Fault, SaveError};
 pub use journal::Journal;
 pub use lookup::{ROOT_SPACE, check_space, find_entity, find_id, find_player, parse};
 pub use origin::{Origin, Stage};
-pub use playback::{Playback, Played};
+pub use playback::{Headway, Playback, Played};
 pub use recovery::{Recovered, recover};
 pub use run::{Capture, Run, in_batch, panic_message};
 pub use save::{Save, Update};

@@ -19,9 +19,18 @@ pub struct Playback {
     game: GameKind,
     /// The number of the last entry that was played.
     entry: u64,
+    /// The number of the last entry of all, as far as the journal can be read.
+    last_entry: u64,
     ahead: VecDeque<Entry>,
     /// Whether the last checkpoint came back bit for bit.
     exact: bool,
+}
+
+/// How many of the journal's entries have been played, out of how many.
+#[derive(Clone, Copy)]
+pub struct Headway {
+    pub played: u64,
+    pub total: u64,
 }
 
 /// What one move through history was.
@@ -49,9 +58,16 @@ impl Playback {
         checkpoints.iter().for_each(|checkpoint| include(checkpoint.moment));
         journal.each_moment(include);
         let (library, ahead) = (Library::default(), VecDeque::new());
-        let mut playback = Self { save, journal, checkpoints, spans, library, game, entry: 0, ahead, exact: true };
+        let last_entry = journal.last_entry().ok().flatten().map_or(0, |(last, _)| last);
+        let mut playback =
+            Self { save, journal, checkpoints, spans, library, game, entry: 0, last_entry, ahead, exact: true };
         let run = playback.restore_first(0..playback.checkpoints.len())?.ok_or_else(|| playback.save.nothing_left())?;
         Ok((playback, run))
+    }
+
+    pub(super) fn headway(&self) -> Headway {
+        let first = self.checkpoints.first().map_or(0, |checkpoint| checkpoint.entry);
+        Headway { played: self.entry - first, total: self.last_entry.saturating_sub(first) }
     }
 
     /// The ticks of a timeline.

@@ -3,9 +3,9 @@
 use std::time::{Duration, Instant};
 
 use super::save::Fidelity;
-use super::{Checkpoint, Fault, Journal, Pace, Receipt, Run, Save, SaveError};
+use super::{Checkpoint, Fault, Headway, Journal, Pace, Receipt, Run, Save, SaveError};
 use crate::content::Library;
-use crate::world::GameKind;
+use crate::world::{GameKind, World};
 
 /// A world at the end of its history.
 pub struct Recovered {
@@ -32,8 +32,13 @@ struct Attempt {
 }
 
 /// Restores the newest checkpoint that can be, and replays the journal after it. A save that can't
-/// be opened is left as it was.
-pub fn recover(save: &Save, library: &Library, game: GameKind) -> Result<Recovered, Fault> {
+/// be opened is left as it was. `follow` is called before each entry.
+pub fn recover(
+    save: &Save,
+    library: &Library,
+    game: GameKind,
+    follow: &mut impl FnMut(&World, Headway),
+) -> Result<Recovered, Fault> {
     let started = Instant::now();
     let mut ladder = Ladder { save, library, game, untried: save.checkpoints(), damaged: Vec::new() };
     let mut attempt = ladder.next()?.ok_or_else(|| save.nothing_left())?;
@@ -44,7 +49,7 @@ pub fn recover(save: &Save, library: &Library, game: GameKind) -> Result<Recover
         && attempt.checkpoint.begins.is_none()
         && let Some(mut older) = ladder.next()?.filter(|older| older.fidelity == Fidelity::Exact)
     {
-        older.replay(save, &journal, library)?;
+        older.replay(save, &journal, library, follow)?;
         if older.entry >= attempt.entry && older.diverged.is_none() {
             tracing::warn!(
                 "the checkpoint of tick {} is damaged; fell back to the one before",
@@ -53,7 +58,7 @@ pub fn recover(save: &Save, library: &Library, game: GameKind) -> Result<Recover
             ladder.damaged.push(std::mem::replace(&mut attempt, older).checkpoint);
         }
     }
-    attempt.replay(save, &journal, library)?;
+    attempt.replay(save, &journal, library, follow)?;
     save.claim(&ladder.damaged)?;
 
     let unreached = journal.last_entry()?.filter(|&(last, _)| last > attempt.entry);
@@ -104,7 +109,15 @@ impl Ladder<'_> {
 impl Attempt {
     /// Plays on to the end of the journal, or to damage. A tick that turns out differently doesn't
     /// stop it, since the commands after it were acknowledged.
-    fn replay(&mut self, save: &Save, journal: &Journal, library: &Library) -> Result<(), Fault> {
+    fn replay(
+        &mut self,
+        save: &Save,
+        journal: &Journal,
+        library: &Library,
+        follow: &mut impl FnMut(&World, Headway),
+    ) -> Result<(), Fault> {
+        let first = self.entry;
+        let total = journal.last_entry().ok().flatten().map_or(0, |(last, _)| last.saturating_sub(first));
         loop {
             let entries = match save.entries(journal, self.entry, library) {
                 Ok(entries) if entries.is_empty() => return Ok(()),
@@ -116,6 +129,7 @@ impl Attempt {
                 Err(error) => return Err(error.into()),
             };
             for entry in entries {
+                follow(self.run.world(), Headway { played: self.entry - first, total });
                 if !self.run.play(&entry)? {
                     self.diverged.get_or_insert(entry.moment.tick);
                 }

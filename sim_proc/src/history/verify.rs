@@ -4,7 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{Fault, Moment, Playback, Played, Run, hash_text};
+use super::{Fault, Headway, Moment, Playback, Played, Run, hash_text};
+use crate::world::World;
 
 /// Entities that a verdict lists.
 const LISTED: usize = 32;
@@ -36,15 +37,23 @@ pub struct Differences {
     pub entities: Vec<String>,
 }
 
-/// Plays all of history, or as much as `go_on` allows.
-pub fn verify(mut playback: Playback, mut run: Run, go_on: impl Fn() -> bool) -> Result<Verdict, Fault> {
+/// Plays all of history, or as much as `go_on` allows, which is asked before each entry.
+pub fn verify(
+    mut playback: Playback,
+    mut run: Run,
+    mut go_on: impl FnMut(&World, Headway) -> bool,
+) -> Result<Verdict, Fault> {
     let mut verdict = Verdict::default();
     let last_build = playback.checkpoints().last().map(|checkpoint| checkpoint.origin.build.clone());
     let mut stretch = playback.checkpoint_here().unwrap_or_default();
     let mut astray = false;
     verdict.problem = loop {
         let tick = run.moment().tick;
-        match if go_on() { playback.advance(&mut run)? } else { break Some(format!("stopped at tick {tick}")) } {
+        match if go_on(run.world(), playback.headway()) {
+            playback.advance(&mut run)?
+        } else {
+            break Some(format!("stopped at tick {tick}"));
+        } {
             Played::Inputs => {}
             Played::Tick { agrees: true } => verdict.ticks_checked += 1,
             Played::Tick { agrees: false }
@@ -73,8 +82,12 @@ pub fn verify(mut playback: Playback, mut run: Run, go_on: impl Fn() -> bool) ->
     Ok(verdict)
 }
 
-fn differences(playback: &mut Playback, mut run: Run, go_on: impl Fn() -> bool) -> Result<Option<Differences>, Fault> {
-    while go_on() {
+fn differences(
+    playback: &mut Playback,
+    mut run: Run,
+    mut go_on: impl FnMut(&World, Headway) -> bool,
+) -> Result<Option<Differences>, Fault> {
+    while go_on(run.world(), playback.headway()) {
         if let Some(index) = playback.checkpoint_here()
             && let Some(recorded) = playback.restore_first(index..index + 1)?
         {

@@ -1,14 +1,21 @@
 //! The command line of a simulation and of a replay.
 
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
 
 use clap::builder::FalseyValueParser;
 use clap::value_parser;
-use farfield_shm::process::{REPLAY_VARIABLE, SAVE_VARIABLE, SCENE_VARIABLE, VERIFY_VARIABLE, WATCH_VARIABLE};
+use farfield_shm::process::{
+    MEMORY_BUDGET_VARIABLE, REPLAY_VARIABLE, SAVE_VARIABLE, SCENE_VARIABLE, VERIFY_VARIABLE, WATCH_VARIABLE,
+};
 use farfield_shm::{NAME_VARIABLE, WorldName};
 
+use super::Failure;
 use super::server::check_speed;
-use crate::limits::MAX_THREADS;
+use crate::limits::{MAX_LOAD_DELAY_MS, MAX_THREADS};
+use crate::stream::{MemoryBudget, Streamer};
+use crate::world::Vault;
 
 /// Runs the simulation alone.
 #[derive(Clone, Debug, clap::Args)]
@@ -80,12 +87,24 @@ pub struct RunningArgs {
     /// Threads that step the world: one a core by default. The outcome is the same for any number.
     #[arg(long, value_name = "K", value_parser = value_parser!(u16).range(1..=i64::from(MAX_THREADS)))]
     pub threads: Option<u16>,
+    /// Memory for the world's cells, such as 64MiB, or `unlimited`. Frozen cells beyond it go to disk.
+    #[arg(long, value_name = "SIZE", env = MEMORY_BUDGET_VARIABLE, default_value_t)]
+    pub memory_budget: MemoryBudget,
+    /// Hold each load of a cell up by a random time up to this, to try the world as on a slow disk.
+    #[arg(long, value_name = "MS", default_value_t = 0, value_parser = value_parser!(u64).range(..=MAX_LOAD_DELAY_MS))]
+    pub load_delay: u64,
     /// Print the final state as one JSON object.
     #[arg(long)]
     pub json: bool,
 }
 
 impl RunningArgs {
+    /// Frozen cells go to `vault`, or else to a temporary one.
+    pub(super) fn streamer(&self, vault: Option<Arc<dyn Vault>>) -> Result<Streamer, Failure> {
+        let streamer = Streamer::start(self.memory_budget, Duration::from_millis(self.load_delay), vault);
+        streamer.map_err(Failure::system("start a thread"))
+    }
+
     pub(super) fn clock_speed(&self) -> f64 {
         if self.unpaced { 0.0 } else { self.speed }
     }

@@ -9,6 +9,7 @@ use clap::{Args, FromArgMatches};
 use farfield_shm::process::{EXIT_BAD_INPUT, Lifeline, init_logging};
 use serde_json::json;
 
+use super::escort::Escort;
 use super::{Failure, Host, ReplayArgs, RunningArgs, SimArgs};
 use crate::history::{self, Playback, Save, panic_message};
 use crate::world::{Game, GameKind};
@@ -60,7 +61,11 @@ fn replay(save: &Path, verify: bool, args: &RunningArgs, game: GameKind) -> Exit
         }
         let _loading = lifeline.loading();
         let (playback, run) = Playback::open(Save::for_reading(save)?, game)?;
-        let verdict = history::verify(playback, run, || !lifeline.should_stop())?;
+        let mut escort = Escort::start("verifying", args)?;
+        let verdict = history::verify(playback, run, move |world, headway| {
+            escort.follow(world, headway);
+            !lifeline.should_stop()
+        })?;
         print(if args.json { json!(verdict).to_string() } else { verdict.to_string() })?;
         Ok(if verdict.verified { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     })

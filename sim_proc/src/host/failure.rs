@@ -36,9 +36,9 @@ impl Failure {
 
     pub fn exit_status(&self) -> u8 {
         match self {
-            Self::Scene(_) | Self::Run(Fault::Scene(_)) | Self::Transport(TransportError::NameTaken { .. }) => {
-                EXIT_BAD_INPUT
-            }
+            Self::Scene(_)
+            | Self::Run(Fault::Scene(_) | Fault::Halt(_))
+            | Self::Transport(TransportError::NameTaken { .. }) => EXIT_BAD_INPUT,
             Self::Run(Fault::Save(error)) if error.is_bad_input() => EXIT_BAD_INPUT,
             _ => EXIT_FAILURE,
         }

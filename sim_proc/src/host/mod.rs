@@ -8,6 +8,7 @@ mod args;
 mod clients;
 mod clock;
 mod entry_points;
+mod escort;
 mod events;
 mod failure;
 mod ledger;
@@ -37,6 +38,7 @@ use farfield_shm::wire::control::View;
 
 use crate::history::{Moment, Run};
 use crate::publish::Publisher;
+use crate::stream::Streamer;
 
 /// All that the tick thread owns.
 struct Host {
@@ -65,6 +67,7 @@ struct Host {
 
     save: Option<PathBuf>,
     ledger: ledger::Ledger,
+    streamer: Streamer,
     publisher: Publisher,
     /// Kept so that gathering them allocates nothing.
     views: Vec<View>,

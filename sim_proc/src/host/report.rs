@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use farfield_shm::wire::control::{Counts, EntityState, Inspection, TickTimes};
+use farfield_shm::wire::control::{Counts, EntityState, Inspection, Streaming, TickTimes};
 use serde::Serialize;
 
 use super::Host;
@@ -52,6 +52,7 @@ pub struct Summary {
     timeline: u64,
     pub hash: String,
     counts: Counts,
+    streaming: Streaming,
     tick_ms: TickTimes,
     /// Real time from when the world was ready to its last tick.
     seconds: f64,
@@ -73,6 +74,7 @@ impl Host {
             speed: if self.job.is_some() { 0.0 } else { self.clock.speed() as f32 },
             notice: &self.notices.joined,
             views: &self.views,
+            cells: self.streamer.cells(),
         };
         self.publisher.encode(self.run.world_to_read(), &status, &mut self.batch.outgoing);
         (self.batch.has_packet, self.stale, self.last_packet) = (true, false, Instant::now());
@@ -95,6 +97,7 @@ impl Host {
             journal: self.ledger.is_recording(),
             notice: self.notices.joined.clone(),
             counts: self.run.world().counts(),
+            streaming: self.streamer.describe(self.run.world()),
             tick_ms: self.timings.summary(),
             ticks_late: self.clock.ticks_late(),
             clients: self.clients.describe(),
@@ -112,6 +115,7 @@ impl Host {
             timeline,
             hash: hash_text(self.run.hash()),
             counts: world.counts(),
+            streaming: self.streamer.describe(world),
             tick_ms: self.timings.summary(),
             seconds: elapsed.as_secs_f64(),
             entities: named.collect(),

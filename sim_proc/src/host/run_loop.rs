@@ -33,6 +33,8 @@ impl Host {
         });
         let _saving = self.lifeline.loading();
         let moment = self.moment();
+        // It writes to the save too.
+        drop(self.streamer);
         let (writer, stored) = self.recorder.finish();
         if let (Err(failure), Some(job)) = (&outcome, self.job.take()) {
             job.caller.answer(moment, Err(Refusal::new(ErrorCode::Crashed, failure.to_string())));
@@ -54,6 +56,8 @@ impl Host {
         }
         if self.until_tick() == Some(Duration::ZERO) && !self.is_ending() {
             self.advance()?;
+        } else {
+            self.stream();
         }
         self.ledger.checkpoint_if_due(&self.run, &mut self.batch);
 
@@ -83,8 +87,13 @@ impl Host {
         reached || played || !self.stoppers.is_empty() || self.lifeline.should_stop()
     }
 
+    fn stream(&mut self) {
+        self.stale |= self.streamer.follow(self.run.world(), self.clients.iter().filter_map(|client| client.view));
+    }
+
     fn advance(&mut self) -> Result<(), Failure> {
         let started = Instant::now();
+        self.stream();
         let ticked = if self.replay.is_some() {
             self.play()?
         } else {

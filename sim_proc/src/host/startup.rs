@@ -10,6 +10,7 @@ use farfield_shm::process::Lifeline;
 
 use super::archivist::Archivist;
 use super::clock::Clock;
+use super::escort::Escort;
 use super::ledger::Ledger;
 use super::recorder::{Keeping, Recorder};
 use super::replay::Replay;
@@ -19,6 +20,7 @@ use super::{Failure, Host, RunningArgs, SimArgs};
 use crate::content::{Library, Scene};
 use crate::history::{self, Checkpoint, Journal, Playback, Recovered, Run, Save, SaveError, Stage};
 use crate::publish;
+use crate::stream::Progress;
 use crate::world::GameKind;
 
 impl Host {
@@ -32,10 +34,15 @@ impl Host {
                 save.check_game(game)?;
                 given.iter().try_for_each(|given| check_scene(given, &newest, args.watch, save))?;
                 let library = given.map_or_else(Library::default, |given| given.scene.library.clone());
-                Self::resumed(args, history::recover(save, &library, game)?, save, writer, lifeline)?
+                let mut escort = Escort::start("resuming", &args.running)?;
+                let recovered =
+                    history::recover(save, &library, game, &mut |world, headway| escort.follow(world, headway))?;
+                drop(escort);
+                Self::resumed(args, recovered, save, writer, lifeline)?
             }
             None => {
                 let stage = given.map_or_else(|| unnamed_or_unread(args, game), Ok)?;
+                let _progress = Progress::begin(format!("building {}", stage.source), "entities");
                 let run = Run::begin(stage, args.seed.unwrap_or_default())?;
                 let keep = |save: &Arc<Save>| keeping(save, save.begin(run.capture(0, Some("the world began")))?);
                 let history = save.as_ref().map(keep).transpose()?;
@@ -125,6 +132,7 @@ impl Host {
             requests_refused: 0,
             save: history.as_ref().map(|history| history.save.path().into()),
             ledger: Ledger::default(),
+            streamer: args.streamer(history.as_ref().map(|history| history.save.vault()))?,
             publisher,
             views: Vec::new(),
             notices: Default::default(),

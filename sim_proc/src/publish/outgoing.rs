@@ -2,7 +2,7 @@
 
 use farfield_shm::coords::{Cell, CellSize};
 use farfield_shm::wire::control::View;
-use farfield_shm::wire::{BlobId, Encoder, EntityId, PacketInfo};
+use farfield_shm::wire::{BlobId, CellStatus, Encoder, EntityId, PacketInfo};
 
 use super::figure::Figure;
 use crate::content::Library;
@@ -22,6 +22,8 @@ pub struct Status<'a> {
     pub notice: &'a str,
     /// Where renderers are looking from.
     pub views: &'a [View],
+    /// The state of the cells around those that ask.
+    pub cells: &'a [CellStatus],
 }
 
 /// A packet that lacks its root, with the changes to the still content that it must show. Reuse it,

@@ -15,8 +15,8 @@ use crate::world::{Entity, World};
 /// Ticks for which an entity must go unchanged before it leaves the packet for a blob. Entities are
 /// also looked over this often, so that those that stop together cost one rewrite of their cell.
 const SETTLING_TICKS: u64 = 64;
-/// Info, environment, looks, instances, groups, lights, cameras, HUD and lines.
-const SECTIONS: usize = 9;
+/// Info, environment, looks, instances, groups, lights, cameras, HUD, lines and cells.
+const SECTIONS: usize = 10;
 
 /// Encodes packets, at a cost that follows what has changed since the last one.
 #[derive(Debug, Default)]
@@ -84,6 +84,7 @@ impl Publisher {
         self.shown.moving.encode(encoder, &mut self.groups);
         self.encode_lights(world, encoder);
         self.overlay.encode(world, status.notice, encoder);
+        encoder.section(status.cells);
     }
 
     /// Whether another packet of the same tick would show more.

@@ -123,6 +123,13 @@ impl World {
         }
     }
 
+    /// About what the live entities take in memory, with the solver's share.
+    pub(crate) fn live_bytes(&self) -> u64 {
+        const ENTITY_BYTES: u64 = 700;
+        const BODY_BYTES: u64 = 3_000;
+        self.live.len() as u64 * ENTITY_BYTES + self.regions.bodies() as u64 * BODY_BYTES
+    }
+
     /// Makes an entity live.
     pub(super) fn enter(&mut self, entity: Entity) {
         if entity.is_movable() {

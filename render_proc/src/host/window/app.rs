@@ -3,11 +3,13 @@
 use std::time::Duration;
 
 use farfield_shm::WorldName;
+use farfield_shm::wire::control::View;
 use glam::DVec2;
 use winit::event::{KeyEvent, MouseScrollDelta, WindowEvent};
 use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::{KeyCode, PhysicalKey};
 
+use super::cell_map::CellMap;
 use super::hud::{self, Messages, Readings};
 use super::input::{self, Input};
 use super::overlay::Overlay;
@@ -47,6 +49,7 @@ pub struct App {
     /// Whether the mouse belongs to the game.
     captured: bool,
     chrome: Chrome,
+    shows_cells: bool,
     /// What the HUD last showed.
     shown: (Option<Readings>, Messages),
     /// egui places a panel by its size in the frame before, so a change takes two frames to settle.
@@ -71,6 +74,7 @@ impl App {
             input: Input::default(),
             captured: false,
             chrome: Chrome::Help,
+            shows_cells: false,
             shown: Default::default(),
             unsettled: true,
             updated_at: 0.0,
@@ -130,6 +134,7 @@ impl App {
         match (code, self.chrome) {
             (KeyCode::Tab, _) => self.pilot.toggle_free(),
             (KeyCode::Home, _) => self.pilot.go_home(),
+            (KeyCode::F2, _) => self.shows_cells ^= true,
             (KeyCode::F1, Chrome::Help) => self.chrome = Chrome::Status,
             (KeyCode::F1, Chrome::Status) => self.chrome = Chrome::Bare,
             (KeyCode::F1, Chrome::Bare) => self.chrome = Chrome::Help,
@@ -207,7 +212,7 @@ impl App {
         if let Some(moment) = self.stage.moment(now) {
             self.pilot.steer(&moment, player, &self.input, seconds);
             let focus = self.stage.renderer.focus(self.pilot.viewpoint, self.screen.size());
-            self.seat.declare(view(&focus, self.pilot.velocity), now);
+            self.seat.declare(View { cells: self.shows_cells, ..view(&focus, self.pilot.velocity) }, now);
         }
         let released = Input::default();
         self.seat.play(if self.pilot.free { &released } else { &self.input }, seconds);
@@ -222,6 +227,8 @@ impl App {
 
     fn hud(&self) -> (Option<Readings>, Messages) {
         let mut messages = messages::messages(&self.name, &self.stage, &self.seat);
+        let mapped = self.stage.newest().filter(|_| self.shows_cells);
+        messages.cells = mapped.map(|newest| CellMap::around(&self.pilot.viewpoint, &newest.tick.cells));
         let Some(newest) = self.stage.newest().filter(|_| self.chrome != Chrome::Bare) else { return (None, messages) };
         if self.chrome == Chrome::Help {
             messages.help = messages::help(&self.seat, &self.pilot);

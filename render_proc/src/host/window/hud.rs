@@ -3,6 +3,8 @@
 use egui::{Align2, Color32, Context, RichText, Ui};
 use glam::DVec3;
 
+use super::cell_map::CellMap;
+
 const TEXT: Color32 = Color32::from_gray(235);
 const FAINT: Color32 = Color32::from_gray(175);
 const GOOD: Color32 = Color32::from_rgb(110, 220, 140);
@@ -35,6 +37,7 @@ pub struct Messages {
     pub notices: Vec<String>,
     /// Keys, and what they do.
     pub help: Vec<(String, String)>,
+    pub cells: Option<CellMap>,
 }
 
 pub fn lay_out(context: &Context, readings: Option<&Readings>, messages: &Messages) {
@@ -48,6 +51,9 @@ pub fn lay_out(context: &Context, readings: Option<&Readings>, messages: &Messag
     }
     if !messages.help.is_empty() {
         panel(context, "help", Align2::RIGHT_BOTTOM, |ui| help(ui, &messages.help));
+    }
+    if let Some(map) = &messages.cells {
+        panel(context, "cells", Align2::RIGHT_TOP, |ui| map.show(ui));
     }
     if messages.waiting.is_some() || !messages.notices.is_empty() {
         panel(context, "notices", Align2::CENTER_TOP, |ui| {

@@ -36,6 +36,7 @@ pub fn messages(name: &WorldName, stage: &Stage, seat: &Seat) -> Messages {
         game: text(HudText::GAME).unwrap_or_default(),
         notices: notices.into_iter().flatten().filter(|notice| !notice.is_empty()).collect(),
         help: Vec::new(),
+        cells: None,
     }
 }
 
@@ -63,6 +64,7 @@ pub fn help(seat: &Seat, pilot: &Pilot) -> Vec<(String, String)> {
         own.push(("Tab", if pilot.free { "stop flying" } else { "fly free" }));
     }
     own.extend(if seat.standing.replay.is_some() { &REPLAY_HELP[..] } else { &LIVE_HELP });
+    own.push(("F2", "map of cells"));
     own.push(("F1", "hide this"));
     rows.extend(own.into_iter().map(|(keys, meaning)| (keys.into(), meaning.into())));
     rows

@@ -2,6 +2,7 @@
 
 mod app;
 mod bindings;
+mod cell_map;
 mod events;
 mod fly;
 mod hud;

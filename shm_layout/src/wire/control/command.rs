@@ -119,6 +119,9 @@ pub struct View {
     pub velocity: DVec3,
     /// Pixels per radian, over the pixels of error that the renderer tolerates.
     pub detail: f64,
+    /// Asks for packets to carry the [status](crate::wire::CellStatus) of the cells around it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub cells: bool,
 }
 
 /// One turn of lockstep. Nothing comes between its parts.

@@ -10,6 +10,7 @@ mod message;
 mod query;
 mod request;
 mod results;
+mod streaming;
 
 pub use action::{Action, Changes, EntityRef, InputChange, Push};
 pub use command::{Command, Hello, Step, View};
@@ -18,6 +19,7 @@ pub use message::{ErrorCode, Message, Notification, Refusal, Reply};
 pub use query::{Journey, Query, Ray};
 pub use request::Request;
 pub use results::{ClientInfo, Counts, EntityState, Inspection, Joined, Stepped, TickTimes, Welcome};
+pub use streaming::{CellCounts, Streaming, size_text};
 
 /// The version of these messages. New operations and new fields of replies don't raise it.
 pub const VERSION: u32 = 1;

@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Controls, Notification};
+use super::{Controls, Notification, Streaming};
 use crate::wire::{EntityId, PlayerId};
 
 /// The answer to `hello`.
@@ -102,6 +102,8 @@ pub struct Inspection {
     pub notice: String,
     /// What the world holds.
     pub counts: Counts,
+    /// Its cells, and how it keeps to its memory budget.
+    pub streaming: Streaming,
     /// How long recent ticks took.
     pub tick_ms: TickTimes,
     /// Ticks' worth of real time that the clock gave up, because the simulation couldn't keep pace.

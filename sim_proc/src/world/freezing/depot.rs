@@ -5,6 +5,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
+use farfield_shm::coords::CellSize;
 use rustc_hash::FxHashMap;
 
 use super::Vault;
@@ -32,6 +33,7 @@ pub(crate) enum Need {
 /// What all the parcels of one world share.
 pub(crate) struct Depot {
     pub(in crate::world) kinds: Kinds,
+    pub(super) cell_size: CellSize,
     books: Mutex<Books>,
 }
 
@@ -49,6 +51,7 @@ struct Books {
 #[derive(Clone)]
 pub(crate) struct Lot {
     pub cargo: Weak<dyn Cargo>,
+    /// It is needed when an observer comes near to this.
     pub extent: Extent,
     pub bytes: u64,
     /// Whether it is made again from the scene, and so is never stored.
@@ -61,8 +64,8 @@ pub(crate) struct Lot {
 pub(crate) struct Tally {
     /// Of all the lots.
     pub bytes: u64,
-    /// The lots that are generated.
-    pub generated: u64,
+    /// The lots that aren't generated.
+    pub parcels: u64,
     pub loads: u64,
     pub stalls: u64,
     pub stalled: Duration,
@@ -75,8 +78,8 @@ pub(super) struct Berth {
 }
 
 impl Depot {
-    pub(in crate::world) fn new(kinds: Kinds) -> Arc<Self> {
-        Self { kinds, books: Mutex::default() }.into()
+    pub(in crate::world) fn new(kinds: Kinds, cell_size: CellSize) -> Arc<Self> {
+        Self { kinds, cell_size, books: Mutex::default() }.into()
     }
 
     fn books(&self) -> MutexGuard<'_, Books> {
@@ -86,7 +89,7 @@ impl Depot {
     /// Counts loads and stalls afresh, and from now on holds each load up by a random time up to `delay`.
     pub fn begin_streaming(&self, delay: Duration) {
         let mut books = self.books();
-        books.tally = Tally { bytes: books.tally.bytes, generated: books.tally.generated, ..Tally::default() };
+        books.tally = Tally { bytes: books.tally.bytes, parcels: books.tally.parcels, ..Tally::default() };
         books.delay = (!delay.is_zero()).then(|| (delay, Random::new(std::process::id().into())));
     }
 
@@ -123,7 +126,7 @@ impl Depot {
     pub(super) fn admit(self: &Arc<Self>, lot: Lot) -> Berth {
         let mut books = self.books();
         books.tally.bytes += lot.bytes;
-        books.tally.generated += u64::from(lot.is_generated);
+        books.tally.parcels += u64::from(!lot.is_generated);
         books.last_lot += 1;
         let number = books.last_lot;
         books.lots.insert(number, lot);
@@ -145,7 +148,7 @@ impl Drop for Berth {
         let mut books = self.depot.books();
         if let Some(lot) = books.lots.remove(&self.number) {
             books.tally.bytes -= lot.bytes;
-            books.tally.generated -= u64::from(lot.is_generated);
+            books.tally.parcels -= u64::from(!lot.is_generated);
         }
     }
 }

@@ -35,7 +35,7 @@ impl Sleeper {
 impl Frozen {
     pub(in crate::world) fn new(cell_size: CellSize, kinds: &Kinds) -> Self {
         let (index, tracked, names) = Default::default();
-        let depot = Depot::new(kinds.clone());
+        let depot = Depot::new(kinds.clone(), cell_size);
         Self { cell_size, depot, index, parcels: 0, entities: 0, set_aside: 0, digest: 0, tracked, names }
     }
 

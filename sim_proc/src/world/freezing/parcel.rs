@@ -101,7 +101,7 @@ impl Parcel {
     }
 
     fn lot(self: &Arc<Self>) -> Lot {
-        let Label { extent, bytes, .. } = self.label;
+        let (extent, bytes) = (self.label.span.extent(self.depot.cell_size), self.label.bytes);
         Lot { cargo: Arc::downgrade(self) as _, extent, bytes, is_generated: false, read_in: None }
     }
 

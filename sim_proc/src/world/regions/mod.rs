@@ -75,6 +75,10 @@ impl Regions {
         self.all.len()
     }
 
+    pub fn bodies(&self) -> usize {
+        self.members.len()
+    }
+
     fn territory(&mut self, id: RegionId) -> &mut Territory {
         self.all.get_mut(&id).expect("members, joints and claims name only regions that exist")
     }

@@ -1,0 +1,47 @@
+//! What `inspect` says of cells and memory.
+
+use serde::{Deserialize, Serialize};
+
+/// How a world is keeping to its memory budget. The counts start afresh with each process and timeline.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Streaming {
+    /// The cells that hold entities.
+    pub cells: CellCounts,
+    /// The memory budget.
+    pub budget_bytes: u64,
+    /// About what the live entities take.
+    pub live_bytes: u64,
+    /// About what the frozen cells and the terrain that are in memory take.
+    pub frozen_bytes: u64,
+    /// Whether the live cells need more than the budget gives them.
+    pub over_budget: bool,
+    /// Cells and tiles of terrain that were read or generated.
+    pub loads: u64,
+    /// Those that were dropped from memory to make room.
+    pub evictions: u64,
+    /// The times that a tick waited for a load, or for room.
+    pub stalls: u64,
+    /// How long those waits took in all, in milliseconds.
+    pub stall_ms: f64,
+}
+
+/// Cells by their [state](crate::wire::CellState). A cell whose entities froze at different times
+/// counts once for each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CellCounts {
+    /// Those that are simulated.
+    pub live: u64,
+    /// Those that are frozen and in memory.
+    pub frozen: u64,
+    /// Those that are frozen and on disk.
+    pub unloaded: u64,
+}
+
+/// A number of bytes as people read it, such as `64 MiB` or `1.5 GiB`.
+pub fn size_text(bytes: u64) -> String {
+    let power = (bytes.max(1).ilog2() / 10).min(5);
+    let amount = (bytes as f64 / (1_u64 << (10 * power)) as f64 * 10.0).round() / 10.0;
+    format!("{amount} {}", ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB"][power as usize])
+}

@@ -1,0 +1,92 @@
+//! Where an observer or a view is going, and so how soon it will need each place.
+
+use glam::DVec3;
+
+use crate::content::Extent;
+
+/// How far ahead loading looks, in simulated seconds.
+const HORIZON_SECONDS: f64 = 4.0;
+/// It looks no farther than this many radii, since the search follows the volume that is swept.
+const HORIZON_RADII: f64 = 4.0;
+/// How fast a mover may leave its straight line, as a share of its speed.
+const SWERVE: f64 = 0.25;
+/// The cells that it may stray by in any direction before the horizon, even from a standstill. That
+/// takes in the frozen cells that live bodies could run into.
+const STRAY_CELLS: f64 = 1.0;
+
+/// A sphere that moves along a line and widens as the prediction grows less sure. Positions are
+/// absolute f64, never measured from a renderer's origin.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Path {
+    pub position: DVec3,
+    velocity: DVec3,
+    radius: f64,
+    /// Metres a second by which the sphere widens.
+    spread: f64,
+    horizon: f64,
+    /// Seconds that are added to all its needs, so that others' come first.
+    patience: f64,
+}
+
+impl Path {
+    /// The path of something that needs all within `radius`.
+    pub fn new(position: DVec3, velocity: DVec3, radius: f64, cell_metres: f64) -> Self {
+        let velocity = if velocity.length().is_finite() { velocity } else { DVec3::ZERO };
+        let speed = velocity.length();
+        let horizon = HORIZON_SECONDS.min(HORIZON_RADII * radius.max(cell_metres) / speed);
+        let spread = SWERVE * speed + STRAY_CELLS * cell_metres / horizon;
+        Self { position, velocity, radius, spread, horizon, patience: 0.0 }
+    }
+
+    /// The same path, for something that can wait.
+    pub fn patient(self, patience: f64) -> Self {
+        Self { patience, ..self }
+    }
+
+    /// Holds all that it may need before the horizon.
+    pub fn extent(&self) -> Extent {
+        let end = self.position + self.velocity * self.horizon;
+        Extent::around(self.position, self.radius).union(Extent::around(end, self.radius + self.spread * self.horizon))
+    }
+
+    /// The soonest that it may need `place`, if that is before the horizon.
+    pub fn seconds_until(&self, place: Extent) -> Option<f64> {
+        /// Metres of gap that count as none.
+        const TOUCHING: f64 = 0.01;
+        // The gap is convex in time, so Newton's steps climb to its first root and never pass it.
+        let mut seconds = 0.0;
+        for _ in 0..16 {
+            let centre = self.position + self.velocity * seconds;
+            let away = centre - centre.max(place.min).min(place.max);
+            let gap = away.length() - self.radius - self.spread * seconds;
+            if gap <= TOUCHING {
+                break;
+            }
+            let closing = self.spread - away.normalize().dot(self.velocity);
+            seconds += gap / closing;
+            if !(closing > 0.0 && seconds <= self.horizon) {
+                return None;
+            }
+        }
+        Some(seconds + self.patience)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_lies_ahead_is_needed_sooner_than_what_is_nearer_but_aside_wherever_the_origin_is() {
+        for base in [DVec3::ZERO, DVec3::new(4e7, 0.0, -7.5e6), DVec3::splat(1e13)] {
+            // It widens by 25 + 20 / 4 = 30 metres a second.
+            let path = Path::new(base, DVec3::X * 100.0, 100.0, 20.0);
+            let until = |x, z| path.seconds_until(Extent::around(base + DVec3::new(x, 0.0, z), 10.0));
+            assert_eq!(until(50.0, 50.0), Some(0.0));
+            assert!((until(370.0, 0.0).unwrap() - 2.0).abs() < 1e-3, "260 m at 130 m/s");
+            assert!(until(370.0, 0.0) < until(300.0, 190.0));
+            assert_eq!([until(-130.0, 0.0), until(0.0, 300.0), until(700.0, 0.0)], [None; 3]);
+            assert!(path.extent().overlaps(Extent::around(base + DVec3::X * 615.0, 0.0)));
+        }
+    }
+}
