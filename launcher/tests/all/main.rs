@@ -2,10 +2,10 @@
 
 mod attaching;
 mod command_line;
+mod failing_games;
 mod harness;
 mod hot_swap;
 mod leftovers;
-mod panicking_game;
 #[cfg(feature = "render")]
 mod pictures;
 mod supervision;
