@@ -8,6 +8,7 @@ mod hot_swap;
 mod leftovers;
 #[cfg(feature = "render")]
 mod pictures;
+mod simulation;
 mod supervision;
 #[cfg(feature = "render")]
 mod windows;

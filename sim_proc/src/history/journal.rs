@@ -53,6 +53,8 @@ impl Journal {
         let open = || {
             let journal = Self::open(save)?;
             let frames_whole = journal.sync()?;
+            // Emptying the log has a torn tail reported only once.
+            journal.with(|db| db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(())))?;
             journal.last_entry().and(journal.receipts()).and(journal.pace())?;
             Ok((journal, frames_whole))
         };

@@ -7,7 +7,8 @@ use std::time::Duration;
 use clap::builder::FalseyValueParser;
 use clap::value_parser;
 use farfield_shm::process::{
-    MEMORY_BUDGET_VARIABLE, REPLAY_VARIABLE, SAVE_VARIABLE, SCENE_VARIABLE, VERIFY_VARIABLE, WATCH_VARIABLE,
+    MEMORY_BUDGET_VARIABLE, REPLAY_VARIABLE, RESUME_VARIABLE, SAVE_VARIABLE, SCENE_VARIABLE, VERIFY_VARIABLE,
+    WATCH_VARIABLE,
 };
 use farfield_shm::{NAME_VARIABLE, WorldName};
 
@@ -40,7 +41,7 @@ pub struct SimArgs {
     #[arg(long)]
     pub no_journal: bool,
     /// Carry on just as the save was, paused or not, even if the scene has since been edited or removed.
-    #[arg(long, env = "FARFIELD_RESUME", value_parser = FalseyValueParser::new())]
+    #[arg(long, env = RESUME_VARIABLE, value_parser = FalseyValueParser::new())]
     pub resume: bool,
     /// Play this save's history, as `farfield replay` does.
     #[arg(long, value_name = "DIR", env = REPLAY_VARIABLE)]

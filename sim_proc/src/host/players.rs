@@ -37,9 +37,13 @@ impl Host {
         self.apply(Input::Leave { player })
     }
 
-    /// Notes a view. That of a player who has no entity keeps the world live around it.
+    /// Notes a view. That of a player who has no entity keeps the world live around it, though
+    /// not from the middle of a step.
     pub(super) fn look(&mut self, client: ClientId, view: View) -> Outcome {
         self.clients.get(client).view = Some(view);
+        if self.job.is_some() {
+            return Ok(Value::Null);
+        }
         let world = self.run.world();
         let has_strayed =
             |name: &&String| world.find_player(name).is_some_and(|id| world.wants_look_from(id, view.position));

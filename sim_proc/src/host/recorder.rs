@@ -79,6 +79,11 @@ impl Recorder {
         self.full.send(std::mem::replace(batch, empty)).expect("the recorder runs until it is finished");
     }
 
+    /// Whether submitting would wait.
+    pub fn is_behind(&self) -> bool {
+        self.empty.is_empty()
+    }
+
     /// Fails once a batch has. After that nothing is stored, published or acknowledged.
     pub fn check(&self) -> Result<(), Failure> {
         self.failures.try_recv().map_or(Ok(()), Err)

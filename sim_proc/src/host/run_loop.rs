@@ -121,6 +121,8 @@ impl Host {
         let (paused, speed, journal) = (self.clock.is_paused(), self.clock.speed(), self.ledger.is_recording());
         let pace = Pace { paused, speed, journal, timeline: self.run.moment().timeline, ended };
         self.ledger.seal(&self.run, pace, &mut self.batch);
+        // Being restarted as hung wouldn't make the disk any faster.
+        let _waiting = self.recorder.is_behind().then(|| self.lifeline.loading());
         self.recorder.submit(&mut self.batch);
     }
 
