@@ -7,6 +7,7 @@ mod events;
 mod freezing;
 mod games;
 mod joints;
+mod navigation;
 mod regions;
 mod restoring;
 
