@@ -81,6 +81,12 @@ pub const MAX_HUD_BYTES: usize = 16 << 10;
 pub const MAX_LINES: usize = 100_000;
 /// Metres that a cast may reach.
 pub const MAX_REACH: f64 = 1e9;
+/// Tiles of terrain that one cast may pass close to before it hits.
+pub const MAX_CAST_TILES: usize = 4096;
+/// Tiles of terrain, and cells of each generated source, that are solid to one body.
+pub const MAX_REACHED_TILES: usize = 16_384;
+/// Metres ahead of a body at which other regions and obstacles are looked for.
+pub const MAX_LOOK_AHEAD: f64 = 2048.0;
 /// Metres that a body may fall below the lowest place where anything was ever put, before it is set
 /// aside.
 pub const MAX_FALL: f64 = 100_000.0;

@@ -75,6 +75,13 @@ impl Default for Blueprint {
     }
 }
 
+impl Blueprint {
+    /// Whether its light reaches everywhere.
+    pub(crate) fn is_sun(&self) -> bool {
+        self.light.is_some_and(|light| light.kind == LightKind::Directional)
+    }
+}
+
 /// A solid, in metres, about the entity's position.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -2,9 +2,14 @@
 
 use glam::DVec3;
 use rapier3d_f64::geometry::{Ray, Shape};
-use rapier3d_f64::parry::query::{ShapeCastOptions, cast_shapes};
+use rapier3d_f64::parry::query::{RayCast, ShapeCastOptions, cast_shapes};
 
+use super::motion::rapier_box;
 use super::{Pose, Solid};
+use crate::content::Extent;
+
+/// Metres added to a box, so that rounding never hides what is in it from a cast that grazes it.
+const SLACK: f64 = 0.001;
 
 /// A point or a solid that moves in a straight line.
 #[derive(Clone, Copy, Debug)]
@@ -29,6 +34,24 @@ pub(crate) struct Impact {
 }
 
 impl Probe<'_> {
+    /// Holds it where it starts.
+    fn start(&self) -> Extent {
+        self.solid.map_or(Extent::around(self.from.position, 0.0), |solid| self.from.place(solid.bounds))
+    }
+
+    /// Holds all that it passes through.
+    pub fn extent(&self) -> Extent {
+        self.start().swept(self.direction * self.reach)
+    }
+
+    /// The metres after which its bounding box reaches `target`, if it does.
+    pub fn enters(&self, target: Extent) -> Option<f64> {
+        let start = self.start();
+        let half = start.size() / 2.0 + SLACK;
+        let target = rapier_box(Extent { min: target.min - half, max: target.max + half });
+        target.cast_local_ray(&Ray::new(start.centre(), self.direction), self.reach, true).map(f64::abs)
+    }
+
     /// The first touch of `target`. A probe that starts inside it touches at once.
     pub fn cast(&self, target: &Solid, pose: Pose) -> Option<Impact> {
         let Some(solid) = self.solid else {

@@ -3,16 +3,11 @@
 //! The order of its answers depends on the tree's history, which a restored world doesn't share.
 //! Callers must sort them, or break ties by entity id.
 
-use rapier3d_f64::geometry::{Aabb, Ray};
 use rapier3d_f64::parry::partitioning::{Bvh, BvhBuildStrategy};
-use rapier3d_f64::parry::query::RayCast;
 
 use super::Probe;
 use super::motion::rapier_box;
 use crate::content::Extent;
-
-/// Metres added to each box, so that rounding never hides a solid from a cast that grazes it.
-const SLACK: f64 = 0.001;
 
 #[derive(Debug, Default)]
 pub(crate) struct Index {
@@ -21,7 +16,7 @@ pub(crate) struct Index {
 
 impl Index {
     pub fn of(boxes: impl Iterator<Item = (u32, Extent)>) -> Self {
-        let leaves = boxes.map(|(number, bounds)| (number as usize, rapier_box(bounds.grown(SLACK))));
+        let leaves = boxes.map(|(number, bounds)| (number as usize, rapier_box(bounds)));
         Self { tree: Bvh::from_iter(BvhBuildStrategy::Binned, leaves) }
     }
 
@@ -37,22 +32,17 @@ impl Index {
     pub fn set(&mut self, number: u32, bounds: Option<Extent>) {
         self.tree.remove(number);
         if let Some(bounds) = bounds {
-            self.tree.insert(rapier_box(bounds.grown(SLACK)), number);
+            self.tree.insert(rapier_box(bounds), number);
         }
     }
 
-    /// The boxes that overlap `area`, and perhaps some that nearly do.
+    /// The boxes that overlap `area`.
     pub fn near(&self, area: Extent) -> impl Iterator<Item = u32> {
         self.tree.leaves(move |node| area.overlaps(Extent { min: node.mins(), max: node.maxs() }))
     }
 
     /// The boxes that `probe` passes through.
     pub fn along(&self, probe: &Probe<'_>) -> impl Iterator<Item = u32> {
-        let start =
-            probe.solid.map_or(Extent::around(probe.from.position, 0.0), |solid| probe.from.place(solid.bounds));
-        let (ray, half) = (Ray::new(start.centre(), probe.direction), start.size() / 2.0);
-        let reach = probe.reach;
-        self.tree
-            .leaves(move |node| Aabb::new(node.mins() - half, node.maxs() + half).intersects_local_ray(&ray, reach))
+        self.tree.leaves(|node| probe.enters(Extent { min: node.mins(), max: node.maxs() }).is_some())
     }
 }

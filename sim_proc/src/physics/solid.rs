@@ -2,17 +2,16 @@
 
 use glam::DVec3;
 use rapier3d_f64::dynamics::MassProperties;
-use rapier3d_f64::geometry::{ColliderBuilder, SharedShape, TriMeshFlags};
+use rapier3d_f64::geometry::{ColliderBuilder, HeightFieldFlags, SharedShape, TriMeshFlags, TypedShape};
+use rapier3d_f64::parry::utils::Array2;
 
 use super::{Motion, Pose};
-use crate::content::{Blueprint, Body, Collider, Extent, Library, Shape, model_triangles};
+use crate::content::{Blueprint, Body, Collider, Extent, Library, Shape, TileCollider, model_triangles};
 
 /// Kilograms in a cubic metre of a body that is given no mass.
 const DENSITY: f64 = 1000.0;
 /// Half the thickness, in metres, that a flat model gets when it must have an inside.
 const SHEET: f64 = 0.001;
-/// Sides of the polygon that stands for a circle once it has been stretched to an ellipse.
-const ELLIPSE_SIDES: u32 = 12;
 
 /// A collision shape with its mass. Clones share the geometry.
 #[derive(Clone, Debug)]
@@ -58,13 +57,33 @@ impl Solid {
         Self { shape, mass, bounds }
     }
 
-    /// The same solid, scaled along its own axes by positive factors.
-    pub fn stretched(&self, stretch: DVec3, kilograms: Option<f64>) -> Self {
+    /// A tile of terrain, and where it stands.
+    pub fn of_terrain(tile: &TileCollider) -> (Self, Pose) {
+        let heights = Array2::from_fn(tile.rows, tile.columns, |row, column| tile.heights[row * tile.columns + column]);
+        let size = DVec3::new((tile.columns - 1) as f64 * tile.spacing.x, 1.0, (tile.rows - 1) as f64 * tile.spacing.y);
+        let shape = SharedShape::heightfield_with_flags(heights, size, HeightFieldFlags::FIX_INTERNAL_EDGES);
+        (Self::new(shape, None), Pose::at(tile.origin + size.with_y(0.0) / 2.0))
+    }
+
+    /// The same solid, scaled along its own axes by positive factors, and as dense as it was. Round
+    /// shapes stay round, and take their radius from X.
+    pub fn stretched(&self, stretch: DVec3) -> Self {
         if stretch == DVec3::ONE {
             return self.clone();
         }
-        let shape = self.shape.scale_dyn(stretch, ELLIPSE_SIDES);
-        shape.map_or_else(|| self.clone(), |shape| Self::new(SharedShape(shape.into()), kilograms))
+        let shape = match self.shape.as_typed_shape() {
+            TypedShape::Ball(ball) => SharedShape::ball(ball.radius * stretch.x),
+            TypedShape::Cylinder(cylinder) => {
+                SharedShape::cylinder(cylinder.half_height * stretch.y, cylinder.radius * stretch.x)
+            }
+            TypedShape::Capsule(capsule) => {
+                let radius = capsule.radius * stretch.x;
+                SharedShape::capsule_y((self.bounds.max.y * stretch.y - radius).max(0.0), radius)
+            }
+            // Only round shapes use the count of subdivisions.
+            _ => self.shape.scale_dyn(stretch, 0).map_or_else(|| self.shape.clone(), |shape| SharedShape(shape.into())),
+        };
+        Self::new(shape, Some(self.kilograms() * stretch.element_product()))
     }
 
     pub fn kilograms(&self) -> f64 {

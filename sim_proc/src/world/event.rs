@@ -66,7 +66,8 @@ pub enum Event {
     Thawed {
         /// The cell; for entities that lie across several, the least of them.
         cell: Cell,
-        /// How many ticks they slept.
+        /// How many ticks they slept. Generated entities that were never disturbed have slept since
+        /// the world began.
         ticks: u64,
     },
     /// A character came to where it was [sent](super::World::walk_to).

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::data::Data;
-use super::{Stored, World};
+use super::{Generator, Stored, World};
 
 /// The rules of a game, and the state that they keep.
 ///
@@ -28,6 +28,12 @@ pub trait Game: Default + Serialize + DeserializeOwned + Send + 'static {
     /// The buttons and axes that players have.
     fn controls() -> Controls {
         Controls::default()
+    }
+
+    /// Content that is made cell by cell as observers and views come near. The scene needs a
+    /// `live_radius` for it.
+    fn generator() -> Option<Generator> {
+        None
     }
 
     /// Runs once, on the default state, after the scene's entities have been placed.
@@ -114,6 +120,7 @@ pub struct GameKind {
     pub version: u32,
     /// Its [`Game::controls`].
     pub controls: fn() -> Controls,
+    pub(super) generator: fn() -> Option<Generator>,
     pub(super) new: fn() -> Box<dyn AnyGame>,
     pub(super) load: Load,
 }
@@ -125,6 +132,7 @@ impl GameKind {
             name: G::NAME,
             version: G::VERSION,
             controls: G::controls,
+            generator: G::generator,
             new: || Box::<G>::default(),
             load: |stored, world| {
                 let game = if stored.version == G::VERSION { stored.read::<G>() } else { G::migrate(stored, world) };

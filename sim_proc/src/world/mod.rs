@@ -19,6 +19,7 @@ mod random;
 mod regions;
 mod simulation;
 mod snapshot;
+mod sources;
 mod span;
 mod state;
 mod tick;
@@ -39,6 +40,8 @@ pub use players::{Camera, Input, Player};
 pub use random::Random;
 pub use simulation::Simulation;
 pub use snapshot::{Encoded, RestoreError, Snapshot};
+pub(crate) use sources::Sources;
+pub use sources::{Generator, Plot};
 pub(crate) use span::Span;
 pub use state::World;
 

@@ -35,7 +35,7 @@ pub struct Simulation {
 impl Simulation {
     /// Places the scene's entities and sets the game up. It fails if the scene passes a limit.
     pub fn new(scene: &Scene, kind: GameKind, seed: u64) -> Result<Self, WorldError> {
-        let (mut world, mut game) = (World::new(scene, seed, (kind.controls)())?, (kind.new)());
+        let (mut world, mut game) = (World::new(scene, seed, kind)?, (kind.new)());
         // Nothing has been stored yet, so no thaw can fail.
         let thaw = |world: &mut World| world.thaw().map_err(|halt| WorldError::Invalid(halt.0));
         thaw(&mut world)?;

@@ -11,7 +11,7 @@ use farfield_shm::wire::BlobId;
 use serde::{Deserialize, Serialize};
 
 use super::entities::Batch;
-use super::freezing::{Index, Page};
+use super::freezing::{Index, Page, Taken};
 use super::regions::Regions;
 use super::state::{Stage, State};
 use super::touching::Touching;
@@ -32,6 +32,7 @@ pub struct Snapshot {
     state: State,
     live: Vec<Entity>,
     frozen: Index,
+    taken: Arc<Taken>,
     tracked: Vec<Entity>,
     touching: Touching,
     regions: Regions,
@@ -87,6 +88,7 @@ struct Portable {
     live: Batch,
     /// The pages of the index of frozen cells.
     frozen: Vec<BlobId>,
+    taken: Arc<Taken>,
     tracked: Batch,
     touching: Touching,
 }
@@ -105,6 +107,7 @@ impl Snapshot {
             state: self.state,
             live: Batch::of(live),
             frozen: self.frozen.store(vault, &mut models)?,
+            taken: self.taken,
             tracked: Batch::of(self.tracked),
             touching: self.touching,
         };
@@ -125,7 +128,7 @@ impl Portable {
     /// The models of all but the frozen cells.
     fn models(&self) -> impl Iterator<Item = BlobId> {
         let spawns = self.stage.templates.values().chain(&self.stage.player).filter_map(|spawn| spawn.blueprint.model);
-        self.live.models().chain(spawns).chain(self.state.models.iter().copied())
+        self.live.models().chain(spawns).chain(self.state.models.iter().copied()).chain(self.stage.recipe.blobs())
     }
 
     fn decode(bytes: &[u8], kind: GameKind) -> Result<Self, RestoreError> {
@@ -166,6 +169,7 @@ impl Simulation {
             state: world.state.clone(),
             live: world.live.iter().map(|resident| resident.entity.clone()).collect(),
             frozen: world.frozen.index().clone(),
+            taken: world.frozen.taken().clone(),
             tracked: world.frozen.all_tracked().cloned().collect(),
             touching: world.touching.clone(),
             regions: world.regions.clone(),
@@ -182,8 +186,10 @@ impl Simulation {
         vault: &Arc<dyn Vault>,
         kind: GameKind,
     ) -> Result<(Self, bool), RestoreError> {
-        let Portable { game, stage, state, live, frozen, tracked, touching, .. } = Portable::decode(portable, kind)?;
-        let mut world = World::empty(stage, state, library, (kind.controls)());
+        let Portable { game, stage, state, live, frozen, taken, tracked, touching, .. } =
+            Portable::decode(portable, kind)?;
+        let mut world =
+            World::empty(stage, state, library, kind).map_err(|error| RestoreError::Damaged(error.to_string()))?;
         world.touching = touching;
         live.open(&world.kinds).map_err(RestoreError::Damaged)?.into_iter().for_each(|entity| world.enter(entity));
         tracked
@@ -191,7 +197,7 @@ impl Simulation {
             .map_err(RestoreError::Damaged)?
             .into_iter()
             .for_each(|entity| world.frozen.track(entity));
-        world.frozen.restore(Index::fetch(&frozen, vault, &world.frozen.depot).map_err(RestoreError::Damaged)?);
+        world.frozen.restore(Index::fetch(&frozen, vault, &world.frozen.depot).map_err(RestoreError::Damaged)?, taken);
         // Entering has queued every entity for the solver, which is all that an inexact start needs.
         let regions = exact.and_then(decode_exact);
         let is_exact = regions.map(|regions| world.regions = regions).is_some();

@@ -29,6 +29,12 @@ impl Span {
         Extent { min: size.corner(self.min).0, max: size.corner(self.max).0 + size.metres() }
     }
 
+    /// Every cell, in order.
+    pub fn cells(self) -> impl Iterator<Item = Cell> {
+        let along = move |axis: usize| self.min.0[axis]..=self.max.0[axis];
+        along(0).flat_map(move |x| along(1).flat_map(move |y| along(2).map(move |z| Cell([x, y, z]))))
+    }
+
     pub fn union(self, other: Self) -> Self {
         let pick =
             |a: Cell, b: Cell, pick: fn(i64, i64) -> i64| Cell(std::array::from_fn(|axis| pick(a.0[axis], b.0[axis])));

@@ -9,12 +9,14 @@ use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::entities::{Kinds, Live};
-use super::freezing::{Area, Frozen};
+use super::freezing::{Area, Depot, Frozen};
 use super::joints::Joints;
 use super::navigation::Tiles;
 use super::regions::Regions;
+use super::sources::{Recipe, Sources};
 use super::touching::Touching;
 use super::{Entity, Event, Halt, Player, Random};
+use super::{GameKind, WorldError};
 use crate::content::{Library, SceneCamera, Settings, Spawn};
 use crate::physics::{JointId, Lanes, Link};
 
@@ -52,6 +54,7 @@ pub(crate) struct Stage {
     pub camera_mount: Option<(EntityId, DVec3)>,
     pub templates: BTreeMap<String, Spawn>,
     pub player: Option<Spawn>,
+    pub recipe: Recipe,
 }
 
 /// The part of the world that is small enough to copy and to hash whole.
@@ -86,6 +89,12 @@ pub(crate) struct DebugLine {
 }
 
 impl State {
+    /// Takes `count` ids in a row, and returns the first.
+    pub fn take_ids(&mut self, count: u64) -> u64 {
+        self.last_id += count;
+        self.last_id - count + 1
+    }
+
     pub fn new(seed: u64) -> Self {
         Self {
             tick: 0,
@@ -104,11 +113,13 @@ impl State {
 }
 
 impl World {
-    pub(super) fn empty(stage: Arc<Stage>, state: State, library: Library, controls: Controls) -> Self {
+    pub(super) fn empty(stage: Arc<Stage>, state: State, library: Library, game: GameKind) -> Result<Self, WorldError> {
         let kinds = Kinds::new(library);
-        Self {
+        let depot = Depot::new(kinds.clone(), stage.settings.cell_size);
+        let sources = Sources::new(&stage, (game.generator)(), &kinds, &depot)?;
+        Ok(Self {
             live: Live::new(stage.settings.cell_size),
-            frozen: Frozen::new(stage.settings.cell_size, &kinds),
+            frozen: Frozen::new(stage.settings.cell_size, depot, sources.into()),
             stage,
             state,
             touching: Touching::default(),
@@ -117,10 +128,10 @@ impl World {
             kinds,
             tiles: Tiles::default(),
             halt: None,
-            controls,
+            controls: (game.controls)(),
             may_have_strays: true,
             identity: Arc::default(),
-        }
+        })
     }
 
     /// About what the live entities take in memory, with the solver's share.
@@ -156,12 +167,6 @@ impl World {
             self.regions.pending.joints.insert(joint);
         }
         joints
-    }
-
-    /// Takes `count` ids in a row, and returns the first.
-    pub(super) fn take_ids(&mut self, count: u64) -> u64 {
-        self.state.last_id += count;
-        self.state.last_id - count + 1
     }
 
     /// Metres along gravity from the origin. Without gravity nothing is deep.

@@ -1,4 +1,4 @@
-//! Casting rays and shapes. They see live, solid entities, and pass through sensors.
+//! Casting rays and shapes. They see terrain and live, solid entities, and pass through sensors.
 
 use farfield_shm::wire::EntityId;
 use glam::{DQuat, DVec3};
@@ -65,6 +65,11 @@ impl World {
         self.cast(Some(&Solid::of_shape(shape).map_err(WorldError::Invalid)?), rotation, ray)
     }
 
+    /// The height of the terrain, where there is any.
+    pub fn terrain_height(&self, x: f64, z: f64) -> Option<f64> {
+        self.frozen.sources.terrain()?.height_at(x, z)
+    }
+
     fn cast(&mut self, solid: Option<&Solid>, rotation: DQuat, ray: Ray) -> Result<Option<Hit>, WorldError> {
         check_point("the ray's origin", ray.origin)?;
         if !(0.0..=MAX_REACH).contains(&ray.reach) {
@@ -75,12 +80,15 @@ impl World {
             direction.ok_or_else(|| WorldError::Invalid("a ray's direction must be finite and not zero".into()))?;
         let probe = Probe { solid, from: Pose { position: ray.origin, rotation }, direction, reach: ray.reach };
 
+        let land = self.frozen.sources.land.as_ref().map(|land| land.cast(&probe)).transpose()?.flatten();
         let targets = self.live.solids_along(&probe);
         let targets =
             targets.filter(|target| Some(target.entity.id) != ray.ignore && !target.entity.kind.blueprint.sensor);
         let impacts = targets
             .filter_map(|target| Some((target.entity.id, probe.cast(target.solid.as_ref()?, target.entity.pose())?)));
-        let first = impacts.min_by(|(a, at_a), (b, at_b)| at_a.distance.total_cmp(&at_b.distance).then(a.cmp(b)));
+        let first = impacts
+            .chain(land.map(|impact| (EntityId::NONE, impact)))
+            .min_by(|(a, at_a), (b, at_b)| at_a.distance.total_cmp(&at_b.distance).then(a.cmp(b)));
         Ok(first.map(|(entity, Impact { distance, point, normal })| Hit { entity, distance, point, normal }))
     }
 }

@@ -20,7 +20,7 @@ impl World {
             return Err(WorldError::NameTaken(name.clone()));
         }
         let kind = self.kinds.of(&spawn.blueprint)?;
-        let id = EntityId(self.take_ids(1));
+        let id = EntityId(self.state.take_ids(1));
         self.deepen(spawn.position);
         self.enter(Entity::new(id, kind, &spawn));
         Ok(id)

@@ -40,7 +40,7 @@ impl World {
         WorldError::unless(can_hold, "one end of a joint must be dynamic, and neither may have the body \"none\"")?;
 
         let link = Link::new(joint, (body.id, body.pose()), base.map(|base| (base.id, base.pose())));
-        let id = JointId(self.take_ids(1));
+        let id = JointId(self.state.take_ids(1));
         self.relink(id, Some(link));
         Ok(id)
     }

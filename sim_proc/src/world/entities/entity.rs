@@ -96,6 +96,13 @@ impl Entity {
         }
     }
 
+    /// Copy `index` of a repeat, of which this is the first.
+    pub fn copy(&self, index: u64, position: DVec3) -> Self {
+        let mut copy = Self { id: EntityId(self.id.0 + index), ..self.clone() };
+        copy.motion.pose.position = position;
+        copy
+    }
+
     pub fn pose(&self) -> Pose {
         self.motion.pose
     }
@@ -128,7 +135,7 @@ impl Entity {
 
     /// Its solid, stretched. This may allocate.
     pub fn solid(&self) -> Option<Solid> {
-        self.kind.solid.as_ref().map(|solid| solid.stretched(self.stretch, self.kind.blueprint.mass))
+        self.kind.solid.as_ref().map(|solid| solid.stretched(self.stretch))
     }
 
     /// Holds its solid and its art.
@@ -140,6 +147,11 @@ impl Entity {
     pub fn radius(&self) -> f64 {
         let local = self.local_extent();
         local.min.abs().max(local.max.abs()).length()
+    }
+
+    /// Metres from its position to the farthest place where it draws, lights or collides.
+    pub fn reach(&self) -> f64 {
+        self.radius().max(self.kind.blueprint.light.map_or(0.0, |light| light.range.into()))
     }
 
     fn local_extent(&self) -> Extent {

@@ -1,27 +1,31 @@
 //! The table of frozen entities.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use farfield_shm::coords::CellSize;
+use farfield_shm::coords::{Cell, CellSize};
 use farfield_shm::wire::EntityId;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Depot, Index, Page, Parcel, Sleeper};
+use super::{Depot, Index, Need, Page, Parcel, Receipt, Sleeper, Taken};
 use crate::content::Extent;
-use crate::world::entities::Kinds;
-use crate::world::{Entity, Halt, Span};
+use crate::limits::MAX_REACHED_TILES;
+use crate::world::{Entity, Halt, Sources, Span};
 
-#[derive(Debug)]
 pub(crate) struct Frozen {
     cell_size: CellSize,
     pub depot: Arc<Depot>,
+    pub sources: Arc<Sources>,
+    /// Copied when it is changed while a snapshot shares it.
+    taken: Arc<Taken>,
+    /// Where parcels or pristine cells have come or gone, once a publisher has asked to be told.
+    unpublished: Option<BTreeSet<Span>>,
     index: Index,
     parcels: u64,
     entities: u64,
     set_aside: u64,
     digest: u64,
-    /// Copies of the frozen entities that have a name or a player, which can be read at any time.
+    /// Copies of the frozen entities that have a name, a player or a sun, which can be read at any time.
     tracked: BTreeMap<EntityId, Entity>,
     names: BTreeMap<Arc<str>, EntityId>,
 }
@@ -33,27 +37,41 @@ impl Sleeper {
 }
 
 impl Frozen {
-    pub(in crate::world) fn new(cell_size: CellSize, kinds: &Kinds) -> Self {
-        let (index, tracked, names) = Default::default();
-        let depot = Depot::new(kinds.clone(), cell_size);
-        Self { cell_size, depot, index, parcels: 0, entities: 0, set_aside: 0, digest: 0, tracked, names }
+    pub(in crate::world) fn new(cell_size: CellSize, depot: Arc<Depot>, sources: Arc<Sources>) -> Self {
+        let (taken, unpublished, index, tracked, names) = Default::default();
+        let (parcels, entities, set_aside, digest) = (0, 0, 0, 0);
+        Self {
+            cell_size,
+            depot,
+            sources,
+            taken,
+            unpublished,
+            index,
+            parcels,
+            entities,
+            set_aside,
+            digest,
+            tracked,
+            names,
+        }
     }
 
     pub fn parcels(&self) -> u64 {
         self.parcels
     }
 
+    /// Those in parcels, and those of pristine cells that can be counted without generating them.
     pub fn entities(&self) -> u64 {
-        self.entities
+        self.entities + self.sources.counted().saturating_sub(self.taken.counted())
     }
 
     pub fn set_aside(&self) -> u64 {
         self.set_aside
     }
 
-    /// The sum of the parcels' digests.
+    /// Covers the parcels, and which cells are pristine.
     pub fn digest(&self) -> u64 {
-        self.digest
+        self.digest.wrapping_add(self.taken.digest())
     }
 
     pub fn sleepers(&self) -> impl Iterator<Item = &Sleeper> {
@@ -65,12 +83,43 @@ impl Frozen {
     }
 
     /// Fills an empty table.
-    pub fn restore(&mut self, index: Index) {
+    pub fn restore(&mut self, index: Index, taken: Arc<Taken>) {
+        self.taken = taken;
         index.sleepers().for_each(|sleeper| self.count(sleeper));
         self.index = index;
     }
 
+    pub fn taken(&self) -> &Arc<Taken> {
+        &self.taken
+    }
+
+    pub fn is_taken(&self, cell: Cell) -> bool {
+        self.taken.get(cell).is_some()
+    }
+
+    /// See [`Taken::set`].
+    pub fn set_taken(&mut self, cell: Cell, receipt: Option<Receipt>) {
+        Arc::make_mut(&mut self.taken).set(cell, receipt);
+        self.note(Span::cell(cell));
+    }
+
+    /// The spans whose parcels have changed since the last call, and the cells that have been taken
+    /// or given back. The first call gives nothing.
+    pub fn take_unpublished(&mut self) -> BTreeSet<Span> {
+        self.unpublished.replace(BTreeSet::new()).unwrap_or_default()
+    }
+
+    fn note(&mut self, span: Span) {
+        self.unpublished.iter_mut().for_each(|spans| _ = spans.insert(span));
+    }
+
+    /// The parcels of exactly this span.
+    pub fn at(&self, span: Span) -> impl Iterator<Item = &Sleeper> {
+        self.index.overlapping(Span::cell(span.min)).filter(move |sleeper| sleeper.parcel.label.span == span)
+    }
+
     pub fn insert(&mut self, sleeper: Sleeper) {
+        self.note(sleeper.parcel.label.span);
         self.count(&sleeper);
         self.index.insert(sleeper);
     }
@@ -90,6 +139,7 @@ impl Frozen {
     }
 
     pub fn remove(&mut self, span: Span) -> Vec<Sleeper> {
+        self.note(span);
         let sleepers = self.index.remove(span);
         for sleeper in &sleepers {
             self.parcels -= 1;
@@ -112,16 +162,22 @@ impl Frozen {
         near.map(|sleeper| &sleeper.parcel).filter(move |parcel| parcel.label.extent.overlaps(area))
     }
 
+    /// The pristine cells in `area` that may hold anything. See [`Sources::cells_in`].
+    pub fn pristine_in(&self, area: Extent, limit: usize) -> impl Iterator<Item = Cell> {
+        self.sources.cells_in(area, limit).into_iter().filter(|&cell| !self.is_taken(cell))
+    }
+
     /// Visits the solid entities that overlap `area`, in a fixed order. It waits for those that are
     /// not in memory.
     pub fn for_each_solid(&self, area: Extent, mut visit: impl FnMut(&Entity)) -> Result<(), Halt> {
+        let mut visit_all = |entities: &[Entity]| {
+            entities.iter().filter(|entity| entity.is_solid() && entity.extent().overlaps(area)).for_each(&mut visit);
+        };
         for parcel in self.parcels_in(area) {
-            let contents = parcel.open()?;
-            contents
-                .entities
-                .iter()
-                .filter(|entity| entity.is_solid() && entity.extent().overlaps(area))
-                .for_each(&mut visit);
+            visit_all(&parcel.open()?.entities);
+        }
+        for cell in self.pristine_in(area.grown(self.sources.reach()), MAX_REACHED_TILES) {
+            visit_all(&self.sources.fill(cell, Need::Tick));
         }
         Ok(())
     }

@@ -11,6 +11,7 @@ mod memo;
 mod parcel;
 mod slot;
 mod sweep;
+mod taken;
 mod vault;
 
 pub(crate) use area::Area;
@@ -19,5 +20,6 @@ pub(crate) use frozen::Frozen;
 pub(crate) use index::{Index, Page, Sleeper};
 pub(crate) use memo::Memo;
 pub(crate) use parcel::Parcel;
+pub(crate) use taken::{Receipt, Taken};
 pub(crate) use vault::Holds;
 pub use vault::Vault;

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use farfield_shm::coords::Cell;
 use farfield_shm::wire::EntityId;
 use glam::DVec3;
 
 use super::parcel::Contents;
-use super::{Parcel, Sleeper};
+use super::{Need, Parcel, Receipt, Sleeper};
 use crate::world::touching::pair;
 use crate::world::{Entity, Event, Halt, Span, World};
 
@@ -22,6 +23,12 @@ impl World {
             let spans: Vec<_> = self.frozen.spans_in(area).filter(|&span| self.is_live(span)).collect();
             for span in spans {
                 self.frozen.remove(span).into_iter().try_for_each(|sleeper| self.wake(sleeper))?;
+            }
+            let pristine = self.frozen.pristine_in(area, usize::MAX);
+            for cell in pristine.filter(|&cell| self.is_live(Span::cell(cell))).collect::<Vec<_>>() {
+                if self.take_pristine(cell) {
+                    self.state.events.push(Event::Thawed { cell, ticks: self.state.tick });
+                }
             }
         }
         Ok(())
@@ -41,8 +48,7 @@ impl World {
         let contents = parcel.open()?;
         for entity in &contents.entities {
             self.frozen.untrack(entity.id);
-            self.disturb_place_of(entity);
-            self.enter(entity.clone());
+            self.revive(entity.clone());
         }
         for &(id, link) in &contents.joints {
             Arc::make_mut(&mut self.state.joints).insert(id, link);
@@ -50,6 +56,30 @@ impl World {
         }
         self.state.events.push(Event::Thawed { cell: parcel.label.span.min, ticks: self.state.tick - since });
         Ok(())
+    }
+
+    /// Makes a pristine cell's entities live, and says whether it has any.
+    pub(in crate::world) fn take_pristine(&mut self, cell: Cell) -> bool {
+        let sources = self.frozen.sources.clone();
+        let entities = sources.fill(cell, Need::Tick);
+        if entities.is_empty() {
+            return false;
+        }
+        sources.forget(cell);
+        self.frozen.set_taken(cell, Some(Receipt { digest: digest_of(&*entities), counted: sources.counted_in(cell) }));
+        for entity in Arc::unwrap_or_clone(entities) {
+            self.deepen(entity.position());
+            self.revive(entity);
+        }
+        true
+    }
+
+    fn revive(&mut self, entity: Entity) {
+        // While it was frozen it may have stood in a region as an obstacle.
+        if entity.is_movable() {
+            self.disturb_place_of(&entity);
+        }
+        self.enter(entity);
     }
 
     /// Freezes each group of entities that lies wholly outside the live area.
@@ -104,11 +134,34 @@ impl World {
                 touched.into_iter().for_each(|pair| _ = self.touching.remove(pair));
                 self.disturb_place_of(&entity);
             }
-            if entity.name.is_some() || players.contains(&id) {
+            if entity.name.is_some() || entity.kind.blueprint.is_sun() || players.contains(&id) {
                 self.frozen.track(entity.clone());
             }
             contents.entities.push(entity);
         }
-        self.frozen.insert(Sleeper { parcel: Parcel::new(span, contents, &self.frozen.depot), since: self.state.tick });
+        self.give_back_untouched(span, &mut contents);
+        if !contents.entities.is_empty() {
+            let parcel = Parcel::new(span, contents, &self.frozen.depot);
+            self.frozen.insert(Sleeper { parcel, since: self.state.tick });
+        }
     }
+
+    /// Drops a cell's generated entities if they are just as the sources would make them again.
+    fn give_back_untouched(&mut self, span: Span, contents: &mut Contents) {
+        let Some(receipt) = self.frozen.taken().get(span.min).filter(|_| span.min == span.max) else { return };
+        let sources = self.frozen.sources.clone();
+        let is_needed = |id| {
+            self.frozen.tracked(id).is_some()
+                || contents.joints.iter().any(|(_, link)| link.ends().any(|end| end == id))
+        };
+        let generated = || contents.entities.iter().filter(|entity| sources.made(entity.id));
+        if digest_of(generated()) == receipt.digest && !generated().any(|entity| is_needed(entity.id)) {
+            contents.entities.retain(|entity| !sources.made(entity.id));
+            self.frozen.set_taken(span.min, None);
+        }
+    }
+}
+
+fn digest_of<'a>(entities: impl IntoIterator<Item = &'a Entity>) -> u64 {
+    entities.into_iter().map(Entity::digest).fold(0, u64::wrapping_add)
 }

@@ -7,6 +7,7 @@ use farfield_shm::wire::EntityId;
 
 use super::{RegionId, Territory};
 use crate::content::Extent;
+use crate::limits::MAX_LOOK_AHEAD;
 use crate::physics::Region;
 use crate::world::{Entity, Span, World};
 
@@ -27,7 +28,7 @@ impl World {
     pub(super) fn reach_of(&self, entity: &Entity) -> Span {
         let seconds = self.tick_seconds();
         let gain = (entity.acceleration + self.settings().gravity) * seconds;
-        let travel = 2.0 * (entity.motion.velocity + gain) * seconds;
+        let travel = (2.0 * (entity.motion.velocity + gain) * seconds).clamp_length_max(MAX_LOOK_AHEAD);
         Span::of(Extent::around(entity.position(), entity.radius() + MARGIN).swept(travel), self.claim_grid())
     }
 

@@ -1,9 +1,12 @@
-//! Makes solid all that a region's bodies could reach: fixed entities, and frozen ones.
+//! Makes solid all that a region's bodies could reach: fixed entities, frozen ones, and terrain.
 
 use rustc_hash::FxHashSet;
 
 use super::RegionId;
+use crate::content::Tile;
 use crate::physics::{Obstacle, ObstacleKey, Region};
+use crate::world::freezing::Need;
+use crate::world::sources::Land;
 use crate::world::{Entity, Halt, Span, World};
 
 impl World {
@@ -37,6 +40,9 @@ impl World {
                 wanted.insert(put_entity(region, &resident.entity));
             }
             self.frozen.for_each_solid(area, |entity| _ = wanted.insert(put_entity(region, entity)))?;
+            if let Some(land) = &self.frozen.sources.land {
+                wanted.extend(land.tiles_in(area).map(|tile| put_tile(region, land, tile)));
+            }
         }
         if is_stale {
             territory.region.retain_obstacles(|key| wanted.contains(&key));
@@ -49,5 +55,13 @@ fn put_entity(region: &mut Region, entity: &Entity) -> ObstacleKey {
     let key = ObstacleKey::Entity(entity.id);
     let obstacle = || Some(Obstacle { blueprint: &entity.kind.blueprint, solid: entity.solid()?, pose: entity.pose() });
     region.put_obstacle(key, entity.stamp(), obstacle);
+    key
+}
+
+fn put_tile(region: &mut Region, land: &Land, tile: Tile) -> ObstacleKey {
+    let key = ObstacleKey::Tile([tile.x, tile.z]);
+    let obstacle =
+        || land.solid(tile, Need::Tick).map(|(solid, pose)| Obstacle { blueprint: &land.blueprint, solid, pose });
+    region.put_obstacle(key, 0, obstacle);
     key
 }

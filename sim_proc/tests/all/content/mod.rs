@@ -23,7 +23,7 @@ use farfield_sim::content::Library;
 use glam::{DVec2, DVec3};
 
 /// A folder of samples, or `None` after saying that the test is skipped.
-fn samples(folder: &str) -> Option<PathBuf> {
+pub fn samples(folder: &str) -> Option<PathBuf> {
     let found = std::env::var_os("FARFIELD_SAMPLES").map(|root| PathBuf::from(root).join(folder));
     let found = found.filter(|path| path.is_dir());
     if found.is_none() {

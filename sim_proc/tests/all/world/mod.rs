@@ -6,10 +6,12 @@ mod characters;
 mod events;
 mod freezing;
 mod games;
+mod generated;
 mod joints;
 mod navigation;
 mod regions;
 mod restoring;
+mod terrain;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};

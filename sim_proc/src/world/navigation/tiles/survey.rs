@@ -39,7 +39,7 @@ impl Piece {
     }
 
     pub fn solid(&self) -> Solid {
-        self.unstretched.stretched(self.stretch, None)
+        self.unstretched.stretched(self.stretch)
     }
 }
 

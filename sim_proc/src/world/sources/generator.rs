@@ -1,0 +1,97 @@
+//! A game's own way of filling cells.
+
+use std::collections::BTreeMap;
+
+use farfield_shm::coords::{Cell, CellSize, WorldPosition};
+use farfield_shm::wire::EntityId;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::content::{Extent, Ground, Spawn};
+use crate::limits::{MAX_COORDINATE, MAX_SCATTER_PER_CELL};
+use crate::world::entities::Kinds;
+use crate::world::state::Stage;
+use crate::world::{Entity, Random, Span, WorldError};
+
+/// Fills cells as they are needed. A cell that nothing disturbs is never stored, but filled again,
+/// so the function must give the same entities every time, on any thread.
+#[derive(Clone, Copy, Debug)]
+pub struct Generator {
+    pub(super) area: Extent,
+    pub(super) reach: f64,
+    fill: fn(&mut Plot<'_>),
+}
+
+/// One cell, for a [`Generator`] to fill.
+pub struct Plot<'a> {
+    cell: Cell,
+    random: Random,
+    entities: Vec<Entity>,
+    reach: f64,
+    stage: &'a Stage,
+    kinds: &'a Kinds,
+    ground: Option<&'a Ground>,
+}
+
+impl Generator {
+    /// Has `fill` fill each cell that overlaps `area`, which may be infinite. No entity may draw,
+    /// light or collide farther than `reach` metres from its position.
+    pub fn new(area: Extent, reach: f64, fill: fn(&mut Plot<'_>)) -> Self {
+        let world = Extent::around(glam::DVec3::ZERO, MAX_COORDINATE);
+        Self { area: Extent { min: area.min.max(world.min), max: area.max.min(world.max) }, reach, fill }
+    }
+
+    pub(super) fn cells(self, area: Extent, size: CellSize) -> impl Iterator<Item = Cell> {
+        let shared = Extent { min: area.min.max(self.area.min), max: area.max.min(self.area.max) };
+        (!shared.is_empty()).then(|| Span::of(shared, size)).into_iter().flat_map(Span::cells)
+    }
+
+    pub(super) fn run(self, cell: Cell, stage: &Stage, kinds: &Kinds, ground: Option<&Ground>) -> Vec<Entity> {
+        let random = Random::new(xxh3_64_with_seed(bytemuck::bytes_of(&cell), stage.seed));
+        let mut plot = Plot { cell, random, entities: Vec::new(), reach: self.reach, stage, kinds, ground };
+        if Span::of(self.area, stage.settings.cell_size).contains(Span::cell(cell)) {
+            (self.fill)(&mut plot);
+        }
+        plot.entities
+    }
+}
+
+impl Plot<'_> {
+    /// The cell.
+    pub fn cell(&self) -> Cell {
+        self.cell
+    }
+
+    /// The cell's corners, in metres.
+    pub fn extent(&self) -> Extent {
+        Span::cell(self.cell).extent(self.stage.settings.cell_size)
+    }
+
+    /// Random numbers that follow from the world's seed and the cell alone.
+    pub fn random(&mut self) -> &mut Random {
+        &mut self.random
+    }
+
+    /// The scene's `[template.NAME]` tables.
+    pub fn templates(&self) -> &BTreeMap<String, Spawn> {
+        &self.stage.templates
+    }
+
+    /// The height of the terrain, where there is any.
+    pub fn terrain_height(&self, x: f64, z: f64) -> Option<f64> {
+        self.ground?.height_at(x, z)
+    }
+
+    /// Adds an entity, whose position must be in the cell. It can't have a name. A dynamic one that
+    /// is at rest sleeps until it is disturbed.
+    pub fn add(&mut self, spawn: Spawn) -> Result<(), WorldError> {
+        spawn.validate()?;
+        WorldError::at_most(self.entities.len() + 1, MAX_SCATTER_PER_CELL as usize, "generated entities in a cell")?;
+        WorldError::unless(spawn.name.is_none(), "a generated entity can't have a name")?;
+        let is_inside = self.stage.settings.cell_size.cell_of(WorldPosition(spawn.position)) == self.cell;
+        WorldError::unless(is_inside, "a generated entity's position must be in the plot's cell")?;
+        let entity = Entity::new(EntityId::NONE, self.kinds.of(&spawn.blueprint)?, &spawn);
+        WorldError::unless(entity.reach() <= self.reach, "a generated entity reaches farther than its generator says")?;
+        self.entities.push(entity);
+        Ok(())
+    }
+}

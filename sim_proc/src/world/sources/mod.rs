@@ -1,0 +1,214 @@
+//! Content that is worked out cell by cell when it is needed, and so costs nothing until then: large
+//! repeats, scatters, a game's own generator, and terrain.
+//!
+//! All of it is a pure function of the scene and the seed. Any thread may ask for any part.
+
+mod generator;
+mod land;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use farfield_shm::coords::{Cell, CellSize};
+use farfield_shm::wire::{BlobId, EntityId};
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+pub use generator::{Generator, Plot};
+pub(crate) use land::Land;
+
+use super::entities::Kinds;
+use super::freezing::{Depot, Memo, Need};
+use super::state::Stage;
+use super::{Entity, Span, WorldError};
+use crate::content::{Body, Extent, Ground, Placement, Scatter, Spawn, Terrain};
+
+/// Set in the ids of scattered and generated entities, which no counter gives out.
+const GENERATED: u64 = 1 << 63;
+
+/// The scene's share of the sources, as a save holds it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Recipe {
+    pub terrain: Option<Terrain>,
+    pub scatters: Vec<Scatter>,
+    /// Each with the id of its first copy. The others follow in order.
+    pub repeats: Vec<(EntityId, Placement)>,
+}
+
+impl Recipe {
+    /// The blobs of the library that it needs.
+    pub fn blobs(&self) -> impl Iterator<Item = BlobId> {
+        let repeated = self.repeats.iter().map(|(_, placement)| &placement.spawn);
+        let spawns = self.scatters.iter().flat_map(Scatter::kinds).chain(repeated);
+        spawns.filter_map(|spawn| spawn.blueprint.model).chain(self.terrain.as_ref().and_then(Terrain::blob))
+    }
+}
+
+pub(crate) struct Sources {
+    stage: Arc<Stage>,
+    kinds: Kinds,
+    generator: Option<Generator>,
+    pub land: Option<Land>,
+    /// What the entities of each repeat, and of each kind in each scatter, are copies of.
+    repeated: Vec<Entity>,
+    scattered: Vec<Vec<Entity>>,
+    reach: f64,
+    cells: Memo<Cell, Vec<Entity>>,
+}
+
+impl Sources {
+    pub(super) fn new(
+        stage: &Arc<Stage>,
+        generator: Option<Generator>,
+        kinds: &Kinds,
+        depot: &Arc<Depot>,
+    ) -> Result<Self, WorldError> {
+        let Recipe { terrain, scatters, repeats } = &stage.recipe;
+        let original = |id, spawn: &Spawn| -> Result<_, WorldError> {
+            Ok(Entity { name: None, ..Entity::new(id, kinds.of(&spawn.blueprint)?, spawn) })
+        };
+        let repeated: Vec<_> =
+            repeats.iter().map(|(id, placement)| original(*id, &placement.spawn)).collect::<Result<_, _>>()?;
+        let scattered =
+            scatters.iter().map(|scatter| scatter.kinds().map(|spawn| original(EntityId::NONE, spawn)).collect());
+        let reaches = repeated.iter().map(Entity::reach).chain(scatters.iter().map(Scatter::reach));
+        Ok(Self {
+            stage: stage.clone(),
+            kinds: kinds.clone(),
+            generator,
+            land: terrain.as_ref().map(|terrain| Land::open(terrain, &kinds.library, depot)).transpose()?,
+            reach: reaches.chain(generator.map(|generator| generator.reach)).fold(0.0, f64::max),
+            scattered: scattered.collect::<Result<_, _>>()?,
+            repeated,
+            cells: Memo::new(depot, |entities| size_of_val(&entities[..]) as u64),
+        })
+    }
+
+    fn cell_size(&self) -> CellSize {
+        self.stage.settings.cell_size
+    }
+
+    fn repeats(&self) -> impl Iterator<Item = &Placement> {
+        self.stage.recipe.repeats.iter().map(|(_, placement)| placement)
+    }
+
+    fn scatters(&self) -> impl Iterator<Item = &Scatter> {
+        self.stage.recipe.scatters.iter()
+    }
+
+    pub fn terrain(&self) -> Option<&Ground> {
+        self.land.as_ref().map(Land::ground)
+    }
+
+    /// No entity draws, lights or collides farther than this many metres from its position.
+    pub fn reach(&self) -> f64 {
+        self.reach
+    }
+
+    /// How many entities the sources that can tell beforehand hold: the repeats and bounded scatters.
+    pub fn counted(&self) -> u64 {
+        self.repeats()
+            .map(Placement::copies)
+            .chain(self.scatters().filter_map(Scatter::total))
+            .fold(0, u64::saturating_add)
+    }
+
+    /// One cell's share of [`counted`](Self::counted).
+    pub fn counted_in(&self, cell: Cell) -> u64 {
+        let (size, ground) = (self.cell_size(), self.terrain());
+        let bounded = self.scatters().filter(|scatter| scatter.total().is_some());
+        let scattered = bounded.map(|scatter| scatter.count(cell, size, self.stage.seed, ground) as u64);
+        self.repeats().map(|repeat| repeat.count_in(cell, size, ground)).chain(scattered).sum()
+    }
+
+    /// How many entities there are, unless some source can't tell.
+    pub fn bounded_count(&self) -> Option<u64> {
+        let can_tell = self.generator.is_none() && self.scatters().all(|scatter| scatter.total().is_some());
+        can_tell.then(|| self.counted())
+    }
+
+    /// Whether these cells may hold any entity. It is quick for a span of any size.
+    pub fn may_hold(&self, span: Span) -> bool {
+        let area = self.inside(span);
+        self.may_hold_bounded(span)
+            || self.generator.is_some_and(|generator| generator.area.overlaps(area))
+            || self.scatters().any(|scatter| scatter.total().is_none() && self.scatters_in(scatter, area))
+    }
+
+    /// As [`may_hold`](Self::may_hold), for the sources that are [counted](Self::counted).
+    pub fn may_hold_bounded(&self, span: Span) -> bool {
+        let area = self.inside(span);
+        self.repeats().any(|repeat| repeat.cells(area, self.cell_size(), self.terrain()).next().is_some())
+            || self.scatters().any(|scatter| scatter.total().is_some() && self.scatters_in(scatter, area))
+    }
+
+    fn scatters_in(&self, scatter: &Scatter, area: Extent) -> bool {
+        scatter.extent_under(area, self.terrain()).is_some_and(|extent| extent.overlaps(area))
+    }
+
+    /// The extent of a span, without the faces that belong to the next cells.
+    fn inside(&self, span: Span) -> Extent {
+        let extent = span.extent(self.cell_size());
+        Extent { max: extent.max.map(f64::next_down), ..extent }
+    }
+
+    /// The cells in `area` that may hold any entity. Each source gives at most `limit`.
+    pub fn cells_in(&self, area: Extent, limit: usize) -> BTreeSet<Cell> {
+        let (size, ground) = (self.cell_size(), self.terrain());
+        let repeated = self.repeats().flat_map(|repeat| repeat.cells(area, size, ground).take(limit));
+        let scattered = self.scatters().flat_map(|scatter| scatter.cells(area, size, ground).take(limit));
+        let generated = self.generator.into_iter().flat_map(|generator| generator.cells(area, size).take(limit));
+        repeated.chain(scattered).chain(generated).collect()
+    }
+
+    /// Whether an entity came from here.
+    pub fn made(&self, id: EntityId) -> bool {
+        let is_copy = |(first, placement): &(EntityId, Placement)| id.0.wrapping_sub(first.0) < placement.copies();
+        id.0 & GENERATED != 0 || self.stage.recipe.repeats.iter().any(is_copy)
+    }
+
+    /// The entities whose positions are in a cell, as they are before anything has touched them.
+    pub fn fill(&self, cell: Cell, need: Need) -> Arc<Vec<Entity>> {
+        self.cells.get(cell, Span::cell(cell).extent(self.cell_size()), need, || self.generate(cell))
+    }
+
+    /// Whether [`fill`](Self::fill) has a cell at hand. Nothing that a tick computes may depend on it.
+    pub fn is_resident(&self, cell: Cell) -> bool {
+        self.cells.resident(cell).is_some()
+    }
+
+    /// Lets go of a cell whose entities are now in the world.
+    pub fn forget(&self, cell: Cell) {
+        self.cells.forget(cell);
+    }
+
+    fn generate(&self, cell: Cell) -> Vec<Entity> {
+        let (size, ground, seed) = (self.cell_size(), self.terrain(), self.stage.seed);
+        let mut entities = Vec::new();
+        for (scatter, originals) in self.scatters().zip(&self.scattered) {
+            entities.extend(scatter.cell(cell, size, seed, ground).map(|one| {
+                let mut entity = Entity { stretch: one.scale, color: one.color, ..originals[one.kind].clone() };
+                (entity.motion.pose.position, entity.motion.pose.rotation) = (one.position, one.rotation);
+                entity
+            }));
+        }
+        if let Some(generator) = self.generator {
+            entities.extend(generator.run(cell, &self.stage, &self.kinds, ground));
+        }
+        // Each cell's ids run on from its hash, so two cells' ids meet with a chance of about 1 in 10^15.
+        let first = xxh3_64(bytemuck::bytes_of(&cell));
+        for (index, entity) in (0..).zip(&mut entities) {
+            entity.id = EntityId(GENERATED | first.wrapping_add(index));
+            // Props lie still until they are disturbed, so that merely passing by stores nothing.
+            let is_still = entity.motion.is_at_rest() && entity.acceleration == DVec3::ZERO;
+            entity.asleep = entity.kind.blueprint.body == Body::Dynamic && entity.kind.blueprint.can_sleep && is_still;
+        }
+        for (repeat, first) in self.repeats().zip(&self.repeated) {
+            entities.extend(repeat.copies_in(cell, size, ground).map(|(index, position)| first.copy(index, position)));
+        }
+        entities.shrink_to_fit();
+        entities
+    }
+}
