@@ -30,7 +30,7 @@ pub(super) fn cube() -> MeshData {
 pub(super) fn cylinder() -> MeshData {
     let strip = |from: [f64; 2], to: [f64; 2], normal| [from, to].map(|at| Ring { at: at.into(), normal }).to_vec();
     let bottom = strip([0.0, -0.5], [0.5, -0.5], DVec2::NEG_Y);
-    lathe(&[bottom, strip([0.5, -0.5], [0.5, 0.5], DVec2::X), strip([0.5, 0.5], [0.0, 0.5], DVec2::Y)], 0.5, 1)
+    lathe(&[bottom, strip([0.5, -0.5], [0.5, 0.5], DVec2::X), strip([0.5, 0.5], [0.0, 0.5], DVec2::Y)], 0.5)
 }
 
 /// A capsule, or a sphere if `height` is twice `radius`.
@@ -49,7 +49,7 @@ pub(super) fn capsule(radius: f64, height: f64) -> MeshData {
     if waist > 0.0 {
         strips.push(vec![ring(0, -waist), ring(0, waist)]);
     }
-    lathe(&strips, radius, 2)
+    lathe(&strips, radius)
 }
 
 /// A point of a profile, as distance from the axis and height.
@@ -59,9 +59,9 @@ struct Ring {
     normal: DVec2,
 }
 
-/// Sweeps profiles that run from bottom to top about Y. The surface curves with `radius` in one or
-/// two directions (`curvatures`), which gives each level's error.
-fn lathe(strips: &[Vec<Ring>], radius: f64, curvatures: u8) -> MeshData {
+/// Sweeps profiles that run from bottom to top about Y. A level's error is twice the sag of its
+/// facets on a curve of `radius`: a sphere sags in two directions, and a cylinder on both sides.
+fn lathe(strips: &[Vec<Ring>], radius: f64) -> MeshData {
     let mut mesh = MeshData::default();
     for ring in strips.iter().flatten() {
         for segment in 0..SEGMENTS {
@@ -72,7 +72,7 @@ fn lathe(strips: &[Vec<Ring>], radius: f64, curvatures: u8) -> MeshData {
         }
     }
     mesh.indices = lathe_indices(strips, 1);
-    let error = |stride| f64::from(curvatures) * radius * (1.0 - libm::cos(PI * stride as f64 / SEGMENTS as f64));
+    let error = |stride| 2.0 * radius * (1.0 - libm::cos(PI * stride as f64 / SEGMENTS as f64));
     mesh.coarser = [2, 4, 8].map(|stride| (error(stride) as f32, lathe_indices(strips, stride))).into();
     mesh
 }

@@ -8,6 +8,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::camera::CameraKeys;
 use super::entity::{EntityReader, Templates};
+use super::syntax::syntax_error;
 use super::unsupported::{no_spaces, require_format, require_native};
 use super::{Placement, Repeat, Scene, lint};
 use crate::content::invalid::{at_most, require, suggest};
@@ -41,22 +42,6 @@ pub(super) fn parse(text: &str, name: &Path, folder: &Path) -> Result<Scene, Sce
     scene.warnings.extend((count > MAX_WARNINGS).then(|| format!("and {} more warnings", count - MAX_WARNINGS)));
     scene.sources = reader.sources;
     Ok(scene)
-}
-
-fn syntax_error(error: &toml::de::Error, text: &str, name: &Path) -> SceneError {
-    let span = error.span().unwrap_or(0..0);
-    let line = text[..text.floor_char_boundary(span.start)].rsplit('\n').next().unwrap_or_default();
-    let marked = text.get(span.clone()).unwrap_or_default();
-    let cure = if error.message().contains("duplicate key") {
-        "give each key and each [table] once; every entity starts with its own [[entity]]"
-    } else if line.contains('\\') || marked.contains('\\') {
-        "write paths with /, or in single quotes"
-    } else if line.contains(['“', '”', '‘', '’']) || marked.contains(['“', '”', '‘', '’']) {
-        "use plain quotes (\"), not typographic ones"
-    } else {
-        "write `key = value`, with text in quotes, arrays as [1, 2, 3] and tables as { key = value }"
-    };
-    SceneError::new(name, &format!("it is not valid TOML: {}", error.message()), cure).at(text, span)
 }
 
 fn read_scene(root: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Scene, Invalid> {

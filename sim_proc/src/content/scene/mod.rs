@@ -11,6 +11,7 @@ mod report;
 mod settings;
 mod shape_keys;
 mod subject;
+mod syntax;
 mod unsupported;
 
 use std::collections::BTreeMap;

@@ -55,11 +55,13 @@ impl SceneError {
         let to = text.floor_char_boundary((start + EXCERPT_REACH).min(line_end));
         let end = text.floor_char_boundary(span.end.clamp(start, to));
         let [before, marked, after] = [from..start, start..end, end..to].map(|part| printable(&text[part]));
+        // A fault at the end of a line needs something to point at.
+        let marked = if marked.is_empty() && after.is_empty() { " ".to_owned() } else { marked };
         self.0.excerpt = Some(Excerpt {
             line: text[..start].matches('\n').count() + 1,
             column: text[line_start..start].chars().count() + 1,
             marked: before.len()..before.len() + marked.len(),
-            text: format!("{before}{marked}{after} "),
+            text: format!("{before}{marked}{after}"),
         });
         self
     }

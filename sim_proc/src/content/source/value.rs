@@ -200,7 +200,9 @@ impl FromValue for f32 {
 impl FromValue for u32 {
     fn from_value(value: Value<'_>) -> Result<Self, Invalid> {
         let whole = value.as_number().filter(|&number| f64::from(number as u32) == number);
-        whole.map(|number| number as u32).ok_or_else(|| value.not("a whole number", "use one from 0 to 4294967295"))
+        whole
+            .map(|number| number as u32)
+            .ok_or_else(|| value.not("a whole number", "write one from 0 to 4294967295, without quotes"))
     }
 }
 

@@ -45,6 +45,10 @@ fn a_bad_key_of_an_entity_is_placed_and_explained() {
         ("position = [1, 2, 3", "not valid TOML"),
         ("shape = 2", "each key"),
         ("model = \"C:\\models\\a.glb\"", "write paths with /"),
+        ("mass = 1\rdrag = 1", "not CR alone"),
+        ("mass\u{a0}= 1", "no-break"),
+        ("name = “a”", "plain quotes"),
+        ("position = [−1, 0, 0]", "plain minus"),
         ("space = 'station'", "not supported by this version"),
     ];
     assert_refused("[[entity]]\nname = 'first'\nshape.box = 1\n\n[[entity]]\nshape = { sphere = 1 }\n", &cases);
