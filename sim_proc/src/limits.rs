@@ -119,6 +119,27 @@ pub const MAX_TILE_CACHE_BYTES: usize = 16 << 20;
 /// Tiles that may wait to be made ahead of need. Any more are made when they are needed.
 pub const MAX_TILES_AHEAD: usize = 4_096;
 
+// What is shown.
+
+/// Entities that aren't live, in a world that is shown whole even while it has no view.
+pub const SMALL_WORLD_ENTITIES: u64 = 32_768;
+/// Cells that they may lie in when the world begins.
+pub const SMALL_WORLD_CELLS: usize = 1024;
+/// Cells' widths from a view within which content that is generated without bounds is shown.
+pub const ENDLESS_HORIZON_CELLS: f64 = 24.0;
+/// Figures that one proxy draws as they are, for being large. Any more are merged like the rest.
+pub const MAX_PROXY_LANDMARKS: usize = 256;
+/// Lights in one proxy. Those that reach farthest are kept.
+pub const MAX_PROXY_LIGHTS: usize = 32;
+/// Bytes on disk of the proxies that are kept for later, though no view needs them yet.
+pub const MAX_SPARE_PROXY_BYTES: u64 = 512 << 20;
+/// The most detail that a view gets of terrain without bounds, about three times a 4K screen's.
+pub const MAX_ENDLESS_TERRAIN_DETAIL: f64 = 4096.0;
+/// Of the finest tiles of such terrain, the widths within which a view that asks for more gets every one.
+pub const FULL_TERRAIN_TILES: f64 = 8.0;
+/// Metres from a view to which such terrain is shown, at least. From high up it is more.
+pub const TERRAIN_HORIZON: f64 = 100_000.0;
+
 // History and the host.
 
 /// Seconds of simulating after which a checkpoint is due: about what a recovery has to replay.

@@ -112,7 +112,7 @@ impl Host {
         history: Option<Keeping>,
         lifeline: Lifeline,
     ) -> Result<Self, Failure> {
-        let (publisher, scenery) = publish::open(writer.blobs());
+        let (publisher, scenery) = publish::open(writer.blobs(), args.memory_budget.for_scenery());
         let server = Server::start(writer.take_listener(), Arc::clone(&run.stage().scene));
         Ok(Self {
             run,

@@ -1,12 +1,14 @@
 //! An entity as it is drawn.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use bytemuck::bytes_of;
 use farfield_shm::coords::{Cell, CellSize, WorldPosition};
-use farfield_shm::wire::{self, Bounds, EntityId, Instance, Look};
+use farfield_shm::wire::{self, EntityId, Instance, Look};
 use glam::{DVec3, Vec3};
 
-use crate::content::{Extent, LightKind};
+use crate::content::{Extent, LightKind, Piece};
 use crate::physics::Pose;
 use crate::world::{Entity, Kind};
 
@@ -48,11 +50,15 @@ impl Figure {
         Instance {
             id: self.id,
             rotation: self.pose.rotation.as_quat().to_array(),
-            scale: self.kind.art.as_ref().map_or(Vec3::ONE, |(_, art)| art.scale) * self.stretch,
+            scale: self.scale(),
             color: self.color.extend(1.0).to_array().map(channel),
             discontinuity: self.discontinuity,
             ..Instance::default()
         }
+    }
+
+    fn scale(&self) -> Vec3 {
+        self.kind.art.as_ref().map_or(Vec3::ONE, |(_, art)| art.scale) * self.stretch
     }
 
     fn local_extent(&self) -> Extent {
@@ -66,19 +72,26 @@ impl Figure {
         local.min.abs().max(local.max.abs()).length() as f32
     }
 
-    /// Holds what it draws and lights, from `corner`.
-    pub fn bounds(&self, corner: WorldPosition) -> Bounds {
-        let lit = self.kind.blueprint.light.map_or(0.0, |light| light.range.into());
-        let extent = self.pose.place(self.local_extent()).union(Extent::around(self.pose.position, lit));
-        Bounds {
-            min: WorldPosition(extent.min).offset_from(corner),
-            max: WorldPosition(extent.max).offset_from(corner),
-        }
+    /// Holds what it draws and lights.
+    pub fn extent(&self) -> Extent {
+        let lit = self.kind.blueprint.light.filter(|_| !self.is_sun()).map_or(0.0, |light| light.range.into());
+        self.pose.place(self.local_extent()).union(Extent::around(self.pose.position, lit))
+    }
+
+    /// Its part in a proxy whose origin is `origin`.
+    pub fn piece(&self, origin: WorldPosition) -> Option<Piece> {
+        let offset = WorldPosition(self.pose.position).offset_from(origin);
+        Some(Piece::instance(self.look()?.model, offset, self.pose.rotation.as_quat(), self.scale(), self.color))
     }
 
     /// Whether its light reaches everywhere, and so belongs in every packet.
     pub fn is_sun(&self) -> bool {
         self.kind.blueprint.light.is_some_and(|light| light.kind == LightKind::Directional)
+    }
+
+    /// Its light, if that is one that belongs in a node.
+    pub fn lamp(&self, size: CellSize) -> Option<wire::Light> {
+        self.light(size).filter(|_| !self.is_sun())
     }
 
     pub fn light(&self, size: CellSize) -> Option<wire::Light> {
@@ -101,6 +114,15 @@ impl Figure {
             discontinuity: self.discontinuity,
             ..wire::Light::default()
         })
+    }
+}
+
+/// Equal for figures that show alike.
+impl Hash for Figure {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write(bytes_of(&self.pose));
+        state.write(bytes_of(&[self.stretch, self.color]));
+        state.write_u64(self.kind.digest);
     }
 }
 

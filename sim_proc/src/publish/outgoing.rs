@@ -1,11 +1,15 @@
 //! What passes from the tick thread to the thread that publishes.
 
+use std::sync::Arc;
+
 use farfield_shm::coords::{Cell, CellSize};
 use farfield_shm::wire::control::View;
 use farfield_shm::wire::{BlobId, CellStatus, Encoder, EntityId, PacketInfo};
 
+use super::builder::Demand;
 use super::figure::Figure;
-use crate::content::Library;
+use super::still::Setting;
+use crate::world::{Parcel, Span};
 
 /// What a packet says about the run, beside the world.
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,14 +38,31 @@ pub struct Outgoing {
     pub(super) info: PacketInfo,
     /// The models that its inline instances name.
     pub(super) models: Vec<BlobId>,
+    /// Present when another world begins, with nothing in it before the changes.
+    pub(super) restart: Option<Setting>,
     pub(super) changes: Vec<Change>,
+    pub(super) demand: Demand,
+    /// How many entities are frozen, generated ones included.
+    pub(super) frozen: u64,
 }
 
 pub(super) enum Change {
-    /// Another world begins, with nothing in it.
-    Restart { cell_size: CellSize, library: Library },
-    /// An entity has come to rest.
+    /// A live entity has come to rest.
     Settled(Figure),
-    /// An entity that was at rest has stirred, or is gone.
+    /// One that was at rest has stirred, frozen or gone.
     Stirred { id: EntityId, cell: Cell },
+    /// These are now all the parcels of a span, and this is whether what is generated in its first
+    /// cell has become part of the world.
+    Frozen { span: Span, parcels: Vec<Arc<Parcel>>, is_taken: bool },
+}
+
+impl Change {
+    /// The cell whose stock it changes.
+    pub fn cell(&self, size: CellSize) -> Cell {
+        match *self {
+            Self::Settled(ref figure) => figure.cell(size),
+            Self::Frozen { span, .. } => span.min,
+            Self::Stirred { cell, .. } => cell,
+        }
+    }
 }

@@ -1,20 +1,19 @@
 //! The half of publishing that runs on the tick thread.
 
-use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 
-use farfield_shm::coords::{Cell, CellSize};
-use farfield_shm::wire::{ContainerKind, Encoder, EntityId, Group, Light, LightKind, PacketInfo};
+use farfield_shm::coords::WorldPosition;
+use farfield_shm::wire::{ContainerKind, Encoder, Group, Light, LightKind, PacketInfo};
 
+use super::builder::Demand;
 use super::figure::Figure;
-use super::moving::Moving;
 use super::outgoing::{Change, Outgoing, Status};
 use super::overlay::Overlay;
-use crate::world::{Entity, World};
+use super::shown::Shown;
+use super::still::Setting;
+use crate::world::{Span, World};
 
-/// Ticks for which an entity must go unchanged before it leaves the packet for a blob. Entities are
-/// also looked over this often, so that those that stop together cost one rewrite of their cell.
-const SETTLING_TICKS: u64 = 64;
 /// Info, environment, looks, instances, groups, lights, cameras, HUD, lines and cells.
 const SECTIONS: usize = 10;
 
@@ -23,28 +22,12 @@ const SECTIONS: usize = 10;
 pub struct Publisher {
     world: Weak<()>,
     shown: Shown,
+    /// The directional lights of frozen entities.
+    frozen_suns: Vec<Light>,
     overlay: Overlay,
     groups: Vec<Group>,
-    last_settled: u64,
-}
-
-/// How each entity is being shown.
-#[derive(Debug, Default)]
-struct Shown {
-    cell_size: CellSize,
-    /// By slot of the world's table.
-    places: Vec<Option<(EntityId, Place)>>,
-    /// The slots that are inline, and some that were since they were last looked over.
-    inline: Vec<u32>,
-    moving: Moving,
-    /// The inline lights, by slot.
-    lights: BTreeMap<u32, Light>,
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Place {
-    Inline { changed: u64 },
-    Still { cell: Cell },
+    /// Whether the last packet to be finished was [loading](PacketInfo::LOADING).
+    pub(super) is_loading: Arc<AtomicBool>,
 }
 
 impl Publisher {
@@ -53,17 +36,16 @@ impl Publisher {
     pub fn encode(&mut self, world: &mut World, status: &Status<'_>, outgoing: &mut Outgoing) {
         let (tick, cell_size) = (world.tick_count(), world.settings().cell_size);
         if self.world.as_ptr() != Arc::as_ptr(&world.identity) {
-            self.world = Arc::downgrade(&world.identity);
-            self.shown = Shown { cell_size, moving: Moving::new(cell_size), ..Shown::default() };
-            self.last_settled = tick;
+            (self.world, self.shown) = (Arc::downgrade(&world.identity), Shown::new(cell_size, tick));
+            self.frozen_suns.clear();
             world.live.unpublish_all();
-            outgoing.changes.push(Change::Restart { cell_size, library: world.library().clone() });
+            outgoing.restart = Some(Setting::of(world));
         }
         world.live.take_unpublished(|slot, entity| self.shown.update(slot, entity, tick, &mut outgoing.changes));
-        if tick >= self.last_settled + SETTLING_TICKS {
-            self.last_settled = tick;
-            self.shown.settle(world, &mut outgoing.changes);
-        }
+        // So that a picture of a paused world doesn't depend on which of its ticks had packets.
+        self.shown.settle(world, status.paused && !status.views.is_empty(), &mut outgoing.changes);
+        self.list_frozen(world, outgoing);
+        write_demand(world, status, &mut outgoing.demand);
 
         let flag = |is_set: bool, flag: u64| if is_set { flag } else { 0 };
         outgoing.info = PacketInfo {
@@ -89,7 +71,26 @@ impl Publisher {
 
     /// Whether another packet of the same tick would show more.
     pub fn wants_packet(&self) -> bool {
-        false
+        self.is_loading.load(Ordering::Relaxed)
+    }
+
+    fn list_frozen(&mut self, world: &mut World, outgoing: &mut Outgoing) {
+        let mut spans = world.frozen.take_unpublished();
+        let frozen = &world.frozen;
+        if outgoing.restart.is_some() {
+            spans.extend(frozen.sleepers().map(|sleeper| sleeper.parcel.label.span));
+            spans.extend(frozen.taken().cells().map(Span::cell));
+        }
+        if !spans.is_empty() {
+            let suns = frozen.all_tracked().filter_map(Figure::of).filter(Figure::is_sun);
+            self.frozen_suns = suns.filter_map(|sun| sun.light(world.settings().cell_size)).collect();
+        }
+        outgoing.changes.extend(spans.into_iter().map(|span| Change::Frozen {
+            span,
+            parcels: frozen.at(span).map(|sleeper| sleeper.parcel.clone()).collect(),
+            is_taken: frozen.is_taken(span.min),
+        }));
+        outgoing.frozen = frozen.entities();
     }
 
     fn encode_lights(&self, world: &World, encoder: &mut Encoder) {
@@ -99,62 +100,18 @@ impl Publisher {
             color: sun.color,
             ..Light::default()
         });
-        let slots = encoder.reserve(usize::from(sun.is_some()) + self.shown.lights.len());
-        slots.iter_mut().zip(sun.iter().chain(self.shown.lights.values())).for_each(|(slot, light)| *slot = *light);
+        let lights = sun.iter().chain(&self.frozen_suns).chain(self.shown.lights.values());
+        let slots = encoder.reserve(usize::from(sun.is_some()) + self.frozen_suns.len() + self.shown.lights.len());
+        slots.iter_mut().zip(lights).for_each(|(slot, light)| *slot = *light);
     }
 }
 
-impl Shown {
-    /// Catches up with a slot that has changed.
-    fn update(&mut self, slot: u32, entity: Option<&Entity>, tick: u64, changes: &mut Vec<Change>) {
-        if self.places.len() <= slot as usize {
-            self.places.resize(slot as usize + 1, None);
-        }
-        let figure = entity.and_then(Figure::of);
-        let before = self.places[slot as usize].take();
-        let is_same = before.is_some_and(|(id, _)| figure.as_ref().is_some_and(|figure| figure.id == id));
-        match before {
-            Some((id, Place::Still { cell })) => changes.push(Change::Stirred { id, cell }),
-            Some((_, Place::Inline { .. })) if !is_same => self.take_inline(slot),
-            _ => {}
-        }
-        let (Some(entity), Some(figure)) = (entity, figure) else { return };
-
-        let is_at_rest = entity.asleep || !(entity.is_movable() || entity.is_driven());
-        if is_at_rest && !is_same && !figure.is_sun() {
-            return self.make_still(slot, figure, changes);
-        }
-        if !matches!(before, Some((_, Place::Inline { .. }))) {
-            self.inline.push(slot);
-        }
-        self.places[slot as usize] = Some((figure.id, Place::Inline { changed: tick }));
-        self.moving.put(slot, &figure);
-        self.lights.extend(figure.light(self.cell_size).map(|light| (slot, light)));
-    }
-
-    /// Moves the inline entities that have long gone unchanged into blobs.
-    fn settle(&mut self, world: &World, changes: &mut Vec<Change>) {
-        let mut inline = std::mem::take(&mut self.inline);
-        inline.sort_unstable();
-        inline.dedup();
-        inline.retain(|&slot| {
-            let Some((_, Place::Inline { changed })) = self.places[slot as usize] else { return false };
-            let entity = world.live.in_slot(slot).filter(|_| changed + SETTLING_TICKS <= world.tick_count());
-            let Some(figure) = entity.and_then(Figure::of).filter(|figure| !figure.is_sun()) else { return true };
-            self.take_inline(slot);
-            self.make_still(slot, figure, changes);
-            false
-        });
-        self.inline = inline;
-    }
-
-    fn take_inline(&mut self, slot: u32) {
-        self.moving.remove(slot);
-        self.lights.remove(&slot);
-    }
-
-    fn make_still(&mut self, slot: u32, figure: Figure, changes: &mut Vec<Change>) {
-        self.places[slot as usize] = Some((figure.id, Place::Still { cell: figure.cell(self.cell_size) }));
-        changes.push(Change::Settled(figure));
-    }
+fn write_demand(world: &World, status: &Status<'_>, demand: &mut Demand) {
+    demand.views.clear();
+    demand.views.extend(status.views);
+    // A corner of a cell, so that a camera which follows something changes it seldom.
+    demand.lookout = (status.views.is_empty() && world.frozen.sources.terrain().is_some()).then(|| {
+        let size = world.settings().cell_size;
+        size.corner(size.cell_of(WorldPosition(world.scene_viewpoint().pose.position))).0
+    });
 }

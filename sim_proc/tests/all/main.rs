@@ -1,4 +1,5 @@
 //! The simulation, through its public API.
 
 mod content;
+mod publish;
 mod world;

@@ -58,6 +58,10 @@ impl Extent {
         Self { min: self.min - margin, max: self.max + margin }
     }
 
+    pub(crate) fn shifted(self, by: DVec3) -> Self {
+        Self { min: self.min + by, max: self.max + by }
+    }
+
     /// All that the box passes through when moved by `travel`.
     pub(crate) fn swept(self, travel: DVec3) -> Self {
         self.union(Self { min: self.min + travel, max: self.max + travel })

@@ -1,92 +1,63 @@
-//! The still entities of one cell.
+//! The still content of one cell, as packets show it.
 
-use std::collections::BTreeMap;
 use std::io;
+use std::sync::Arc;
 
-use farfield_shm::coords::{Cell, CellSize, WorldPosition};
-use farfield_shm::wire::{Bounds, Child, ContainerKind, Encoder, EntityId, Group, Instance};
-use rustc_hash::FxHashMap;
+use farfield_shm::coords::Cell;
+use farfield_shm::wire::EntityId;
 
-use super::shelf::Shelf;
-use super::tree::write_branch;
 use crate::publish::figure::Figure;
+use crate::publish::still::{Branch, Setting, Sheet, Shelf, Stock};
 
-/// Ids that share a node, as a power of two. It bounds what one change rewrites in a crowded cell.
-const RUN_LOG2: u32 = 12;
+/// The most live figures that share a node. It bounds what one change rewrites in a crowded cell.
+const RUN_FIGURES: usize = 4096;
 
 #[derive(Debug, Default)]
 pub(super) struct Leaf {
-    runs: BTreeMap<u64, Run>,
+    pub stock: Stock,
+    /// The node of each of the stock's runs. Runs hold ranges of ids, in rising order.
+    pub written: Vec<Branch>,
 }
 
+/// What one packet changes among a cell's live figures.
 #[derive(Debug, Default)]
-struct Run {
-    figures: BTreeMap<EntityId, Figure>,
-    /// Absent if it has changed since it was written.
-    written: Option<Child>,
+pub(super) struct Edit {
+    pub stirred: Vec<EntityId>,
+    pub settled: Vec<Figure>,
 }
 
 impl Leaf {
-    fn change(&mut self, id: EntityId) -> &mut BTreeMap<EntityId, Figure> {
-        let run = self.runs.entry(id.0 >> RUN_LOG2).or_default();
-        run.written = None;
-        &mut run.figures
-    }
+    /// Rewrites the runs that `edit` touches, and returns the radius of the largest figure that came
+    /// or went. An entity that changes slots is listed as stirred and as settled, and stays.
+    pub fn apply(&mut self, mut edit: Edit, cell: Cell, setting: &Setting, shelf: &Shelf) -> io::Result<f32> {
+        edit.stirred.sort_unstable();
+        edit.settled.sort_unstable_by_key(|figure| figure.id);
+        let mut largest = edit.settled.iter().map(Figure::radius).fold(0.0, f32::max);
+        // From the last run down, so that splitting one doesn't move those still to come.
+        for index in (0..self.written.len().max(1)).rev() {
+            let run = self.stock.runs.get(index).map_or(&[][..], |(run, _)| run);
+            let first = if index == 0 { EntityId::NONE } else { run[0].id };
+            let stirred = edit.stirred.split_off(edit.stirred.partition_point(|&id| id < first));
+            let mut figures = edit.settled.split_off(edit.settled.partition_point(|figure| figure.id < first));
+            if stirred.is_empty() && figures.is_empty() {
+                continue;
+            }
+            for figure in run {
+                match stirred.binary_search(&figure.id) {
+                    Ok(_) => largest = largest.max(figure.radius()),
+                    Err(_) => figures.push(figure.clone()),
+                }
+            }
+            figures.sort_by_key(|figure| figure.id);
 
-    pub fn insert(&mut self, figure: Figure) {
-        self.change(figure.id).insert(figure.id, figure);
-    }
-
-    pub fn remove(&mut self, id: EntityId) {
-        self.change(id).remove(&id);
-    }
-
-    /// Writes what has changed, and returns the cell's branch unless it is empty.
-    pub fn write(&mut self, cell: Cell, size: CellSize, shelf: &mut Shelf) -> io::Result<Option<Child>> {
-        self.runs.retain(|_, run| !run.figures.is_empty());
-        for run in self.runs.values_mut().filter(|run| run.written.is_none()) {
-            run.written = Some(write_figures(run.figures.values(), cell, size, shelf)?);
+            let runs = figures.chunks(figures.len().div_ceil(figures.len().div_ceil(RUN_FIGURES).max(1)).max(1));
+            let written = runs.clone().map(|run| Sheet::of(run, cell, setting.cell_size, &setting.library, shelf));
+            let written: Vec<_> = written.collect::<Result<_, _>>()?;
+            let replaced = index..self.written.len().min(index + 1);
+            let stocked = runs.zip(&written).map(|(run, branch)| (Arc::from(run), branch.extent));
+            self.stock.runs.splice(replaced.clone(), stocked);
+            self.written.splice(replaced, written);
         }
-        let runs: Vec<_> = self.runs.values().filter_map(|run| run.written).collect();
-        write_branch(&runs, cell, 0, size, shelf)
+        Ok(largest)
     }
-}
-
-fn write_figures<'a>(
-    figures: impl Iterator<Item = &'a Figure>,
-    cell: Cell,
-    size: CellSize,
-    shelf: &mut Shelf,
-) -> io::Result<Child> {
-    let corner = size.corner(cell);
-    let (mut looks, mut indices) = (Vec::new(), FxHashMap::default());
-    let (mut instances, mut lights, mut bounds) = (Vec::new(), Vec::new(), Bounds::EMPTY);
-    for figure in figures {
-        bounds = bounds.union(figure.bounds(corner));
-        lights.extend(figure.light(size));
-        let Some(look) = figure.look() else { continue };
-        let look = *indices.entry(look).or_insert_with(|| {
-            looks.push(*look);
-            looks.len() as u32 - 1
-        });
-        instances.push(Instance {
-            look,
-            offset: WorldPosition(figure.pose.position).offset_from(corner),
-            ..figure.instance()
-        });
-    }
-    // A renderer draws each run of one look with one call.
-    instances.sort_by_key(|instance| instance.look);
-    looks.iter().try_for_each(|look| shelf.put_model(look.model))?;
-
-    let group = Group { cell, count: instances.len() as u32, bounds, ..Group::default() };
-    let node = shelf.put(
-        Encoder::new(ContainerKind::NODE, 4)
-            .section(&looks)
-            .section(&[group])
-            .section(&instances)
-            .section(&lights)
-            .finish(),
-    )?;
-    Ok(Child { cell, bounds, instances: instances.len() as u64, node, ..Child::default() })
 }

@@ -1,86 +1,79 @@
-//! The octree over cells. Only a cube that holds more than one branch has a node.
+//! The nodes above the cells. Only a cube that has a proxy, or more than one branch, is in the tree.
 
 use std::collections::BTreeSet;
 use std::io;
 
 use farfield_shm::coords::{Cell, CellSize};
-use farfield_shm::wire::{BlobId, Bounds, Child, ContainerKind, Encoder};
 use rustc_hash::FxHashMap;
 
-use super::shelf::Shelf;
+use crate::publish::still::{Blob, Branch, Cube, Fork, Shelf};
 
-/// At this level each of the grid's eight octants is one cube.
-const TOP: u32 = 63;
+/// Where the tree gets what hangs in it.
+pub(super) trait Foliage {
+    /// The nodes of a cell.
+    fn nodes(&self, cell: Cell) -> Vec<Branch>;
+    /// A branch with the proxy of a cube, if it is to have one.
+    fn proxy(&self, cube: Cube) -> Option<&Branch>;
+    fn terrain(&self) -> Option<&Branch>;
+}
 
 #[derive(Debug, Default)]
 pub(super) struct Tree {
-    /// By level, and by least cell shifted down by that level.
-    cubes: FxHashMap<(u32, [i64; 3]), Child>,
-    changed: BTreeSet<[i64; 3]>,
-    root: BlobId,
+    branches: FxHashMap<Cube, Branch>,
+    changed: BTreeSet<Cube>,
+    root: Fork,
+    written: Option<Blob>,
+    is_root_changed: bool,
 }
 
 impl Tree {
-    pub fn set(&mut self, cell: Cell, branch: Option<Child>) {
-        self.store(0, cell.0, branch);
-        self.changed.insert(cell.0);
+    pub fn touch(&mut self, cube: Cube) {
+        self.changed.insert(cube);
     }
 
-    fn store(&mut self, level: u32, cube: [i64; 3], branch: Option<Child>) {
-        match branch {
-            Some(branch) => self.cubes.insert((level, cube), branch),
-            None => self.cubes.remove(&(level, cube)),
-        };
+    pub fn touch_terrain(&mut self) {
+        self.is_root_changed = true;
     }
 
-    /// The branches of the eight cubes at `level` that begin with `least`.
-    fn eight(&self, level: u32, least: [i64; 3]) -> Vec<Child> {
-        let cube = |bits: i64| std::array::from_fn(|axis| least[axis] + (bits >> axis & 1));
-        (0..8).filter_map(|bits| self.cubes.get(&(level, cube(bits))).copied()).collect()
-    }
-
-    /// Writes the nodes above the cells that have changed, and returns the root.
-    pub fn write(&mut self, size: CellSize, shelf: &mut Shelf) -> io::Result<BlobId> {
-        if self.changed.is_empty() {
-            return Ok(self.root);
-        }
-        let mut changed = self.changed.clone();
-        for level in 1..=TOP {
-            changed = changed.iter().map(|cube| cube.map(|index| index >> 1)).collect();
-            for &cube in &changed {
-                let children = self.eight(level - 1, cube.map(|index| index << 1));
-                let branch = write_branch(&children, Cell(cube.map(|index| index << level)), level, size, shelf)?;
-                self.store(level, cube, branch);
+    /// Writes the nodes above what has changed, and returns the root.
+    pub fn write(&mut self, foliage: &impl Foliage, size: CellSize, shelf: &Shelf) -> io::Result<Option<&Blob>> {
+        while let Some(cube) = self.changed.pop_first() {
+            let branch = self.branch(cube, foliage, size, shelf)?;
+            if branch.as_ref() == self.branches.get(&cube) {
+                continue;
             }
+            match branch {
+                Some(branch) => self.branches.insert(cube, branch),
+                None => self.branches.remove(&cube),
+            };
+            self.changed.extend(cube.parent());
+            self.is_root_changed = true;
         }
-        let octants = self.eight(TOP, [-1; 3]);
-        self.root = if octants.is_empty() { BlobId::NONE } else { write_node(&octants, shelf)? };
-        self.changed.clear();
-        Ok(self.root)
+        if std::mem::take(&mut self.is_root_changed) {
+            let octants = Cube::octants().filter_map(|cube| self.branches.get(&cube));
+            let branches: Vec<_> = octants.chain(foliage.terrain()).cloned().collect();
+            self.written = self.root.join(&branches, size, shelf)?.node;
+        }
+        Ok(self.written.as_ref())
     }
-}
 
-/// The one branch that stands for `children`, which lie in the cube at `cell` and `level`.
-pub(super) fn write_branch(
-    children: &[Child],
-    cell: Cell,
-    level: u32,
-    size: CellSize,
-    shelf: &mut Shelf,
-) -> io::Result<Option<Child>> {
-    if children.len() < 2 {
-        return Ok(children.first().copied());
+    fn branch(&self, cube: Cube, foliage: &impl Foliage, size: CellSize, shelf: &Shelf) -> io::Result<Option<Branch>> {
+        let mut children: Vec<_> = match cube.level {
+            0 => foliage.nodes(cube.cell()).into_iter().zip(1..).map(|(node, part)| Branch { part, ..node }).collect(),
+            _ => cube.children().filter_map(|child| self.branches.get(&child).cloned()).collect(),
+        };
+        let coarse = foliage.proxy(cube);
+        if coarse.is_none() && (children.is_empty() || (children.len() == 1 && cube.level > 0)) {
+            return Ok(children.pop());
+        }
+        let (fine, coarse) = (Fork::default().join(&children, size, shelf)?, coarse.unwrap_or(&Branch::EMPTY));
+        Ok(Some(Branch {
+            cell: cube.cell(),
+            level: cube.level,
+            extent: fine.extent.union(coarse.extent),
+            instances: fine.instances.max(coarse.instances),
+            proxy: coarse.proxy.clone(),
+            ..fine
+        }))
     }
-    let bounds = children.iter().fold(Bounds::EMPTY, |bounds, child| {
-        let corner = size.between(cell, child.cell);
-        // Far from the corner, narrowing could round a bound inward.
-        let min = (corner + child.bounds.min.as_dvec3()).as_vec3().map(f32::next_down);
-        bounds.union(Bounds { min, max: (corner + child.bounds.max.as_dvec3()).as_vec3().map(f32::next_up) })
-    });
-    let instances = children.iter().map(|child| child.instances).sum();
-    Ok(Some(Child { cell, level, bounds, instances, node: write_node(children, shelf)?, ..Child::default() }))
-}
-
-fn write_node(children: &[Child], shelf: &mut Shelf) -> io::Result<BlobId> {
-    shelf.put(Encoder::new(ContainerKind::NODE, 1).section(children).finish())
 }

@@ -184,7 +184,8 @@ impl Sources {
         self.cells.forget(cell);
     }
 
-    fn generate(&self, cell: Cell) -> Vec<Entity> {
+    /// As [`fill`](Self::fill), but keeps nothing.
+    pub fn generate(&self, cell: Cell) -> Vec<Entity> {
         let (size, ground, seed) = (self.cell_size(), self.terrain(), self.stage.seed);
         let mut entities = Vec::new();
         for (scatter, originals) in self.scatters().zip(&self.scattered) {

@@ -1,0 +1,105 @@
+//! Which live entities travel inline, and which are in blobs.
+
+use std::collections::BTreeMap;
+
+use farfield_shm::coords::{Cell, CellSize};
+use farfield_shm::wire::{EntityId, Light};
+
+use super::figure::Figure;
+use super::moving::Moving;
+use super::outgoing::Change;
+use crate::world::{Entity, World};
+
+/// Ticks for which an entity must go unchanged before it leaves the packet for a blob. Entities are
+/// also looked over this often, so that those that stop together cost one rewrite of their cell.
+const SETTLING_TICKS: u64 = 64;
+
+/// How each entity is being shown.
+#[derive(Debug, Default)]
+pub(super) struct Shown {
+    cell_size: CellSize,
+    /// By slot of the world's table.
+    places: Vec<Option<(EntityId, Place)>>,
+    /// The slots that are inline, and some that were since they were last looked over.
+    inline: Vec<u32>,
+    last_settled: u64,
+    pub moving: Moving,
+    /// The inline lights, by slot.
+    pub lights: BTreeMap<u32, Light>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Place {
+    Inline { changed: u64 },
+    Still { cell: Cell },
+}
+
+impl Shown {
+    pub fn new(cell_size: CellSize, tick: u64) -> Self {
+        Self { cell_size, moving: Moving::new(cell_size), last_settled: tick, ..Self::default() }
+    }
+
+    /// Catches up with a slot that has changed.
+    pub fn update(&mut self, slot: u32, entity: Option<&Entity>, tick: u64, changes: &mut Vec<Change>) {
+        if self.places.len() <= slot as usize {
+            self.places.resize(slot as usize + 1, None);
+        }
+        let figure = entity.and_then(Figure::of);
+        let before = self.places[slot as usize].take();
+        let is_same = before.is_some_and(|(id, _)| figure.as_ref().is_some_and(|figure| figure.id == id));
+        match before {
+            Some((id, Place::Still { cell })) => changes.push(Change::Stirred { id, cell }),
+            Some((_, Place::Inline { .. })) if !is_same => self.take_inline(slot),
+            _ => {}
+        }
+        let (Some(entity), Some(figure)) = (entity, figure) else { return };
+
+        if is_at_rest(entity) && !is_same && !figure.is_sun() {
+            return self.make_still(slot, figure, changes);
+        }
+        if !matches!(before, Some((_, Place::Inline { .. }))) {
+            self.inline.push(slot);
+        }
+        self.places[slot as usize] = Some((figure.id, Place::Inline { changed: tick }));
+        self.moving.put(slot, &figure);
+        self.lights.extend(figure.light(self.cell_size).map(|light| (slot, light)));
+    }
+
+    /// Now and then, moves the inline entities that have long gone unchanged into blobs. With
+    /// `at_once`, it does so now and takes all that are at rest.
+    pub fn settle(&mut self, world: &World, at_once: bool, changes: &mut Vec<Change>) {
+        let tick = world.tick_count();
+        if tick >= self.last_settled + SETTLING_TICKS {
+            self.last_settled = tick;
+        } else if !at_once {
+            return;
+        }
+        let mut inline = std::mem::take(&mut self.inline);
+        inline.sort_unstable();
+        inline.dedup();
+        inline.retain(|&slot| {
+            let Some((_, Place::Inline { changed })) = self.places[slot as usize] else { return false };
+            let is_due = |entity: &&Entity| changed + SETTLING_TICKS <= tick || (at_once && is_at_rest(entity));
+            let entity = world.live.in_slot(slot).filter(is_due);
+            let Some(figure) = entity.and_then(Figure::of).filter(|figure| !figure.is_sun()) else { return true };
+            self.take_inline(slot);
+            self.make_still(slot, figure, changes);
+            false
+        });
+        self.inline = inline;
+    }
+
+    fn take_inline(&mut self, slot: u32) {
+        self.moving.remove(slot);
+        self.lights.remove(&slot);
+    }
+
+    fn make_still(&mut self, slot: u32, figure: Figure, changes: &mut Vec<Change>) {
+        self.places[slot as usize] = Some((figure.id, Place::Still { cell: figure.cell(self.cell_size) }));
+        changes.push(Change::Settled(figure));
+    }
+}
+
+fn is_at_rest(entity: &Entity) -> bool {
+    entity.asleep || !(entity.is_movable() || entity.is_driven())
+}
