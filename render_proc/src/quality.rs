@@ -39,12 +39,23 @@ pub struct Quality {
     pub lod_error: f32,
     /// Whether rooms are culled through their portals.
     pub portals: bool,
+    /// The share of a picture's width and height that is drawn, and then enlarged. Unless told it is 1,
+    /// but a window drawn in software lowers it while the picture moves.
+    pub render_scale: Option<f32>,
 }
 
 impl Default for Quality {
     fn default() -> Self {
         let output_transform = OutputTransform::default();
-        Self { output_transform, msaa: None, shadows: true, lod: true, lod_error: 1.5, portals: true }
+        Self {
+            output_transform,
+            msaa: None,
+            shadows: true,
+            lod: true,
+            lod_error: 1.5,
+            portals: true,
+            render_scale: None,
+        }
     }
 }
 
@@ -64,6 +75,8 @@ pub enum QualitySetting {
     LodError(f32),
     /// `portals=on|off`
     Portals(bool),
+    /// `render_scale=SHARE`
+    RenderScale(f32),
 }
 
 /// Why some text is not a [`QualitySetting`].
@@ -71,7 +84,7 @@ pub enum QualitySetting {
 #[non_exhaustive]
 pub enum QualityError {
     /// There is no such key.
-    #[error("`{0}` is not a quality key; the keys are output_transform, msaa, shadows, lod, lod_error and portals")]
+    #[error("`{0}` is not a quality key; use output_transform, msaa, shadows, lod, lod_error, portals or render_scale")]
     Key(String),
     /// The value is missing, or doesn't suit the key.
     #[error("write {key}=VALUE, where VALUE is {expected}")]
@@ -90,6 +103,7 @@ impl FromStr for QualitySetting {
         let (key, value) = text.split_once('=').unwrap_or((text, ""));
         let either = |no, yes| (value == no || value == yes).then_some(value == yes);
         let switch = |setting: fn(bool) -> Self| (either("off", "on").map(setting), "on or off");
+        let number = |least, most| value.parse().ok().filter(|number| (least..=most).contains(number));
         let (setting, expected) = match key {
             "output_transform" => {
                 let transform = match value {
@@ -104,10 +118,8 @@ impl FromStr for QualitySetting {
             "shadows" => switch(Self::Shadows),
             "lod" => switch(Self::Lod),
             "portals" => switch(Self::Portals),
-            "lod_error" => {
-                let pixels = value.parse().ok().filter(|pixels| (0.1..=100.0).contains(pixels));
-                (pixels.map(Self::LodError), "a number of pixels from 0.1 to 100")
-            }
+            "lod_error" => (number(0.1, 100.0).map(Self::LodError), "a number of pixels from 0.1 to 100"),
+            "render_scale" => (number(0.25, 1.0).map(Self::RenderScale), "a number from 0.25 to 1"),
             _ => return Err(QualityError::Key(key.into())),
         };
         setting.ok_or_else(|| QualityError::Value { key: key.into(), expected })
@@ -125,6 +137,7 @@ impl FromIterator<QualitySetting> for Quality {
                 QualitySetting::Lod(on) => quality.lod = on,
                 QualitySetting::LodError(pixels) => quality.lod_error = pixels,
                 QualitySetting::Portals(on) => quality.portals = on,
+                QualitySetting::RenderScale(share) => quality.render_scale = Some(share),
             }
         }
         quality

@@ -6,7 +6,9 @@ use serde::Serialize;
 use crate::Quality;
 use crate::gpu::{Gpu, Targets};
 use crate::limits::{MAX_DIRECTIONAL_LIGHTS, MAX_LOCAL_LIGHTS};
-use crate::passes::{Cascades, Illumination, Lighting, Lines, Output, Pipelines, ShadowMaps, Surfaces, Uploader, suns};
+use crate::passes::{
+    Cascades, Enlarger, Illumination, Lighting, Lines, Output, Pipelines, ShadowMaps, Surfaces, Uploader, suns,
+};
 use crate::scene::{Focus, Gatherer, Moment, Sight, Viewpoint, Visibility, Volume};
 
 /// What one frame drew.
@@ -45,6 +47,7 @@ pub struct Renderer {
     surfaces: Surfaces,
     lines: Lines,
     output: Output,
+    enlarger: Enlarger,
     fading: bool,
 }
 
@@ -72,6 +75,7 @@ impl Renderer {
             lighting,
             lines: Lines::new(gpu, samples),
             output: Output::new(gpu, format, quality.output_transform),
+            enlarger: Enlarger::new(gpu, format),
             fading: false,
         }
     }
@@ -87,8 +91,17 @@ impl Renderer {
     }
 
     /// Draws a moment in linear light. Everything in it is placed from the one `viewpoint`.
-    pub fn draw(&mut self, moment: &Moment<Uploader>, viewpoint: Viewpoint, size: [u32; 2], now: f64) -> FrameStats {
-        self.resize(size);
+    ///
+    /// The picture is for a target of `size`, but has only `scale` of its pixels each way.
+    pub fn draw(
+        &mut self,
+        moment: &Moment<Uploader>,
+        viewpoint: Viewpoint,
+        size: [u32; 2],
+        scale: f32,
+        now: f64,
+    ) -> FrameStats {
+        self.resize(size.map(|side| (side as f32 * scale).ceil() as u32));
         let (focus, gpu, tick) = (self.focus(viewpoint, size), &self.gpu, &moment.snapshot.tick);
         let suns = suns(moment, &viewpoint);
         let shading = suns.first().filter(|_| self.quality.shadows);
@@ -105,7 +118,7 @@ impl Renderer {
             shadows: sun_view.as_ref(),
             local: &list.lights,
         };
-        let lights = self.lighting.prepare(gpu, &lit, clip_from_eye, size);
+        let lights = self.lighting.prepare(gpu, &lit, clip_from_eye, self.targets.size);
         let (draws, undrawn) = self.surfaces.prepare(gpu, &list, &viewpoint, &passes, lights);
         self.output.prepare(gpu, tick.environment, &viewpoint, size);
 
@@ -138,10 +151,10 @@ impl Renderer {
         self.output.prepare(&self.gpu, environment, &Viewpoint::default(), size);
     }
 
-    /// Records the step from what was last drawn to the pixels of `target`, which is of the same size.
-    /// The pass stays open for an overlay.
-    pub fn show(&self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView) -> wgpu::RenderPass<'static> {
-        self.output.record(&self.gpu, encoder, &self.targets, target)
+    /// Records the step from what was last drawn to the pixels of `target`.
+    pub fn show(&mut self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView) {
+        let Self { gpu, targets, output, enlarger, .. } = self;
+        enlarger.record(gpu, encoder, targets.size, target, |encoder, view| output.record(gpu, encoder, targets, view));
     }
 
     fn resize(&mut self, size: [u32; 2]) {

@@ -20,6 +20,8 @@ impl Offscreen {
     /// Follows the world of this name, which need not be running yet.
     pub fn new(name: &WorldName, size: Size, quality: Quality) -> Result<Self, RenderError> {
         let gpu = Gpu::open(&Gpu::instance(), None)?;
+        // The caller sets the pace, so the time between frames says nothing of their cost.
+        let quality = Quality { render_scale: quality.render_scale.or(Some(1.0)), ..quality };
         Ok(Self { stage: Stage::new(name, &gpu, Readback::FORMAT, size.0, quality), gpu, size })
     }
 
@@ -30,6 +32,6 @@ impl Offscreen {
         let everyone = PlayerId::EVERYONE;
         let viewpoint = moment.driven(everyone).unwrap_or_else(|| moment.snapshot.tick.viewpoint_for(everyone));
         self.stage.draw(viewpoint, self.size.0, now);
-        Picture::take(&self.gpu, &self.stage.renderer, self.size, self.stage.stats).map(Some)
+        Picture::take(&self.gpu, &mut self.stage.renderer, self.size, self.stage.stats).map(Some)
     }
 }

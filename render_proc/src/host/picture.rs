@@ -69,11 +69,11 @@ pub struct Picture {
 }
 
 impl Picture {
-    /// What the renderer last drew, which is of `size`.
-    pub(crate) fn take(gpu: &Gpu, renderer: &Renderer, size: Size, stats: FrameStats) -> Result<Self, RenderError> {
+    /// What the renderer last drew, at `size`.
+    pub(crate) fn take(gpu: &Gpu, renderer: &mut Renderer, size: Size, stats: FrameStats) -> Result<Self, RenderError> {
         let readback = Readback::new(gpu, size.0);
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        drop(renderer.show(&mut encoder, &readback.view));
+        renderer.show(&mut encoder, &readback.view);
         gpu.queue.submit([encoder.finish()]);
         Ok(Self { size, rgb: readback.fetch(gpu)?, stats })
     }

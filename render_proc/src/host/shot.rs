@@ -32,7 +32,8 @@ pub struct ShotOptions {
     /// The picture's width and height in pixels
     #[arg(long, value_name = "WxH", default_value_t)]
     pub size: Size,
-    /// Set output_transform (none, srgb, aces), msaa (1, 4), shadows, lod, portals (on, off) or lod_error (pixels)
+    /// Set output_transform (none, srgb, aces), msaa (1, 4), shadows, lod, portals (on, off), lod_error
+    /// (pixels) or render_scale (0.25 to 1)
     #[arg(long, value_name = "KEY=VALUE")]
     pub quality: Vec<QualitySetting>,
     /// Give up if any one step, such as loading, takes longer than this
@@ -86,14 +87,15 @@ pub fn shoot(
     if let Some((_, problem)) = &snapshot.unusable {
         return Err(RenderError::World(problem.to_string()));
     }
-    let stats = renderer.draw(&Playback::new(snapshot, 0.0).moment(0.0), focus.viewpoint, options.size.0, 0.0);
+    let scale = quality.render_scale.unwrap_or(1.0);
+    let stats = renderer.draw(&Playback::new(snapshot, 0.0).moment(0.0), focus.viewpoint, options.size.0, scale, 0.0);
     if stats.omitted > 0 {
         tracing::warn!(
             "{} instances, lights or lines are past the renderer's limits, and were left out",
             stats.omitted
         );
     }
-    Picture::take(&gpu, &renderer, options.size, stats)?.save(path)?;
+    Picture::take(&gpu, &mut renderer, options.size, stats)?.save(path)?;
     Ok(stats)
 }
 

@@ -7,6 +7,7 @@ use farfield_shm::wire::{Environment, PlayerId};
 use glam::Vec3;
 
 use super::feed::{Demand, Feed};
+use super::governor::Governor;
 use crate::gpu::Gpu;
 use crate::passes::Uploader;
 use crate::renderer::{Effort, Renderer};
@@ -17,18 +18,36 @@ use crate::{FrameStats, Quality};
 const DUSK: Environment =
     Environment { sky: Vec3::new(0.01, 0.02, 0.05), horizon: Vec3::new(0.07, 0.09, 0.14), ground: Vec3::splat(0.015) };
 
+/// How long a picture stays the same before it counts as at rest.
+const REST_SECONDS: f64 = 0.4;
+
 /// What the last frame was made from.
 struct Drawn {
     snapshot: Arc<Snapshot<Uploader>>,
     viewpoint: Viewpoint,
     size: [u32; 2],
+    scale: f32,
     motionless: bool,
+    at: f64,
+}
+
+/// A reason to draw.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Need {
+    /// The picture has changed.
+    Change,
+    /// It has come to rest, and was last drawn with fewer pixels.
+    Sharpen,
 }
 
 pub struct Stage {
     pub feed: Feed,
     pub renderer: Renderer,
     pub stats: FrameStats,
+    /// Only in software, where the user has set no scale.
+    pub governor: Option<Governor>,
+    /// The scale of a picture at rest.
+    full_scale: f32,
     /// Absent until the first snapshot. After that it outlasts every simulation.
     playback: Option<Playback<Uploader>>,
     publisher: Option<u32>,
@@ -44,6 +63,8 @@ impl Stage {
             renderer: Renderer::new(gpu, &uploader, format, quality, effort),
             feed: Feed::start(name, uploader, demand),
             stats: FrameStats::default(),
+            governor: (gpu.is_software() && quality.render_scale.is_none()).then(Governor::new),
+            full_scale: quality.render_scale.unwrap_or(1.0),
             playback: None,
             publisher: None,
             drawn: None,
@@ -72,32 +93,36 @@ impl Stage {
         self.playback.as_mut().map(|playback| playback.moment(now))
     }
 
-    /// Whether a frame drawn `now` would differ from the last.
-    pub fn is_stale(&mut self, viewpoint: Viewpoint, size: [u32; 2], now: f64) -> bool {
-        let Some(playback) = &mut self.playback else { return false };
-        let moment = playback.moment(now);
-        let same = |drawn: &Drawn| {
+    /// Why a frame drawn `now` would differ from the last, if it would.
+    pub fn need(&mut self, viewpoint: Viewpoint, size: [u32; 2], now: f64) -> Option<Need> {
+        let moment = self.playback.as_mut()?.moment(now);
+        let same = |drawn: &&Drawn| {
             let settled = drawn.motionless && drawn.snapshot.settled && !self.renderer.is_fading();
             settled && (drawn.viewpoint, drawn.size) == (viewpoint, size) && drawn.snapshot.looks_like(moment.snapshot)
         };
-        !(self.drawn.as_ref().is_some_and(same) && moment.is_motionless())
+        match self.drawn.as_ref().filter(same).filter(|_| moment.is_motionless()) {
+            Some(drawn) => (drawn.scale < self.full_scale && now - drawn.at > REST_SECONDS).then_some(Need::Sharpen),
+            None => Some(Need::Change),
+        }
     }
 
-    /// Brings the renderer's picture up to `now`, unless it would come out the same. Says whether it drew.
-    pub fn draw(&mut self, viewpoint: Viewpoint, size: [u32; 2], now: f64) -> bool {
+    /// Brings the renderer's picture up to `now`, unless it would come out the same. Says why it drew.
+    pub fn draw(&mut self, viewpoint: Viewpoint, size: [u32; 2], now: f64) -> Option<Need> {
         self.feed.demand().size = size;
-        let stale = self.is_stale(viewpoint, size, now);
+        let need = self.need(viewpoint, size, now);
         let Some(playback) = &mut self.playback else {
             self.renderer.draw_sky(DUSK, size);
-            return false;
+            return None;
         };
         let moment = playback.moment(now);
-        if stale {
-            self.stats = self.renderer.draw(&moment, viewpoint, size, now);
-            self.drawn =
-                Some(Drawn { snapshot: moment.snapshot.clone(), viewpoint, size, motionless: moment.is_motionless() });
+        if let Some(need) = need {
+            let scale =
+                self.governor.as_ref().filter(|_| need == Need::Change).map_or(self.full_scale, Governor::scale);
+            self.stats = self.renderer.draw(&moment, viewpoint, size, scale, now);
+            let (snapshot, motionless) = (moment.snapshot.clone(), moment.is_motionless());
+            self.drawn = Some(Drawn { snapshot, viewpoint, size, scale, motionless, at: now });
         }
         self.stats.tick = moment.snapshot.tick.info.tick;
-        stale
+        need
     }
 }

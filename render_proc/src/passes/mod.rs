@@ -4,6 +4,7 @@
 //! cell by one subtraction, which is exact for whatever is near.
 
 mod cascades;
+mod enlarge;
 mod lighting;
 mod lines;
 mod output;
@@ -13,6 +14,7 @@ mod surfaces;
 mod upload;
 
 pub use cascades::{Cascades, SunView};
+pub use enlarge::Enlarger;
 pub use lighting::{Illumination, Lighting, suns};
 pub use lines::Lines;
 pub use output::Output;

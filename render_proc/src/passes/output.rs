@@ -66,14 +66,8 @@ impl Output {
         self.backdrop.write::<BackdropUniform>(gpu, &[[environment_uniform(environment), rays]]);
     }
 
-    /// Fills `target` from what was drawn, and leaves the pass open for an overlay.
-    pub fn record(
-        &self,
-        gpu: &Gpu,
-        encoder: &mut wgpu::CommandEncoder,
-        drawn: &Targets,
-        target: &wgpu::TextureView,
-    ) -> wgpu::RenderPass<'static> {
+    /// Fills `target` from what was drawn.
+    pub fn record(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, drawn: &Targets, target: &wgpu::TextureView) {
         let resources = [self.backdrop.buffer.as_entire_binding(), wgpu::BindingResource::TextureView(&drawn.hdr)];
         let attachment = wgpu::RenderPassColorAttachment {
             view: target,
@@ -86,10 +80,9 @@ impl Output {
             color_attachments: &[Some(attachment)],
             ..Default::default()
         };
-        let mut pass = encoder.begin_render_pass(&descriptor).forget_lifetime();
+        let mut pass = encoder.begin_render_pass(&descriptor);
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &bind_group(&gpu.device, &self.layout, resources), &[]);
         pass.draw(0..3, 0..1);
-        pass
     }
 }

@@ -145,3 +145,17 @@ fn thin_shadows_hold_still_while_the_camera_moves() {
     (unanchored.store, unanchored.size) = (studio.store, studio.size);
     assert!(middle(unanchored.shoot(&world, from(1)), 1).difference(&first) > 0.02);
 }
+
+#[test]
+fn a_picture_drawn_with_fewer_pixels_has_everything_in_the_same_place() {
+    let Some(mut studio) = Studio::open(&["shadows=off"]) else { return };
+    let mut world = World::of(&[floor(&studio.store)]);
+    world.lights.push(lamp(2, FAR + dvec3(5.0, 3.0, 4.0), Vec3::splat(8.1), 6.0));
+    let whole = studio.shoot(&world, above());
+    studio.scale = 0.4;
+    let enlarged = studio.shoot(&world, above());
+    for (x, z) in [(5.0, 4.0), (7.0, 6.0), (2.0, 4.0), (-5.0, -4.0)] {
+        assert_lit(&enlarged, x, z, brightness(&whole, x, z));
+    }
+    assert!(enlarged.rgb != whole.rgb && brightness(&whole, 5.0, 4.0) > 0.8);
+}

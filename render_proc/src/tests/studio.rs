@@ -18,6 +18,7 @@ const TOLERANCE: u8 = 2;
 pub struct Studio {
     pub store: Store,
     pub size: Size,
+    pub scale: f32,
     pub now: f64,
     pub gpu: &'static Gpu,
     uploader: Uploader,
@@ -44,7 +45,7 @@ impl Studio {
         let uploader = Uploader::new(gpu);
         let renderer = Renderer::new(gpu, &uploader, Readback::FORMAT, quality, Effort::Full);
         let (store, loader) = (Store::default(), Loader::new(uploader.clone(), Pace::Thorough));
-        Some(Self { store, size: Size([128, 128]), now: 0.0, gpu, uploader, loader, renderer })
+        Some(Self { store, size: Size([128, 128]), scale: 1.0, now: 0.0, gpu, uploader, loader, renderer })
     }
 
     /// Empties the store, and drops all that was loaded from it.
@@ -60,9 +61,14 @@ impl Studio {
     pub fn shoot_bytes(&mut self, packet: &[u8], viewpoint: Viewpoint) -> Option<Picture> {
         let focus = self.renderer.focus(viewpoint, self.size.0);
         let snapshot = self.loader.load(&Packet::parse(packet).ok()?, &self.store, &focus, self.now).ok()?;
-        let stats =
-            self.renderer.draw(&Playback::new(snapshot, self.now).moment(self.now), viewpoint, self.size.0, self.now);
-        Some(Picture::take(self.gpu, &self.renderer, self.size, stats).unwrap())
+        let stats = self.renderer.draw(
+            &Playback::new(snapshot, self.now).moment(self.now),
+            viewpoint,
+            self.size.0,
+            self.scale,
+            self.now,
+        );
+        Some(Picture::take(self.gpu, &mut self.renderer, self.size, stats).unwrap())
     }
 }
 

@@ -19,7 +19,7 @@ use super::seat::Seat;
 use super::{RenderArgs, messages, shortcuts};
 use crate::RenderError;
 use crate::host::feed::view;
-use crate::host::stage::Stage;
+use crate::host::stage::{Need, Stage};
 
 /// While the picture is at rest, the HUD's numbers are brought up to date this often.
 const REFRESH_SECONDS: f64 = 0.25;
@@ -56,6 +56,8 @@ pub struct App {
     unsettled: bool,
     updated_at: f64,
     presented_at: f64,
+    /// When the last frame was drawn, if the picture has kept changing since.
+    changed_at: Option<f64>,
     /// The mean time between frames, while the picture moves.
     frame_seconds: Option<f64>,
 }
@@ -79,6 +81,7 @@ impl App {
             unsettled: true,
             updated_at: 0.0,
             presented_at: 0.0,
+            changed_at: None,
             frame_seconds: None,
         })
     }
@@ -154,7 +157,8 @@ impl App {
         let now = self.update();
         let (readings, messages) = self.hud();
         self.screen.set_title(messages::title(&self.name, &messages.state));
-        let moving = self.stage.is_stale(self.pilot.viewpoint, self.screen.size(), now);
+        let moving = self.stage.need(self.pilot.viewpoint, self.screen.size(), now).is_some();
+        self.changed_at = self.changed_at.filter(|_| moving);
         let refresh = now - self.presented_at >= REFRESH_SECONDS;
         if !moving && refresh {
             self.frame_seconds = None;
@@ -178,10 +182,12 @@ impl App {
         };
         // Acquiring waits for the display, so the frame's time is taken after it.
         let (now, size) = (self.update(), [frame.texture.width(), frame.texture.height()]);
-        if self.stage.draw(self.pilot.viewpoint, size, now) {
-            let seconds = now - self.presented_at;
+        let changed = self.stage.draw(self.pilot.viewpoint, size, now) == Some(Need::Change);
+        if let Some(before) = std::mem::replace(&mut self.changed_at, changed.then_some(now)).filter(|_| changed) {
+            let seconds = now - before;
             self.frame_seconds =
-                Some(self.frame_seconds.map_or(seconds.min(0.05), |mean| mean + (seconds - mean) * 0.1));
+                Some(self.frame_seconds.map_or(seconds, |mean| mean + (seconds - mean) * (seconds * 2.0).min(1.0)));
+            self.stage.governor.iter_mut().for_each(|governor| governor.observe(seconds));
         }
         let before = std::mem::take(&mut self.shown);
         (self.shown, self.presented_at) = (self.hud(), now);
@@ -192,12 +198,10 @@ impl App {
             frame.texture.create_view(&wgpu::TextureViewDescriptor { format: Some(*format), ..Default::default() });
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let (readings, messages) = &self.shown;
-        let sheet = self
-            .overlay
-            .prepare(gpu, &mut encoder, window, size, |context| hud::lay_out(context, readings.as_ref(), messages));
-        self.overlay.paint(&mut self.stage.renderer.show(&mut encoder, &target), &sheet);
+        self.stage.renderer.show(&mut encoder, &target);
+        self.overlay
+            .record(gpu, &mut encoder, window, &target, |context| hud::lay_out(context, readings.as_ref(), messages));
         gpu.queue.submit([encoder.finish()]);
-        self.overlay.finish(sheet);
         window.pre_present_notify();
         gpu.queue.present(frame);
         gpu.check()

@@ -9,13 +9,7 @@ use crate::gpu::Gpu;
 pub struct Overlay {
     state: egui_winit::State,
     painter: egui_wgpu::Renderer,
-}
-
-/// One frame of it, ready to be painted.
-pub struct Sheet {
-    shapes: Vec<egui::ClippedPrimitive>,
-    screen: egui_wgpu::ScreenDescriptor,
-    /// Textures that this frame is the last to use.
+    /// Textures that the last frame was the last to use.
     spent: Vec<egui::TextureId>,
 }
 
@@ -26,38 +20,42 @@ impl Overlay {
         let side = Some(gpu.device.limits().max_texture_dimension_2d as usize);
         Self {
             state: egui_winit::State::new(context, egui::ViewportId::ROOT, window, scale, None, side),
-            painter: egui_wgpu::Renderer::new(&gpu.device, format, egui_wgpu::RendererOptions::default()),
+            painter: egui_wgpu::Renderer::new(
+                &gpu.device,
+                format,
+                egui_wgpu::RendererOptions { dithering: false, ..Default::default() },
+            ),
+            spent: Vec::new(),
         }
     }
 
-    pub fn prepare(
+    /// Paints over `target`. Submit each frame before recording the next.
+    pub fn record(
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
         window: &Window,
-        size_in_pixels: [u32; 2],
+        target: &wgpu::TextureView,
         lay_out: impl Fn(&egui::Context),
-    ) -> Sheet {
+    ) {
+        self.spent.drain(..).for_each(|id| self.painter.free_texture(&id));
         let input = self.state.take_egui_input(window);
         let context = self.state.egui_ctx();
         let mut output = context.run_ui(input, |ui| lay_out(ui.ctx()));
         for (id, changes) in output.textures_delta.set.drain() {
             changes.iter().for_each(|change| self.painter.update_texture(&gpu.device, &gpu.queue, id, change));
         }
+        self.spent.extend(output.textures_delta.free.drain());
+
         let shapes = context.tessellate(output.shapes, output.pixels_per_point);
+        let size_in_pixels = [target.texture().width(), target.texture().height()];
         let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point: output.pixels_per_point };
         // Only custom paint callbacks return commands, and there are none.
         self.painter.update_buffers(&gpu.device, &gpu.queue, encoder, &shapes, &screen);
-        Sheet { shapes, screen, spent: output.textures_delta.free.drain().collect() }
-    }
-
-    pub fn paint(&self, pass: &mut wgpu::RenderPass<'static>, sheet: &Sheet) {
-        self.painter.render(pass, &sheet.shapes, &sheet.screen);
-    }
-
-    /// Call it once the frame has been submitted.
-    pub fn finish(&mut self, sheet: Sheet) {
-        sheet.spent.iter().for_each(|id| self.painter.free_texture(id));
+        let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
+        let attachment = wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops };
+        let descriptor = wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
+        self.painter.render(&mut encoder.begin_render_pass(&descriptor).forget_lifetime(), &shapes, &screen);
     }
 }
 
