@@ -1,10 +1,10 @@
 //! Keeps a window that is drawn in software interactive, by drawing fewer pixels while it moves.
 
 /// Shares of the window's width and height.
-const SCALES: [f32; 5] = [1.0, 0.8, 0.64, 0.5, 0.4];
+const SCALES: [f32; 4] = [1.0, 0.8, 0.64, 0.5];
 /// The seconds between frames that it aims for. The range is wider than one step's effect, so it
 /// doesn't hunt.
-const AIM: std::ops::Range<f64> = 0.028..0.05;
+const AIM: std::ops::Range<f64> = 0.036..0.066;
 /// Frames that are timed before each decision. The quickest counts, since a stall says nothing of pixels.
 const SAMPLE: u32 = 4;
 
@@ -42,7 +42,7 @@ mod tests {
     #[test]
     fn it_settles_on_the_most_pixels_that_are_quick_enough_and_ignores_a_stall() {
         let mut governor = Governor::new();
-        for (seconds_for_all, scale) in [(0.1, 0.64), (5.0, 0.4), (0.02, 1.0)] {
+        for (seconds_for_all, scale) in [(0.15, 0.64), (5.0, 0.5), (0.02, 1.0)] {
             let scales: Vec<_> = (0..100)
                 .map(|frame| {
                     let stall = if frame % 9 == 0 { 1.0 } else { 0.0 };

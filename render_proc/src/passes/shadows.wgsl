@@ -1,7 +1,7 @@
 // Reading the first sun's shadow maps.
 
 override SHADOWS: bool;
-// Four samples and a blend between cascades, in place of one sample.
+// Nine samples and a blend between cascades, in place of one sample.
 override SOFT_SHADOWS: bool;
 
 // A cascade is used out to this share of its half-width, and starts to give way at the second.
@@ -22,16 +22,18 @@ fn cascade_at(index: u32) -> vec4f {
 fn sunlight_in(index: u32, place: vec3f, lift: vec3f) -> f32 {
     let cascade = cascade_at(index);
     // Stepping off the surface by the filter's reach keeps it from shading itself.
-    let at = place + lift * cascade.w * select(1.0, 1.6, SOFT_SHADOWS);
+    let at = place + lift * cascade.w * select(1.0, 2.2, SOFT_SHADOWS);
     let uv = (at.xy - cascade.xy) / cascade.z * vec2f(0.5, -0.5) + 0.5;
     if !SOFT_SHADOWS {
         return textureSampleCompareLevel(shadow_maps, shadow_sampler, uv, index, at.z);
     }
-    let half_texel = 0.25 * cascade.w / cascade.z;
-    return 0.25 * (textureSampleCompareLevel(shadow_maps, shadow_sampler, uv + vec2f(-1.0, -1.0) * half_texel, index, at.z)
-        + textureSampleCompareLevel(shadow_maps, shadow_sampler, uv + vec2f(1.0, -1.0) * half_texel, index, at.z)
-        + textureSampleCompareLevel(shadow_maps, shadow_sampler, uv + vec2f(-1.0, 1.0) * half_texel, index, at.z)
-        + textureSampleCompareLevel(shadow_maps, shadow_sampler, uv + vec2f(1.0, 1.0) * half_texel, index, at.z));
+    let texel = 0.5 * cascade.w / cascade.z;
+    var sum = 0.0;
+    for (var tap = 0; tap < 9; tap++) {
+        let offset = vec2f(vec2i(tap % 3, tap / 3) - 1) * texel;
+        sum += textureSampleCompareLevel(shadow_maps, shadow_sampler, uv + offset, index, at.z);
+    }
+    return sum / 9.0;
 }
 
 // The share of the first sun that reaches a point.
