@@ -56,7 +56,8 @@ fn mapped(mapping: Mapping, uv: vec4f) -> vec2f {
 }
 
 fn base_color(fragment: Fragment) -> vec4f {
-    var color = material.base_color * fragment.color;
+    // With several samples, a pixel's middle may lie beyond a plane's horizon, where what is interpolated runs wild.
+    var color = material.base_color * saturate(fragment.color);
     if BASE_COLOR_MAP {
         color *= textureSample(base_color_map, base_color_sampler, mapped(material.mappings[0], fragment.uv));
     }
@@ -76,7 +77,7 @@ fn checker(fragment: Fragment) -> f32 {
     // The axis that the surface faces is left out: a floor may lie exactly between two squares.
     let facing = abs(fragment.normal) * vec3f(1.0, 1.02, 1.01);
     let wave = select(mean, vec3f(1.0), facing >= max(facing.yzx, facing.zxy));
-    return 0.5 - 0.5 * wave.x * wave.y * wave.z;
+    return saturate(0.5 - 0.5 * wave.x * wave.y * wave.z);
 }
 
 // Applies the normal map. Tangents come from how the coordinates change across the screen.

@@ -35,7 +35,9 @@ fn shade(fragment: Fragment, @builtin(front_facing) front: bool) -> @location(0)
     if is_cut_out(fragment, color.a) {
         discard;
     }
-    return vec4f(min(max(light, vec3f()), vec3f(BRIGHTEST)), 1.0) * select(1.0, saturate(color.a), BLEND);
+    // What isn't a number fails the comparison too.
+    light = select(vec3f(), min(light, vec3f(BRIGHTEST)), light > vec3f());
+    return vec4f(light, 1.0) * select(1.0, saturate(color.a), BLEND);
 }
 
 // For shadow casters with holes in them.
