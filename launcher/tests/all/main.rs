@@ -9,6 +9,7 @@ mod leftovers;
 #[cfg(feature = "render")]
 mod pictures;
 mod simulation;
+mod streaming;
 mod supervision;
 #[cfg(feature = "render")]
 mod windows;

@@ -99,7 +99,8 @@ impl Cellar {
         match file.exists().then(|| self.store.get(id)) {
             Some(Ok(_)) => return Ok(id),
             Some(Err(damage @ SaveError::Damaged { .. })) => {
-                tracing::warn!("{damage}; moved it to {} and stored it afresh", folder::set_aside(&file)?.display());
+                let aside = folder::set_aside(&file)?;
+                tracing::warn!("{damage}; moved it to {} and stored it afresh", aside.display());
             }
             Some(Err(error)) => return Err(error),
             None => {}
@@ -130,5 +131,63 @@ impl Vault for Cellar {
 
     fn hold(&self, id: BlobId) -> Arc<()> {
         self.holds.hold(id)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec3;
+
+    use super::*;
+    use crate::content::{Scene, Spawn};
+    use crate::world::{GameKind, Simulation};
+
+    /// The pages of a checkpoint of `cells` frozen cells, whose world is gone.
+    fn checkpoint(vault: &Arc<dyn Vault>, cells: u32, height: f64) -> Vec<BlobId> {
+        let mut scene = Scene::default();
+        scene.settings.live_radius = Some(1.0);
+        let mut simulation = Simulation::new(&scene, GameKind::of::<()>(), 0).unwrap();
+        for cell in 0..cells {
+            let post = Spawn::sphere(1.0).at(DVec3::new(f64::from(cell) * 256.0, height, 0.0));
+            simulation.world_mut().spawn(post).unwrap();
+        }
+        simulation.tick().unwrap();
+        simulation.snapshot().encode(vault).unwrap().pages
+    }
+
+    #[test]
+    fn what_a_checkpoint_leads_to_or_the_world_holds_stays_and_the_rest_goes() {
+        let save = tempfile::tempdir().unwrap();
+        let cellar = Arc::new(Cellar::within(save.path()));
+        let vault: Arc<dyn Vault> = cellar.clone();
+        let files = || cellar.store.take_stock().unwrap().len();
+
+        let (kept, pruned) = (checkpoint(&vault, 5, 1.0), checkpoint(&vault, 3, 2.0));
+        let (evicted, hold) = (BlobId::of(b"evicted"), vault.hold(BlobId::of(b"evicted")));
+        vault.store(b"evicted").unwrap();
+        assert_eq!(files(), 6 + 4 + 1);
+
+        cellar.keep_only(kept.iter().copied().collect(), 1);
+        assert_eq!(files(), 6 + 1);
+        assert!(vault.fetch(pruned[0]).is_err() && vault.fetch(evicted).is_ok());
+        let cells = Encoded::cells_on(&vault.fetch(kept[0]).unwrap()).unwrap();
+        assert!(cells.len() == 5 && cells.into_iter().all(|cell| vault.fetch(cell).is_ok()));
+
+        // With no further checkpoint, unloading alone clears up what has thawed.
+        drop(hold);
+        (0..200_u32).for_each(|number| _ = vault.store(&number.to_le_bytes()).unwrap());
+        assert!(vault.fetch(evicted).is_err() && files() <= 6 + HANDFUL, "{}", files());
+    }
+
+    #[test]
+    fn a_damaged_file_is_set_aside_and_not_trusted_when_the_same_cell_is_stored_again() {
+        let save = tempfile::tempdir().unwrap();
+        let cellar = Cellar::within(save.path());
+        let id = cellar.store(b"a cell").unwrap();
+        let file = cellar.store.file(id);
+        std::fs::write(&file, "rot").unwrap();
+        cellar.store(b"a cell").unwrap();
+        assert_eq!(cellar.fetch(id).unwrap(), b"a cell");
+        assert_eq!(std::fs::read(file.with_added_extension("damaged")).unwrap(), b"rot");
     }
 }

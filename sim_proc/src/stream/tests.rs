@@ -1,1 +1,203 @@
+//! A streamer and a world together, with the loader let finish between ticks so that counts are exact.
 
+use std::collections::HashMap;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use farfield_shm::coords::CellSize;
+use farfield_shm::wire::control::{Streaming, View};
+use farfield_shm::wire::{BlobId, CellState};
+use glam::DVec3;
+
+use super::Streamer;
+use crate::content::{Body, Scene, Spawn};
+use crate::world::{GameKind, Simulation, Vault};
+
+const TOUR_TICKS: u64 = 360;
+const SMALLEST: &str = "1KiB";
+
+#[derive(Default)]
+struct MemoryVault {
+    blobs: Mutex<HashMap<BlobId, Vec<u8>>>,
+    writes: Mutex<usize>,
+    is_full: AtomicBool,
+}
+
+impl Vault for MemoryVault {
+    fn store(&self, bytes: &[u8]) -> Result<BlobId, String> {
+        if self.is_full.load(Relaxed) {
+            return Err("the disk is full".into());
+        }
+        *self.writes.lock().unwrap() += 1;
+        self.blobs.lock().unwrap().insert(BlobId::of(bytes), bytes.into());
+        Ok(BlobId::of(bytes))
+    }
+
+    fn fetch(&self, id: BlobId) -> Result<Vec<u8>, String> {
+        self.blobs.lock().unwrap().get(&id).cloned().ok_or_else(|| "it is missing".into())
+    }
+}
+
+struct Streamed {
+    simulation: Simulation,
+    streamer: Streamer,
+    vault: Arc<MemoryVault>,
+    views: Vec<View>,
+}
+
+impl Streamed {
+    fn new(simulation: Simulation, budget: &str) -> Self {
+        let vault = Arc::<MemoryVault>::default();
+        let streamer = Streamer::start(budget.parse().unwrap(), Duration::ZERO, Some(vault.clone())).unwrap();
+        Self { simulation, streamer, vault, views: Vec::new() }
+    }
+
+    fn settle(&mut self) {
+        self.streamer.follow(self.simulation.world(), self.views.iter().copied());
+        self.streamer.settle();
+    }
+
+    fn run(&mut self, ticks: u64) {
+        for _ in 0..ticks {
+            self.settle();
+            self.simulation.tick().unwrap();
+        }
+    }
+
+    fn streaming(&self) -> Streaming {
+        self.streamer.describe(self.simulation.world())
+    }
+}
+
+fn tour() -> Simulation {
+    let scene = Scene::load(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/tour.toml")).unwrap();
+    Simulation::new(&scene, GameKind::of::<()>(), 0).unwrap()
+}
+
+/// A row of cells with ten posts in each, and an observer that flies along it at a cell every 16 ticks.
+fn avenue(cells: u32) -> Simulation {
+    let mut scene = Scene::default();
+    (scene.settings.live_radius, scene.settings.cell_size) = (Some(16.0), CellSize::from_log2(4).unwrap());
+    let mut simulation = Simulation::new(&scene, GameKind::of::<()>(), 0).unwrap();
+    let mut observer = Spawn::default().at(DVec3::new(4e7, 8.0, 8.0));
+    (observer.blueprint.body, observer.blueprint.observer) = (Body::None, true);
+    observer.velocity = DVec3::X * 60.0;
+    let posts =
+        (0..cells * 10).map(|post| Spawn::sphere(0.5).at(DVec3::new(4e7 + 0.8 + 1.6 * f64::from(post), 8.0, 8.0)));
+    posts.chain([observer]).for_each(|spawn| _ = simulation.world_mut().spawn(spawn).unwrap());
+    simulation.tick().unwrap();
+    simulation
+}
+
+fn capstone(simulation: &Simulation) -> DVec3 {
+    let world = simulation.world();
+    world.entity(world.find("capstone").unwrap()).unwrap().position()
+}
+
+/// The tour as an engine would run it whose ticks didn't wait: a cell that isn't in memory stays frozen
+/// until its load has finished, a tick later.
+fn tour_freezing_by_what_is_loaded(budget: &str) -> Simulation {
+    let mut streamed = Streamed::new(tour(), budget);
+    for _ in 0..TOUR_TICKS {
+        streamed.settle();
+        let frozen = &mut streamed.simulation.world_mut().frozen;
+        let unloaded = frozen.sleepers().filter(|sleeper| !sleeper.parcel.is_resident());
+        let spans: Vec<_> = unloaded.map(|sleeper| sleeper.parcel.label.span).collect();
+        let absent: Vec<_> = spans.into_iter().flat_map(|span| frozen.remove(span)).collect();
+        streamed.simulation.tick().unwrap();
+        let world = streamed.simulation.world_mut();
+        for sleeper in absent {
+            if world.is_live(sleeper.parcel.label.span) {
+                sleeper.parcel.open().unwrap();
+            }
+            world.frozen.insert(sleeper);
+        }
+    }
+    streamed.simulation
+}
+
+#[test]
+fn ticks_that_wait_for_loads_agree_under_any_budget_and_ticks_that_freeze_by_what_is_loaded_do_not() {
+    let mut reference = tour();
+    (0..TOUR_TICKS).for_each(|_| reference.tick().unwrap());
+
+    let mut starved = Streamed::new(tour(), SMALLEST);
+    starved.run(TOUR_TICKS);
+    assert!(starved.streaming().stalls >= 28, "each of 14 piles is waited for twice: {:?}", starved.streaming());
+    assert_eq!(starved.simulation.hash(), reference.hash());
+
+    assert_eq!(tour_freezing_by_what_is_loaded("unlimited").hash(), reference.hash());
+    let control = tour_freezing_by_what_is_loaded(SMALLEST);
+    assert_ne!(control.hash(), reference.hash());
+    assert!(capstone(&control).distance(capstone(&reference)) > 1e-3);
+}
+
+#[test]
+fn loading_runs_ahead_of_an_observer_within_the_budget_so_that_no_tick_waits() {
+    let fly = |budget| {
+        let mut streamed = Streamed::new(avenue(200), budget);
+        streamed.settle();
+        let at_first = streamed.streaming();
+        for _ in 0..100 {
+            streamed.run(16);
+            let now = streamed.streaming();
+            assert!(now.over_budget || now.live_bytes + now.frozen_bytes <= now.budget_bytes, "{now:?}");
+        }
+        let at_last = streamed.streaming();
+        assert!(at_first.cells.unloaded > 170 && at_last.loads > 70, "{at_first:?}, then {at_last:?}");
+        at_last.stalls - at_first.stalls
+    };
+    assert_eq!(fly("80KiB"), 0);
+    assert!(fly(SMALLEST) >= 100, "with no room to load ahead, each new cell is waited for");
+}
+
+#[test]
+fn a_view_has_the_cells_on_its_way_loaded_and_listed_but_not_thawed() {
+    let mut streamed = Streamed::new(avenue(200), "160KiB");
+    streamed.settle();
+    let (hash, position) = (streamed.simulation.hash(), DVec3::new(4e7 + 150.5 * 16.0, 8.0, 8.0));
+    let mut states_around = |velocity: DVec3| {
+        streamed.views = vec![View { position, velocity, cells: true, ..View::default() }];
+        streamed.settle();
+        let state_of =
+            |cell: i64| streamed.streamer.cells().iter().find(|status| status.cell.0 == [2_500_000 + cell, 0, 0]);
+        [145, 150, 155].map(|cell| state_of(cell).unwrap().state)
+    };
+    assert_eq!(states_around(DVec3::ZERO), [CellState::UNLOADED, CellState::FROZEN, CellState::UNLOADED]);
+    assert_eq!(states_around(DVec3::X * 60.0), [CellState::UNLOADED, CellState::FROZEN, CellState::FROZEN]);
+    assert_eq!(streamed.simulation.hash(), hash);
+}
+
+#[test]
+fn cells_stay_in_memory_while_their_vault_is_full_and_leave_once_it_has_room() {
+    let mut streamed = Streamed::new(avenue(50), SMALLEST);
+    streamed.vault.is_full.store(true, Relaxed);
+    streamed.run(64);
+    assert_eq!(streamed.streaming().cells.unloaded, 0);
+    streamed.vault.is_full.store(false, Relaxed);
+    streamed.run(64);
+    assert!(streamed.streaming().cells.unloaded > 40, "{:?}", streamed.streaming());
+
+    let mut reference = avenue(50);
+    (0..128).for_each(|_| reference.tick().unwrap());
+    assert_eq!(streamed.simulation.hash(), reference.hash());
+}
+
+#[test]
+fn a_checkpoint_writes_what_has_changed_and_little_more_for_a_larger_world() {
+    let second_checkpoint = |cells| {
+        let (mut simulation, counter) = (avenue(cells), Arc::<MemoryVault>::default());
+        let vault: Arc<dyn Vault> = counter.clone();
+        simulation.snapshot().encode(&vault).unwrap();
+        let first = std::mem::take(&mut *counter.writes.lock().unwrap());
+        assert!(first > cells as usize, "{first}");
+        (0..64).for_each(|_| simulation.tick().unwrap());
+        let bytes = simulation.snapshot().encode(&vault).unwrap().portable.len();
+        (*counter.writes.lock().unwrap(), bytes)
+    };
+    let (small, large) = (second_checkpoint(100), second_checkpoint(1_000));
+    assert!(small.0 < 10 && large.0 == small.0, "{small:?} and {large:?}");
+    assert!(large.1 - small.1 < 900 * 10, "{small:?} and {large:?}");
+}
