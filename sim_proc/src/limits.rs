@@ -97,6 +97,12 @@ pub const MAX_FALL: f64 = 100_000.0;
 pub const MEMORY_BUDGET_RANGE: std::ops::RangeInclusive<u64> = 1 << 10..=1 << 50;
 /// Bytes of the entities that freeze together in one cell, when they are stored.
 pub const MAX_PARCEL_BYTES: usize = 2 << 30;
+/// Cells of each source that the loader looks at along one path, or around one view.
+pub const MAX_FORESEEN_CELLS: usize = 32_768;
+/// Tiles of terrain that it makes ready ahead of one observer.
+pub const MAX_FORESEEN_TILES: usize = 1_024;
+/// Untouched cells that `inspect` counts as unloaded.
+pub const MAX_COUNTED_CELLS: usize = 65_536;
 /// Cells whose state one packet carries. Those nearest to a view are kept.
 pub const MAX_SURVEYED_CELLS: usize = 4_096;
 /// Milliseconds that `--load-delay` may hold a load up for.

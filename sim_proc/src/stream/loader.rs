@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::io;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -10,7 +10,8 @@ use farfield_shm::wire::CellStatus;
 
 use super::outlook::Outlook;
 use super::residency::Residency;
-use crate::world::{Lot, Vault};
+use crate::limits::MAX_COUNTED_CELLS;
+use crate::world::{Lot, Sources, Vault};
 
 /// It loads for at least this long before it turns to a newer outlook, so that it does more than plan.
 const SHIFT: Duration = Duration::from_millis(10);
@@ -55,6 +56,8 @@ pub(super) struct Report {
     pub pinned: u64,
     /// The bytes that it couldn't unload then, for that or any other reason.
     pub stuck: u64,
+    /// The cells that the world's bounded sources fill.
+    pub generated_cells: u64,
     /// Replaced only when it changes.
     pub cells: Arc<[CellStatus]>,
 }
@@ -78,7 +81,13 @@ impl Shared {
 impl Loader {
     pub fn start(vault: Arc<dyn Vault>) -> io::Result<Self> {
         let shared = Arc::<Shared>::default();
-        let worker = Worker { shared: shared.clone(), vault, is_vault_failing: false, warned_of: BTreeSet::new() };
+        let worker = Worker {
+            shared: shared.clone(),
+            vault,
+            is_vault_failing: false,
+            warned_of: BTreeSet::new(),
+            counted: Weak::new(),
+        };
         let thread = thread::Builder::new().name("loader".into()).spawn(move || worker.run())?;
         Ok(Self { shared, thread: Some(thread) })
     }
@@ -111,6 +120,8 @@ struct Worker {
     is_vault_failing: bool,
     /// The stored cells that can't be read.
     warned_of: BTreeSet<String>,
+    /// The sources whose cells have been counted.
+    counted: Weak<Sources>,
 }
 
 impl Worker {
@@ -124,7 +135,8 @@ impl Worker {
                 .update(|desk| (desk.report.pinned, desk.report.stuck, desk.stage) = (pinned, stuck, Stage::Loading));
 
             self.load_ahead(&outlook, &mut residency);
-            let cells = outlook.survey.cells();
+            self.count_cells(&outlook.sources);
+            let cells = outlook.survey.cells(&outlook.sources);
             // Its pages keep the parcels that have since thawed in memory.
             drop(outlook);
             self.shared.update(|desk| {
@@ -133,6 +145,13 @@ impl Worker {
                     desk.report.cells = cells.into();
                 }
             });
+        }
+    }
+
+    fn count_cells(&mut self, sources: &Arc<Sources>) {
+        if self.counted.as_ptr() != Arc::as_ptr(sources) {
+            let cells = sources.counted_cells(MAX_COUNTED_CELLS);
+            (self.counted, self.shared.desk().report.generated_cells) = (Arc::downgrade(sources), cells);
         }
     }
 
@@ -145,11 +164,11 @@ impl Worker {
     fn load_ahead(&mut self, outlook: &Outlook, residency: &mut Option<Residency>) {
         let wants = outlook.wants();
         let started = Instant::now();
-        for want in wants {
-            if !self.make_room(outlook, residency, want.bytes, want.seconds + HYSTERESIS_SECONDS) {
+        for (seconds, want) in wants {
+            if !self.make_room(outlook, residency, outlook.bytes(&want), seconds + HYSTERESIS_SECONDS) {
                 return;
             }
-            if let Some(halt) = outlook.load(&want).err().filter(|halt| self.warned_of.insert(halt.to_string())) {
+            if let Some(halt) = outlook.load(want).err().filter(|halt| self.warned_of.insert(halt.to_string())) {
                 tracing::warn!("{halt}. The world will stop if it comes to need it");
             }
             let desk = self.shared.desk();

@@ -1,17 +1,21 @@
 //! What the loader is told of the world. It shares the world's pages, so making one costs what is near
-//! the observers and views, and reading one takes no lock that a tick wants.
+//! the observers and views, and reading one takes no lock that a tick holds for long.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use farfield_shm::coords::CellSize;
+use farfield_shm::coords::{Cell, CellSize};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::prediction::Path;
 use super::survey::Survey;
-use crate::world::{Depot, Halt, Need, Page, Parcel, World};
+use crate::content::{Extent, Tile};
+use crate::limits::{MAX_FORESEEN_CELLS, MAX_FORESEEN_TILES};
+use crate::world::{Depot, Halt, Land, Need, Page, Parcel, Sources, Span, World};
 
 pub(super) struct Outlook {
     pub depot: Arc<Depot>,
+    pub sources: Arc<Sources>,
     pub tick: u64,
     /// The bytes that frozen cells may take.
     pub allowance: u64,
@@ -23,21 +27,25 @@ pub(super) struct Outlook {
 }
 
 /// Something that is not in memory, and will soon be needed.
-pub(super) struct Want {
-    pub seconds: f64,
-    /// About what it will take.
-    pub bytes: u64,
-    thing: Thing,
+pub(super) enum Want {
+    Parcel(Arc<Parcel>),
+    Pristine(Cell),
+    Tile(Tile),
 }
 
-enum Thing {
-    Parcel(Arc<Parcel>),
+/// Tells wants apart, since paths may cross.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Key {
+    Parcel(*const Parcel),
+    Pristine(Cell),
+    Tile(i64, i64),
 }
 
 impl Outlook {
     pub fn of(world: &World, paths: Vec<Path>, survey: Survey, allowance: u64) -> Self {
         Self {
             depot: world.frozen.depot.clone(),
+            sources: world.frozen.sources.clone(),
             tick: world.tick_count(),
             allowance,
             survey,
@@ -47,26 +55,87 @@ impl Outlook {
         }
     }
 
-    /// Soonest needed first.
-    pub fn wants(&self) -> Vec<Want> {
-        let mut wants = BTreeMap::new();
+    /// Each with the seconds until it is needed, soonest first.
+    pub fn wants(&self) -> Vec<(f64, Want)> {
+        let mut wants = BTreeMap::<Key, (f64, Want)>::new();
         for (path, pages) in self.paths.iter().zip(&self.pages) {
-            for parcel in pages.iter().flat_map(|page| page.parcels()) {
-                let seconds = path.seconds_until(parcel.label.span.extent(self.cell_size));
-                let Some(seconds) = seconds.filter(|_| !parcel.is_resident()) else { continue };
-                let want = || Want { seconds, bytes: parcel.label.bytes, thing: Thing::Parcel(parcel.clone()) };
-                let want = wants.entry(Arc::as_ptr(parcel)).or_insert_with(want);
-                want.seconds = want.seconds.min(seconds);
+            let land = self.sources.land.as_ref().filter(|_| path.is_observers());
+            let tiles = land.into_iter().flat_map(|land| tiles_along(path, land));
+            for (extent, want) in self.cells_along(path, pages).chain(tiles) {
+                let Some(seconds) = path.seconds_until(extent) else { continue };
+                let (soonest, _) = wants.entry(want.key()).or_insert((seconds, want));
+                *soonest = soonest.min(seconds);
             }
         }
         let mut wants: Vec<_> = wants.into_values().collect();
-        wants.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+        wants.sort_by(|a, b| a.0.total_cmp(&b.0));
         wants
     }
 
-    pub fn load(&self, want: &Want) -> Result<(), Halt> {
-        match &want.thing {
-            Thing::Parcel(parcel) => parcel.get(Need::Ahead).map(drop),
+    fn cells_along(&self, path: &Path, pages: &[Arc<Page>]) -> impl Iterator<Item = (Extent, Want)> {
+        let parcels = pages.iter().flat_map(|page| page.parcels()).filter(|parcel| !parcel.is_resident());
+        let parcels = parcels.map(|parcel| (parcel.label.span, Want::Parcel(parcel.clone())));
+        let pristine = pristine_in(path.extent(), &self.sources, pages);
+        let pristine = pristine.into_iter().filter(|&cell| self.sources.cells.resident(cell).is_none());
+        let pristine = pristine.map(|cell| (Span::cell(cell), Want::Pristine(cell)));
+        parcels.chain(pristine).map(|(span, want)| (span.extent(self.cell_size), want))
+    }
+
+    /// About what it will take in memory.
+    pub fn bytes(&self, want: &Want) -> u64 {
+        match want {
+            Want::Parcel(parcel) => parcel.label.bytes,
+            Want::Pristine(_) => self.sources.cells.heaviest(),
+            Want::Tile(_) => self.sources.land.as_ref().map_or(0, |land| land.tiles.heaviest()),
         }
     }
+
+    pub fn load(&self, want: Want) -> Result<(), Halt> {
+        match want {
+            Want::Parcel(parcel) => _ = parcel.get(Need::Ahead)?,
+            Want::Pristine(cell) => _ = self.sources.fill(cell, Need::Ahead),
+            Want::Tile(tile) => _ = self.sources.land.as_ref().map(|land| land.solid(tile, Need::Ahead)),
+        }
+        Ok(())
+    }
+}
+
+impl Want {
+    fn key(&self) -> Key {
+        match self {
+            Self::Parcel(parcel) => Key::Parcel(Arc::as_ptr(parcel)),
+            Self::Pristine(cell) => Key::Pristine(*cell),
+            Self::Tile(tile) => Key::Tile(tile.x, tile.z),
+        }
+    }
+}
+
+/// The pristine cells in `area` that may hold anything, given its `pages`.
+pub(super) fn pristine_in(area: Extent, sources: &Sources, pages: &[Arc<Page>]) -> BTreeSet<Cell> {
+    let mut cells = sources.cells_in(area, MAX_FORESEEN_CELLS);
+    pages.iter().flat_map(|page| page.taken()).for_each(|cell| _ = cells.remove(&cell));
+    cells
+}
+
+/// The tiles that aren't in memory, of those that `path` comes to first. Bounding a tile's heights takes
+/// time, so they are chosen by their footprints.
+fn tiles_along(path: &Path, land: &Land) -> Vec<(Extent, Want)> {
+    let (ground, terrain) = (land.ground(), land.ground().terrain());
+    let side = terrain.spacing * Tile::QUADS as f64;
+    let reach = side.min_element() * (MAX_FORESEEN_CELLS as f64).sqrt() / 2.0;
+    let (whole, near) = (path.extent(), Extent::around(path.position, reach));
+    let area = Extent { min: whole.min.max(near.min), max: whole.max.min(near.max) };
+    let Some(heights) = ground.extent_under(area) else { return Vec::new() };
+
+    let needed = |tile: Tile| {
+        let start = terrain.position.xz() + DVec2::new(tile.x as f64, tile.z as f64) * side;
+        let at = |place: DVec2, height| DVec3::new(place.x, height, place.y);
+        let column = Extent { min: at(start, heights.min.y), max: at(start + side, heights.max.y) };
+        Some((path.seconds_until(column)?, column.distance(path.position), tile))
+    };
+    let mut tiles: Vec<_> = ground.tiles(0, area).filter_map(needed).collect();
+    tiles.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    let absent = tiles.into_iter().take(MAX_FORESEEN_TILES).map(|(.., tile)| tile);
+    let absent = absent.filter(|tile| land.tiles.resident([tile.x, tile.z]).is_none());
+    absent.filter_map(|tile| Some((ground.tile_extent(tile)?, Want::Tile(tile)))).collect()
 }

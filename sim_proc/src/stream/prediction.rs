@@ -13,6 +13,8 @@ const SWERVE: f64 = 0.25;
 /// The cells that it may stray by in any direction before the horizon, even from a standstill. That
 /// takes in the frozen cells that live bodies could run into.
 const STRAY_CELLS: f64 = 1.0;
+/// A late cell holds an observer's tick up, but only leaves a view with a coarse level for longer.
+const VIEW_PATIENCE_SECONDS: f64 = 1.0;
 
 /// A sphere that moves along a line and widens as the prediction grows less sure. Positions are
 /// absolute f64, never measured from a renderer's origin.
@@ -38,9 +40,14 @@ impl Path {
         Self { position, velocity, radius, spread, horizon, patience: 0.0 }
     }
 
-    /// The same path, for something that can wait.
-    pub fn patient(self, patience: f64) -> Self {
-        Self { patience, ..self }
+    /// The same path, for a view.
+    pub fn for_view(self) -> Self {
+        Self { patience: VIEW_PATIENCE_SECONDS, ..self }
+    }
+
+    /// Whether it needs colliders, which a view doesn't.
+    pub fn is_observers(&self) -> bool {
+        self.patience == 0.0
     }
 
     /// Holds all that it may need before the horizon.

@@ -20,8 +20,6 @@ use crate::world::{Area, Depot, Entity, Vault, World};
 
 /// The loader hears from a running world this often, if anything has changed.
 const OUTLOOK_TICKS: u64 = 8;
-/// A late cell holds an observer's tick up, but only leaves a view with a coarse level for longer.
-const VIEW_PATIENCE_SECONDS: f64 = 1.0;
 /// Ticks wait for the loader once they have frozen this share of the budget more than fits.
 const OVERDRAFT: u64 = 8;
 
@@ -145,11 +143,13 @@ impl Streamer {
         let (tally, report, live_bytes) = (world.frozen.depot.tally(), self.loader.report(), world.live_bytes());
         // A checkpoint that is being written may still hold parcels that have thawed.
         let resident = tally.parcels.min(world.frozen.parcels());
+        let generated = world.frozen.sources.cells.count(|entities| !entities.is_empty());
+        let ungenerated = report.generated_cells.saturating_sub(world.frozen.taken_count() + generated);
         Streaming {
             cells: CellCounts {
                 live: world.live.homes().count() as u64,
-                frozen: resident,
-                unloaded: world.frozen.parcels() - resident,
+                frozen: resident + generated,
+                unloaded: world.frozen.parcels() - resident + ungenerated,
             },
             budget_bytes: self.budget.bytes(),
             live_bytes,
@@ -183,7 +183,7 @@ impl Following {
         }
         let observers =
             self.observers.values().map(|&(position, velocity)| Path::new(position, velocity, radius, cell));
-        let view = |view: &View| Path::new(view.position, view.velocity, radius, cell).patient(VIEW_PATIENCE_SECONDS);
+        let view = |view: &View| Path::new(view.position, view.velocity, radius, cell).for_view();
         observers.chain(views.iter().map(view)).collect()
     }
 }

@@ -7,9 +7,10 @@ use farfield_shm::coords::{Cell, CellSize, SpaceId};
 use farfield_shm::wire::{CellState, CellStatus};
 use glam::DVec3;
 
+use super::outlook::pristine_in;
 use crate::content::Extent;
 use crate::limits::MAX_SURVEYED_CELLS;
-use crate::world::{Page, Span, World};
+use crate::world::{Page, Sources, Span, World};
 
 /// The least and the most cells that it reaches to either side of a view. Between them, it reaches
 /// three live radii.
@@ -44,8 +45,13 @@ impl Survey {
     }
 
     /// In order of cell. If there are too many, those nearest to a view.
-    pub fn cells(&self) -> Vec<CellStatus> {
-        let mut states = BTreeMap::new();
+    pub fn cells(&self, sources: &Sources) -> Vec<CellStatus> {
+        let pristine = self.windows.iter().flat_map(|&window| pristine_in(window, sources, &self.pages));
+        let state = |cell| match sources.cells.resident(cell) {
+            Some(entities) => (!entities.is_empty()).then_some((cell, CellState::FROZEN)),
+            None => Some((cell, CellState::UNLOADED)),
+        };
+        let mut states: BTreeMap<_, _> = pristine.filter_map(state).collect();
         for parcel in self.pages.iter().flat_map(|page| page.parcels()) {
             let state = states.entry(parcel.label.span.min).or_insert(CellState::FROZEN);
             if !parcel.is_resident() {

@@ -201,3 +201,57 @@ fn a_checkpoint_writes_what_has_changed_and_little_more_for_a_larger_world() {
     assert!(small.0 < 10 && large.0 == small.0, "{small:?} and {large:?}");
     assert!(large.1 - small.1 < 900 * 10, "{small:?} and {large:?}");
 }
+
+fn built_from(text: &str) -> Simulation {
+    let file = tempfile::Builder::new().suffix(".toml").tempfile().unwrap();
+    std::fs::write(&file, text).unwrap();
+    Simulation::new(&Scene::load(file.path()).unwrap(), GameKind::of::<()>(), 0).unwrap()
+}
+
+#[test]
+fn untouched_cells_and_terrain_are_made_ahead_and_dropped_behind_without_being_stored() {
+    let scene = r#"
+        world = { cell_size = 16, live_radius = 16, gravity = [0, 0, 0] }
+        terrain = { position = [40_000_000, 0, 0], spacing = 2, noise = { height = 2 } }
+
+        [[entity]]
+        position = [40_000_008, 6, 24]
+        shape = { sphere = 0.5 }
+        body = "dynamic"
+        observer = true
+        velocity = [60, 0, 0]
+
+        [[entity]]
+        position = [40_000_002, 12, 2]
+        shape = { sphere = 0.5 }
+        repeat = { count = [800, 1, 12], step = [4, 0, 4] }
+    "#;
+    let fly = |budget| {
+        let mut streamed = Streamed::new(built_from(scene), budget);
+        streamed.run(16);
+        let at_first = streamed.streaming();
+        streamed.run(960);
+        streamed.settle();
+        let Streaming { cells, stalls, evictions, .. } = streamed.streaming();
+        assert!(evictions > 30 && (cells.live + cells.frozen + cells.unloaded).abs_diff(200 * 3) <= 3, "{cells:?}");
+        assert_eq!(*streamed.vault.writes.lock().unwrap(), 0);
+        (stalls - at_first.stalls, streamed.simulation.hash())
+    };
+    let (roomy, starved) = (fly("1200KiB"), fly(SMALLEST));
+    assert!(roomy.0 == 0 && starved.0 > 100, "{roomy:?} and {starved:?}");
+    assert_eq!(roomy.1, starved.1);
+}
+
+#[test]
+fn a_scene_of_very_many_small_piles_is_not_built_in_memory() {
+    let pile = |x| {
+        let repeat = "repeat = { count = [10, 5, 10], step = [1, 1, 1] }";
+        format!("[[entity]]\nposition = [{x}, 1, 1]\nshape = {{ box = [1, 1, 1] }}\n{repeat}\n")
+    };
+    let piles: String = (0..200).map(|number| pile(number * 256 + 100)).collect();
+    let observer = "[[entity]]\nposition = [25_700, 1, 1]\nshape = { sphere = 1 }\nobserver = true";
+    let simulation = built_from(&format!("world.live_radius = 50\n{piles}{observer}"));
+    let counts = simulation.world().counts();
+    assert_eq!((counts.entities, counts.live), (100_001, 501));
+    assert_eq!(simulation.world().frozen.depot.tally().bytes, 0);
+}

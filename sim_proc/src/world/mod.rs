@@ -40,8 +40,8 @@ pub use players::{Camera, Input, Player};
 pub use random::Random;
 pub use simulation::Simulation;
 pub use snapshot::{Encoded, RestoreError, Snapshot};
-pub(crate) use sources::Sources;
 pub use sources::{Generator, Plot};
+pub(crate) use sources::{Land, Sources};
 pub(crate) use span::Span;
 pub use state::World;
 

@@ -13,14 +13,20 @@ use crate::limits::{MAX_COORDINATE, MAX_LIVE_ENTITIES};
 
 /// Copies up to which a repeat is made at once, even where cells freeze.
 const SMALL_REPEAT: u64 = 4096;
+/// Copies that small repeats may make in all. In a scene with more, no repeat counts as small.
+const SMALL_REPEATS: u64 = 32_768;
 
 impl World {
     pub(super) fn new(scene: &Scene, seed: u64, kind: GameKind) -> Result<Self, WorldError> {
         // Ids follow the file's order, whenever the entities are made.
         let mut state = State::new(seed);
+        let small = scene.placements.iter().filter(|placement| placement.repeat.is_some()).map(Placement::copies);
+        let are_few = small.filter(|&copies| copies <= SMALL_REPEAT).sum::<u64>() <= SMALL_REPEATS;
+        let largest_made = if are_few { SMALL_REPEAT } else { 1 };
         let numbered =
             scene.placements.iter().map(|placement| (EntityId(state.take_ids(placement.copies())), placement));
-        let (deferred, immediate): (Vec<_>, Vec<_>) = numbered.partition(|(_, placement)| can_wait(placement, scene));
+        let (deferred, immediate): (Vec<_>, Vec<_>) =
+            numbered.partition(|(_, placement)| placement.copies() > largest_made && can_wait(placement, scene));
 
         let is_followed =
             |placement: &Placement| placement.spawn.name.is_some() && placement.spawn.name == scene.camera.follow;
@@ -77,7 +83,7 @@ impl World {
 fn can_wait(placement: &Placement, scene: &Scene) -> bool {
     let blueprint = &placement.spawn.blueprint;
     let acts_from_afar = blueprint.observer || blueprint.is_sun();
-    scene.settings.live_radius.is_some() && placement.copies() > SMALL_REPEAT && !acts_from_afar
+    scene.settings.live_radius.is_some() && !acts_from_afar
 }
 
 fn check_live_count(count: u64) -> Result<(), WorldError> {

@@ -11,7 +11,7 @@ use farfield_shm::wire::BlobId;
 use serde::{Deserialize, Serialize};
 
 use super::entities::Batch;
-use super::freezing::{Index, Page, Taken};
+use super::freezing::{Index, Page};
 use super::regions::Regions;
 use super::state::{Stage, State};
 use super::touching::Touching;
@@ -32,7 +32,6 @@ pub struct Snapshot {
     state: State,
     live: Vec<Entity>,
     frozen: Index,
-    taken: Arc<Taken>,
     tracked: Vec<Entity>,
     touching: Touching,
     regions: Regions,
@@ -88,7 +87,6 @@ struct Portable {
     live: Batch,
     /// The pages of the index of frozen cells.
     frozen: Vec<BlobId>,
-    taken: Arc<Taken>,
     tracked: Batch,
     touching: Touching,
 }
@@ -107,7 +105,6 @@ impl Snapshot {
             state: self.state,
             live: Batch::of(live),
             frozen: self.frozen.store(vault, &mut models)?,
-            taken: self.taken,
             tracked: Batch::of(self.tracked),
             touching: self.touching,
         };
@@ -169,7 +166,6 @@ impl Simulation {
             state: world.state.clone(),
             live: world.live.iter().map(|resident| resident.entity.clone()).collect(),
             frozen: world.frozen.index().clone(),
-            taken: world.frozen.taken().clone(),
             tracked: world.frozen.all_tracked().cloned().collect(),
             touching: world.touching.clone(),
             regions: world.regions.clone(),
@@ -186,8 +182,7 @@ impl Simulation {
         vault: &Arc<dyn Vault>,
         kind: GameKind,
     ) -> Result<(Self, bool), RestoreError> {
-        let Portable { game, stage, state, live, frozen, taken, tracked, touching, .. } =
-            Portable::decode(portable, kind)?;
+        let Portable { game, stage, state, live, frozen, tracked, touching, .. } = Portable::decode(portable, kind)?;
         let mut world =
             World::empty(stage, state, library, kind).map_err(|error| RestoreError::Damaged(error.to_string()))?;
         world.touching = touching;
@@ -197,7 +192,7 @@ impl Simulation {
             .map_err(RestoreError::Damaged)?
             .into_iter()
             .for_each(|entity| world.frozen.track(entity));
-        world.frozen.restore(Index::fetch(&frozen, vault, &world.frozen.depot).map_err(RestoreError::Damaged)?, taken);
+        world.frozen.restore(Index::fetch(&frozen, vault, &world.frozen.depot).map_err(RestoreError::Damaged)?);
         // Entering has queued every entity for the solver, which is all that an inexact start needs.
         let regions = exact.and_then(decode_exact);
         let is_exact = regions.map(|regions| world.regions = regions).is_some();

@@ -87,6 +87,10 @@ impl<T> SpanMap<T> {
         self.half(span).entry(span)
     }
 
+    pub fn get(&self, span: Span) -> Option<&T> {
+        if span.is_narrow() { self.narrow.get(&span) } else { self.wide.get(&span) }
+    }
+
     pub fn insert(&mut self, span: Span, value: T) {
         self.half(span).insert(span, value);
     }

@@ -35,7 +35,7 @@ pub struct CellCounts {
     pub live: u64,
     /// Those that are frozen and in memory.
     pub frozen: u64,
-    /// Those that are frozen and on disk.
+    /// Those that are frozen, and on disk or yet to be generated. Sources without bounds add nothing.
     pub unloaded: u64,
 }
 

@@ -7,7 +7,7 @@ use farfield_shm::coords::{Cell, CellSize};
 use farfield_shm::wire::EntityId;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Depot, Index, Need, Page, Parcel, Receipt, Sleeper, Taken};
+use super::{Depot, Index, Need, Page, Parcel, Receipt, Sleeper};
 use crate::content::Extent;
 use crate::limits::MAX_REACHED_TILES;
 use crate::world::{Entity, Halt, Sources, Span};
@@ -16,8 +16,7 @@ pub(crate) struct Frozen {
     cell_size: CellSize,
     pub depot: Arc<Depot>,
     pub sources: Arc<Sources>,
-    /// Copied when it is changed while a snapshot shares it.
-    taken: Arc<Taken>,
+    taken: Taken,
     /// Where parcels or pristine cells have come or gone, once a publisher has asked to be told.
     unpublished: Option<BTreeSet<Span>>,
     index: Index,
@@ -28,6 +27,25 @@ pub(crate) struct Frozen {
     /// Copies of the frozen entities that have a name, a player or a sun, which can be read at any time.
     tracked: BTreeMap<EntityId, Entity>,
     names: BTreeMap<Arc<str>, EntityId>,
+}
+
+/// Sums over the cells whose generated content has been taken into the world.
+#[derive(Default)]
+struct Taken {
+    cells: u64,
+    digest: u64,
+    counted: u64,
+}
+
+impl Taken {
+    fn replace(&mut self, cell: Cell, before: Option<Receipt>, after: Option<Receipt>) {
+        if before.is_some() != after.is_some() {
+            self.digest ^= xxh3_64(bytemuck::bytes_of(&cell));
+        }
+        let counted = |receipt: Option<Receipt>| receipt.map_or(0, |receipt| receipt.counted);
+        self.counted = self.counted + counted(after) - counted(before);
+        self.cells = self.cells + u64::from(after.is_some()) - u64::from(before.is_some());
+    }
 }
 
 impl Sleeper {
@@ -62,7 +80,7 @@ impl Frozen {
 
     /// Those in parcels, and those of pristine cells that can be counted without generating them.
     pub fn entities(&self) -> u64 {
-        self.entities + self.sources.counted().saturating_sub(self.taken.counted())
+        self.entities + self.sources.counted().saturating_sub(self.taken.counted)
     }
 
     pub fn set_aside(&self) -> u64 {
@@ -71,7 +89,7 @@ impl Frozen {
 
     /// Covers the parcels, and which cells are pristine.
     pub fn digest(&self) -> u64 {
-        self.digest.wrapping_add(self.taken.digest())
+        self.digest.wrapping_add(self.taken.digest)
     }
 
     pub fn sleepers(&self) -> impl Iterator<Item = &Sleeper> {
@@ -83,23 +101,24 @@ impl Frozen {
     }
 
     /// Fills an empty table.
-    pub fn restore(&mut self, index: Index, taken: Arc<Taken>) {
-        self.taken = taken;
+    pub fn restore(&mut self, index: Index) {
+        index.receipts().for_each(|(cell, receipt)| self.taken.replace(cell, None, Some(receipt)));
         index.sleepers().for_each(|sleeper| self.count(sleeper));
         self.index = index;
     }
 
-    pub fn taken(&self) -> &Arc<Taken> {
-        &self.taken
+    /// How many cells aren't pristine.
+    pub fn taken_count(&self) -> u64 {
+        self.taken.cells
     }
 
     pub fn is_taken(&self, cell: Cell) -> bool {
-        self.taken.get(cell).is_some()
+        self.index.receipt(cell).is_some()
     }
 
-    /// See [`Taken::set`].
+    /// Takes a pristine cell, or with no receipt gives a taken one back.
     pub fn set_taken(&mut self, cell: Cell, receipt: Option<Receipt>) {
-        Arc::make_mut(&mut self.taken).set(cell, receipt);
+        self.taken.replace(cell, self.index.set_receipt(cell, receipt), receipt);
         self.note(Span::cell(cell));
     }
 

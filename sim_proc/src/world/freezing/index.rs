@@ -1,13 +1,15 @@
-//! The index of frozen parcels, in pages that are copied when they change.
+//! The index of frozen parcels and of cells whose generated content has been taken into the world, in
+//! pages that are copied when they change.
 //!
 //! A snapshot and the loader share the world's pages, and a page that is in a vault is never written
 //! again. So a checkpoint costs the pages that have changed, whatever the size of the world.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use farfield_shm::coords::Cell;
 use farfield_shm::wire::BlobId;
+use serde::{Deserialize, Serialize};
 
 use super::parcel::StoredParcel;
 use super::vault::Deposit;
@@ -25,17 +27,28 @@ pub(crate) struct Sleeper {
     pub since: u64,
 }
 
-#[derive(Clone, Debug, Default)]
+/// What a cell's generated content was when it was taken. Its entities are now live or in parcels.
+/// A cell without a receipt is pristine: the sources say what it holds.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Receipt {
+    /// The sum of its entities' digests. If they freeze with this sum, nothing has touched them.
+    pub digest: u64,
+    /// Its share of [`Sources::counted`](crate::world::Sources::counted).
+    pub counted: u64,
+}
+
+#[derive(Clone, Default)]
 pub(crate) struct Index {
     pages: SpanMap<Arc<Page>>,
 }
 
-/// The sleepers of one block of cells.
+/// The sleepers and receipts of one block of cells.
 #[derive(Default)]
 pub(crate) struct Page {
     /// In order of span, and then of freezing. A span has several parcels when things have strayed
     /// into it since it froze.
     sleepers: Vec<Sleeper>,
+    receipts: BTreeMap<Cell, Receipt>,
     filed: Mutex<Option<Filed>>,
 }
 
@@ -46,8 +59,13 @@ struct Filed {
     models: BTreeSet<BlobId>,
 }
 
-/// A page as a vault holds it: each parcel with the tick in which it froze.
-type Listing = Vec<(StoredParcel, u64)>;
+/// A page as a vault holds it.
+#[derive(Serialize, Deserialize)]
+struct Listing {
+    /// Each with the tick in which it froze.
+    parcels: Vec<(StoredParcel, u64)>,
+    receipts: Vec<(Cell, Receipt)>,
+}
 
 /// The block that holds `span`, on the grid of pages.
 fn block_of(span: Span) -> Span {
@@ -73,19 +91,41 @@ impl Index {
 
     pub fn insert(&mut self, sleeper: Sleeper) {
         let span = sleeper.parcel.label.span;
-        let sleepers = edit(self.pages.entry(block_of(span)).or_default());
-        sleepers.insert(sleepers.partition_point(|other| other.parcel.label.span <= span), sleeper);
+        self.change(span, |Page { sleepers, .. }| {
+            sleepers.insert(sleepers.partition_point(|other| other.parcel.label.span <= span), sleeper);
+        });
     }
 
     pub fn remove(&mut self, span: Span) -> Vec<Sleeper> {
-        let Some(mut page) = self.pages.remove(block_of(span)) else { return Vec::new() };
-        let start = page.sleepers.partition_point(|other| other.parcel.label.span < span);
-        let end = page.sleepers.partition_point(|other| other.parcel.label.span <= span);
-        let removed = if start < end { edit(&mut page).drain(start..end).collect() } else { Vec::new() };
-        if !page.sleepers.is_empty() {
+        self.change(span, |Page { sleepers, .. }| {
+            sleepers.extract_if(.., |sleeper| sleeper.parcel.label.span == span).collect()
+        })
+    }
+
+    pub fn receipts(&self) -> impl Iterator<Item = (Cell, Receipt)> {
+        self.pages.iter().flat_map(|(_, page)| &page.receipts).map(|(&cell, &receipt)| (cell, receipt))
+    }
+
+    pub fn receipt(&self, cell: Cell) -> Option<Receipt> {
+        self.pages.get(block_of(Span::cell(cell)))?.receipts.get(&cell).copied()
+    }
+
+    /// Returns the receipt that it had.
+    pub fn set_receipt(&mut self, cell: Cell, receipt: Option<Receipt>) -> Option<Receipt> {
+        self.change(Span::cell(cell), |page| match receipt {
+            Some(receipt) => page.receipts.insert(cell, receipt),
+            None => page.receipts.remove(&cell),
+        })
+    }
+
+    /// Changes the page of `span`, and keeps it only if that leaves something on it.
+    fn change<T>(&mut self, span: Span, change: impl FnOnce(&mut Page) -> T) -> T {
+        let mut page = self.pages.remove(block_of(span)).unwrap_or_default();
+        let result = change(edit(&mut page));
+        if !(page.sleepers.is_empty() && page.receipts.is_empty()) {
             self.pages.insert(block_of(span), page);
         }
-        removed
+        result
     }
 
     /// Puts in `vault` the pages and parcels that it lacks. Returns the names of the pages, and adds
@@ -105,23 +145,26 @@ impl Index {
         for &id in pages {
             let deposit = Deposit::existing(id, vault);
             let sleeper = |(parcel, since)| Sleeper { parcel: Parcel::from_stored(parcel, vault, depot), since };
-            let sleepers: Vec<_> = decode(&deposit.fetch()?)?.into_iter().map(sleeper).collect();
-            let first = sleepers.first().ok_or_else(|| format!("the page {id} lists no cell"))?;
-            let (block, filed) = (block_of(first.parcel.label.span), Filed::of(deposit, &sleepers));
-            index.pages.insert(block, Page { sleepers, filed: Some(filed).into() }.into());
+            let Listing { parcels, receipts } = decode(&deposit.fetch()?)?;
+            let sleepers: Vec<_> = parcels.into_iter().map(sleeper).collect();
+            let first = sleepers.first().map(|sleeper| sleeper.parcel.label.span);
+            let first = first.or(receipts.first().map(|&(cell, _)| Span::cell(cell)));
+            let block = block_of(first.ok_or_else(|| format!("the page {id} lists no cell"))?);
+            let filed = Some(Filed::of(deposit, &sleepers)).into();
+            index.pages.insert(block, Page { sleepers, receipts: receipts.into_iter().collect(), filed }.into());
         }
         Ok(index)
     }
 }
 
-/// The sleepers of `page`, to change without anyone who shares it noticing.
-fn edit(page: &mut Arc<Page>) -> &mut Vec<Sleeper> {
+/// `page`, to change without anyone who shares it noticing.
+fn edit(page: &mut Arc<Page>) -> &mut Page {
     if Arc::get_mut(page).is_none() {
-        *page = Page { sleepers: page.sleepers.clone(), ..Page::default() }.into();
+        *page = Page { sleepers: page.sleepers.clone(), receipts: page.receipts.clone(), ..Page::default() }.into();
     }
     let page = Arc::get_mut(page).expect("the page is not shared");
     page.filed = Mutex::default();
-    &mut page.sleepers
+    page
 }
 
 impl Page {
@@ -129,9 +172,14 @@ impl Page {
         self.sleepers.iter().map(|sleeper| &sleeper.parcel)
     }
 
+    /// Its cells that aren't pristine.
+    pub fn taken(&self) -> impl Iterator<Item = Cell> {
+        self.receipts.keys().copied()
+    }
+
     /// The names of the parcels on a stored page.
     pub fn listed_in(bytes: &[u8]) -> Result<Vec<BlobId>, String> {
-        Ok(decode(bytes)?.into_iter().map(|(parcel, _)| parcel.blob).collect())
+        Ok(decode(bytes)?.parcels.into_iter().map(|(parcel, _)| parcel.blob).collect())
     }
 
     fn store(&self, vault: &Arc<dyn Vault>) -> Result<Filed, String> {
@@ -140,7 +188,10 @@ impl Page {
             return Ok(filed.clone());
         }
         let store = |sleeper: &Sleeper| Ok((sleeper.parcel.store(vault)?, sleeper.since));
-        let listing: Listing = self.sleepers.iter().map(store).collect::<Result<_, String>>()?;
+        let listing = Listing {
+            parcels: self.sleepers.iter().map(store).collect::<Result<_, String>>()?,
+            receipts: self.receipts.clone().into_iter().collect(),
+        };
         let mut bytes = Vec::new();
         ciborium::into_writer(&listing, &mut bytes).map_err(|error| error.to_string())?;
         Ok(filed.insert(Filed::of(Deposit::make(&bytes, vault)?, &self.sleepers)).clone())
@@ -155,10 +206,4 @@ impl Filed {
 
 fn decode(bytes: &[u8]) -> Result<Listing, String> {
     ciborium::from_reader(bytes).map_err(data::describe)
-}
-
-impl std::fmt::Debug for Page {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.sleepers.fmt(f)
-    }
 }

@@ -2,6 +2,8 @@
 
 use std::convert::Infallible;
 use std::hash::Hash;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use rustc_hash::FxHashMap;
@@ -23,6 +25,7 @@ pub(crate) struct Memo<K, V> {
     table: Arc<Table<K, V>>,
     /// The bytes that a value takes.
     weigh: fn(&V) -> u64,
+    heaviest: AtomicU64,
 }
 
 struct Entry<K, V> {
@@ -37,7 +40,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl<K: Copy + Eq + Hash + Send + Sync + 'static, V: Send + Sync + 'static> Memo<K, V> {
     pub fn new(depot: &Arc<Depot>, weigh: fn(&V) -> u64) -> Self {
-        Self { depot: depot.clone(), table: Arc::default(), weigh }
+        Self { depot: depot.clone(), table: Arc::default(), weigh, heaviest: AtomicU64::new(0) }
     }
 
     /// The value of `key`, which lies in `extent`.
@@ -47,12 +50,10 @@ impl<K: Copy + Eq + Hash + Send + Sync + 'static, V: Send + Sync + 'static> Memo
         }
         let new = || Entry { key, slot: Slot::empty(), table: Arc::downgrade(&self.table) }.into();
         let entry = lock(&self.table).entry(key).or_insert_with(new).clone();
-        let lot = |value: &V| Lot {
-            cargo: Arc::downgrade(&entry) as _,
-            extent,
-            bytes: (self.weigh)(value) + OVERHEAD_BYTES,
-            is_generated: true,
-            read_in: None,
+        let lot = |value: &V| {
+            let bytes = (self.weigh)(value) + OVERHEAD_BYTES;
+            self.heaviest.fetch_max(bytes, Relaxed);
+            Lot { cargo: Arc::downgrade(&entry) as _, extent, bytes, is_generated: true, read_in: None }
         };
         let Ok(value) = entry.slot.get(&self.depot, need, || Ok::<_, Infallible>(make().into()), lot);
         value
@@ -61,6 +62,20 @@ impl<K: Copy + Eq + Hash + Send + Sync + 'static, V: Send + Sync + 'static> Memo
     /// The value of `key`, if it is in memory. Nothing that a tick computes may depend on that.
     pub fn resident(&self, key: K) -> Option<Arc<V>> {
         lock(&self.table).get(&key)?.slot.resident(Need::Glance)
+    }
+
+    /// How many of the values in memory pass `test`.
+    pub fn count(&self, test: impl Fn(&V) -> bool) -> u64 {
+        lock(&self.table)
+            .values()
+            .filter_map(|entry| entry.slot.resident(Need::Glance))
+            .filter(|value| test(value))
+            .count() as u64
+    }
+
+    /// The most bytes that any value has taken, which is the room to make for the next.
+    pub fn heaviest(&self) -> u64 {
+        self.heaviest.load(Relaxed)
     }
 
     /// Drops a value that won't be wanted soon.

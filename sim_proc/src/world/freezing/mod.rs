@@ -11,15 +11,13 @@ mod memo;
 mod parcel;
 mod slot;
 mod sweep;
-mod taken;
 mod vault;
 
 pub(crate) use area::Area;
 pub(crate) use depot::{Depot, Lot, Need};
 pub(crate) use frozen::Frozen;
-pub(crate) use index::{Index, Page, Sleeper};
+pub(crate) use index::{Index, Page, Receipt, Sleeper};
 pub(crate) use memo::Memo;
 pub(crate) use parcel::Parcel;
-pub(crate) use taken::{Receipt, Taken};
 pub(crate) use vault::Holds;
 pub use vault::Vault;

@@ -148,7 +148,7 @@ impl World {
 
     /// Drops a cell's generated entities if they are just as the sources would make them again.
     fn give_back_untouched(&mut self, span: Span, contents: &mut Contents) {
-        let Some(receipt) = self.frozen.taken().get(span.min).filter(|_| span.min == span.max) else { return };
+        let Some(receipt) = self.frozen.index().receipt(span.min).filter(|_| span.min == span.max) else { return };
         let sources = self.frozen.sources.clone();
         let is_needed = |id| {
             self.frozen.tracked(id).is_some()

@@ -17,7 +17,7 @@ pub(crate) struct Land {
     ground: Ground,
     /// What every tile is made of.
     pub blueprint: Blueprint,
-    tiles: Memo<[i64; 2], Option<(Solid, Pose)>>,
+    pub tiles: Memo<[i64; 2], Option<(Solid, Pose)>>,
 }
 
 impl Land {

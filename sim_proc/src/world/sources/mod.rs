@@ -20,9 +20,11 @@ pub(crate) use land::Land;
 
 use super::entities::Kinds;
 use super::freezing::{Depot, Memo, Need};
+use super::span::SpanMap;
 use super::state::Stage;
 use super::{Entity, Span, WorldError};
 use crate::content::{Body, Extent, Ground, Placement, Scatter, Spawn, Terrain};
+use crate::limits::MAX_COORDINATE;
 
 /// Set in the ids of scattered and generated entities, which no counter gives out.
 const GENERATED: u64 = 1 << 63;
@@ -55,7 +57,9 @@ pub(crate) struct Sources {
     repeated: Vec<Entity>,
     scattered: Vec<Vec<Entity>>,
     reach: f64,
-    cells: Memo<Cell, Vec<Entity>>,
+    pub cells: Memo<Cell, Vec<Entity>>,
+    /// The indices of the repeats, by the cells that hold their copies.
+    repeats_by_place: SpanMap<Vec<usize>>,
 }
 
 impl Sources {
@@ -74,11 +78,20 @@ impl Sources {
         let scattered =
             scatters.iter().map(|scatter| scatter.kinds().map(|spawn| original(EntityId::NONE, spawn)).collect());
         let reaches = repeated.iter().map(Entity::reach).chain(scatters.iter().map(Scatter::reach));
+        let land = terrain.as_ref().map(|terrain| Land::open(terrain, &kinds.library, depot)).transpose()?;
+        let mut repeats_by_place = SpanMap::<Vec<_>>::default();
+        for (index, (_, repeat)) in repeats.iter().enumerate() {
+            // Copies beyond the edge of the land aren't raised.
+            let extent = repeat.span(land.as_ref().map(Land::ground)).union(repeat.span(None));
+            let span = Span::of(extent, stage.settings.cell_size);
+            repeats_by_place.entry(span).or_default().push(index);
+        }
         Ok(Self {
+            repeats_by_place,
             stage: stage.clone(),
             kinds: kinds.clone(),
             generator,
-            land: terrain.as_ref().map(|terrain| Land::open(terrain, &kinds.library, depot)).transpose()?,
+            land,
             reach: reaches.chain(generator.map(|generator| generator.reach)).fold(0.0, f64::max),
             scattered: scattered.collect::<Result<_, _>>()?,
             repeated,
@@ -92,6 +105,12 @@ impl Sources {
 
     fn repeats(&self) -> impl Iterator<Item = &Placement> {
         self.stage.recipe.repeats.iter().map(|(_, placement)| placement)
+    }
+
+    /// Those that may have copies in `span`, in the scene's order, each with its first copy.
+    fn repeats_in(&self, span: Span) -> impl Iterator<Item = (&Placement, &Entity)> {
+        let indices: BTreeSet<_> = self.repeats_by_place.overlapping(span).flat_map(|(_, indices)| indices).collect();
+        indices.into_iter().map(|&index| (&self.stage.recipe.repeats[index].1, &self.repeated[index]))
     }
 
     fn scatters(&self) -> impl Iterator<Item = &Scatter> {
@@ -120,7 +139,7 @@ impl Sources {
         let (size, ground) = (self.cell_size(), self.terrain());
         let bounded = self.scatters().filter(|scatter| scatter.total().is_some());
         let scattered = bounded.map(|scatter| scatter.count(cell, size, self.stage.seed, ground) as u64);
-        self.repeats().map(|repeat| repeat.count_in(cell, size, ground)).chain(scattered).sum()
+        self.repeats_in(Span::cell(cell)).map(|(repeat, _)| repeat.count_in(cell, size, ground)).chain(scattered).sum()
     }
 
     /// How many entities there are, unless some source can't tell.
@@ -140,7 +159,7 @@ impl Sources {
     /// As [`may_hold`](Self::may_hold), for the sources that are [counted](Self::counted).
     pub fn may_hold_bounded(&self, span: Span) -> bool {
         let area = self.inside(span);
-        self.repeats().any(|repeat| repeat.cells(area, self.cell_size(), self.terrain()).next().is_some())
+        self.repeats_in(span).any(|(repeat, _)| repeat.cells(area, self.cell_size(), self.terrain()).next().is_some())
             || self.scatters().any(|scatter| scatter.total().is_some() && self.scatters_in(scatter, area))
     }
 
@@ -157,26 +176,32 @@ impl Sources {
     /// The cells in `area` that may hold any entity. Each source gives at most `limit`.
     pub fn cells_in(&self, area: Extent, limit: usize) -> BTreeSet<Cell> {
         let (size, ground) = (self.cell_size(), self.terrain());
-        let repeated = self.repeats().flat_map(|repeat| repeat.cells(area, size, ground).take(limit));
+        let repeated =
+            self.repeats_in(Span::of(area, size)).flat_map(|(repeat, _)| repeat.cells(area, size, ground).take(limit));
         let scattered = self.scatters().flat_map(|scatter| scatter.cells(area, size, ground).take(limit));
         let generated = self.generator.into_iter().flat_map(|generator| generator.cells(area, size).take(limit));
         repeated.chain(scattered).chain(generated).collect()
     }
 
+    /// How many cells the [counted](Self::counted) sources may fill, up to about `limit`.
+    pub fn counted_cells(&self, limit: usize) -> u64 {
+        let (size, ground, all) = (self.cell_size(), self.terrain(), Extent::around(DVec3::ZERO, MAX_COORDINATE));
+        let bounded = self.scatters().filter(|scatter| scatter.total().is_some());
+        let scattered = bounded.flat_map(|scatter| scatter.cells(all, size, ground));
+        let cells = self.repeats().flat_map(|repeat| repeat.cells(all, size, ground)).chain(scattered);
+        cells.take(limit).collect::<BTreeSet<_>>().len() as u64
+    }
+
     /// Whether an entity came from here.
     pub fn made(&self, id: EntityId) -> bool {
-        let is_copy = |(first, placement): &(EntityId, Placement)| id.0.wrapping_sub(first.0) < placement.copies();
-        id.0 & GENERATED != 0 || self.stage.recipe.repeats.iter().any(is_copy)
+        let repeats = &self.stage.recipe.repeats;
+        let last_before = repeats[..repeats.partition_point(|(first, _)| *first <= id)].last();
+        id.0 & GENERATED != 0 || last_before.is_some_and(|(first, placement)| id.0 - first.0 < placement.copies())
     }
 
     /// The entities whose positions are in a cell, as they are before anything has touched them.
     pub fn fill(&self, cell: Cell, need: Need) -> Arc<Vec<Entity>> {
         self.cells.get(cell, Span::cell(cell).extent(self.cell_size()), need, || self.generate(cell))
-    }
-
-    /// Whether [`fill`](Self::fill) has a cell at hand. Nothing that a tick computes may depend on it.
-    pub fn is_resident(&self, cell: Cell) -> bool {
-        self.cells.resident(cell).is_some()
     }
 
     /// Lets go of a cell whose entities are now in the world.
@@ -206,7 +231,7 @@ impl Sources {
             let is_still = entity.motion.is_at_rest() && entity.acceleration == DVec3::ZERO;
             entity.asleep = entity.kind.blueprint.body == Body::Dynamic && entity.kind.blueprint.can_sleep && is_still;
         }
-        for (repeat, first) in self.repeats().zip(&self.repeated) {
+        for (repeat, first) in self.repeats_in(Span::cell(cell)) {
             entities.extend(repeat.copies_in(cell, size, ground).map(|(index, position)| first.copy(index, position)));
         }
         entities.shrink_to_fit();
