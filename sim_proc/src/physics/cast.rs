@@ -1,7 +1,7 @@
 //! Rays and shapes cast against one solid.
 
 use glam::DVec3;
-use rapier3d_f64::geometry::{Ray, Shape};
+use rapier3d_f64::geometry::{BoundingVolume, HeightField, Ray, RayIntersection, Shape, Triangle};
 use rapier3d_f64::parry::query::{RayCast, ShapeCastOptions, cast_shapes};
 
 use super::motion::rapier_box;
@@ -10,6 +10,8 @@ use crate::content::Extent;
 
 /// Metres added to a box, so that rounding never hides what is in it from a cast that grazes it.
 const SLACK: f64 = 0.001;
+/// The share by which terrain's triangles are enlarged for a ray, so that neighbours overlap.
+const OVERLAP: f64 = 1e-6;
 
 /// A point or a solid that moves in a straight line.
 #[derive(Clone, Copy, Debug)]
@@ -63,9 +65,27 @@ impl Probe<'_> {
 }
 
 pub(super) fn cast_ray(from: DVec3, direction: DVec3, reach: f64, target: &dyn Shape, pose: Pose) -> Option<Impact> {
-    let hit = target.cast_ray_and_get_normal(&pose.rapier(), &Ray::new(from, direction), reach, true)?;
-    let normal = hit.normal.try_normalize().unwrap_or(-direction);
+    let ray = Ray::new(from, direction).inverse_transform_by(&pose.rapier());
+    let hit = match target.as_heightfield() {
+        Some(land) => cast_ray_on_land(&ray, reach, land),
+        None => target.cast_local_ray_and_get_normal(&ray, reach, true),
+    }?;
+    let normal = (pose.rotation * hit.normal).try_normalize().unwrap_or(-direction);
     Some(Impact { distance: hit.time_of_impact, point: from + direction * hit.time_of_impact, normal })
+}
+
+/// Parry's own walk over a height field loses rays that rounding starts just outside it, and rays
+/// that run between two triangles.
+fn cast_ray_on_land(ray: &Ray, reach: f64, land: &HeightField) -> Option<RayIntersection> {
+    let (enters, leaves) = land.local_aabb().loosened(SLACK).clip_ray_parameters(ray)?;
+    let path = Extent::of([enters.max(0.0), leaves.min(reach)].map(|distance| ray.point_at(distance)));
+    let mut first = None::<RayIntersection>;
+    land.map_elements_in_local_aabb(&rapier_box(path.grown(SLACK)), &mut |_, triangle| {
+        let [a, b, c] = triangle.vertices().map(|corner| corner + (corner - triangle.center()) * OVERLAP);
+        let reach = first.map_or(reach, |first| first.time_of_impact);
+        first = Triangle::new(a, b, c).cast_local_ray_and_get_normal(ray, reach, true).or(first);
+    });
+    first
 }
 
 pub(super) fn cast_shape(

@@ -183,7 +183,9 @@ impl<'a> Walk<'a> {
             } else {
                 travel -= normal * travel.dot(normal).min(0.0);
             }
-            if let Some(last) = last_normal.filter(|last| travel.dot(*last) < 0.0) {
+            // Two surfaces that can both be walked on are a dip, and not a corner to be caught in.
+            let is_dip = |last: DVec3| on_foot && last.y.min(normal.y) >= self.min_ground_y;
+            if let Some(last) = last_normal.filter(|&last| travel.dot(last) < 0.0 && !is_dip(last)) {
                 let crease = last.cross(normal).normalize_or_zero();
                 travel = crease * travel.dot(crease);
             }

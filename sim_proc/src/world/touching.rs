@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::xxh3_64;
 pub(crate) type Pair = (EntityId, EntityId);
 
 /// Which of a pair is a sensor, if either is.
-type Sensor = Option<EntityId>;
+pub(crate) type Sensor = Option<EntityId>;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(from = "Vec<(Pair, Sensor)>", into = "Vec<(Pair, Sensor)>")]
@@ -56,7 +56,7 @@ impl Touching {
     }
 }
 
-fn digest((a, b): Pair) -> u64 {
+pub(super) fn digest((a, b): Pair) -> u64 {
     xxh3_64(bytemuck::bytes_of(&[a, b]))
 }
 

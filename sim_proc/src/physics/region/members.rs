@@ -24,7 +24,6 @@ pub(crate) struct BodyState<'a> {
     pub force: DVec3,
     /// In newton-metres, until it is put again.
     pub torque: DVec3,
-    pub asleep: bool,
     /// Whether it jumped to its pose, and so pushed nothing on the way.
     pub teleported: bool,
 }
@@ -44,7 +43,7 @@ pub(crate) struct Obstacle<'a> {
 }
 
 impl Region {
-    /// Adds a body, or brings it up to date.
+    /// Adds a body or brings it up to date, and wakes it.
     pub fn put_body(&mut self, id: EntityId, state: &BodyState<'_>) {
         self.disturbed = true;
         let handle = match self.bodies.get(&id) {
@@ -52,21 +51,19 @@ impl Region {
             None => self.insert_body(id, state),
         };
         let body = &mut self.rapier.bodies[handle];
-        let (pose, wake) = (state.motion.pose.rapier(), !state.asleep);
+        let pose = state.motion.pose.rapier();
         if state.blueprint.body == Body::Character && !state.teleported {
             body.set_next_kinematic_position(pose);
         } else if *body.position() != pose {
-            body.set_position(pose, wake);
+            body.set_position(pose, false);
         }
-        body.set_linvel(state.motion.velocity, wake);
-        body.set_angvel(state.motion.spin, wake);
-        body.reset_forces(wake);
-        body.reset_torques(wake);
-        body.add_force(state.force + state.acceleration * kilograms(state), wake);
-        body.add_torque(state.torque, wake);
-        if wake {
-            body.wake_up(true);
-        }
+        body.set_linvel(state.motion.velocity, false);
+        body.set_angvel(state.motion.spin, false);
+        body.reset_forces(false);
+        body.reset_torques(false);
+        body.add_force(state.force + state.acceleration * kilograms(state), false);
+        body.add_torque(state.torque, false);
+        body.wake_up(true);
     }
 
     fn insert_body(&mut self, id: EntityId, state: &BodyState<'_>) -> RigidBodyHandle {
@@ -82,8 +79,7 @@ impl Region {
             .linear_damping(blueprint.drag)
             .angular_damping(blueprint.spin_drag)
             .allow_fast_rotation(true)
-            .can_sleep(blueprint.can_sleep)
-            .sleeping(state.asleep);
+            .can_sleep(blueprint.can_sleep);
         if state.solid.is_none() {
             body = body.additional_mass(kilograms(state));
         }

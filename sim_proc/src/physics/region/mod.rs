@@ -56,6 +56,12 @@ impl Region {
         self.bodies.keys().copied()
     }
 
+    /// The members that the next step will simulate, but for those put in since the last.
+    pub fn awake(&self) -> impl Iterator<Item = EntityId> {
+        let bodies = self.rapier.islands.active_bodies().filter_map(|handle| self.rapier.bodies.get(handle));
+        bodies.map(|body| EntityId(body.user_data as u64))
+    }
+
     /// Where the solver has a member.
     pub(super) fn pose_of(&self, id: EntityId) -> Option<Pose> {
         Some(Pose::from_rapier(self.rapier.bodies[*self.bodies.get(&id)?].position()))

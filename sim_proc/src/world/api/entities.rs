@@ -9,6 +9,7 @@ use serde::Serialize;
 use crate::content::{Extent, Spawn, import_model_bytes};
 use crate::limits::{MAX_ENTITY_DATA_BYTES, MAX_LIVE_ENTITIES};
 use crate::world::data::Data;
+use crate::world::entities::Sort;
 use crate::world::{Entity, EntityView, World, WorldError};
 
 impl World {
@@ -22,7 +23,9 @@ impl World {
         let kind = self.kinds.of(&spawn.blueprint)?;
         let id = EntityId(self.state.take_ids(1));
         self.deepen(spawn.position);
-        self.enter(Entity::new(id, kind, &spawn));
+        let entity = Entity::new(id, kind, &spawn);
+        self.jolt(&entity);
+        self.enter(entity);
         Ok(id)
     }
 
@@ -30,6 +33,7 @@ impl World {
     pub fn remove(&mut self, id: EntityId) -> Result<(), WorldError> {
         let entity = self.leave(id).ok_or(WorldError::NotLive(id))?;
         self.take_joints_of(id);
+        self.jolt(&entity);
         if !entity.is_movable() {
             self.disturb_place_of(&entity);
         }
@@ -73,8 +77,8 @@ impl World {
     /// The live, solid entities whose bounding boxes overlap `area`, in order of id.
     pub fn entities_in(&mut self, area: Extent) -> Vec<EntityId> {
         let mut found = Vec::new();
-        for movable in [false, true] {
-            found.extend(self.live.solids_in(area, movable).iter().map(|resident| resident.entity.id));
+        for sort in Sort::ALL {
+            found.extend(self.live.solids_of_sort(area, sort).map(|resident| resident.entity.id));
         }
         found.sort_unstable();
         found

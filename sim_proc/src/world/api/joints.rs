@@ -76,7 +76,10 @@ impl World {
     fn relink(&mut self, id: JointId, link: Option<Link>) {
         let joints = Arc::make_mut(&mut self.state.joints);
         joints.remove(id);
-        link.into_iter().for_each(|link| joints.insert(id, link));
+        if let Some(link) = link {
+            joints.insert(id, link);
+            self.regions.pending.entities.extend(link.ends());
+        }
         self.regions.pending.joints.insert(id);
     }
 }

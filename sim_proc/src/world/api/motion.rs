@@ -30,8 +30,11 @@ impl World {
             entity.walker.iter_mut().for_each(|walker| walker.footing = None);
             entity.clone()
         });
-        for entity in [before].iter().chain(&after).filter(|entity| !entity.is_movable()) {
-            self.disturb_place_of(entity);
+        for entity in [before].iter().chain(&after) {
+            self.jolt(entity);
+            if !entity.is_movable() {
+                self.disturb_place_of(entity);
+            }
         }
         self.deepen(position);
         self.regions.pending.entities.insert(id);

@@ -12,8 +12,9 @@ use rustc_hash::FxHashMap;
 
 use super::Entity;
 use super::marks::Marks;
+use super::places::{Places, Sort};
 use crate::content::Extent;
-use crate::physics::{Index, Probe, Solid};
+use crate::physics::{Probe, Solid};
 use crate::world::Span;
 
 /// A live entity, with what is derived from it.
@@ -25,13 +26,6 @@ pub(crate) struct Resident {
     pub home: Span,
 }
 
-/// The solids of one sort, found by place. It catches up only when it is asked something.
-#[derive(Debug, Default)]
-struct LazyIndex {
-    index: Index,
-    stale: Marks,
-}
-
 #[derive(Debug, Default)]
 pub(crate) struct Live {
     cell_size: CellSize,
@@ -41,13 +35,13 @@ pub(crate) struct Live {
     names: BTreeMap<Arc<str>, EntityId>,
     digest: u64,
     set_aside: u64,
+    sleepers: usize,
     observers: BTreeSet<EntityId>,
     driven: BTreeSet<EntityId>,
     homes: BTreeMap<Span, BTreeSet<EntityId>>,
     /// Whether an entity has a home that none had when this was last taken.
     has_new_home: bool,
-    /// The solids that can't move, and those that can.
-    indices: [LazyIndex; 2],
+    places: Places,
     unpublished: Marks,
     /// While a change may yet be undone: each entity as it was before it was touched.
     undo: Option<Vec<(EntityId, Option<Entity>)>>,
@@ -127,7 +121,8 @@ impl Live {
         self.digest = self.digest.wrapping_add(resident.digest);
         self.set_aside += u64::from(entity.set_aside);
         self.move_in(id, resident.home);
-        self.mark(slot, entity.is_movable());
+        self.sleepers += usize::from(entity.asleep);
+        self.mark(slot, Sort::of(entity));
         self.slots[slot as usize] = Some(resident);
     }
 
@@ -144,7 +139,8 @@ impl Live {
         self.digest = self.digest.wrapping_sub(digest);
         self.set_aside -= u64::from(entity.set_aside);
         self.move_out(id, home);
-        self.mark(slot, entity.is_movable());
+        self.sleepers -= usize::from(entity.asleep);
+        self.mark(slot, Sort::of(&entity));
         Some(entity)
     }
 
@@ -153,7 +149,8 @@ impl Live {
         self.remember(id);
         let slot = *self.by_id.get(&id)?;
         let Resident { entity, solid, digest, home } = self.slots[slot as usize].as_mut()?;
-        let (was_driven, was_movable, was_set_aside) = (entity.is_driven(), entity.is_movable(), entity.set_aside);
+        let (was_driven, old_sort) = (entity.is_driven(), Sort::of(entity));
+        let (was_asleep, was_set_aside) = (entity.asleep, entity.set_aside);
         let result = change(entity, solid.as_ref());
 
         let old_digest = std::mem::replace(digest, entity.digest());
@@ -162,19 +159,20 @@ impl Live {
         }
         self.digest = self.digest.wrapping_sub(old_digest).wrapping_add(*digest);
         self.set_aside = self.set_aside + u64::from(entity.set_aside) - u64::from(was_set_aside);
+        self.sleepers = self.sleepers + usize::from(entity.asleep) - usize::from(was_asleep);
         match (was_driven, entity.is_driven()) {
             (false, true) => _ = self.driven.insert(id),
             (true, false) => _ = self.driven.remove(&id),
             _ => {}
         }
-        let (is_movable, new_home) = (entity.is_movable(), entity.home(self.cell_size));
+        let (new_sort, new_home) = (Sort::of(entity), entity.home(self.cell_size));
         let old_home = std::mem::replace(home, new_home);
         if new_home != old_home {
             self.move_out(id, old_home);
             self.move_in(id, new_home);
         }
-        self.mark(slot, was_movable);
-        self.mark(slot, is_movable);
+        self.mark(slot, old_sort);
+        self.mark(slot, new_sort);
         Some(result)
     }
 
@@ -193,8 +191,8 @@ impl Live {
         }
     }
 
-    fn mark(&mut self, slot: u32, is_movable: bool) {
-        self.indices[usize::from(is_movable)].stale.mark(slot);
+    fn mark(&mut self, slot: u32, sort: Sort) {
+        self.places.mark(sort, slot);
         self.unpublished.mark(slot);
     }
 
@@ -232,41 +230,27 @@ impl Live {
         }
     }
 
-    /// The solid entities that overlap `area` and can or can't move, in order of id.
-    pub fn solids_in(&mut self, area: Extent, movable: bool) -> Vec<&Resident> {
-        self.catch_up(movable);
-        let near =
-            self.indices[usize::from(movable)].index.near(area).filter_map(|slot| self.slots[slot as usize].as_ref());
-        let mut found: Vec<_> = near.filter(|resident| resident.entity.extent().overlaps(area)).collect();
+    /// Whether any body is asleep.
+    pub fn has_sleepers(&self) -> bool {
+        self.sleepers > 0
+    }
+
+    /// The solid entities of one sort that overlap `area`, in no fixed order.
+    pub fn solids_of_sort(&mut self, area: Extent, sort: Sort) -> impl Iterator<Item = &Resident> {
+        self.places.catch_up(sort, &self.slots);
+        self.places.near(sort, area).filter_map(|slot| self.slots[slot as usize].as_ref())
+    }
+
+    /// The solid entities that can't move and overlap `area`, in order of id.
+    pub fn fixed_solids_in(&mut self, area: Extent) -> Vec<&Resident> {
+        let mut found: Vec<_> = self.solids_of_sort(area, Sort::Fixed).collect();
         found.sort_unstable_by_key(|resident| resident.entity.id);
         found
     }
 
     /// The solid entities that `probe` may hit, in no fixed order.
     pub fn solids_along(&mut self, probe: &Probe<'_>) -> impl Iterator<Item = &Resident> {
-        self.catch_up(false);
-        self.catch_up(true);
-        self.indices
-            .iter()
-            .flat_map(|lazy| lazy.index.along(probe))
-            .filter_map(|slot| self.slots[slot as usize].as_ref())
-    }
-
-    fn catch_up(&mut self, movable: bool) {
-        let LazyIndex { index, stale } = &mut self.indices[usize::from(movable)];
-        let extent = |slot: u32| {
-            let entity = &self.slots[slot as usize].as_ref()?.entity;
-            (entity.is_solid() && entity.is_movable() == movable).then(|| entity.extent())
-        };
-        // Moving a leaf costs about as much as building the tree over four.
-        if stale.len() > 16 && stale.len() * 4 > index.len() {
-            let mut slots: Vec<_> = index.numbers().collect();
-            stale.take(|slot| slots.push(slot));
-            slots.sort_unstable();
-            slots.dedup();
-            *index = Index::of(slots.into_iter().filter_map(|slot| Some((slot, extent(slot)?))));
-        } else {
-            stale.take(|slot| index.set(slot, extent(slot)));
-        }
+        Sort::ALL.into_iter().for_each(|sort| self.places.catch_up(sort, &self.slots));
+        self.places.along(probe).filter_map(|slot| self.slots[slot as usize].as_ref())
     }
 }

@@ -5,6 +5,7 @@ mod entity;
 mod kind;
 mod live;
 mod marks;
+mod places;
 mod view;
 
 pub(crate) use batch::Batch;
@@ -12,4 +13,5 @@ pub(crate) use entity::Entity;
 pub use entity::Steering;
 pub(crate) use kind::{Kind, Kinds};
 pub(crate) use live::{Live, Resident};
+pub(crate) use places::Sort;
 pub use view::EntityView;

@@ -15,6 +15,7 @@ use crate::content::Extent;
 use crate::limits::MAX_PARCEL_BYTES;
 use crate::physics::{JointId, Link};
 use crate::world::entities::Batch;
+use crate::world::touching::{self, Pair, Sensor};
 use crate::world::{Entity, Halt, Span, data, joints};
 
 /// What a parcel holds.
@@ -23,6 +24,8 @@ pub(crate) struct Contents {
     /// In order of id.
     pub entities: Vec<Entity>,
     pub joints: Vec<(JointId, Link)>,
+    /// What its bodies touched when they froze.
+    pub touching: Vec<(Pair, Sensor)>,
 }
 
 /// [`Contents`] as a vault holds them.
@@ -30,6 +33,7 @@ pub(crate) struct Contents {
 struct Record {
     entities: Batch,
     joints: Vec<(JointId, Link)>,
+    touching: Vec<(Pair, Sensor)>,
 }
 
 /// What is known of a parcel without opening it.
@@ -43,7 +47,7 @@ pub(crate) struct Label {
     pub set_aside: u64,
     /// About what it takes in memory.
     pub bytes: u64,
-    /// The sum of the digests of its entities and joints.
+    /// The sum of the digests of all that it holds.
     pub digest: u64,
     pub models: BTreeSet<BlobId>,
 }
@@ -66,13 +70,21 @@ pub(crate) struct Parcel {
 impl Contents {
     pub fn digest(&self) -> u64 {
         let joints = self.joints.iter().map(|(id, link)| joints::digest(*id, link));
-        self.entities.iter().map(Entity::digest).chain(joints).fold(0, u64::wrapping_add)
+        self.entities
+            .iter()
+            .map(Entity::digest)
+            .chain(joints)
+            .chain(self.touching.iter().map(|&(pair, _)| touching::digest(pair)))
+            .fold(0, u64::wrapping_add)
     }
 
     /// About what it takes in memory.
     pub fn bytes(&self) -> u64 {
         let data = self.entities.iter().filter_map(|entity| entity.data.as_ref()).map(|data| data.len());
-        (size_of_val(&self.entities[..]) + size_of_val(&self.joints[..]) + data.sum::<usize>()) as u64
+        (size_of_val(&self.entities[..])
+            + size_of_val(&self.joints[..])
+            + size_of_val(&self.touching[..])
+            + data.sum::<usize>()) as u64
     }
 }
 
@@ -131,8 +143,8 @@ impl Parcel {
 
     fn read(&self) -> Result<Arc<Contents>, Halt> {
         let decode = |bytes: &[u8]| {
-            let Record { entities, joints } = ciborium::from_reader(bytes).map_err(data::describe)?;
-            Ok(Arc::new(Contents { entities: entities.open(&self.depot.kinds)?, joints }))
+            let Record { entities, joints, touching } = ciborium::from_reader(bytes).map_err(data::describe)?;
+            Ok(Arc::new(Contents { entities: entities.open(&self.depot.kinds)?, joints, touching }))
         };
         self.fetch().and_then(|bytes| decode(&bytes).map_err(|problem| self.unreadable(problem))).map_err(Halt)
     }
@@ -161,8 +173,12 @@ impl Parcel {
         Ok(StoredParcel { label: self.label.clone(), blob })
     }
 
-    fn encode(&self, Contents { entities, joints }: &Contents) -> Result<Vec<u8>, String> {
-        let record = Record { entities: Batch::of(entities.iter().cloned()), joints: joints.clone() };
+    fn encode(&self, Contents { entities, joints, touching }: &Contents) -> Result<Vec<u8>, String> {
+        let record = Record {
+            entities: Batch::of(entities.iter().cloned()),
+            joints: joints.clone(),
+            touching: touching.clone(),
+        };
         let mut bytes = Vec::new();
         ciborium::into_writer(&record, &mut bytes).map_err(|error| error.to_string())?;
         if bytes.len() > MAX_PARCEL_BYTES {

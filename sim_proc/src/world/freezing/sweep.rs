@@ -50,6 +50,9 @@ impl World {
             self.frozen.untrack(entity.id);
             self.revive(entity.clone());
         }
+        for &((a, b), sensor) in &contents.touching {
+            self.touching.insert((a, b), sensor);
+        }
         for &(id, link) in &contents.joints {
             Arc::make_mut(&mut self.state.joints).insert(id, link);
             self.regions.pending.joints.insert(id);
@@ -130,8 +133,9 @@ impl World {
             let Some(entity) = self.leave(id) else { continue };
             if entity.is_movable() {
                 // Nothing parts, so nothing is told.
-                let touched: Vec<_> = self.touching.of(id).map(|(other, _)| pair(id, other)).collect();
-                touched.into_iter().for_each(|pair| _ = self.touching.remove(pair));
+                let touched: Vec<_> = self.touching.of(id).map(|(other, sensor)| (pair(id, other), sensor)).collect();
+                touched.iter().for_each(|&(pair, _)| _ = self.touching.remove(pair));
+                contents.touching.extend(touched);
                 self.disturb_place_of(&entity);
             }
             if entity.name.is_some() || entity.kind.blueprint.is_sun() || players.contains(&id) {
@@ -157,6 +161,7 @@ impl World {
         let generated = || contents.entities.iter().filter(|entity| sources.made(entity.id));
         if digest_of(generated()) == receipt.digest && !generated().any(|entity| is_needed(entity.id)) {
             contents.entities.retain(|entity| !sources.made(entity.id));
+            contents.touching.retain(|&((a, b), _)| !sources.made(a) && !sources.made(b));
             self.frozen.set_taken(span.min, None);
         }
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use farfield_shm::coords::CellSize;
 use farfield_shm::wire::EntityId;
+use glam::DVec3;
 
 use super::{RegionId, Territory};
 use crate::content::Extent;
@@ -26,10 +27,15 @@ impl World {
 
     /// The cells that `entity` could touch in the next tick.
     pub(super) fn reach_of(&self, entity: &Entity) -> Span {
+        let near = Extent::around(entity.position(), entity.radius() + MARGIN);
+        Span::of(near.swept(self.look_ahead(entity)), self.claim_grid())
+    }
+
+    /// Twice as far as `entity` will go in the next tick, if it meets nothing.
+    pub(super) fn look_ahead(&self, entity: &Entity) -> DVec3 {
         let seconds = self.tick_seconds();
         let gain = (entity.acceleration + self.settings().gravity) * seconds;
-        let travel = (2.0 * (entity.motion.velocity + gain) * seconds).clamp_length_max(MAX_LOOK_AHEAD);
-        Span::of(Extent::around(entity.position(), entity.radius() + MARGIN).swept(travel), self.claim_grid())
+        (2.0 * (entity.motion.velocity + gain) * seconds).clamp_length_max(MAX_LOOK_AHEAD)
     }
 
     /// Claims `reach` for `owner`, or for a body that has no region yet. Returns the region that has
@@ -76,9 +82,13 @@ impl World {
         Some(kept)
     }
 
-    /// Moves a member to another region. Its joints follow before the next step.
+    /// Moves a member to another region, unless it can lie dormant. Its joints follow before the next step.
     pub(super) fn transfer(&mut self, id: EntityId, to: RegionId) {
         let Some(reach) = self.dismiss(id) else { return };
-        self.admit(id, to, reach);
+        if self.can_lie_dormant(id) {
+            self.regions.dormant.insert(id);
+        } else {
+            self.admit(id, to, reach);
+        }
     }
 }

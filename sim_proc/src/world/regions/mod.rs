@@ -5,6 +5,7 @@
 //! intervals. All of it follows from ids and positions, so it is the same on every run.
 
 mod claims;
+mod dormant;
 mod obstacles;
 mod split;
 mod step;
@@ -13,11 +14,12 @@ mod sync;
 use std::collections::{BTreeMap, BTreeSet};
 
 use farfield_shm::wire::EntityId;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::span::{Span, SpanMap};
 use super::touching::Pair;
+use crate::content::Extent;
 use crate::physics::{JointId, Region};
 
 type RegionId = u64;
@@ -30,6 +32,7 @@ pub(crate) struct Regions {
     next_id: RegionId,
     claims: SpanMap<RegionId>,
     members: FxHashMap<EntityId, Member>,
+    dormant: FxHashSet<EntityId>,
     joints: BTreeMap<JointId, RegionId>,
     pub pending: Pending,
     /// Pairs whose touching must be looked at after the next step.
@@ -44,6 +47,8 @@ pub(crate) struct Pending {
     pub joints: BTreeSet<JointId>,
     /// Bodies that the solver has taken within reach of other cells.
     reaches: BTreeSet<EntityId>,
+    /// Places where dormant bodies must wake.
+    jolts: Vec<Extent>,
     /// Places where obstacles have come or gone.
     pub places: BTreeSet<Span>,
 }

@@ -36,7 +36,7 @@ impl World {
         let mut wanted = FxHashSet::default();
         for area in claims.into_iter().map(|claim| claim.extent(grid)) {
             let region = &mut territory.region;
-            for resident in self.live.solids_in(area, false) {
+            for resident in self.live.fixed_solids_in(area) {
                 wanted.insert(put_entity(region, &resident.entity));
             }
             self.frozen.for_each_solid(area, |entity| _ = wanted.insert(put_entity(region, entity)))?;

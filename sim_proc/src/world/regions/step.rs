@@ -48,6 +48,10 @@ impl World {
 
     /// Asks the solver whether a pair touches, and returns the event if that is news.
     fn review(&mut self, (a, b): Pair) -> Option<Event> {
+        // Whatever changes beside a dormant body rouses it, so one that is still dormant has no news.
+        if self.regions.dormant.contains(&a) || self.regions.dormant.contains(&b) {
+            return None;
+        }
         let touch = |id, other| self.regions.all[&self.regions.members.get(&id)?.region].region.touch(id, other);
         let other_than = |sensor| if sensor == a { b } else { a };
         match touch(a, b).map(|touch| (touch, 1.0)).or_else(|| Some((touch(b, a)?, -1.0))) {

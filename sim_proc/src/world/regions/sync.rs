@@ -13,21 +13,28 @@ use crate::world::{Entity, Halt, Span, World};
 
 impl World {
     pub(super) fn sync_regions(&mut self) -> Result<(), Halt> {
-        let changed = std::mem::take(&mut self.regions.pending.entities);
         // Leavers go first, so that a merge never has to carry a member that no longer exists.
-        for &id in &changed {
+        for id in std::mem::take(&mut self.regions.pending.entities) {
+            self.regions.dormant.remove(&id);
             if !self.live.get(id).is_some_and(Entity::is_movable) {
                 self.dismiss(id);
                 self.unsettle(id);
+            } else if self.can_lie_dormant(id) && !self.regions.members.contains_key(&id) {
+                self.regions.dormant.insert(id);
+            } else {
+                self.regions.pending.entities.insert(id);
             }
         }
-        for id in changed {
+        self.rouse();
+        for id in std::mem::take(&mut self.regions.pending.entities) {
             if let Some((region, reach)) = self.sync_claim(id) {
                 self.admit(id, region, reach);
             }
         }
         for id in std::mem::take(&mut self.regions.pending.reaches) {
-            self.sync_claim(id);
+            if self.regions.members.contains_key(&id) {
+                self.sync_claim(id);
+            }
         }
         self.split_regions();
         while let Some(id) = self.regions.pending.joints.pop_first() {
@@ -53,6 +60,7 @@ impl World {
     /// Puts a body into a region, or brings it up to date there.
     pub(super) fn admit(&mut self, id: EntityId, region: RegionId, reach: Span) {
         let Some(Resident { entity, solid, .. }) = self.live.resident(id) else { return };
+        self.regions.dormant.remove(&id);
         let before = self.regions.members.insert(id, Member { region, reach, discontinuity: entity.discontinuity });
         let [force, torque] = entity.load.as_deref().copied().unwrap_or([DVec3::ZERO; 2]);
         let state = BodyState {
@@ -62,7 +70,6 @@ impl World {
             acceleration: entity.acceleration,
             force,
             torque,
-            asleep: entity.asleep,
             teleported: before.is_none_or(|member| member.discontinuity != entity.discontinuity),
         };
         self.regions.territory(region).region.put_body(id, &state);

@@ -50,12 +50,12 @@ fn stored_bytes(simulation: &Simulation) -> usize {
 
 #[test]
 fn a_huge_repeat_is_counted_whole_but_made_only_near_the_observer() {
-    let field = "[[entity]]\nshape = { sphere = 1 }\nposition = [-5e4, 12, -5e4]\nrepeat = { count = [10_000, 1, 10_000], step = [10, 0, 10] }";
+    let field = "[[entity]]\nshape = { sphere = 1 }\nposition = [-5e4, 12, -5e4]\nrepeat = { count = [10_000, 1, 9_000], step = [10, 0, 10] }";
     let mut simulation = start::<()>(&format!("{WATCHED}{field}"));
     for x in [0.0, 3000.0, 0.0] {
         look_from(&mut simulation, x);
         let counts = simulation.world().counts();
-        assert_eq!(counts.entities, 100_000_002);
+        assert_eq!(counts.entities, 90_000_002);
         assert!((400..4000).contains(&counts.live), "{counts:?}");
     }
     // Copy 5000 of row 5000 stands at the origin, and the first copy has the id after the floor's.
@@ -67,7 +67,7 @@ fn a_cell_is_stored_only_once_something_in_it_has_changed() {
     let mut simulation = start::<()>(&format!("{WATCHED}{PROPS}"));
     look_from(&mut simulation, 0.0);
     let (untouched, counts) = (live_props(&simulation), simulation.world().counts());
-    assert_eq!(counts.entities, 2 + 625 * 625);
+    assert_eq!(counts.entities, 2 + 626 * 626);
     for x in [700.0, 2000.0, 0.0] {
         look_from(&mut simulation, x);
         assert_eq!((stored_bytes(&simulation), simulation.world().counts().entities), (0, counts.entities));
@@ -144,4 +144,15 @@ fn a_games_generator_fills_endless_space_by_the_seed_and_stores_nothing() {
 
     let refusal = Simulation::new(&Scene::default(), GameKind::of::<Asteroids>(), 1).err().unwrap();
     assert!(refusal.to_string().contains("live_radius"));
+}
+
+#[test]
+fn a_sleeping_prop_falls_when_its_floor_is_taken_away() {
+    let mut simulation = start::<()>(&format!("{WATCHED}{PROPS}"));
+    run(&mut simulation, 30);
+    assert_eq!(simulation.world().region_count(), 0, "props that have never been disturbed are in no solver");
+    let (prop, place, _) = live_props(&simulation)[0];
+    simulation.world_mut().remove(EntityId(2)).unwrap();
+    run(&mut simulation, 30);
+    assert!(get(&simulation, prop).position().y < place.y - 1.0);
 }

@@ -40,15 +40,20 @@ fn a_resting_body_notices_nothing_when_its_region_is_merged_and_split() {
     let resting = spawn(&mut simulation, crate_at(at(0.0, 0.5, 0.0)));
     run(&mut simulation, 90);
     let before = get(&simulation, resting).position();
-    // The flock is the larger region, so it is the resting body that is moved into it and out again.
+    // The flock is the larger region, so it is the resting body that is taken out of its own.
     for y in [20.0, 25.0, 30.0] {
         spawn(&mut simulation, Spawn::sphere(1.0).kinematic().at(at(-900.0, y, 0.0)).moving([200.0, 0.0, 0.0]));
     }
+    assert_eq!(run(&mut simulation, 1), []);
+    assert_eq!(simulation.world().region_count(), 2);
     assert_eq!(run(&mut simulation, 270), []);
     assert_eq!(simulation.world().region_count(), 1);
     assert_eq!(run(&mut simulation, 400), []);
-    assert_eq!(simulation.world().region_count(), 2);
     assert_eq!(get(&simulation, resting).position(), before);
+
+    simulation.world_mut().set_velocity(resting, DVec3::X).unwrap();
+    assert_eq!(run(&mut simulation, 30), []);
+    assert_eq!(simulation.world().region_count(), 2);
 }
 
 #[test]

@@ -69,7 +69,7 @@ impl World {
                 pieces.push(Piece::new(solid, kind.digest, entity.stretch, pose));
             }
         };
-        self.live.solids_in(area, false).into_iter().for_each(|resident| note(&resident.entity));
+        self.live.fixed_solids_in(area).into_iter().for_each(|resident| note(&resident.entity));
         self.frozen.for_each_solid(area, note)?;
 
         pieces.sort_unstable_by_key(|piece| piece.digest);
