@@ -21,7 +21,7 @@ fn main() -> ExitCode {
     if std::env::var_os(BE_THE_SIMULATION).is_some() {
         return farfield_sim::main::<()>();
     }
-    let (side, ticks, turns) = if measure::is_full_run() { (20, 900, 7) } else { (2, 20, 1) };
+    let (side, ticks, turns) = if measure::is_full_run() { (20, 400, 5) } else { (2, 20, 1) };
     let folder = tempfile::tempdir().expect("a temporary folder");
     std::fs::write(folder.path().join("stack.toml"), stack(side)).expect("room for a scene");
 
@@ -49,12 +49,12 @@ fn main() -> ExitCode {
     ExitCode::SUCCESS
 }
 
-/// A block of boxes, five high, that touch on every side and never sleep.
+/// Stacks of five boxes that never sleep.
 fn stack(side: u32) -> String {
     format!(
         "[[entity]]\nshape = {{ box = [200, 2, 200] }}\nposition = [4e7, -1, 0]\n\
          [[entity]]\nshape = {{ box = [1, 1, 1] }}\nposition = [4e7, 0.5, 0]\nbody = 'dynamic'\ncan_sleep = false\n\
-         repeat = {{ count = [{side}, 5, {side}], step = [1, 1, 1] }}"
+         repeat = {{ count = [{side}, 5, {side}], step = [1.25, 1, 1.25] }}"
     )
 }
 
