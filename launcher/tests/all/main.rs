@@ -8,6 +8,7 @@ mod hot_swap;
 mod leftovers;
 #[cfg(feature = "render")]
 mod pictures;
+mod publishing;
 mod simulation;
 mod streaming;
 mod supervision;

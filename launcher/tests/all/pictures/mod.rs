@@ -1,6 +1,7 @@
 //! What the stock renderer shows, through the real processes and ring.
 
 mod desktop;
+mod detail;
 mod live;
 mod models;
 mod shots;
