@@ -2,11 +2,12 @@
 
 use bytemuck::bytes_of;
 use glam::DVec3;
-use xxhash_rust::xxh3::{Xxh3Default, xxh3_128_with_seed};
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64, xxh3_128_with_seed};
 
 use super::{Grid, Place};
 use crate::content::{Body, Extent};
 use crate::physics::{Pose, Probe, Solid};
+use crate::world::freezing::Need;
 use crate::world::{Entity, Halt, World};
 
 /// The fixed solids in and around a tile, in the tile's own coordinates.
@@ -71,6 +72,14 @@ impl World {
         };
         self.live.fixed_solids_in(area).into_iter().for_each(|resident| note(&resident.entity));
         self.frozen.for_each_solid(area, note)?;
+        if let Some(land) = &self.frozen.sources.land {
+            for tile in land.tiles_in(area) {
+                let Some((solid, pose)) = land.solid(tile, Need::Tick) else { continue };
+                let pose = Pose { position: grid.relative(pose.position, origin), ..pose };
+                // A world's terrain never changes, so a tile's number stands for its heights.
+                pieces.push(Piece::new(&solid, xxh3_64(bytes_of(&[tile.x, tile.z])), DVec3::ONE, pose));
+            }
+        }
 
         pieces.sort_unstable_by_key(|piece| piece.digest);
         let mut hasher = Xxh3Default::new();

@@ -1,6 +1,7 @@
 //! Paths, and characters that follow them.
 
 mod determinism;
+mod land;
 mod paths;
 mod walking;
 

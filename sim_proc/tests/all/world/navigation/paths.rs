@@ -232,3 +232,20 @@ fn a_senseless_query_is_refused_with_its_rule() {
         assert!(refusal.contains(rule), "{refusal}");
     }
 }
+
+#[test]
+fn no_heap_of_rubble_spoils_the_tile_that_it_lies_in() {
+    let mut random = Random::new(5);
+    for heap in 0..6 {
+        let mut simulation = floored();
+        for _ in 0..80 {
+            let size = DVec3::new(random.range(0.1..8.0), random.range(0.1..0.6), random.range(0.1..8.0));
+            let place = at(random.range(12.0..30.0), random.range(0.0..1.0).powi(3) * 9.0, random.range(10.0..26.0));
+            let shape = if random.index(8) == 0 { Spawn::sphere(size.x / 3.0) } else { Spawn::cuboid(size) };
+            let [yaw, pitch, roll] = [360.0, 25.0, 25.0].map(|most| random.range(0.0..most));
+            spawn(&mut simulation, shape.at(place).turned(yaw, pitch, roll));
+        }
+        let beside = find(&mut simulation, query([8.0, 0.0, 2.0], [34.0, 0.0, 2.0]));
+        assert_eq!((beside.points.len(), beside.shortfall), (2, None), "heap {heap}");
+    }
+}
