@@ -79,7 +79,7 @@ impl Publisher {
         let frozen = &world.frozen;
         if outgoing.restart.is_some() {
             spans.extend(frozen.sleepers().map(|sleeper| sleeper.parcel.label.span));
-            spans.extend(frozen.taken().cells().map(Span::cell));
+            spans.extend(frozen.index().receipts().map(|(cell, _)| Span::cell(cell)));
         }
         if !spans.is_empty() {
             let suns = frozen.all_tracked().filter_map(Figure::of).filter(Figure::is_sun);
