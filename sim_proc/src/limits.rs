@@ -22,6 +22,8 @@ pub const MAX_BRIGHTNESS: f64 = 1e30;
 pub const MAX_NAME_BYTES: usize = 128;
 /// Points that a hull is made from.
 pub const MAX_HULL_POINTS: usize = 10_000;
+/// Shapes in an entity's `parts`.
+pub const MAX_ENTITY_PARTS: usize = 4_096;
 /// Vertices, and also triangles, of a `mesh` shape.
 pub const MAX_SHAPE_MESH: usize = 4_000_000;
 /// Bytes in a scene file.
@@ -58,6 +60,14 @@ pub const TERRAIN_SPACING_RANGE: std::ops::RangeInclusive<f64> = 0.05..=1e5;
 pub const MAX_TERRAIN_REACH: f64 = 1e12;
 /// Flattened areas of a terrain.
 pub const MAX_FLATS: usize = 256;
+/// Metres from a planet's middle to a height of zero.
+pub const PLANET_RADIUS_RANGE: std::ops::RangeInclusive<f64> = 10.0..=1e9;
+/// Metres between a planet's finest vertices.
+pub const PLANET_SPACING_RANGE: std::ops::RangeInclusive<f64> = 1.0..=1e7;
+/// The steepest slope that a planet's relief may give, as rise over run.
+pub const MAX_PLANET_STEEPNESS: f64 = 12.0;
+/// Colours in a planet's bands.
+pub const MAX_PLANET_BANDS: usize = 64;
 /// `[[scatter]]` tables in a scene.
 pub const MAX_SCATTERS: usize = 256;
 /// Kinds of entity in one scatter.

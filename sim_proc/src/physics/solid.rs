@@ -6,7 +6,7 @@ use rapier3d_f64::geometry::{ColliderBuilder, HeightFieldFlags, SharedShape, Tri
 use rapier3d_f64::parry::utils::Array2;
 
 use super::{Motion, Pose};
-use crate::content::{Blueprint, Body, Collider, Extent, Library, Shape, TileCollider, model_triangles};
+use crate::content::{Blueprint, Body, Collider, Extent, Library, Shape, TileCollider, TileMesh, model_triangles};
 
 /// Kilograms in a cubic metre of a body that is given no mass.
 const DENSITY: f64 = 1000.0;
@@ -63,6 +63,14 @@ impl Solid {
         let size = DVec3::new((tile.columns - 1) as f64 * tile.spacing.x, 1.0, (tile.rows - 1) as f64 * tile.spacing.y);
         let shape = SharedShape::heightfield_with_flags(heights, size, HeightFieldFlags::FIX_INTERNAL_EDGES);
         (Self::new(shape, None), Pose::at(tile.origin + size.with_y(0.0) / 2.0))
+    }
+
+    /// A tile of a planet, and where it stands.
+    pub fn of_globe(tile: TileMesh) -> Option<(Self, Pose)> {
+        let shape = mesh(tile.vertices, tile.triangles).ok()?;
+        let aabb = shape.compute_local_aabb();
+        let bounds = Extent { min: aabb.mins, max: aabb.maxs };
+        Some((Self { shape, mass: MassProperties::default(), bounds }, Pose::at(tile.origin)))
     }
 
     /// The same solid, scaled along its own axes by positive factors, and as dense as it was. Round

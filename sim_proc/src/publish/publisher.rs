@@ -110,7 +110,7 @@ fn write_demand(world: &World, status: &Status<'_>, demand: &mut Demand) {
     demand.views.clear();
     demand.views.extend(status.views);
     // A corner of a cell, so that a camera which follows something changes it seldom.
-    demand.lookout = (status.views.is_empty() && world.frozen.sources.terrain().is_some()).then(|| {
+    demand.lookout = (status.views.is_empty() && world.frozen.sources.land.is_some()).then(|| {
         let size = world.settings().cell_size;
         size.corner(size.cell_of(WorldPosition(world.scene_viewpoint().pose.position))).0
     });

@@ -9,7 +9,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::prediction::Path;
 use super::survey::Survey;
-use crate::content::{Extent, Tile};
+use crate::content::{Extent, Ground, Landscape, Tile};
 use crate::limits::{MAX_FORESEEN_CELLS, MAX_FORESEEN_TILES};
 use crate::world::{Depot, Halt, Land, Need, Page, Parcel, Sources, Span, World};
 
@@ -117,10 +117,22 @@ pub(super) fn pristine_in(area: Extent, sources: &Sources, pages: &[Arc<Page>]) 
     cells
 }
 
-/// The tiles that aren't in memory, of those that `path` comes to first. Bounding a tile's heights takes
-/// time, so they are chosen by their footprints.
+/// The tiles that aren't in memory, of those that `path` comes to first.
 fn tiles_along(path: &Path, land: &Land) -> Vec<(Extent, Want)> {
-    let (ground, terrain) = (land.ground(), land.ground().terrain());
+    let tiles: Vec<_> = match &land.shape {
+        Landscape::Flat(ground) => flat_tiles_along(path, ground),
+        // A planet's take longer to make, so only those that the next few ticks may touch are.
+        Landscape::Round(globe) => {
+            globe.tiles_in(Extent::around(path.position, 3.0 * globe.tile_width(0))).take(MAX_FORESEEN_TILES).collect()
+        }
+    };
+    let absent = tiles.into_iter().filter(|tile| land.tiles.resident([tile.x, tile.z]).is_none());
+    absent.filter_map(|tile| Some((land.shape.tile_extent(tile)?, Want::Tile(tile)))).collect()
+}
+
+/// Bounding a tile's heights takes time, so they are chosen by their footprints.
+fn flat_tiles_along(path: &Path, ground: &Ground) -> Vec<Tile> {
+    let terrain = ground.terrain();
     let side = terrain.spacing * Tile::QUADS as f64;
     let reach = side.min_element() * (MAX_FORESEEN_CELLS as f64).sqrt() / 2.0;
     let (whole, near) = (path.extent(), Extent::around(path.position, reach));
@@ -135,7 +147,5 @@ fn tiles_along(path: &Path, land: &Land) -> Vec<(Extent, Want)> {
     };
     let mut tiles: Vec<_> = ground.tiles(0, area).filter_map(needed).collect();
     tiles.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
-    let absent = tiles.into_iter().take(MAX_FORESEEN_TILES).map(|(.., tile)| tile);
-    let absent = absent.filter(|tile| land.tiles.resident([tile.x, tile.z]).is_none());
-    absent.filter_map(|tile| Some((ground.tile_extent(tile)?, Want::Tile(tile)))).collect()
+    tiles.into_iter().take(MAX_FORESEEN_TILES).map(|(.., tile)| tile).collect()
 }

@@ -40,6 +40,7 @@ impl World {
             player: scene.player.clone(),
             recipe: Recipe {
                 terrain: scene.terrain.clone(),
+                planet: scene.planet.clone(),
                 scatters: scene.scatters.clone(),
                 repeats: deferred.into_iter().map(|(id, placement)| (id, placement.clone())).collect(),
             },

@@ -37,27 +37,33 @@ pub fn appearance(blueprint: &Blueprint, library: &Library) -> Result<Option<App
     Ok(blueprint.visible.then_some(Appearance { model, scale, bounds: Bounds { min: a.min(b), max: a.max(b) } }))
 }
 
-fn shape_model(shape: &Shape, surface: Surface, library: &Library) -> Result<(BlobId, Vec3), Invalid> {
-    let (unit, scale) = match *shape {
+/// The shape that is drawn in place of one, and its scale.
+pub(super) fn unit_of(shape: &Shape) -> (&Shape, DVec3) {
+    match *shape {
         Shape::Box(size) => (&Shape::Box(DVec3::ONE), size),
         Shape::Sphere(radius) => (&Shape::Sphere(0.5), DVec3::splat(2.0 * radius)),
         Shape::Cylinder { radius, height } => {
             (&Shape::Cylinder { radius: 0.5, height: 1.0 }, DVec3::new(2.0 * radius, height, 2.0 * radius))
         }
         _ => (shape, DVec3::ONE),
-    };
+    }
+}
+
+pub(super) fn shape_material(shape: &Shape, Surface { roughness, metallic, emissive, checker }: Surface) -> Material {
+    // A surface of triangles need not be closed, and is solid from both sides.
+    let flags = if matches!(shape, Shape::Mesh { .. }) { Material::DOUBLE_SIDED } else { 0 };
+    Material { roughness, metallic, emissive, checker, flags, ..Material::default() }
+}
+
+fn shape_model(shape: &Shape, surface: Surface, library: &Library) -> Result<(BlobId, Vec3), Invalid> {
+    let (unit, scale) = unit_of(shape);
     let recipe = postcard::to_stdvec(&(unit, surface)).expect("shapes and surfaces are plain data");
-    let model = library.made_from(&recipe, || {
-        let Surface { roughness, metallic, emissive, checker } = surface;
-        // A surface of triangles need not be closed, and is solid from both sides.
-        let flags = if matches!(shape, Shape::Mesh { .. }) { Material::DOUBLE_SIDED } else { 0 };
-        let material = Material { roughness, metallic, emissive, checker, flags, ..Material::default() };
-        Ok(store_plain_model(&unit_mesh(shape)?, material, library))
-    })?;
+    let model = library
+        .made_from(&recipe, || Ok(store_plain_model(&unit_mesh(shape)?, shape_material(shape, surface), library)))?;
     Ok((model, scale.as_vec3()))
 }
 
-fn unit_mesh(shape: &Shape) -> Result<MeshData, Invalid> {
+pub(super) fn unit_mesh(shape: &Shape) -> Result<MeshData, Invalid> {
     shape.validate()?;
     Ok(match shape {
         Shape::Box(_) => primitives::cube(),

@@ -1,6 +1,7 @@
 //! From shapes to blobs, and from blobs back to triangles.
 
 mod appearance;
+mod assembly;
 mod extent;
 mod hull;
 mod levels;
@@ -9,6 +10,7 @@ mod model;
 mod primitives;
 
 pub use appearance::{Appearance, appearance};
+pub(super) use assembly::assemble;
 pub use extent::Extent;
 pub(super) use extent::{cell_extent, shape_extent};
 pub(super) use hull::convex_hull;

@@ -54,6 +54,7 @@ fn read_scene(root: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Scene, I
         "space" => no_spaces()?,
         "world" => scene.settings = value.read()?,
         "camera" => camera = value.read()?,
+        "planet" => scene.planet = value.read()?,
         "template" => scene.templates = read_templates(value, reader)?,
         "terrain" => ground = Some(read_terrain(value, reader.folder, reader.library, &mut reader.sources)?),
     })?;

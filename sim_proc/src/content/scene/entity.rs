@@ -86,6 +86,7 @@ impl<'a> EntityReader<'a> {
             "checker" => blueprint.surface.checker = value.read()?,
             "visible" => blueprint.visible = value.read()?,
             "asset" => blueprint.asset = value.text()?.to_owned(),
+            "parts" => blueprint.model = Some(self.parts(value, templates)?),
             "body" => blueprint.body = value.choice(&BODIES)?,
             "mass" => blueprint.mass = value.read()?,
             "friction" => blueprint.friction = value.read()?,

@@ -6,6 +6,7 @@ mod document;
 mod entity;
 mod lint;
 mod load;
+mod parts;
 mod placement;
 mod report;
 mod settings;
@@ -23,7 +24,7 @@ pub use self::camera::SceneCamera;
 pub use self::placement::{Placement, Repeat};
 pub use self::report::{Report, check};
 pub use self::settings::{Settings, Sun};
-use super::{Ground, Invalid, Library, Scatter, Spawn, Terrain};
+use super::{Ground, Invalid, Library, Planet, Scatter, Spawn, Terrain};
 
 /// A validated scene, in native axes and metres, with its models imported.
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
@@ -38,6 +39,8 @@ pub struct Scene {
     pub placements: Vec<Placement>,
     /// The `[terrain]` table.
     pub terrain: Option<Terrain>,
+    /// The `[planet]` table.
+    pub planet: Option<Planet>,
     /// The `[[scatter]]` tables, in the file's order.
     pub scatters: Vec<Scatter>,
     /// Entities that games and commands may spawn by name.
@@ -59,7 +62,15 @@ impl Scene {
     /// A hash of the world that it starts, which tells a save of this scene from a save of another.
     /// Its path, comments, layout, line endings and camera make no difference.
     pub fn identity(&self) -> BlobId {
-        let world = (&self.settings, &self.placements, &self.templates, &self.player, &self.terrain, &self.scatters);
+        let world = (
+            &self.settings,
+            &self.placements,
+            &self.templates,
+            &self.player,
+            &self.terrain,
+            &self.planet,
+            &self.scatters,
+        );
         BlobId::of(&postcard::to_stdvec(&world).expect("a scene is plain data"))
     }
 

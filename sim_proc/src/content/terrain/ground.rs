@@ -166,7 +166,7 @@ impl Ground {
 }
 
 /// The points of a grid from (0, 0), row after row.
-pub(super) fn lattice(columns: i64, rows: i64) -> impl Iterator<Item = I64Vec2> {
+pub(in crate::content) fn lattice(columns: i64, rows: i64) -> impl Iterator<Item = I64Vec2> {
     (0..rows).flat_map(move |row| (0..columns).map(move |column| I64Vec2::new(column, row)))
 }
 
@@ -183,7 +183,7 @@ pub(super) fn on_quad(corner: impl Fn(i64, i64) -> f64, along: DVec2) -> f64 {
 }
 
 /// The upward triangles of a grid of vertices that lie row after row, cut as [`on_quad`] has it.
-pub(super) fn grid_triangles(columns: usize, rows: usize) -> Vec<[u32; 3]> {
+pub(in crate::content) fn grid_triangles(columns: usize, rows: usize) -> Vec<[u32; 3]> {
     let quads = lattice(columns as i64 - 1, rows as i64 - 1).map(|quad| (quad.y * columns as i64 + quad.x) as u32);
     let down = columns as u32;
     quads.flat_map(|near| [[near, near + down, near + 1], [near + 1, near + down, near + down + 1]]).collect()

@@ -20,9 +20,11 @@ use serde::{Deserialize, Serialize};
 pub use self::collider::TileCollider;
 pub use self::drawing::TileModel;
 pub use self::ground::Ground;
+pub(super) use self::ground::{grid_triangles, lattice};
 pub use self::height_map::HeightMap;
 pub(super) use self::keys::read_terrain;
 pub use self::noise::Noise;
+pub(super) use self::noise::floor;
 pub use self::tile::Tile;
 use super::Invalid;
 use super::invalid::{all_within, at_most, within};
@@ -136,11 +138,15 @@ impl Terrain {
         for (index, flat) in self.flats.iter().enumerate() {
             flat.validate().map_err(|error| error.under(format_args!("flatten[{index}]")))?;
         }
-        let Palette { low, middle, high, steep } = self.palette;
-        for (key, color) in [("low", low), ("middle", middle), ("high", high), ("steep", steep)] {
-            all_within::<f32>(key, color, SHARES).map_err(|error| error.under("colors"))?;
-        }
+        self.palette.validate().map_err(|error| error.under("colors"))?;
         within("friction", self.friction, 0.0..=100.0)
+    }
+}
+
+impl Palette {
+    pub(super) fn validate(&self) -> Result<(), Invalid> {
+        let colors = [("low", self.low), ("middle", self.middle), ("high", self.high), ("steep", self.steep)];
+        colors.into_iter().try_for_each(|(key, color)| all_within::<f32>(key, color, SHARES))
     }
 }
 
@@ -163,7 +169,7 @@ impl Flat {
     }
 }
 
-fn smoothstep(from: f64, to: f64, value: f64) -> f64 {
+pub(super) fn smoothstep(from: f64, to: f64, value: f64) -> f64 {
     let along = ((value - from) / (to - from)).clamp(0.0, 1.0);
     along * along * (3.0 - 2.0 * along)
 }

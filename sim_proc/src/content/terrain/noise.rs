@@ -102,7 +102,7 @@ pub(super) fn gradient_noise(seed: u64, x: f64, z: f64) -> f64 {
 }
 
 /// Avoids `f64::floor`, a library call on baseline x86-64.
-fn floor(value: f64) -> i64 {
+pub(in crate::content) fn floor(value: f64) -> i64 {
     let truncated = value as i64;
     truncated - i64::from(truncated as f64 > value)
 }

@@ -1,4 +1,4 @@
-//! The quadtree of terrain. A tile is the proxy of its four children, and each has a skirt, so any
+//! The quadtrees of terrain or a planet. A tile is the proxy of its four children, and each has a skirt, so any
 //! cut through the tree is free of cracks.
 
 use std::io;
@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::plan::{Job, Need};
 use super::sight::{Eye, remoteness};
-use crate::content::{Extent, Ground, Library, Tile};
+use crate::content::{Extent, Landscape, Library, Tile};
 use crate::limits::{FULL_TERRAIN_TILES, MAX_ENDLESS_TERRAIN_DETAIL, TERRAIN_HORIZON};
 use crate::publish::still::{Branch, Fork, Sheet, Shelf};
 
@@ -20,7 +20,7 @@ const HORIZON_IN_HEIGHTS: f64 = 64.0;
 const LEAST_ERROR: f64 = 1.0 / 16.0;
 
 pub(super) struct Land {
-    ground: Ground,
+    shape: Landscape,
     cell_size: CellSize,
     tiles: FxHashMap<Tile, Laid>,
     /// Counts surveys.
@@ -40,8 +40,8 @@ struct Laid {
 }
 
 impl Land {
-    pub fn new(ground: Ground, cell_size: CellSize) -> Self {
-        Self { ground, cell_size, tiles: FxHashMap::default(), round: 0, root: Fork::default(), shown: None }
+    pub fn new(shape: Landscape, cell_size: CellSize) -> Self {
+        Self { shape, cell_size, tiles: FxHashMap::default(), round: 0, root: Fork::default(), shown: None }
     }
 
     /// The branch of all the tiles that `eyes` need and that are ready. The rest go to `needs`.
@@ -62,21 +62,21 @@ impl Land {
         Ok(self.shown.as_ref().map(|(branch, _)| branch.clone()))
     }
 
-    fn width(&self, level: u32) -> f64 {
-        (Tile::QUADS << level) as f64 * self.ground.terrain().spacing.max_element()
-    }
-
     /// A level, and the tiles of it that reach every eye's horizon.
     fn roots(&self, eyes: &[Eye]) -> (u32, Vec<Tile>) {
-        let (top, whole) = (self.ground.top_level(), self.ground.extent());
-        if self.ground.is_bounded() {
-            return (top, self.ground.tiles(top, whole).filter(|_| !eyes.is_empty()).collect());
+        let ground = match &self.shape {
+            Landscape::Flat(ground) => ground,
+            Landscape::Round(globe) => return (0, globe.faces().filter(|_| !eyes.is_empty()).collect()),
+        };
+        let (top, whole) = (ground.top_level(), ground.extent());
+        if ground.is_bounded() {
+            return (top, ground.tiles(top, whole).filter(|_| !eyes.is_empty()).collect());
         }
-        let narrowest = |level: u32| (Tile::QUADS << level) as f64 * self.ground.terrain().spacing.min_element();
+        let narrowest = |level: u32| (Tile::QUADS << level) as f64 * ground.terrain().spacing.min_element();
         let heights = eyes.iter().map(|eye| HORIZON_IN_HEIGHTS * whole.distance(eye.position));
         let horizon = heights.fold(TERRAIN_HORIZON, f64::max).min(narrowest(top));
         let level = (0..top).find(|&level| narrowest(level) >= horizon).unwrap_or(top);
-        let roots = eyes.iter().flat_map(|eye| self.ground.tiles(level, Extent::around(eye.position, horizon)));
+        let roots = eyes.iter().flat_map(|eye| ground.tiles(level, Extent::around(eye.position, horizon)));
         let mut roots = Vec::from_iter(roots.collect::<FxHashSet<_>>());
         roots.sort_unstable();
         (level, roots)
@@ -89,19 +89,22 @@ impl Land {
             return true;
         }
         // A tile that is wide for its distance comes before the things that stand on it.
-        let away = self.ground.tile_extent(tile).map_or(f64::INFINITY, |extent| remoteness(eyes, extent));
-        let remoteness = away * (away / (4.0 * self.width(tile.level))).min(1.0) * 0.5;
+        let away = self.shape.tile_extent(tile).map_or(f64::INFINITY, |extent| remoteness(eyes, extent));
+        let remoteness = away * (away / (4.0 * self.shape.tile_width(tile.level))).min(1.0) * 0.5;
         needs.push(Need { job: Job::Tile(tile), remoteness, is_renewal: false });
         false
     }
 
     fn opens(&self, eye: &Eye, laid: &Laid, error: f64) -> bool {
-        if self.ground.is_bounded() || eye.detail <= MAX_ENDLESS_TERRAIN_DETAIL {
+        let distance = laid.branch.extent.distance(eye.position);
+        if self.shape.globe().is_some_and(|globe| distance > globe.horizon(eye.position)) {
+            return false;
+        }
+        if self.shape.ground().is_some_and(|ground| ground.is_bounded()) || eye.detail <= MAX_ENDLESS_TERRAIN_DETAIL {
             return eye.opens(laid.branch.extent, error, laid.is_open);
         }
         // Such a renderer takes all that it is given, so what it is given must not depend on the past.
-        let distance = laid.branch.extent.distance(eye.position);
-        distance <= (FULL_TERRAIN_TILES * self.width(0)).max(error * MAX_ENDLESS_TERRAIN_DETAIL)
+        distance <= (FULL_TERRAIN_TILES * self.shape.tile_width(0)).max(error * MAX_ENDLESS_TERRAIN_DETAIL)
     }
 
     fn visit(&mut self, tile: Tile, eyes: &[Eye], shelf: &Shelf, needs: &mut Vec<Need>) -> io::Result<Branch> {
@@ -111,7 +114,7 @@ impl Land {
         let near: Vec<_> = eyes.iter().filter(|eye| self.opens(eye, laid, error)).copied().collect();
         let Some(children) = tile.children() else { return Ok(branch) };
         if !near.is_empty() {
-            let is_there = |tile: &Tile| self.tiles.contains_key(tile) || self.ground.tile_extent(*tile).is_some();
+            let is_there = |tile: &Tile| self.tiles.contains_key(tile) || self.shape.tile_extent(*tile).is_some();
             let children: Vec<_> = children.into_iter().filter(is_there).collect();
             let missing = children.iter().filter(|&&child| !self.claim(child, &near, needs)).count();
             for &child in children.iter().filter(|_| missing == 0) {
@@ -125,16 +128,15 @@ impl Land {
 
     pub fn build(&mut self, tile: Tile, shelf: &Shelf) -> io::Result<()> {
         let (library, mut sheet) = (Library::default(), Sheet::new(self.cell_size));
-        let made = self.ground.tile_model(tile, &library).zip(self.ground.tile_extent(tile));
-        let (made, land) = made.expect("only tiles that the terrain has are asked for");
+        let (made, land) = self.shape.tile_model(tile, &library).expect("only tiles that the land has are asked for");
         let drawn = Extent::from(made.bounds).shifted(made.origin);
         sheet.add_plain(made.model, WorldPosition(made.origin), drawn);
-        let (blob, quad) = (sheet.write(&library, shelf)?, self.width(tile.level) / Tile::QUADS as f64);
-        let error = made.error.max((LEAST_ERROR * quad) as f32);
+        let (blob, width) = (sheet.write(&library, shelf)?, self.shape.tile_width(tile.level));
+        let error = made.error.max((LEAST_ERROR * width / Tile::QUADS as f64) as f32);
         let (node, proxy) = if tile.level == 0 { (Some(blob), None) } else { (None, Some((blob, error))) };
         let branch = Branch {
             cell: self.cell_size.cell_of(WorldPosition(land.min)),
-            level: (self.width(tile.level) / self.cell_size.metres()).log2().ceil() as u32,
+            level: (width / self.cell_size.metres()).log2().ceil() as u32,
             part: xxh3_64(bytemuck::bytes_of(&[tile.level.into(), tile.x, tile.z])) | 1 << 63,
             extent: land.union(drawn),
             instances: 0,

@@ -40,7 +40,7 @@ struct Town {
 
 impl Workshop {
     pub fn new(setting: Setting, shelf: Shelf) -> Self {
-        let land = setting.sources.terrain().map(|ground| Land::new(ground.clone(), setting.cell_size));
+        let land = setting.sources.land.as_ref().map(|land| Land::new(land.shape.clone(), setting.cell_size));
         Self { shelf, eyes: Vec::new(), setting, town: None, land, needs: Vec::new() }
     }
 

@@ -1,62 +1,76 @@
-//! Terrain as something solid. Its tiles lie on the terrain's own grid, whatever is drawn.
+//! Terrain or a planet, as something solid. Its tiles lie on its own grid, whatever is drawn.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
-use crate::content::{Blueprint, Extent, Ground, Library, Terrain, Tile};
+use glam::DVec3;
+
+use crate::content::{Blueprint, Extent, Ground, Landscape, Tile};
 use crate::limits::{MAX_CAST_TILES, MAX_REACHED_TILES};
 use crate::physics::{Impact, Pose, Probe, Solid};
 use crate::world::WorldError;
 use crate::world::freezing::{Depot, Memo, Need};
 
-/// Bytes in a tile's heights and flags.
-const TILE_BYTES: u64 = 9 * (Tile::QUADS as u64 + 1).pow(2);
+const TILE_VERTICES: u64 = (Tile::QUADS as u64 + 1).pow(2);
+/// Metres that a ray is moved aside by, when it may have run between two triangles of a planet.
+const NUDGE: f64 = 1e-5;
 
 pub(crate) struct Land {
-    ground: Ground,
+    pub shape: Landscape,
     /// What every tile is made of.
     pub blueprint: Blueprint,
     pub tiles: Memo<[i64; 2], Option<(Solid, Pose)>>,
 }
 
 impl Land {
-    pub(super) fn open(terrain: &Terrain, library: &Library, depot: &Arc<Depot>) -> Result<Self, WorldError> {
-        let blueprint = Blueprint { friction: terrain.friction, ..Blueprint::default() };
-        Ok(Self { ground: terrain.open(library)?, blueprint, tiles: Memo::new(depot, |_| TILE_BYTES) })
+    pub(super) fn new(shape: Landscape, depot: &Arc<Depot>) -> Self {
+        // A height field has heights and flags. A mesh has triangles, their normals and a tree of them too.
+        let (friction, tiles) = match &shape {
+            Landscape::Flat(ground) => (ground.terrain().friction, Memo::new(depot, |_| 9 * TILE_VERTICES)),
+            Landscape::Round(globe) => (globe.planet().friction, Memo::new(depot, |_| 480 * TILE_VERTICES)),
+        };
+        Self { shape, blueprint: Blueprint { friction, ..Blueprint::default() }, tiles }
     }
 
-    pub fn ground(&self) -> &Ground {
-        &self.ground
+    pub fn ground(&self) -> Option<&Ground> {
+        self.shape.ground()
     }
 
     /// The finest tiles that may reach into `area`, in a fixed order.
     pub fn tiles_in(&self, area: Extent) -> impl Iterator<Item = Tile> {
-        let is_near = self.ground.extent_under(area).is_some_and(|land| land.overlaps(area));
-        let tiles = self.ground.tiles(0, area).take(if is_near { MAX_REACHED_TILES } else { 0 });
-        tiles.filter(move |&tile| self.ground.tile_extent(tile).is_some_and(|land| land.overlaps(area)))
+        let is_near = |ground: &&Ground| ground.extent_under(area).is_some_and(|land| land.overlaps(area));
+        let flat = self.ground().filter(is_near).into_iter().flat_map(move |ground| ground.tiles(0, area));
+        let flat = flat.take(MAX_REACHED_TILES).filter(move |&tile| self.shape.tile_extent_in(tile, area).is_some());
+        flat.chain(self.shape.globe().into_iter().flat_map(move |globe| globe.tiles_in(area)).take(MAX_REACHED_TILES))
     }
 
     /// One of the finest tiles, and where it stands.
     pub fn solid(&self, tile: Tile, need: Need) -> Option<(Solid, Pose)> {
-        let make = || self.ground.tile_collider(tile.x, tile.z).map(|collider| Solid::of_terrain(&collider));
-        Option::clone(&self.tiles.get([tile.x, tile.z], self.ground.tile_extent(tile)?, need, make))
+        let make = || match &self.shape {
+            Landscape::Flat(ground) => ground.tile_collider(tile.x, tile.z).map(|tile| Solid::of_terrain(&tile)),
+            Landscape::Round(globe) => Solid::of_globe(globe.tile_mesh(tile)),
+        };
+        Option::clone(&self.tiles.get([tile.x, tile.z], self.shape.tile_extent(tile)?, need, make))
     }
 
     /// The first touch of the land. It descends the quadtree nearest tile first, so a long cast
     /// builds only the tiles that it comes close to.
     pub fn cast(&self, probe: &Probe<'_>) -> Result<Option<Impact>, WorldError> {
+        let path = probe.extent().grown(NUDGE);
         // Distances that aren't negative are in the same order as their bits.
         let entry = |tile: Tile| {
-            Some(Reverse((probe.enters(self.ground.tile_extent(tile)?)?.to_bits(), tile.level, tile.x, tile.z)))
+            let distance = probe.enters(self.shape.tile_extent_in(tile, path)?)?;
+            Some(Reverse((distance.to_bits(), tile.level, tile.x, tile.z)))
         };
-        let path = probe.extent();
-        let tile_metres = self.ground.terrain().spacing.min_element() * Tile::QUADS as f64;
-        let level = ((path.size().max_element() / tile_metres) as u64)
-            .checked_ilog2()
-            .unwrap_or(0)
-            .min(self.ground.top_level());
-        let mut queue: BinaryHeap<_> = self.ground.tiles(level, path).filter_map(entry).collect();
+        let mut queue: BinaryHeap<_> = match &self.shape {
+            Landscape::Flat(ground) => {
+                let tile_metres = ground.terrain().spacing.min_element() * Tile::QUADS as f64;
+                let level = ((path.size().max_element() / tile_metres) as u64).checked_ilog2().unwrap_or(0);
+                ground.tiles(level.min(ground.top_level()), path).filter_map(entry).collect()
+            }
+            Landscape::Round(globe) => globe.faces().filter_map(entry).collect(),
+        };
 
         let (mut first, mut built) = (None::<Impact>, 0);
         while let Some(Reverse((distance, level, x, z))) = queue.pop() {
@@ -70,9 +84,18 @@ impl Land {
             }
             built += 1;
             WorldError::at_most(built, MAX_CAST_TILES, "tiles of terrain that one cast skims")?;
-            let impact = self.solid(tile, Need::Tick).and_then(|(solid, pose)| probe.cast(&solid, pose));
+            let impact = self.solid(tile, Need::Tick).and_then(|(solid, pose)| self.cast_on_tile(probe, &solid, pose));
             first = first.into_iter().chain(impact).min_by(|a, b| a.distance.total_cmp(&b.distance));
         }
         Ok(first)
+    }
+
+    fn cast_on_tile(&self, probe: &Probe<'_>, solid: &Solid, pose: Pose) -> Option<Impact> {
+        probe.cast(solid, pose).or_else(|| {
+            self.shape.globe().filter(|_| probe.solid.is_none())?;
+            let (left, above) = probe.direction.any_orthonormal_pair();
+            let moved = |aside: DVec3| Pose { position: pose.position + aside * NUDGE, ..pose };
+            [left + 0.3 * above, above - 0.3 * left].into_iter().find_map(|aside| probe.cast(solid, moved(aside)))
+        })
     }
 }

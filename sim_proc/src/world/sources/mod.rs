@@ -23,7 +23,7 @@ use super::freezing::{Depot, Memo, Need};
 use super::span::SpanMap;
 use super::state::Stage;
 use super::{Entity, Span, WorldError};
-use crate::content::{Body, Extent, Ground, Placement, Scatter, Spawn, Terrain};
+use crate::content::{Body, Extent, Ground, Landscape, Placement, Planet, Scatter, Spawn, Terrain};
 use crate::limits::MAX_COORDINATE;
 
 /// Set in the ids of scattered and generated entities, which no counter gives out.
@@ -34,6 +34,7 @@ const GENERATED: u64 = 1 << 63;
 #[serde(default)]
 pub(crate) struct Recipe {
     pub terrain: Option<Terrain>,
+    pub planet: Option<Planet>,
     pub scatters: Vec<Scatter>,
     /// Each with the id of its first copy. The others follow in order.
     pub repeats: Vec<(EntityId, Placement)>,
@@ -69,7 +70,7 @@ impl Sources {
         kinds: &Kinds,
         depot: &Arc<Depot>,
     ) -> Result<Self, WorldError> {
-        let Recipe { terrain, scatters, repeats } = &stage.recipe;
+        let Recipe { terrain, planet, scatters, repeats } = &stage.recipe;
         let original = |id, spawn: &Spawn| -> Result<_, WorldError> {
             Ok(Entity { name: None, ..Entity::new(id, kinds.of(&spawn.blueprint)?, spawn) })
         };
@@ -78,11 +79,12 @@ impl Sources {
         let scattered =
             scatters.iter().map(|scatter| scatter.kinds().map(|spawn| original(EntityId::NONE, spawn)).collect());
         let reaches = repeated.iter().map(Entity::reach).chain(scatters.iter().map(Scatter::reach));
-        let land = terrain.as_ref().map(|terrain| Land::open(terrain, &kinds.library, depot)).transpose()?;
+        let land =
+            Landscape::open(terrain.as_ref(), planet.as_ref(), &kinds.library)?.map(|land| Land::new(land, depot));
         let mut repeats_by_place = SpanMap::<Vec<_>>::default();
         for (index, (_, repeat)) in repeats.iter().enumerate() {
             // Copies beyond the edge of the land aren't raised.
-            let extent = repeat.span(land.as_ref().map(Land::ground)).union(repeat.span(None));
+            let extent = repeat.span(land.as_ref().and_then(Land::ground)).union(repeat.span(None));
             let span = Span::of(extent, stage.settings.cell_size);
             repeats_by_place.entry(span).or_default().push(index);
         }
@@ -118,7 +120,7 @@ impl Sources {
     }
 
     pub fn terrain(&self) -> Option<&Ground> {
-        self.land.as_ref().map(Land::ground)
+        self.land.as_ref().and_then(Land::ground)
     }
 
     /// No entity draws, lights or collides farther than this many metres from its position.

@@ -8,6 +8,7 @@ mod framing;
 mod gltf_features;
 mod gltf_file;
 mod gltf_samples;
+mod planets;
 mod scatter;
 mod scene_file;
 mod shapes;

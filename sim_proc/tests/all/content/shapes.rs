@@ -3,11 +3,11 @@
 use std::f64::consts::PI;
 
 use farfield_shm::wire::{BlobId, Mesh, Model};
-use farfield_sim::content::{Body, Library, Light, Spawn, appearance, import_model_bytes, model_triangles};
+use farfield_sim::content::{Body, Library, Light, Scene, Spawn, appearance, import_model_bytes, model_triangles};
 use glam::{DQuat, DVec3, Vec3};
 
 use super::gltf_file::GltfFile;
-use super::{random, volume};
+use super::{height_of, random, volume};
 
 #[test]
 fn each_shape_is_drawn_closed_and_outward_with_its_volume_and_size() {
@@ -94,4 +94,18 @@ fn any_cloud_of_points_is_refused_or_has_a_hull_with_volume() {
         }
     }
     assert!((100..500).contains(&solid), "{solid}");
+}
+
+#[test]
+fn parts_make_one_model_with_each_shape_in_its_place() {
+    let parts =
+        "[{ shape = { box = [1, 2, 3] } }, { shape = { box = [4, 1, 1] }, position = [0, 5, 0], ypr = [90, 0, 0] }]";
+    let scene = Scene::parse(&format!("[[entity]]\nparts = {parts}")).unwrap();
+    let mesh = model_triangles(scene.placements[0].spawn.blueprint.model.unwrap(), &scene.library).unwrap();
+    assert!((volume(&mesh) - 10.0).abs() < 1e-5);
+    assert!((height_of(&mesh, 0.1, 1.9).unwrap() - 5.5).abs() < 1e-5);
+    assert_eq!(height_of(&mesh, 1.9, 0.1), None);
+
+    let error = Scene::parse("[[entity]]\nparts = [{ shape = { box = 1 }, mass = 3 }]").unwrap_err().to_string();
+    assert!(error.contains("`parts[0].mass` is not a known key"), "{error}");
 }

@@ -1,0 +1,29 @@
+//! One model from several shapes.
+
+use farfield_shm::wire::{BlobId, Material, Part};
+use glam::{DAffine3, DMat4};
+
+use super::appearance::{shape_material, unit_mesh, unit_of};
+use super::mesh_data::MeshData;
+use super::{Extent, store_material, store_model};
+use crate::content::{Invalid, Library, Spawn};
+
+/// Stores a model that looks as these entities would together. Each must have a shape.
+pub(in crate::content) fn assemble(pieces: &[Spawn], library: &Library) -> Result<BlobId, Invalid> {
+    let (mut parts, mut extent) = (Vec::new(), Extent::EMPTY);
+    for piece in pieces {
+        let shape =
+            piece.blueprint.shape.as_ref().ok_or_else(|| Invalid::new("", "has one with no `shape`", "give it one"))?;
+        let (unit, scale) = unit_of(shape);
+        // Coarser levels are left to whoever draws it, since a model's name must be the same on every machine.
+        let mesh = MeshData { coarser: Vec::new(), ..unit_mesh(unit)? };
+        let placed = DAffine3::from_scale_rotation_translation(scale, piece.rotation, piece.position);
+        let base_color = piece.color.extend(1.0).to_array();
+        let material =
+            store_material(Material { base_color, ..shape_material(shape, piece.blueprint.surface) }, library);
+        let model_from_mesh = DMat4::from(placed).as_mat4().to_cols_array();
+        parts.push(Part { mesh: mesh.store(library), material, model_from_mesh });
+        extent = extent.union(mesh.extent().transformed(placed));
+    }
+    Ok(store_model(&parts, extent, library))
+}
