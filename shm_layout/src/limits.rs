@@ -5,6 +5,13 @@ pub const MIN_CELL_SIZE_LOG2: u32 = 0;
 /// Widest cell, as a power of two: 65,536 m, where an f32 offset still resolves 4 mm.
 pub const MAX_CELL_SIZE_LOG2: u32 = 16;
 
+/// Spaces in a world, with the root and those that the engine makes.
+pub const MAX_SPACES: usize = 4096;
+/// Ancestors of a space.
+pub const MAX_SPACE_DEPTH: usize = 16;
+/// Bytes of UTF-8 in a space's name.
+pub const MAX_SPACE_NAME_BYTES: usize = 64;
+
 /// Sections in one packet or blob.
 pub const MAX_SECTIONS: usize = 256;
 /// Bytes in one packet: about sixteen million moving instances.

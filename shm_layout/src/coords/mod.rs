@@ -5,8 +5,14 @@
 
 mod angles;
 mod cell;
+mod orbit;
+mod placement;
 mod render_space;
+mod space_tree;
 
 pub use angles::{forward, rotation_from_ypr, yaw_pitch_of};
 pub use cell::{Cell, CellPosition, CellSize, SpaceId, WorldPosition};
+pub use orbit::Orbit;
+pub use placement::{GridPosition, Placement, turn};
 pub use render_space::{RenderOrigin, RenderPosition, render_origin, to_render_space, to_world_space};
+pub use space_tree::{Relation, SpaceTree, TreeError};

@@ -17,6 +17,8 @@ mod model;
 mod node;
 mod packet;
 mod section;
+mod space;
+mod spaces;
 mod texture;
 
 pub use blob_id::BlobId;
@@ -28,8 +30,10 @@ pub use material::{AlphaMode, Filter, Material, TextureUse, Wrap};
 pub use mesh::{Level, Mesh, MeshInfo, Normal, Position, Topology, Uv0, Uv1, VertexColor, VertexIndex};
 pub use model::{Model, ModelInfo, Part};
 pub use node::{Child, Node};
-pub use packet::{Camera, CameraMode, Environment, HudText, Line, Packet, PacketInfo, PlayerId, Space};
+pub use packet::{Camera, CameraMode, Environment, HudText, Line, Packet, PacketInfo, PlayerId};
 pub use section::{Record, Scope, SectionKind};
+pub use space::{Space, SpaceMotion};
+pub use spaces::Spaces;
 pub use texture::{Encoding, Texel, Texture, TextureInfo};
 
 #[cfg(target_endian = "big")]

@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::container::ensure;
 use super::instance::padded_text;
 use super::section::open_enum;
-use super::{BlobId, CellStatus, Container, ContainerKind, Contents, EntityId, FormatError, Record, Records, RoomId};
+use super::{
+    BlobId, CellStatus, Container, ContainerKind, Contents, EntityId, FormatError, Record, Records, RoomId, Space,
+};
 use crate::coords::{Cell, CellSize, SpaceId};
 use crate::limits::HUD_RECORD_BYTES;
 
@@ -48,22 +50,6 @@ impl PacketInfo {
     pub const REPLAY: u64 = 1 << 1;
     /// Still content is being prepared, so a later packet of this same tick may show more.
     pub const LOADING: u64 = 1 << 2;
-}
-
-/// Where a space lies in its parent. The root has no record, and parents come before children.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub struct Space {
-    /// The space.
-    pub id: SpaceId,
-    /// The space that it is placed in.
-    pub parent: SpaceId,
-    /// The parent's cell that holds its origin.
-    pub cell: Cell,
-    /// Metres from that cell's corner.
-    pub offset: DVec3,
-    /// A unit quaternion that takes its axes to the parent's: x, y, z, w.
-    pub rotation: [f64; 4],
 }
 
 /// The light that comes from all around, as linear RGB.
@@ -183,7 +169,7 @@ pub struct Packet<'a> {
     pub cell_size: CellSize,
     /// The light from all around.
     pub environment: Environment,
-    /// Every space but the root.
+    /// Every space, the root first.
     pub spaces: Records<'a, Space>,
     /// What moves, and what has not yet reached a blob.
     pub moving: Contents<'a>,

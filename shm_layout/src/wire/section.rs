@@ -63,7 +63,7 @@ macro_rules! sections {
 
 sections! {
     1: PacketInfo, 72 bytes, WORLD;
-    2: Space, 88 bytes, WORLD;
+    2: Space, 272 bytes, WORLD;
     3: Environment, 36 bytes, WORLD;
     4: Camera, 128 bytes, PLAYER;
     5: HudText, 128 bytes, PLAYER;
