@@ -24,7 +24,6 @@ pub mod limits;
 mod passes;
 mod quality;
 mod renderer;
-mod scene;
 
 pub use error::RenderError;
 pub use host::{Offscreen, Picture, RenderArgs, ShotOptions, Size, run_window, shoot};

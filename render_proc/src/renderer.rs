@@ -1,5 +1,6 @@
 //! The order of the passes. A window and a picture off screen both come through here.
 
+use farfield_shm::kit::scene::{Focus, Gatherer, Moment, Sight, Viewpoint, Visibility, Volume};
 use farfield_shm::wire::Environment;
 use serde::Serialize;
 
@@ -9,7 +10,6 @@ use crate::limits::{MAX_DIRECTIONAL_LIGHTS, MAX_LOCAL_LIGHTS};
 use crate::passes::{
     Cascades, Enlarger, Illumination, Lighting, Lines, Output, Pipelines, ShadowMaps, Surfaces, Uploader, suns,
 };
-use crate::scene::{Focus, Gatherer, Moment, Sight, Viewpoint, Visibility, Volume};
 
 /// What one frame drew.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]

@@ -7,6 +7,7 @@
 
 pub mod coords;
 pub mod endpoint;
+pub mod kit;
 pub mod limits;
 #[doc(hidden)]
 pub mod process;

@@ -1,4 +1,4 @@
-//! Every limit on what crosses between processes.
+//! Every limit on what crosses between processes, and on what the reader kit takes on.
 
 /// Narrowest cell, as a power of two: 1 m.
 pub const MIN_CELL_SIZE_LOG2: u32 = 0;
@@ -36,6 +36,23 @@ pub const MAX_MESSAGE_BYTES: usize = 16 << 20;
 pub const MAX_LABEL_BYTES: usize = 128;
 /// Events that a control client keeps while it waits for replies.
 pub const MAX_UNREAD_MESSAGES: usize = 1 << 16;
+
+/// Parts in one model.
+pub const MAX_MODEL_PARTS: usize = 1 << 17;
+/// Branches of still content that one view holds, counting each time that a shared one appears.
+pub const MAX_BRANCHES: usize = 1 << 18;
+/// Moving instances drawn in one frame.
+pub const MAX_MOVING_INSTANCES: usize = 1 << 22;
+/// Parts drawn in one frame, each for any number of neighbouring instances.
+pub const MAX_DRAWS: usize = 1 << 19;
+/// Debug lines in one frame.
+pub const MAX_LINES: usize = 1 << 20;
+/// Bytes of one kind of text on the screen.
+pub const MAX_HUD_BYTES: usize = 8192;
+/// Packets waiting for their turn on the screen.
+pub const MAX_QUEUED_PACKETS: usize = 32;
+/// Messages waiting to go to the simulation.
+pub const MAX_QUEUED_COMMANDS: usize = 1024;
 
 /// Bytes in a world's name.
 pub const MAX_WORLD_NAME_BYTES: usize = 64;

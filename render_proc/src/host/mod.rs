@@ -1,6 +1,5 @@
 //! What connects the renderer to a running world, and to a window or a file.
 
-mod feed;
 mod governor;
 mod offscreen;
 mod picture;

@@ -4,17 +4,16 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use farfield_shm::endpoint::{ControlClient, ControlError};
+use farfield_shm::kit::scene::{Demand, Loader, Pace, Playback, view};
 use farfield_shm::wire::control::{Command, Step};
 use farfield_shm::wire::{Packet, PacketInfo, PlayerId};
 use farfield_shm::{Link, Reader, WorldName};
 use glam::DVec3;
 
-use super::feed::{Demand, view};
 use super::{Picture, Size};
 use crate::gpu::{Gpu, Readback};
 use crate::passes::Uploader;
 use crate::renderer::{Effort, Renderer};
-use crate::scene::{Loader, Pace, Playback};
 use crate::{FrameStats, Quality, QualitySetting, RenderError};
 
 /// How often a wait asks whether it has been called off.

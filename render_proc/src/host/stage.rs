@@ -3,15 +3,14 @@
 use std::sync::Arc;
 
 use farfield_shm::WorldName;
+use farfield_shm::kit::scene::{Demand, Feed, Moment, Snapshot, Viewpoint};
 use farfield_shm::wire::{Environment, PlayerId};
 use glam::Vec3;
 
-use super::feed::{Demand, Feed};
 use super::governor::Governor;
 use crate::gpu::Gpu;
 use crate::passes::Uploader;
 use crate::renderer::{Effort, Renderer};
-use crate::scene::{Moment, Playback, Snapshot, Viewpoint};
 use crate::{FrameStats, Quality};
 
 /// Shown until there is a world.
@@ -41,16 +40,13 @@ pub enum Need {
 }
 
 pub struct Stage {
-    pub feed: Feed,
+    pub feed: Feed<Uploader>,
     pub renderer: Renderer,
     pub stats: FrameStats,
     /// Only in software, where the user has set no scale.
     pub governor: Option<Governor>,
     /// The scale of a picture at rest.
     full_scale: f32,
-    /// Absent until the first snapshot. After that it outlasts every simulation.
-    playback: Option<Playback<Uploader>>,
-    publisher: Option<u32>,
     drawn: Option<Drawn>,
 }
 
@@ -65,37 +61,27 @@ impl Stage {
             stats: FrameStats::default(),
             governor: (gpu.is_software() && quality.render_scale.is_none()).then(Governor::new),
             full_scale: quality.render_scale.unwrap_or(1.0),
-            playback: None,
-            publisher: None,
             drawn: None,
         }
     }
 
     /// Takes what has arrived, and returns the time of the frame to be.
     pub fn catch_up(&mut self) -> f64 {
-        while let Some(arrival) = self.feed.take() {
-            // A ring that grows is the same world going on. A new process may be another world.
-            let same = arrival.publisher.is_none() || arrival.publisher == self.publisher;
-            self.publisher = arrival.publisher.or(self.publisher);
-            match &mut self.playback {
-                Some(playback) if same => playback.push(arrival.snapshot, arrival.at),
-                _ => self.playback = Some(Playback::new(arrival.snapshot, arrival.at)),
-            }
-        }
+        self.feed.catch_up();
         self.feed.now()
     }
 
     pub fn newest(&self) -> Option<&Snapshot<Uploader>> {
-        self.playback.as_ref().map(|playback| &**playback.newest())
+        self.feed.playback.as_ref().map(|playback| &**playback.newest())
     }
 
     pub fn moment(&mut self, now: f64) -> Option<Moment<'_, Uploader>> {
-        self.playback.as_mut().map(|playback| playback.moment(now))
+        self.feed.playback.as_mut().map(|playback| playback.moment(now))
     }
 
     /// Why a frame drawn `now` would differ from the last, if it would.
     pub fn need(&mut self, viewpoint: Viewpoint, size: [u32; 2], now: f64) -> Option<Need> {
-        let moment = self.playback.as_mut()?.moment(now);
+        let moment = self.feed.playback.as_mut()?.moment(now);
         let same = |drawn: &&Drawn| {
             let settled = drawn.motionless && drawn.snapshot.settled && !self.renderer.is_fading();
             settled && (drawn.viewpoint, drawn.size) == (viewpoint, size) && drawn.snapshot.looks_like(moment.snapshot)
@@ -110,7 +96,7 @@ impl Stage {
     pub fn draw(&mut self, viewpoint: Viewpoint, size: [u32; 2], now: f64) -> Option<Need> {
         self.feed.demand().size = size;
         let need = self.need(viewpoint, size, now);
-        let Some(playback) = &mut self.playback else {
+        let Some(playback) = &mut self.feed.playback else {
             self.renderer.draw_sky(DUSK, size);
             return None;
         };

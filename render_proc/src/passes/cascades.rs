@@ -4,9 +4,8 @@
 //! where it last was, so its texels stay put in the world at any distance from the origin, and a
 //! scene casts the same shadows wherever it stands.
 
+use farfield_shm::kit::scene::{Place, Viewpoint, Volume};
 use glam::{DMat3, DVec3, Mat4, Vec2, Vec3, Vec4};
-
-use crate::scene::{Place, Viewpoint, Volume};
 
 pub const CASCADES: usize = 4;
 /// The half-width of each, in multiples of the camera's focus.

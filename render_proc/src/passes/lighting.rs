@@ -4,6 +4,7 @@
 //! it. A pixel visits only the lights that reach both its column and its row.
 
 use bytemuck::{Pod, Zeroable};
+use farfield_shm::kit::scene::{Moment, PlacedLight, Viewpoint};
 use farfield_shm::wire::{Environment, Light, LightKind};
 use glam::{Mat4, Vec2, Vec3, Vec4};
 use wgpu::{BindingResource, BindingType};
@@ -13,7 +14,6 @@ use super::pipelines::Lights;
 use super::{ShadowMaps, SunView, Uploader};
 use crate::gpu::{Gpu, Stream, bind_group, bind_layout, uniform_binding};
 use crate::limits::{MAX_DIRECTIONAL_LIGHTS, MAX_LOCAL_LIGHTS};
-use crate::scene::{Moment, PlacedLight, Viewpoint};
 
 /// As in lighting.wgsl.
 const STRIPS: usize = 32;

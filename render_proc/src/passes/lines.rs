@@ -1,12 +1,12 @@
 //! Debug lines.
 
+use farfield_shm::kit::scene::PlacedLine;
 use glam::{Mat4, Vec3};
 use wgpu::BufferUsages;
 
 use super::LINE_SHADER;
 use super::pipelines::depth_test;
 use crate::gpu::{Gpu, HDR_FORMAT, Stream, bind_group, bind_layout, pipeline_layout, shader, uniform_binding};
-use crate::scene::PlacedLine;
 
 pub struct Lines {
     pipeline: wgpu::RenderPipeline,

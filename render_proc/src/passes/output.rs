@@ -1,6 +1,7 @@
 //! The last pass: the sky, and the output transform. One pass does both, since in software every
 //! pass over the whole screen costs milliseconds.
 
+use farfield_shm::kit::scene::Viewpoint;
 use farfield_shm::wire::Environment;
 use glam::{Vec3, Vec4};
 
@@ -10,7 +11,6 @@ use crate::OutputTransform;
 use crate::gpu::{
     Gpu, Stream, Targets, bind_group, bind_layout, pipeline_layout, shader, texture_binding, uniform_binding,
 };
-use crate::scene::Viewpoint;
 
 /// `Backdrop` in output.wgsl.
 type BackdropUniform = [[Vec4; 3]; 2];

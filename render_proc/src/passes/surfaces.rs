@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
+use farfield_shm::kit::scene::{Dither, DrawList, Part, Run, Viewpoint, Visibility};
 use farfield_shm::wire::{EntityId, Level, Topology};
 use glam::{DVec3, Mat3A, Mat4, Vec3, Vec4};
 use wgpu::BufferUsages;
@@ -11,7 +12,6 @@ use super::pipelines::{Lights, Variant};
 use super::{Pipelines, Uploader};
 use crate::gpu::{Gpu, Stream, bind_group};
 use crate::limits::{MAX_DRAWS, MAX_FRAME_INDICES};
-use crate::scene::{Dither, DrawList, Part, Run, Viewpoint, Visibility};
 
 /// The least distance between dynamic offsets on baseline WebGPU.
 const SLOT_BYTES: usize = 256;

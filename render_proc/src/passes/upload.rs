@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
+use farfield_shm::kit::scene::{Backend, Fault};
 use farfield_shm::wire::{self, AlphaMode, Encoding, Filter, Instance, TextureUse, Wrap};
 use glam::{Vec3, Vec4};
 use wgpu::util::{BufferInitDescriptor, DeviceExt, TextureDataOrder};
@@ -11,7 +12,6 @@ use wgpu::{BindingResource, BufferUsages};
 use super::pipelines::Features;
 use crate::gpu::{Gpu, bind_group, bind_layout, texture, texture_binding, uniform_binding};
 use crate::limits::MAX_BUFFER_BYTES;
-use crate::scene::{Backend, Fault};
 
 /// Makes the GPU's copies. Clones share their layout.
 #[derive(Clone)]

@@ -1,12 +1,12 @@
 //! Choosing between proxies and nodes, and between a mesh's levels.
 
+use farfield_shm::kit::scene::Pace;
 use farfield_shm::wire::{BlobId, Child, Level, Material};
 use glam::{DVec3, dvec3};
 
 use super::fixtures::*;
 use super::ledger::{Ledger, Page, SHARPNESS, SLOWEST};
 use super::studio::Studio;
-use crate::scene::Pace;
 
 const FRAME: f64 = 1.0 / 60.0;
 

@@ -4,10 +4,9 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 
 use farfield_shm::coords::{CellSize, WorldPosition, rotation_from_ypr};
+use farfield_shm::kit::scene::{Blobs, Fault, Viewpoint};
 use farfield_shm::wire::*;
 use glam::{DVec3, Mat4, Vec2, Vec3};
-
-use crate::scene::{Blobs, Fault, Viewpoint};
 
 /// 40,000 km out.
 pub const FAR: DVec3 = DVec3::new(40_000_123.25, 12.0, -7_500_000.5);

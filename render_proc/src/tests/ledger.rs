@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use farfield_shm::kit::scene::*;
 use farfield_shm::wire::{self, BlobId, Instance, Packet};
 use glam::DVec3;
 
 use super::fixtures::{Store, World};
-use crate::scene::*;
 
 pub const SIZE: [u32; 2] = [1280, 720];
 /// Pixels per radian of a 60° lens on [`SIZE`], over the default 1.5 pixels of error.

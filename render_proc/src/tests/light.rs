@@ -1,11 +1,11 @@
 //! Lights, the sky and shadows.
 
+use farfield_shm::kit::scene::Viewpoint;
 use farfield_shm::wire::*;
 use glam::{DVec3, Vec3, dvec3, vec3};
 
 use super::fixtures::*;
 use super::studio::Studio;
-use crate::scene::Viewpoint;
 use crate::{Picture, Size};
 
 /// A matt white floor whose top is level with [`FAR`].

@@ -16,7 +16,7 @@ const BLUE: [u8; 3] = [0, 0, 255];
 const QUARTERS: [[u8; 4]; 4] = [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [255, 255, 255, 0]];
 
 /// From where a unit square at [`FAR`] just fills the picture.
-fn facing() -> crate::scene::Viewpoint {
+fn facing() -> farfield_shm::kit::scene::Viewpoint {
     eye(FAR + DVec3::Z * 0.75_f64.sqrt(), 0.0, 0.0)
 }
 
@@ -195,5 +195,7 @@ fn a_camera_does_not_draw_the_entity_that_it_is_inside() {
         [[1.0, 0.0, 0.0, 1.0], [0.0, 1.0, 0.0, 1.0]].map(|color| studio.store.model(&Shape::square(), unlit(color)));
     let world = World::of(&[thing(7, red, FAR), thing(0, green, FAR - DVec3::Z)]);
     studio.shoot(&world, facing()).assert_shows(0.5, 0.5, RED);
-    studio.shoot(&world, crate::scene::Viewpoint { hides: EntityId(7), ..facing() }).assert_shows(0.5, 0.5, GREEN);
+    studio
+        .shoot(&world, farfield_shm::kit::scene::Viewpoint { hides: EntityId(7), ..facing() })
+        .assert_shows(0.5, 0.5, GREEN);
 }

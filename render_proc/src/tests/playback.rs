@@ -1,11 +1,11 @@
 //! Interpolation between ticks, on a clock that the test turns.
 
+use farfield_shm::kit::scene::{Tick, Viewpoint};
 use farfield_shm::wire::{BlobId, HudText, PacketInfo, PlayerId};
 use glam::{DVec3, Quat, Vec3, dvec3};
 
 use super::fixtures::*;
 use super::ledger::{Ledger, Page, SLOWEST};
-use crate::scene::{Tick, Viewpoint};
 
 const FRAME: f64 = 1.0 / 144.0;
 /// On a cell's edge along X, 40,000 km out.

@@ -1,13 +1,13 @@
 //! The same picture at any place and any scale.
 
 use farfield_shm::coords::{Cell, CellSize, WorldPosition};
+use farfield_shm::kit::scene::Viewpoint;
 use farfield_shm::wire::*;
 use glam::{DVec3, Vec3, dvec3, vec3};
 
 use super::fixtures::*;
 use super::studio::Studio;
 use crate::Size;
-use crate::scene::Viewpoint;
 
 /// Boxes on a floor, in sun and lamplight. `place` says where each goes, and `scale` how large they are.
 fn yard(store: &Store, checker: f32, scale: f64, place: impl Fn(DVec3) -> DVec3) -> (World, Viewpoint) {

@@ -13,7 +13,7 @@ fn row(cube: BlobId) -> Vec<Thing> {
     (1..=8).map(|id| thing(id, cube, FAR + dvec3(id as f64 * 256.0, 0.0, 0.0)).scaled([20.0; 3])).collect()
 }
 
-fn facing_the_row() -> crate::scene::Viewpoint {
+fn facing_the_row() -> farfield_shm::kit::scene::Viewpoint {
     eye(FAR + dvec3(1150.0, 0.0, 2000.0), 0.0, 0.0)
 }
 
@@ -71,7 +71,7 @@ fn the_picture_stays_until_the_art_of_the_newest_packet_is_in() {
 
 #[test]
 fn each_blob_is_read_once_and_freed_when_nothing_leads_to_it() {
-    let (mut ledger, viewpoint) = (Ledger::new(crate::scene::Pace::Thorough), facing_the_row());
+    let (mut ledger, viewpoint) = (Ledger::new(farfield_shm::kit::scene::Pace::Thorough), facing_the_row());
     let things = row(ledger.store.cube());
     for tick in 0..600 {
         let root = tree(&ledger.store, &things[..(tick / 20 + 1).min(8)]);

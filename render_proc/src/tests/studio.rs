@@ -3,13 +3,13 @@
 use std::io::Write;
 use std::sync::OnceLock;
 
+use farfield_shm::kit::scene::{Loader, Pace, Playback, Viewpoint};
 use farfield_shm::wire::Packet;
 
 use super::fixtures::{Store, World};
 use crate::gpu::{Gpu, Readback};
 use crate::passes::Uploader;
 use crate::renderer::{Effort, Renderer};
-use crate::scene::{Loader, Pace, Playback, Viewpoint};
 use crate::{Picture, QualitySetting, Size};
 
 /// Levels of 255 by which two pixels may differ and still count as the same.

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use farfield_shm::WorldName;
+use farfield_shm::kit::scene::{Input, Seat, view};
 use farfield_shm::wire::control::View;
 use glam::DVec2;
 use winit::event::{KeyEvent, MouseScrollDelta, WindowEvent};
@@ -11,14 +12,11 @@ use winit::keyboard::{KeyCode, PhysicalKey};
 
 use super::cell_map::CellMap;
 use super::hud::{self, Messages, Readings};
-use super::input::{self, Input};
 use super::overlay::Overlay;
 use super::pilot::Pilot;
 use super::screen::Screen;
-use super::seat::Seat;
-use super::{RenderArgs, messages, shortcuts};
+use super::{RenderArgs, input, messages, shortcuts};
 use crate::RenderError;
-use crate::host::feed::view;
 use crate::host::stage::{Need, Stage};
 
 /// While the picture is at rest, the HUD's numbers are brought up to date this often.
@@ -71,7 +69,7 @@ impl App {
             stage: Stage::new(&args.name, &screen.gpu, screen.format, screen.size(), quality),
             overlay: Overlay::new(&screen.gpu, &screen.window, screen.format),
             screen,
-            seat: Seat::take(args),
+            seat: Seat::take(&args.name, (!args.spectate).then(|| args.player.clone())),
             pilot: Pilot::default(),
             input: Input::default(),
             captured: false,

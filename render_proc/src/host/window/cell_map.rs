@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 
 use egui::{Color32, Rect, RichText, Sense, Shape, Stroke, Ui, Vec2};
+use farfield_shm::kit::scene::Viewpoint;
 use farfield_shm::wire::{CellState, CellStatus};
 use glam::{DVec2, DVec3, Vec3Swizzles};
-
-use crate::scene::Viewpoint;
 
 /// Each state with its name and colour. A column of cells shows the first that any of them is in.
 const LEGEND: [(CellState, &str, Color32); 3] = [

@@ -3,12 +3,10 @@
 use std::f64::consts::FRAC_PI_2;
 
 use farfield_shm::coords::{forward, rotation_from_ypr, yaw_pitch_of};
+use farfield_shm::kit::scene::{Input, Viewpoint};
 use farfield_shm::wire::EntityId;
 use farfield_shm::wire::control::Source;
 use glam::{DVec2, DVec3};
-
-use super::input::Input;
-use crate::scene::Viewpoint;
 
 /// Metres a second.
 const SPEEDS: std::ops::RangeInclusive<f64> = 1e-3..=1e7;

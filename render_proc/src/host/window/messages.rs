@@ -1,11 +1,11 @@
 //! Puts the state of things into words, for the HUD and the title.
 
+use farfield_shm::kit::scene::Seat;
 use farfield_shm::wire::{HudText, PacketInfo};
 use farfield_shm::{Link, WorldName};
 
 use super::hud::Messages;
 use super::pilot::Pilot;
-use super::seat::Seat;
 use super::shortcuts::{LIVE_HELP, REPLAY_HELP};
 use crate::host::stage::Stage;
 

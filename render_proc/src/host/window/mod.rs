@@ -1,7 +1,6 @@
 //! The window: a surface, a camera, a player's input and a HUD.
 
 mod app;
-mod bindings;
 mod cell_map;
 mod events;
 mod fly;
@@ -11,8 +10,6 @@ mod messages;
 mod overlay;
 mod pilot;
 mod screen;
-mod seat;
-mod session;
 mod shortcuts;
 
 use std::process::ExitCode;

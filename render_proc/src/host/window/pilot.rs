@@ -1,12 +1,11 @@
 //! Who moves the camera: the simulation, or the user.
 
+use farfield_shm::kit::scene::{Input, Moment, Viewpoint};
 use farfield_shm::wire::PlayerId;
 use glam::DVec3;
 
 use super::fly::FlyCamera;
-use super::input::Input;
 use crate::passes::Uploader;
-use crate::scene::{Moment, Viewpoint};
 
 /// The seconds over which velocity is averaged.
 const VELOCITY_SECONDS: f64 = 0.2;

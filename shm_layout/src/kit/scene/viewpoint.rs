@@ -1,8 +1,9 @@
 //! Where a frame is seen from.
 
-use farfield_shm::coords::{Cell, CellSize, RenderOrigin, SpaceId, WorldPosition};
-use farfield_shm::wire::{Camera, EntityId};
 use glam::{DQuat, DVec3, Mat4, Vec2, Vec4};
+
+use crate::coords::{Cell, CellSize, RenderOrigin, SpaceId, WorldPosition};
+use crate::wire::{Camera, EntityId};
 
 /// A cell and an f64 offset: as exact at the edge of the grid as at its middle.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use farfield_shm::coords::CellSize;
-use farfield_shm::wire::{
-    Camera, CellStatus, Environment, Group, HudText, Instance, Light, Line, Packet, PacketInfo, PlayerId,
-};
-
 use super::tree::Tree;
 use super::{Backend, Model, Viewpoint};
+use crate::coords::CellSize;
 use crate::limits::MAX_HUD_BYTES;
+use crate::wire::{
+    Camera, CellStatus, Environment, Group, HudText, Instance, Light, Line, Packet, PacketInfo, PlayerId,
+};
 
 /// A packet, copied out of the reader's buffer.
 #[derive(Debug)]

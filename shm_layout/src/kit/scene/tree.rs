@@ -7,16 +7,14 @@ use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 use std::time::Instant;
 
-use farfield_shm::coords::{Cell, SpaceId};
-use farfield_shm::limits::MAX_TREE_DEPTH;
-use farfield_shm::wire::{BlobId, Child, RoomId};
-
 use super::art::{Library, Missing};
 use super::detail::{FADE_SECONDS, HYSTERESIS};
 use super::still::StillNode;
 use super::volume::{distance, shifted};
 use super::{Backend, Blobs, Focus, Place};
-use crate::limits::MAX_BRANCHES;
+use crate::coords::{Cell, SpaceId};
+use crate::limits::{MAX_BRANCHES, MAX_TREE_DEPTH};
+use crate::wire::{BlobId, Child, RoomId};
 
 /// A branch without a proxy is left out once it is this many times narrower than the tolerance.
 const SPECK: f32 = 4.0;

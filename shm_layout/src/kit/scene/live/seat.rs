@@ -1,12 +1,11 @@
 //! The user's place in the world: what the simulation is told of their input and their view.
 
-use farfield_shm::wire::PlayerId;
-use farfield_shm::wire::control::{Action, Command, View};
-
-use super::RenderArgs;
 use super::bindings::Bindings;
 use super::input::Input;
 use super::session::{Session, Standing};
+use crate::WorldName;
+use crate::wire::PlayerId;
+use crate::wire::control::{Action, Command, View};
 
 /// The least time between two declarations of the view.
 const VIEW_SECONDS: f64 = 0.1;
@@ -20,8 +19,9 @@ pub struct Seat {
 }
 
 impl Seat {
-    pub fn take(args: &RenderArgs) -> Self {
-        let session = Session::start(&args.name, (!args.spectate).then(|| args.player.clone()));
+    /// Joins as `player`, or only watches.
+    pub fn take(name: &WorldName, player: Option<String>) -> Self {
+        let session = Session::start(name, player);
         Self { session, standing: Standing::default(), bindings: None, declared: None }
     }
 

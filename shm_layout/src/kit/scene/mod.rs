@@ -1,5 +1,7 @@
 //! From packets and blobs to a list of what to draw. Nothing here knows of a GPU or a window.
 //!
+//! This is the kit's lower layer, which its front and the stock renderer share. It may change in any release.
+//!
 //! The work is split between two threads. A [`Loader`] turns each packet into a [`Snapshot`], which
 //! holds all that the packet needs and can always be drawn. On the frame thread a [`Playback`] picks
 //! the [`Moment`] between two snapshots, and a [`Gatherer`] culls it into a [`DrawList`].
@@ -10,6 +12,7 @@ mod clock;
 mod detail;
 mod draw_list;
 mod gather;
+mod live;
 mod loader;
 mod motion;
 mod playback;
@@ -23,6 +26,7 @@ pub use art::{Backend, Blobs, Fault, Model, Part};
 pub use detail::{Dither, Focus};
 pub use draw_list::{DrawList, PlacedLight, PlacedLine, Run};
 pub use gather::{Gatherer, Sight};
+pub use live::{Bindings, Demand, Feed, Input, Seat, view};
 pub use loader::{Loader, Pace};
 pub use playback::{Moment, Playback};
 pub use snapshot::{Snapshot, Tick};

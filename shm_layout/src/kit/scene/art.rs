@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use farfield_shm::wire::{self, AlphaMode, BlobId, Bounds, FormatError, Instance, Level, Look, Records, Topology};
 use glam::{Affine3A, Mat3A, Mat4};
 
 use super::cache::Cache;
 use super::still::StillNode;
 use super::volume::transformed;
 use crate::limits::MAX_MODEL_PARTS;
+use crate::wire::{self, AlphaMode, BlobId, Bounds, FormatError, Instance, Level, Look, Records, Topology};
 
 /// Why a blob can't be used.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,11 +31,11 @@ pub trait Blobs {
 }
 
 /// Turns validated blobs into something drawable. What it returns is dropped once nothing uses it.
-pub trait Backend {
-    type Mesh;
-    type Texture;
-    type Material;
-    type Instances;
+pub trait Backend: Send + 'static {
+    type Mesh: Send + Sync;
+    type Texture: Send + Sync;
+    type Material: Send + Sync;
+    type Instances: Send + Sync;
 
     fn mesh(&self, mesh: &wire::Mesh) -> Result<Self::Mesh, Fault>;
     fn texture(&self, texture: &wire::Texture) -> Result<Self::Texture, Fault>;

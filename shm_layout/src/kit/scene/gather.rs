@@ -1,7 +1,6 @@
 //! Culls a moment into a draw list. The cost follows what is seen: nothing below a culled branch,
 //! batch or group is touched.
 
-use farfield_shm::wire::{Bounds, EntityId, Instance, Light, LightKind};
 use glam::{Affine3A, DVec3, Quat, Vec3};
 
 use super::detail::{Blend, Rungs, finer_share};
@@ -11,6 +10,7 @@ use super::tree::Tree;
 use super::volume::{distance, shifted, transformed};
 use super::{Backend, Dither, DrawList, Focus, Moment, PlacedLight, PlacedLine, Run, Visibility, Volume};
 use crate::limits::{MAX_DRAWS, MAX_LINES, MAX_MOVING_INSTANCES};
+use crate::wire::{Bounds, EntityId, Instance, Light, LightKind};
 
 /// What a frame looks for.
 pub struct Sight<'a> {

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use farfield_shm::wire::{Instance, Level, Light};
 use glam::{Affine3A, DVec3, Vec3};
 
 use super::detail::Blend;
 use super::{Backend, Dither, Model, Part, Visibility};
+use crate::wire::{Instance, Level, Light};
 
 /// Instances that are drawn alike.
 pub struct Run<'a, B: Backend> {

@@ -3,15 +3,15 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
+use crossbeam::channel::{Receiver, Sender, bounded};
 use crossbeam::queue::ArrayQueue;
-use farfield_shm::wire::control::View;
-use farfield_shm::wire::{BlobId, Packet, PlayerId};
-use farfield_shm::{BlobError, BlobStore, Link, Reader, WorldName};
 use glam::DVec3;
 
+use crate::kit::scene::{Backend, Blobs, Fault, Focus, Loader, Pace, Playback, Snapshot, Viewpoint};
 use crate::limits::MAX_QUEUED_PACKETS;
-use crate::passes::Uploader;
-use crate::scene::{Blobs, Fault, Focus, Loader, Pace, Snapshot, Viewpoint};
+use crate::wire::control::View;
+use crate::wire::{BlobId, Packet, PlayerId};
+use crate::{BlobError, BlobStore, Link, Reader, WorldName};
 
 /// How long each snapshot may spend on detail that the picture can do without.
 const DETAIL_BUDGET: Duration = Duration::from_millis(6);
@@ -61,12 +61,12 @@ pub fn view(Focus { viewpoint, sharpness }: &Focus, velocity: DVec3) -> View {
 }
 
 /// A snapshot, on its way to the frame thread.
-pub struct Arrival {
-    pub snapshot: Arc<Snapshot<Uploader>>,
+struct Arrival<B: Backend> {
+    snapshot: Arc<Snapshot<B>>,
     /// On the [feed's clock](Feed::now).
-    pub at: f64,
+    at: f64,
     /// The process that published it.
-    pub publisher: Option<u32>,
+    publisher: Option<u32>,
 }
 
 /// How the feed stands with its world.
@@ -77,16 +77,22 @@ pub struct Standing {
     pub starved: bool,
 }
 
-struct Shared {
+struct Shared<B: Backend> {
     started: Instant,
-    arrivals: ArrayQueue<Arrival>,
+    arrivals: ArrayQueue<Arrival<B>>,
+    /// Rung after each arrival.
+    bell: Sender<()>,
     demand: Mutex<Demand>,
     standing: Mutex<Standing>,
 }
 
 /// The frame thread's end. Dropping it ends the thread.
-pub struct Feed {
-    shared: Arc<Shared>,
+pub struct Feed<B: Backend> {
+    /// Absent until the first snapshot. After that it outlasts every simulation.
+    pub playback: Option<Playback<B>>,
+    publisher: Option<u32>,
+    shared: Arc<Shared<B>>,
+    bell: Receiver<()>,
     thread: Option<std::thread::JoinHandle<()>>,
 }
 
@@ -95,17 +101,19 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Feed {
-    pub fn start(name: &WorldName, uploader: Uploader, demand: Demand) -> Self {
+impl<B: Backend> Feed<B> {
+    pub fn start(name: &WorldName, backend: B, demand: Demand) -> Self {
+        let (ring, bell) = bounded(1);
         let shared = Arc::new(Shared {
             started: Instant::now(),
             arrivals: ArrayQueue::new(MAX_QUEUED_PACKETS),
+            bell: ring,
             demand: Mutex::new(demand),
             standing: Mutex::new(Standing { link: Link::Waiting, starved: false }),
         });
         let (name, weak) = (name.clone(), Arc::downgrade(&shared));
-        let thread = std::thread::spawn(move || run(&name, Loader::new(uploader, Pace::Gradual(DETAIL_BUDGET)), &weak));
-        Self { shared, thread: Some(thread) }
+        let thread = std::thread::spawn(move || run(&name, Loader::new(backend, Pace::Gradual(DETAIL_BUDGET)), &weak));
+        Self { playback: None, publisher: None, shared, bell, thread: Some(thread) }
     }
 
     /// Seconds since it started: the clock of arrivals, fades and frames.
@@ -113,13 +121,35 @@ impl Feed {
         self.shared.started.elapsed().as_secs_f64()
     }
 
-    /// The oldest snapshot that hasn't been taken.
-    pub fn take(&mut self) -> Option<Arrival> {
+    /// Adds what has arrived to the playback, and says whether anything had.
+    pub fn catch_up(&mut self) -> bool {
         // Without its thread the picture would freeze unexplained, where a crash gets it restarted.
         if let Some(Err(panic)) = self.thread.take_if(|thread| thread.is_finished()).map(|thread| thread.join()) {
             std::panic::resume_unwind(panic);
         }
-        self.shared.arrivals.pop()
+        let mut any = false;
+        while let Some(arrival) = self.shared.arrivals.pop() {
+            // A ring that grows is the same world going on. A new process may be another world.
+            let same = arrival.publisher.is_none() || arrival.publisher == self.publisher;
+            self.publisher = arrival.publisher.or(self.publisher);
+            match &mut self.playback {
+                Some(playback) if same => playback.push(arrival.snapshot, arrival.at),
+                _ => self.playback = Some(Playback::new(arrival.snapshot, arrival.at)),
+            }
+            any = true;
+        }
+        any
+    }
+
+    /// As [`catch_up`](Self::catch_up), but sleeps for up to `timeout` until something arrives.
+    pub fn wait(&mut self, timeout: Duration) -> bool {
+        let started = Instant::now();
+        while !self.catch_up() {
+            let Some(left) = timeout.checked_sub(started.elapsed()) else { return false };
+            // Waking now and then notices a thread that has died.
+            let _ = self.bell.recv_timeout(left.min(IDLE_WAIT));
+        }
+        true
     }
 
     pub fn demand(&self) -> MutexGuard<'_, Demand> {
@@ -131,7 +161,7 @@ impl Feed {
     }
 }
 
-fn run(name: &WorldName, mut loader: Loader<Uploader>, shared: &Weak<Shared>) {
+fn run<B: Backend>(name: &WorldName, mut loader: Loader<B>, shared: &Weak<Shared<B>>) {
     let mut reader = Reader::new(name);
     let (mut starved, mut wait) = (false, Duration::ZERO);
     while let Some(shared) = shared.upgrade() {
@@ -152,6 +182,7 @@ fn run(name: &WorldName, mut loader: Loader<Uploader>, shared: &Weak<Shared>) {
             let (at, publisher) =
                 (shared.started.elapsed().as_secs_f64(), reader.manifest().map(|manifest| manifest.sim_pid));
             shared.arrivals.force_push(Arrival { snapshot, at, publisher });
+            let _ = shared.bell.try_send(());
         }
         *lock(&shared.standing) = Standing { link: reader.link().clone(), starved };
         std::thread::sleep(TURN.saturating_sub(began.elapsed()));

@@ -1,15 +1,15 @@
-//! The window's control connection, on a thread of its own that reconnects by itself.
+//! A renderer's control connection, on a thread of its own that reconnects by itself.
 
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use crossbeam::channel::{Receiver, RecvTimeoutError, Sender, bounded};
-use farfield_shm::endpoint::{ControlClient, ControlError};
-use farfield_shm::wire::control::{Command, Inspection, Joined, Message, Reply};
-use farfield_shm::{Manifest, WorldName};
 
-use crate::host::feed::lock;
+use super::feed::lock;
+use crate::endpoint::{ControlClient, ControlError};
 use crate::limits::MAX_QUEUED_COMMANDS;
+use crate::wire::control::{Command, Inspection, Joined, Message, Reply};
+use crate::{Manifest, WorldName};
 
 /// How often to look for a world, and to see whether it has hung up.
 const POLL: Duration = Duration::from_millis(50);
@@ -39,7 +39,7 @@ impl Standing {
     }
 }
 
-/// The window's end. Dropping it ends the thread.
+/// The renderer's end. Dropping it ends the thread.
 pub struct Session {
     commands: Sender<Command>,
     standing: Arc<Mutex<Standing>>,
@@ -84,7 +84,7 @@ impl Worker {
         }
     }
 
-    /// One connection, until it fails or the window closes.
+    /// One connection, until it fails or the session is dropped.
     fn serve(&self, manifest: &Manifest) -> Result<(), ControlError> {
         let mut client = ControlClient::connect(manifest.socket_path(), "renderer", PATIENCE)?;
         let replay = client.call::<Inspection>(Command::Inspect)?.replay;

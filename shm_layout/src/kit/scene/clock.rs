@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use farfield_shm::wire::PacketInfo;
+use crate::wire::PacketInfo;
 
 /// Arrivals that the line is fitted to.
 const WINDOW: usize = 48;

@@ -3,13 +3,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use farfield_shm::coords::{Cell, SpaceId};
-use farfield_shm::wire::{BlobId, Bounds, Child, EntityId, Instance, Light, Node};
 use glam::{Affine3A, Quat};
 
 use super::art::short_key;
 use super::volume::transformed;
 use super::{Backend, Fault, Model};
+use crate::coords::{Cell, SpaceId};
+use crate::wire::{BlobId, Bounds, Child, EntityId, Instance, Light, Node};
 
 /// A cluster is split until it draws no more indices than this, so that the cost of culling it and
 /// choosing its detail stays small beside the cost of drawing it.

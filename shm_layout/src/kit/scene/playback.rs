@@ -3,12 +3,11 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use farfield_shm::wire::{Camera, CameraMode, PlayerId};
-
 use super::clock::Clock;
 use super::motion::Motion;
 use super::{Backend, Snapshot, Tick, Viewpoint};
 use crate::limits::MAX_QUEUED_PACKETS;
+use crate::wire::{Camera, CameraMode, PlayerId};
 
 pub struct Playback<B: Backend> {
     /// In order of tick, from the last that the clock has passed.

@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use farfield_shm::wire::control::{AxisKind, Controls, InputChange, Source};
-
 use super::input::Input;
+use crate::wire::control::{AxisKind, Controls, InputChange, Source};
 
 /// A game's controls, and what it has been told of them. It starts with all released.
 #[derive(Clone, Debug)]

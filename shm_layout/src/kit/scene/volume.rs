@@ -1,8 +1,9 @@
 //! Culling. Boxes are measured from the eye, so that what is near is exact however far its cell's
 //! corner may be.
 
-use farfield_shm::wire::Bounds;
 use glam::{Affine3A, DVec3, Mat4, Vec3, Vec4};
+
+use crate::wire::Bounds;
 
 /// What one pass can see: a convex region, measured from the eye.
 #[derive(Clone, Debug)]

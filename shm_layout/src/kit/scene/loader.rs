@@ -3,11 +3,10 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use farfield_shm::wire::Packet;
-
 use super::art::{Library, Missing};
 use super::tree::{Builder, History, Outlook, Tree};
 use super::{Backend, Blobs, Focus, Model, Snapshot, Tick};
+use crate::wire::Packet;
 
 const SWEEP_SECONDS: f64 = 0.5;
 

@@ -5,11 +5,11 @@
 
 use std::collections::HashMap;
 
-use farfield_shm::coords::{Cell, SpaceId};
-use farfield_shm::wire::{Bounds, EntityId, Group, Instance, Light};
 use glam::{Quat, Vec3};
 
 use super::{Backend, Place, Snapshot, Tick};
+use crate::coords::{Cell, SpaceId};
+use crate::wire::{Bounds, EntityId, Group, Instance, Light};
 
 /// An instance's earlier pose.
 #[derive(Clone, Copy, Debug)]

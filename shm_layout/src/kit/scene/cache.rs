@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use farfield_shm::wire::BlobId;
+use crate::wire::BlobId;
 
 /// How long an unused thing is kept, so that a look which comes and goes isn't loaded each time.
 const GRACE_SECONDS: f64 = 2.0;
