@@ -27,6 +27,12 @@ pub const MAX_TEXTURE_SIDE: u32 = 8192;
 pub const MAX_ASSET_KEY_BYTES: usize = 96;
 /// Bytes of UTF-8 in one record of HUD text. A longer line continues in the next record.
 pub const HUD_RECORD_BYTES: usize = 112;
+/// Bytes of UTF-8 in the name of an attribute or of a one-shot event.
+pub const MAX_DATUM_NAME_BYTES: usize = 32;
+/// Bytes of UTF-8 in its value.
+pub const MAX_DATUM_BYTES: usize = 48;
+/// The simulated seconds for which packets repeat a one-shot event.
+pub const ONE_SHOT_SECONDS: f64 = 2.0;
 
 /// Bytes in one line from a client of the control socket.
 pub const MAX_REQUEST_BYTES: usize = 1 << 20;

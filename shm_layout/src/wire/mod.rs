@@ -6,6 +6,7 @@
 
 pub mod control;
 
+mod attribute;
 mod blob_id;
 mod cell_status;
 mod container;
@@ -21,6 +22,10 @@ mod space;
 mod spaces;
 mod texture;
 
+#[cfg(test)]
+mod protocol_page;
+
+pub use attribute::{Attribute, Datum, DatumKind, OneShot};
 pub use blob_id::BlobId;
 pub use cell_status::{CellState, CellStatus};
 pub use container::{Container, ContainerKind, FormatError, Header, MAGIC, MAJOR, MINOR, Records, SectionEntry};

@@ -51,7 +51,12 @@ pub trait Record: Pod {
 
 /// Numbers the sections, and holds each record to its size on the wire.
 macro_rules! sections {
-    ($($kind:literal: $record:ident, $bytes:literal bytes, $scope:ident;)*) => {$(
+    ($($kind:literal: $record:ident, $bytes:literal bytes, $scope:ident;)*) => {
+        #[cfg(test)]
+        pub(super) fn layouts() -> Vec<(SectionKind, Scope, super::protocol_page::Layout)> {
+            vec![$(($record::KIND, $record::SCOPE, super::protocol_page::Layout::of::<$record>($record::NAME)),)*]
+        }
+    $(
         impl Record for $record {
             const KIND: SectionKind = SectionKind($kind);
             const SCOPE: Scope = Scope::$scope;
@@ -75,6 +80,8 @@ sections! {
     18: Instance, 64 bytes, ENTITY;
     19: Light, 96 bytes, ENTITY;
     20: Child, 144 bytes, CELL;
+    21: Attribute, 96 bytes, ENTITY;
+    22: OneShot, 152 bytes, WORLD;
 
     32: ModelInfo, 24 bytes, WORLD;
     33: Part, 128 bytes, WORLD;
