@@ -8,7 +8,7 @@ use crate::Quality;
 use crate::gpu::{Gpu, Targets};
 use crate::limits::{MAX_DIRECTIONAL_LIGHTS, MAX_LOCAL_LIGHTS};
 use crate::passes::{
-    Cascades, Enlarger, Illumination, Lighting, Lines, Output, Pipelines, ShadowMaps, Surfaces, Uploader, suns,
+    Cascades, Enlarger, Illumination, Lighting, Lines, Output, Pipelines, ShadowMaps, Surfaces, Uploader,
 };
 
 /// What one frame drew.
@@ -103,7 +103,7 @@ impl Renderer {
     ) -> FrameStats {
         self.resize(size.map(|side| (side as f32 * scale).ceil() as u32));
         let (focus, gpu, tick) = (self.focus(viewpoint, size), &self.gpu, &moment.snapshot.tick);
-        let suns = suns(moment, &viewpoint);
+        let suns = moment.suns(viewpoint);
         let shading = suns.first().filter(|_| self.quality.shadows);
         let sun_view = shading.map(|sun| self.cascades.follow(&viewpoint, sun.direction));
         let clip_from_eye = viewpoint.clip_from_eye(size);

@@ -16,6 +16,8 @@ struct Draw {
     dither_to: u32,
     // Where the eye is in the checker pattern, in squares.
     checker_phase: vec3f,
+    // Takes the axes of the instances' space, which all of the above are in, to those of the eye's.
+    turn: vec4f,
 }
 
 @group(0) @binding(0) var<uniform> this_pass: Pass;
@@ -53,7 +55,7 @@ fn from_eye(position: vec3f, instance: Instance) -> vec3f {
     let in_model = draw.model_from_mesh * vec4f(position, 1.0);
     // The two large terms cancel first, so an 8 mm model is as crisp at a cell's far side as at its corner.
     let centre = instance.offset + draw.corner;
-    return centre + (draw.corner_remainder + rotate(instance.rotation, in_model * instance.scale));
+    return rotate(draw.turn, centre + (draw.corner_remainder + rotate(instance.rotation, in_model * instance.scale)));
 }
 
 @vertex
@@ -67,7 +69,8 @@ fn place(vertex: Vertex, instance: Instance) -> Fragment {
     let hidden = all(instance.id == this_pass.hidden) && any(instance.id != vec2u());
     let clip = select(this_pass.clip_from_eye * vec4f(position, 1.0), vec4f(2.0, 2.0, 2.0, 1.0), hidden);
     let uv = vec4f(vertex.uv0, vertex.uv1);
-    return Fragment(clip, vertex.color * instance.color, position, normalize(rotate(instance.rotation, normal)), uv);
+    let facing = normalize(rotate(draw.turn, rotate(instance.rotation, normal)));
+    return Fragment(clip, vertex.color * instance.color, position, facing, uv);
 }
 
 // Whether a pixel belongs to the other side of a fade, by its rank in a 4×4 Bayer pattern.

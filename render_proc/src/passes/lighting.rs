@@ -4,14 +4,14 @@
 //! it. A pixel visits only the lights that reach both its column and its row.
 
 use bytemuck::{Pod, Zeroable};
-use farfield_shm::kit::scene::{Moment, PlacedLight, Viewpoint};
+use farfield_shm::kit::scene::PlacedLight;
 use farfield_shm::wire::{Environment, Light, LightKind};
 use glam::{Mat4, Vec2, Vec3, Vec4};
 use wgpu::{BindingResource, BindingType};
 
 use super::cascades::CASCADES;
 use super::pipelines::Lights;
-use super::{ShadowMaps, SunView, Uploader};
+use super::{ShadowMaps, SunView};
 use crate::gpu::{Gpu, Stream, bind_group, bind_layout, uniform_binding};
 use crate::limits::{MAX_DIRECTIONAL_LIGHTS, MAX_LOCAL_LIGHTS};
 
@@ -35,22 +35,12 @@ struct LightingUniform {
 /// What lights a frame.
 pub struct Illumination<'a> {
     pub environment: Environment,
-    /// From [`suns`].
+    /// The brightest first.
     pub suns: &'a [Light],
     /// The first sun's shadows, if they are drawn.
     pub shadows: Option<&'a SunView>,
     /// The nearest first.
     pub local: &'a [PlacedLight],
-}
-
-/// The directional lights of the camera's space, the brightest first.
-pub fn suns(moment: &Moment<Uploader>, viewpoint: &Viewpoint) -> Vec<Light> {
-    let shines = |light: &Light| light.color.is_finite() && light.color.max_element() > 0.0;
-    let lights = moment.lights().map(|(light, _)| light).filter(shines);
-    let mut suns: Vec<_> =
-        lights.filter(|light| light.kind == LightKind::DIRECTIONAL && light.space == viewpoint.place.space).collect();
-    suns.sort_by(|a, b| b.color.element_sum().total_cmp(&a.color.element_sum()));
-    suns
 }
 
 /// `Environment` in sky.wgsl.

@@ -69,13 +69,14 @@ fn base_color(fragment: Fragment) -> vec4f {
 
 // The share of a pixel that dark squares cover.
 fn checker(fragment: Fragment) -> f32 {
-    let along = fragment.position * material.squares_per_metre;
+    let back = vec4f(-draw.turn.xyz, draw.turn.w);
+    let along = rotate(back, fragment.position) * material.squares_per_metre;
     let width = max(fwidth(along), vec3f(1e-4));
     let at = along + draw.checker_phase;
     // The mean of a square wave over the pixel, from its integral at either side.
     let mean = 2.0 * (abs(fract((at - 0.5 * width) * 0.5) - 0.5) - abs(fract((at + 0.5 * width) * 0.5) - 0.5)) / width;
     // The axis that the surface faces is left out: a floor may lie exactly between two squares.
-    let facing = abs(fragment.normal) * vec3f(1.0, 1.02, 1.01);
+    let facing = abs(rotate(back, fragment.normal)) * vec3f(1.0, 1.02, 1.01);
     let wave = select(mean, vec3f(1.0), facing >= max(facing.yzx, facing.zxy));
     return saturate(0.5 - 0.5 * wave.x * wave.y * wave.z);
 }

@@ -1,6 +1,6 @@
 //! What the GPU does in a frame. Pipelines last; the rest is written afresh each frame.
 //!
-//! Shaders work in metres from the eye, along the world's axes. An instance reaches that from its
+//! Shaders work in metres from the eye, along its space's axes. An instance reaches that from its
 //! cell by one subtraction, which is exact for whatever is near.
 
 mod cascades;
@@ -15,7 +15,7 @@ mod upload;
 
 pub use cascades::{Cascades, SunView};
 pub use enlarge::Enlarger;
-pub use lighting::{Illumination, Lighting, suns};
+pub use lighting::{Illumination, Lighting};
 pub use lines::Lines;
 pub use output::Output;
 pub use pipelines::Pipelines;

@@ -36,7 +36,9 @@ struct DrawUniform {
     corner_remainder: Vec3,
     dither_to: u32,
     checker_phase: Vec3,
-    padding: [u8; SLOT_BYTES - 156],
+    gap: u32,
+    turn: [f32; 4],
+    padding: [u8; SLOT_BYTES - 176],
 }
 
 /// Uniforms that are picked by a dynamic offset.
@@ -205,7 +207,7 @@ fn draw<'a>(
     };
     let order = if features.blend {
         let middle = run.cell_from_model.transform_point3((part.bounds.min + part.bounds.max) / 2.0);
-        (true, -(run.corner + middle.as_dvec3()).length() as f32)
+        (true, -(run.corner.metres + middle.as_dvec3()).length() as f32)
     } else {
         (false, run.distance)
     };
@@ -213,7 +215,7 @@ fn draw<'a>(
 }
 
 fn uniform(run: &Run<Uploader>, part: &Part<Uploader>, dither: Dither, viewpoint: &Viewpoint) -> DrawUniform {
-    let corner = run.corner.as_vec3();
+    let corner = run.corner.metres.as_vec3();
     let Mat3A { x_axis, y_axis, z_axis } = part.model_from_mesh_normal;
     let patterned = part.material.drawable.features.checker;
     DrawUniform {
@@ -221,10 +223,11 @@ fn uniform(run: &Run<Uploader>, part: &Part<Uploader>, dither: Dither, viewpoint
         model_from_mesh_normal: [x_axis, y_axis, z_axis].map(|axis| axis.extend(0.0)),
         corner,
         dither_from: dither.from.into(),
-        corner_remainder: (run.corner - corner.as_dvec3()).as_vec3(),
+        corner_remainder: (run.corner.metres - corner.as_dvec3()).as_vec3(),
         dither_to: dither.to.into(),
+        turn: run.corner.rotation.as_quat().to_array(),
         checker_phase: if patterned {
-            checker_phase(viewpoint, part.material.values.checker.into())
+            checker_phase(&Viewpoint { place: run.corner.eye, ..*viewpoint }, part.material.values.checker.into())
         } else {
             Vec3::ZERO
         },

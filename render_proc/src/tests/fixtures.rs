@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use farfield_shm::coords::{CellSize, WorldPosition, rotation_from_ypr};
+use farfield_shm::coords::{CellSize, SpaceId, WorldPosition, rotation_from_ypr};
 use farfield_shm::kit::scene::{Blobs, Fault, Viewpoint};
 use farfield_shm::wire::*;
 use glam::{DVec3, Mat4, Vec2, Vec3};
@@ -67,6 +67,7 @@ impl Shape {
 #[derive(Clone, Copy)]
 pub struct Thing {
     pub model: BlobId,
+    pub space: SpaceId,
     pub position: DVec3,
     pub instance: Instance,
 }
@@ -75,6 +76,7 @@ pub fn thing(id: u64, model: BlobId, position: DVec3) -> Thing {
     let (rotation, color) = ([0.0, 0.0, 0.0, 1.0], [u16::MAX; 4]);
     Thing {
         model,
+        space: SpaceId::ROOT,
         position,
         instance: Instance { id: EntityId(id), rotation, scale: Vec3::ONE, color, ..Instance::default() },
     }
@@ -151,11 +153,12 @@ pub fn child(centre: DVec3, radius: f32, node: BlobId) -> Child {
 fn contents<'e>(encoder: &'e mut Encoder, things: &[Thing]) -> &'e mut Encoder {
     let mut placed: Vec<_> =
         things.iter().map(|thing| (CellSize::default().split(WorldPosition(thing.position)), thing)).collect();
-    placed.sort_by_key(|(at, _)| at.cell);
+    placed.sort_by_key(|(at, thing)| (thing.space, at.cell));
     let (mut looks, mut groups, mut instances) = (Vec::<Look>::new(), Vec::new(), Vec::new());
-    for neighbours in placed.chunk_by(|a, b| a.0.cell == b.0.cell) {
+    for neighbours in placed.chunk_by(|a, b| (a.1.space, a.0.cell) == (b.1.space, b.0.cell)) {
         let (cell, first, count) = (neighbours[0].0.cell, instances.len() as u32, neighbours.len() as u32);
-        groups.push(Group { cell, first, count, bounds: Bounds::around(Vec3::ZERO, 1e6), ..Group::default() });
+        let (space, bounds) = (neighbours[0].1.space, Bounds::around(Vec3::ZERO, 1e6));
+        groups.push(Group { cell, space, first, count, bounds, ..Group::default() });
         for (at, thing) in neighbours {
             let look = looks.iter().position(|look| look.model == thing.model).unwrap_or_else(|| {
                 looks.push(Look::new(thing.model, "").unwrap());
@@ -172,6 +175,7 @@ fn contents<'e>(encoder: &'e mut Encoder, things: &[Thing]) -> &'e mut Encoder {
 pub struct World {
     pub info: PacketInfo,
     pub environment: Environment,
+    pub spaces: Vec<Space>,
     pub moving: Vec<Thing>,
     pub lights: Vec<Light>,
     pub cameras: Vec<Camera>,
@@ -185,7 +189,7 @@ impl World {
         let info =
             PacketInfo { tick, root, tick_seconds: 1.0 / 60.0, speed: 1.0, cell_size_log2: 8, ..PacketInfo::default() };
         let (environment, lights, cameras, lines, hud) = Default::default();
-        Self { info, environment, moving: moving.into(), lights, cameras, lines, hud }
+        Self { info, environment, spaces: Vec::new(), moving: moving.into(), lights, cameras, lines, hud }
     }
 
     pub fn of(moving: &[Thing]) -> Self {
@@ -193,9 +197,9 @@ impl World {
     }
 
     pub fn encode(&self) -> Vec<u8> {
-        let mut packet = Encoder::new(ContainerKind::PACKET, 9);
+        let mut packet = Encoder::new(ContainerKind::PACKET, 16);
         contents(&mut packet, &self.moving).section(&[self.info]).section(&[self.environment]).section(&self.lights);
-        packet.section(&self.cameras).section(&self.lines).section(&self.hud).finish().into()
+        packet.section(&self.spaces).section(&self.cameras).section(&self.lines).section(&self.hud).finish().into()
     }
 }
 

@@ -135,7 +135,7 @@ impl Ledger {
                     page.entries.extend(instances[range.start as usize..range.end as usize].iter().map(|&instance| {
                         Entry {
                             id: instance.id.0,
-                            from_eye: run.corner + instance.offset.as_dvec3(),
+                            from_eye: run.corner.point(instance.offset.as_dvec3()),
                             instance,
                             indices: level.count,
                             share: dither.to - dither.from,

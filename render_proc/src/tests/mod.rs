@@ -10,4 +10,5 @@ mod light;
 mod materials;
 mod playback;
 mod precision;
+mod spaces;
 mod streaming;

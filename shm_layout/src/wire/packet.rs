@@ -8,7 +8,8 @@ use super::container::ensure;
 use super::instance::padded_text;
 use super::section::open_enum;
 use super::{
-    BlobId, CellStatus, Container, ContainerKind, Contents, EntityId, FormatError, Record, Records, RoomId, Space,
+    Attribute, BlobId, CellStatus, Container, ContainerKind, Contents, EntityId, FormatError, OneShot, Record, Records,
+    RoomId, Space,
 };
 use crate::coords::{Cell, CellSize, SpaceId};
 use crate::limits::HUD_RECORD_BYTES;
@@ -181,6 +182,10 @@ pub struct Packet<'a> {
     pub lines: Records<'a, Line>,
     /// The state of the cells around the views that ask.
     pub cells: Records<'a, CellStatus>,
+    /// The values that the game has put on entities.
+    pub attributes: Records<'a, Attribute>,
+    /// What has happened lately.
+    pub one_shots: Records<'a, OneShot>,
     /// Every section, for those that have no field here.
     pub container: Container<'a>,
 }
@@ -204,6 +209,8 @@ impl<'a> Packet<'a> {
             hud: container.records()?,
             lines: container.records()?,
             cells: container.records()?,
+            attributes: container.records()?,
+            one_shots: container.records()?,
             container,
         })
     }

@@ -29,7 +29,9 @@ impl Layout {
         record.get_mut(offset..offset + bytes.len())?.copy_from_slice(bytes);
         let (after, mut field, mut changes) = ((self.print)(&record), "", Vec::new());
         for (was, is) in before.lines().zip(after.lines()) {
-            if let Some((name, _)) = is.strip_prefix("    ").filter(|rest| !rest.starts_with(' ')).and_then(|rest| rest.split_once(':')) {
+            if let Some((name, _)) =
+                is.strip_prefix("    ").filter(|rest| !rest.starts_with(' ')).and_then(|rest| rest.split_once(':'))
+            {
                 field = name;
             }
             changes.extend((was != is).then(|| (field.to_owned(), is.to_owned())));
@@ -41,7 +43,9 @@ impl Layout {
     fn check_field(&self, mut offset: usize, kind: &str, field: &str) -> Result<usize, String> {
         if kind == "TextureUse" {
             let found = self.probe(offset, &[0xab; 32]).is_some_and(|(name, _)| name == field);
-            return found.then_some(offset + size_of::<TextureUse>()).ok_or(format!("{}.{field} is misplaced", self.name));
+            return found
+                .then_some(offset + size_of::<TextureUse>())
+                .ok_or(format!("{}.{field} is misplaced", self.name));
         }
         let (element, count) = kind.trim_end_matches(']').split_once('[').unwrap_or((kind, "1"));
         let (bytes, shown) = sample(element).ok_or(format!("{}.{field} has the unknown type {kind}", self.name))?;
@@ -59,11 +63,16 @@ impl Layout {
         let mut end = 0;
         for row in rows(page, &format!("### {}", self.name)) {
             if row[0].parse() != Ok(end) {
-                return Err(format!("{}.{} is said to be at {}, and follows a field that ends at {end}", self.name, row[2], row[0]));
+                return Err(format!(
+                    "{}.{} is said to be at {}, and follows a field that ends at {end}",
+                    self.name, row[2], row[0]
+                ));
             }
             end = self.check_field(end, row[1], row[2])?;
         }
-        (end == self.size).then_some(()).ok_or(format!("the page has {end} of the {} bytes of {}", self.size, self.name))
+        (end == self.size)
+            .then_some(())
+            .ok_or(format!("the page has {end} of the {} bytes of {}", self.size, self.name))
     }
 }
 
@@ -113,7 +122,11 @@ fn problems(page: &str) -> Vec<String> {
             problems.extend(layout.check(page).err());
         }
     }
-    let others = [Layout::of::<Header>("Header"), Layout::of::<SectionEntry>("SectionEntry"), Layout::of::<TextureUse>("TextureUse")];
+    let others = [
+        Layout::of::<Header>("Header"),
+        Layout::of::<SectionEntry>("SectionEntry"),
+        Layout::of::<TextureUse>("TextureUse"),
+    ];
     problems.extend(others.iter().filter_map(|layout| layout.check(page).err()));
     problems.extend((listed.len() > layouts().len()).then(|| "the page lists a section that doesn't exist".into()));
     problems

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use glam::{Affine3A, DVec3, Vec3};
+use glam::{Affine3A, Vec3};
 
 use super::detail::Blend;
-use super::{Backend, Dither, Model, Part, Visibility};
+use super::{Backend, Corner, Dither, Model, Part, Visibility};
 use crate::wire::{Instance, Level, Light};
 
 /// Instances that are drawn alike.
@@ -13,8 +13,8 @@ pub struct Run<'a, B: Backend> {
     pub model: &'a Model<B>,
     /// Where they are kept: in a node, or else in [`DrawList::moving`].
     pub still: Option<&'a B::Instances>,
-    /// Metres from the eye to the corner that their offsets are from.
-    pub corner: DVec3,
+    /// What their offsets are from. Their poses are in its axes.
+    pub corner: Corner,
     pub mirrored: bool,
     /// The pose of the first. A run of a model that blends has no other.
     pub cell_from_model: Affine3A,
@@ -47,7 +47,7 @@ impl<B: Backend> Run<'_, B> {
     }
 }
 
-/// A light, and its metres from the eye.
+/// A light, and its metres from the eye. Its direction is in the axes of the eye's space.
 #[derive(Clone, Copy, Debug)]
 pub struct PlacedLight {
     pub position: Vec3,

@@ -1,14 +1,17 @@
 //! Culls a moment into a draw list. The cost follows what is seen: nothing below a culled branch,
 //! batch or group is touched.
 
-use glam::{Affine3A, DVec3, Quat, Vec3};
+use glam::{Affine3A, DQuat, DVec3, Quat, Vec3};
 
 use super::detail::{Blend, Rungs, finer_share};
 use super::motion::Earlier;
 use super::still::{Batch, is_mirrored, pose};
 use super::tree::Tree;
 use super::volume::{distance, shifted, transformed};
-use super::{Backend, Dither, DrawList, Focus, Moment, PlacedLight, PlacedLine, Run, Visibility, Volume};
+use super::{
+    Backend, Bearings, Corner, Dither, DrawList, Focus, Moment, PlacedLight, PlacedLine, Run, Viewpoint, Visibility,
+    Volume,
+};
 use crate::limits::{MAX_DRAWS, MAX_LINES, MAX_MOVING_INSTANCES};
 use crate::wire::{Bounds, EntityId, Instance, Light, LightKind};
 
@@ -39,7 +42,8 @@ pub struct Gatherer {
 impl Gatherer {
     pub fn gather<'a, B: Backend>(&'a mut self, moment: &Moment<'a, B>, sight: &Sight) -> DrawList<'a, B> {
         self.rungs.begin_frame();
-        let mut walk = Walk { sight, rungs: &mut self.rungs, list: DrawList::new() };
+        let bearings = moment.bearings(sight.focus.viewpoint);
+        let mut walk = Walk { sight, bearings, rungs: &mut self.rungs, list: DrawList::new() };
         if let Some(tree) = &moment.snapshot.still {
             walk.tree(tree, Visibility::ALL, Dither::SOLID);
         }
@@ -54,17 +58,31 @@ impl Gatherer {
 
 impl<B: Backend> Moment<'_, B> {
     /// The packet's lights, each with its direction at this moment and its metres from its packed position.
-    pub fn lights(&self) -> impl Iterator<Item = (Light, Vec3)> {
+    pub fn lights(&self) -> impl Iterator<Item = (Light, DVec3)> {
         let rewind = self.rewind as f32;
         self.snapshot.tick.lights.iter().zip(&self.motion.lights).map(move |(light, &(back, earlier))| {
             let direction = light.direction.lerp(earlier, rewind).normalize_or(Vec3::NEG_Y);
-            (Light { direction, ..*light }, back * rewind)
+            (Light { direction, ..*light }, back * self.rewind)
         })
+    }
+
+    /// The directional lights of the camera's space and of those that hold it, in the axes of the
+    /// first. The brightest come first.
+    pub fn suns(&self, viewpoint: Viewpoint) -> Vec<Light> {
+        let bearings = self.bearings(viewpoint);
+        let shines = |light: &Light| light.color.is_finite() && light.color.max_element() > 0.0;
+        let reaches = |light: &Light| light.kind == LightKind::DIRECTIONAL && bearings.is_within(light.space);
+        let suns = self.lights().map(|(light, _)| light).filter(|light| shines(light) && reaches(light));
+        let mut suns: Vec<_> =
+            suns.filter_map(|light| Some(turned(light, &bearings.corner(light.space, light.cell)?))).collect();
+        suns.sort_by(|a, b| b.color.element_sum().total_cmp(&a.color.element_sum()));
+        suns
     }
 }
 
 struct Walk<'a, 's, B: Backend> {
     sight: &'s Sight<'s>,
+    bearings: Bearings<'a>,
     rungs: &'s mut Rungs,
     list: DrawList<'a, B>,
 }
@@ -77,12 +95,12 @@ impl<'a, B: Backend> Walk<'a, '_, B> {
         // Each side of a fade may have the same lights. They share them as they share the pixels.
         let share = f32::from(dither.to - dither.from) / f32::from(Dither::SOLID.to);
         for light in &tree.node.lights {
-            self.light(Light { color: light.color * share, ..*light }, Vec3::ZERO);
+            self.light(Light { color: light.color * share, ..*light }, DVec3::ZERO);
         }
         for branch in &tree.branches {
             let child = &branch.child;
-            let Some(corner) = self.sight.focus.viewpoint.corner(child.space, child.cell) else { continue };
-            let Some(visibility) = self.cull(visibility, &shifted(&child.bounds, corner)) else { continue };
+            let Some(corner) = self.bearings.corner(child.space, child.cell) else { continue };
+            let Some(visibility) = self.cull(visibility, &corner.bounds(&child.bounds)) else { continue };
             let dithers = match (&branch.fine, &branch.coarse) {
                 (Some(_), Some(_)) => dither.split(finer_share(branch.refined, branch.since, self.sight.now)),
                 _ => [Some(dither); 2],
@@ -96,17 +114,16 @@ impl<'a, B: Backend> Walk<'a, '_, B> {
     }
 
     fn batch(&mut self, batch: &'a Batch<B>, instances: &'a B::Instances, visibility: Visibility, dither: Dither) {
-        let Some(corner) = self.sight.focus.viewpoint.corner(batch.space, batch.cell) else { return };
-        let Some(visibility) = self.cull(visibility, &shifted(&batch.bounds, corner)) else { return };
+        let Some(corner) = self.bearings.corner(batch.space, batch.cell) else { return };
+        let Some(visibility) = self.cull(visibility, &corner.bounds(&batch.bounds)) else { return };
         let model = &*batch.model;
         for (done, cluster) in batch.clusters.iter().enumerate() {
             if self.list.spans.len() >= MAX_DRAWS {
                 self.list.omitted += (batch.clusters.len() - done) as u64;
                 return;
             }
-            let bounds = shifted(&cluster.bounds, corner);
-            let Some(visibility) = self.cull(visibility, &bounds) else { continue };
-            let distance = distance(&bounds);
+            let Some(visibility) = self.cull(visibility, &corner.bounds(&cluster.bounds)) else { continue };
+            let distance = corner.distance(&cluster.bounds);
             let blend = self.choose([cluster.key, model.key], &model.ladder, distance, cluster.stretch);
             let (still, mirrored, cell_from_model) = (Some(instances), batch.mirrored, cluster.cell_from_model);
             let run = Run { model, still, corner, mirrored, cell_from_model, distance, blend, dither, spans: 0..0 };
@@ -119,13 +136,17 @@ impl<'a, B: Backend> Walk<'a, '_, B> {
         let origin = viewpoint.origin();
         seen.clear();
         for (group, sweep) in snapshot.tick.groups.iter().zip(&moment.motion.sweeps) {
-            let Some(corner) = viewpoint.corner(group.space, group.cell) else { continue };
-            let Some(visibility) = self.cull(Visibility::ALL, &shifted(sweep, corner)) else { continue };
-            let corner_in_render_space = origin.cell_size.between(origin.cell, group.cell);
+            let Some(corner) = self.bearings.corner(group.space, group.cell) else { continue };
+            let Some(visibility) = self.cull(Visibility::ALL, &corner.bounds(sweep)) else { continue };
+            // In the eye's own space no part of the eye's offset comes in, so moving the eye rounds nothing anew.
+            let corner_in_render_space = match group.space == viewpoint.place.space {
+                true => origin.cell_size.between(origin.cell, group.cell),
+                false => corner.point(DVec3::ZERO) + viewpoint.place.offset,
+            };
             for index in group.first as usize..(group.first + group.count) as usize {
                 let (packed, earlier) = (&snapshot.tick.instances[index], &moment.motion.instances[index]);
                 let Some(Some(model)) = snapshot.models.get(packed.look as usize) else { continue };
-                let instance = interpolated(packed, earlier, moment.rewind, corner_in_render_space);
+                let instance = interpolated(packed, earlier, moment.rewind, corner_in_render_space, corner.rotation);
                 let Some(pose) = pose(&instance) else { continue };
                 let bounds = shifted(&transformed(&model.bounds, &pose), -viewpoint.place.offset);
                 let Some(visibility) = self.cull(visibility, &bounds) else { continue };
@@ -144,7 +165,7 @@ impl<'a, B: Backend> Walk<'a, '_, B> {
         seen.sort_by_key(|seen| seen.kind);
         moving.clear();
         moving.extend(seen.iter().map(|seen| seen.instance));
-        let (corner, dither) = (-self.sight.focus.viewpoint.place.offset, Dither::SOLID);
+        let (corner, dither) = (self.bearings.origin(), Dither::SOLID);
         for (index, &Seen { kind: (_, mirrored, blend, visibility), distance, ref instance }) in (0..).zip(&*seen) {
             let Some(model) = moment.snapshot.models[instance.look as usize].as_deref() else { continue };
             let cell_from_model = model.blends.then(|| pose(instance)).flatten().unwrap_or(Affine3A::IDENTITY);
@@ -154,13 +175,13 @@ impl<'a, B: Backend> Walk<'a, '_, B> {
         }
     }
 
-    fn light(&mut self, light: Light, back: Vec3) {
-        let Some(corner) = self.sight.focus.viewpoint.corner(light.space, light.cell) else { return };
-        let position = (corner + light.offset.as_dvec3() + back.as_dvec3()).as_vec3();
+    fn light(&mut self, light: Light, back: DVec3) {
+        let Some(corner) = self.bearings.corner(light.space, light.cell) else { return };
+        let position = corner.point(light.offset.as_dvec3() + back).as_vec3();
         let local = [LightKind::POINT, LightKind::SPOT].contains(&light.kind);
         let sound = position.is_finite() && light.color.is_finite() && light.range > 0.0;
         if local && sound && self.sight.volumes[Visibility::CAMERA].touches(&Bounds::around(position, light.range)) {
-            self.list.lights.push(PlacedLight { position, light });
+            self.list.lights.push(PlacedLight { position, light: turned(light, &corner) });
         }
     }
 
@@ -168,8 +189,8 @@ impl<'a, B: Backend> Walk<'a, '_, B> {
         let lines = &moment.snapshot.tick.lines;
         self.list.omitted += lines.len().saturating_sub(MAX_LINES) as u64;
         self.list.lines.extend(lines.iter().take(MAX_LINES).filter_map(|line| {
-            let corner = self.sight.focus.viewpoint.corner(line.space, line.cell)?;
-            let ends = [line.from, line.to].map(|end| (corner + end.as_dvec3()).as_vec3());
+            let corner = self.bearings.corner(line.space, line.cell)?;
+            let ends = [line.from, line.to].map(|end| corner.point(end.as_dvec3()).as_vec3());
             Some(PlacedLine { ends, color: line.color })
         }));
     }
@@ -183,15 +204,24 @@ impl<'a, B: Backend> Walk<'a, '_, B> {
     }
 }
 
-/// An instance `rewind` of the way back to its earlier pose, measured from the origin of `corner`.
+/// A light with its direction in the axes of the eye's space.
+fn turned(light: Light, corner: &Corner) -> Light {
+    Light { direction: corner.rotation.as_quat() * light.direction, ..light }
+}
+
+/// An instance `rewind` of the way back to its earlier pose, in render space. There its cell's corner
+/// is at `corner`, and its space is turned by `turn`.
 #[inline]
-fn interpolated(instance: &Instance, earlier: &Option<Earlier>, rewind: f64, corner: DVec3) -> Instance {
-    let position = corner + instance.offset.as_dvec3();
-    let Some(earlier) = earlier else { return Instance { offset: position.as_vec3(), ..*instance } };
-    Instance {
-        offset: (position + earlier.back.as_dvec3() * rewind).as_vec3(),
-        rotation: Quat::from_array(instance.rotation).slerp(earlier.rotation, rewind as f32).normalize().to_array(),
-        scale: instance.scale.lerp(earlier.scale, rewind as f32),
-        ..*instance
+fn interpolated(instance: &Instance, earlier: &Option<Earlier>, rewind: f64, corner: DVec3, turn: DQuat) -> Instance {
+    let (mut offset, mut rotation) = (instance.offset.as_dvec3(), Quat::from_array(instance.rotation));
+    let mut scale = instance.scale;
+    if let Some(earlier) = earlier {
+        offset += earlier.back * rewind;
+        rotation = rotation.slerp(earlier.rotation, rewind as f32).normalize();
+        scale = scale.lerp(earlier.scale, rewind as f32);
     }
+    if turn != DQuat::IDENTITY {
+        (offset, rotation) = (turn * offset, turn.as_quat() * rotation);
+    }
+    Instance { offset: (corner + offset).as_vec3(), rotation: rotation.to_array(), scale, ..*instance }
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::art::{Library, Missing};
 use super::tree::{Builder, History, Outlook, Tree};
-use super::{Backend, Blobs, Focus, Model, Snapshot, Tick};
+use super::{Backend, Bearings, Blobs, Focus, Model, Snapshot, Tick};
 use crate::wire::Packet;
 
 const SWEEP_SECONDS: f64 = 0.5;
@@ -95,6 +95,7 @@ impl<B: Backend> Loader<B> {
             history: &self.history,
             blobs,
             focus,
+            bearings: Bearings::new(tick.spaces.tree(), focus.viewpoint),
             now,
             deadline: match self.pace {
                 Pace::Gradual(budget) => Some(Instant::now() + budget),

@@ -7,6 +7,7 @@
 //! the [`Moment`] between two snapshots, and a [`Gatherer`] culls it into a [`DrawList`].
 
 mod art;
+mod bearings;
 mod cache;
 mod clock;
 mod detail;
@@ -23,6 +24,7 @@ mod viewpoint;
 mod volume;
 
 pub use art::{Backend, Blobs, Fault, Model, Part};
+pub use bearings::{Bearings, Corner};
 pub use detail::{Dither, Focus};
 pub use draw_list::{DrawList, PlacedLight, PlacedLine, Run};
 pub use gather::{Gatherer, Sight};

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::clock::Clock;
 use super::motion::Motion;
-use super::{Backend, Snapshot, Tick, Viewpoint};
+use super::{Backend, Bearings, Snapshot, Tick, Viewpoint};
 use crate::limits::MAX_QUEUED_PACKETS;
-use crate::wire::{Camera, CameraMode, PlayerId};
+use crate::wire::{Camera, CameraMode, PlayerId, Spaces};
 
 pub struct Playback<B: Backend> {
     /// In order of tick, from the last that the clock has passed.
@@ -16,6 +16,8 @@ pub struct Playback<B: Backend> {
     motion: Motion,
     /// The ticks that `motion` is between.
     paired: Option<[Arc<Tick>; 2]>,
+    /// The spaces between those ticks, and the rewind that they were worked out for.
+    spaces: (Spaces, Option<f64>),
 }
 
 /// An instant between two ticks. What exists is what the later one has.
@@ -23,6 +25,8 @@ pub struct Moment<'a, B: Backend> {
     pub snapshot: &'a Arc<Snapshot<B>>,
     /// How far back toward the earlier tick it is, from 0 to 1.
     pub rewind: f64,
+    /// Where the spaces are at this instant.
+    pub spaces: &'a Spaces,
     pub(super) motion: &'a Motion,
     earlier: &'a Tick,
 }
@@ -30,7 +34,7 @@ pub struct Moment<'a, B: Backend> {
 impl<B: Backend> Playback<B> {
     pub fn new(first: Arc<Snapshot<B>>, now: f64) -> Self {
         let clock = Clock::new(first.tick.info, now);
-        Self { queue: [first].into(), clock, motion: Motion::default(), paired: None }
+        Self { queue: [first].into(), clock, motion: Motion::default(), paired: None, spaces: Default::default() }
     }
 
     pub fn newest(&self) -> &Arc<Snapshot<B>> {
@@ -68,19 +72,30 @@ impl<B: Backend> Playback<B> {
         let pair = [&earlier.tick, &later.tick];
         if !self.paired.as_ref().is_some_and(|paired| paired.iter().zip(pair).all(|(a, b)| Arc::ptr_eq(a, b))) {
             self.motion.between(&earlier.tick, later);
-            self.paired = Some(pair.map(Arc::clone));
+            (self.paired, self.spaces.1) = (Some(pair.map(Arc::clone)), None);
         }
-        Moment { snapshot: later, rewind, motion: &self.motion, earlier: &earlier.tick }
+        let still = rewind == 0.0 || earlier.tick.has_spaces_like(&later.tick);
+        if !still && self.spaces.1.replace(rewind) != Some(rewind) {
+            self.spaces.0.interpolate(&earlier.tick.spaces, &later.tick.spaces, 1.0 - rewind);
+        }
+        let spaces = if still { &later.tick.spaces } else { &self.spaces.0 };
+        Moment { snapshot: later, rewind, spaces, motion: &self.motion, earlier: &earlier.tick }
     }
 }
 
-impl<B: Backend> Moment<'_, B> {
+impl<'a, B: Backend> Moment<'a, B> {
+    /// How the spaces lie from `viewpoint`.
+    pub fn bearings(&self, viewpoint: Viewpoint) -> Bearings<'a> {
+        Bearings::new(self.spaces.tree(), viewpoint)
+    }
+
     /// Where `player` looks from, if the simulation drives their camera.
     pub fn driven(&self, player: PlayerId) -> Option<Viewpoint> {
         let tick = &self.snapshot.tick;
         let camera = tick.camera_for(player).filter(|camera| camera.mode == CameraMode::DRIVEN)?;
         let mut viewpoint = Viewpoint::of(camera, tick.cell_size);
         if let Some(earlier) = self.earlier_camera(player).map(|earlier| Viewpoint::of(earlier, tick.cell_size))
+            && let Some(earlier) = earlier.carried(self.motion.spaces.tree(), camera.space)
             && let Some(back) = viewpoint.place.to(&earlier.place, tick.cell_size)
         {
             viewpoint.place = viewpoint.place.moved(back * self.rewind, tick.cell_size);

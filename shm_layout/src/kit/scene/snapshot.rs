@@ -7,7 +7,8 @@ use super::{Backend, Model, Viewpoint};
 use crate::coords::CellSize;
 use crate::limits::MAX_HUD_BYTES;
 use crate::wire::{
-    Camera, CellStatus, Environment, Group, HudText, Instance, Light, Line, Packet, PacketInfo, PlayerId,
+    Attribute, Camera, CellStatus, Environment, Group, HudText, Instance, Light, Line, OneShot, Packet, PacketInfo,
+    PlayerId, Space, Spaces,
 };
 
 /// A packet, copied out of the reader's buffer.
@@ -16,20 +17,26 @@ pub struct Tick {
     pub info: PacketInfo,
     pub cell_size: CellSize,
     pub environment: Environment,
+    pub spaces: Spaces,
     /// Their runs lie within `instances`.
     pub groups: Vec<Group>,
     pub instances: Vec<Instance>,
     pub lights: Vec<Light>,
     pub lines: Vec<Line>,
     pub cells: Vec<CellStatus>,
+    pub attributes: Vec<Attribute>,
+    pub one_shots: Vec<OneShot>,
     cameras: Vec<Camera>,
     hud: Vec<HudText>,
 }
 
 impl Tick {
     pub fn new(packet: &Packet) -> Self {
+        let mut spaces = Spaces::default();
+        spaces.read(packet);
         Self {
             info: packet.info,
+            spaces,
             cell_size: packet.cell_size,
             environment: packet.environment,
             groups: packet.moving.groups.iter().collect(),
@@ -37,6 +44,8 @@ impl Tick {
             lights: packet.moving.lights.iter().collect(),
             lines: packet.lines.iter().collect(),
             cells: packet.cells.iter().collect(),
+            attributes: packet.attributes.iter().collect(),
+            one_shots: packet.one_shots.iter().collect(),
             cameras: packet.cameras.iter().collect(),
             hud: packet.hud.iter().collect(),
         }
@@ -46,7 +55,14 @@ impl Tick {
     pub fn is_posed_like(&self, other: &Self) -> bool {
         let same_bytes =
             || bytemuck::cast_slice::<_, u8>(&self.instances) == bytemuck::cast_slice::<_, u8>(&other.instances);
-        std::ptr::eq(self, other) || (self.groups == other.groups && self.lights == other.lights && same_bytes())
+        let same = || self.groups == other.groups && self.lights == other.lights && self.has_spaces_like(other);
+        std::ptr::eq(self, other) || (same() && same_bytes())
+    }
+
+    /// Whether every space lies where it does in `other`.
+    pub fn has_spaces_like(&self, other: &Self) -> bool {
+        let pose = |space: &Space| (space.id, space.parent, space.placement());
+        self.spaces.iter().map(pose).eq(other.spaces.iter().map(pose))
     }
 
     /// The camera of `player`, or else everyone's.

@@ -10,8 +10,7 @@ use std::time::Instant;
 use super::art::{Library, Missing};
 use super::detail::{FADE_SECONDS, HYSTERESIS};
 use super::still::StillNode;
-use super::volume::{distance, shifted};
-use super::{Backend, Blobs, Focus, Place};
+use super::{Backend, Bearings, Blobs, Focus, Place};
 use crate::coords::{Cell, SpaceId};
 use crate::limits::{MAX_BRANCHES, MAX_TREE_DEPTH};
 use crate::wire::{BlobId, Child, RoomId};
@@ -32,7 +31,7 @@ pub struct Branch<B: Backend> {
     pub refined: bool,
     /// When the last fade began.
     pub since: f64,
-    /// Where the eye was, and how sharp, when it was built.
+    /// Where the eye was in its space, and how sharp, when it was built.
     built_for: (Place, f32),
     outlook: Outlook,
 }
@@ -94,6 +93,7 @@ pub struct Builder<'a, B: Backend> {
     pub history: &'a History<B>,
     pub blobs: &'a dyn Blobs,
     pub focus: &'a Focus,
+    pub bearings: Bearings<'a>,
     pub now: f64,
     /// After this, detail that the picture can do without is left for the next tree.
     pub deadline: Option<Instant>,
@@ -115,19 +115,21 @@ impl<B: Backend> Builder<'_, B> {
         outlook: &mut Outlook,
     ) -> Result<Option<Tree<B>>, Missing> {
         let Some(node) = self.library.node(self.blobs, id)? else { return Ok(None) };
-        let viewpoint = &self.focus.viewpoint;
-        let away = |child: &Child| Some(distance(&shifted(&child.bounds, viewpoint.corner(child.space, child.cell)?)));
-        let mut children: Vec<_> = node.children.iter().filter_map(|child| Some((away(child)?, child))).collect();
+        let children = node.children.iter().filter_map(|child| {
+            let corner = self.bearings.corner(child.space, child.cell)?;
+            Some((corner.distance(&child.bounds), corner.eye, child))
+        });
+        let mut children: Vec<_> = children.collect();
         children.sort_by(|a, b| a.0.total_cmp(&b.0));
 
         let mut branches = Vec::with_capacity(children.len());
-        for (metres, child) in children {
+        for (metres, eye, child) in children {
             if depth >= MAX_TREE_DEPTH || self.branches >= MAX_BRANCHES {
                 let limits = format!("{MAX_TREE_DEPTH} levels or {MAX_BRANCHES} branches in view");
                 self.library.reject(&format!("some still content is left out, since its tree has over {limits}"));
                 break;
             }
-            let (branch, moved) = self.branch(child, metres, depth, on_screen)?;
+            let (branch, moved) = self.branch(child, eye, metres, depth, on_screen)?;
             outlook.slack = outlook.slack.min(branch.outlook.slack - moved);
             outlook.until = outlook.until.min(branch.outlook.until);
             outlook.branches += branch.outlook.branches;
@@ -136,17 +138,18 @@ impl<B: Backend> Builder<'_, B> {
         Ok(Some(Tree { node, branches }))
     }
 
-    /// The branch for a child that is `metres` away, and how far the eye has moved since it was built.
+    /// The branch for a child that is `metres` from `eye`, and how far the eye has moved since it was built.
     fn branch(
         &mut self,
         child: &Child,
+        eye: Place,
         metres: f32,
         depth: usize,
         on_screen: bool,
     ) -> Result<(Arc<Branch<B>>, f32), Missing> {
         let before = self.history.find(child);
         if let Some(before) = &before
-            && let Some(moved) = self.still_right(before, child)
+            && let Some(moved) = self.still_right(before, child, eye)
         {
             self.branches += before.outlook.branches;
             return Ok((before.clone(), moved));
@@ -184,16 +187,20 @@ impl<B: Backend> Builder<'_, B> {
             true => None,
             false => self.tree(child.proxy, depth + 1, false, &mut outlook)?,
         };
-        let built_for = (self.focus.viewpoint.place, self.focus.sharpness);
+        // What is in another space may come nearer while the eye stands still in this one.
+        if fine.iter().chain(&coarse).flat_map(|tree| &tree.branches).any(|below| below.child.space != child.space) {
+            outlook.slack = f32::NEG_INFINITY;
+        }
+        let built_for = (eye, self.focus.sharpness);
         let branch = Arc::new(Branch { child: *child, fine, coarse, refined, since, built_for, outlook });
         self.made.push(branch.clone());
         Ok((branch, 0.0))
     }
 
     /// How far the eye has moved since `branch` was built, unless it has to be built again.
-    fn still_right(&self, branch: &Branch<B>, child: &Child) -> Option<f32> {
+    fn still_right(&self, branch: &Branch<B>, child: &Child, eye: Place) -> Option<f32> {
         let (Focus { viewpoint, sharpness }, (place, built_sharpness)) = (self.focus, branch.built_for);
-        let moved = place.to(&viewpoint.place, viewpoint.cell_size)?.length() as f32;
+        let moved = place.to(&eye, viewpoint.cell_size)?.length() as f32;
         let same = bytemuck::bytes_of(&branch.child) == bytemuck::bytes_of(child) && built_sharpness == *sharpness;
         let fits = self.branches + branch.outlook.branches <= MAX_BRANCHES;
         (same && fits && moved <= branch.outlook.slack && self.now < branch.outlook.until).then_some(moved)

@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3, Mat4, Vec2, Vec4};
 
-use crate::coords::{Cell, CellSize, RenderOrigin, SpaceId, WorldPosition};
+use crate::coords::{Cell, CellSize, GridPosition, RenderOrigin, SpaceId, SpaceTree, WorldPosition};
 use crate::wire::{Camera, EntityId};
 
 /// A cell and an f64 offset: as exact at the edge of the grid as at its middle.
@@ -28,6 +28,17 @@ impl Place {
         let cells = cell_size.cell_of(WorldPosition(offset));
         let cell = Cell(std::array::from_fn(|axis| self.cell.0[axis].saturating_add(cells.0[axis])));
         Self { cell, offset: offset - cell_size.corner(cells).0, ..self }
+    }
+
+    /// The same place in another space, and the rotation that takes its old axes to the new.
+    pub fn carried(self, spaces: &SpaceTree, space: SpaceId) -> Option<(Self, DQuat)> {
+        if space == self.space {
+            return Some((self, DQuat::IDENTITY));
+        }
+        let GridPosition { cell, offset } =
+            spaces.locate(GridPosition { cell: self.cell, offset: self.offset }, self.space, space)?;
+        let rotation = spaces.relate(self.space, space)?.rotation;
+        ((rotation.length_squared() - 1.0).abs() < 1e-3).then_some((Self { space, cell, offset }, rotation))
     }
 
     /// The absolute position.
@@ -99,15 +110,15 @@ impl Viewpoint {
         RenderOrigin { cell: self.place.cell, cell_size: self.cell_size }
     }
 
-    /// The metres from the eye to a cell's corner, if the cell is in the eye's space.
-    #[inline]
-    pub fn corner(&self, space: SpaceId, cell: Cell) -> Option<DVec3> {
-        self.place.to(&Place { space, cell, offset: DVec3::ZERO }, self.cell_size)
+    /// The same camera, looking at the same things, as it stands in another space.
+    pub fn carried(self, spaces: &SpaceTree, space: SpaceId) -> Option<Self> {
+        let (place, turn) = self.place.carried(spaces, space)?;
+        Some(Self { place, rotation: turn * self.rotation, ..self })
     }
 
     /// Metres to the near plane. Reversed float depth loses nothing by a close one, but clipping does.
     pub fn near(&self) -> f32 {
-        (self.focus / 200.0).min(0.1)
+        (self.focus / 200.0).min(0.025)
     }
 
     /// Half the picture's width and height, one metre in front of the eye.

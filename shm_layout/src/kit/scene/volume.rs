@@ -82,5 +82,6 @@ pub fn transformed(bounds: &Bounds, transform: &Affine3A) -> Bounds {
 /// The metres from the eye to the nearest point of a box.
 #[inline]
 pub fn distance(bounds: &Bounds) -> f32 {
-    bounds.min.max(-bounds.max).max(Vec3::ZERO).length()
+    // The square of 2e19 is more than an f32 holds.
+    bounds.min.max(-bounds.max).max(Vec3::ZERO).as_dvec3().length() as f32
 }
