@@ -3,6 +3,7 @@
 mod allocation;
 mod any_bytes;
 mod blobs;
+mod conventions;
 mod coordinates;
 mod discovery;
 mod endpoints;

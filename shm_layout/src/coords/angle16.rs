@@ -1,0 +1,57 @@
+//! The angles of the `sector` convention.
+
+use std::ops::{Add, Neg, Sub};
+
+/// An angle in 65,536ths of a turn. It covers [−180°, 180°), and its arithmetic wraps.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Angle16(pub i16);
+
+impl Angle16 {
+    /// The size of one unit.
+    pub const DEGREES_PER_UNIT: f64 = 360.0 / 65_536.0;
+
+    /// The nearest angle, after whole turns are taken off. What is not finite gives zero.
+    pub fn from_degrees(degrees: f64) -> Self {
+        Self((degrees % 360.0 / Self::DEGREES_PER_UNIT).round() as i32 as i16)
+    }
+
+    /// As [`from_degrees`](Self::from_degrees).
+    pub fn from_radians(radians: f64) -> Self {
+        Self::from_degrees(radians.to_degrees())
+    }
+
+    /// Exactly, in [−180, 180).
+    pub fn degrees(self) -> f64 {
+        f64::from(self.0) * Self::DEGREES_PER_UNIT
+    }
+
+    /// In [−π, π).
+    pub fn radians(self) -> f64 {
+        self.degrees().to_radians()
+    }
+}
+
+impl Add for Angle16 {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(self.0.wrapping_add(other.0))
+    }
+}
+
+impl Sub for Angle16 {
+    type Output = Self;
+
+    /// The shorter way round from `other`.
+    fn sub(self, other: Self) -> Self {
+        Self(self.0.wrapping_sub(other.0))
+    }
+}
+
+impl Neg for Angle16 {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        Self(self.0.wrapping_neg())
+    }
+}
