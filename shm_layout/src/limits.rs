@@ -51,6 +51,8 @@ pub const MAX_BRANCHES: usize = 1 << 18;
 pub const MAX_MOVING_INSTANCES: usize = 1 << 22;
 /// Parts drawn in one frame, each for any number of neighbouring instances.
 pub const MAX_DRAWS: usize = 1 << 19;
+/// Meshes that a [`Frame`](crate::kit::Frame) lists, counting each instance.
+pub const MAX_FRAME_DRAWS: usize = 1 << 22;
 /// Debug lines in one frame.
 pub const MAX_LINES: usize = 1 << 20;
 /// Bytes of one kind of text on the screen.

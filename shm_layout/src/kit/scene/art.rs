@@ -37,6 +37,9 @@ pub trait Backend: Send + 'static {
     type Material: Send + Sync;
     type Instances: Send + Sync;
 
+    /// Whether a [`Feed`](super::Feed) hands on the bytes of each packet too.
+    const KEEPS_PACKETS: bool = false;
+
     fn mesh(&self, mesh: &wire::Mesh) -> Result<Self::Mesh, Fault>;
     fn texture(&self, texture: &wire::Texture) -> Result<Self::Texture, Fault>;
     /// `maps` are in the order of [`wire::Material::maps`].
@@ -45,6 +48,7 @@ pub trait Backend: Send + 'static {
 }
 
 pub struct Mesh<B: Backend> {
+    pub id: BlobId,
     pub drawable: B::Mesh,
     pub topology: Topology,
     bounds: Bounds,
@@ -53,6 +57,7 @@ pub struct Mesh<B: Backend> {
 }
 
 pub struct Material<B: Backend> {
+    pub id: BlobId,
     pub drawable: B::Material,
     pub values: wire::Material,
 }
@@ -225,7 +230,7 @@ impl<B: Backend> Library<B> {
                 let mesh = wire::Mesh::parse(bytes)?;
                 let (topology, bounds) = (mesh.info.topology, mesh.info.bounds);
                 let levels = mesh.levels.iter().take(u8::MAX.into()).collect();
-                Ok(Mesh { drawable: library.backend.mesh(&mesh)?, topology, bounds, levels })
+                Ok(Mesh { id, drawable: library.backend.mesh(&mesh)?, topology, bounds, levels })
             },
         )
     }
@@ -241,7 +246,7 @@ impl<B: Backend> Library<B> {
                 for (map, used) in maps.iter_mut().zip(values.maps()) {
                     *map = library.texture(blobs, used.texture).map_err(Fault::Missing)?;
                 }
-                Ok(Material { drawable: library.backend.material(&values, maps), values })
+                Ok(Material { id, drawable: library.backend.material(&values, maps), values })
             },
         )
     }

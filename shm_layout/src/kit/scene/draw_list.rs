@@ -6,13 +6,15 @@ use glam::{Affine3A, Vec3};
 
 use super::detail::Blend;
 use super::{Backend, Corner, Dither, Model, Part, Visibility};
-use crate::wire::{Instance, Level, Light};
+use crate::wire::{Instance, Level, Light, Look};
 
 /// Instances that are drawn alike.
 pub struct Run<'a, B: Backend> {
     pub model: &'a Model<B>,
     /// Where they are kept: in a node, or else in [`DrawList::moving`].
     pub still: Option<&'a B::Instances>,
+    /// The looks that they name.
+    pub looks: &'a [Look],
     /// What their offsets are from. Their poses are in its axes.
     pub corner: Corner,
     pub mirrored: bool,

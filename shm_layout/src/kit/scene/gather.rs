@@ -116,7 +116,7 @@ impl<'a, B: Backend> Walk<'a, '_, B> {
     fn batch(&mut self, batch: &'a Batch<B>, instances: &'a B::Instances, visibility: Visibility, dither: Dither) {
         let Some(corner) = self.bearings.corner(batch.space, batch.cell) else { return };
         let Some(visibility) = self.cull(visibility, &corner.bounds(&batch.bounds)) else { return };
-        let model = &*batch.model;
+        let (model, looks) = (&*batch.model, &*batch.looks);
         for (done, cluster) in batch.clusters.iter().enumerate() {
             if self.list.spans.len() >= MAX_DRAWS {
                 self.list.omitted += (batch.clusters.len() - done) as u64;
@@ -126,7 +126,8 @@ impl<'a, B: Backend> Walk<'a, '_, B> {
             let distance = corner.distance(&cluster.bounds);
             let blend = self.choose([cluster.key, model.key], &model.ladder, distance, cluster.stretch);
             let (still, mirrored, cell_from_model) = (Some(instances), batch.mirrored, cluster.cell_from_model);
-            let run = Run { model, still, corner, mirrored, cell_from_model, distance, blend, dither, spans: 0..0 };
+            let run =
+                Run { model, still, looks, corner, mirrored, cell_from_model, distance, blend, dither, spans: 0..0 };
             self.list.add(run, cluster.instances.clone(), visibility);
         }
     }
@@ -165,12 +166,22 @@ impl<'a, B: Backend> Walk<'a, '_, B> {
         seen.sort_by_key(|seen| seen.kind);
         moving.clear();
         moving.extend(seen.iter().map(|seen| seen.instance));
-        let (corner, dither) = (self.bearings.origin(), Dither::SOLID);
+        let (corner, dither, looks) = (self.bearings.origin(), Dither::SOLID, &*moment.snapshot.tick.looks);
         for (index, &Seen { kind: (_, mirrored, blend, visibility), distance, ref instance }) in (0..).zip(&*seen) {
             let Some(model) = moment.snapshot.models[instance.look as usize].as_deref() else { continue };
             let cell_from_model = model.blends.then(|| pose(instance)).flatten().unwrap_or(Affine3A::IDENTITY);
-            let run =
-                Run { model, still: None, corner, mirrored, cell_from_model, distance, blend, dither, spans: 0..0 };
+            let run = Run {
+                model,
+                still: None,
+                looks,
+                corner,
+                mirrored,
+                cell_from_model,
+                distance,
+                blend,
+                dither,
+                spans: 0..0,
+            };
             self.list.add(run, index..index + 1, visibility);
         }
     }

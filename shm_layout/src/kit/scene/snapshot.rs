@@ -7,8 +7,8 @@ use super::{Backend, Model, Viewpoint};
 use crate::coords::CellSize;
 use crate::limits::MAX_HUD_BYTES;
 use crate::wire::{
-    Attribute, Camera, CellStatus, Environment, Group, HudText, Instance, Light, Line, OneShot, Packet, PacketInfo,
-    PlayerId, Space, Spaces,
+    Attribute, Camera, CellStatus, Environment, Group, HudText, Instance, Light, Line, Look, OneShot, Packet,
+    PacketInfo, PlayerId, Space, Spaces,
 };
 
 /// A packet, copied out of the reader's buffer.
@@ -18,6 +18,7 @@ pub struct Tick {
     pub cell_size: CellSize,
     pub environment: Environment,
     pub spaces: Spaces,
+    pub looks: Vec<Look>,
     /// Their runs lie within `instances`.
     pub groups: Vec<Group>,
     pub instances: Vec<Instance>,
@@ -39,6 +40,7 @@ impl Tick {
             spaces,
             cell_size: packet.cell_size,
             environment: packet.environment,
+            looks: packet.moving.looks.iter().collect(),
             groups: packet.moving.groups.iter().collect(),
             instances: bytemuck::pod_collect_to_vec(&packet.moving.instances.packed()),
             lights: packet.moving.lights.iter().collect(),

@@ -9,7 +9,7 @@ use super::art::short_key;
 use super::volume::transformed;
 use super::{Backend, Fault, Model};
 use crate::coords::{Cell, SpaceId};
-use crate::wire::{BlobId, Bounds, Child, EntityId, Instance, Light, Node};
+use crate::wire::{BlobId, Bounds, Child, EntityId, Instance, Light, Look, Node};
 
 /// A cluster is split until it draws no more indices than this, so that the cost of culling it and
 /// choosing its detail stays small beside the cost of drawing it.
@@ -28,6 +28,8 @@ pub struct Batch<B: Backend> {
     pub space: SpaceId,
     pub cell: Cell,
     pub model: Arc<Model<B>>,
+    /// Its node's.
+    pub looks: Arc<[Look]>,
     pub mirrored: bool,
     /// From the cell's corner.
     pub bounds: Bounds,
@@ -72,6 +74,7 @@ impl<B: Backend> StillNode<B> {
     pub fn new(id: BlobId, node: &Node, models: &[Option<Arc<Model<B>>>], backend: &B) -> Result<Self, Fault> {
         let model_of = |instance: &Instance| models.get(instance.look as usize)?.as_ref();
         let (mut ordered, mut batches) = (Vec::with_capacity(node.contents.instances.len()), Vec::new());
+        let looks: Arc<[Look]> = node.contents.looks.iter().collect();
         for group in node.contents.groups.iter() {
             let members = node.contents.instances_of(&group).iter().filter_map(|instance| {
                 let (model, cell_from_model) = (model_of(&instance)?, pose(&instance)?);
@@ -88,7 +91,15 @@ impl<B: Backend> StillNode<B> {
                 cluster(alike, size, short_key(id), &mut ordered, &mut clusters);
                 let bounds = clusters.iter().map(|cluster| cluster.bounds).fold(Bounds::EMPTY, Bounds::union);
                 let (space, cell) = (group.space, group.cell);
-                batches.push(Batch { space, cell, model: model.clone(), mirrored, bounds, clusters });
+                batches.push(Batch {
+                    space,
+                    cell,
+                    model: model.clone(),
+                    looks: looks.clone(),
+                    mirrored,
+                    bounds,
+                    clusters,
+                });
             }
         }
         Ok(Self {

@@ -13,6 +13,9 @@ pub struct Volume {
 }
 
 impl Volume {
+    /// Leaves nothing out.
+    pub const EVERYWHERE: Self = Self { planes: Vec::new() };
+
     /// The region that a matrix takes into clip space.
     pub fn of(clip_from_eye: Mat4) -> Self {
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip_from_eye.row(row));

@@ -60,9 +60,16 @@ pub fn view(Focus { viewpoint, sharpness }: &Focus, velocity: DVec3) -> View {
     }
 }
 
+/// A packet as it was read, and where its blobs are.
+pub struct Raw {
+    pub words: Vec<u64>,
+    pub blobs: BlobStore,
+}
+
 /// A snapshot, on its way to the frame thread.
 struct Arrival<B: Backend> {
     snapshot: Arc<Snapshot<B>>,
+    raw: Option<Arc<Raw>>,
     /// On the [feed's clock](Feed::now).
     at: f64,
     /// The process that published it.
@@ -90,6 +97,8 @@ struct Shared<B: Backend> {
 pub struct Feed<B: Backend> {
     /// Absent until the first snapshot. After that it outlasts every simulation.
     pub playback: Option<Playback<B>>,
+    /// The newest packet, if the backend [keeps them](Backend::KEEPS_PACKETS).
+    pub raw: Option<Arc<Raw>>,
     publisher: Option<u32>,
     shared: Arc<Shared<B>>,
     bell: Receiver<()>,
@@ -113,7 +122,7 @@ impl<B: Backend> Feed<B> {
         });
         let (name, weak) = (name.clone(), Arc::downgrade(&shared));
         let thread = std::thread::spawn(move || run(&name, Loader::new(backend, Pace::Gradual(DETAIL_BUDGET)), &weak));
-        Self { playback: None, publisher: None, shared, bell, thread: Some(thread) }
+        Self { playback: None, raw: None, publisher: None, shared, bell, thread: Some(thread) }
     }
 
     /// Seconds since it started: the clock of arrivals, fades and frames.
@@ -136,7 +145,7 @@ impl<B: Backend> Feed<B> {
                 Some(playback) if same => playback.push(arrival.snapshot, arrival.at),
                 _ => self.playback = Some(Playback::new(arrival.snapshot, arrival.at)),
             }
-            any = true;
+            (self.raw, any) = (arrival.raw, true);
         }
         any
     }
@@ -163,7 +172,7 @@ impl<B: Backend> Feed<B> {
 
 fn run<B: Backend>(name: &WorldName, mut loader: Loader<B>, shared: &Weak<Shared<B>>) {
     let mut reader = Reader::new(name);
-    let (mut starved, mut wait) = (false, Duration::ZERO);
+    let (mut starved, mut wait, mut raw) = (false, Duration::ZERO, None);
     while let Some(shared) = shared.upgrade() {
         let fresh = reader.wait(wait).is_some();
         let (began, demand, blobs) = (Instant::now(), *lock(&shared.demand), reader.blobs());
@@ -175,13 +184,16 @@ fn run<B: Backend>(name: &WorldName, mut loader: Loader<B>, shared: &Weak<Shared
             }
             let loaded = loader.load(&packet, &blobs, &focus, now);
             starved = loaded.is_err();
+            if let Some(bytes) = reader.packet_bytes().filter(|_| B::KEEPS_PACKETS && !starved) {
+                raw = Some(Arc::new(Raw { words: bytemuck::cast_slice(bytes).into(), blobs: blobs.clone() }));
+            }
             loaded.ok()
         });
         wait = if snapshot.as_ref().is_some_and(|snapshot| !snapshot.settled) { Duration::ZERO } else { IDLE_WAIT };
         if let Some(snapshot) = snapshot {
             let (at, publisher) =
                 (shared.started.elapsed().as_secs_f64(), reader.manifest().map(|manifest| manifest.sim_pid));
-            shared.arrivals.force_push(Arrival { snapshot, at, publisher });
+            shared.arrivals.force_push(Arrival { snapshot, raw: raw.clone(), at, publisher });
             let _ = shared.bell.try_send(());
         }
         *lock(&shared.standing) = Standing { link: reader.link().clone(), starved };

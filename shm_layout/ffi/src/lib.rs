@@ -1,0 +1,16 @@
+//! Farfield's [reader kit](farfield_shm::kit) as a C library. Its header is `shm_layout/include/farfield.h`.
+
+mod constants;
+mod frame;
+mod guard;
+mod input;
+mod records;
+mod store;
+mod viewer;
+
+pub use constants::*;
+pub use frame::*;
+pub use guard::farfield_error;
+pub use input::*;
+pub use records::*;
+pub use viewer::*;
