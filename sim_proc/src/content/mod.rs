@@ -18,7 +18,7 @@ mod source;
 mod spawn;
 mod terrain;
 
-pub use self::gltf::{import_model, import_model_bytes};
+pub use self::gltf::{import_model, import_model_bytes, import_model_in};
 pub use blueprint::{Blueprint, Body, Collider, Gait, Light, LightKind, Shape, Surface};
 pub use detail::{Piece, Proxy, ProxyMerger};
 pub use geometry::{Appearance, Extent, appearance, model_triangles};

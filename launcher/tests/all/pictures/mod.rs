@@ -1,5 +1,6 @@
 //! What the stock renderer shows, through the real processes and ring.
 
+mod conventions;
 mod desktop;
 mod detail;
 mod live;

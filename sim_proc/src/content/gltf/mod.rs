@@ -12,8 +12,9 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use farfield_shm::coords::Convention;
 use farfield_shm::wire::{BlobId, Part};
-use glam::{DMat4, Vec3};
+use glam::{DAffine3, DMat4, Vec3};
 use gltf::json::mesh::Primitive;
 
 use self::document::{Document, item};
@@ -33,12 +34,21 @@ const EXPORT_AGAIN: &str = "export the model again, or check it with the Khronos
 /// Adds the model in a `.gltf` or `.glb` file to the library, and returns its name. What it has to
 /// leave out is logged.
 pub fn import_model(path: impl AsRef<Path>, library: &Library) -> Result<BlobId, SceneError> {
-    Imported::from_file(path.as_ref(), library).map(Imported::logged)
+    import_model_in(path, Convention::Native, library)
+}
+
+/// As [`import_model`], for a file whose numbers are in other axes or units than glTF prescribes.
+pub fn import_model_in(
+    path: impl AsRef<Path>,
+    convention: Convention,
+    library: &Library,
+) -> Result<BlobId, SceneError> {
+    Imported::from_file(path.as_ref(), convention, library).map(Imported::logged)
 }
 
 /// As [`import_model`], for a model that names no other files, such as one from `include_bytes!`.
 pub fn import_model_bytes(bytes: &[u8], library: &Library) -> Result<BlobId, SceneError> {
-    Imported::from_bytes(bytes, Path::new("<model>"), None, library).map(Imported::logged)
+    Imported::from_bytes(bytes, Path::new("<model>"), None, Convention::Native, library).map(Imported::logged)
 }
 
 /// A model in the library, and what was learnt on the way.
@@ -50,15 +60,23 @@ pub(super) struct Imported {
 }
 
 impl Imported {
-    pub fn from_file(path: &Path, library: &Library) -> Result<Self, SceneError> {
-        Self::from_bytes(&read_file(path, MAX_MODEL_BYTES)?, path, path.parent(), library)
+    pub fn from_file(path: &Path, convention: Convention, library: &Library) -> Result<Self, SceneError> {
+        Self::from_bytes(&read_file(path, MAX_MODEL_BYTES)?, path, path.parent(), convention, library)
     }
 
-    fn from_bytes(bytes: &[u8], name: &Path, folder: Option<&Path>, library: &Library) -> Result<Self, SceneError> {
+    fn from_bytes(
+        bytes: &[u8],
+        name: &Path,
+        folder: Option<&Path>,
+        convention: Convention,
+        library: &Library,
+    ) -> Result<Self, SceneError> {
         let (document, binary) = Document::parse(bytes, name)?;
         let resources = Resources::new(&document, binary, folder, MAX_MODEL_BYTES.saturating_sub(bytes.len() as u64));
         let mut warnings = document.warnings();
-        let model = import(&resources, library, &mut warnings).map_err(|error| SceneError::invalid(name, &error))?;
+        let root = DAffine3::from_mat4(convention.to_native().as_matrix());
+        let model =
+            import(&resources, root, library, &mut warnings).map_err(|error| SceneError::invalid(name, &error))?;
         let warnings = warnings.iter().map(|warning| format!("{}: {}", name.display(), warning.escape_debug()));
         Ok(Self { model, sources: resources.into_sources(), warnings: warnings.collect() })
     }
@@ -72,8 +90,14 @@ impl Imported {
 /// A mesh blob, and its positions, from which each use of it is bounded exactly.
 type StoredMesh = (BlobId, Rc<[Vec3]>);
 
-fn import(resources: &Resources<'_>, library: &Library, warnings: &mut BTreeSet<String>) -> Result<BlobId, Invalid> {
-    let uses = plan(resources.document, warnings)?;
+/// `root` takes the file's own axes to native ones.
+fn import(
+    resources: &Resources<'_>,
+    root: DAffine3,
+    library: &Library,
+    warnings: &mut BTreeSet<String>,
+) -> Result<BlobId, Invalid> {
+    let uses = plan(resources.document, root, warnings)?;
     require(!uses.is_empty(), "", "has nothing to draw", "export it with its meshes, in the default scene")?;
     let mut materials = Materials::new(resources, library);
     let mut meshes: HashMap<Layout, StoredMesh> = HashMap::new();
@@ -107,9 +131,9 @@ struct Use<'a> {
 }
 
 /// Lists what is drawn, and holds its declared sizes to the limits before any of it is read.
-fn plan<'a>(document: &'a Document, warnings: &mut BTreeSet<String>) -> Result<Vec<Use<'a>>, Invalid> {
+fn plan<'a>(document: &'a Document, root: DAffine3, warnings: &mut BTreeSet<String>) -> Result<Vec<Use<'a>>, Invalid> {
     let (mut uses, mut parts, mut primitives, mut implied) = (Vec::new(), 0, 0_u64, 0_u64);
-    for placed in nodes::placed_meshes(document)? {
+    for placed in nodes::placed_meshes(document, root)? {
         for (index, primitive) in item(&document.meshes, placed.mesh, "meshes")?.primitives.iter().enumerate() {
             parts += 1;
             at_most("", parts, MAX_MODEL_PARTS, "or more placed meshes")?;

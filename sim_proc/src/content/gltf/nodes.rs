@@ -42,13 +42,14 @@ impl Node {
     }
 }
 
-/// The meshes of the default scene, depth first. No node is visited twice, so this is linear.
-pub(super) fn placed_meshes(document: &Document) -> Result<Vec<Placed>, Invalid> {
+/// The meshes of the default scene, depth first, under a transform `above` its roots. No node is
+/// visited twice, so this is linear.
+pub(super) fn placed_meshes(document: &Document, above: DAffine3) -> Result<Vec<Placed>, Invalid> {
     if document.nodes.is_empty() && document.scenes.is_empty() {
-        return Ok((0..document.meshes.len()).map(|mesh| Placed { mesh, transform: DAffine3::IDENTITY }).collect());
+        return Ok((0..document.meshes.len()).map(|mesh| Placed { mesh, transform: above }).collect());
     }
     let (mut placed, mut visited) = (Vec::new(), vec![false; document.nodes.len()]);
-    let mut stack: Vec<_> = roots(document)?.into_iter().rev().map(|root| (root, DAffine3::IDENTITY)).collect();
+    let mut stack: Vec<_> = roots(document)?.into_iter().rev().map(|root| (root, above)).collect();
     while let Some((index, parent)) = stack.pop() {
         let node = item(&document.nodes, index, "nodes")?;
         let fault = |problem| Err(broken(problem).under(format_args!("nodes[{index}]")));

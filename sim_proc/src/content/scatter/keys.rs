@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use farfield_shm::coords::CellSize;
+use farfield_shm::coords::{CellSize, Convention};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::Scatter;
-use super::kind::Kind;
+use super::kind::{Kind, Variation};
 use super::lattice::Lattice;
 use crate::content::invalid::{all_within, at_most, require, within};
 use crate::content::rules::{COORDINATES, SHARES, SIZES};
@@ -18,6 +18,7 @@ use crate::limits::{MAX_SCATTER_KINDS, MAX_SCATTER_PER_CELL, MAX_SIZE, MAX_TERRA
 /// passes over the keys that it is given.
 pub(in crate::content) fn read_scatter(
     table: Value<'_>,
+    convention: Convention,
     index: usize,
     (cell_size, ground, library): (CellSize, Option<&Ground>, &Library),
     mut read_entity: impl FnMut(Value<'_>, &[&str]) -> Result<Spawn, Invalid>,
@@ -26,15 +27,16 @@ pub(in crate::content) fn read_scatter(
     let (mut position, mut area, mut clearing) = (None::<DVec3>, None, DVec2::ZERO);
     read_keys!(table, |value| {
         "seed" => seed = value.read()?,
-        "position" => position = value.read()?,
-        "area" => area = Some(sides(value)?),
-        "clearing" => clearing = sides(value)?,
+        "position" => position = Some(value.point(convention)?),
+        "area" => area = Some(sides(value, convention)?),
+        "clearing" => clearing = sides(value, convention)?,
         "on_terrain" => on_terrain = value.read()?,
         "density" => layouts.push(("density", by_density(value)?)),
-        "grid" => layouts.push(("grid", by_grid(value)?)),
+        "grid" => layouts.push(("grid", by_grid(value, convention)?)),
         "entity" => kinds = value.one_or_many(|table| {
             let spawn = read_entity(table, &["weight", "vary"])?;
-            let (weight, vary) = (table.key("weight", Value::read)?, table.key("vary", Value::read)?);
+            let (weight, convention) = (table.key("weight", Value::read)?, table.convention(convention)?);
+            let vary = table.key("vary", |table| Variation::read(table, convention))?;
             Kind::new(spawn, weight.unwrap_or(1.0), vary.unwrap_or_default(), library)
         })?,
     })?;
@@ -89,8 +91,8 @@ fn with_shares(mut kinds: Vec<Kind>) -> Vec<Kind> {
     kinds
 }
 
-fn sides(value: Value<'_>) -> Result<DVec2, Invalid> {
-    let sides = value.one_or_two()?;
+fn sides(value: Value<'_>, convention: Convention) -> Result<DVec2, Invalid> {
+    let sides = value.level_extents(convention)?;
     sides.to_array().into_iter().try_for_each(|side| within("", side, SIZES)).map(|()| sides)
 }
 
@@ -103,12 +105,12 @@ fn by_density(value: Value<'_>) -> Result<Layout, Invalid> {
     Ok(([Lattice { spacing: density.sqrt().recip(), block: 1, street: 0.0 }; 2], 1.0))
 }
 
-fn by_grid(table: Value<'_>) -> Result<Layout, Invalid> {
+fn by_grid(table: Value<'_>, convention: Convention) -> Result<Layout, Invalid> {
     let (mut spacing, mut block, mut street, mut jitter) = (None, [1_u32; 2], DVec2::ZERO, 0.0);
     read_keys!(table, |value| {
-        "spacing" => spacing = Some(value.one_or_two()?),
-        "block" => block = if value.is_array() { value.read()? } else { [value.read()?; 2] },
-        "street" => street = value.one_or_two()?,
+        "spacing" => spacing = Some(value.level_extents(convention)?),
+        "block" => block = value.level_counts(convention)?,
+        "street" => street = value.level_extents(convention)?,
         "jitter" => jitter = value.read()?,
     })?;
     let spacing = spacing.ok_or_else(|| Invalid::new("", "has no `spacing`", "give the width of a plot"))?;

@@ -1,13 +1,13 @@
 //! One kind of thing in a scatter, and how its instances differ.
 
-use farfield_shm::coords::rotation_from_ypr;
+use farfield_shm::coords::{Convention, rotation_from_ypr};
 use glam::{DQuat, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::content::invalid::{all_within, at_most, require, within};
 use crate::content::random::Dice;
 use crate::content::rules::SHARES;
-use crate::content::source::{FromValue, Value, read_keys};
+use crate::content::source::{Value, read_keys};
 use crate::content::{Invalid, Library, Shape, Spawn};
 
 /// Colours that one kind may vary over.
@@ -57,7 +57,12 @@ impl Kind {
     pub fn new(spawn: Spawn, weight: f64, vary: Variation, library: &Library) -> Result<Self, Invalid> {
         within("weight", weight, 1e-9..=1e9)?;
         let only_lifted = spawn.position.x == 0.0 && spawn.position.z == 0.0;
-        require(only_lifted, "position", "may only lift or sink what is scattered", "write [0, height, 0]")?;
+        require(
+            only_lifted,
+            "position",
+            "may only lift or sink what is scattered",
+            "leave it 0 along both level axes",
+        )?;
         let cure = "place observers with [[entity]]";
         require(!spawn.blueprint.observer, "observer", "would keep all that is scattered live", cure)?;
         vary.suits(&spawn).map_err(|error| error.under("vary"))?;
@@ -114,17 +119,15 @@ impl Variation {
             Invalid::new("", format!("goes too far, so that {}", error.statement()), "narrow its ranges")
         })
     }
-}
 
-impl FromValue for Variation {
-    fn from_value(table: Value<'_>) -> Result<Self, Invalid> {
-        let mut vary = Self::default();
+    pub fn read(table: Value<'_>, convention: Convention) -> Result<Self, Invalid> {
+        let (mut vary, two_turns) = (Self::default(), 720.0 / convention.degrees(1.0));
         read_keys!(table, |value| {
             "size" => vary.size = factors(value)?,
             "width" => vary.width = factors(value)?,
             "height" => vary.height = factors(value)?,
             "depth" => vary.depth = Some(factors(value)?),
-            "yaw" => vary.yaw = range(value, -720.0..=720.0)?,
+            "yaw" => vary.yaw = range(value, -two_turns..=two_turns)?.map(|yaw| convention.degrees(yaw)),
             "color" => vary.colors = value.items(|color| color.color().map_err(list_of_colors))?,
         })?;
         at_most("color", vary.colors.len(), MAX_COLORS, "colours")?;

@@ -1,13 +1,14 @@
 //! The `[camera]` table, and the framing of what it leaves out.
 
-use farfield_shm::coords::{forward, rotation_from_ypr, yaw_pitch_of};
+use farfield_shm::coords::{Convention, LookAt, forward, rotation_from_ypr, yaw_pitch_of};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::unsupported::{no_spaces, require_native};
+use super::Placement;
+use super::unsupported::no_spaces;
 use crate::content::invalid::{all_within, require, within};
 use crate::content::rules::COORDINATES;
-use crate::content::source::{FromValue, Value, read_keys};
+use crate::content::source::{Value, read_keys};
 use crate::content::{Extent, Ground, Invalid};
 use crate::limits::{MAX_COORDINATE, MIN_SIZE};
 
@@ -31,11 +32,13 @@ pub struct SceneCamera {
     pub focus: f64,
     /// The name of an entity to move with.
     pub follow: Option<String>,
+    /// Its place in the model space of that entity, if it turns with it too.
+    pub mount: Option<LookAt>,
 }
 
 impl Default for SceneCamera {
     fn default() -> Self {
-        Self { position: DVec3::ZERO, yaw: 0.0, pitch: 0.0, fov: 60.0, focus: 10.0, follow: None }
+        Self { position: DVec3::ZERO, yaw: 0.0, pitch: 0.0, fov: 60.0, focus: 10.0, follow: None, mount: None }
     }
 }
 
@@ -49,26 +52,28 @@ pub(super) struct CameraKeys {
     fov: Option<f64>,
     focus: Option<f64>,
     pub follow: Option<String>,
+    mount: Option<LookAt>,
 }
 
-impl FromValue for CameraKeys {
-    fn from_value(table: Value<'_>) -> Result<Self, Invalid> {
+impl CameraKeys {
+    pub fn read(table: Value<'_>, inherited: Convention) -> Result<Self, Invalid> {
+        let convention = table.convention(inherited)?;
         let mut keys = Self::default();
-        read_keys!(table, |value| {
-            "position" => keys.position = value.read()?,
-            "look_at" => keys.look_at = value.read()?,
-            "yaw" => keys.yaw = value.read()?,
-            "pitch" => keys.pitch = value.read()?,
+        read_keys!(table, besides &["convention", "eye", "target", "up"], |value| {
+            "position" => keys.position = Some(value.point(convention)?),
+            "look_at" => keys.look_at = Some(value.point(convention)?),
+            "yaw" => keys.yaw = Some(value.degrees(convention)?),
+            "pitch" => keys.pitch = Some(value.degrees(convention)?),
             "fov" => keys.fov = value.read()?,
-            "focus" => keys.focus = value.read()?,
+            "focus" => keys.focus = Some(value.length(convention)?),
             "follow" => keys.follow = Some(value.text()?.to_owned()),
-            "convention" => require_native(value)?,
             "space" => no_spaces()?,
         })?;
         all_within::<f64>("position", keys.position.unwrap_or_default(), COORDINATES)?;
         all_within::<f64>("look_at", keys.look_at.unwrap_or_default(), COORDINATES)?;
         within("yaw", keys.yaw.unwrap_or_default(), -1e6..=1e6)?;
-        within("pitch", keys.pitch.unwrap_or_default(), -90.0..=90.0)?;
+        within("pitch", keys.pitch.unwrap_or_default(), -90.0..=90.0)
+            .map_err(|error| error.converted_from(convention))?;
         keys.fov.map_or(Ok(()), |fov| within("fov", fov, 0.01..=170.0))?;
         keys.focus.map_or(Ok(()), |focus| within("focus", focus, MIN_SIZE..=MAX_COORDINATE))?;
         if keys.look_at.is_some() {
@@ -76,11 +81,18 @@ impl FromValue for CameraKeys {
             let alone = keys.yaw.or(keys.pitch).is_none();
             require(alone, "look_at", "says the same as `yaw` and `pitch`", "keep one or the other")?;
         }
+        keys.mount = read_mount(table, convention)?;
         Ok(keys)
     }
-}
 
-impl CameraKeys {
+    /// Starts a mounted camera where its entity carries it.
+    pub fn mounted_on(self, placements: &[Placement]) -> Self {
+        let mut singles = placements.iter().filter(|it| it.repeat.is_none()).map(|it| &it.spawn);
+        let Some((mount, body)) = self.mount.zip(singles.find(|spawn| spawn.name == self.follow)) else { return self };
+        let [position, look_at] = [mount.eye, mount.target].map(|point| Some(body.position + body.rotation * point));
+        Self { position, look_at, ..self }
+    }
+
     /// Fills in what is left out, so as to show `subject` from above the `ground`.
     pub fn framing(self, subject: Extent, ground: Option<&Ground>) -> SceneCamera {
         let subject = if subject.is_empty() { Extent { min: DVec3::NEG_ONE, max: DVec3::ONE } } else { subject };
@@ -111,8 +123,28 @@ impl CameraKeys {
             }
         };
         let focus = self.focus.unwrap_or(focus.max(MIN_SIZE));
-        SceneCamera { position, yaw, pitch, fov, focus, follow: self.follow }
+        SceneCamera { position, yaw, pitch, fov, focus, follow: self.follow, mount: self.mount }
     }
+}
+
+/// The `eye`, `target` and `up` of a camera that rides on the entity that it follows.
+fn read_mount(table: Value<'_>, convention: Convention) -> Result<Option<LookAt>, Invalid> {
+    let Some(key) = ["eye", "target", "up"].into_iter().find(|key| table.get(key).is_some()) else { return Ok(None) };
+    let cure = "name an entity with `follow`, or use `position` and `look_at`";
+    require(table.get("follow").is_some(), key, "is in the model space of no entity", cure)?;
+    for other in ["position", "look_at", "yaw", "pitch"] {
+        let problem = format!("places a camera that `{key}` places too");
+        require(table.get(other).is_none(), other, &problem, "keep one or the other")?;
+    }
+    let eye = table.key("eye", |eye| eye.point(convention))?.unwrap_or_default();
+    let target = table.key("target", |target| target.point(convention))?;
+    let up = table.key("up", Value::read)?.map_or(DVec3::Y, |up| convention.to_native().direction(up));
+    let mount = LookAt { eye, target: target.unwrap_or(eye - DVec3::Z * SceneCamera::default().focus), up };
+    all_within::<f64>("eye", mount.eye, COORDINATES)?;
+    all_within::<f64>("target", mount.target, COORDINATES)?;
+    require(mount.eye != mount.target, "target", "is at the eye", "put it ahead of the eye")?;
+    let cure = "give an `up` that points across the line from `eye` to `target`";
+    require(mount.rotation().is_some(), "up", "doesn't say which way up the picture is", cure).map(|()| Some(mount))
 }
 
 /// A yaw and pitch from the front (+Z), the right and above, turned further to face a flat subject.

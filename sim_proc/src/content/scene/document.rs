@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use farfield_shm::coords::Convention;
 use glam::DVec3;
 use toml::de::{DeTable, DeValue};
 
 use super::camera::CameraKeys;
 use super::entity::{EntityReader, Templates};
 use super::syntax::syntax_error;
-use super::unsupported::{no_spaces, require_format, require_native};
+use super::unsupported::{no_spaces, require_format};
 use super::{Placement, Repeat, Scene, lint};
 use crate::content::invalid::{at_most, require, suggest};
 use crate::content::rules::validate_name;
@@ -47,16 +48,17 @@ pub(super) fn parse(text: &str, name: &Path, folder: &Path) -> Result<Scene, Sce
 fn read_scene(root: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Scene, Invalid> {
     // A newer format is named as such, before any key that it added.
     root.key("format", require_format)?;
+    let convention = root.convention(Convention::Native)?;
+    reader.convention = convention;
     let mut scene = Scene { library: reader.library.clone(), ..Scene::default() };
     let (mut camera, mut ground) = (CameraKeys::default(), None);
-    read_keys!(root, besides &["format", "entity", "player", "scatter"], |value| {
-        "convention" => require_native(value)?,
+    read_keys!(root, besides &["format", "convention", "entity", "player", "scatter"], |value| {
         "space" => no_spaces()?,
         "world" => scene.settings = value.read()?,
-        "camera" => camera = value.read()?,
         "planet" => scene.planet = value.read()?,
+        "camera" => camera = CameraKeys::read(value, convention)?,
         "template" => scene.templates = read_templates(value, reader)?,
-        "terrain" => ground = Some(read_terrain(value, reader.folder, reader.library, &mut reader.sources)?),
+        "terrain" => ground = Some(read_terrain(value, convention, reader.folder, reader.library, &mut reader.sources)?),
     })?;
     let (templates, ground) = (&scene.templates, ground.as_ref());
     scene.terrain = ground.map(|ground| ground.terrain().clone());
@@ -69,7 +71,9 @@ fn read_scene(root: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Scene, I
     let (surroundings, mut indices) = ((scene.settings.cell_size, ground, reader.library), 0..);
     let read_one = |table| {
         let index = indices.next().unwrap_or_default();
-        read_scatter(table, index, surroundings, |table, other_keys| read_unnamed(table, templates, other_keys, reader))
+        read_scatter(table, convention, index, surroundings, |table, other_keys| {
+            read_unnamed(table, templates, other_keys, reader)
+        })
     };
     scene.scatters = root.key("scatter", |tables| tables.items(read_one))?.unwrap_or_default();
     check_names(&scene.placements, camera.follow.as_deref())?;
@@ -80,7 +84,7 @@ fn read_scene(root: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Scene, I
         scene.settings.sun = None;
     }
     let subject = scene.subject(camera.follow.as_deref(), ground)?;
-    scene.camera = camera.framing(subject, ground);
+    scene.camera = camera.mounted_on(&scene.placements).framing(subject, ground);
     Ok(scene)
 }
 
@@ -113,12 +117,15 @@ fn read_placement(
     reader: &mut EntityReader<'_>,
 ) -> Result<Placement, Invalid> {
     let spawn = reader.read(table, templates, &["repeat", "on_terrain"])?;
+    let convention = table.convention(reader.convention)?;
     let repeat = table.key("repeat", |table| {
         let size = spawn.extent(reader.library)?.size().max(DVec3::ZERO);
-        let mut repeat = Repeat { count: [1; 3], step: size };
+        let to_native = convention.to_native();
+        // Unless told otherwise, copies run the way that the table's own axes do.
+        let mut repeat = Repeat { count: [1; 3], step: size * to_native.direction(DVec3::ONE) };
         read_keys!(table, |value| {
-            "count" => repeat.count = value.read()?,
-            "step" => repeat.step = value.one_or_three()?,
+            "count" => repeat.count = to_native.per_axis(value.read()?),
+            "step" => repeat.step = to_native.vector(value.one_or_three()?),
         })?;
         Ok(repeat)
     })?;

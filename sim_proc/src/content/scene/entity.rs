@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
+use farfield_shm::coords::Convention;
 use farfield_shm::wire::BlobId;
-use glam::{DQuat, DVec3, DVec4};
+use glam::{DQuat, DVec3};
 
-use super::shape_keys::{read_gait, read_light};
-use super::unsupported::{no_spaces, require_native};
+use super::shape_keys::{read_gait, read_light, read_shape};
+use super::unsupported::no_spaces;
 use crate::content::geometry::{count_triangles, shape_extent};
 use crate::content::gltf::Imported;
 use crate::content::invalid::{require, suggest};
@@ -47,43 +48,56 @@ impl Spawn {
 pub(super) struct EntityReader<'a> {
     pub library: &'a Library,
     pub folder: &'a Path,
+    /// That of the tables that name none.
+    pub convention: Convention,
     /// The files that were read.
     pub sources: Vec<PathBuf>,
     /// What importing left out.
     pub warnings: Vec<String>,
-    models: HashMap<String, BlobId>,
+    models: HashMap<(String, Convention), BlobId>,
     has_triangles: HashMap<BlobId, bool>,
 }
 
 impl<'a> EntityReader<'a> {
     pub fn new(library: &'a Library, folder: &'a Path) -> Self {
-        let (models, has_triangles) = Default::default();
-        Self { library, folder, sources: Vec::new(), warnings: Vec::new(), models, has_triangles }
+        let (convention, models, has_triangles) = Default::default();
+        Self { library, folder, convention, sources: Vec::new(), warnings: Vec::new(), models, has_triangles }
     }
 
     /// A valid entity. The table may have `other_keys` too, which are the caller's to read.
     pub fn read(&mut self, table: Value<'_>, templates: &Templates, other_keys: &[&str]) -> Result<Spawn, Invalid> {
         let template = table.key("template", |name| find_template(name.text()?, templates))?;
         let mut spawn = template.cloned().unwrap_or_default();
+        let convention = table.convention(self.convention)?;
+        let model_convention = table.key("model_convention", Value::read::<Convention>)?;
+        let has_model = model_convention.is_none() || table.get("model").is_some();
+        require(
+            has_model,
+            "model_convention",
+            "has no `model` beside it",
+            "move it to the table that names the model",
+        )?;
         let (blueprint, mut ypr, mut aim) = (&mut spawn.blueprint, None::<DVec3>, None);
         read_keys!(table, besides other_keys, |value| {
             "template" => (),
+            "convention" => (),
+            "model_convention" => (),
             "name" => spawn.name = Some(value.text()?.to_owned()),
-            "position" => spawn.position = value.read()?,
-            "rotation" => spawn.rotation = quaternion(value)?,
-            "ypr" => ypr = value.read()?,
-            "velocity" => spawn.velocity = value.read()?,
-            "spin" => spawn.spin = value.read::<DVec3>()?.map(f64::to_radians),
-            "acceleration" => spawn.acceleration = value.read()?,
+            "position" => spawn.position = value.point(convention)?,
+            "rotation" => spawn.rotation = value.rotation(convention)?,
+            "ypr" => ypr = Some(value.ypr(convention)?),
+            "velocity" => spawn.velocity = value.vector(convention)?,
+            "spin" => spawn.spin = value.spin(convention)?,
+            "acceleration" => spawn.acceleration = value.vector(convention)?,
             "color" => spawn.color = value.color()?,
-            "shape" => blueprint.shape = value.read()?,
-            "model" => blueprint.model = Some(self.model(value.text()?)?),
+            "shape" => blueprint.shape = Some(read_shape(value, convention)?),
+            "model" => blueprint.model = Some(self.model(value.text()?, model_convention.unwrap_or_default())?),
             "collider" => blueprint.collider = value.choice(&COLLIDERS)?,
-            "scale" => blueprint.scale = value.one_or_three()?,
+            "scale" => blueprint.scale = convention.to_native().per_axis(value.one_or_three()?.into()).into(),
             "roughness" => blueprint.surface.roughness = value.read()?,
             "metallic" => blueprint.surface.metallic = value.read()?,
             "emissive" => blueprint.surface.emissive = value.color()?,
-            "checker" => blueprint.surface.checker = value.read()?,
+            "checker" => blueprint.surface.checker = value.length(convention)? as f32,
             "visible" => blueprint.visible = value.read()?,
             "asset" => blueprint.asset = value.text()?.to_owned(),
             "parts" => blueprint.model = Some(self.parts(value, templates)?),
@@ -96,15 +110,14 @@ impl<'a> EntityReader<'a> {
             "can_sleep" => blueprint.can_sleep = value.read()?,
             "sensor" => blueprint.sensor = value.read()?,
             "observer" => blueprint.observer = value.read()?,
-            "light" => aim = read_light(value, blueprint.light.get_or_insert_default())?,
-            "gait" => read_gait(value, &mut blueprint.gait)?,
-            "wander" => blueprint.wander = value.read()?,
-            "convention" => require_native(value)?,
+            "light" => aim = read_light(value, convention, blueprint.light.get_or_insert_default())?,
+            "gait" => read_gait(value, convention, &mut blueprint.gait)?,
+            "wander" => blueprint.wander = value.length(convention)?,
             "space" => no_spaces()?,
         })?;
         let mut spawn = oriented(spawn, table.get("rotation").is_some(), ypr, aim)?;
-        self.complete(&mut spawn.blueprint)?;
-        spawn.validate().map(|()| spawn)
+        let valid = self.complete(&mut spawn.blueprint).and_then(|()| spawn.validate());
+        valid.map(|()| spawn).map_err(|error| error.converted_from(convention))
     }
 
     /// Fills in what follows from the rest.
@@ -128,26 +141,28 @@ impl<'a> EntityReader<'a> {
     }
 
     /// Imports a file, and notes what it names and what it leaves out.
-    pub fn import(&mut self, path: PathBuf) -> Result<BlobId, SceneError> {
-        let imported = Imported::from_file(&path, self.library)?;
+    pub fn import(&mut self, path: PathBuf, convention: Convention) -> Result<BlobId, SceneError> {
+        let imported = Imported::from_file(&path, convention, self.library)?;
         self.sources.push(path);
         self.sources.extend(imported.sources);
         self.warnings.extend(imported.warnings);
         Ok(imported.model)
     }
 
-    fn model(&mut self, name: &str) -> Result<BlobId, Invalid> {
-        if let Some(&model) = self.models.get(name) {
+    fn model(&mut self, name: &str, convention: Convention) -> Result<BlobId, Invalid> {
+        let key = (name.to_owned(), convention);
+        if let Some(&model) = self.models.get(&key) {
             return Ok(model);
         }
         let model = match name.parse() {
-            Ok(blob) => blob,
-            Err(_) => self.import(resolve(self.folder, name)).map_err(|error| error.named_by(""))?,
+            Ok(blob) if convention == Convention::Native => blob,
+            Ok(_) => return Err(Invalid::new("", "is imported already", "leave out `model_convention`")),
+            Err(_) => self.import(resolve(self.folder, name), convention).map_err(|error| error.named_by(""))?,
         };
         // Also readies what is drawn, which is slow for a large model, before any tick needs it.
         appearance(&Spawn::model(model).blueprint, self.library)
             .map_err(|error| Invalid { key: String::new(), ..error })?;
-        Ok(*self.models.entry(name.to_owned()).or_insert(model))
+        Ok(*self.models.entry(key).or_insert(model))
     }
 
     fn has_triangles(&mut self, model: BlobId) -> Result<bool, Invalid> {
@@ -163,14 +178,6 @@ fn find_template<'a>(name: &str, templates: &'a Templates) -> Result<&'a Spawn, 
         let names: Vec<&str> = templates.keys().map(String::as_str).collect();
         Invalid::new("", format!("is \"{name:.60}\", and there is no such template"), suggest(name, &names))
     })
-}
-
-/// A quaternion, made unit unless it already is to within rounding.
-fn quaternion(value: Value<'_>) -> Result<DQuat, Invalid> {
-    let cure = "write [x, y, z, w], such as [0, 0, 0, 1], or give `ypr = [yaw, pitch, roll]` in degrees";
-    let xyzw = value.read().map(DVec4::from_array).map_err(|error| Invalid { cure: cure.to_owned(), ..error })?;
-    let unit = if (xyzw.length_squared() - 1.0).abs() < 1e-14 { Some(xyzw) } else { xyzw.try_normalize() };
-    unit.map(DQuat::from_vec4).ok_or_else(|| Invalid::new("", "has no length, so it is no rotation", cure))
 }
 
 /// Applies whichever one of the three ways to turn an entity is given.

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use farfield_shm::coords::Convention;
+
 use super::camera::CameraKeys;
 use super::entity::EntityReader;
 use super::unsupported::no_levels;
@@ -60,7 +62,7 @@ impl Scene {
     fn of_model(path: &Path) -> Result<Self, SceneError> {
         let (library, invalid) = (Library::default(), |error| SceneError::invalid(path, &error));
         let mut reader = EntityReader::new(&library, path);
-        let mut spawn = Spawn::model(reader.import(path.to_owned())?).named("model");
+        let mut spawn = Spawn::model(reader.import(path.to_owned(), Convention::Native)?).named("model");
         reader.complete(&mut spawn.blueprint).map_err(invalid)?;
         Ok(Self {
             camera: CameraKeys::default().framing(spawn.extent(&library).map_err(invalid)?, None),

@@ -11,12 +11,6 @@ pub(super) fn require_format(value: Value<'_>) -> Result<(), Invalid> {
     require(format == 1, "", &format!("is {format}, which {UNSUPPORTED}"), "use `format = 1`, or a newer Farfield")
 }
 
-pub(super) fn require_native(value: Value<'_>) -> Result<(), Invalid> {
-    let conventions = [("native", true), ("direct3d", false), ("sector", false), ("z-up", false), ("unreal", false)];
-    let cure = "write it in native axes and metres: +X right, +Y up, -Z forward";
-    require(value.choice(&conventions)?, "", &format!("\"{}\" {UNSUPPORTED}", value.text()?), cure)
-}
-
 pub(super) fn require_no_warp(value: Value<'_>) -> Result<(), Invalid> {
     require(value.read::<f64>()? == 1.0, "", &format!("other than 1 {UNSUPPORTED}"), "leave the key out")
 }

@@ -3,6 +3,7 @@
 mod error;
 mod file;
 mod picture;
+mod quantity;
 mod value;
 
 pub use error::SceneError;

@@ -2,29 +2,32 @@
 
 use std::path::{Path, PathBuf};
 
+use farfield_shm::coords::Convention;
 use glam::{DVec2, Vec3Swizzles};
 
 use super::{Flat, Ground, HeightMap, Heights, Noise, Terrain};
 use crate::content::invalid::require;
-use crate::content::source::{FromValue, Value, read_file, read_keys, resolve};
+use crate::content::source::{Value, read_file, read_keys, resolve};
 use crate::content::{Invalid, Library};
 use crate::limits::MAX_HEIGHT_MAP_BYTES;
 
 /// Reads and opens a terrain, and adds the file of its height map to `sources`.
 pub(in crate::content) fn read_terrain(
     table: Value<'_>,
+    inherited: Convention,
     folder: &Path,
     library: &Library,
     sources: &mut Vec<PathBuf>,
 ) -> Result<Ground, Invalid> {
     let (mut terrain, mut file, mut noise, mut scale) = (Terrain::default(), None, None, None);
+    let convention = table.convention(inherited)?;
     let palette = &mut terrain.palette;
-    read_keys!(table, besides &["flatten"], |value| {
-        "position" => terrain.position = value.read()?,
-        "spacing" => terrain.spacing = value.one_or_two()?,
+    read_keys!(table, besides &["convention", "flatten"], |value| {
+        "position" => terrain.position = value.point(convention)?,
+        "spacing" => terrain.spacing = value.level_extents(convention)?,
         "heightmap" => file = Some(resolve(folder, value.text()?)),
-        "height_scale" => scale = value.read()?,
-        "noise" => noise = value.read()?,
+        "height_scale" => scale = Some(value.length(convention)?),
+        "noise" => noise = Some(read_noise(value, convention)?),
         "friction" => terrain.friction = value.read()?,
         "colors" => read_keys!(value, |value| {
             "low" => palette.low = value.color()?,
@@ -41,7 +44,9 @@ pub(in crate::content) fn read_terrain(
     };
     sources.extend(file);
     let natural = terrain.open(library)?;
-    let Some(flats) = table.key("flatten", |tables| tables.one_or_many(|table| read_flat(table, &natural)))? else {
+    let Some(flats) =
+        table.key("flatten", |tables| tables.one_or_many(|table| read_flat(table, convention, &natural)))?
+    else {
         return Ok(natural);
     };
     Terrain { flats, ..terrain }.open(library)
@@ -54,13 +59,13 @@ fn import(path: &Path, library: &Library) -> Result<HeightMap, Invalid> {
     })
 }
 
-fn read_flat(table: Value<'_>, natural: &Ground) -> Result<Flat, Invalid> {
+fn read_flat(table: Value<'_>, convention: Convention, natural: &Ground) -> Result<Flat, Invalid> {
     let (mut flat, mut size, mut height, mut blend) = (Flat::default(), None::<DVec2>, None, None);
     read_keys!(table, |value| {
-        "centre" => flat.centre = value.read()?,
-        "size" => size = Some(value.one_or_two()?),
-        "height" => height = value.read()?,
-        "blend" => blend = value.read()?,
+        "centre" => flat.centre = value.level_point(convention)?,
+        "size" => size = Some(value.level_extents(convention)?),
+        "height" => height = Some(value.length(convention)?),
+        "blend" => blend = Some(value.length(convention)?),
         "color" => flat.color = Some(value.color()?),
     })?;
     let size = size.ok_or_else(|| Invalid::new("", "has no `size`", "give its metres along X and Z"))?;
@@ -78,15 +83,13 @@ fn read_flat(table: Value<'_>, natural: &Ground) -> Result<Flat, Invalid> {
     })
 }
 
-impl FromValue for Noise {
-    fn from_value(table: Value<'_>) -> Result<Self, Invalid> {
-        let mut noise = Self::default();
-        read_keys!(table, |value| {
-            "seed" => noise.seed = value.read()?,
-            "height" => noise.height = value.read()?,
-            "wavelength" => noise.wavelength = value.read()?,
-            "octaves" => noise.octaves = value.read()?,
-        })?;
-        Ok(noise)
-    }
+fn read_noise(table: Value<'_>, convention: Convention) -> Result<Noise, Invalid> {
+    let mut noise = Noise::default();
+    read_keys!(table, |value| {
+        "seed" => noise.seed = value.read()?,
+        "height" => noise.height = value.length(convention)?,
+        "wavelength" => noise.wavelength = value.length(convention)?,
+        "octaves" => noise.octaves = value.read()?,
+    })?;
+    Ok(noise)
 }

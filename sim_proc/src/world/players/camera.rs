@@ -1,6 +1,6 @@
 //! Where each player, and everyone else, looks from.
 
-use farfield_shm::coords::{rotation_from_ypr, yaw_pitch_of};
+use farfield_shm::coords::{LookAt, rotation_from_ypr, yaw_pitch_of};
 use farfield_shm::wire::{EntityId, PlayerId};
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
@@ -38,6 +38,14 @@ pub enum Camera {
         /// What it looks at.
         target: DVec3,
     },
+    /// From a place on an entity, turning and rolling with it: a cockpit, or a rigid chase camera.
+    /// While that entity is not live, the scene's camera stands in.
+    Mounted {
+        /// What carries it.
+        entity: EntityId,
+        /// In the entity's model space.
+        view: LookAt,
+    },
 }
 
 impl Camera {
@@ -52,6 +60,12 @@ impl Camera {
                 "a chase camera's distance must be positive and finite",
             ),
             Self::Placed { eye, target } => check_point("the camera's eye", eye).and(check_point("its target", target)),
+            Self::Mounted { view, .. } => {
+                Self::Placed { eye: view.eye, target: view.target }.check()?;
+                let rule =
+                    "a mounted camera's target must be away from its eye, and its up across the line between them";
+                WorldError::unless(view.rotation().is_some(), rule)
+            }
         }
     }
 }
@@ -85,6 +99,10 @@ impl World {
             focus: camera.focus,
             ..Viewpoint::default()
         };
+        let carrier = self.stage.camera_mount.zip(camera.mount);
+        if let Some(carried) = carrier.and_then(|((id, _), view)| self.carried_viewpoint(id, view)) {
+            return Viewpoint { focus: camera.focus, ..carried };
+        }
         let mount = self.stage.camera_mount.and_then(|(id, offset)| Some((self.entity(id)?.entity, offset)));
         mount.map_or(start, |(entity, offset)| Viewpoint {
             pose: Pose { position: entity.position() + offset, rotation },
@@ -92,6 +110,20 @@ impl World {
             follows: entity.id,
             discontinuity: entity.discontinuity,
             ..start
+        })
+    }
+
+    /// A camera in an entity's model space.
+    fn carried_viewpoint(&self, id: EntityId, view: LookAt) -> Option<Viewpoint> {
+        let entity = self.entity(id)?.entity;
+        let (position, rotation) = view.carried(entity.position(), entity.pose().rotation)?;
+        Some(Viewpoint {
+            pose: Pose { position, rotation },
+            focus: view.eye.distance(view.target),
+            is_driven: true,
+            follows: id,
+            discontinuity: entity.discontinuity,
+            ..Viewpoint::default()
         })
     }
 
@@ -104,6 +136,10 @@ impl World {
             let (yaw, pitch) = yaw_pitch_of(target - eye);
             let pose = Pose { position: eye, rotation: rotation_from_ypr(yaw, pitch, 0.0) };
             return Some(Viewpoint { pose, focus: eye.distance(target), ..driven });
+        }
+        if let Camera::Mounted { entity, view } = camera {
+            let carried = self.carried_viewpoint(entity, view)?;
+            return Some(Viewpoint { discontinuity: player.cuts.wrapping_add(carried.discontinuity), ..carried });
         }
         let entity = self.entity(player.entity?)?.entity;
         let at_eyes = Viewpoint {
@@ -125,7 +161,7 @@ impl World {
                 let hides = if back.length() < radius { at_eyes.follows } else { EntityId::NONE };
                 Some(Viewpoint { pose: Pose { position: pivot + back, ..at_eyes.pose }, hides, ..at_eyes })
             }
-            Camera::Scene | Camera::Placed { .. } => None,
+            Camera::Scene | Camera::Placed { .. } | Camera::Mounted { .. } => None,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod bad_models;
 mod bad_scenes;
+mod conventions;
 mod copies;
 mod detail;
 mod framing;

@@ -1,5 +1,6 @@
 //! Packets and blobs, read back as a renderer would read them.
 
+mod cameras;
 mod cost;
 mod exactly_once;
 mod proxies;
