@@ -63,7 +63,33 @@ macro_rules! sections {
             const NAME: &'static str = stringify!($record);
         }
         const _: () = assert!(size_of::<$record>() == $bytes);
-    )*};
+    )*
+
+        impl SectionKind {
+            /// What this version knows of the record that the section holds.
+            #[doc(hidden)]
+            pub fn record(self) -> Option<KnownRecord> {
+                match self.0 {
+                    $($kind => Some(KnownRecord {
+                        name: $record::NAME,
+                        size: $bytes,
+                        debug: |bytes| format!("{:?}", bytemuck::pod_read_unaligned::<$record>(bytes)),
+                    }),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+/// A kind of record, for tools that print any of them.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct KnownRecord {
+    pub name: &'static str,
+    pub size: usize,
+    /// The `Debug` form of the record that has these `size` bytes.
+    pub debug: fn(&[u8]) -> String,
 }
 
 sections! {

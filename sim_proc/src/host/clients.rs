@@ -1,8 +1,9 @@
 //! What the tick thread knows of each connection.
 
 use std::collections::BTreeMap;
+use std::time::Instant;
 
-use farfield_shm::wire::control::{Action, ClientInfo, ErrorCode, Hello, Refusal, View};
+use farfield_shm::wire::control::{Action, ClientInfo, ErrorCode, Hello, Reading, Refusal, View};
 
 use super::events::EventFilter;
 use super::server::{ClientId, Outbox};
@@ -14,6 +15,8 @@ pub struct Client {
     /// The name of the player that it joined as.
     pub player: Option<String>,
     pub view: Option<View>,
+    /// Its last `progress`, and when that came.
+    pub reading: Option<(Reading, Instant)>,
     pub events: EventFilter,
 }
 
@@ -23,7 +26,10 @@ pub struct Clients(BTreeMap<ClientId, Client>);
 
 impl Clients {
     pub fn open(&mut self, id: ClientId, outbox: Outbox) {
-        self.0.insert(id, Client { outbox, hello: None, player: None, view: None, events: EventFilter::default() });
+        self.0.insert(
+            id,
+            Client { outbox, hello: None, player: None, view: None, reading: None, events: EventFilter::default() },
+        );
     }
 
     pub fn close(&mut self, id: ClientId) -> Option<Client> {
@@ -71,7 +77,9 @@ impl Clients {
     pub fn describe(&self) -> Vec<ClientInfo> {
         let describe = |client: &Client| {
             let (pid, kind) = client.hello.as_ref().map_or((0, "unknown"), |hello| (hello.pid, &hello.kind));
-            ClientInfo { pid, kind: kind.into(), player: client.player.clone() }
+            let reading =
+                client.reading.map(|(reading, when)| Reading { age: when.elapsed().as_secs_f64(), ..reading });
+            ClientInfo { pid, kind: kind.into(), player: client.player.clone(), view: client.view, reading }
         };
         self.iter().map(describe).collect()
     }

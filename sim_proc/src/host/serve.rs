@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use farfield_shm::wire::control::{Command, ErrorCode, Refusal, VERSION, Welcome};
+use farfield_shm::wire::control::{Command, ErrorCode, Reading, Refusal, VERSION, Welcome};
 use serde_json::{Value, json};
 
 use super::recorder::Mail;
@@ -92,6 +92,12 @@ impl Host {
             Command::View(view) => {
                 self.stale |= !caller.quiet;
                 self.look(client, view)
+            }
+            Command::Progress(progress) => {
+                let now = self.moment();
+                self.clients.get(client).reading =
+                    Some((Reading::heard(progress, now.timeline, now.tick), Instant::now()));
+                Ok(Value::Null)
             }
             Command::Ask(query) => queries::answer(&mut self.run, &query),
             Command::Pause => self.once(key, |host| host.set_clock(true, host.clock.speed())),

@@ -29,6 +29,8 @@ pub enum Command {
     },
     /// Says where this client looks from.
     View(View),
+    /// Says how far this client has read, for `inspect` to show.
+    Progress(Progress),
     /// Chooses the events that this client is sent, in place of its earlier choice.
     Subscribe {
         /// Their kinds, or `"*"` for all.
@@ -122,6 +124,20 @@ pub struct View {
     /// Asks for packets to carry the [status](crate::wire::CellStatus) of the cells around it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub cells: bool,
+}
+
+/// A reader's account of its reading. Readers never write the ring, so this is all that is known of it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Progress {
+    /// The timeline of the newest packet that it has taken.
+    pub timeline: u64,
+    /// That packet's tick.
+    pub tick: u64,
+    /// Packets that it has taken.
+    pub read: u64,
+    /// Packets that it has passed over, because a newer one was there.
+    pub skipped: u64,
 }
 
 /// One turn of lockstep. Nothing comes between its parts.

@@ -13,12 +13,12 @@ mod results;
 mod streaming;
 
 pub use action::{Action, Changes, EntityRef, InputChange, Push};
-pub use command::{Command, Hello, Step, View};
+pub use command::{Command, Hello, Progress, Step, View};
 pub use controls::{Axis, AxisKind, Binding, Button, Controls, MouseButton, Source};
 pub use message::{ErrorCode, Message, Notification, Refusal, Reply};
 pub use query::{Journey, Query, Ray};
 pub use request::Request;
-pub use results::{ClientInfo, Counts, EntityState, Inspection, Joined, Stepped, TickTimes, Welcome};
+pub use results::{ClientInfo, Counts, EntityState, Inspection, Joined, Reading, Stepped, TickTimes, Welcome};
 pub use streaming::{CellCounts, Streaming, size_text};
 
 /// The version of these messages. New operations and new fields of replies don't raise it.

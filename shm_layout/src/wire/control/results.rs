@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Controls, Notification, Streaming};
+use super::{Controls, Notification, Progress, Streaming, View};
 use crate::wire::{EntityId, PlayerId};
 
 /// The answer to `hello`.
@@ -142,7 +142,7 @@ pub struct TickTimes {
 }
 
 /// A connection.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ClientInfo {
     /// Its process id, or 0 if it hasn't said `hello`.
     pub pid: u32,
@@ -150,4 +150,27 @@ pub struct ClientInfo {
     pub kind: String,
     /// The name of the player that it joined as.
     pub player: Option<String>,
+    /// Where it looks from, if it has said.
+    pub view: Option<View>,
+    /// How far it has read, if it has said.
+    pub reading: Option<Reading>,
+}
+
+/// A client's last `progress`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reading {
+    /// What it said.
+    #[serde(flatten)]
+    pub progress: Progress,
+    /// The ticks that it was behind the world when that arrived. Absent if it was on another timeline.
+    pub lag: Option<u64>,
+    /// Seconds since then.
+    pub age: f64,
+}
+
+impl Reading {
+    /// What is known on hearing `progress` at a `tick` of a `timeline`.
+    pub fn heard(progress: Progress, timeline: u64, tick: u64) -> Self {
+        Self { progress, lag: (progress.timeline == timeline).then(|| tick.saturating_sub(progress.tick)), age: 0.0 }
+    }
 }

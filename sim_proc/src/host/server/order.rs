@@ -60,8 +60,11 @@ impl Order {
 
     /// Whether it may be served in the middle of another client's step. `pause` and `stop` cut that short.
     pub fn may_interrupt(&self) -> bool {
-        use Command::{Hello, Inspect, Notice, Pause, Stop, View};
-        matches!(self, Self::Subscribe(_) | Self::Plain(Hello(_) | Inspect | View(_) | Notice { .. } | Pause | Stop))
+        use Command::{Hello, Inspect, Notice, Pause, Progress, Stop, View};
+        matches!(
+            self,
+            Self::Subscribe(_) | Self::Plain(Hello(_) | Inspect | View(_) | Progress(_) | Notice { .. } | Pause | Stop)
+        )
     }
 }
 

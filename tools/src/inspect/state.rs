@@ -1,43 +1,24 @@
-//! `farfield inspect`: the state of a running world.
+//! What the simulation says of itself.
 
-use std::process::ExitCode;
-use std::time::Duration;
+use farfield_shm::WorldName;
+use farfield_shm::wire::control::{CellCounts, ClientInfo, Counts, Inspection, Streaming, TickTimes, size_text};
 
-use farfield_shm::wire::control::{CellCounts, Command, Counts, Inspection, Streaming, TickTimes, size_text};
-use farfield_shm::{NAME_VARIABLE, WorldName};
-
-use crate::link::{self, Failure};
-
-const TIMEOUT: Duration = Duration::from_secs(10);
-
-/// Shows the state of a running world.
-#[derive(Clone, Debug, clap::Args)]
-pub struct InspectArgs {
-    /// Which running world.
-    #[arg(long, env = NAME_VARIABLE, default_value_t)]
-    name: WorldName,
-    /// Print one JSON object.
-    #[arg(long)]
-    json: bool,
+/// The state as lines for people.
+pub fn lines(name: &WorldName, world: &Inspection) -> Vec<String> {
+    labelled(rows(name, world))
 }
 
-/// Runs the command.
-pub fn run(args: InspectArgs) -> ExitCode {
-    link::exit_code(inspect(&args))
+/// Lines up rows. Clients and games wrote some of their text, and must not be able to steer the terminal.
+pub fn labelled(rows: Vec<(&str, String)>) -> Vec<String> {
+    rows.iter().map(|(label, text)| format!("{label:<10}{}", text.replace(char::is_control, " "))).collect()
 }
 
-fn inspect(args: &InspectArgs) -> Result<(), Failure> {
-    let mut world: Inspection =
-        link::connect(&args.name, "inspect", Duration::ZERO, TIMEOUT)?.call(Command::Inspect)?;
-    world.clients.retain(|client| !(client.pid == std::process::id() && client.kind == "inspect"));
-    if args.json {
-        return link::print(serde_json::json!(world));
+pub fn pace(world: &Inspection) -> String {
+    match world.speed {
+        _ if world.paused => "paused".into(),
+        0.0 => "unpaced".into(),
+        speed => format!("running at {speed}×"),
     }
-    // Clients and games wrote some of this, and must not be able to steer the terminal.
-    let plain = |text: &str| text.replace(char::is_control, " ");
-    rows(&args.name, &world)
-        .iter()
-        .try_for_each(|(label, text)| link::print(format_args!("{label:<10}{}", plain(text))))
 }
 
 fn rows(name: &WorldName, world: &Inspection) -> Vec<(&'static str, String)> {
@@ -45,11 +26,6 @@ fn rows(name: &WorldName, world: &Inspection) -> Vec<(&'static str, String)> {
     let TickTimes { median, p99, .. } = world.tick_ms;
     let Streaming { cells, loads, evictions, stalls, stall_ms, .. } = world.streaming;
     let CellCounts { live: live_cells, frozen: frozen_cells, unloaded } = cells;
-    let pace = match world.speed {
-        _ if world.paused => "paused".into(),
-        0.0 => "unpaced".into(),
-        speed => format!("running at {speed}×"),
-    };
     let history = match (&world.save, world.replay) {
         (None, _) => "not kept".into(),
         (Some(save), Some([first, last])) => format!("replaying ticks {first} to {last} of {save}"),
@@ -58,7 +34,7 @@ fn rows(name: &WorldName, world: &Inspection) -> Vec<(&'static str, String)> {
     };
     let mut rows = vec![
         ("world", format!("{name}, game {}, process {}", world.game, world.sim_pid)),
-        ("tick", format!("{} on timeline {}, {pace}", world.tick, world.timeline)),
+        ("tick", format!("{} on timeline {}, {}", world.tick, world.timeline, pace(world))),
         ("hash", world.hash.clone()),
         ("entities", format!("{entities}: {live} live, {frozen} frozen; {set_aside} set aside")),
         ("cells", format!("{live_cells} live, {frozen_cells} frozen in memory, {unloaded} unloaded")),
@@ -70,11 +46,14 @@ fn rows(name: &WorldName, world: &Inspection) -> Vec<(&'static str, String)> {
         ("refused", format!("{} requests, {} clients", world.requests_refused, world.clients_dropped)),
     ];
     rows.extend(world.notice.lines().map(|line| ("notice", line.into())));
-    rows.extend(world.clients.iter().map(|client| {
-        let playing = client.player.as_ref().map(|player| format!(", playing as {player}")).unwrap_or_default();
-        ("client", format!("{}, process {}{playing}", client.kind, client.pid))
-    }));
+    rows.extend(world.clients.iter().map(|client| ("client", describe(client))));
     rows
+}
+
+fn describe(client: &ClientInfo) -> String {
+    let playing = client.player.as_ref().map(|player| format!(", playing as {player}")).unwrap_or_default();
+    let looking = client.view.map(|view| format!(", looking from {:.1}", view.position)).unwrap_or_default();
+    format!("{}, process {}{playing}{looking}", client.kind, client.pid)
 }
 
 fn memory(streaming: &Streaming) -> String {

@@ -1,0 +1,64 @@
+//! Getting the bytes of a packet or blob.
+
+use std::fs;
+use std::path::Path;
+
+use farfield_shm::endpoint::ControlError;
+use farfield_shm::limits::MAX_PACKET_BYTES;
+use farfield_shm::wire::{BlobId, Packet};
+use farfield_shm::{Link, Manifest, Reader, WorldName};
+
+use super::TIMEOUT;
+use crate::link::Failure;
+
+/// The newest packet.
+pub fn packet(name: &WorldName) -> Result<Vec<u8>, Failure> {
+    Manifest::read(name)?;
+    let mut reader = Reader::new(name);
+    if !matches!(reader.link(), Link::Incompatible { .. }) {
+        reader.wait(TIMEOUT);
+    }
+    match (reader.packet_bytes(), reader.link()) {
+        (Some(bytes), _) => Ok(bytes.to_vec()),
+        (None, Link::Incompatible { message }) => Err(Failure::Usage(message.clone())),
+        (None, _) => Err(ControlError::TimedOut(TIMEOUT).into()),
+    }
+}
+
+/// The one blob whose name has this `start`, or the `root`. It is read as it lies, so that a damaged one can be seen.
+pub fn blob(name: &WorldName, start: &str) -> Result<Vec<u8>, Failure> {
+    let folder = name.folder().join(Manifest::read(name)?.blobs.address);
+    let start = if start == "root" { root(name)?.to_string() } else { start.to_ascii_lowercase() };
+    let names =
+        fs::read_dir(&folder).into_iter().flatten().flatten().filter_map(|it| it.file_name().into_string().ok());
+    let found: Vec<BlobId> =
+        names.filter(|name| name.starts_with(&start)).filter_map(|name| name.parse().ok()).collect();
+    let problem = match found[..] {
+        [id] => {
+            let bytes = file(&folder.join(id.to_string()))?;
+            if BlobId::of(&bytes) != id {
+                eprintln!("warning: the bytes of blob {id:.12} don't have that hash, so readers refuse it");
+            }
+            return Ok(bytes);
+        }
+        [] => format!(
+            "no blob's name starts with \"{start:.64}\"; `farfield inspect --packet` shows some that are in use"
+        ),
+        _ => format!("the names of {} blobs start with \"{start}\"; give more digits", found.len()),
+    };
+    Err(Failure::Usage(problem))
+}
+
+fn root(name: &WorldName) -> Result<BlobId, Failure> {
+    let root = Packet::parse(&packet(name)?).ok().and_then(|packet| packet.info.root.some());
+    root.ok_or_else(|| Failure::Usage("the newest packet has no still content, and so no root".into()))
+}
+
+pub fn file(path: &Path) -> Result<Vec<u8>, Failure> {
+    let refuse = |problem: &dyn std::fmt::Display| Failure::Usage(format!("can't read {}: {problem}", path.display()));
+    match fs::metadata(path).map_err(|error| refuse(&error))? {
+        found if !found.is_file() => Err(refuse(&"it is not a file")),
+        found if found.len() > MAX_PACKET_BYTES as u64 => Err(refuse(&"it is larger than any packet or blob")),
+        _ => fs::read(path).map_err(|error| refuse(&error)),
+    }
+}
