@@ -2,7 +2,7 @@
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{CheckArgs, ReplayArgs, RunArgs};
+use crate::commands::{CheckArgs, RenderersArgs, ReplayArgs, RunArgs};
 
 /// What a server build says when it is asked to draw.
 #[cfg(not(feature = "render"))]
@@ -37,7 +37,9 @@ pub enum Command {
     #[cfg(not(feature = "render"))]
     #[command(hide = true)]
     Shot(Anything),
-    /// Show the state of a running world.
+    /// List, add, restart, replace or remove the renderers of a running launcher.
+    Renderers(RenderersArgs),
+    /// Show the state, rates, packets or blobs of a running world.
     Inspect(farfield_tools::inspect::InspectArgs),
     /// Validate and describe a scene or model.
     Check(CheckArgs),

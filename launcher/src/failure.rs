@@ -7,7 +7,7 @@ use farfield_shm::TransportError;
 use farfield_shm::process::{EXIT_BAD_INPUT, EXIT_FAILURE};
 
 /// An exit status, and what is left to say about it.
-#[derive(Debug)]
+#[derive(Debug, serde::Serialize, serde::Deserialize)]
 pub struct Failure {
     status: u8,
     message: Option<String>,

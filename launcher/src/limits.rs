@@ -25,6 +25,12 @@ pub const STEADY: Duration = Duration::from_secs(10);
 
 /// Renderers that one launcher starts.
 pub const MAX_RENDERERS: usize = 32;
+/// Bytes in a request to a launcher, which carries its sender's environment, or in the answer.
+pub const MAX_ORDER_BYTES: u64 = 4 << 20;
+/// How long a launcher waits for a caller to send its request, or to take the answer.
+pub const CALLER_TIMEOUT: Duration = Duration::from_secs(2);
+/// How long `farfield renderers` waits for a new renderer to get going.
+pub const SWAP_TIMEOUT: Duration = Duration::from_secs(120);
 /// Bytes in a line of a child's output. A longer one is passed on in pieces.
 pub const MAX_LINE_BYTES: u64 = 4096;
 /// Lines of a child's output that are kept, to show why it failed.

@@ -36,6 +36,7 @@ fn dispatch(command: Command) -> Result<ExitCode, Failure> {
         Command::Shot(args) => commands::shot(&args),
         #[cfg(not(feature = "render"))]
         Command::Render(_) | Command::Shot(_) => Err(Failure::bad_input(cli::NO_RENDERER)),
+        Command::Renderers(args) => commands::renderers(&args),
         Command::Inspect(args) => Ok(farfield_tools::inspect::run(args)),
         Command::Check(args) => commands::check(&args),
         Command::Ctl(args) => Ok(farfield_tools::ctl::run(*args)),

@@ -1,6 +1,7 @@
 //! The subcommands that are the launcher's own, and not another crate's.
 
 mod check;
+mod renderers;
 mod replay;
 mod run;
 mod session;
@@ -11,6 +12,7 @@ use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 pub use check::{CheckArgs, check};
+pub use renderers::{RenderersArgs, renderers};
 pub use replay::{ReplayArgs, replay};
 pub use run::{RunArgs, run};
 #[cfg(feature = "render")]

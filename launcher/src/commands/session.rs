@@ -9,7 +9,7 @@ use farfield_shm::{Lease, Manifest, TransportError, WorldName, clear_world};
 use crate::failure::Failure;
 use crate::limits::{HANG_SECONDS, MAX_RENDERERS};
 use crate::scratch::Scratch;
-use crate::supervise::{CommandLine, Ending, HotSwap, Program, Supervisor};
+use crate::supervise::{CommandLine, Desk, Ending, HotSwap, Program, Supervisor};
 
 #[derive(clap::Args)]
 pub struct SessionArgs {
@@ -88,7 +88,9 @@ impl SessionArgs {
         }
         let hang_timeout = (self.hang_timeout > 0).then(|| Duration::from_secs(self.hang_timeout.into()));
         let lease = Lease::new(world)?;
-        let ending = Supervisor::new(world, sim, renderers, hot_swap, hang_timeout).run(&Lifeline::from_env());
+        let desk = Desk::open(world, scratch.path())
+            .map_err(|error| Failure::other(format!("can't listen for `farfield renderers`: {error}")))?;
+        let ending = Supervisor::new(world, sim, renderers, desk, hot_swap, hang_timeout).run(&Lifeline::from_env());
         drop(lease);
         clear_world(world);
         match ending {

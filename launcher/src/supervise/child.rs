@@ -181,6 +181,10 @@ impl Child {
         }
     }
 
+    pub fn pid(&self) -> u32 {
+        self.process.id()
+    }
+
     pub fn is_stopping(&self) -> bool {
         self.kill_at.is_some()
     }

@@ -4,16 +4,19 @@
 //! child's output and lifeline.
 
 mod child;
+mod desk;
 mod health;
 mod hot_swap;
 mod output;
 mod program;
+mod renderers;
 mod restart;
 mod service;
 mod supervisor;
 
 #[cfg(feature = "render")]
 pub use child::{Cause, Child};
+pub use desk::{Desk, Listing, Order};
 pub use hot_swap::HotSwap;
 pub use program::{CommandLine, Program};
 pub use supervisor::{Ending, Supervisor};

@@ -9,6 +9,7 @@ use farfield_shm::process::{
     LIFELINE_VARIABLE, REPLAY_VARIABLE, RESUME_VARIABLE, SAVE_VARIABLE, SCENE_VARIABLE, VERIFY_VARIABLE, WATCH_VARIABLE,
 };
 use farfield_shm::{NAME_VARIABLE, RUNTIME_DIR_VARIABLE, WorldName};
+use serde::{Deserialize, Serialize};
 
 use crate::failure::Failure;
 
@@ -39,14 +40,22 @@ impl FromStr for CommandLine {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Program {
     pub label: String,
     pub path: PathBuf,
     /// This executable, which must answer on its lifeline. Other programs may or may not.
     pub is_stock: bool,
     args: Vec<OsString>,
-    settings: Vec<(&'static str, OsString)>,
+    settings: Vec<(OsString, OsString)>,
+    /// Where it is started from, if not from the launcher's own folder and environment.
+    shell: Option<Shell>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Shell {
+    folder: OsString,
+    environment: Vec<(OsString, OsString)>,
 }
 
 impl Program {
@@ -69,7 +78,7 @@ impl Program {
     }
 
     fn new(label: &str, path: PathBuf, world: &WorldName) -> Self {
-        Self { label: label.to_owned(), path, is_stock: false, args: Vec::new(), settings: Vec::new() }
+        Self { label: label.to_owned(), path, is_stock: false, args: Vec::new(), settings: Vec::new(), shell: None }
             .setting(NAME_VARIABLE, Some(world.as_str()))
             .setting(RUNTIME_DIR_VARIABLE, Some(world.runtime_dir()))
     }
@@ -81,12 +90,31 @@ impl Program {
 
     /// Sets an environment variable, if there is a value for it.
     pub fn setting(mut self, variable: &'static str, value: Option<impl AsRef<OsStr>>) -> Self {
-        self.settings.extend(value.map(|value| (variable, value.as_ref().to_owned())));
+        self.settings.extend(value.map(|value| (variable.into(), value.as_ref().to_owned())));
         self
+    }
+
+    /// To be started in this process's folder and environment, whichever process starts it.
+    pub fn as_from_here(self) -> Result<Self, Failure> {
+        let folder =
+            std::env::current_dir().map_err(|error| Failure::other(format!("can't use this folder: {error}")))?;
+        let path = folder.join(self.path).components().collect();
+        let shell = Some(Shell { folder: folder.into(), environment: std::env::vars_os().collect() });
+        Ok(Self { path, shell, ..self })
+    }
+
+    /// Its file's name and its arguments, as a shell would take them.
+    pub fn command_line(&self) -> String {
+        let words =
+            std::iter::once(self.path.file_name().unwrap_or_default()).chain(self.args.iter().map(|arg| &**arg));
+        shell_words::join(words.map(OsStr::to_string_lossy))
     }
 
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.path);
+        if let Some(Shell { folder, environment }) = &self.shell {
+            command.current_dir(folder).env_clear().envs(environment.iter().cloned());
+        }
         for variable in SETTINGS {
             command.env_remove(variable);
         }

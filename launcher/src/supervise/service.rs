@@ -77,6 +77,14 @@ impl Service {
         &self.program.label
     }
 
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    pub fn starts(&self) -> u32 {
+        self.starts
+    }
+
     pub fn child(&self) -> Option<&Child> {
         match &self.state {
             State::Running(child) => Some(child),

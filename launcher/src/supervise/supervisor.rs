@@ -4,13 +4,15 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use std::time::{Duration, Instant};
 
 use farfield_shm::endpoint::ControlClient;
-use farfield_shm::process::{EXIT_BAD_INPUT, EXIT_NO_GRAPHICS, Lifeline};
+use farfield_shm::process::{EXIT_BAD_INPUT, Lifeline};
 use farfield_shm::wire::control::Command;
 use farfield_shm::{Manifest, WorldName};
 
 use super::child::{Cause, Child, Exit};
+use super::desk::Desk;
 use super::hot_swap::HotSwap;
 use super::program::Program;
+use super::renderers::Renderers;
 use super::service::Service;
 use crate::limits::{CONTROL_TIMEOUT, POLL_INTERVAL, RENDERER_DELAY, SHORT_GRACE, SIM_GRACE, TRIAL};
 
@@ -31,7 +33,8 @@ pub enum Ending {
 pub struct Supervisor {
     world: WorldName,
     sim: Service,
-    renderers: Vec<Service>,
+    renderers: Renderers,
+    desk: Desk,
     hot_swap: Option<HotSwap>,
     started: Instant,
     /// Whether any simulation has published the world yet.
@@ -45,13 +48,15 @@ impl Supervisor {
         world: &WorldName,
         sim: Program,
         renderers: Vec<Program>,
+        desk: Desk,
         hot_swap: Option<HotSwap>,
         hang_timeout: Option<Duration>,
     ) -> Self {
         Self {
             world: world.clone(),
             sim: Service::new(sim, hang_timeout),
-            renderers: renderers.into_iter().map(|renderer| Service::new(renderer, hang_timeout)).collect(),
+            renderers: Renderers::new(renderers, hang_timeout),
+            desk,
             hot_swap,
             started: Instant::now(),
             world_seen: false,
@@ -152,41 +157,27 @@ impl Supervisor {
         if !self.world_seen && self.started.elapsed() < RENDERER_DELAY {
             return Continue(());
         }
-        let mut closed = false;
-        for renderer in &mut self.renderers {
-            let Some(exit) = renderer.poll() else { continue };
-            let label = renderer.label().to_owned();
-            match exit.cause {
-                Cause::Status(0) => closed = true,
-                Cause::Status(EXIT_NO_GRAPHICS) => tracing::warn!("running headless, without {label}; Ctrl-C stops"),
-                Cause::Status(EXIT_BAD_INPUT) if renderer.is_first_start() => return Break(Ending::BadInput),
-                Cause::Status(EXIT_BAD_INPUT) => tracing::error!("the world runs on without {label}, which {exit}"),
-                Cause::NotStarted if renderer.is_first_start() => return refuse_program(&label, &exit),
-                _ => {
-                    if let Err(message) = renderer.restart(&exit) {
-                        tracing::error!("{message}\nThe world runs on without it; Ctrl-C stops.");
-                    }
-                }
-            }
+        while let Some((order, caller)) = self.desk.next_order() {
+            self.renderers.obey(order, caller);
         }
-        if closed && self.renderers.iter().all(Service::is_down) { Break(Ending::Asked) } else { Continue(()) }
+        self.renderers.tend()
     }
 
     /// Stops every child at once, and returns the simulation's exit if it was still running.
     fn stop_all(&mut self) -> Option<Exit> {
         self.sim.stop(SIM_GRACE);
-        self.renderers.iter_mut().for_each(|renderer| renderer.stop(SHORT_GRACE));
+        self.renderers.services().for_each(|renderer| renderer.stop(SHORT_GRACE));
         let mut sim_exit = None;
-        while !self.sim.is_down() || !self.renderers.iter().all(Service::is_down) {
+        while !self.sim.is_down() || !self.renderers.services().all(|renderer| renderer.is_down()) {
             sim_exit = self.sim.poll().or(sim_exit);
-            self.renderers.iter_mut().for_each(|renderer| drop(renderer.poll()));
+            self.renderers.services().for_each(|renderer| drop(renderer.poll()));
             std::thread::sleep(POLL_INTERVAL);
         }
         sim_exit
     }
 }
 
-fn refuse_program(label: &str, exit: &Exit) -> ControlFlow<Ending> {
+pub(super) fn refuse_program(label: &str, exit: &Exit) -> ControlFlow<Ending> {
     crate::failure::print_error(format_args!("error: {label} {exit}: {}", exit.last_output.concat()));
     Break(Ending::BadInput)
 }

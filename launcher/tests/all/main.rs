@@ -5,6 +5,7 @@ mod command_line;
 mod failing_games;
 mod harness;
 mod hot_swap;
+mod inspecting;
 mod leftovers;
 #[cfg(feature = "render")]
 mod pictures;
@@ -12,5 +13,6 @@ mod publishing;
 mod simulation;
 mod streaming;
 mod supervision;
+mod swapping;
 #[cfg(feature = "render")]
 mod windows;

@@ -51,6 +51,12 @@ impl WorldName {
         self.runtime_dir.join(&self.name)
     }
 
+    /// A link to the socket of the launcher that supervises the world, if one does.
+    #[doc(hidden)]
+    pub fn launcher_link(&self) -> PathBuf {
+        self.folder().join("launcher")
+    }
+
     /// Makes the folder, for this user alone.
     pub(crate) fn create_folder(&self) -> Result<(), TransportError> {
         if self.runtime_dir == fallback_dir() {

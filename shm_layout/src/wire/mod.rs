@@ -36,9 +36,9 @@ pub use mesh::{Level, Mesh, MeshInfo, Normal, Position, Topology, Uv0, Uv1, Vert
 pub use model::{Model, ModelInfo, Part};
 pub use node::{Child, Node};
 pub use packet::{Camera, CameraMode, Environment, HudText, Line, Packet, PacketInfo, PlayerId};
+pub use section::{KnownRecord, Record, Scope, SectionKind};
 pub use space::{Space, SpaceMotion};
 pub use spaces::Spaces;
-pub use section::{KnownRecord, Record, Scope, SectionKind};
 pub use texture::{Encoding, Texel, Texture, TextureInfo};
 
 #[cfg(target_endian = "big")]
