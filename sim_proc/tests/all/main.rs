@@ -2,4 +2,5 @@
 
 mod content;
 mod publish;
+mod topple;
 mod world;
