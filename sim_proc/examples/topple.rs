@@ -196,7 +196,8 @@ fn build_tower(world: &mut World, base: DVec3, storeys: usize, turns: bool) -> O
         add(world, Piece::Plain, stone)?;
     }
 
-    let wood = |size: [f64; 3], shade: f32| Spawn::cuboid(size).dynamic().mass(12.0).colored([shade, 0.5 * shade, 0.16]);
+    let wood =
+        |size: [f64; 3], shade: f32| Spawn::cuboid(size).dynamic().mass(12.0).colored([shade, 0.5 * shade, 0.16]);
     for storey in 0..storeys {
         let floor = base + DVec3::Y * 1.5 * storey as f64;
         for side in [-0.8, 0.8] {

@@ -16,7 +16,14 @@ pub(crate) struct Index {
 
 impl Index {
     pub fn of(boxes: impl Iterator<Item = (u32, Extent)>) -> Self {
-        let leaves = boxes.map(|(number, bounds)| (number as usize, rapier_box(bounds)));
+        let boxes: Vec<_> = boxes.collect();
+        // Parry's builder takes a tree of one or two leaves to have them numbered from 0.
+        if boxes.len() <= 2 {
+            let mut index = Self::default();
+            boxes.into_iter().for_each(|(number, bounds)| index.set(number, Some(bounds)));
+            return index;
+        }
+        let leaves = boxes.into_iter().map(|(number, bounds)| (number as usize, rapier_box(bounds)));
         Self { tree: Bvh::from_iter(BvhBuildStrategy::Binned, leaves) }
     }
 

@@ -50,7 +50,7 @@ impl Extent {
     }
 
     /// The box that reaches `radius` from `centre` along every axis.
-    pub(crate) fn around(centre: DVec3, radius: f64) -> Self {
+    pub fn around(centre: DVec3, radius: f64) -> Self {
         Self { min: centre - radius, max: centre + radius }
     }
 

@@ -42,10 +42,11 @@ fn live_props(simulation: &Simulation) -> Vec<(EntityId, DVec3, Vec3)> {
     props.map(|prop| (prop.id(), prop.position(), prop.color())).collect()
 }
 
+/// Of cells. The index beside them notes which are live.
 fn stored_bytes(simulation: &Simulation) -> usize {
     let vault = Arc::new(MemoryVault::default());
-    simulation.snapshot().encode(&(vault.clone() as Arc<dyn Vault>)).unwrap();
-    vault.0.lock().unwrap().values().map(Vec::len).sum()
+    let index = simulation.snapshot().encode(&(vault.clone() as Arc<dyn Vault>)).unwrap().pages;
+    vault.0.lock().unwrap().iter().filter(|(id, _)| !index.contains(id)).map(|(_, bytes)| bytes.len()).sum()
 }
 
 #[test]
