@@ -1,13 +1,14 @@
 //! Tests on packets and blobs that are encoded here. Those through real processes are the launcher's.
 
-mod fixtures;
-mod ledger;
+pub(crate) mod fixtures;
+pub(crate) mod ledger;
 mod studio;
 
 mod damage;
 mod detail;
 mod light;
 mod materials;
+mod orbits;
 mod playback;
 mod precision;
 mod spaces;

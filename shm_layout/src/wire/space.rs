@@ -67,6 +67,8 @@ pub struct Space {
     pub discontinuity: u16,
     /// UTF-8, padded with zeroes.
     pub name: [u8; MAX_SPACE_NAME_BYTES],
+    /// The radius of the planet at its origin, or 0 if it has none.
+    pub planet_radius: f64,
 }
 
 impl Default for Space {

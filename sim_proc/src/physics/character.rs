@@ -4,7 +4,7 @@
 //! and not by where it was. Its body in rapier follows one tick behind, to be bumped into.
 
 use farfield_shm::wire::EntityId;
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use rapier3d_f64::dynamics::RigidBody;
 use rapier3d_f64::geometry::Collider;
 use rapier3d_f64::parry::query::{ShapeCastOptions, contact};
@@ -13,15 +13,17 @@ use serde::{Deserialize, Serialize};
 use super::cast::{cast_ray, cast_shape};
 use super::motion::rapier_box;
 use super::region::entity_of;
-use super::{Impact, Pose, Region, Solid};
+use super::{Impact, Pose, Region, Solid, arc};
 use crate::content::{Extent, Gait};
 
 /// Metres kept between the capsule and every surface, so that a sweep never starts inside one.
 const SKIN: f64 = 0.01;
 /// Metres of travel too small to sweep for.
 const NEGLIGIBLE: f64 = 1e-6;
-/// Surfaces that one move may slide along.
-const MAX_SLIDES: usize = 4;
+/// Surfaces that one move may slide along. Six triangles of land meet at each vertex.
+const MAX_SLIDES: usize = 12;
+/// Overlaps that one move may leave.
+const MAX_PUSHES: usize = 4;
 /// How quickly steering takes hold in the air, per second.
 const AIR_CONTROL: f64 = 2.5;
 
@@ -41,9 +43,13 @@ pub(crate) struct Stride<'a> {
     pub solid: &'a Solid,
     pub gait: Gait,
     pub position: DVec3,
+    /// The unit direction that it stands along.
+    pub up: DVec3,
+    /// The acceleration of its fall.
+    pub gravity: DVec3,
     pub velocity: DVec3,
     pub footing: Option<Footing>,
-    /// The level velocity that it wants, relative to the ground.
+    /// The velocity that it wants, relative to the ground. Only the level part counts.
     pub wish: DVec3,
     pub jump: bool,
 }
@@ -52,6 +58,7 @@ pub(crate) struct Stride<'a> {
 #[derive(Clone, Debug)]
 pub(crate) struct Arrival {
     pub position: DVec3,
+    pub up: DVec3,
     pub velocity: DVec3,
     pub footing: Option<Footing>,
     /// The bodies that it walked into, each with an impulse and the point where it acts.
@@ -68,20 +75,24 @@ struct Blocker<'a> {
 struct Walk<'a> {
     region: &'a Region,
     stride: &'a Stride<'a>,
+    up: DVec3,
+    /// Stands the capsule along `up`.
+    upright: DQuat,
     /// The least upward part of a normal that it can stand on.
-    min_ground_y: f64,
+    min_rise: f64,
 }
 
 impl Region {
     pub fn walk(&self, stride: &Stride<'_>) -> Arrival {
-        Walk { region: self, stride, min_ground_y: libm::cos(stride.gait.max_slope.to_radians()) }.run()
+        let (up, min_rise) = (stride.up, libm::cos(stride.gait.max_slope.to_radians()));
+        Walk { region: self, stride, up, upright: arc(DVec3::Y, up), min_rise }.run()
     }
 }
 
 impl<'a> Walk<'a> {
     fn run(&self) -> Arrival {
-        let Stride { gait, position: start, wish, .. } = *self.stride;
-        let (seconds, gravity) = (self.region.rapier.integration_parameters.dt, self.region.rapier.gravity);
+        let Stride { gait, position: start, gravity, .. } = *self.stride;
+        let (seconds, wish) = (self.region.rapier.integration_parameters.dt, self.level(self.stride.wish));
         let carried = self.stride.footing.map_or(DVec3::ZERO, |footing| self.carry(footing));
         let leaps = self.stride.footing.is_some() && self.stride.jump;
         let walks = self.stride.footing.is_some() && !leaps;
@@ -91,10 +102,10 @@ impl<'a> Walk<'a> {
         let mut velocity = if walks {
             wish
         } else if leaps {
-            wish + carried / seconds + DVec3::Y * gait.jump_speed + gravity * seconds / 2.0
+            wish + carried / seconds + self.up * gait.jump_speed + gravity * seconds / 2.0
         } else {
             // Unsteered, it keeps its speed, and so lands back on the platform that it jumped from.
-            let steering = if wish == DVec3::ZERO { wish } else { wish - self.stride.velocity.with_y(0.0) };
+            let steering = if wish == DVec3::ZERO { wish } else { wish - self.level(self.stride.velocity) };
             self.stride.velocity + steering * (AIR_CONTROL * seconds).min(1.0) + gravity * seconds
         };
         let intended = velocity;
@@ -105,24 +116,24 @@ impl<'a> Walk<'a> {
         } else {
             position = self.slide(position, velocity * seconds, false, &mut blockers);
             for Blocker { impact, .. } in &blockers {
-                let normal = self.wall_normal(impact.normal, velocity.y > 0.0);
+                let normal = self.wall_normal(impact.normal, self.rise(velocity) > 0.0);
                 velocity -= normal * velocity.dot(normal).min(0.0);
             }
             let is_landing =
-                intended.y <= 0.0 || blockers.iter().any(|blocker| blocker.impact.normal.y >= self.min_ground_y);
+                self.rise(intended) <= 0.0 || blockers.iter().any(|blocker| self.is_gentle(blocker.impact.normal));
             is_landing.then(|| self.settle(&mut position, 2.0 * SKIN)).flatten()
         };
 
         if walks {
             velocity = (position - start) / seconds;
             if ground.is_none() {
-                velocity.y = carried.y / seconds;
+                velocity = self.level(velocity) + self.up * self.rise(carried) / seconds;
             }
         }
         let footing =
             ground.map(|collider| Footing { ground: entity_of(collider), local: pose_of(collider).to_local(position) });
         let shoves = blockers.iter().filter_map(|blocker| self.shove(blocker, intended + carried / seconds)).collect();
-        Arrival { position, velocity, footing, shoves }
+        Arrival { position, up: self.up, velocity, footing, shoves }
     }
 
     /// How far the ground has taken the spot that the character stood on.
@@ -133,10 +144,10 @@ impl<'a> Walk<'a> {
 
     /// Leaves whatever has moved into the capsule.
     fn push_out(&self, mut position: DVec3) -> DVec3 {
-        for _ in 0..MAX_SLIDES {
+        for _ in 0..MAX_PUSHES {
             let contacts = self.near(self.bounds(position)).filter_map(|collider| {
                 let (other, own) = (collider.shape(), &*self.stride.solid.shape);
-                contact(collider.position(), other, &Pose::at(position).rapier(), own, SKIN / 2.0).ok()?
+                contact(collider.position(), other, &self.pose(position).rapier(), own, SKIN / 2.0).ok()?
             });
             let Some(deepest) = contacts.min_by(|a, b| a.dist.total_cmp(&b.dist)) else { break };
             position += deepest.normal1 * (SKIN - deepest.dist);
@@ -147,22 +158,21 @@ impl<'a> Walk<'a> {
     /// Walks `travel`, and takes a step up if that gets farther.
     fn cross_ground(&self, from: DVec3, travel: DVec3, blockers: &mut Vec<Blocker<'a>>) -> DVec3 {
         let level = self.slide(from, travel, true, blockers);
-        if blockers.iter().all(|blocker| blocker.impact.normal.y >= self.min_ground_y) {
+        if blockers.iter().all(|blocker| self.is_gentle(blocker.impact.normal)) {
             return level;
         }
         let step_height = self.stride.gait.step_height;
-        let lift = self.sweep(from, DVec3::Y * step_height).map_or(step_height, |ceiling| ceiling.impact.distance);
+        let lift = self.sweep(from, self.up * step_height).map_or(step_height, |ceiling| ceiling.impact.distance);
         let mut high_blockers = Vec::new();
-        let high = self.slide(from + DVec3::Y * lift, travel, true, &mut high_blockers);
-        let Some(tread) = self.sweep(high, DVec3::NEG_Y * (lift + SKIN)) else { return level };
+        let high = self.slide(from + self.up * lift, travel, true, &mut high_blockers);
+        let Some(tread) = self.sweep(high, -self.up * (lift + SKIN)) else { return level };
 
-        let soles = self
-            .sweep(from, DVec3::NEG_Y * 2.0 * SKIN)
-            .map_or(from.y + self.stride.solid.bounds.min.y, |ground| ground.impact.point.y);
-        let is_low = tread.impact.point.y - soles <= step_height + SKIN;
+        let ground = self.sweep(from, -self.up * 2.0 * SKIN);
+        let soles = ground.map_or(from + self.up * self.stride.solid.bounds.min.y, |ground| ground.impact.point);
+        let is_low = self.rise(tread.impact.point - soles) <= step_height + SKIN;
         if is_low && self.is_ground(&tread) && (high - level).dot(travel) > NEGLIGIBLE * travel.length() {
             *blockers = high_blockers;
-            return high - DVec3::Y * tread.impact.distance;
+            return high - self.up * tread.impact.distance;
         }
         level
     }
@@ -176,15 +186,15 @@ impl<'a> Walk<'a> {
             (position, travel) = (position + done, travel - done);
             blockers.push(blocker);
 
-            let normal = self.wall_normal(blocker.impact.normal, on_foot || travel.y > 0.0);
-            if on_foot && normal.y >= self.min_ground_y {
+            let normal = self.wall_normal(blocker.impact.normal, on_foot || self.rise(travel) > 0.0);
+            if on_foot && self.is_gentle(normal) {
                 // Up a slope it keeps its heading, instead of being turned along the contour.
-                travel.y = -travel.with_y(0.0).dot(normal) / normal.y;
+                travel = self.level(travel) - self.up * (self.level(travel).dot(normal) / self.rise(normal));
             } else {
                 travel -= normal * travel.dot(normal).min(0.0);
             }
             // Two surfaces that can both be walked on are a dip, and not a corner to be caught in.
-            let is_dip = |last: DVec3| on_foot && last.y.min(normal.y) >= self.min_ground_y;
+            let is_dip = |last: DVec3| on_foot && self.is_gentle(last) && self.is_gentle(normal);
             if let Some(last) = last_normal.filter(|&last| travel.dot(last) < 0.0 && !is_dip(last)) {
                 let crease = last.cross(normal).normalize_or_zero();
                 travel = crease * travel.dot(crease);
@@ -198,20 +208,20 @@ impl<'a> Walk<'a> {
 
     /// A slope too steep to stand on is a wall to whoever would climb it.
     fn wall_normal(&self, normal: DVec3, is_climbing: bool) -> DVec3 {
-        let is_steep = (0.0..self.min_ground_y).contains(&normal.y);
-        if is_climbing && is_steep { normal.with_y(0.0).normalize_or(normal) } else { normal }
+        let is_steep = (0.0..self.min_rise).contains(&self.rise(normal));
+        if is_climbing && is_steep { self.level(normal).normalize_or(normal) } else { normal }
     }
 
     /// Drops onto ground that is at most `depth` below.
     fn settle(&self, position: &mut DVec3, depth: f64) -> Option<&'a Collider> {
-        let below = self.sweep(*position, DVec3::NEG_Y * (depth + SKIN))?;
-        let rest = *position - DVec3::Y * below.impact.distance;
+        let below = self.sweep(*position, -self.up * (depth + SKIN))?;
+        let rest = *position - self.up * below.impact.distance;
         // At the foot of a steep slope the capsule leans on the slope, with the ground beneath it.
         let beneath = || {
             let reach = -self.stride.solid.bounds.min.y + 3.0 * SKIN;
             self.near(self.bounds(rest).grown(3.0 * SKIN)).find(|collider| {
-                let hit = cast_ray(rest, DVec3::NEG_Y, reach, collider.shape(), pose_of(collider));
-                hit.is_some_and(|hit| hit.normal.y >= self.min_ground_y)
+                let hit = cast_ray(rest, -self.up, reach, collider.shape(), pose_of(collider));
+                hit.is_some_and(|hit| self.is_gentle(hit.normal))
             })
         };
         let ground = self.is_ground(&below).then_some(below.collider).or_else(beneath)?;
@@ -222,16 +232,16 @@ impl<'a> Walk<'a> {
     /// Whether a surface can be stood on. On an edge the capsule's own normal leans, however flat
     /// the top is, so the top is felt with a ray just behind the edge.
     fn is_ground(&self, Blocker { collider, impact }: &Blocker<'_>) -> bool {
-        let above = impact.point - impact.normal.with_y(0.0).normalize_or_zero() * SKIN + DVec3::Y * 5.0 * SKIN;
-        let top = || cast_ray(above, DVec3::NEG_Y, 10.0 * SKIN, collider.shape(), pose_of(collider));
-        let is_flat = |top: Impact| top.distance > 0.0 && top.normal.y >= self.min_ground_y;
-        impact.normal.y >= self.min_ground_y || (impact.normal.y > 0.0 && top().is_some_and(is_flat))
+        let above = impact.point - self.level(impact.normal).normalize_or_zero() * SKIN + self.up * 5.0 * SKIN;
+        let top = || cast_ray(above, -self.up, 10.0 * SKIN, collider.shape(), pose_of(collider));
+        let is_flat = |top: Impact| top.distance > 0.0 && self.is_gentle(top.normal);
+        self.is_gentle(impact.normal) || (self.rise(impact.normal) > 0.0 && top().is_some_and(is_flat))
     }
 
     /// The impulse that would bring a dynamic body and the character to the same speed.
     fn shove(&self, Blocker { collider, impact }: &Blocker<'_>, velocity: DVec3) -> Option<(EntityId, DVec3, DVec3)> {
         let body = self.region.rapier.bodies.get(collider.parent()?).filter(|body| body.is_dynamic())?;
-        let into = -impact.normal.with_y(0.0).try_normalize().filter(|_| impact.normal.y < self.min_ground_y)?;
+        let into = -self.level(impact.normal).try_normalize().filter(|_| !self.is_gentle(impact.normal))?;
         let closing = (velocity - body.velocity_at_point(impact.point)).dot(into);
         let kilograms = (self.stride.solid.kilograms().recip() + ease_of_pushing(body, impact.point, into)).recip();
         (closing > 0.0).then(|| (entity_of(collider), into * closing * kilograms, impact.point))
@@ -248,14 +258,33 @@ impl<'a> Walk<'a> {
         };
         let (shape, direction) = (&*self.stride.solid.shape, travel / reach);
         let blockers = self.near(self.bounds(from).swept(travel)).filter_map(|collider| {
-            let impact = cast_shape(shape, Pose::at(from), direction, options, collider.shape(), pose_of(collider))?;
+            let impact = cast_shape(shape, self.pose(from), direction, options, collider.shape(), pose_of(collider))?;
             (impact.normal.dot(direction) < -NEGLIGIBLE).then_some(Blocker { collider, impact })
         });
         blockers.min_by(|a, b| a.impact.distance.total_cmp(&b.impact.distance))
     }
 
     fn bounds(&self, position: DVec3) -> Extent {
-        Pose::at(position).place(self.stride.solid.bounds).grown(SKIN)
+        self.pose(position).place(self.stride.solid.bounds).grown(SKIN)
+    }
+
+    fn pose(&self, position: DVec3) -> Pose {
+        Pose { position, rotation: self.upright }
+    }
+
+    /// The upward part of a vector.
+    fn rise(&self, vector: DVec3) -> f64 {
+        vector.dot(self.up)
+    }
+
+    /// A vector without its upward part.
+    fn level(&self, vector: DVec3) -> DVec3 {
+        vector.reject_from_normalized(self.up)
+    }
+
+    /// Whether a surface with this normal is level enough to stand on.
+    fn is_gentle(&self, normal: DVec3) -> bool {
+        self.rise(normal) >= self.min_rise
     }
 
     /// What may block the character within `area`.

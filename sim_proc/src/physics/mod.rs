@@ -16,7 +16,7 @@ pub(crate) use index::Index;
 pub(crate) use joint::Link;
 pub use joint::{Joint, JointId, Motor};
 pub(crate) use lanes::Lanes;
-pub(crate) use motion::{Motion, Pose};
+pub(crate) use motion::{Motion, Pose, arc};
 pub(crate) use region::{BodyState, Moved, Obstacle, ObstacleKey, Region, Touch};
 pub(crate) use solid::Solid;
 

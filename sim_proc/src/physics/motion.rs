@@ -73,6 +73,12 @@ impl Motion {
     }
 }
 
+/// The least rotation that takes one unit direction to another. Every machine gives the same bits.
+pub(crate) fn arc(from: DVec3, to: DVec3) -> DQuat {
+    let halfway = (from + to).try_normalize().unwrap_or_else(|| from.any_orthonormal_vector());
+    DQuat::from_vec4(from.cross(halfway).extend(from.dot(halfway)))
+}
+
 pub(super) fn rapier_box(extent: Extent) -> Aabb {
     Aabb::new(extent.min, extent.max)
 }

@@ -13,7 +13,7 @@ use winit::keyboard::{KeyCode, PhysicalKey};
 use super::cell_map::CellMap;
 use super::hud::{self, Messages, Readings};
 use super::overlay::Overlay;
-use super::pilot::Pilot;
+use super::pilot::{Pilot, Visit};
 use super::screen::Screen;
 use super::{RenderArgs, input, messages, shortcuts};
 use crate::RenderError;
@@ -70,7 +70,7 @@ impl App {
             overlay: Overlay::new(&screen.gpu, &screen.window, screen.format),
             screen,
             seat: Seat::take(&args.name, (!args.spectate).then(|| args.player.clone())),
-            pilot: Pilot::default(),
+            pilot: Pilot::starting_at(args.visit.clone()),
             input: Input::default(),
             captured: false,
             chrome: Chrome::Help,
@@ -135,6 +135,9 @@ impl App {
         match (code, self.chrome) {
             (KeyCode::Tab, _) => self.pilot.toggle_free(),
             (KeyCode::Home, _) => self.pilot.go_home(),
+            (KeyCode::KeyN, _) => self.pilot.visit(Visit::NextSpace(1)),
+            (KeyCode::KeyB, _) => self.pilot.visit(Visit::NextSpace(-1)),
+            (KeyCode::KeyG, _) => self.pilot.toggle_follow(),
             (KeyCode::F2, _) => self.shows_cells ^= true,
             (KeyCode::F1, Chrome::Help) => self.chrome = Chrome::Status,
             (KeyCode::F1, Chrome::Status) => self.chrome = Chrome::Bare,
@@ -212,6 +215,7 @@ impl App {
         self.seat.catch_up();
         let player = self.seat.player();
         if let Some(moment) = self.stage.moment(now) {
+            self.pilot.consult(&moment, &self.seat);
             self.pilot.steer(&moment, player, &self.input, seconds);
             let focus = self.stage.renderer.focus(self.pilot.viewpoint, self.screen.size());
             self.seat.declare(View { cells: self.shows_cells, ..view(&focus, self.pilot.velocity) }, now);

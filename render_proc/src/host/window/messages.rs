@@ -56,6 +56,7 @@ pub fn help(seat: &Seat, pilot: &Pilot) -> Vec<(String, String)> {
     let mut own = Vec::new();
     if pilot.flying.is_some() {
         own.extend(FLY_HELP);
+        own.push(("G", if pilot.target().is_some() { "stop following" } else { "follow" }));
     } else if let Some(bindings) = &seat.bindings {
         rows = bindings.help();
         own.push(("Click, Esc", "take, free the mouse"));
@@ -64,6 +65,7 @@ pub fn help(seat: &Seat, pilot: &Pilot) -> Vec<(String, String)> {
         own.push(("Tab", if pilot.free { "stop flying" } else { "fly free" }));
     }
     own.extend(if seat.standing.replay.is_some() { &REPLAY_HELP[..] } else { &LIVE_HELP });
+    own.push(("N B", "next, previous space"));
     own.push(("F2", "map of cells"));
     own.push(("F1", "hide this"));
     rows.extend(own.into_iter().map(|(keys, meaning)| (keys.into(), meaning.into())));

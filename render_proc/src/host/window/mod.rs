@@ -11,6 +11,7 @@ mod overlay;
 mod pilot;
 mod screen;
 mod shortcuts;
+mod visit;
 
 use std::process::ExitCode;
 
@@ -38,11 +39,20 @@ pub struct RenderArgs {
     /// The player to join as
     #[arg(long, value_name = "NAME", default_value = DEFAULT_PLAYER, conflicts_with = "spectate")]
     pub player: String,
+    /// Start with the free camera at this space, or following this entity (a name, or '#42')
+    #[arg(long, value_name = "NAME")]
+    pub visit: Option<String>,
 }
 
 impl Default for RenderArgs {
     fn default() -> Self {
-        Self { name: WorldName::default(), spectate: false, quality: Vec::new(), player: DEFAULT_PLAYER.into() }
+        Self {
+            name: WorldName::default(),
+            spectate: false,
+            quality: Vec::new(),
+            player: DEFAULT_PLAYER.into(),
+            visit: None,
+        }
     }
 }
 

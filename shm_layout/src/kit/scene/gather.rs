@@ -52,6 +52,7 @@ impl Gatherer {
         moment.lights().for_each(|(light, back)| walk.light(light, back));
         walk.list.lights.sort_by(|a, b| a.position.length_squared().total_cmp(&b.position.length_squared()));
         walk.lines(moment);
+        super::orbits::add_orbits(moment.spaces, &walk.bearings, &mut walk.list.lines);
         DrawList { moving: &self.moving, ..walk.list }
     }
 }

@@ -16,12 +16,14 @@ mod gather;
 mod live;
 mod loader;
 mod motion;
+mod orbits;
 mod playback;
 mod snapshot;
 mod still;
 mod tree;
 mod viewpoint;
 mod volume;
+mod whereabouts;
 
 pub use art::{Backend, Blobs, Fault, Model, Part};
 pub use bearings::{Bearings, Corner};

@@ -91,10 +91,13 @@ impl Globe {
         let samples: Vec<_> = lattice(SIDE + 2, SIDE + 2).map(|vertex| self.sample(tile, vertex - 1)).collect();
         let points: Vec<_> = samples.iter().map(|&(up, sample)| up * self.radius_at(sample.height) - origin).collect();
         let (row, repeats) = (SIDE as usize + 2, (1 << tile.level.min(GRAINY_LEVEL)) as f32 / GRAIN_QUADS);
+        // Coarse tiles have lost their steepest slopes, and would look polished if the rest didn't stand in.
+        let emphasis = 1.0 + 0.5 * (self.step(tile.level) / MAP_STEP).log2().clamp(0.0, 6.0);
         let vertices = lattice(SIDE, SIDE).map(|vertex| {
             let at = (vertex.y as usize + 1) * row + vertex.x as usize + 1;
             let normal = (points[at + row] - points[at - row]).cross(points[at + 1] - points[at - 1]).normalize();
             let (up, sample) = samples[at];
+            let normal = (up + (normal - up) * emphasis).normalize();
             Vertex { position: points[at], up, normal, uv: vertex.as_vec2() * repeats, sample }
         });
         vertices.collect()
@@ -111,7 +114,7 @@ impl Globe {
             let stray = continents + sample.ruggedness * mountains;
             sea.is_none_or(|sea| sample.height + stray > sea).then_some(stray / 3.0)
         });
-        let colors = step / if step > MAP_STEP { 5.0 } else { 12.0 };
+        let colors = step / if step > MAP_STEP { 4.0 } else { 12.0 };
         self.sag(tile.level) + strays.reduce(f64::max).map_or(0.0, |shape| shape.max(colors))
     }
 

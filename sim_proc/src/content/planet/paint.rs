@@ -16,13 +16,13 @@ impl Globe {
         }
         let blend = |from: f64, to: f64, value: f64| smoothstep(from, to, value) as f32;
         let altitude = self.altitude_share(sample.height);
-        let varied = altitude + 0.13 * mottle;
+        let varied = altitude + 0.1 * mottle;
         // Deserts keep to the warm latitudes, where there are any cold ones.
         let chill = planet.ice.map_or(0.0, |_| 0.9 * direction.y * direction.y - 0.15);
-        let shore = planet.sea.map_or(0.0, |_| blend(0.004, 0.001, altitude * (1.0 + 0.5 * mottle)));
+        let shore = planet.sea.map_or(0.0, |_| blend(0.0012, 0.0004, altitude));
         let color = (colors.land.low)
             .lerp(colors.land.middle, blend(-0.1, 0.45, varied))
-            .lerp(colors.dry, blend(0.1, 0.6, climate - chill + 0.3 * mottle).max(shore))
+            .lerp(colors.dry, blend(0.1, 0.6, climate - chill + 0.4 * mottle).max(shore))
             .lerp(colors.land.high, blend(0.45, 0.8, varied))
             .lerp(colors.ice, self.iciness(direction, varied, mottle))
             .lerp(colors.land.steep, blend(0.9, 0.76, level + 0.02 * mottle));
@@ -41,7 +41,7 @@ impl Globe {
     fn altitude_share(&self, height: f64) -> f64 {
         let planet = self.planet();
         let lowest = planet.sea.unwrap_or(-0.3 * planet.continents.height);
-        (height - lowest) / (0.5 * planet.continents.height + 0.8 * planet.mountains.height).max(1.0)
+        (height - lowest) / (0.3 * planet.continents.height + 0.8 * planet.mountains.height).max(1.0)
     }
 
     /// From −1 to 1, over regions as large as the continents.

@@ -1,7 +1,7 @@
 //! A planet's heights: octaves of simplex noise in three dimensions, so that no edge of the cube and
 //! neither pole shows. The arithmetic is of the kind that every machine rounds alike.
 
-use glam::DVec3;
+use glam::{DMat3, DQuat, DVec3, DVec4};
 
 use super::{Planet, Relief};
 use crate::content::random::Dice;
@@ -25,6 +25,10 @@ const FOOT: f64 = 0.35;
 const PLAINS: f64 = 0.07;
 /// The share of the continents' height over which mountains rise from the coast.
 const COAST: f64 = 0.2;
+/// The share of the continents' height that is kept above a sea.
+const LOWLANDS: f64 = 0.35;
+/// How far each ridged octave bends those after it, in its own wavelengths.
+const BEND: f64 = 0.08;
 /// An octave is no steeper than this many heights in a wavelength.
 const OCTAVE_SLOPE: f64 = 6.0;
 
@@ -33,6 +37,19 @@ struct Octave {
     seed: u64,
     height: f64,
     wavelength: f64,
+    /// Each has its own, or their lattices would line up and show.
+    turn: DMat3,
+}
+
+impl Octave {
+    fn new(dice: &mut Dice, height: f64, wavelength: f64) -> Self {
+        let turn = DVec4::from([(); 4].map(|()| dice.between([-1.0, 1.0]))).normalize_or(DVec4::W);
+        Self { seed: dice.bits(), height, wavelength, turn: DMat3::from_quat(DQuat::from_vec4(turn)) }
+    }
+
+    fn at(&self, point: DVec3) -> f64 {
+        simplex(self.seed, self.turn * point, self.wavelength)
+    }
 }
 
 /// The land at one place.
@@ -49,11 +66,10 @@ pub(super) struct Sample {
 #[derive(Clone, Debug)]
 pub(super) struct Heights {
     radius: f64,
-    seed: u64,
     continents: Vec<Octave>,
     mountains: Vec<Octave>,
-    /// Metres across a region of mountains.
-    range_width: f64,
+    /// Mountains rise in chains, where the sum of these is near zero.
+    chains: [Octave; 2],
     /// The heights of the continents between which mountains rise from the sea.
     coast: Option<[f64; 2]>,
     mountain_height: f64,
@@ -71,7 +87,7 @@ impl Heights {
             std::iter::successors(Some((relief.height * FIRST_OCTAVE, relief.wavelength)), halved)
                 .take(MAX_OCTAVES[layer])
                 .take_while(|&(height, wavelength)| height > 0.0 && wavelength >= SAMPLES_PER_WAVE * planet.spacing)
-                .map(|(height, wavelength)| Octave { seed: dice.bits(), height, wavelength })
+                .map(|(height, wavelength)| Octave::new(&mut dice, height, wavelength))
                 .collect()
         };
         let (continents, mountains) = (octaves(0, planet.continents), octaves(1, planet.mountains));
@@ -83,10 +99,11 @@ impl Heights {
         let coast = planet.sea.filter(|_| rise > 0.0).map(|sea| [sea, sea + rise]);
         // Mountains that rise from a coast magnify the slope of the continent under them.
         let magnified = 1.0 + coast.map_or(0.0, |_| FOOT * mountain_height / rise);
+        let mut dice = Dice::at(planet.seed, 2, 0);
+        let apart = (planet.continents.wavelength / 2.5).max(10.0 * planet.mountains.wavelength);
         Self {
             radius: planet.radius,
-            seed: planet.seed,
-            range_width: (planet.continents.wavelength / 5.0).max(4.0 * planet.mountains.wavelength),
+            chains: [(0.8, 1.0), (0.35, 0.3)].map(|(height, share)| Octave::new(&mut dice, height, share * apart)),
             peak: FOOT * mountain_height + continents.iter().chain(&mountains).map(|octave| octave.height).sum::<f64>(),
             steepness: magnified * slope(&continents) + FOLD * slope(&mountains),
             continents,
@@ -101,20 +118,23 @@ impl Heights {
         let (point, finest) = (direction * self.radius, SAMPLES_PER_WAVE * step);
         let (mut base, mut mottle) = (0.0, 0.0);
         for octave in self.continents.iter().take_while(|octave| octave.wavelength >= finest) {
-            let noise = simplex(octave.seed, point, octave.wavelength);
-            (base, mottle) = (base + octave.height * noise, mottle + 0.2 * noise);
+            let noise = octave.at(point);
+            (base, mottle) = (base + octave.height * noise, mottle + 0.25 * noise);
         }
         let inland = self.coast.map_or(1.0, |[shore, upland]| smoothstep(shore, upland, base));
-        let range = smoothstep(-0.35, 0.45, simplex(self.seed, point, self.range_width));
+        let base = self.coast.map_or(base, |[shore, _]| base.min(shore + LOWLANDS * (base - shore)));
+        let chain: f64 = self.chains.iter().map(|octave| octave.height * octave.at(point)).sum();
+        let range = smoothstep(0.3, 0.0, chain.abs());
         let share = PLAINS + (1.0 - PLAINS) * inland * range;
 
-        let (mut ridges, mut weight) = (FOOT * self.mountain_height, 1.0);
+        let (mut ridges, mut weight, mut point) = (FOOT * self.mountain_height, 1.0, point);
         for (index, octave) in self.mountains.iter().take_while(|octave| octave.wavelength >= finest).enumerate() {
-            let mut noise = simplex(octave.seed, point, octave.wavelength);
+            let mut noise = octave.at(point);
             if index < RIDGED_OCTAVES {
+                point += octave.turn.x_axis * (BEND * octave.wavelength * noise);
                 noise = FOLD * (MEAN_MAGNITUDE - noise.abs());
             }
-            (ridges, mottle) = (ridges + weight * octave.height * noise, mottle + 0.3 * noise);
+            (ridges, mottle) = (ridges + weight * octave.height * noise, mottle + (0.12 + 0.2 * share) * noise);
             // Valleys are smooth and tops are rough.
             weight = (0.25 + ridges / self.mountain_height).clamp(0.25, 1.0);
         }

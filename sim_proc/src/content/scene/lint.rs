@@ -14,6 +14,7 @@ pub(super) fn oddities(scene: &Scene) -> Vec<Invalid> {
     if scene.placements.is_empty()
         && scene.scatters.is_empty()
         && scene.terrain.is_none()
+        && scene.planet.is_none()
         && scene.templates.is_empty()
         && scene.player.is_none()
     {

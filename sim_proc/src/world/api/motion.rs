@@ -104,10 +104,7 @@ impl World {
     pub fn steer(&mut self, id: EntityId, steering: Steering) -> Result<(), WorldError> {
         check_vector("the velocity", steering.velocity, MAX_SPEED)?;
         self.stir(id, &[Body::Character], "be steered", |entity, _| {
-            entity
-                .walker
-                .get_or_insert_default()
-                .steer(Steering { velocity: steering.velocity.with_y(0.0), ..steering });
+            entity.walker.get_or_insert_default().steer(steering);
         })
     }
 

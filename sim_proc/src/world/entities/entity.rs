@@ -50,7 +50,7 @@ pub(crate) struct Entity<K = Arc<Kind>> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Steering {
-    /// The level velocity that it wants, in metres a second.
+    /// The velocity that it wants, in metres a second. Only the level part counts.
     pub velocity: DVec3,
     /// Whether to jump, if it is on the ground. This alone lasts one tick.
     pub jump: bool,

@@ -1,20 +1,26 @@
 //! Steps the regions, and reads back what they did.
 
-use farfield_shm::coords::rotation_from_ypr;
-use farfield_shm::coords::yaw_pitch_of;
 use farfield_shm::wire::EntityId;
-use glam::DVec3;
+use glam::{DMat3, DQuat, DVec3};
 use rayon::prelude::*;
 
 use super::RegionId;
 use crate::content::Body;
 use crate::limits::{MAX_COORDINATE, MAX_FALL};
-use crate::physics::{Arrival, Motion, Moved, Stride, Touch};
+use crate::physics::{Arrival, Motion, Moved, Stride, Touch, arc};
 use crate::world::touching::{Pair, pair};
 use crate::world::{Event, Halt, World};
 
 /// How quickly a character turns to face the way that it is steered, per second.
 const TURN_RATE: f64 = 14.0;
+
+/// Metres a second squared of weight below which nothing says which way is up.
+const WEIGHTLESS: f64 = 0.01;
+
+/// Which way is up for whoever feels `gravity`, if they feel enough of it.
+pub(in crate::world) fn up_against(gravity: DVec3) -> Option<DVec3> {
+    (gravity.length() >= WEIGHTLESS).then(|| -gravity.normalize())
+}
 
 impl World {
     /// One tick of physics.
@@ -120,11 +126,14 @@ impl World {
     fn stride_of(&self, id: EntityId) -> Option<(RegionId, Stride<'_>)> {
         let resident = self.live.resident(id)?;
         let (entity, walker) = (&resident.entity, resident.entity.walker.as_ref()?);
+        let gravity = self.settings().gravity;
         let stride = Stride {
             id,
             solid: resident.solid.as_ref()?,
             gait: entity.kind.blueprint.gait,
             position: entity.position(),
+            up: up_against(gravity).unwrap_or_else(|| (entity.pose().rotation * DVec3::Y).normalize()),
+            gravity,
             velocity: entity.motion.velocity,
             footing: walker.footing,
             wish: walker.steering.velocity,
@@ -140,8 +149,12 @@ impl World {
             motion.pose.position = arrival.position;
             let walker = entity.walker.get_or_insert_default();
             (walker.footing, walker.steering.jump) = (arrival.footing, false);
-            if walker.steering.velocity != DVec3::ZERO {
-                let facing = rotation_from_ypr(yaw_pitch_of(walker.steering.velocity).0, 0.0, 0.0);
+            let (up, leaning) = (arrival.up, motion.pose.rotation * DVec3::Y);
+            if leaning.distance_squared(up) > 1e-20 {
+                motion.pose.rotation = (arc(leaning.normalize(), up) * motion.pose.rotation).normalize();
+            }
+            if let Some(right) = walker.steering.velocity.cross(up).try_normalize() {
+                let facing = DQuat::from_mat3(&DMat3::from_cols(right, up, right.cross(up)));
                 motion.pose.rotation = motion.pose.rotation.lerp(facing, turn);
             }
             motion

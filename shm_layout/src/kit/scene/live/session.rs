@@ -8,7 +8,7 @@ use crossbeam::channel::{Receiver, RecvTimeoutError, Sender, bounded};
 use super::feed::lock;
 use crate::endpoint::{ControlClient, ControlError};
 use crate::limits::MAX_QUEUED_COMMANDS;
-use crate::wire::control::{Command, Inspection, Joined, Message, Reply};
+use crate::wire::control::{Command, EntityState, Inspection, Joined, Message, Reply};
 use crate::{Manifest, WorldName};
 
 /// How often to look for a world, and to see whether it has hung up.
@@ -29,6 +29,8 @@ pub struct Standing {
     pub joined: Option<Arc<Joined>>,
     /// The first and last tick, in a replay.
     pub replay: Option<[u64; 2]>,
+    /// The answer to the last `get` that was posted.
+    pub entity: Option<Arc<EntityState>>,
     refusal: Option<(String, Instant)>,
 }
 
@@ -103,8 +105,14 @@ impl Worker {
                 Err(RecvTimeoutError::Disconnected) => return Ok(()),
             }
             while let Some(message) = client.receive(Duration::ZERO)? {
-                if let Message::Reply(Reply { outcome: Err(refusal), .. }) = message {
-                    self.refused(refusal.message);
+                match message {
+                    Message::Reply(Reply { outcome: Err(refusal), .. }) => self.refused(refusal.message),
+                    Message::Reply(Reply { outcome: Ok(result), .. }) => {
+                        if let Ok(entity) = serde_json::from_value::<EntityState>(result) {
+                            lock(&self.standing).entity = Some(entity.into());
+                        }
+                    }
+                    _ => {}
                 }
             }
         }

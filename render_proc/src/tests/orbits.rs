@@ -1,0 +1,65 @@
+//! Orbits as lines.
+
+use farfield_shm::coords::{Cell, CellSize, SpaceId, WorldPosition};
+use farfield_shm::kit::scene::{Focus, Gatherer, Pace, Sight, Viewpoint, Volume};
+use farfield_shm::wire::{Camera, Space, SpaceMotion};
+use glam::{DVec3, dvec3};
+
+use super::fixtures::{World, camera};
+use super::ledger::Ledger;
+
+const GM: f64 = 4e14;
+/// Where the satellite is, at the lowest point of its orbit.
+const PERIAPSIS: DVec3 = dvec3(7e6, 0.0, 0.0);
+
+/// The lines that are seen from `eye`, of an orbit about a planet at 1e20 m, measured from that planet.
+fn lines(eccentricity: f64, eye: DVec3) -> Vec<[DVec3; 2]> {
+    let (size, mut world) = (CellSize::default(), World::of(&[]));
+    let (planet, cell) = (SpaceId(1), size.cell_of(WorldPosition(PERIAPSIS)));
+    let satellite = Space {
+        id: SpaceId(2),
+        parent: planet,
+        primary: planet,
+        cell,
+        offset: PERIAPSIS - size.corner(cell).0,
+        velocity: DVec3::NEG_Z * (GM * (1.0 + eccentricity) / PERIAPSIS.x).sqrt(),
+        orbit_gm: GM,
+        motion: SpaceMotion::ORBIT,
+        ..Space::default()
+    };
+    let far = Cell([390_625_000_000_000_000, 0, 0]);
+    world.spaces = vec![Space { id: planet, cell: far, gm: GM, planet_radius: 6e6, ..Space::default() }, satellite];
+
+    let viewpoint = Viewpoint::of(&Camera { space: planet, ..camera(eye, 0.0, 0.0) }, size);
+    let (mut ledger, mut gatherer) = (Ledger::new(Pace::Thorough), Gatherer::default());
+    ledger.receive(&world, viewpoint, 0.0).unwrap();
+    let volumes = &[Volume::of(viewpoint.clip_from_eye([64; 2]))];
+    let sight = Sight { focus: Focus::new(viewpoint, [64; 2], None), volumes, now: 0.0 };
+    let list = gatherer.gather(&ledger.playback.as_mut().unwrap().moment(0.0), &sight);
+    // The last four mark the body.
+    let curve = list.lines.iter().take(list.lines.len().saturating_sub(4));
+    curve.map(|line| line.ends.map(|end| eye + end.as_dvec3())).collect()
+}
+
+#[test]
+fn an_orbit_is_one_unbroken_line_from_its_body_round_to_it_and_smooth_from_near_and_far() {
+    for eye in [dvec3(0.0, 5e7, 2e7), PERIAPSIS + dvec3(0.0, 2e3, -3e4)] {
+        let lines = lines(0.6, eye);
+        assert!((48..600).contains(&lines.len()), "{}", lines.len());
+        assert!(lines.windows(2).all(|pair| pair[0][1] == pair[1][0]));
+        assert!([lines[0][0], lines[lines.len() - 1][1]].iter().all(|end| end.distance(PERIAPSIS) < 10.0));
+        // On an ellipse, the distances to the two foci add up to its long axis: 35,000 km.
+        for middle in lines.iter().map(|[from, to]| from.midpoint(*to)) {
+            let stray = (middle.length() + middle.distance(DVec3::X * -2.1e7) - 3.5e7) / 2.0;
+            assert!(stray.abs() < 5e-4 * middle.distance(eye), "{stray} m at {middle}");
+        }
+    }
+}
+
+#[test]
+fn an_escape_is_drawn_as_one_branch_and_nothing_is_drawn_from_the_ground() {
+    let escape = lines(2.0, DVec3::Y * 5e7);
+    let farthest = escape.as_flattened().iter().map(|end| end.length()).fold(0.0, f64::max);
+    assert!((1.3e8..1.41e8).contains(&farthest) && escape.as_flattened().iter().all(|end| end.x < 7.001e6));
+    assert!(lines(0.6, DVec3::Y * 6.001e6).is_empty());
+}
