@@ -1,21 +1,17 @@
 //! What keeping history costs a world of touching bodies, and how long recovery from a kill takes.
-//!
-//! The simulations are real processes: this program, started again with a simulation's arguments.
 
 #[expect(dead_code, reason = "these contenders time themselves")]
 mod measure;
+mod stacks;
 
 use std::path::Path;
-use std::process::{Child, Command, ExitCode, Stdio};
+use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use farfield_shm::endpoint::ControlClient;
+use farfield_shm::WorldName;
 use farfield_shm::wire::control::{self, Inspection};
-use farfield_shm::{Manifest, RUNTIME_DIR_VARIABLE, WorldName};
 use serde_json::Value;
-
-const BE_THE_SIMULATION: &str = "FARFIELD_BENCH_SIMULATION";
-const DEADLINE: Duration = Duration::from_secs(120);
+use stacks::{BE_THE_SIMULATION, DEADLINE, connect, median, stack, start};
 
 fn main() -> ExitCode {
     if std::env::var_os(BE_THE_SIMULATION).is_some() {
@@ -49,25 +45,6 @@ fn main() -> ExitCode {
     ExitCode::SUCCESS
 }
 
-/// Stacks of five boxes that never sleep.
-fn stack(side: u32) -> String {
-    format!(
-        "[[entity]]\nshape = {{ box = [200, 2, 200] }}\nposition = [4e7, -1, 0]\n\
-         [[entity]]\nshape = {{ box = [1, 1, 1] }}\nposition = [4e7, 0.5, 0]\nbody = 'dynamic'\ncan_sleep = false\n\
-         repeat = {{ count = [{side}, 5, {side}], step = [1.25, 1, 1.25] }}"
-    )
-}
-
-fn start(folder: &Path, flags: &str) -> Child {
-    let mut command = Command::new(std::env::current_exe().expect("this program"));
-    command
-        .env(BE_THE_SIMULATION, "1")
-        .env(RUNTIME_DIR_VARIABLE, folder)
-        .env("FARFIELD_LOG", "warn")
-        .current_dir(folder);
-    command.arg("stack.toml").args(flags.split_whitespace()).stdout(Stdio::piped()).spawn().expect("a simulation")
-}
-
 fn run(folder: &Path, ticks: u32, flags: &str) -> Value {
     let output = start(folder, &format!("--unpaced --json --ticks {ticks} {flags}")).wait_with_output();
     serde_json::from_slice(&output.expect("its output").stdout).expect("its summary")
@@ -95,19 +72,5 @@ fn recover(folder: &Path, save: &str) -> Duration {
 }
 
 fn inspect(folder: &Path) -> Inspection {
-    let (name, started) = (WorldName::default().under(folder), Instant::now());
-    let connect = || ControlClient::connect(Manifest::read(&name).ok()?.socket_path(), "benchmark", DEADLINE).ok();
-    loop {
-        match connect() {
-            Some(mut client) => return client.call(control::Command::Inspect).expect("its state"),
-            None => std::thread::sleep(Duration::from_millis(1)),
-        }
-        assert!(started.elapsed() < DEADLINE, "the simulation didn't start");
-    }
-}
-
-fn median(samples: impl Iterator<Item = f64>) -> f64 {
-    let mut samples: Vec<f64> = samples.collect();
-    samples.sort_by(f64::total_cmp);
-    samples[samples.len() / 2]
+    connect(folder).call(control::Command::Inspect).expect("its state")
 }

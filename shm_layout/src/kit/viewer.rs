@@ -85,7 +85,7 @@ impl Viewer {
     /// Sleeps for up to `timeout` until there is something new to draw, and says whether there is: a
     /// packet with its blobs, or more detail. A zero timeout polls.
     pub fn wait(&mut self, timeout: Duration) -> bool {
-        self.send_input();
+        self.speak();
         self.feed.wait(timeout)
     }
 
@@ -181,10 +181,12 @@ impl Viewer {
         self.seat.standing.refusal()
     }
 
-    fn send_input(&mut self) {
+    /// Tells the simulation of input and progress.
+    fn speak(&mut self) {
         let now = self.feed.now();
         let seconds = (now - std::mem::replace(&mut self.played_at, now)).min(MAX_TURN_SECONDS);
         self.seat.catch_up();
+        self.seat.report(self.feed.standing().progress, now);
         self.seat.play(&self.input, seconds);
         self.input.settle();
     }

@@ -213,6 +213,7 @@ impl App {
         let now = self.stage.catch_up();
         let seconds = (now - std::mem::replace(&mut self.updated_at, now)).min(MAX_TURN_SECONDS);
         self.seat.catch_up();
+        self.seat.report(self.stage.feed.standing().progress, now);
         let player = self.seat.player();
         if let Some(moment) = self.stage.moment(now) {
             self.pilot.consult(&moment, &self.seat);

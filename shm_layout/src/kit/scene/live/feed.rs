@@ -9,9 +9,9 @@ use glam::DVec3;
 
 use crate::kit::scene::{Backend, Blobs, Fault, Focus, Loader, Pace, Playback, Snapshot, Viewpoint};
 use crate::limits::MAX_QUEUED_PACKETS;
-use crate::wire::control::View;
-use crate::wire::{BlobId, Packet, PlayerId};
-use crate::{BlobError, BlobStore, Link, Reader, WorldName};
+use crate::wire::control::{Progress, View};
+use crate::wire::{BlobId, Packet, PacketInfo, PlayerId};
+use crate::{BlobError, BlobStore, Link, Reader, ReaderStats, WorldName};
 
 /// How long each snapshot may spend on detail that the picture can do without.
 const DETAIL_BUDGET: Duration = Duration::from_millis(6);
@@ -82,6 +82,8 @@ pub struct Standing {
     pub link: Link,
     /// Whether the newest packet is held back for want of a blob.
     pub starved: bool,
+    /// How far its reading has come, for [`Seat::report`](super::Seat::report).
+    pub progress: Progress,
 }
 
 struct Shared<B: Backend> {
@@ -118,7 +120,7 @@ impl<B: Backend> Feed<B> {
             arrivals: ArrayQueue::new(MAX_QUEUED_PACKETS),
             bell: ring,
             demand: Mutex::new(demand),
-            standing: Mutex::new(Standing { link: Link::Waiting, starved: false }),
+            standing: Mutex::new(Standing { link: Link::Waiting, starved: false, progress: Progress::default() }),
         });
         let (name, weak) = (name.clone(), Arc::downgrade(&shared));
         let thread = std::thread::spawn(move || run(&name, Loader::new(backend, Pace::Gradual(DETAIL_BUDGET)), &weak));
@@ -196,7 +198,10 @@ fn run<B: Backend>(name: &WorldName, mut loader: Loader<B>, shared: &Weak<Shared
             shared.arrivals.force_push(Arrival { snapshot, raw: raw.clone(), at, publisher });
             let _ = shared.bell.try_send(());
         }
-        *lock(&shared.standing) = Standing { link: reader.link().clone(), starved };
+        let (info, ReaderStats { read, skipped, .. }) = (reader.packet().map(|packet| packet.info), reader.stats());
+        let PacketInfo { timeline, tick, .. } = info.unwrap_or_default();
+        let progress = Progress { timeline, tick, read, skipped };
+        *lock(&shared.standing) = Standing { link: reader.link().clone(), starved, progress };
         std::thread::sleep(TURN.saturating_sub(began.elapsed()));
     }
 }

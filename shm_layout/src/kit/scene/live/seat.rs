@@ -5,10 +5,12 @@ use super::input::Input;
 use super::session::{Session, Standing};
 use crate::WorldName;
 use crate::wire::PlayerId;
-use crate::wire::control::{Action, Command, View};
+use crate::wire::control::{Action, Command, Progress, View};
 
 /// The least time between two declarations of the view.
 const VIEW_SECONDS: f64 = 0.1;
+/// The time between two reports of progress.
+const REPORT_SECONDS: f64 = 0.5;
 
 pub struct Seat {
     pub session: Session,
@@ -16,13 +18,14 @@ pub struct Seat {
     /// Absent for a spectator.
     pub bindings: Option<Bindings>,
     declared: Option<(View, f64)>,
+    reported_at: f64,
 }
 
 impl Seat {
     /// Joins as `player`, or only watches.
     pub fn take(name: &WorldName, player: Option<String>) -> Self {
         let session = Session::start(name, player);
-        Self { session, standing: Standing::default(), bindings: None, declared: None }
+        Self { session, standing: Standing::default(), bindings: None, declared: None, reported_at: 0.0 }
     }
 
     pub fn player(&self) -> PlayerId {
@@ -45,6 +48,13 @@ impl Seat {
         let mut told = bindings.clone();
         if told.change(input, seconds).is_none_or(|change| self.session.post(Action::Input(change))) {
             *bindings = told;
+        }
+    }
+
+    /// Tells the simulation now and then how far the reading has come, so that `inspect` can show it.
+    pub fn report(&mut self, progress: Progress, now: f64) {
+        if now - self.reported_at >= REPORT_SECONDS && self.session.post(Command::Progress(progress)) {
+            self.reported_at = now;
         }
     }
 

@@ -1,0 +1,142 @@
+//! What eight local readers, one of them stopped, add to the CPU time of a tick.
+//!
+//! Three copies of one world take turns at running in real time: one unread, one with readers that copy
+//! every packet, and one with the kit's viewers, which also connect and make a frame of each. The time is
+//! that of all the simulation's threads, as Linux's scheduler counts it.
+
+#[expect(dead_code, reason = "these contenders are timed by the kernel")]
+mod measure;
+mod stacks;
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, ExitCode, Stdio};
+use std::time::Duration;
+
+use farfield_shm::endpoint::ControlClient;
+use farfield_shm::kit::{Settings, Viewer};
+use farfield_shm::wire::control;
+use farfield_shm::{Link, RUNTIME_DIR_VARIABLE, Reader, WorldName};
+use stacks::{BE_THE_SIMULATION, DEADLINE, connect, median, stack, start};
+use tempfile::TempDir;
+
+const BE_A_READER: &str = "FARFIELD_BENCH_READER";
+const READERS: usize = 8;
+const POLL: Duration = Duration::from_millis(100);
+
+fn main() -> ExitCode {
+    if std::env::var_os(BE_THE_SIMULATION).is_some() {
+        return farfield_sim::main::<()>();
+    } else if let Ok(kind) = std::env::var(BE_A_READER) {
+        println!("{}", if kind == "viewers" { view() } else { read() });
+        return ExitCode::SUCCESS;
+    }
+    let (side, turns, slice) = if measure::is_full_run() { (14, 25, 500) } else { (2, 1, 100) };
+    let mut worlds = ["nobody", "readers", "viewers"].map(|kind| World::start(kind, side));
+    let turn = |_| worlds.each_mut().map(|world| world.run_for(Duration::from_millis(slice)));
+    let times: Vec<[f64; 3]> = (0..turns).map(turn).collect();
+
+    let rows = worlds.into_iter().enumerate().map(|(index, world)| {
+        let ms = median(times.iter().map(|turn| turn[index] * 1e3));
+        let ratio = median(times.iter().map(|turn| turn[index] / turn[0]));
+        [world.kind.into(), format!("{ms:.3}"), format!("{ratio:.3}"), world.finish()]
+    });
+    println!("{} touching bodies, and {READERS} readers of which one is stopped", side * side * 5);
+    measure::print_table(["Read by", "CPU ms a tick", "Ratio", "Fewest read / ticks"], &rows.collect::<Vec<_>>());
+    ExitCode::SUCCESS
+}
+
+/// Says when it has its first packet, and counts those that follow until the world ends.
+fn read() -> u64 {
+    let mut reader = Reader::new(&WorldName::default());
+    reader.wait(DEADLINE).expect("a first packet");
+    println!();
+    while reader.wait(POLL).is_some() || *reader.link() != Link::Waiting {}
+    reader.stats().read - 1
+}
+
+/// The same, for frames.
+fn view() -> u64 {
+    let (mut viewer, mut frames) = (Viewer::attach(&WorldName::default(), Settings::default()), 0);
+    assert!(viewer.wait(DEADLINE) && viewer.frame(None, [1280, 720]).is_some_and(|frame| !frame.draws.is_empty()));
+    println!();
+    loop {
+        if viewer.wait(POLL) {
+            frames += u64::from(viewer.frame(None, [1280, 720]).is_some());
+        } else if viewer.link() == Link::Waiting {
+            return frames;
+        }
+    }
+}
+
+/// Killed when dropped, so a stopped one is never left behind.
+struct Process(Child);
+
+impl Process {
+    fn next_line(&mut self) -> String {
+        let output = BufReader::with_capacity(1, self.0.stdout.as_mut().expect("its output"));
+        output.lines().next().expect("a line").expect("text")
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+struct World {
+    kind: &'static str,
+    simulation: Process,
+    control: ControlClient,
+    /// The first is stopped.
+    readers: Vec<Process>,
+    _folder: TempDir,
+}
+
+impl World {
+    fn start(kind: &'static str, side: u32) -> Self {
+        let folder = tempfile::tempdir().expect("a temporary folder");
+        std::fs::write(folder.path().join("stack.toml"), stack(side)).expect("room for a scene");
+        let (simulation, control) = (Process(start(folder.path(), "--paused --threads 1")), connect(folder.path()));
+        let mut command = Command::new(std::env::current_exe().expect("this program"));
+        command.env(BE_A_READER, kind).env(RUNTIME_DIR_VARIABLE, folder.path()).stdout(Stdio::piped());
+        let count = if kind == "nobody" { 0 } else { READERS };
+        let mut readers: Vec<_> = (0..count).map(|_| Process(command.spawn().expect("a reader"))).collect();
+        readers.iter_mut().for_each(|reader| drop(reader.next_line()));
+        if let Some(Process(first)) = readers.first() {
+            let stopped = Command::new("sh").args(["-c", &format!("kill -s STOP {}", first.id())]).status();
+            assert!(stopped.expect("a shell").success());
+        }
+        Self { kind, simulation, control, readers, _folder: folder }
+    }
+
+    /// The CPU seconds of a tick, over at least one.
+    fn run_for(&mut self, slice: Duration) -> f64 {
+        let (before, first) = (self.cpu_seconds(), self.ask(control::Command::Resume));
+        std::thread::sleep(slice);
+        let last = self.ask(control::Command::Step(control::Step::default()));
+        (self.cpu_seconds() - before) / (last - first) as f64
+    }
+
+    /// Gives the tick of the reply.
+    fn ask(&mut self, command: control::Command) -> u64 {
+        self.control.request(command).expect("a reply").tick
+    }
+
+    fn cpu_seconds(&self) -> f64 {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", self.simulation.0.id())).expect("its threads");
+        let counts =
+            threads.flatten().filter_map(|thread| std::fs::read_to_string(thread.path().join("schedstat")).ok());
+        counts.filter_map(|text| text.split(' ').next()?.parse::<f64>().ok()).sum::<f64>() / 1e9
+    }
+
+    /// Ends the world, and says how much of it the running readers took.
+    fn finish(mut self) -> String {
+        let ticks = self.ask(control::Command::Stop);
+        assert!(self.simulation.0.wait().expect("its end").success());
+        let counts = self.readers.iter_mut().skip(1).map(|reader| reader.next_line().parse::<u64>().expect("a count"));
+        let Some(fewest) = counts.min() else { return "-".into() };
+        assert!(fewest > 0, "the stopped reader held another up");
+        format!("{fewest} / {ticks}")
+    }
+}
