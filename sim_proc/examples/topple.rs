@@ -225,7 +225,7 @@ fn set_off(world: &mut World, id: EntityId) -> Outcome {
     let keg = world.entity(id).filter(|entity| entity.data() == Some(Piece::Keg));
     let Some(centre) = keg.map(EntityView::position) else { return Ok(()) };
     world.remove(id)?;
-    for near in world.entities_in(Extent::around(centre, BLAST_RADIUS)) {
+    for near in world.entities_in(SpaceId::ROOT, Extent::around(centre, BLAST_RADIUS)) {
         let Some(body) = world.entity(near).filter(|body| body.blueprint().body == Body::Dynamic) else { continue };
         let (away, is_plain) = (body.position() - centre, body.data() == Some(Piece::Plain));
         let strength = 260.0 * (1.0 - away.length() / (2.0 * BLAST_RADIUS)).max(0.0);
@@ -244,7 +244,7 @@ fn draw_arc(world: &mut World, mut point: DVec3, mut velocity: DVec3) -> Outcome
     for _ in 0..60 {
         let leg = (velocity + gain / 2.0) * STEP;
         let hit = world.cast_ray(Ray::new(point, leg, leg.length()))?;
-        world.draw_line(point, hit.map_or(point + leg, |hit| hit.point), Vec3::new(3.0, 2.4, 0.6))?;
+        world.draw_line(SpaceId::ROOT, point, hit.map_or(point + leg, |hit| hit.point), Vec3::new(3.0, 2.4, 0.6))?;
         if hit.is_some() {
             break;
         }

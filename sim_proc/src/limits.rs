@@ -101,6 +101,18 @@ pub const MAX_LOOK_AHEAD: f64 = 2048.0;
 /// aside.
 pub const MAX_FALL: f64 = 100_000.0;
 
+// Spaces.
+
+/// The mass of a space, in m³/s²: about ten thousand galaxies.
+pub const MAX_GM: f64 = 1e36;
+/// Metres to the bounds of a space that has neither a mass nor contents that need more.
+pub const DEFAULT_SPACE_RADIUS: f64 = 10_000.0;
+/// Seconds that spaces move for in a simulated second.
+pub const WARP_RANGE: std::ops::RangeInclusive<f64> = 0.0..=1e10;
+/// Pulls of one space on another that a tick works out: about ten years of the solar system. The warp
+/// is lowered to what that keeps up with.
+pub const MAX_GRAVITY_PAIRS_PER_TICK: u64 = 30_000_000;
+
 // Streaming.
 
 /// Bytes of a memory budget.

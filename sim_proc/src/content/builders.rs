@@ -4,7 +4,7 @@ use farfield_shm::coords::{rotation_from_ypr, yaw_pitch_of};
 use farfield_shm::wire::BlobId;
 use glam::{DQuat, DVec3, Vec3};
 
-use super::{Blueprint, Body, Collider, Gait, Light, LightKind, Shape, Spawn};
+use super::{Blueprint, Body, Collider, Gait, Light, LightKind, Shape, SpaceRef, Spawn};
 
 impl From<Blueprint> for Spawn {
     fn from(blueprint: Blueprint) -> Self {
@@ -97,6 +97,8 @@ impl Spawn {
     setters! {
         /// Gives it a name that no other entity has.
         fn named(name: impl Into<String>) { name = Some(name.into()) }
+        /// Puts it in a space other than the root.
+        fn in_space(space: impl Into<SpaceRef>) { space = space.into() }
         /// Places it, in metres.
         fn at(position: impl Into<DVec3>) { position = position.into() }
         /// Turns it by a unit quaternion.

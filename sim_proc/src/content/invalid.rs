@@ -31,6 +31,11 @@ impl Invalid {
         self
     }
 
+    /// The same fault, saying which space has it.
+    pub(super) fn of_space(self, name: &str) -> Self {
+        if name.is_empty() { self } else { Self { problem: format!("of \"{name:.64}\" {}", self.problem), ..self } }
+    }
+
     /// The key and its problem.
     pub(super) fn statement(&self) -> String {
         match self.key.as_str() {

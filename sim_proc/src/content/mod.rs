@@ -15,6 +15,7 @@ mod rules;
 mod scatter;
 mod scene;
 mod source;
+mod space;
 mod spawn;
 mod terrain;
 
@@ -29,5 +30,7 @@ pub use planet::{Globe, Planet, PlanetColors, Relief, TileMesh};
 pub use scatter::{Scatter, Scattered};
 pub use scene::{Placement, Repeat, Report, Scene, SceneCamera, Settings, Sun, check};
 pub use source::SceneError;
+pub(crate) use space::primary_among;
+pub use space::{Elements, Movement, ROOT_SPACE, SpaceRef, SpaceSpec};
 pub use spawn::Spawn;
 pub use terrain::{Flat, Ground, HeightMap, Heights, Noise, Palette, Terrain, Tile, TileCollider, TileModel};

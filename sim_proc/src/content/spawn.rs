@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::Blueprint;
+use super::{Blueprint, SpaceRef};
 
 /// An entity that is yet to be made.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -14,6 +14,8 @@ pub struct Spawn {
     pub name: Option<String>,
     /// What it is.
     pub blueprint: Blueprint,
+    /// The space that it starts in. The vectors below are in that space.
+    pub space: SpaceRef,
     /// In metres.
     pub position: DVec3,
     /// A unit quaternion.
@@ -33,6 +35,7 @@ impl Default for Spawn {
         Self {
             name: None,
             blueprint: Blueprint::default(),
+            space: SpaceRef::default(),
             position: DVec3::ZERO,
             rotation: DQuat::IDENTITY,
             velocity: DVec3::ZERO,

@@ -5,7 +5,7 @@ use farfield_shm::wire::{EntityId, PlayerId};
 use glam::{DVec3, Vec3};
 use serde_json::{Value, json};
 
-use super::lookup::{check_space, find_entity, find_id, find_player, parse};
+use super::lookup::{find_entity, find_id, find_player, find_space, parse};
 use crate::world::{JointId, Simulation, World, WorldError};
 
 /// A call that pushes a body with two vectors.
@@ -22,7 +22,7 @@ pub fn act(simulation: &mut Simulation, action: &Action) -> Result<Value, Refusa
         Action::Force(force) => push(simulation, force, World::apply_force, World::apply_force_at)?,
         Action::Impulse(impulse) => push(simulation, impulse, World::apply_impulse, World::apply_impulse_at)?,
         Action::WalkTo { entity, space, to } => {
-            check_space(space.as_deref())?;
+            find_space(world, space.as_deref())?;
             world.walk_to(find_id(world, entity)?, *to)?;
         }
         Action::StopWalking { entity } => world.stop_walking(find_id(world, entity)?)?,
@@ -45,8 +45,7 @@ pub fn act(simulation: &mut Simulation, action: &Action) -> Result<Value, Refusa
             world.set_hud(player, text)?;
         }
         Action::Line { space, from, to, color } => {
-            check_space(space.as_deref())?;
-            world.draw_line(*from, *to, color.unwrap_or(Vec3::ONE))?;
+            world.draw_line(find_space(world, space.as_deref())?, *from, *to, color.unwrap_or(Vec3::ONE))?;
         }
     }
     Ok(Value::Null)
@@ -54,7 +53,7 @@ pub fn act(simulation: &mut Simulation, action: &Action) -> Result<Value, Refusa
 
 fn set(world: &mut World, changes: &Changes) -> Result<(), Refusal> {
     let Changes { entity, space, position, rotation, velocity, spin, acceleration, color, data } = changes;
-    check_space(space.as_deref())?;
+    find_space(world, space.as_deref())?;
     let entity = find_entity(world, entity)?;
     let id = entity.id();
     if position.is_some() || rotation.is_some() {

@@ -1,5 +1,6 @@
 //! What the journal records.
 
+use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::BlobId;
 use farfield_shm::wire::control::Action;
 use glam::DVec3;
@@ -33,6 +34,8 @@ pub enum Input {
     /// Keeps the world live around the view of a player who has no entity.
     LookFrom {
         player: String,
+        #[serde(default)]
+        space: SpaceId,
         position: DVec3,
     },
     Change(Change),

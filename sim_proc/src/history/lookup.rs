@@ -1,14 +1,12 @@
 //! From the names and JSON of a request to the world's own terms.
 
+use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::control::{EntityRef, ErrorCode, Refusal};
 use farfield_shm::wire::{EntityId, PlayerId};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::world::{EntityView, World, WorldError};
-
-/// What requests and replies call the absolute world.
-pub const ROOT_SPACE: &str = "root";
 
 pub fn find_entity<'a>(world: &'a World, entity: &EntityRef) -> Result<EntityView<'a>, Refusal> {
     match entity {
@@ -29,11 +27,9 @@ pub fn find_player(world: &World, name: &str) -> Result<PlayerId, Refusal> {
     world.find_player(name).filter(is_here).ok_or_else(absent)
 }
 
-pub fn check_space(space: Option<&str>) -> Result<(), Refusal> {
-    match space {
-        None | Some(ROOT_SPACE) => Ok(()),
-        Some(name) => Err(not_found(format!("no space is named `{name:.128}`; this world has only `{ROOT_SPACE}`"))),
-    }
+/// The space that a request names, or else the root.
+pub fn find_space(world: &World, name: Option<&str>) -> Result<SpaceId, Refusal> {
+    Ok(world.resolve(&name.map(Into::into).unwrap_or_default())?)
 }
 
 /// Reads the value of a request's `key`.
@@ -48,7 +44,10 @@ fn not_found(message: String) -> Refusal {
 impl From<WorldError> for Refusal {
     fn from(error: WorldError) -> Self {
         let code = match error {
-            WorldError::NotLive(_) | WorldError::NoSuchJoint(_) | WorldError::NoSuchPlayer(_) => ErrorCode::NotFound,
+            WorldError::NotLive(_)
+            | WorldError::NoSuchJoint(_)
+            | WorldError::NoSuchPlayer(_)
+            | WorldError::NoSuchSpace(_) => ErrorCode::NotFound,
             WorldError::NameTaken(_) | WorldError::Invalid(_) => ErrorCode::Invalid,
             WorldError::Limit { .. } => ErrorCode::TooLarge,
         };

@@ -115,9 +115,9 @@ impl Run {
                     self.simulation.world_mut().disconnect(id?)?;
                 }
             }
-            Input::LookFrom { player, position } => {
+            Input::LookFrom { player, space, position } => {
                 let id = find_player(self.world(), player)?;
-                self.simulation.world_mut().look_from(id, *position)?;
+                self.simulation.world_mut().look_from(id, *space, *position)?;
             }
             Input::Change(change) => return change.apply(&mut self.simulation),
         }

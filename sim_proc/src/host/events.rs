@@ -11,7 +11,7 @@ use crate::limits::MAX_STEP_EVENTS;
 use crate::world::Event;
 
 /// In the order of [`kind_of`].
-const KINDS: [&str; 10] = [
+const KINDS: [&str; 12] = [
     "contact_began",
     "contact_ended",
     "sensor_entered",
@@ -22,6 +22,8 @@ const KINDS: [&str; 10] = [
     "thawed",
     "arrived",
     "walk_failed",
+    "warped",
+    "space_stopped",
 ];
 
 fn kind_of(event: &Event) -> usize {
@@ -36,6 +38,8 @@ fn kind_of(event: &Event) -> usize {
         Event::Thawed { .. } => 7,
         Event::Arrived { .. } => 8,
         Event::WalkFailed { .. } => 9,
+        Event::Warped { .. } => 10,
+        Event::SpaceStopped { .. } => 11,
     }
 }
 

@@ -45,10 +45,11 @@ impl Host {
             return Ok(Value::Null);
         }
         let world = self.run.world();
-        let has_strayed =
-            |name: &&String| world.find_player(name).is_some_and(|id| world.wants_look_from(id, view.position));
+        let has_strayed = |name: &&String| {
+            world.find_player(name).is_some_and(|id| world.wants_look_from(id, view.space, view.position))
+        };
         match self.clients.player_of(client).filter(has_strayed).cloned() {
-            Some(player) => self.apply(Input::LookFrom { player, position: view.position }),
+            Some(player) => self.apply(Input::LookFrom { player, space: view.space, position: view.position }),
             None => Ok(Value::Null),
         }
     }

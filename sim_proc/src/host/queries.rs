@@ -4,14 +4,14 @@ use farfield_shm::wire::EntityId;
 use farfield_shm::wire::control::{self, EntityState, ErrorCode, Journey, Query, Refusal};
 use serde_json::{Value, json};
 
-use crate::history::{ROOT_SPACE, Run, check_space, find_entity, find_id, hash_text, parse};
+use crate::history::{Run, find_entity, find_id, find_space, hash_text, parse};
 use crate::limits::{MAX_PAGE_ENTITIES, MAX_PATH_METRES};
 use crate::world::{Agent, EntityView, PathQuery, Player, Ray, World};
 
 pub fn answer(run: &mut Run, query: &Query) -> Result<Value, Refusal> {
     let world = run.world_to_read();
     Ok(match query {
-        Query::Get { entity } => json!(state_of(find_entity(world, entity)?)),
+        Query::Get { entity } => json!(state_of(world, find_entity(world, entity)?)),
         Query::Entities { after, limit } => page(world, *after, limit.unwrap_or(MAX_PAGE_ENTITIES))?,
         Query::CastRay(ray) => json!(world.cast_ray(ray_of(world, ray)?)?),
         Query::CastShape { shape, rotation, ray } => {
@@ -27,11 +27,11 @@ pub fn answer(run: &mut Run, query: &Query) -> Result<Value, Refusal> {
     })
 }
 
-pub fn state_of(entity: EntityView<'_>) -> EntityState {
+pub fn state_of(world: &World, entity: EntityView<'_>) -> EntityState {
     EntityState {
         id: entity.id(),
         name: entity.name().map(String::from),
-        space: ROOT_SPACE.into(),
+        space: world.space(entity.space()).and_then(|space| space.name()).unwrap_or_default().into(),
         position: entity.position(),
         rotation: entity.rotation(),
         velocity: entity.velocity(),
@@ -48,7 +48,7 @@ fn page(world: &World, after: Option<EntityId>, limit: usize) -> Result<Value, R
         return Err(Refusal::new(ErrorCode::TooLarge, message));
     }
     let mut rest = world.entities().skip_while(|entity| Some(entity.id()) <= after);
-    let entities: Vec<_> = rest.by_ref().take(limit).map(state_of).collect();
+    let entities: Vec<_> = rest.by_ref().take(limit).map(|entity| state_of(world, entity)).collect();
     let next = rest.next().and(entities.last()).map(|last| last.id);
     Ok(json!({"entities": entities, "next": next}))
 }
@@ -58,15 +58,15 @@ fn describe(player: &Player) -> Value {
 }
 
 fn ray_of(world: &World, ray: &control::Ray) -> Result<Ray, Refusal> {
-    check_space(ray.space.as_deref())?;
+    let space = find_space(world, ray.space.as_deref())?;
     let ignored = ray.ignore.as_ref().map(|entity| find_id(world, entity)).transpose()?;
-    Ok(Ray::new(ray.origin, ray.direction, ray.reach).ignoring(ignored))
+    Ok(Ray::new(ray.origin, ray.direction, ray.reach).in_space(space).ignoring(ignored))
 }
 
 fn path_query(world: &World, journey: &Journey) -> Result<PathQuery, Refusal> {
     let Journey { ref space, from, to, ref entity, radius, height, step_height, max_slope, snap, max_length } =
         *journey;
-    check_space(space.as_deref())?;
+    let space = find_space(world, space.as_deref())?;
     let like = entity.as_ref().map_or(Ok(Agent::default()), |entity| {
         let refusal =
             || Refusal::new(ErrorCode::Refused, format!("`{entity}` is no character; give a radius and a height"));
@@ -78,5 +78,5 @@ fn path_query(world: &World, journey: &Journey) -> Result<PathQuery, Refusal> {
         step_height: step_height.unwrap_or(like.step_height),
         max_slope: max_slope.unwrap_or(like.max_slope),
     };
-    Ok(PathQuery { from, to, agent, snap, max_length: max_length.unwrap_or(MAX_PATH_METRES) })
+    Ok(PathQuery { space, from, to, agent, snap, max_length: max_length.unwrap_or(MAX_PATH_METRES) })
 }

@@ -109,7 +109,7 @@ impl Host {
 
     pub(super) fn summary(&self, elapsed: Duration) -> Summary {
         let (Moment { timeline, tick }, world) = (self.run.moment(), self.run.world());
-        let named = world.entities().filter_map(|entity| Some((entity.name()?.into(), state_of(entity))));
+        let named = world.entities().filter_map(|entity| Some((entity.name()?.into(), state_of(world, entity))));
         Summary {
             tick,
             timeline,

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use bytemuck::bytes_of;
-use farfield_shm::coords::{Cell, CellSize, WorldPosition};
+use farfield_shm::coords::{Cell, CellSize, SpaceId, WorldPosition};
 use farfield_shm::wire::{self, EntityId, Instance, Look};
 use glam::{DVec3, Vec3};
 
@@ -16,6 +16,7 @@ use crate::world::{Entity, Kind};
 #[derive(Clone, Debug)]
 pub(super) struct Figure {
     pub id: EntityId,
+    pub space: SpaceId,
     pub pose: Pose,
     kind: Arc<Kind>,
     stretch: Vec3,
@@ -28,6 +29,7 @@ impl Figure {
     pub fn of(entity: &Entity) -> Option<Self> {
         shows(entity).then(|| Self {
             id: entity.id,
+            space: entity.space,
             pose: entity.pose(),
             kind: entity.kind.clone(),
             stretch: entity.stretch.as_vec3(),
@@ -100,6 +102,7 @@ impl Figure {
         Some(wire::Light {
             id: self.id,
             cell: place.cell,
+            space: self.space,
             offset: place.offset,
             direction: (self.pose.rotation * DVec3::NEG_Z).as_vec3(),
             color: light.color,

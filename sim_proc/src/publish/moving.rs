@@ -1,6 +1,6 @@
 //! The instances that travel inline, kept grouped by cell and laid out for the pass that encodes them.
 
-use farfield_shm::coords::{Cell, CellSize, WorldPosition};
+use farfield_shm::coords::{Cell, CellSize, SpaceId, WorldPosition};
 use farfield_shm::wire::{BlobId, Bounds, Encoder, Group, Instance, Look};
 use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
@@ -17,6 +17,7 @@ pub(super) struct Seat {
 /// The instances of one cell, as parallel arrays.
 #[derive(Debug, Default)]
 struct Batch {
+    space: SpaceId,
     cell: Cell,
     positions: Vec<DVec3>,
     instances: Vec<Instance>,
@@ -40,7 +41,7 @@ pub(super) struct Moving {
     cell_size: CellSize,
     /// An empty batch is kept for the next new cell, with its buffers.
     batches: Vec<Batch>,
-    by_cell: FxHashMap<Cell, u32>,
+    by_cell: FxHashMap<(SpaceId, Cell), u32>,
     free: Vec<u32>,
     /// By slot.
     seats: Vec<Option<Seat>>,
@@ -84,13 +85,13 @@ impl Moving {
     /// Shows `figure` for `slot`, which must be empty or hold the same entity.
     pub fn put(&mut self, slot: u32, figure: &Figure) {
         let Some(look) = figure.look() else { return };
-        let (cell, position) = (figure.cell(self.cell_size), figure.pose.position);
+        let (space, cell, position) = (figure.space, figure.cell(self.cell_size), figure.pose.position);
         if self.seats.len() <= slot as usize {
             self.seats.resize(slot as usize + 1, None);
         }
         if let Some(Seat { batch, index }) = self.seats[slot as usize] {
             let (batch, index) = (&mut self.batches[batch as usize], index as usize);
-            if batch.cell == cell {
+            if (batch.space, batch.cell) == (space, cell) {
                 batch.positions[index] = position;
                 batch.instances[index] = Instance { look: batch.instances[index].look, ..figure.instance() };
                 return;
@@ -98,7 +99,7 @@ impl Moving {
         }
         let look = self.looks.acquire(look);
         self.remove(slot);
-        let number = *self.by_cell.entry(cell).or_insert_with(|| {
+        let number = *self.by_cell.entry((space, cell)).or_insert_with(|| {
             self.free.pop().unwrap_or_else(|| {
                 self.batches.push(Batch::default());
                 self.batches.len() as u32 - 1
@@ -106,7 +107,7 @@ impl Moving {
         });
         let batch = &mut self.batches[number as usize];
         self.seats[slot as usize] = Some(Seat { batch: number, index: batch.slots.len() as u32 });
-        (batch.cell, batch.radius) = (cell, batch.radius.max(figure.radius()));
+        (batch.space, batch.cell, batch.radius) = (space, cell, batch.radius.max(figure.radius()));
         batch.positions.push(position);
         batch.instances.push(Instance { look, ..figure.instance() });
         batch.slots.push(slot);
@@ -122,7 +123,7 @@ impl Moving {
             self.seats[moved as usize] = Some(seat);
         } else if batch.slots.is_empty() {
             batch.radius = 0.0;
-            self.by_cell.remove(&batch.cell);
+            self.by_cell.remove(&(batch.space, batch.cell));
             self.free.push(seat.batch);
         }
     }
@@ -143,6 +144,7 @@ impl Moving {
             let bounds = batch.narrow(self.cell_size.corner(batch.cell), &mut instances[first..][..count]);
             groups.push(Group {
                 cell: batch.cell,
+                space: batch.space,
                 first: first as u32,
                 count: count as u32,
                 bounds,

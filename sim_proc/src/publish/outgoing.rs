@@ -1,14 +1,16 @@
 //! What passes from the tick thread to the thread that publishes.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use farfield_shm::coords::{Cell, CellSize};
+use farfield_shm::coords::{Cell, CellSize, SpaceId};
 use farfield_shm::wire::control::View;
 use farfield_shm::wire::{BlobId, CellStatus, Encoder, EntityId, PacketInfo};
 
 use super::builder::Demand;
 use super::figure::Figure;
 use super::still::Setting;
+use crate::content::Library;
 use crate::world::{Parcel, Span};
 
 /// What a packet says about the run, beside the world.
@@ -39,9 +41,12 @@ pub struct Outgoing {
     /// The models that its inline instances name.
     pub(super) models: Vec<BlobId>,
     /// Present when another world begins, with nothing in it before the changes.
-    pub(super) restart: Option<Setting>,
+    pub(super) restart: Option<Library>,
+    /// The spaces that have still content from this packet on.
+    pub(super) opened: Vec<Setting>,
     pub(super) changes: Vec<Change>,
-    pub(super) demand: Demand,
+    /// For every space that has been opened, and is still there.
+    pub(super) demands: BTreeMap<SpaceId, Demand>,
     /// How many entities are frozen, generated ones included.
     pub(super) frozen: u64,
 }
@@ -50,13 +55,20 @@ pub(super) enum Change {
     /// A live entity has come to rest.
     Settled(Figure),
     /// One that was at rest has stirred, frozen or gone.
-    Stirred { id: EntityId, cell: Cell },
+    Stirred { id: EntityId, space: SpaceId, cell: Cell },
     /// These are now all the parcels of a span, and this is whether what is generated in its first
     /// cell has become part of the world.
     Frozen { span: Span, parcels: Vec<Arc<Parcel>>, is_taken: bool },
 }
 
 impl Change {
+    pub fn space(&self) -> SpaceId {
+        match *self {
+            Self::Settled(Figure { space, .. }) | Self::Stirred { space, .. } => space,
+            Self::Frozen { span, .. } => span.space,
+        }
+    }
+
     /// The cell whose stock it changes.
     pub fn cell(&self, size: CellSize) -> Cell {
         match *self {

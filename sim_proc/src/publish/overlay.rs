@@ -40,7 +40,7 @@ impl Overlay {
         for (out, line) in encoder.reserve(world.state.lines.len()).iter_mut().zip(&world.state.lines) {
             let start = size.split(WorldPosition(line.from));
             let to = WorldPosition(line.to).offset_from(size.corner(start.cell));
-            *out = Line { cell: start.cell, from: start.offset, to, color: line.color, ..Line::default() };
+            *out = Line { cell: start.cell, space: line.space, from: start.offset, to, color: line.color };
         }
     }
 }
@@ -53,6 +53,7 @@ fn camera(world: &World, player: PlayerId, viewpoint: Viewpoint) -> Camera {
         follows: viewpoint.follows,
         hides: viewpoint.hides,
         cell,
+        space: viewpoint.space,
         offset: viewpoint.pose.position - size.corner(cell).0,
         rotation: viewpoint.pose.rotation.to_array(),
         fov: world.stage.camera.fov.to_radians() as f32,

@@ -1,27 +1,29 @@
 //! The half of publishing that runs on the tick thread.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 
-use farfield_shm::coords::WorldPosition;
+use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::{ContainerKind, Encoder, Group, Light, LightKind, PacketInfo};
 
-use super::builder::Demand;
 use super::figure::Figure;
 use super::outgoing::{Change, Outgoing, Status};
 use super::overlay::Overlay;
 use super::shown::Shown;
 use super::still::Setting;
-use crate::world::{Span, World};
+use crate::world::World;
 
-/// Info, environment, looks, instances, groups, lights, cameras, HUD, lines and cells.
-const SECTIONS: usize = 10;
+/// Info, spaces, environment, looks, instances, groups, lights, cameras, HUD, lines and cells.
+const SECTIONS: usize = 11;
 
 /// Encodes packets, at a cost that follows what has changed since the last one.
 #[derive(Debug, Default)]
 pub struct Publisher {
     world: Weak<()>,
     shown: Shown,
+    /// The spaces that have, or have had, still content.
+    opened: BTreeSet<SpaceId>,
     /// The directional lights of frozen entities.
     frozen_suns: Vec<Light>,
     overlay: Overlay,
@@ -39,13 +41,15 @@ impl Publisher {
             (self.world, self.shown) = (Arc::downgrade(&world.identity), Shown::new(cell_size, tick));
             self.frozen_suns.clear();
             world.live.unpublish_all();
-            outgoing.restart = Some(Setting::of(world));
+            outgoing.restart = Some(world.library().clone());
+            self.opened = world.frozen.all_sources().map(|sources| sources.space).collect();
+            outgoing.opened = self.opened.iter().map(|&space| Setting::of(world, space)).collect();
         }
         world.live.take_unpublished(|slot, entity| self.shown.update(slot, entity, tick, &mut outgoing.changes));
         // So that a picture of a paused world doesn't depend on which of its ticks had packets.
         self.shown.settle(world, status.paused && !status.views.is_empty(), &mut outgoing.changes);
         self.list_frozen(world, outgoing);
-        write_demand(world, status, &mut outgoing.demand);
+        self.list_spaces(world, status, outgoing);
 
         let flag = |is_set: bool, flag: u64| if is_set { flag } else { 0 };
         outgoing.info = PacketInfo {
@@ -62,6 +66,8 @@ impl Publisher {
 
         let encoder = &mut outgoing.encoder;
         encoder.begin(ContainerKind::PACKET, SECTIONS);
+        let spaces = world.state.spaces.records();
+        encoder.reserve(spaces.len()).iter_mut().zip(spaces).for_each(|(out, space)| *out = space);
         encoder.section(&[world.settings().environment]);
         self.shown.moving.encode(encoder, &mut self.groups);
         self.encode_lights(world, encoder);
@@ -79,7 +85,7 @@ impl Publisher {
         let frozen = &world.frozen;
         if outgoing.restart.is_some() {
             spans.extend(frozen.sleepers().map(|sleeper| sleeper.parcel.label.span));
-            spans.extend(frozen.index().receipts().map(|(cell, _)| Span::cell(cell)));
+            spans.extend(frozen.index().receipts().map(|(cell, _)| cell));
         }
         if !spans.is_empty() {
             let suns = frozen.all_tracked().filter_map(Figure::of).filter(Figure::is_sun);
@@ -88,9 +94,21 @@ impl Publisher {
         outgoing.changes.extend(spans.into_iter().map(|span| Change::Frozen {
             span,
             parcels: frozen.at(span).map(|sleeper| sleeper.parcel.clone()).collect(),
-            is_taken: frozen.is_taken(span.min),
+            is_taken: frozen.is_taken(span.space, span.min),
         }));
         outgoing.frozen = frozen.entities();
+    }
+
+    /// Opens the spaces that have their first still content, and says what each is wanted for.
+    fn list_spaces(&mut self, world: &World, status: &Status<'_>, outgoing: &mut Outgoing) {
+        for space in outgoing.changes.iter().map(Change::space) {
+            outgoing.opened.extend(self.opened.insert(space).then(|| Setting::of(world, space)));
+        }
+        self.opened.retain(|&space| world.state.spaces.get(space).is_some());
+        outgoing.demands.retain(|space, _| self.opened.contains(space));
+        for &space in &self.opened {
+            outgoing.demands.entry(space).or_default().look_into(space, world, status.views);
+        }
     }
 
     fn encode_lights(&self, world: &World, encoder: &mut Encoder) {
@@ -104,14 +122,4 @@ impl Publisher {
         let slots = encoder.reserve(usize::from(sun.is_some()) + self.frozen_suns.len() + self.shown.lights.len());
         slots.iter_mut().zip(lights).for_each(|(slot, light)| *slot = *light);
     }
-}
-
-fn write_demand(world: &World, status: &Status<'_>, demand: &mut Demand) {
-    demand.views.clear();
-    demand.views.extend(status.views);
-    // A corner of a cell, so that a camera which follows something changes it seldom.
-    demand.lookout = (status.views.is_empty() && world.frozen.sources.land.is_some()).then(|| {
-        let size = world.settings().cell_size;
-        size.corner(size.cell_of(WorldPosition(world.scene_viewpoint().pose.position))).0
-    });
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use farfield_shm::coords::{Cell, CellSize};
+use farfield_shm::coords::{Cell, CellSize, SpaceId};
 use farfield_shm::wire::{EntityId, Light};
 
 use super::figure::Figure;
@@ -31,7 +31,7 @@ pub(super) struct Shown {
 #[derive(Clone, Copy, Debug)]
 enum Place {
     Inline { changed: u64 },
-    Still { cell: Cell },
+    Still { space: SpaceId, cell: Cell },
 }
 
 impl Shown {
@@ -48,7 +48,7 @@ impl Shown {
         let before = self.places[slot as usize].take();
         let is_same = before.is_some_and(|(id, _)| figure.as_ref().is_some_and(|figure| figure.id == id));
         match before {
-            Some((id, Place::Still { cell })) => changes.push(Change::Stirred { id, cell }),
+            Some((id, Place::Still { space, cell })) => changes.push(Change::Stirred { id, space, cell }),
             Some((_, Place::Inline { .. })) if !is_same => self.take_inline(slot),
             _ => {}
         }
@@ -95,7 +95,8 @@ impl Shown {
     }
 
     fn make_still(&mut self, slot: u32, figure: Figure, changes: &mut Vec<Change>) {
-        self.places[slot as usize] = Some((figure.id, Place::Still { cell: figure.cell(self.cell_size) }));
+        self.places[slot as usize] =
+            Some((figure.id, Place::Still { space: figure.space, cell: figure.cell(self.cell_size) }));
         changes.push(Change::Settled(figure));
     }
 }

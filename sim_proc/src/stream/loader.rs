@@ -11,7 +11,7 @@ use farfield_shm::wire::CellStatus;
 use super::outlook::Outlook;
 use super::residency::Residency;
 use crate::limits::MAX_COUNTED_CELLS;
-use crate::world::{Lot, Sources, Vault};
+use crate::world::{Depot, Lot, Vault};
 
 /// It loads for at least this long before it turns to a newer outlook, so that it does more than plan.
 const SHIFT: Duration = Duration::from_millis(10);
@@ -120,8 +120,8 @@ struct Worker {
     is_vault_failing: bool,
     /// The stored cells that can't be read.
     warned_of: BTreeSet<String>,
-    /// The sources whose cells have been counted.
-    counted: Weak<Sources>,
+    /// The depot of the world whose cells have been counted.
+    counted: Weak<Depot>,
 }
 
 impl Worker {
@@ -135,8 +135,8 @@ impl Worker {
                 .update(|desk| (desk.report.pinned, desk.report.stuck, desk.stage) = (pinned, stuck, Stage::Loading));
 
             self.load_ahead(&outlook, &mut residency);
-            self.count_cells(&outlook.sources);
-            let cells = outlook.survey.cells(&outlook.sources);
+            self.count_cells(&outlook);
+            let cells = outlook.survey.cells();
             // Its pages keep the parcels that have since thawed in memory.
             drop(outlook);
             self.shared.update(|desk| {
@@ -148,10 +148,10 @@ impl Worker {
         }
     }
 
-    fn count_cells(&mut self, sources: &Arc<Sources>) {
-        if self.counted.as_ptr() != Arc::as_ptr(sources) {
-            let cells = sources.counted_cells(MAX_COUNTED_CELLS);
-            (self.counted, self.shared.desk().report.generated_cells) = (Arc::downgrade(sources), cells);
+    fn count_cells(&mut self, Outlook { depot, sources, .. }: &Outlook) {
+        if self.counted.as_ptr() != Arc::as_ptr(depot) {
+            let cells = sources.values().map(|sources| sources.counted_cells(MAX_COUNTED_CELLS)).sum();
+            (self.counted, self.shared.desk().report.generated_cells) = (Arc::downgrade(depot), cells);
         }
     }
 

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use farfield_shm::coords::{Cell, CellSize};
+use farfield_shm::coords::{Cell, CellSize, SpaceId};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::prediction::Path;
@@ -15,7 +15,8 @@ use crate::world::{Depot, Halt, Land, Need, Page, Parcel, Sources, Span, World};
 
 pub(super) struct Outlook {
     pub depot: Arc<Depot>,
-    pub sources: Arc<Sources>,
+    /// Of each space that has any.
+    pub sources: BTreeMap<SpaceId, Arc<Sources>>,
     pub tick: u64,
     /// The bytes that frozen cells may take.
     pub allowance: u64,
@@ -29,28 +30,31 @@ pub(super) struct Outlook {
 /// Something that is not in memory, and will soon be needed.
 pub(super) enum Want {
     Parcel(Arc<Parcel>),
-    Pristine(Cell),
-    Tile(Tile),
+    Pristine(SpaceId, Cell),
+    Tile(SpaceId, Tile),
 }
 
 /// Tells wants apart, since paths may cross.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Key {
     Parcel(*const Parcel),
-    Pristine(Cell),
-    Tile(i64, i64),
+    Pristine(SpaceId, Cell),
+    Tile(SpaceId, i64, i64),
 }
 
 impl Outlook {
     pub fn of(world: &World, paths: Vec<Path>, survey: Survey, allowance: u64) -> Self {
         Self {
             depot: world.frozen.depot.clone(),
-            sources: world.frozen.sources.clone(),
+            sources: world.frozen.all_sources().map(|sources| (sources.space, sources.clone())).collect(),
             tick: world.tick_count(),
             allowance,
             survey,
             cell_size: world.settings().cell_size,
-            pages: paths.iter().map(|path| world.frozen.pages_in(path.extent()).cloned().collect()).collect(),
+            pages: paths
+                .iter()
+                .map(|path| world.frozen.pages_in(path.space, path.extent()).cloned().collect())
+                .collect(),
             paths,
         }
     }
@@ -59,7 +63,7 @@ impl Outlook {
     pub fn wants(&self) -> Vec<(f64, Want)> {
         let mut wants = BTreeMap::<Key, (f64, Want)>::new();
         for (path, pages) in self.paths.iter().zip(&self.pages) {
-            let land = self.sources.land.as_ref().filter(|_| path.is_observers());
+            let land = self.land(path.space).filter(|_| path.is_observers());
             let tiles = land.into_iter().flat_map(|land| tiles_along(path, land));
             for (extent, want) in self.cells_along(path, pages).chain(tiles) {
                 let Some(seconds) = path.seconds_until(extent) else { continue };
@@ -75,26 +79,33 @@ impl Outlook {
     fn cells_along(&self, path: &Path, pages: &[Arc<Page>]) -> impl Iterator<Item = (Extent, Want)> {
         let parcels = pages.iter().flat_map(|page| page.parcels()).filter(|parcel| !parcel.is_resident());
         let parcels = parcels.map(|parcel| (parcel.label.span, Want::Parcel(parcel.clone())));
-        let pristine = pristine_in(path.extent(), &self.sources, pages);
-        let pristine = pristine.into_iter().filter(|&cell| self.sources.cells.resident(cell).is_none());
-        let pristine = pristine.map(|cell| (Span::cell(cell), Want::Pristine(cell)));
+        let pristine = self.sources.get(&path.space).into_iter().flat_map(move |sources| {
+            pristine_in(path.extent(), sources, pages)
+                .into_iter()
+                .filter(|&cell| sources.cells.resident(cell).is_none())
+        });
+        let pristine = pristine.map(|cell| (Span::cell(path.space, cell), Want::Pristine(path.space, cell)));
         parcels.chain(pristine).map(|(span, want)| (span.extent(self.cell_size), want))
+    }
+
+    fn land(&self, space: SpaceId) -> Option<&Land> {
+        self.sources.get(&space)?.land.as_ref()
     }
 
     /// About what it will take in memory.
     pub fn bytes(&self, want: &Want) -> u64 {
         match want {
             Want::Parcel(parcel) => parcel.label.bytes,
-            Want::Pristine(_) => self.sources.cells.heaviest(),
-            Want::Tile(_) => self.sources.land.as_ref().map_or(0, |land| land.tiles.heaviest()),
+            Want::Pristine(space, _) => self.sources[space].cells.heaviest(),
+            Want::Tile(space, _) => self.land(*space).map_or(0, |land| land.tiles.heaviest()),
         }
     }
 
     pub fn load(&self, want: Want) -> Result<(), Halt> {
         match want {
             Want::Parcel(parcel) => _ = parcel.get(Need::Ahead)?,
-            Want::Pristine(cell) => _ = self.sources.fill(cell, Need::Ahead),
-            Want::Tile(tile) => _ = self.sources.land.as_ref().map(|land| land.solid(tile, Need::Ahead)),
+            Want::Pristine(space, cell) => _ = self.sources[&space].fill(cell, Need::Ahead),
+            Want::Tile(space, tile) => _ = self.land(space).map(|land| land.solid(tile, Need::Ahead)),
         }
         Ok(())
     }
@@ -104,8 +115,8 @@ impl Want {
     fn key(&self) -> Key {
         match self {
             Self::Parcel(parcel) => Key::Parcel(Arc::as_ptr(parcel)),
-            Self::Pristine(cell) => Key::Pristine(*cell),
-            Self::Tile(tile) => Key::Tile(tile.x, tile.z),
+            Self::Pristine(space, cell) => Key::Pristine(*space, *cell),
+            Self::Tile(space, tile) => Key::Tile(*space, tile.x, tile.z),
         }
     }
 }
@@ -127,7 +138,7 @@ fn tiles_along(path: &Path, land: &Land) -> Vec<(Extent, Want)> {
         }
     };
     let absent = tiles.into_iter().filter(|tile| land.tiles.resident([tile.x, tile.z]).is_none());
-    absent.filter_map(|tile| Some((land.shape.tile_extent(tile)?, Want::Tile(tile)))).collect()
+    absent.filter_map(|tile| Some((land.shape.tile_extent(tile)?, Want::Tile(path.space, tile)))).collect()
 }
 
 /// Bounding a tile's heights takes time, so they are chosen by their footprints.

@@ -1,5 +1,6 @@
 //! Where an observer or a view is going, and so how soon it will need each place.
 
+use farfield_shm::coords::SpaceId;
 use glam::DVec3;
 
 use crate::content::Extent;
@@ -20,6 +21,7 @@ const VIEW_PATIENCE_SECONDS: f64 = 1.0;
 /// absolute f64, never measured from a renderer's origin.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Path {
+    pub space: SpaceId,
     pub position: DVec3,
     velocity: DVec3,
     radius: f64,
@@ -32,12 +34,12 @@ pub(super) struct Path {
 
 impl Path {
     /// The path of something that needs all within `radius`.
-    pub fn new(position: DVec3, velocity: DVec3, radius: f64, cell_metres: f64) -> Self {
+    pub fn new(space: SpaceId, position: DVec3, velocity: DVec3, radius: f64, cell_metres: f64) -> Self {
         let velocity = if velocity.length().is_finite() { velocity } else { DVec3::ZERO };
         let speed = velocity.length();
         let horizon = HORIZON_SECONDS.min(HORIZON_RADII * radius.max(cell_metres) / speed);
         let spread = SWERVE * speed + STRAY_CELLS * cell_metres / horizon;
-        Self { position, velocity, radius, spread, horizon, patience: 0.0 }
+        Self { space, position, velocity, radius, spread, horizon, patience: 0.0 }
     }
 
     /// The same path, for a view.
@@ -87,7 +89,7 @@ mod tests {
     fn what_lies_ahead_is_needed_sooner_than_what_is_nearer_but_aside_wherever_the_origin_is() {
         for base in [DVec3::ZERO, DVec3::new(4e7, 0.0, -7.5e6), DVec3::splat(1e13)] {
             // It widens by 25 + 20 / 4 = 30 metres a second.
-            let path = Path::new(base, DVec3::X * 100.0, 100.0, 20.0);
+            let path = Path::new(SpaceId::ROOT, base, DVec3::X * 100.0, 100.0, 20.0);
             let until = |x, z| path.seconds_until(Extent::around(base + DVec3::new(x, 0.0, z), 10.0));
             assert_eq!(until(50.0, 50.0), Some(0.0));
             assert!((until(370.0, 0.0).unwrap() - 2.0).abs() < 1e-3, "260 m at 130 m/s");

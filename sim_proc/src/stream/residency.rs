@@ -20,8 +20,9 @@ impl Residency {
         let is_pinned = |lot: &Lot| lot.read_in.is_some_and(|read| tick.saturating_sub(read) < PINNED_TICKS);
         let (pinned, free): (Vec<_>, Vec<_>) = lots.into_iter().partition(is_pinned);
         let rank = |lot: Lot| {
-            let seconds = paths.iter().filter_map(|path| path.seconds_until(lot.extent)).fold(f64::INFINITY, f64::min);
-            let metres = paths.iter().map(|path| lot.extent.distance(path.position)).fold(f64::INFINITY, f64::min);
+            let paths = paths.iter().filter(|path| path.space == lot.space);
+            let seconds = paths.clone().filter_map(|path| path.seconds_until(lot.extent)).fold(f64::INFINITY, f64::min);
+            let metres = paths.map(|path| lot.extent.distance(path.position)).fold(f64::INFINITY, f64::min);
             (seconds, metres, lot)
         };
         let mut ranked: Vec<_> = free.into_iter().map(rank).collect();
@@ -43,6 +44,7 @@ impl Residency {
 mod tests {
     use std::sync::Weak;
 
+    use farfield_shm::coords::SpaceId;
     use glam::DVec3;
 
     use super::*;
@@ -53,13 +55,14 @@ mod tests {
     fn what_is_behind_leaves_before_what_is_farther_ahead_and_what_a_tick_reads_stays() {
         let lot = |(x, read_in)| Lot {
             cargo: Weak::<Parcel>::new(),
+            space: SpaceId::ROOT,
             extent: Extent::around(DVec3::X * x, 8.0),
             bytes: 100,
             is_generated: false,
             read_in,
         };
         let lots = [(150.0, None), (-120.0, Some(10)), (-900.0, Some(999)), (300.0, None), (-500.0, None)];
-        let path = Path::new(DVec3::ZERO, DVec3::X * 60.0, 64.0, 16.0);
+        let path = Path::new(SpaceId::ROOT, DVec3::ZERO, DVec3::X * 60.0, 64.0, 16.0);
         let mut residency = Residency::rank(lots.map(lot).into(), &[path], 1_000);
         let mut leavers = |seconds| -> Vec<_> {
             std::iter::from_fn(|| residency.take_later_than(seconds)).map(|lot| lot.extent.centre().x).collect()

@@ -5,6 +5,7 @@ use std::io;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
+use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::control::{CellCounts, Streaming, View, size_text};
 use farfield_shm::wire::{CellStatus, EntityId};
 use glam::DVec3;
@@ -41,8 +42,8 @@ struct Following {
     /// The tick of the last call, and of the last prediction.
     seen: u64,
     predicted: u64,
-    /// Where each observer then was, and its velocity.
-    observers: BTreeMap<EntityId, (DVec3, DVec3)>,
+    /// Where each observer then was in each space that it keeps live, and its velocity.
+    observers: BTreeMap<(SpaceId, EntityId), (DVec3, DVec3)>,
     told: Option<Situation>,
     /// The loader's count when this world came.
     evictions_before: u64,
@@ -52,7 +53,7 @@ struct Following {
 #[derive(PartialEq)]
 struct Situation {
     paths: Vec<Path>,
-    surveyed: Vec<DVec3>,
+    surveyed: Vec<(SpaceId, DVec3)>,
     frozen_digest: u64,
     frozen_bytes: u64,
     /// Changes as time passes, if that may let something leave memory or change the survey.
@@ -97,7 +98,7 @@ impl Streamer {
     }
 
     fn tell_loader(&mut self, world: &World, views: Vec<View>, frozen_bytes: u64, allowance: u64) {
-        let surveyed: Vec<_> = views.iter().filter(|view| view.cells).map(|view| view.position).collect();
+        let surveyed: Vec<_> = views.iter().filter(|view| view.cells).map(|view| (view.space, view.position)).collect();
         let is_restless = frozen_bytes > allowance || !surveyed.is_empty();
         let situation = Situation {
             paths: self.following.predict(world, &views),
@@ -143,7 +144,8 @@ impl Streamer {
         let (tally, report, live_bytes) = (world.frozen.depot.tally(), self.loader.report(), world.live_bytes());
         // A checkpoint that is being written may still hold parcels that have thawed.
         let resident = tally.parcels.min(world.frozen.parcels());
-        let generated = world.frozen.sources.cells.count(|entities| !entities.is_empty());
+        let generated =
+            world.frozen.all_sources().map(|sources| sources.cells.count(|entities| !entities.is_empty())).sum::<u64>();
         let ungenerated = report.generated_cells.saturating_sub(world.frozen.taken_count() + generated);
         Streaming {
             cells: CellCounts {
@@ -175,15 +177,25 @@ impl Following {
                 (travel.length() < radius).then(|| travel / seconds)
             };
             let track = |entity: &Entity| {
-                let own = Some(entity.motion.velocity).filter(|&velocity| velocity != DVec3::ZERO);
-                let velocity = own.or_else(|| heading(entity.id, entity.position())).unwrap_or_default();
-                (entity.id, (entity.position(), velocity))
+                let follow = |(key, position): ((SpaceId, EntityId), DVec3)| {
+                    let own = world
+                        .state
+                        .spaces
+                        .relate(entity.space, key.0)
+                        .velocity_at(entity.position(), entity.motion.velocity);
+                    let velocity =
+                        Some(own).filter(|&velocity| velocity != DVec3::ZERO).or_else(|| heading(key, position));
+                    (key, (position, velocity.unwrap_or_default()))
+                };
+                world.sightings(entity, radius).into_iter().map(follow).collect::<Vec<_>>()
             };
-            (self.observers, self.predicted) = (world.observers().map(track).collect(), tick);
+            (self.observers, self.predicted) = (world.observers().flat_map(track).collect(), tick);
         }
-        let observers =
-            self.observers.values().map(|&(position, velocity)| Path::new(position, velocity, radius, cell));
-        let view = |view: &View| Path::new(view.position, view.velocity, radius, cell).for_view();
+        let observers = self
+            .observers
+            .iter()
+            .map(|(&(space, _), &(position, velocity))| Path::new(space, position, velocity, radius, cell));
+        let view = |view: &View| Path::new(view.space, view.position, view.velocity, radius, cell).for_view();
         observers.chain(views.iter().map(view)).collect()
     }
 }

@@ -18,6 +18,9 @@ pub enum WorldError {
     /// Nobody has joined under that id.
     #[error("no player has the id {}; join first", .0.0)]
     NoSuchPlayer(PlayerId),
+    /// No space has that name or id.
+    #[error("there is no space `{0}`; `farfield ctl spaces` lists them")]
+    NoSuchSpace(String),
     /// Another entity has the name.
     #[error("an entity is already named `{0}`; choose another name, or remove that one first")]
     NameTaken(String),

@@ -1,6 +1,6 @@
 //! What a game and its subscribers are told.
 
-use farfield_shm::coords::Cell;
+use farfield_shm::coords::{Cell, SpaceId};
 use farfield_shm::wire::{EntityId, PlayerId};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -64,11 +64,24 @@ pub enum Event {
     },
     /// A cell's entities came back to life.
     Thawed {
+        /// The cell's space.
+        space: SpaceId,
         /// The cell; for entities that lie across several, the least of them.
         cell: Cell,
         /// How many ticks they slept. Generated entities that were never disturbed have slept since
         /// the world began.
         ticks: u64,
+    },
+    /// The [warp](super::World::warp) was set, reset by what happened to a coasting body, or lowered to
+    /// what a tick can work out.
+    Warped {
+        /// What it now is.
+        warp: f64,
+    },
+    /// A space came to the edge of its parent's grid, and stays there.
+    SpaceStopped {
+        /// The space.
+        space: SpaceId,
     },
     /// A character came to where it was [sent](super::World::walk_to).
     Arrived {

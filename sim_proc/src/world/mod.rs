@@ -20,6 +20,7 @@ mod regions;
 mod simulation;
 mod snapshot;
 mod sources;
+mod spaces;
 mod span;
 mod state;
 mod tick;
@@ -42,6 +43,8 @@ pub use simulation::Simulation;
 pub use snapshot::{Encoded, RestoreError, Snapshot};
 pub use sources::{Generator, Plot};
 pub(crate) use sources::{Land, Sources};
+pub use spaces::SpaceView;
+pub(crate) use spaces::Spaces;
 pub(crate) use span::Span;
 pub use state::World;
 

@@ -1,14 +1,16 @@
 //! Filling a new world from its scene.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::EntityId;
 use glam::DVec3;
 
 use super::sources::Recipe;
 use super::state::{Stage, State};
-use super::{Entity, GameKind, World, WorldError};
-use crate::content::{Extent, Placement, Scene};
+use super::{Entity, GameKind, Spaces, World, WorldError};
+use crate::content::{Extent, Movement, Placement, Planet, Scene, Terrain};
 use crate::limits::{MAX_COORDINATE, MAX_LIVE_ENTITIES};
 
 /// Copies up to which a repeat is made at once, even where cells freeze.
@@ -19,7 +21,8 @@ const SMALL_REPEATS: u64 = 32_768;
 impl World {
     pub(super) fn new(scene: &Scene, seed: u64, kind: GameKind) -> Result<Self, WorldError> {
         // Ids follow the file's order, whenever the entities are made.
-        let mut state = State::new(seed);
+        let (order, last_space) = (scene.spaces_in_order()?, SpaceId(scene.spaces.len() as u32));
+        let mut state = State::new(seed, Spaces::new(scene));
         let small = scene.placements.iter().filter(|placement| placement.repeat.is_some()).map(Placement::copies);
         let are_few = small.filter(|&copies| copies <= SMALL_REPEAT).sum::<u64>() <= SMALL_REPEATS;
         let largest_made = if are_few { SMALL_REPEAT } else { 1 };
@@ -28,9 +31,14 @@ impl World {
         let (deferred, immediate): (Vec<_>, Vec<_>) =
             numbered.partition(|(_, placement)| placement.copies() > largest_made && can_wait(placement, scene));
 
-        let is_followed =
-            |placement: &Placement| placement.spawn.name.is_some() && placement.spawn.name == scene.camera.follow;
-        let followed = immediate.iter().find(|(_, placement)| is_followed(placement));
+        let singles = immediate.iter().filter(|(_, placement)| placement.repeat.is_none());
+        let named = |name: &String| singles.clone().find(|(_, placement)| placement.spawn.name.as_ref() == Some(name));
+        for (id, parent, space) in order {
+            let hull = if let Movement::Ride(name) = &space.motion { named(name) } else { None };
+            state.found_space(Some(id), parent, space, hull.map_or(EntityId::NONE, |hull| hull.0), None)?;
+        }
+        scene.find_space("camera.space", &scene.camera.space)?;
+        let followed = scene.camera.follow.as_ref().and_then(named);
         let stage = Stage {
             seed,
             settings: scene.settings.clone(),
@@ -38,12 +46,8 @@ impl World {
             camera_mount: followed.map(|(id, placement)| (*id, scene.camera.position - placement.spawn.position)),
             templates: scene.templates.clone(),
             player: scene.player.clone(),
-            recipe: Recipe {
-                terrain: scene.terrain.clone(),
-                planet: scene.planet.clone(),
-                scatters: scene.scatters.clone(),
-                repeats: deferred.into_iter().map(|(id, placement)| (id, placement.clone())).collect(),
-            },
+            last_space,
+            recipes: recipes(scene, &deferred)?,
         };
         let mut world = Self::empty(Arc::new(stage), state, scene.library.clone(), kind)?;
         let copies = immediate.iter().map(|(_, placement)| placement.copies()).sum();
@@ -52,16 +56,20 @@ impl World {
         }
         check_live_count(copies)?;
         immediate.into_iter().try_for_each(|(id, placement)| world.put(id, placement))?;
+        world.state.spaces.hulls().collect::<Vec<_>>().into_iter().for_each(|hull| world.carry_rider(hull, false));
+        let clock = world.state.spaces.clock();
+        world.spaces_mut().advance(clock);
         Ok(world)
     }
 
     fn put(&mut self, id: EntityId, placement: &Placement) -> Result<(), WorldError> {
-        let mut first = Entity::new(id, self.kinds.of(&placement.spawn.blueprint)?, &placement.spawn);
+        let space = self.resolve(&placement.spawn.space)?;
+        let mut first = Entity::new(id, space, self.kinds.of(&placement.spawn.blueprint)?, &placement.spawn);
         first.name.take_if(|_| placement.repeat.is_some());
-        let sources = self.frozen.sources.clone();
+        let sources = self.frozen.sources(space).clone();
         for index in 0..placement.copies() {
             let copy = first.copy(index, placement.position(index, sources.terrain()));
-            self.deepen(copy.position());
+            self.deepen(space, copy.position());
             self.enter(copy);
         }
         Ok(())
@@ -71,13 +79,40 @@ impl World {
     fn generate_everything(&mut self, others: u64) -> Result<(), WorldError> {
         let endless =
             "content without bounds, such as a game's generator, needs a `live_radius` in the scene's [world] table";
-        let count = self.frozen.sources.bounded_count().ok_or_else(|| WorldError::Invalid(endless.into()))?;
-        check_live_count(count.saturating_add(others))?;
-        for cell in self.frozen.sources.cells_in(Extent::around(DVec3::ZERO, MAX_COORDINATE), usize::MAX) {
-            self.take_pristine(cell);
+        let all: Vec<_> = self.frozen.all_sources().cloned().collect();
+        let count = all.iter().try_fold(others, |count, sources| Some(count.saturating_add(sources.bounded_count()?)));
+        check_live_count(count.ok_or_else(|| WorldError::Invalid(endless.into()))?)?;
+        for sources in all {
+            for cell in sources.cells_in(Extent::around(DVec3::ZERO, MAX_COORDINATE), usize::MAX) {
+                self.take_pristine(sources.space, cell);
+            }
         }
         Ok(())
     }
+}
+
+/// What each space's sources are made from, given the repeats that are left until they are needed.
+fn recipes(scene: &Scene, deferred: &[(EntityId, &Placement)]) -> Result<BTreeMap<SpaceId, Arc<Recipe>>, WorldError> {
+    let land = |terrain: &Option<Terrain>, planet: &Option<Planet>| Recipe {
+        terrain: terrain.clone(),
+        planet: planet.clone(),
+        ..Recipe::default()
+    };
+    let mut recipes = BTreeMap::from([(SpaceId::ROOT, land(&scene.terrain, &scene.planet))]);
+    for (id, space) in (1..).zip(&scene.spaces).filter(|(_, space)| space.terrain.is_some() || space.planet.is_some()) {
+        recipes.insert(SpaceId(id), land(&space.terrain, &space.planet));
+    }
+    for scatter in &scene.scatters {
+        recipes.entry(scene.find_space("space", &scatter.space)?).or_default().scatters.push(scatter.clone());
+    }
+    for &(id, placement) in deferred {
+        recipes
+            .entry(scene.find_space("space", &placement.spawn.space)?)
+            .or_default()
+            .repeats
+            .push((id, placement.clone()));
+    }
+    Ok(recipes.into_iter().map(|(space, recipe)| (space, recipe.into())).collect())
 }
 
 /// Whether a repeat can be left until its cells are needed. Observers and suns act from afar.

@@ -116,6 +116,7 @@ impl Simulation {
         let world = &self.world;
         let mut digests = BTreeMap::from([
             ("the game's state".into(), self.game.save().data.digest),
+            ("the spaces".into(), world.state.spaces.digest()),
             ("the joints".into(), world.state.joints.digest()),
         ]);
         digests.extend(world.live.iter().map(|resident| match &resident.entity.name {

@@ -125,7 +125,11 @@ impl Portable {
     /// The models of all but the frozen cells.
     fn models(&self) -> impl Iterator<Item = BlobId> {
         let spawns = self.stage.templates.values().chain(&self.stage.player).filter_map(|spawn| spawn.blueprint.model);
-        self.live.models().chain(spawns).chain(self.state.models.iter().copied()).chain(self.stage.recipe.blobs())
+        self.live
+            .models()
+            .chain(spawns)
+            .chain(self.state.models.iter().copied())
+            .chain(self.stage.recipes.values().flat_map(|recipe| recipe.blobs()))
     }
 
     fn decode(bytes: &[u8], kind: GameKind) -> Result<Self, RestoreError> {
@@ -186,7 +190,10 @@ impl Simulation {
         let mut world =
             World::empty(stage, state, library, kind).map_err(|error| RestoreError::Damaged(error.to_string()))?;
         world.touching = touching;
-        live.open(&world.kinds).map_err(RestoreError::Damaged)?.into_iter().for_each(|entity| world.enter(entity));
+        for entity in live.open(&world.kinds).map_err(RestoreError::Damaged)? {
+            world.resolve(&entity.space.into()).map_err(|error| RestoreError::Damaged(error.to_string()))?;
+            world.enter(entity);
+        }
         tracked
             .open(&world.kinds)
             .map_err(RestoreError::Damaged)?

@@ -3,26 +3,37 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use farfield_shm::coords::{Cell, CellSize, WorldPosition};
+use farfield_shm::coords::{Cell, CellSize, SpaceId, WorldPosition};
 use serde::{Deserialize, Serialize};
 
 use crate::content::Extent;
 
-/// The cells from `min` to `max`, both included.
+/// The cells of one space from `min` to `max`, both included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Span {
+    pub space: SpaceId,
     pub min: Cell,
     pub max: Cell,
 }
 
 impl Span {
-    pub fn cell(cell: Cell) -> Self {
-        Self { min: cell, max: cell }
+    pub fn cell(space: SpaceId, cell: Cell) -> Self {
+        Self { space, min: cell, max: cell }
+    }
+
+    /// Every cell of a space.
+    pub fn whole(space: SpaceId) -> Self {
+        Self { space, min: Cell([i64::MIN; 3]), max: Cell([i64::MAX; 3]) }
+    }
+
+    /// Its least cell.
+    pub fn first(self) -> Self {
+        Self::cell(self.space, self.min)
     }
 
     /// The cells that `extent` touches.
-    pub fn of(extent: Extent, size: CellSize) -> Self {
-        Self { min: size.cell_of(WorldPosition(extent.min)), max: size.cell_of(WorldPosition(extent.max)) }
+    pub fn of(space: SpaceId, extent: Extent, size: CellSize) -> Self {
+        Self { space, min: size.cell_of(WorldPosition(extent.min)), max: size.cell_of(WorldPosition(extent.max)) }
     }
 
     pub fn extent(self, size: CellSize) -> Extent {
@@ -35,18 +46,20 @@ impl Span {
         along(0).flat_map(move |x| along(1).flat_map(move |y| along(2).map(move |z| Cell([x, y, z]))))
     }
 
+    /// Both must be in one space.
     pub fn union(self, other: Self) -> Self {
         let pick =
             |a: Cell, b: Cell, pick: fn(i64, i64) -> i64| Cell(std::array::from_fn(|axis| pick(a.0[axis], b.0[axis])));
-        Self { min: pick(self.min, other.min, i64::min), max: pick(self.max, other.max, i64::max) }
+        Self { min: pick(self.min, other.min, i64::min), max: pick(self.max, other.max, i64::max), ..self }
     }
 
     pub fn overlaps(self, other: Self) -> bool {
-        (0..3).all(|axis| self.min.0[axis] <= other.max.0[axis] && other.min.0[axis] <= self.max.0[axis])
+        self.space == other.space
+            && (0..3).all(|axis| self.min.0[axis] <= other.max.0[axis] && other.min.0[axis] <= self.max.0[axis])
     }
 
     pub fn contains(self, other: Self) -> bool {
-        self.union(other) == self
+        self.space == other.space && self.union(other) == self
     }
 
     /// Whether it is at most two cells across, as nearly all are.
@@ -58,9 +71,11 @@ impl Span {
 impl fmt::Display for Span {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.min == self.max {
-            return write!(f, "cell {:?}", self.min.0);
+            write!(f, "cell {:?}", self.min.0)?;
+        } else {
+            write!(f, "cells {:?} to {:?}", self.min.0, self.max.0)?;
         }
-        write!(f, "cells {:?} to {:?}", self.min.0, self.max.0)
+        if self.space == SpaceId::ROOT { Ok(()) } else { write!(f, " of space #{}", self.space.0) }
     }
 }
 
@@ -106,14 +121,15 @@ impl<T> SpanMap<T> {
     /// The entries that share a cell with `area`, in a fixed order.
     pub fn overlapping(&self, area: Span) -> impl Iterator<Item = (Span, &T)> {
         let [least, most] = [area.min.0.map(|index| index.saturating_sub(1)), area.max.0];
-        let at_or_after = |min: [i64; 3]| self.narrow.range(Span { min: Cell(min), max: Cell([i64::MIN; 3]) }..);
-        // Keys sort by x, then y, then z, so on leaving the area the search leaps to its next row.
+        let from = move |min: [i64; 3]| Span { min: Cell(min), max: Cell([i64::MIN; 3]), ..area };
+        let at_or_after = move |min| self.narrow.range(from(min)..);
+        // Keys sort by space, x, then y, then z, so on leaving the area the search leaps to its next row.
         let mut rest = at_or_after(least);
         let narrow = std::iter::from_fn(move || {
             loop {
                 let (span, value) = rest.next()?;
                 let [x, y, z] = span.min.0;
-                rest = at_or_after(if x > most[0] {
+                rest = at_or_after(if span.space != area.space || x > most[0] {
                     return None;
                 } else if y < least[1] {
                     [x, least[1], least[2]]
@@ -128,7 +144,8 @@ impl<T> SpanMap<T> {
                 });
             }
         });
-        narrow.chain(&self.wide).map(|(&span, value)| (span, value)).filter(move |(span, _)| span.overlaps(area))
+        let wide = self.wide.range(from([i64::MIN; 3])..).take_while(move |(span, _)| span.space == area.space);
+        narrow.chain(wide).map(|(&span, value)| (span, value)).filter(move |(span, _)| span.overlaps(area))
     }
 }
 
@@ -143,7 +160,11 @@ mod tests {
         for base in [0, i64::MIN, i64::MAX - 8] {
             let mut span = |widest: usize| {
                 let min = [(); 3].map(|()| base + random.index(9) as i64);
-                Span { min: Cell(min), max: Cell(min.map(|index| index.saturating_add(random.index(widest) as i64))) }
+                Span {
+                    space: SpaceId(random.index(3) as u32),
+                    min: Cell(min),
+                    max: Cell(min.map(|index| index.saturating_add(random.index(widest) as i64))),
+                }
             };
             let mut map = SpanMap::default();
             (0..400).for_each(|count| map.insert(span(if count % 10 == 0 { 6 } else { 2 }), ()));

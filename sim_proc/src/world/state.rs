@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::control::Controls;
 use farfield_shm::wire::{BlobId, EntityId, PlayerId};
 use glam::{DVec3, Vec3};
@@ -15,7 +16,7 @@ use super::navigation::Tiles;
 use super::regions::Regions;
 use super::sources::{Recipe, Sources};
 use super::touching::Touching;
-use super::{Entity, Event, Halt, Player, Random};
+use super::{Entity, Event, Halt, Player, Random, Spaces};
 use super::{GameKind, WorldError};
 use crate::content::{Library, SceneCamera, Settings, Spawn};
 use crate::physics::{JointId, Lanes, Link};
@@ -54,7 +55,10 @@ pub(crate) struct Stage {
     pub camera_mount: Option<(EntityId, DVec3)>,
     pub templates: BTreeMap<String, Spawn>,
     pub player: Option<Spawn>,
-    pub recipe: Recipe,
+    /// The last of the scene's own spaces.
+    pub last_space: SpaceId,
+    /// For the root, and each other space that has generated content or land.
+    pub recipes: BTreeMap<SpaceId, Arc<Recipe>>,
 }
 
 /// The part of the world that is small enough to copy and to hash whole.
@@ -64,8 +68,8 @@ pub(crate) struct State {
     pub random: Random,
     /// The last id given to an entity or a joint.
     pub last_id: u64,
-    /// The greatest [depth](World::depth_of) at which anything was ever put.
-    pub deepest: f64,
+    /// Copied when it is changed while shared.
+    pub spaces: Arc<Spaces>,
     pub area: Area,
     pub players: BTreeMap<PlayerId, Player>,
     /// What the game has yet to be told.
@@ -81,6 +85,7 @@ pub(crate) struct State {
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct DebugLine {
+    pub space: SpaceId,
     pub from: DVec3,
     pub to: DVec3,
     pub color: Vec3,
@@ -95,12 +100,12 @@ impl State {
         self.last_id - count + 1
     }
 
-    pub fn new(seed: u64) -> Self {
+    pub fn new(seed: u64, spaces: Spaces) -> Self {
         Self {
             tick: 0,
             random: Random::new(seed),
             last_id: 0,
-            deepest: f64::MIN,
+            spaces: spaces.into(),
             area: Area::default(),
             players: BTreeMap::new(),
             events: Vec::new(),
@@ -116,10 +121,21 @@ impl World {
     pub(super) fn empty(stage: Arc<Stage>, state: State, library: Library, game: GameKind) -> Result<Self, WorldError> {
         let kinds = Kinds::new(library);
         let depot = Depot::new(kinds.clone(), stage.settings.cell_size);
-        let sources = Sources::new(&stage, (game.generator)(), &kinds, &depot)?;
+        let generator = (game.generator)();
+        let generated_in = generator.map(|generator| {
+            let missing = || WorldError::NoSuchSpace(generator.space.into());
+            state.spaces.named(generator.space).filter(|&space| space <= stage.last_space).ok_or_else(missing)
+        });
+        let generated_in = generated_in.transpose()?;
+        let open = |space| {
+            let generator = generator.filter(|_| generated_in == Some(space));
+            Ok::<_, WorldError>((space, Arc::new(Sources::new(space, &stage, generator, &kinds, &depot)?)))
+        };
+        let sources = stage.recipes.keys().copied().chain(generated_in).map(open).collect::<Result<_, _>>()?;
+        let barren = Sources::barren(&stage, &kinds, &depot);
         Ok(Self {
             live: Live::new(stage.settings.cell_size),
-            frozen: Frozen::new(stage.settings.cell_size, depot, sources.into()),
+            frozen: Frozen::new(stage.settings.cell_size, depot, sources, barren.into()),
             stage,
             state,
             touching: Touching::default(),
@@ -169,13 +185,11 @@ impl World {
         joints
     }
 
-    /// Metres along gravity from the origin. Without gravity nothing is deep.
-    pub(super) fn depth_of(&self, position: DVec3) -> f64 {
-        position.dot(self.stage.settings.gravity.normalize_or_zero())
-    }
-
     /// Notes that something was put at `position`, so that it isn't taken to have fallen there.
-    pub(super) fn deepen(&mut self, position: DVec3) {
-        self.state.deepest = self.state.deepest.max(self.depth_of(position));
+    pub(super) fn deepen(&mut self, space: SpaceId, position: DVec3) {
+        let depth = self.state.spaces[space].depth_of(position);
+        if depth > self.state.spaces[space].deepest {
+            self.spaces_mut().edit(space, |node| node.deepest = depth);
+        }
     }
 }

@@ -4,7 +4,7 @@ use glam::DQuat;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::state::State;
-use super::{Halt, World};
+use super::{Event, Halt, World};
 use crate::content::Body;
 
 impl World {
@@ -21,6 +21,7 @@ impl World {
         self.drive();
         self.step_regions()?;
         self.drop_loads();
+        self.move_spaces();
 
         self.state.players.values_mut().for_each(|player| player.end_tick());
         self.state.lines.retain(|line| line.drawn == self.state.tick);
@@ -40,13 +41,20 @@ impl World {
                     motion.pose.position += (motion.velocity + gain / 2.0) * seconds;
                     motion.pose.rotation =
                         (DQuat::from_scaled_axis(motion.spin * seconds) * motion.pose.rotation).normalize();
-                    self.deepen(motion.pose.position);
+                    self.deepen(entity.space, motion.pose.position);
                 }
                 _ => continue,
             }
             motion.velocity += gain;
             self.place(id, Some(motion), false);
         }
+    }
+
+    fn move_spaces(&mut self) {
+        let clock = self.state.spaces.clock().ticked(self.settings().tick_rate);
+        let stopped = self.spaces_mut().advance(clock);
+        self.state.events.extend(stopped.into_iter().map(|space| Event::SpaceStopped { space }));
+        self.follow_hulls();
     }
 
     /// Forces and torques act for one tick.
@@ -62,10 +70,11 @@ impl World {
     /// A hash of all that affects the future, but for the solver's caches and the game's own state.
     /// What is large keeps a running digest, so the cost follows what changed.
     pub(super) fn digest(&self) -> u64 {
-        let State { tick, random, last_id, deepest, area, players, events, joints, hud: _, lines: _, models: _ } =
+        let State { tick, random, last_id, spaces, area, players, events, joints, hud: _, lines: _, models: _ } =
             &self.state;
-        let digests = [self.live.digest(), self.frozen.digest(), self.touching.digest(), joints.digest()];
-        let whole = (tick, random, last_id, deepest, area, players, events, digests, self.stage.seed, self.settings());
+        let digests =
+            [self.live.digest(), self.frozen.digest(), self.touching.digest(), joints.digest(), spaces.digest()];
+        let whole = (tick, random, last_id, area, players, events, digests, self.stage.seed, self.settings());
         xxh3_64(&postcard::to_stdvec(&whole).expect("the state is plain data"))
     }
 }

@@ -25,7 +25,7 @@ pub(in crate::content) fn read_scatter(
 ) -> Result<Scatter, Invalid> {
     let (mut seed, mut on_terrain, mut kinds, mut layouts) = (index as u64, ground.is_some(), Vec::new(), Vec::new());
     let (mut position, mut area, mut clearing) = (None::<DVec3>, None, DVec2::ZERO);
-    read_keys!(table, |value| {
+    read_keys!(table, besides &["space"], |value| {
         "seed" => seed = value.read()?,
         "position" => position = Some(value.point(convention)?),
         "area" => area = Some(sides(value, convention)?),
@@ -34,6 +34,7 @@ pub(in crate::content) fn read_scatter(
         "density" => layouts.push(("density", by_density(value)?)),
         "grid" => layouts.push(("grid", by_grid(value, convention)?)),
         "entity" => kinds = value.one_or_many(|table| {
+            require(table.get("space").is_none(), "space", "belongs to the whole scatter", "move it to [[scatter]]")?;
             let spawn = read_entity(table, &["weight", "vary"])?;
             let (weight, convention) = (table.key("weight", Value::read)?, table.convention(convention)?);
             let vary = table.key("vary", |table| Variation::read(table, convention))?;
@@ -57,6 +58,7 @@ pub(in crate::content) fn read_scatter(
         span = [span[0].max(extent.min.xz() - position.xz()), span[1].min(extent.max.xz() - position.xz())];
     }
     let scatter = Scatter {
+        space: table.key("space", Value::text)?.map(Into::into).unwrap_or_default(),
         plots: plots_inside(lattice, span, jitter),
         clearing: plots_inside(lattice, [clearing / -2.0, clearing / 2.0], 0.0),
         is_bounded: area.is_some() || land.is_some_and(|(_, is_bounded)| is_bounded),

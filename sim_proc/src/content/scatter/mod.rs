@@ -19,7 +19,7 @@ use self::kind::Kind;
 use self::lattice::{Lattice, overlap};
 use super::geometry::cell_extent;
 use super::random::Dice;
-use super::{Extent, Ground, Spawn};
+use super::{Extent, Ground, SpaceRef, Spawn};
 use crate::limits::MAX_TERRAIN_REACH;
 
 /// Metres by which searches are widened, so that rounding never loses an entity on an edge.
@@ -31,6 +31,9 @@ const SLACK: f64 = 0.25;
 /// holds its position.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scatter {
+    /// The space that it fills.
+    #[serde(default)]
+    pub space: SpaceRef,
     seed: u64,
     /// The lattice's origin. Its y is above the terrain, if the scatter stands on that.
     position: DVec3,
@@ -74,7 +77,8 @@ impl Scatter {
     /// One of its entities in full, with its scale worked into its blueprint.
     pub fn spawn(&self, entity: &Scattered) -> Spawn {
         let (kind, &Scattered { position, rotation, color, .. }) = (&self.kinds[entity.kind].spawn, entity);
-        Spawn { blueprint: kind.blueprint.resized(entity.scale), position, rotation, color, name: None, ..*kind }
+        let (blueprint, space) = (kind.blueprint.resized(entity.scale), self.space.clone());
+        Spawn { blueprint, space, position, rotation, color, name: None, ..*kind }
     }
 
     /// How many entities it has, unless it goes on without end.

@@ -5,11 +5,10 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::Placement;
-use super::unsupported::no_spaces;
 use crate::content::invalid::{all_within, require, within};
 use crate::content::rules::COORDINATES;
 use crate::content::source::{Value, read_keys};
-use crate::content::{Extent, Ground, Invalid};
+use crate::content::{Extent, Ground, Invalid, SpaceRef};
 use crate::limits::{MAX_COORDINATE, MIN_SIZE};
 
 /// The share of a square picture that a framed subject fills.
@@ -20,6 +19,8 @@ const FILL: f64 = 0.88;
 #[serde(default)]
 #[non_exhaustive]
 pub struct SceneCamera {
+    /// The space that it starts in.
+    pub space: SpaceRef,
     /// In metres. A camera that follows an entity keeps the offset from it that it starts with.
     pub position: DVec3,
     /// In degrees.
@@ -38,13 +39,23 @@ pub struct SceneCamera {
 
 impl Default for SceneCamera {
     fn default() -> Self {
-        Self { position: DVec3::ZERO, yaw: 0.0, pitch: 0.0, fov: 60.0, focus: 10.0, follow: None, mount: None }
+        Self {
+            space: SpaceRef::default(),
+            position: DVec3::ZERO,
+            yaw: 0.0,
+            pitch: 0.0,
+            fov: 60.0,
+            focus: 10.0,
+            follow: None,
+            mount: None,
+        }
     }
 }
 
 /// What a file says of its camera.
 #[derive(Default)]
 pub(super) struct CameraKeys {
+    pub space: Option<SpaceRef>,
     position: Option<DVec3>,
     look_at: Option<DVec3>,
     yaw: Option<f64>,
@@ -67,7 +78,7 @@ impl CameraKeys {
             "fov" => keys.fov = value.read()?,
             "focus" => keys.focus = Some(value.length(convention)?),
             "follow" => keys.follow = Some(value.text()?.to_owned()),
-            "space" => no_spaces()?,
+            "space" => keys.space = Some(value.text()?.into()),
         })?;
         all_within::<f64>("position", keys.position.unwrap_or_default(), COORDINATES)?;
         all_within::<f64>("look_at", keys.look_at.unwrap_or_default(), COORDINATES)?;
@@ -83,6 +94,11 @@ impl CameraKeys {
         }
         keys.mount = read_mount(table, convention)?;
         Ok(keys)
+    }
+
+    /// Whether the file says where it is.
+    pub fn is_placed(&self) -> bool {
+        self.position.is_some()
     }
 
     /// Starts a mounted camera where its entity carries it.
@@ -123,7 +139,16 @@ impl CameraKeys {
             }
         };
         let focus = self.focus.unwrap_or(focus.max(MIN_SIZE));
-        SceneCamera { position, yaw, pitch, fov, focus, follow: self.follow, mount: self.mount }
+        SceneCamera {
+            space: self.space.unwrap_or_default(),
+            position,
+            yaw,
+            pitch,
+            fov,
+            focus,
+            follow: self.follow,
+            mount: self.mount,
+        }
     }
 }
 

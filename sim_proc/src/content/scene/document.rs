@@ -3,21 +3,23 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use farfield_shm::coords::Convention;
+use farfield_shm::coords::{Convention, SpaceId};
 use glam::DVec3;
 use toml::de::{DeTable, DeValue};
 
 use super::camera::CameraKeys;
 use super::entity::{EntityReader, Templates};
+use super::spaces::Grounds;
 use super::syntax::syntax_error;
-use super::unsupported::{no_spaces, require_format};
+use super::unsupported::require_format;
 use super::{Placement, Repeat, Scene, lint};
 use crate::content::invalid::{at_most, require, suggest};
 use crate::content::rules::validate_name;
 use crate::content::scatter::read_scatter;
 use crate::content::source::{Value, locate, read_keys};
+use crate::content::space::read_space;
 use crate::content::terrain::read_terrain;
-use crate::content::{Extent, Ground, Invalid, Library, SceneError, Spawn};
+use crate::content::{Extent, Invalid, Library, SceneError, SpaceRef, SpaceSpec, Spawn};
 use crate::limits::{MAX_SCATTERS, MAX_SCENE_ENTITIES, MAX_UNFROZEN_ENTITIES, MAX_WARNINGS};
 
 /// Reads the `text` of a scene file. Errors call it `name`, and its paths are relative to `folder`.
@@ -52,24 +54,31 @@ fn read_scene(root: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Scene, I
     reader.convention = convention;
     let mut scene = Scene { library: reader.library.clone(), ..Scene::default() };
     let (mut camera, mut ground) = (CameraKeys::default(), None);
-    read_keys!(root, besides &["format", "convention", "entity", "player", "scatter"], |value| {
-        "space" => no_spaces()?,
+    read_keys!(root, besides &["format", "convention", "space", "entity", "player", "scatter"], |value| {
         "world" => scene.settings = value.read()?,
         "planet" => scene.planet = value.read()?,
         "camera" => camera = CameraKeys::read(value, convention)?,
         "template" => scene.templates = read_templates(value, reader)?,
         "terrain" => ground = Some(read_terrain(value, convention, reader.folder, reader.library, &mut reader.sources)?),
     })?;
-    let (templates, ground) = (&scene.templates, ground.as_ref());
-    scene.terrain = ground.map(|ground| ground.terrain().clone());
+    scene.terrain = ground.as_ref().map(|ground| ground.terrain().clone());
+    let mut grounds = Grounds::from_iter(ground.map(|ground| (SpaceId::ROOT, ground)));
+    let gravity = scene.settings.gravity;
+    scene.spaces = root.key("space", |tables| read_spaces(tables, gravity, &mut grounds, reader))?.unwrap_or_default();
+    for (name, template) in &scene.templates {
+        scene.find_space(&format!("template.{name}.space"), &template.space)?;
+    }
+    let templates = &scene.templates;
     scene.player = root.key("player", |table| {
         let placement = Placement::new(read_unnamed(table, templates, &["on_terrain"], reader)?, None);
-        Ok(stood(placement, table, ground, reader.library)?.spawn)
+        Ok(stood(placement, table, &scene, &grounds)?.spawn)
     })?;
-    let read_entity = |table| stood(read_placement(table, templates, reader)?, table, ground, reader.library);
+    let read_entity = |table| stood(read_placement(table, templates, reader)?, table, &scene, &grounds);
     scene.placements = root.key("entity", |tables| tables.items(read_entity))?.unwrap_or_default();
-    let (surroundings, mut indices) = ((scene.settings.cell_size, ground, reader.library), 0..);
-    let read_one = |table| {
+    let mut indices = 0..;
+    let read_one = |table: Value<'_>| {
+        let space = scene.find_space("space", &table.key("space", Value::text)?.map(Into::into).unwrap_or_default())?;
+        let surroundings = (scene.settings.cell_size, grounds.get(&space), reader.library);
         let index = indices.next().unwrap_or_default();
         read_scatter(table, convention, index, surroundings, |table, other_keys| {
             read_unnamed(table, templates, other_keys, reader)
@@ -78,14 +87,59 @@ fn read_scene(root: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Scene, I
     scene.scatters = root.key("scatter", |tables| tables.items(read_one))?.unwrap_or_default();
     check_names(&scene.placements, camera.follow.as_deref())?;
     check_count(&scene)?;
+    scene.bound_spaces(&grounds)?;
 
     let has_lights = scene.placements.iter().any(|placement| placement.spawn.blueprint.light.is_some());
     if has_lights && root.get("world").and_then(|world| world.get("sun")).is_none() {
         scene.settings.sun = None;
     }
-    let subject = scene.subject(camera.follow.as_deref(), ground)?;
-    scene.camera = camera.mounted_on(&scene.placements).framing(subject, ground);
+    let space = camera_space(&scene, &camera)?;
+    let subject = scene.subject(space, camera.follow.as_deref(), &grounds)?;
+    camera.space = Some(space.into());
+    scene.camera = camera.mounted_on(&scene.placements).framing(subject, grounds.get(&space));
     Ok(scene)
+}
+
+/// Reads the spaces, and adds their terrains to `grounds`.
+fn read_spaces(
+    tables: Value<'_>,
+    gravity: DVec3,
+    grounds: &mut Grounds,
+    reader: &mut EntityReader<'_>,
+) -> Result<Vec<SpaceSpec>, Invalid> {
+    let mut id = SpaceId::ROOT;
+    tables.items(|table| {
+        id.0 += 1;
+        let name = table.key("name", Value::text)?.unwrap_or_default();
+        let space =
+            read_space(table, reader.convention, gravity, &["terrain"]).map_err(|error| error.of_space(name))?;
+        let (convention, folder, library) = (table.convention(reader.convention)?, reader.folder, reader.library);
+        let ground =
+            table.key("terrain", |table| read_terrain(table, convention, folder, library, &mut reader.sources))?;
+        let terrain = ground.as_ref().map(|ground| ground.terrain().clone());
+        grounds.extend(ground.map(|ground| (id, ground)));
+        let space = SpaceSpec { terrain, ..space };
+        space.validate().map(|()| space)
+    })
+}
+
+/// The space that the camera names, or that of what it follows. One that is left to frame the scene
+/// goes where the entities are.
+fn camera_space(scene: &Scene, camera: &CameraKeys) -> Result<SpaceId, Invalid> {
+    let singles = scene.placements.iter().filter(|placement| placement.repeat.is_none()).map(|it| &it.spawn);
+    let followed = singles.filter(|spawn| spawn.name.is_some()).find(|spawn| spawn.name == camera.follow);
+    if let Some(followed) = followed {
+        let agrees = camera.space.as_ref().is_none_or(|space| *space == followed.space);
+        let cure = format!("leave it out, or make it \"{}\"", followed.space);
+        require(agrees, "camera.space", "is not the space of the entity that it follows", &cure)?;
+        return scene.find_space("camera.follow", &followed.space);
+    }
+    let (root, mut peopled) = (SpaceRef::default(), scene.placements.iter().map(|placement| &placement.spawn.space));
+    let stays = camera.is_placed()
+        || scene.terrain.is_some()
+        || scene.planet.is_some()
+        || peopled.clone().any(|space| *space == root);
+    scene.find_space("camera.space", camera.space.as_ref().or(peopled.next().filter(|_| !stays)).unwrap_or(&root))
 }
 
 fn read_templates(tables: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Templates, Invalid> {
@@ -134,12 +188,8 @@ fn read_placement(
 }
 
 /// Stands a placement's lowest point on the terrain, plus its own height, if its table says so.
-fn stood(
-    mut placement: Placement,
-    table: Value<'_>,
-    ground: Option<&Ground>,
-    library: &Library,
-) -> Result<Placement, Invalid> {
+fn stood(mut placement: Placement, table: Value<'_>, scene: &Scene, grounds: &Grounds) -> Result<Placement, Invalid> {
+    let ground = grounds.get(&scene.find_space("space", &placement.spawn.space)?);
     if table.key("on_terrain", Value::read)? != Some(true) {
         return Ok(placement);
     }
@@ -148,7 +198,7 @@ fn stood(
     let Extent { min, max } = placement.span(None);
     let is_over_land = [min, max].iter().all(|end| ground.height_at(end.x, end.z).is_some());
     require(is_over_land, "on_terrain", "is set for a place beyond the terrain's edge", "move it onto the terrain")?;
-    let extent = placement.spawn.extent(library)?;
+    let extent = placement.spawn.extent(&scene.library)?;
     placement.spawn.position.y -= if extent.is_empty() { 0.0 } else { extent.min.y };
     placement.on_terrain = true;
     if placement.repeat.is_none() {

@@ -8,7 +8,6 @@ use farfield_shm::wire::BlobId;
 use glam::{DQuat, DVec3};
 
 use super::shape_keys::{read_gait, read_light, read_shape};
-use super::unsupported::no_spaces;
 use crate::content::geometry::{count_triangles, shape_extent};
 use crate::content::gltf::Imported;
 use crate::content::invalid::{require, suggest};
@@ -113,7 +112,7 @@ impl<'a> EntityReader<'a> {
             "light" => aim = read_light(value, convention, blueprint.light.get_or_insert_default())?,
             "gait" => read_gait(value, convention, &mut blueprint.gait)?,
             "wander" => blueprint.wander = value.length(convention)?,
-            "space" => no_spaces()?,
+            "space" => spawn.space = value.text()?.into(),
         })?;
         let mut spawn = oriented(spawn, table.get("rotation").is_some(), ypr, aim)?;
         let valid = self.complete(&mut spawn.blueprint).and_then(|()| spawn.validate());

@@ -13,6 +13,7 @@ pub(super) fn oddities(scene: &Scene) -> Vec<Invalid> {
     let mut found = Vec::new();
     if scene.placements.is_empty()
         && scene.scatters.is_empty()
+        && scene.spaces.is_empty()
         && scene.terrain.is_none()
         && scene.planet.is_none()
         && scene.templates.is_empty()

@@ -11,6 +11,7 @@ mod placement;
 mod report;
 mod settings;
 mod shape_keys;
+mod spaces;
 mod subject;
 mod syntax;
 mod unsupported;
@@ -24,7 +25,7 @@ pub use self::camera::SceneCamera;
 pub use self::placement::{Placement, Repeat};
 pub use self::report::{Report, check};
 pub use self::settings::{Settings, Sun};
-use super::{Ground, Invalid, Library, Planet, Scatter, Spawn, Terrain};
+use super::{Ground, Invalid, Library, Planet, Scatter, SpaceSpec, Spawn, Terrain};
 
 /// A validated scene, in native axes and metres, with its models imported.
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
@@ -35,6 +36,8 @@ pub struct Scene {
     pub settings: Settings,
     /// The `[camera]` table, with what it leaves out chosen to frame the entities.
     pub camera: SceneCamera,
+    /// The `[[space]]` tables, in the file's order.
+    pub spaces: Vec<SpaceSpec>,
     /// The entities, in the file's order.
     pub placements: Vec<Placement>,
     /// The `[terrain]` table.
@@ -64,6 +67,7 @@ impl Scene {
     pub fn identity(&self) -> BlobId {
         let world = (
             &self.settings,
+            &self.spaces,
             &self.placements,
             &self.templates,
             &self.player,
@@ -74,7 +78,7 @@ impl Scene {
         BlobId::of(&postcard::to_stdvec(&world).expect("a scene is plain data"))
     }
 
-    /// Its terrain, opened.
+    /// The root's terrain, opened.
     pub fn ground(&self) -> Result<Option<Ground>, Invalid> {
         self.terrain.as_ref().map(|terrain| terrain.open(&self.library)).transpose()
     }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::path::Path;
 
+use farfield_shm::coords::SpaceId;
 use glam::DVec3;
 use serde::Serialize;
 
@@ -20,8 +21,10 @@ pub struct Report {
     /// The triangles that they and a height map draw at their finest. A scatter of several kinds
     /// counts what it has on average.
     pub triangles: u64,
-    /// Holds them all, in metres. It is all zeroes if they have no extent.
+    /// Holds those in the camera's space, in metres. It is all zeroes if they have no extent.
     pub bounds: Extent,
+    /// Its spaces, besides the root.
+    pub spaces: usize,
     /// Whether it also has terrain or a scatter without bounds, which the other fields leave out.
     pub endless: bool,
     /// What is odd or left out.
@@ -45,21 +48,25 @@ impl Scene {
             };
             triangles += each as f64 * copies;
         }
-        let (ground, mut triangles) = (self.ground()?, triangles.round() as u64);
-        let mut bounds = self.extents(ground.as_ref())?.into_iter().fold(Extent::EMPTY, Extent::union);
-        if let Some(ground) = &ground
-            && let Heights::Map(map) = ground.terrain().heights
-        {
-            triangles += 2 * u64::from(map.columns - 1) * u64::from(map.rows - 1);
-            bounds = bounds.union(ground.extent());
+        let (grounds, mut triangles) = (self.grounds()?, triangles.round() as u64);
+        let mut extents = self.extents(&grounds)?;
+        for (&space, ground) in &grounds {
+            if let Heights::Map(map) = ground.terrain().heights {
+                triangles += 2 * u64::from(map.columns - 1) * u64::from(map.rows - 1);
+                extents.push((space, ground.extent()));
+            }
         }
+        let shown = self.space_id(&self.camera.space).unwrap_or(SpaceId::ROOT);
+        let extents = extents.into_iter().filter(|&(space, _)| space == shown).map(|(_, extent)| extent);
+        let bounds = extents.fold(Extent::EMPTY, Extent::union);
         let scattered = self.scatters.iter().map(Scatter::total);
         Ok(Report {
             entities: self.placements.iter().map(Placement::copies).chain(scattered.clone().flatten()).sum(),
             triangles,
             bounds: if bounds.is_empty() { Extent::of([DVec3::ZERO]) } else { bounds },
-            endless: ground.is_some_and(|ground| !ground.is_bounded())
+            endless: grounds.values().any(|ground| !ground.is_bounded())
                 || scattered.clone().any(|total| total.is_none()),
+            spaces: self.spaces.len(),
             warnings: self.warnings,
         })
     }
@@ -72,6 +79,9 @@ impl fmt::Display for Report {
         writeln!(f, "triangles  {}", self.triangles)?;
         writeln!(f, "size       {} m", metres(self.bounds.size()).join(" x "))?;
         write!(f, "bounds     [{}] to [{}]", metres(self.bounds.min).join(", "), metres(self.bounds.max).join(", "))?;
+        if self.spaces > 0 {
+            write!(f, "\nspaces     {}, and the root", self.spaces)?;
+        }
         if self.endless {
             write!(f, "\nbesides    terrain or scatter without bounds")?;
         }

@@ -5,19 +5,22 @@ use farfield_shm::wire::Environment;
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::unsupported::require_no_warp;
 use crate::content::Invalid;
 use crate::content::invalid::{all_within, require, within};
 use crate::content::source::{FromValue, Value, read_keys};
-use crate::limits::{MAX_BRIGHTNESS, MAX_COORDINATE, MAX_SPEED, TICK_RATE_RANGE};
+use crate::limits::{MAX_BRIGHTNESS, MAX_COORDINATE, MAX_GM, MAX_SPEED, TICK_RATE_RANGE, WARP_RANGE};
 
 /// The rules of a world.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Settings {
-    /// In metres a second squared.
+    /// The root's uniform gravity, in metres a second squared.
     pub gravity: DVec3,
+    /// The mass at the root's origin, in m³/s².
+    pub gm: f64,
+    /// Seconds that spaces move for in a simulated second, until that is changed.
+    pub warp: f64,
     /// Ticks in a simulated second.
     pub tick_rate: f64,
     /// The width of a cell.
@@ -34,6 +37,8 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             gravity: DVec3::new(0.0, -9.81, 0.0),
+            gm: 0.0,
+            warp: 1.0,
             tick_rate: 60.0,
             cell_size: CellSize::default(),
             live_radius: None,
@@ -69,6 +74,8 @@ impl Settings {
     /// Checks every field.
     pub fn validate(&self) -> Result<(), Invalid> {
         all_within::<f64>("gravity", self.gravity, -MAX_SPEED..=MAX_SPEED)?;
+        within("gm", self.gm, 0.0..=MAX_GM)?;
+        within("warp", self.warp, WARP_RANGE)?;
         within("tick_rate", self.tick_rate, TICK_RATE_RANGE)?;
         self.live_radius.map_or(Ok(()), |radius| within("live_radius", radius, 1.0..=MAX_COORDINATE))?;
         let Environment { sky, horizon, ground } = self.environment;
@@ -92,7 +99,8 @@ impl FromValue for Settings {
             "tick_rate" => settings.tick_rate = value.read()?,
             "cell_size" => settings.cell_size = cell_size(value)?,
             "live_radius" => settings.live_radius = value.read()?,
-            "warp" => require_no_warp(value)?,
+            "gm" => settings.gm = value.read()?,
+            "warp" => settings.warp = value.read()?,
             "sun" => settings.sun = sun(value)?,
             "environment" => read_keys!(value, |value| {
                 "sky" => environment.sky = value.color()?,
@@ -100,6 +108,9 @@ impl FromValue for Settings {
                 "ground" => environment.ground = value.color()?,
             })?,
         })?;
+        if settings.gm > 0.0 && table.get("gravity").is_none() {
+            settings.gravity = DVec3::ZERO;
+        }
         settings.validate().map(|()| settings)
     }
 }

@@ -1,7 +1,9 @@
 //! Where a scene's content is, for framing it and for describing it.
 
+use farfield_shm::coords::SpaceId;
 use glam::DVec3;
 
+use super::spaces::Grounds;
 use super::{Placement, Scene};
 use crate::content::{Extent, Ground, Invalid};
 
@@ -11,23 +13,28 @@ const GROUND_RATIO: f64 = 8.0;
 const VISTA: f64 = 1_000.0;
 
 impl Scene {
-    /// The box around each placement's copies, and then around each scatter that has bounds.
-    pub(super) fn extents(&self, ground: Option<&Ground>) -> Result<Vec<Extent>, Invalid> {
+    /// The box around each placement's copies, and then around each scatter that has bounds, each
+    /// with its space.
+    pub(super) fn extents(&self, grounds: &Grounds) -> Result<Vec<(SpaceId, Extent)>, Invalid> {
         let placed = self.placements.iter().map(|placement| {
-            let (span, about) = (placement.span(ground), placement.spawn.extent(&self.library)?);
-            Ok(Extent { min: span.min + about.min, max: span.max + about.max })
+            let space = self.find_space("space", &placement.spawn.space)?;
+            let (span, about) = (placement.span(grounds.get(&space)), placement.spawn.extent(&self.library)?);
+            Ok((space, Extent { min: span.min + about.min, max: span.max + about.max }))
         });
         let scattered = self.scatters.iter().filter(|scatter| scatter.total().is_some()).filter_map(|scatter| {
-            let span = scatter.extent_under(Extent::EVERYWHERE, ground)?;
-            Some(Ok(Extent { min: span.min - scatter.reach(), max: span.max + scatter.reach() }))
+            let space = self.space_id(&scatter.space)?;
+            let span = scatter.extent_under(Extent::EVERYWHERE, grounds.get(&space))?;
+            Some(Ok((space, span.grown(scatter.reach()))))
         });
         placed.chain(scattered).collect()
     }
 
-    /// What a camera should show: the entity that it follows, or all but a ground that dwarfs the
+    /// What a camera in `space` should show: the entity that it follows, or all but a ground that dwarfs the
     /// rest, or failing any entities the terrain.
-    pub(super) fn subject(&self, followed: Option<&str>, ground: Option<&Ground>) -> Result<Extent, Invalid> {
-        let mut extents = self.extents(ground)?;
+    pub(super) fn subject(&self, space: SpaceId, followed: Option<&str>, grounds: &Grounds) -> Result<Extent, Invalid> {
+        let own = |(of, extent)| if of == space { extent } else { Extent::EMPTY };
+        let (mut extents, ground): (Vec<_>, _) =
+            (self.extents(grounds)?.into_iter().map(own).collect(), grounds.get(&space));
         let is_followed =
             |placement: &Placement| placement.repeat.is_none() && placement.spawn.name.as_deref() == followed;
         if let Some(index) = followed.and_then(|_| self.placements.iter().position(is_followed)) {

@@ -11,14 +11,6 @@ pub(super) fn require_format(value: Value<'_>) -> Result<(), Invalid> {
     require(format == 1, "", &format!("is {format}, which {UNSUPPORTED}"), "use `format = 1`, or a newer Farfield")
 }
 
-pub(super) fn require_no_warp(value: Value<'_>) -> Result<(), Invalid> {
-    require(value.read::<f64>()? == 1.0, "", &format!("other than 1 {UNSUPPORTED}"), "leave the key out")
-}
-
-pub(super) fn no_spaces() -> Result<(), Invalid> {
-    Err(Invalid::new("", UNSUPPORTED, "leave it out, and place everything in the one absolute world"))
-}
-
 pub(super) fn no_levels() -> Invalid {
     Invalid::new("", format!("is a room-and-portal level, which {UNSUPPORTED}"), "use a .toml, .gltf or .glb file")
 }

@@ -213,6 +213,13 @@ impl FromValue for u64 {
     }
 }
 
+impl FromValue for i64 {
+    fn from_value(value: Value<'_>) -> Result<Self, Invalid> {
+        let whole = value.as_whole().and_then(|whole| whole.try_into().ok());
+        whole.ok_or_else(|| value.not("a whole number on the grid", "use one that fits 64 bits with its sign"))
+    }
+}
+
 impl FromValue for bool {
     fn from_value(value: Value<'_>) -> Result<Self, Invalid> {
         match value {

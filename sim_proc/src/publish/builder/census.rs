@@ -117,7 +117,7 @@ impl Census {
     }
 
     fn generates(&self, cube: Cube, endless_too: bool) -> bool {
-        let ask = || self.setting.may_generate(cube.span(), endless_too);
+        let ask = || self.setting.may_generate(cube.span(self.setting.space), endless_too);
         *self.answers.borrow_mut().entry((cube, endless_too)).or_insert_with(ask)
     }
 
@@ -136,7 +136,7 @@ impl Census {
             _ => self.in_range.contains(&cube) || self.generates(cube, false) || self.has_tract_with_stock(cube),
         };
         let Tally { live, has_parcels, extent } = *tally.unwrap_or(&Tally::NOTHING);
-        let generated = if is_generated { self.reach_of(cube.span()) } else { Extent::EMPTY };
+        let generated = if is_generated { self.reach_of(cube.span(self.setting.space)) } else { Extent::EMPTY };
         let has_bundles = has_parcels || is_generated;
         (live > 0 || has_bundles).then(|| Holding { live, has_bundles, extent: extent.union(generated) })
     }

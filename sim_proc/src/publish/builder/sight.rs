@@ -1,10 +1,11 @@
 //! Where detail is wanted.
 
-use farfield_shm::coords::SpaceId;
+use farfield_shm::coords::{SpaceId, WorldPosition};
 use farfield_shm::wire::control::View;
 use glam::DVec3;
 
 use crate::content::Extent;
+use crate::world::World;
 
 /// The seconds ahead at which each view's path is sampled.
 const FORESIGHT: [f64; 4] = [0.0, 0.5, 1.0, 2.0];
@@ -16,7 +17,11 @@ const CLOSING: f64 = 1.6;
 /// The detail of terrain that no view has asked for.
 const UNWATCHED_DETAIL: f64 = 50.0;
 
-/// What packets are to show.
+/// From outside a space, a view is placed to within this share of its distance from the bounds. So a
+/// far space hears of a move only when that could change what it shows.
+const FAR_GRAIN: f64 = 1.0 / 32.0;
+
+/// What packets are to show of one space.
 #[derive(Debug, Default, PartialEq)]
 pub(in crate::publish) struct Demand {
     pub views: Vec<View>,
@@ -47,13 +52,43 @@ pub(super) struct Eye {
 }
 
 impl Demand {
+    /// Becomes what `views`, which may be in any space, want of `space`.
+    pub fn look_into(&mut self, space: SpaceId, world: &World, views: &[View]) {
+        let seen_from = |view: &View| {
+            if view.space == space {
+                return Some(*view);
+            }
+            let relation = world.space_tree().relate(view.space, space)?;
+            let position = relation.position(view.position);
+            let grain = (position.length() - world.space(space)?.radius()) * FAR_GRAIN;
+            if grain < 1.0 {
+                return Some(View {
+                    space,
+                    position,
+                    velocity: relation.velocity_at(view.position, view.velocity),
+                    ..*view
+                });
+            }
+            let grain = grain.log2().floor().exp2();
+            Some(View { space, position: (position / grain).round() * grain, velocity: DVec3::ZERO, ..*view })
+        };
+        self.views.clear();
+        self.views.extend(views.iter().filter_map(seen_from));
+        // A corner of a cell, so that a camera which follows something changes it seldom.
+        let has_land = world.frozen.sources(space).land.is_some();
+        self.lookout = (self.views.is_empty() && has_land).then(|| world.scene_viewpoint()).and_then(|camera| {
+            let view = seen_from(&View { space: camera.space, position: camera.pose.position, ..View::default() })?;
+            let size = world.settings().cell_size;
+            Some(size.corner(size.cell_of(WorldPosition(view.position))).0)
+        });
+    }
+
     pub fn is_watched(&self) -> bool {
         !self.views.is_empty()
     }
 
     pub(super) fn eyes(&self) -> Vec<Eye> {
-        let views = self.views.iter().filter(|view| view.space == SpaceId::ROOT);
-        let paths = views.flat_map(|view| {
+        let paths = self.views.iter().flat_map(|view| {
             let delays = FORESIGHT.into_iter().filter(|&delay| delay == 0.0 || view.velocity != DVec3::ZERO);
             delays.map(|delay| Eye { position: view.position + view.velocity * delay, detail: view.detail, delay })
         });

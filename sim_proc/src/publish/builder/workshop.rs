@@ -1,4 +1,4 @@
-//! All that the builder keeps about one world.
+//! All that the builder keeps about one space.
 
 use std::io;
 use std::time::{Duration, Instant};

@@ -6,7 +6,7 @@ use std::io;
 use farfield_shm::coords::{Cell, CellSize};
 use rustc_hash::FxHashMap;
 
-use crate::publish::still::{Blob, Branch, Cube, Fork, Shelf};
+use crate::publish::still::{Branch, Cube, Fork, Shelf};
 
 /// Where the tree gets what hangs in it.
 pub(super) trait Foliage {
@@ -21,8 +21,8 @@ pub(super) trait Foliage {
 pub(super) struct Tree {
     branches: FxHashMap<Cube, Branch>,
     changed: BTreeSet<Cube>,
-    root: Fork,
-    written: Option<Blob>,
+    /// The branches that hang in the root of all spaces.
+    pub top: Vec<Branch>,
     is_root_changed: bool,
 }
 
@@ -35,8 +35,8 @@ impl Tree {
         self.is_root_changed = true;
     }
 
-    /// Writes the nodes above what has changed, and returns the root.
-    pub fn write(&mut self, foliage: &impl Foliage, size: CellSize, shelf: &Shelf) -> io::Result<Option<&Blob>> {
+    /// Writes the nodes above what has changed, and says whether the [`top`](Self::top) has.
+    pub fn write(&mut self, foliage: &impl Foliage, size: CellSize, shelf: &Shelf) -> io::Result<bool> {
         while let Some(cube) = self.changed.pop_first() {
             let branch = self.branch(cube, foliage, size, shelf)?;
             if branch.as_ref() == self.branches.get(&cube) {
@@ -49,12 +49,11 @@ impl Tree {
             self.changed.extend(cube.parent());
             self.is_root_changed = true;
         }
-        if std::mem::take(&mut self.is_root_changed) {
+        if self.is_root_changed {
             let octants = Cube::octants().filter_map(|cube| self.branches.get(&cube));
-            let branches: Vec<_> = octants.chain(foliage.terrain()).cloned().collect();
-            self.written = self.root.join(&branches, size, shelf)?.node;
+            self.top = octants.chain(foliage.terrain()).cloned().collect();
         }
-        Ok(self.written.as_ref())
+        Ok(std::mem::take(&mut self.is_root_changed))
     }
 
     fn branch(&self, cube: Cube, foliage: &impl Foliage, size: CellSize, shelf: &Shelf) -> io::Result<Option<Branch>> {

@@ -3,7 +3,7 @@
 use std::io;
 
 use bytemuck::Zeroable;
-use farfield_shm::coords::{Cell, CellSize, WorldPosition};
+use farfield_shm::coords::{Cell, CellSize, SpaceId, WorldPosition};
 use farfield_shm::wire::{BlobId, Bounds, Child, ContainerKind, Encoder, Group, Instance, Light, Look};
 use glam::{Quat, Vec3};
 use rustc_hash::FxHashMap;
@@ -29,8 +29,9 @@ impl Branch {
     pub const EMPTY: Self =
         Self { cell: Cell([0; 3]), level: 0, part: 0, extent: Extent::EMPTY, instances: 0, node: None, proxy: None };
 
-    fn child(&self, size: CellSize) -> Child {
+    fn child(&self, space: SpaceId, size: CellSize) -> Child {
         Child {
+            space,
             cell: self.cell,
             level: self.level,
             part: self.part,
@@ -59,19 +60,27 @@ pub(in crate::publish) struct Fork {
 }
 
 impl Fork {
+    /// Writes a node of branches, each in its own space.
+    pub fn write<'a>(
+        children: impl Iterator<Item = (SpaceId, &'a Branch)>,
+        size: CellSize,
+        shelf: &Shelf,
+    ) -> io::Result<Blob> {
+        let (mut records, mut names) = (Vec::new(), Vec::new());
+        for (space, branch) in children {
+            records.push(branch.child(space, size));
+            names.extend(branch.node.iter().chain(branch.proxy.as_ref().map(|(proxy, _)| proxy)).cloned());
+        }
+        shelf.put(Encoder::new(ContainerKind::NODE, 1).section(&records).finish(), names)
+    }
+
     /// A branch whose node has `children`. Its place in the tree is the caller's to fill in.
     pub fn join(&mut self, children: &[Branch], size: CellSize, shelf: &Shelf) -> io::Result<Branch> {
         let node = match (children, &self.written) {
             ([], _) => None,
             ([only], _) if only.proxy.is_none() => only.node.clone(),
             (_, Some((before, node))) if before == children => Some(node.clone()),
-            _ => {
-                let records: Vec<_> = children.iter().map(|branch| branch.child(size)).collect();
-                let nodes = children.iter().filter_map(|branch| branch.node.clone());
-                let proxies = children.iter().filter_map(|branch| Some(branch.proxy.as_ref()?.0.clone()));
-                let mut encoder = Encoder::new(ContainerKind::NODE, 1);
-                Some(shelf.put(encoder.section(&records).finish(), nodes.chain(proxies).collect())?)
-            }
+            _ => Some(Self::write(children.iter().map(|branch| (shelf.space, branch)), size, shelf)?),
         };
         self.written = node.clone().map(|node| (children.to_vec(), node));
         Ok(Branch {
@@ -144,7 +153,7 @@ impl Sheet {
             let (cell, count) = (run[0].0, run.len() as u32);
             let extent = run.iter().map(|&(.., extent)| extent).fold(Extent::EMPTY, Extent::union);
             let bounds = bounds_from(self.size.corner(cell), extent);
-            groups.push(Group { cell, first, count, bounds, ..Group::default() });
+            groups.push(Group { cell, space: shelf.space, first, count, bounds, ..Group::default() });
             first += count;
         }
         let mut encoder = Encoder::new(ContainerKind::NODE, 4);

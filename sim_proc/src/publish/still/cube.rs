@@ -1,6 +1,6 @@
 //! The octree over cells.
 
-use farfield_shm::coords::{Cell, CellSize};
+use farfield_shm::coords::{Cell, CellSize, SpaceId};
 
 use crate::content::Extent;
 use crate::world::Span;
@@ -53,13 +53,13 @@ impl Cube {
         Cell(self.index.map(|index| index << self.level))
     }
 
-    pub fn span(self) -> Span {
+    pub fn span(self, space: SpaceId) -> Span {
         let (min, within) = (self.cell(), i64::MAX >> (Self::TOP - self.level));
-        Span { min, max: Cell(min.0.map(|index| index | within)) }
+        Span { space, min, max: Cell(min.0.map(|index| index | within)) }
     }
 
     pub fn extent(self, size: CellSize) -> Extent {
-        self.span().extent(size)
+        self.span(SpaceId::ROOT).extent(size)
     }
 
     /// Metres by which its proxy may stray.

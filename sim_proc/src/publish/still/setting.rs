@@ -1,8 +1,8 @@
-//! What is fixed for a world's whole life, and so may be used from any thread.
+//! What is fixed for a space's whole life, and so may be used from any thread.
 
 use std::sync::Arc;
 
-use farfield_shm::coords::{Cell, CellSize};
+use farfield_shm::coords::{Cell, CellSize, SpaceId};
 
 use super::Cube;
 use crate::content::Library;
@@ -10,17 +10,19 @@ use crate::world::{Sources, Span, World};
 
 #[derive(Clone)]
 pub(in crate::publish) struct Setting {
+    pub space: SpaceId,
     pub cell_size: CellSize,
     pub library: Library,
     pub sources: Arc<Sources>,
 }
 
 impl Setting {
-    pub fn of(world: &World) -> Self {
+    pub fn of(world: &World, space: SpaceId) -> Self {
         Self {
+            space,
             cell_size: world.settings().cell_size,
             library: world.library().clone(),
-            sources: world.frozen.sources.clone(),
+            sources: world.frozen.sources(space).clone(),
         }
     }
 
@@ -40,7 +42,7 @@ impl Setting {
         }
         let (mut cells, mut frontier) = (Vec::new(), Vec::from_iter(Cube::octants()));
         while let Some(cube) = frontier.pop() {
-            if self.sources.may_hold(cube.span()) {
+            if self.sources.may_hold(cube.span(self.space)) {
                 cells.extend((cube.level == 0).then(|| cube.cell()));
                 frontier.extend(cube.children());
             }

@@ -5,6 +5,7 @@ use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use farfield_shm::BlobStore;
+use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::{BlobId, Container};
 use rustc_hash::FxHashMap;
 
@@ -32,16 +33,21 @@ impl PartialEq for Blob {
     }
 }
 
-/// Clones share one store.
+/// Clones share one store. Each writes the nodes of one space.
 #[derive(Clone)]
 pub(in crate::publish) struct Shelf {
+    pub space: SpaceId,
     store: BlobStore,
     held: Arc<Mutex<FxHashMap<BlobId, Weak<Held>>>>,
 }
 
 impl Shelf {
     pub fn new(store: BlobStore) -> Self {
-        Self { store, held: Arc::default() }
+        Self { space: SpaceId::ROOT, store, held: Arc::default() }
+    }
+
+    pub fn for_space(&self, space: SpaceId) -> Self {
+        Self { space, ..self.clone() }
     }
 
     /// Writes a blob that names `names`.

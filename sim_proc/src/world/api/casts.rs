@@ -1,5 +1,6 @@
 //! Casting rays and shapes. They see terrain and live, solid entities, and pass through sensors.
 
+use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::EntityId;
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
@@ -14,6 +15,8 @@ use crate::world::{World, WorldError};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Ray {
+    /// The space that it lies in. It meets nothing of any other.
+    pub space: SpaceId,
     /// Where it starts.
     pub origin: DVec3,
     /// Its length doesn't matter.
@@ -25,9 +28,15 @@ pub struct Ray {
 }
 
 impl Ray {
-    /// The ray that runs for `reach` metres from `origin`.
+    /// The ray that runs for `reach` metres from `origin`, in the root.
     pub fn new(origin: DVec3, direction: DVec3, reach: f64) -> Self {
-        Self { origin, direction, reach, ignore: None }
+        Self { space: SpaceId::ROOT, origin, direction, reach, ignore: None }
+    }
+
+    /// The same ray, in another space.
+    #[must_use]
+    pub fn in_space(self, space: SpaceId) -> Self {
+        Self { space, ..self }
     }
 
     /// The same ray, passing through `entity`.
@@ -65,12 +74,13 @@ impl World {
         self.cast(Some(&Solid::of_shape(shape).map_err(WorldError::Invalid)?), rotation, ray)
     }
 
-    /// The height of the terrain, where there is any.
-    pub fn terrain_height(&self, x: f64, z: f64) -> Option<f64> {
-        self.frozen.sources.terrain()?.height_at(x, z)
+    /// The height of a space's terrain, where there is any.
+    pub fn terrain_height(&self, space: SpaceId, x: f64, z: f64) -> Option<f64> {
+        self.frozen.sources(space).terrain()?.height_at(x, z)
     }
 
     fn cast(&mut self, solid: Option<&Solid>, rotation: DQuat, ray: Ray) -> Result<Option<Hit>, WorldError> {
+        self.resolve(&ray.space.into())?;
         check_point("the ray's origin", ray.origin)?;
         if !(0.0..=MAX_REACH).contains(&ray.reach) {
             return Err(WorldError::Invalid(format!("a ray's reach must be from 0 to {MAX_REACH:e} m")));
@@ -80,8 +90,8 @@ impl World {
             direction.ok_or_else(|| WorldError::Invalid("a ray's direction must be finite and not zero".into()))?;
         let probe = Probe { solid, from: Pose { position: ray.origin, rotation }, direction, reach: ray.reach };
 
-        let land = self.frozen.sources.land.as_ref().map(|land| land.cast(&probe)).transpose()?.flatten();
-        let targets = self.live.solids_along(&probe);
+        let land = self.frozen.sources(ray.space).land.as_ref().map(|land| land.cast(&probe)).transpose()?.flatten();
+        let targets = self.live.solids_along(ray.space, &probe);
         let targets =
             targets.filter(|target| Some(target.entity.id) != ray.ignore && !target.entity.kind.blueprint.sensor);
         let impacts = targets

@@ -1,5 +1,6 @@
 //! Text and lines for the screen. They are saved, but affect nothing and are not hashed.
 
+use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::PlayerId;
 use glam::{DVec3, Vec3};
 
@@ -23,14 +24,15 @@ impl World {
     }
 
     /// Draws a line for one tick.
-    pub fn draw_line(&mut self, from: DVec3, to: DVec3, color: Vec3) -> Result<(), WorldError> {
+    pub fn draw_line(&mut self, space: SpaceId, from: DVec3, to: DVec3, color: Vec3) -> Result<(), WorldError> {
+        self.resolve(&space.into())?;
         check_point("the line's start", from)?;
         check_point("the line's end", to)?;
         WorldError::unless(color.is_finite(), "a line's colour must be finite")?;
         let drawn = self.state.tick;
         let earlier = self.state.lines.partition_point(|line| line.drawn < drawn);
         WorldError::at_most(self.state.lines.len() - earlier + 1, MAX_LINES, "lines in a tick")?;
-        self.state.lines.push(DebugLine { from, to, color, drawn });
+        self.state.lines.push(DebugLine { space, from, to, color, drawn });
         Ok(())
     }
 }

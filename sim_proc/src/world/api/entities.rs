@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::{BlobId, EntityId};
 use glam::Vec3;
 use serde::Serialize;
@@ -20,19 +21,20 @@ impl World {
         if let Some(name) = spawn.name.as_ref().filter(|name| self.find(name).is_some()) {
             return Err(WorldError::NameTaken(name.clone()));
         }
-        let kind = self.kinds.of(&spawn.blueprint)?;
+        let (space, kind) = (self.resolve(&spawn.space)?, self.kinds.of(&spawn.blueprint)?);
         let id = EntityId(self.state.take_ids(1));
-        self.deepen(spawn.position);
-        let entity = Entity::new(id, kind, &spawn);
+        self.deepen(space, spawn.position);
+        let entity = Entity::new(id, space, kind, &spawn);
         self.jolt(&entity);
         self.enter(entity);
         Ok(id)
     }
 
-    /// Removes an entity, with its joints.
+    /// Removes an entity, with its joints. A space that rides it goes on by itself, in free fall.
     pub fn remove(&mut self, id: EntityId) -> Result<(), WorldError> {
         let entity = self.leave(id).ok_or(WorldError::NotLive(id))?;
         self.take_joints_of(id);
+        self.release_rider(id);
         self.jolt(&entity);
         if !entity.is_movable() {
             self.disturb_place_of(&entity);
@@ -74,11 +76,11 @@ impl World {
         all.into_iter()
     }
 
-    /// The live, solid entities whose bounding boxes overlap `area`, in order of id.
-    pub fn entities_in(&mut self, area: Extent) -> Vec<EntityId> {
+    /// The live, solid entities of a space whose bounding boxes overlap `area`, in order of id.
+    pub fn entities_in(&mut self, space: SpaceId, area: Extent) -> Vec<EntityId> {
         let mut found = Vec::new();
         for sort in Sort::ALL {
-            found.extend(self.live.solids_of_sort(area, sort).map(|resident| resident.entity.id));
+            found.extend(self.live.solids_of_sort(space, area, sort).map(|resident| resident.entity.id));
         }
         found.sort_unstable();
         found

@@ -35,6 +35,10 @@ impl World {
         WorldError::unless(base != Some(body), "a joint's two ends must be different entities")?;
         let end = |id| self.live.get(id).ok_or(WorldError::NotLive(id));
         let (body, base) = (end(body)?, base.map(end).transpose()?);
+        WorldError::unless(
+            base.is_none_or(|base| base.space == body.space),
+            "a joint's two ends must be in one space",
+        )?;
         let bodies = [body, base.unwrap_or(body)].map(|entity| entity.kind.blueprint.body);
         let can_hold = bodies.contains(&Body::Dynamic) && !bodies.contains(&Body::None);
         WorldError::unless(can_hold, "one end of a joint must be dynamic, and neither may have the body \"none\"")?;

@@ -1,5 +1,6 @@
 //! Moving and pushing entities. All vectors are in the space's axes.
 
+use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::EntityId;
 use glam::{DQuat, DVec3};
 
@@ -18,10 +19,32 @@ impl World {
     /// Puts an entity somewhere else at once, with the velocity that it has. It hits nothing on the
     /// way and draws no streak.
     pub fn teleport(&mut self, id: EntityId, position: DVec3, rotation: DQuat) -> Result<(), WorldError> {
+        self.teleport_to(id, self.live.get(id).ok_or(WorldError::NotLive(id))?.space, position, rotation)
+    }
+
+    /// The same into any space. Its velocity, spin and thrust keep their numbers, so a body that was at
+    /// rest is at rest there.
+    pub fn teleport_to(
+        &mut self,
+        id: EntityId,
+        space: SpaceId,
+        position: DVec3,
+        rotation: DQuat,
+    ) -> Result<(), WorldError> {
+        self.resolve(&space.into())?;
         check_point("the position", position)?;
         let is_unit = (rotation.length() - 1.0).abs() < 1e-3;
         WorldError::unless(is_unit, "a rotation must be a quaternion of length 1, as x, y, z, w")?;
         let before = self.live.get(id).ok_or(WorldError::NotLive(id))?.clone();
+        if space != before.space {
+            WorldError::unless(
+                self.state.joints.of(id).next().is_none(),
+                "a joint can't join two spaces; remove it first",
+            )?;
+            self.reparent_rider(id, space)?;
+            self.live.remove(id);
+            self.live.insert(Entity { space, ..before.clone() });
+        }
         let after = self.live.edit(id, |entity, _| {
             let rotation = if rotation == entity.pose().rotation { rotation } else { rotation.normalize() };
             entity.motion.pose = Pose { position, rotation };
@@ -36,7 +59,8 @@ impl World {
                 self.disturb_place_of(entity);
             }
         }
-        self.deepen(position);
+        self.deepen(space, position);
+        self.carry_rider(id, true);
         self.regions.pending.entities.insert(id);
         Ok(())
     }

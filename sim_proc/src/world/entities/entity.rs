@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bytemuck::bytes_of;
-use farfield_shm::coords::{CellSize, WorldPosition};
+use farfield_shm::coords::{CellSize, SpaceId, WorldPosition};
 use farfield_shm::wire::EntityId;
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
@@ -23,6 +23,8 @@ pub(crate) struct Entity<K = Arc<Kind>> {
     pub kind: K,
     #[serde(default, skip_serializing_if = "is_default")]
     pub name: Option<Arc<str>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub space: SpaceId,
     pub motion: Motion,
     /// Scales its solid and its art, so that entities of many sizes can share a kind.
     #[serde(default = "unstretched", skip_serializing_if = "is_unstretched")]
@@ -75,7 +77,8 @@ impl Walker {
 }
 
 impl Entity {
-    pub fn new(id: EntityId, kind: Arc<Kind>, spawn: &Spawn) -> Self {
+    /// It is in `space`, whichever `spawn` names.
+    pub fn new(id: EntityId, space: SpaceId, kind: Arc<Kind>, spawn: &Spawn) -> Self {
         let body = kind.blueprint.body;
         let pose = Pose { position: spawn.position, rotation: spawn.rotation };
         let moving = Motion { pose, velocity: spawn.velocity, spin: spawn.spin };
@@ -83,6 +86,7 @@ impl Entity {
             id,
             kind,
             name: spawn.name.as_deref().map(Arc::from),
+            space,
             motion: if body == Body::Fixed { Motion { pose, ..Motion::default() } } else { moving },
             stretch: DVec3::ONE,
             color: spawn.color,
@@ -162,9 +166,9 @@ impl Entity {
     /// touches if it is large.
     pub fn home(&self, size: CellSize) -> Span {
         if self.radius() > size.metres() / 2.0 {
-            return Span::of(self.extent(), size);
+            return Span::of(self.space, self.extent(), size);
         }
-        Span::cell(size.cell_of(WorldPosition(self.position())))
+        Span::cell(self.space, size.cell_of(WorldPosition(self.position())))
     }
 
     /// Changes whenever it is an obstacle in another place.
@@ -176,13 +180,14 @@ impl Entity {
     /// which is mended one entity at a time.
     pub fn digest(&self) -> u64 {
         let Self { id, kind, name, motion, stretch, color, acceleration, load, walker, data, .. } = self;
-        let mut words = [0_u64; 25];
+        let mut words = [0_u64; 26];
         words[..13].copy_from_slice(bytemuck::cast_ref::<_, [u64; 13]>(motion));
         words[13..19].copy_from_slice(&bytemuck::cast::<_, [u64; 6]>([*stretch, *acceleration]));
         let flags = u32::from(self.discontinuity) | u32::from(self.asleep) << 16 | u32::from(self.set_aside) << 17;
         let [red, green, blue] = color.to_array().map(f32::to_bits);
         words[19..21].copy_from_slice(&bytemuck::cast::<_, [u64; 2]>([red, green, blue, flags]));
         words[21..24].copy_from_slice(&[id.0, kind.digest, data.as_ref().map_or(0, |data| data.digest)]);
+        words[25] = self.space.0.into();
         if name.is_some() || load.is_some() || walker.is_some() {
             words[24] = xxh3_64(&postcard::to_stdvec(&(name, load, walker)).expect("these are plain data"));
         }
@@ -197,6 +202,7 @@ impl<K> Entity<K> {
             id: self.id,
             kind,
             name: self.name,
+            space: self.space,
             motion: self.motion,
             stretch: self.stretch,
             color: self.color,

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet, btree_map};
 use std::sync::Arc;
 
-use farfield_shm::coords::CellSize;
+use farfield_shm::coords::{CellSize, SpaceId};
 use farfield_shm::wire::EntityId;
 use rustc_hash::FxHashMap;
 
@@ -24,6 +24,8 @@ pub(crate) struct Resident {
     pub solid: Option<Solid>,
     pub digest: u64,
     pub home: Span,
+    /// Its number among the [`Places`] of its space.
+    seat: u32,
 }
 
 #[derive(Debug, Default)]
@@ -41,7 +43,8 @@ pub(crate) struct Live {
     homes: BTreeMap<Span, BTreeSet<EntityId>>,
     /// Whether an entity has a home that none had when this was last taken.
     has_new_home: bool,
-    places: Places,
+    /// For each space that has a live entity.
+    places: FxHashMap<SpaceId, Places>,
     unpublished: Marks,
     /// While a change may yet be undone: each entity as it was before it was touched.
     undo: Option<Vec<(EntityId, Option<Entity>)>>,
@@ -82,6 +85,18 @@ impl Live {
         self.slots.iter().flatten()
     }
 
+    pub fn has_any_in(&self, space: SpaceId) -> bool {
+        self.places.contains_key(&space)
+    }
+
+    /// The entities of one space, in order of id.
+    pub fn in_space(&self, space: SpaceId) -> Vec<EntityId> {
+        let slots = self.places.get(&space).into_iter().flat_map(Places::slots);
+        let mut found: Vec<_> = slots.filter_map(|slot| Some(self.in_slot(slot)?.id)).collect();
+        found.sort_unstable();
+        found
+    }
+
     pub fn observers(&self) -> impl Iterator<Item = EntityId> {
         self.observers.iter().copied()
     }
@@ -111,8 +126,8 @@ impl Live {
             self.slots.push(None);
             self.slots.len() as u32 - 1
         });
-        let resident =
-            Resident { solid: entity.solid(), digest: entity.digest(), home: entity.home(self.cell_size), entity };
+        let (seat, home) = (self.places.entry(entity.space).or_default().seat(slot), entity.home(self.cell_size));
+        let resident = Resident { solid: entity.solid(), digest: entity.digest(), home, seat, entity };
         let entity = &resident.entity;
         self.by_id.insert(id, slot);
         self.names.extend(entity.name.clone().map(|name| (name, id)));
@@ -122,14 +137,14 @@ impl Live {
         self.set_aside += u64::from(entity.set_aside);
         self.move_in(id, resident.home);
         self.sleepers += usize::from(entity.asleep);
-        self.mark(slot, Sort::of(entity));
+        self.mark(slot, (entity.space, seat), &[Sort::of(entity)]);
         self.slots[slot as usize] = Some(resident);
     }
 
     pub fn remove(&mut self, id: EntityId) -> Option<Entity> {
         self.remember(id);
         let slot = self.by_id.remove(&id)?;
-        let Resident { entity, digest, home, .. } = self.slots[slot as usize].take()?;
+        let Resident { entity, digest, home, seat, .. } = self.slots[slot as usize].take()?;
         self.free.push(slot);
         if let Some(name) = &entity.name {
             self.names.remove(name);
@@ -140,15 +155,18 @@ impl Live {
         self.set_aside -= u64::from(entity.set_aside);
         self.move_out(id, home);
         self.sleepers -= usize::from(entity.asleep);
-        self.mark(slot, Sort::of(&entity));
+        self.mark(slot, (entity.space, seat), &[Sort::of(&entity)]);
+        if self.places.get_mut(&entity.space).is_some_and(|places| !places.unseat(seat)) {
+            self.places.remove(&entity.space);
+        }
         Some(entity)
     }
 
-    /// Changes an entity. Its id, name, kind and stretch must stay as they are.
+    /// Changes an entity. Its id, name, space, kind and stretch must stay as they are.
     pub fn edit<T>(&mut self, id: EntityId, change: impl FnOnce(&mut Entity, Option<&Solid>) -> T) -> Option<T> {
         self.remember(id);
         let slot = *self.by_id.get(&id)?;
-        let Resident { entity, solid, digest, home } = self.slots[slot as usize].as_mut()?;
+        let Resident { entity, solid, digest, home, seat } = self.slots[slot as usize].as_mut()?;
         let (was_driven, old_sort) = (entity.is_driven(), Sort::of(entity));
         let (was_asleep, was_set_aside) = (entity.asleep, entity.set_aside);
         let result = change(entity, solid.as_ref());
@@ -166,13 +184,13 @@ impl Live {
             _ => {}
         }
         let (new_sort, new_home) = (Sort::of(entity), entity.home(self.cell_size));
+        let place = (entity.space, *seat);
         let old_home = std::mem::replace(home, new_home);
         if new_home != old_home {
             self.move_out(id, old_home);
             self.move_in(id, new_home);
         }
-        self.mark(slot, old_sort);
-        self.mark(slot, new_sort);
+        self.mark(slot, place, &[old_sort, new_sort]);
         Some(result)
     }
 
@@ -191,8 +209,10 @@ impl Live {
         }
     }
 
-    fn mark(&mut self, slot: u32, sort: Sort) {
-        self.places.mark(sort, slot);
+    fn mark(&mut self, slot: u32, (space, seat): (SpaceId, u32), sorts: &[Sort]) {
+        if let Some(places) = self.places.get_mut(&space) {
+            sorts.iter().for_each(|&sort| places.mark(sort, seat));
+        }
         self.unpublished.mark(slot);
     }
 
@@ -236,21 +256,31 @@ impl Live {
     }
 
     /// The solid entities of one sort that overlap `area`, in no fixed order.
-    pub fn solids_of_sort(&mut self, area: Extent, sort: Sort) -> impl Iterator<Item = &Resident> {
-        self.places.catch_up(sort, &self.slots);
-        self.places.near(sort, area).filter_map(|slot| self.slots[slot as usize].as_ref())
+    pub fn solids_of_sort(&mut self, space: SpaceId, area: Extent, sort: Sort) -> impl Iterator<Item = &Resident> {
+        self.places.entry(space).and_modify(|places| places.catch_up(sort, &self.slots));
+        self.places
+            .get(&space)
+            .into_iter()
+            .flat_map(move |places| places.near(sort, area))
+            .filter_map(|slot| self.slots[slot as usize].as_ref())
     }
 
     /// The solid entities that can't move and overlap `area`, in order of id.
-    pub fn fixed_solids_in(&mut self, area: Extent) -> Vec<&Resident> {
-        let mut found: Vec<_> = self.solids_of_sort(area, Sort::Fixed).collect();
+    pub fn fixed_solids_in(&mut self, space: SpaceId, area: Extent) -> Vec<&Resident> {
+        let mut found: Vec<_> = self.solids_of_sort(space, area, Sort::Fixed).collect();
         found.sort_unstable_by_key(|resident| resident.entity.id);
         found
     }
 
     /// The solid entities that `probe` may hit, in no fixed order.
-    pub fn solids_along(&mut self, probe: &Probe<'_>) -> impl Iterator<Item = &Resident> {
-        Sort::ALL.into_iter().for_each(|sort| self.places.catch_up(sort, &self.slots));
-        self.places.along(probe).filter_map(|slot| self.slots[slot as usize].as_ref())
+    pub fn solids_along(&mut self, space: SpaceId, probe: &Probe<'_>) -> impl Iterator<Item = &Resident> {
+        self.places
+            .entry(space)
+            .and_modify(|places| Sort::ALL.into_iter().for_each(|sort| places.catch_up(sort, &self.slots)));
+        self.places
+            .get(&space)
+            .into_iter()
+            .flat_map(|places| places.along(probe))
+            .filter_map(|slot| self.slots[slot as usize].as_ref())
     }
 }

@@ -1,5 +1,6 @@
 //! An entity as a game reads it.
 
+use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::EntityId;
 use glam::{DQuat, DVec3, Vec3};
 use serde::Serialize;
@@ -29,6 +30,12 @@ impl<'a> EntityView<'a> {
     /// What it is.
     pub fn blueprint(self) -> &'a Blueprint {
         &self.entity.kind.blueprint
+    }
+
+    /// The space that it is in, and that its position, rotation and motion are given in. It changes
+    /// when the entity is [transferred](crate::world::World::teleport_to).
+    pub fn space(self) -> SpaceId {
+        self.entity.space
     }
 
     /// In metres.

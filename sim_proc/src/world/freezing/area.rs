@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::EntityId;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -19,7 +20,8 @@ const SLACK: f64 = 1.0 / 8.0;
 /// freezes and thaws nothing.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Area {
-    anchors: BTreeMap<EntityId, DVec3>,
+    /// An observer has one in its own space, and in each other whose contents it is near.
+    anchors: BTreeMap<(SpaceId, EntityId), DVec3>,
 }
 
 impl Area {
@@ -29,7 +31,11 @@ impl Area {
 
     /// Follows the observers, and returns the boxes in which cells may have come alive. Returns
     /// nothing if the area is as it was.
-    pub fn follow(&mut self, observers: BTreeMap<EntityId, DVec3>, live_radius: f64) -> Option<Vec<Extent>> {
+    pub fn follow(
+        &mut self,
+        observers: BTreeMap<(SpaceId, EntityId), DVec3>,
+        live_radius: f64,
+    ) -> Option<Vec<(SpaceId, Extent)>> {
         let (slack, before) = (Self::slack(live_radius), self.anchors.len());
         self.anchors.retain(|id, _| observers.contains_key(id));
         let has_shrunk = self.anchors.len() < before;
@@ -37,7 +43,7 @@ impl Area {
         for (id, position) in observers {
             if self.anchors.get(&id).is_none_or(|anchor| anchor.distance(position) > slack) {
                 self.anchors.insert(id, position);
-                gained.push(Extent::around(position, live_radius + slack));
+                gained.push((id.0, Extent::around(position, live_radius + slack)));
             }
         }
         (has_shrunk || !gained.is_empty()).then_some(gained)
@@ -47,6 +53,7 @@ impl Area {
     pub fn covers(&self, span: Span, settings: &Settings) -> bool {
         let Some(radius) = settings.live_radius else { return true };
         let extent = span.extent(settings.cell_size);
-        self.anchors.values().any(|&anchor| extent.distance(anchor) < radius + Self::slack(radius))
+        let mut anchors = self.anchors.range((span.space, EntityId(0))..=(span.space, EntityId(u64::MAX)));
+        anchors.any(|(_, &anchor)| extent.distance(anchor) < radius + Self::slack(radius))
     }
 }

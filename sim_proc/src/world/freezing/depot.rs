@@ -5,7 +5,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
-use farfield_shm::coords::CellSize;
+use farfield_shm::coords::{CellSize, SpaceId};
 use rustc_hash::FxHashMap;
 
 use super::Vault;
@@ -51,6 +51,7 @@ struct Books {
 #[derive(Clone)]
 pub(crate) struct Lot {
     pub cargo: Weak<dyn Cargo>,
+    pub space: SpaceId,
     /// It is needed when an observer comes near to this.
     pub extent: Extent,
     pub bytes: u64,

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use farfield_shm::coords::{Cell, CellSize};
+use farfield_shm::coords::{Cell, CellSize, SpaceId};
 use farfield_shm::wire::EntityId;
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::{Depot, Index, Need, Page, Parcel, Receipt, Sleeper};
 use crate::content::Extent;
@@ -15,7 +15,12 @@ use crate::world::{Entity, Halt, Sources, Span};
 pub(crate) struct Frozen {
     cell_size: CellSize,
     pub depot: Arc<Depot>,
-    pub sources: Arc<Sources>,
+    /// Of the spaces that have any.
+    sources: BTreeMap<SpaceId, Arc<Sources>>,
+    /// Stands for those of every other space.
+    barren: Arc<Sources>,
+    /// The sum of what they have [counted](Sources::counted).
+    counted: u64,
     taken: Taken,
     /// Where parcels or pristine cells have come or gone, once a publisher has asked to be told.
     unpublished: Option<BTreeSet<Span>>,
@@ -38,9 +43,9 @@ struct Taken {
 }
 
 impl Taken {
-    fn replace(&mut self, cell: Cell, before: Option<Receipt>, after: Option<Receipt>) {
+    fn replace(&mut self, cell: Span, before: Option<Receipt>, after: Option<Receipt>) {
         if before.is_some() != after.is_some() {
-            self.digest ^= xxh3_64(bytemuck::bytes_of(&cell));
+            self.digest ^= xxh3_64_with_seed(bytemuck::bytes_of(&cell.min), cell.space.0.into());
         }
         let counted = |receipt: Option<Receipt>| receipt.map_or(0, |receipt| receipt.counted);
         self.counted = self.counted + counted(after) - counted(before);
@@ -55,13 +60,20 @@ impl Sleeper {
 }
 
 impl Frozen {
-    pub(in crate::world) fn new(cell_size: CellSize, depot: Arc<Depot>, sources: Arc<Sources>) -> Self {
+    pub(in crate::world) fn new(
+        cell_size: CellSize,
+        depot: Arc<Depot>,
+        sources: BTreeMap<SpaceId, Arc<Sources>>,
+        barren: Arc<Sources>,
+    ) -> Self {
         let (taken, unpublished, index, tracked, names) = Default::default();
         let (parcels, entities, set_aside, digest) = (0, 0, 0, 0);
         Self {
             cell_size,
             depot,
+            counted: sources.values().map(|sources| sources.counted()).fold(0, u64::saturating_add),
             sources,
+            barren,
             taken,
             unpublished,
             index,
@@ -74,13 +86,27 @@ impl Frozen {
         }
     }
 
+    /// What a space generates, and its land.
+    pub fn sources(&self, space: SpaceId) -> &Arc<Sources> {
+        self.sources.get(&space).unwrap_or(&self.barren)
+    }
+
+    /// Those of the root and of each other space that has any, in order of id.
+    pub fn all_sources(&self) -> impl Iterator<Item = &Arc<Sources>> {
+        self.sources.values()
+    }
+
+    pub fn has_any_in(&self, space: SpaceId) -> bool {
+        self.index.overlapping(Span::whole(space)).next().is_some()
+    }
+
     pub fn parcels(&self) -> u64 {
         self.parcels
     }
 
     /// Those in parcels, and those of pristine cells that can be counted without generating them.
     pub fn entities(&self) -> u64 {
-        self.entities + self.sources.counted().saturating_sub(self.taken.counted)
+        self.entities + self.counted.saturating_sub(self.taken.counted)
     }
 
     pub fn set_aside(&self) -> u64 {
@@ -112,14 +138,15 @@ impl Frozen {
         self.taken.cells
     }
 
-    pub fn is_taken(&self, cell: Cell) -> bool {
-        self.index.receipt(cell).is_some()
+    pub fn is_taken(&self, space: SpaceId, cell: Cell) -> bool {
+        self.index.receipt(Span::cell(space, cell)).is_some()
     }
 
     /// Takes a pristine cell, or with no receipt gives a taken one back.
-    pub fn set_taken(&mut self, cell: Cell, receipt: Option<Receipt>) {
+    pub fn set_taken(&mut self, space: SpaceId, cell: Cell, receipt: Option<Receipt>) {
+        let cell = Span::cell(space, cell);
         self.taken.replace(cell, self.index.set_receipt(cell, receipt), receipt);
-        self.note(Span::cell(cell));
+        self.note(cell);
     }
 
     /// The spans whose parcels have changed since the last call, and the cells that have been taken
@@ -134,7 +161,7 @@ impl Frozen {
 
     /// The parcels of exactly this span.
     pub fn at(&self, span: Span) -> impl Iterator<Item = &Sleeper> {
-        self.index.overlapping(Span::cell(span.min)).filter(move |sleeper| sleeper.parcel.label.span == span)
+        self.index.overlapping(span.first()).filter(move |sleeper| sleeper.parcel.label.span == span)
     }
 
     pub fn insert(&mut self, sleeper: Sleeper) {
@@ -151,8 +178,9 @@ impl Frozen {
     }
 
     /// The spans in `area` that hold anything.
-    pub fn spans_in(&self, area: Extent) -> impl Iterator<Item = Span> {
-        let spans = self.index.overlapping(Span::of(area, self.cell_size)).map(|sleeper| sleeper.parcel.label.span);
+    pub fn spans_in(&self, space: SpaceId, area: Extent) -> impl Iterator<Item = Span> {
+        let spans =
+            self.index.overlapping(Span::of(space, area, self.cell_size)).map(|sleeper| sleeper.parcel.label.span);
         let mut last = None;
         spans.filter(move |&span| last.replace(span) != Some(span))
     }
@@ -170,33 +198,33 @@ impl Frozen {
     }
 
     /// The pages of the index that may list something in `area`. They never change.
-    pub fn pages_in(&self, area: Extent) -> impl Iterator<Item = &Arc<Page>> {
-        self.index.pages_in(Span::of(area, self.cell_size))
+    pub fn pages_in(&self, space: SpaceId, area: Extent) -> impl Iterator<Item = &Arc<Page>> {
+        self.index.pages_in(Span::of(space, area, self.cell_size))
     }
 
     /// The parcels that reach into `area`.
-    pub fn parcels_in(&self, area: Extent) -> impl Iterator<Item = &Arc<Parcel>> {
+    pub fn parcels_in(&self, space: SpaceId, area: Extent) -> impl Iterator<Item = &Arc<Parcel>> {
         // An entity reaches less than a cell beyond its home.
-        let near = self.index.overlapping(Span::of(area.grown(self.cell_size.metres()), self.cell_size));
+        let near = self.index.overlapping(Span::of(space, area.grown(self.cell_size.metres()), self.cell_size));
         near.map(|sleeper| &sleeper.parcel).filter(move |parcel| parcel.label.extent.overlaps(area))
     }
 
     /// The pristine cells in `area` that may hold anything. See [`Sources::cells_in`].
-    pub fn pristine_in(&self, area: Extent, limit: usize) -> impl Iterator<Item = Cell> {
-        self.sources.cells_in(area, limit).into_iter().filter(|&cell| !self.is_taken(cell))
+    pub fn pristine_in(&self, space: SpaceId, area: Extent, limit: usize) -> impl Iterator<Item = Cell> {
+        self.sources(space).cells_in(area, limit).into_iter().filter(move |&cell| !self.is_taken(space, cell))
     }
 
     /// Visits the solid entities that overlap `area`, in a fixed order. It waits for those that are
     /// not in memory.
-    pub fn for_each_solid(&self, area: Extent, mut visit: impl FnMut(&Entity)) -> Result<(), Halt> {
+    pub fn for_each_solid(&self, space: SpaceId, area: Extent, mut visit: impl FnMut(&Entity)) -> Result<(), Halt> {
         let mut visit_all = |entities: &[Entity]| {
             entities.iter().filter(|entity| entity.is_solid() && entity.extent().overlaps(area)).for_each(&mut visit);
         };
-        for parcel in self.parcels_in(area) {
+        for parcel in self.parcels_in(space, area) {
             visit_all(&parcel.open()?.entities);
         }
-        for cell in self.pristine_in(area.grown(self.sources.reach()), MAX_REACHED_TILES) {
-            visit_all(&self.sources.fill(cell, Need::Tick));
+        for cell in self.pristine_in(space, area.grown(self.sources(space).reach()), MAX_REACHED_TILES) {
+            visit_all(&self.sources(space).fill(cell, Need::Tick));
         }
         Ok(())
     }

@@ -48,7 +48,8 @@ pub(crate) struct Page {
     /// In order of span, and then of freezing. A span has several parcels when things have strayed
     /// into it since it froze.
     sleepers: Vec<Sleeper>,
-    receipts: BTreeMap<Cell, Receipt>,
+    /// By the span of each cell.
+    receipts: BTreeMap<Span, Receipt>,
     filed: Mutex<Option<Filed>>,
 }
 
@@ -64,13 +65,13 @@ struct Filed {
 struct Listing {
     /// Each with the tick in which it froze.
     parcels: Vec<(StoredParcel, u64)>,
-    receipts: Vec<(Cell, Receipt)>,
+    receipts: Vec<(Span, Receipt)>,
 }
 
 /// The block that holds `span`, on the grid of pages.
 fn block_of(span: Span) -> Span {
     let block = |cell: Cell| Cell(cell.0.map(|index| index >> PAGE_LOG2));
-    Span { min: block(span.min), max: block(span.max) }
+    Span { min: block(span.min), max: block(span.max), ..span }
 }
 
 impl Index {
@@ -102,17 +103,17 @@ impl Index {
         })
     }
 
-    pub fn receipts(&self) -> impl Iterator<Item = (Cell, Receipt)> {
+    pub fn receipts(&self) -> impl Iterator<Item = (Span, Receipt)> {
         self.pages.iter().flat_map(|(_, page)| &page.receipts).map(|(&cell, &receipt)| (cell, receipt))
     }
 
-    pub fn receipt(&self, cell: Cell) -> Option<Receipt> {
-        self.pages.get(block_of(Span::cell(cell)))?.receipts.get(&cell).copied()
+    pub fn receipt(&self, cell: Span) -> Option<Receipt> {
+        self.pages.get(block_of(cell))?.receipts.get(&cell).copied()
     }
 
     /// Returns the receipt that it had.
-    pub fn set_receipt(&mut self, cell: Cell, receipt: Option<Receipt>) -> Option<Receipt> {
-        self.change(Span::cell(cell), |page| match receipt {
+    pub fn set_receipt(&mut self, cell: Span, receipt: Option<Receipt>) -> Option<Receipt> {
+        self.change(cell, |page| match receipt {
             Some(receipt) => page.receipts.insert(cell, receipt),
             None => page.receipts.remove(&cell),
         })
@@ -148,7 +149,7 @@ impl Index {
             let Listing { parcels, receipts } = decode(&deposit.fetch()?)?;
             let sleepers: Vec<_> = parcels.into_iter().map(sleeper).collect();
             let first = sleepers.first().map(|sleeper| sleeper.parcel.label.span);
-            let first = first.or(receipts.first().map(|&(cell, _)| Span::cell(cell)));
+            let first = first.or(receipts.first().map(|&(cell, _)| cell));
             let block = block_of(first.ok_or_else(|| format!("the page {id} lists no cell"))?);
             let filed = Some(Filed::of(deposit, &sleepers)).into();
             index.pages.insert(block, Page { sleepers, receipts: receipts.into_iter().collect(), filed }.into());
@@ -174,7 +175,7 @@ impl Page {
 
     /// Its cells that aren't pristine.
     pub fn taken(&self) -> impl Iterator<Item = Cell> {
-        self.receipts.keys().copied()
+        self.receipts.keys().map(|cell| cell.min)
     }
 
     /// The names of the parcels on a stored page.

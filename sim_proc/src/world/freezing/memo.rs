@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
+use farfield_shm::coords::SpaceId;
 use rustc_hash::FxHashMap;
 
 use super::Vault;
@@ -22,6 +23,8 @@ type Table<K, V> = Mutex<FxHashMap<K, Arc<Entry<K, V>>>>;
 /// many do.
 pub(crate) struct Memo<K, V> {
     depot: Arc<Depot>,
+    /// The space that the values lie in.
+    space: SpaceId,
     table: Arc<Table<K, V>>,
     /// The bytes that a value takes.
     weigh: fn(&V) -> u64,
@@ -39,8 +42,8 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl<K: Copy + Eq + Hash + Send + Sync + 'static, V: Send + Sync + 'static> Memo<K, V> {
-    pub fn new(depot: &Arc<Depot>, weigh: fn(&V) -> u64) -> Self {
-        Self { depot: depot.clone(), table: Arc::default(), weigh, heaviest: AtomicU64::new(0) }
+    pub fn new(depot: &Arc<Depot>, space: SpaceId, weigh: fn(&V) -> u64) -> Self {
+        Self { depot: depot.clone(), space, table: Arc::default(), weigh, heaviest: AtomicU64::new(0) }
     }
 
     /// The value of `key`, which lies in `extent`.
@@ -53,7 +56,14 @@ impl<K: Copy + Eq + Hash + Send + Sync + 'static, V: Send + Sync + 'static> Memo
         let lot = |value: &V| {
             let bytes = (self.weigh)(value) + OVERHEAD_BYTES;
             self.heaviest.fetch_max(bytes, Relaxed);
-            Lot { cargo: Arc::downgrade(&entry) as _, extent, bytes, is_generated: true, read_in: None }
+            Lot {
+                cargo: Arc::downgrade(&entry) as _,
+                space: self.space,
+                extent,
+                bytes,
+                is_generated: true,
+                read_in: None,
+            }
         };
         let Ok(value) = entry.slot.get(&self.depot, need, || Ok::<_, Infallible>(make().into()), lot);
         value

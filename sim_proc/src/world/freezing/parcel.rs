@@ -114,7 +114,14 @@ impl Parcel {
 
     fn lot(self: &Arc<Self>) -> Lot {
         let (extent, bytes) = (self.label.span.extent(self.depot.cell_size), self.label.bytes);
-        Lot { cargo: Arc::downgrade(self) as _, extent, bytes, is_generated: false, read_in: None }
+        Lot {
+            cargo: Arc::downgrade(self) as _,
+            space: self.label.span.space,
+            extent,
+            bytes,
+            is_generated: false,
+            read_in: None,
+        }
     }
 
     fn deposit(&self) -> MutexGuard<'_, Option<Deposit>> {

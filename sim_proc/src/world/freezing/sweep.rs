@@ -3,9 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use farfield_shm::coords::Cell;
+use farfield_shm::coords::{Cell, SpaceId};
 use farfield_shm::wire::EntityId;
-use glam::DVec3;
 
 use super::parcel::Contents;
 use super::{Need, Parcel, Receipt, Sleeper};
@@ -16,18 +15,18 @@ impl World {
     /// Moves the live area with the observers, and thaws all that it has come to cover.
     pub(in crate::world) fn thaw(&mut self) -> Result<(), Halt> {
         let Some(radius) = self.settings().live_radius else { return Ok(()) };
-        let observers = self.observers().map(|entity| (entity.id, entity.position())).collect::<BTreeMap<_, DVec3>>();
+        let observers = self.observers().flat_map(|entity| self.sightings(entity, radius)).collect();
         let Some(gained) = self.state.area.follow(observers, radius) else { return Ok(()) };
         self.may_have_strays = true;
-        for area in gained {
-            let spans: Vec<_> = self.frozen.spans_in(area).filter(|&span| self.is_live(span)).collect();
+        for (space, area) in gained {
+            let spans: Vec<_> = self.frozen.spans_in(space, area).filter(|&span| self.is_live(span)).collect();
             for span in spans {
                 self.frozen.remove(span).into_iter().try_for_each(|sleeper| self.wake(sleeper))?;
             }
-            let pristine = self.frozen.pristine_in(area, usize::MAX);
-            for cell in pristine.filter(|&cell| self.is_live(Span::cell(cell))).collect::<Vec<_>>() {
-                if self.take_pristine(cell) {
-                    self.state.events.push(Event::Thawed { cell, ticks: self.state.tick });
+            let pristine = self.frozen.pristine_in(space, area, usize::MAX);
+            for cell in pristine.filter(|&cell| self.is_live(Span::cell(space, cell))).collect::<Vec<_>>() {
+                if self.take_pristine(space, cell) {
+                    self.state.events.push(Event::Thawed { space, cell, ticks: self.state.tick });
                 }
             }
         }
@@ -40,8 +39,9 @@ impl World {
         self.live.observers().chain(players).filter_map(|id| self.live.get(id).or_else(|| self.frozen.tracked(id)))
     }
 
+    /// Nothing freezes in a space that the engine made, since that may go at any time.
     pub(crate) fn is_live(&self, span: Span) -> bool {
-        self.state.area.covers(span, self.settings())
+        self.state.area.covers(span, self.settings()) || self.state.spaces[span.space].is_made()
     }
 
     fn wake(&mut self, Sleeper { parcel, since }: Sleeper) -> Result<(), Halt> {
@@ -57,21 +57,26 @@ impl World {
             Arc::make_mut(&mut self.state.joints).insert(id, link);
             self.regions.pending.joints.insert(id);
         }
-        self.state.events.push(Event::Thawed { cell: parcel.label.span.min, ticks: self.state.tick - since });
+        let Span { space, min: cell, .. } = parcel.label.span;
+        self.state.events.push(Event::Thawed { space, cell, ticks: self.state.tick - since });
         Ok(())
     }
 
     /// Makes a pristine cell's entities live, and says whether it has any.
-    pub(in crate::world) fn take_pristine(&mut self, cell: Cell) -> bool {
-        let sources = self.frozen.sources.clone();
+    pub(in crate::world) fn take_pristine(&mut self, space: SpaceId, cell: Cell) -> bool {
+        let sources = self.frozen.sources(space).clone();
         let entities = sources.fill(cell, Need::Tick);
         if entities.is_empty() {
             return false;
         }
         sources.forget(cell);
-        self.frozen.set_taken(cell, Some(Receipt { digest: digest_of(&*entities), counted: sources.counted_in(cell) }));
+        self.frozen.set_taken(
+            space,
+            cell,
+            Some(Receipt { digest: digest_of(&*entities), counted: sources.counted_in(cell) }),
+        );
         for entity in Arc::unwrap_or_clone(entities) {
-            self.deepen(entity.position());
+            self.deepen(space, entity.position());
             self.revive(entity);
         }
         true
@@ -114,7 +119,9 @@ impl World {
         let (mut group, mut frontier, mut span) = (BTreeSet::from([first]), vec![first], None::<Span>);
         while let Some(id) = frontier.pop() {
             let Some(home) = self.live.resident(id).map(|resident| resident.home) else { continue };
-            if span.is_some_and(|span| !span.contains(home)) && self.is_live(home) {
+            // A space can't follow a hull that has left memory.
+            let must_stay = self.state.spaces.riding(id).is_some();
+            if must_stay || (span.is_some_and(|span| !span.contains(home)) && self.is_live(home)) {
                 return (group, None);
             }
             span = Some(span.map_or(home, |span| span.union(home)));
@@ -152,8 +159,8 @@ impl World {
 
     /// Drops a cell's generated entities if they are just as the sources would make them again.
     fn give_back_untouched(&mut self, span: Span, contents: &mut Contents) {
-        let Some(receipt) = self.frozen.index().receipt(span.min).filter(|_| span.min == span.max) else { return };
-        let sources = self.frozen.sources.clone();
+        let Some(receipt) = self.frozen.index().receipt(span) else { return };
+        let sources = self.frozen.sources(span.space).clone();
         let is_needed = |id| {
             self.frozen.tracked(id).is_some()
                 || contents.joints.iter().any(|(_, link)| link.ends().any(|end| end == id))
@@ -162,7 +169,7 @@ impl World {
         if digest_of(generated()) == receipt.digest && !generated().any(|entity| is_needed(entity.id)) {
             contents.entities.retain(|entity| !sources.made(entity.id));
             contents.touching.retain(|&((a, b), _)| !sources.made(a) && !sources.made(b));
-            self.frozen.set_taken(span.min, None);
+            self.frozen.set_taken(span.space, span.min, None);
         }
     }
 }

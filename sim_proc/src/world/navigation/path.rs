@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use farfield_shm::coords::SpaceId;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +15,8 @@ use crate::world::{World, WorldError};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PathQuery {
+    /// The space that it lies in.
+    pub space: SpaceId,
     /// Where the path starts.
     pub from: DVec3,
     /// Where it should end.
@@ -28,9 +31,22 @@ pub struct PathQuery {
 }
 
 impl PathQuery {
-    /// Asks for the stock character's way between two points.
+    /// Asks for the stock character's way between two points of the root.
     pub fn new(from: impl Into<DVec3>, to: impl Into<DVec3>) -> Self {
-        Self { from: from.into(), to: to.into(), agent: Agent::default(), snap: None, max_length: MAX_PATH_METRES }
+        Self {
+            space: SpaceId::ROOT,
+            from: from.into(),
+            to: to.into(),
+            agent: Agent::default(),
+            snap: None,
+            max_length: MAX_PATH_METRES,
+        }
+    }
+
+    /// The same question in another space.
+    #[must_use]
+    pub fn in_space(self, space: SpaceId) -> Self {
+        Self { space, ..self }
     }
 
     /// The same question for another agent.
@@ -130,12 +146,14 @@ impl World {
     /// the tick, since the game has been told something that a replay wouldn't tell it.
     pub fn find_path(&mut self, query: PathQuery) -> Result<Path, WorldError> {
         query.validate()?;
+        self.resolve(&query.space.into())?;
         self.search(&query).map_err(|halt| WorldError::Invalid(self.halt.insert(halt).to_string()))
     }
 
     /// The same for someone outside the simulation, whose questions never halt it.
     pub(crate) fn ask_for_path(&mut self, query: PathQuery) -> Result<Path, WorldError> {
         query.validate()?;
+        self.resolve(&query.space.into())?;
         self.search(&query).map_err(|halt| WorldError::Invalid(halt.0))
     }
 }

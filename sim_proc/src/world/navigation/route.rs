@@ -1,5 +1,6 @@
 //! Characters that walk to a goal.
 
+use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::EntityId;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -103,7 +104,7 @@ impl EntityView<'_> {
 }
 
 impl World {
-    /// Sends a character to a point, at its gait's speed. It finds its own way, and another if it is
+    /// Sends a character to a point of its own space, at its gait's speed. It finds its own way, and another if it is
     /// stopped. The walk ends with [`Event::Arrived`] or [`Event::WalkFailed`], or without a word if
     /// the character is sent elsewhere, [stopped](Self::stop_walking), or steered to move.
     pub fn walk_to(&mut self, id: EntityId, goal: DVec3) -> Result<(), WorldError> {
@@ -157,7 +158,7 @@ impl World {
             let must_plan = route.ahead.is_empty() && is_ready && plans < MAX_PLANS_PER_TICK;
             if must_plan {
                 plans += 1;
-                self.plan(&mut route, feet, agent)?;
+                self.plan(&mut route, entity.space, feet, agent)?;
             }
             let has_no_way = must_plan && route.ahead.is_empty();
             let step = if has_no_way { Step::End(route.shortfall) } else { route.step(feet, agent, speed, seconds) };
@@ -184,8 +185,8 @@ impl World {
         }
     }
 
-    fn plan(&mut self, route: &mut Route, feet: DVec3, agent: Agent) -> Result<(), Halt> {
-        let mut query = PathQuery::new(feet, route.goal).by(agent);
+    fn plan(&mut self, route: &mut Route, space: SpaceId, feet: DVec3, agent: Agent) -> Result<(), Halt> {
+        let mut query = PathQuery::new(feet, route.goal).in_space(space).by(agent);
         if let Some(max_length) = route.stroll {
             query = query.within(max_length).snapping(max_length);
         }

@@ -3,6 +3,7 @@
 use std::f64::consts::TAU;
 use std::ops::Range;
 
+use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::EntityId;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -44,7 +45,7 @@ impl World {
         let (feet, grid) = (feet_of(entity, agent), Grid::of(agent));
         let Roam { home, next } = walker.roam.unwrap_or(Roam { home: feet, next: None });
         let (next, route) = match next {
-            None => (Some(self.choose_stroll(id, grid, feet, home, radius)), None),
+            None => (Some(self.choose_stroll((id, entity.space), grid, feet, home, radius)), None),
             Some((goal, 0)) => {
                 let max_length = DETOUR.0 * feet.distance(goal) + DETOUR.1 * grid.side;
                 (None, Some(Route::stroll(goal, max_length.min(MAX_PATH_METRES))))
@@ -58,7 +59,14 @@ impl World {
     }
 
     /// A goal within `radius` of `home`, and the ticks to rest first.
-    fn choose_stroll(&mut self, id: EntityId, grid: Grid, feet: DVec3, home: DVec3, radius: f64) -> (DVec3, u32) {
+    fn choose_stroll(
+        &mut self,
+        (id, space): (EntityId, SpaceId),
+        grid: Grid,
+        feet: DVec3,
+        home: DVec3,
+        radius: f64,
+    ) -> (DVec3, u32) {
         // Numbers of its own leave the game's as they would be without it.
         let tick = self.state.tick;
         let mut random = Random::new(xxh3_64_with_seed(bytemuck::bytes_of(&[id.0, tick]), self.seed()));
@@ -72,7 +80,7 @@ impl World {
             (grid.place_of(feet.min(goal) - margin), grid.place_of(feet.max(goal) + margin));
         let [_, storey, _] = grid.place_of(feet);
         for place in (west..=east).flat_map(|column| (north..=south).map(move |row| [column, storey, row])) {
-            self.tiles.expect(grid, place, tick + u64::from(rest));
+            self.tiles.expect(space, grid, place, tick + u64::from(rest));
         }
         (goal, rest)
     }

@@ -1,6 +1,6 @@
 //! Where each player, and everyone else, looks from.
 
-use farfield_shm::coords::{LookAt, rotation_from_ypr, yaw_pitch_of};
+use farfield_shm::coords::{LookAt, SpaceId, rotation_from_ypr, yaw_pitch_of};
 use farfield_shm::wire::{EntityId, PlayerId};
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
@@ -31,7 +31,7 @@ pub enum Camera {
         /// In metres.
         distance: f64,
     },
-    /// From where the game says.
+    /// From where the game says, in the space of their entity or else of the scene's camera.
     Placed {
         /// Where it is.
         eye: DVec3,
@@ -73,6 +73,7 @@ impl Camera {
 /// A camera, worked out for this tick.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Viewpoint {
+    pub space: SpaceId,
     pub pose: Pose,
     /// Metres to what it shows.
     pub focus: f64,
@@ -95,6 +96,7 @@ impl World {
         let camera = &self.stage.camera;
         let rotation = rotation_from_ypr(camera.yaw.to_radians(), camera.pitch.to_radians(), 0.0);
         let start = Viewpoint {
+            space: self.resolve(&camera.space).unwrap_or_default(),
             pose: Pose { position: camera.position, rotation },
             focus: camera.focus,
             ..Viewpoint::default()
@@ -104,12 +106,17 @@ impl World {
             return Viewpoint { focus: camera.focus, ..carried };
         }
         let mount = self.stage.camera_mount.and_then(|(id, offset)| Some((self.entity(id)?.entity, offset)));
-        mount.map_or(start, |(entity, offset)| Viewpoint {
-            pose: Pose { position: entity.position() + offset, rotation },
-            is_driven: true,
-            follows: entity.id,
-            discontinuity: entity.discontinuity,
-            ..start
+        mount.map_or(start, |(entity, offset)| {
+            // It keeps to the axes of the space that it began in, so a transfer doesn't swing it round.
+            let axes = self.state.spaces.relate(start.space, entity.space).rotation;
+            Viewpoint {
+                space: entity.space,
+                pose: Pose { position: entity.position() + axes * offset, rotation: axes * rotation },
+                is_driven: true,
+                follows: entity.id,
+                discontinuity: entity.discontinuity,
+                ..start
+            }
         })
     }
 
@@ -118,6 +125,7 @@ impl World {
         let entity = self.entity(id)?.entity;
         let (position, rotation) = view.carried(entity.position(), entity.pose().rotation)?;
         Some(Viewpoint {
+            space: entity.space,
             pose: Pose { position, rotation },
             focus: view.eye.distance(view.target),
             is_driven: true,
@@ -131,7 +139,9 @@ impl World {
     pub(crate) fn viewpoint(&mut self, id: PlayerId) -> Option<Viewpoint> {
         let player = self.player(id)?;
         let (camera, gaze) = (player.camera, player.gaze());
-        let driven = Viewpoint { is_driven: true, discontinuity: player.cuts, ..Viewpoint::default() };
+        let own = player.entity.and_then(|id| self.entity(id)).map(|entity| entity.space());
+        let space = own.unwrap_or_else(|| self.scene_viewpoint().space);
+        let driven = Viewpoint { space, is_driven: true, discontinuity: player.cuts, ..Viewpoint::default() };
         if let Camera::Placed { eye, target } = camera {
             let (yaw, pitch) = yaw_pitch_of(target - eye);
             let pose = Pose { position: eye, rotation: rotation_from_ypr(yaw, pitch, 0.0) };
@@ -155,7 +165,7 @@ impl World {
                 // Looking over the head keeps the entity out of the line of sight.
                 let (radius, pivot) = (entity.radius(), at_eyes.pose.position);
                 let back = -gaze * distance + at_eyes.pose.rotation * DVec3::Y * radius.min(distance / 8.0);
-                let ray = Ray::new(pivot, back, back.length()).ignoring(entity.id);
+                let ray = Ray::new(pivot, back, back.length()).in_space(space).ignoring(entity.id);
                 let wall = self.cast_shape(&Shape::Sphere(CLEARANCE), DQuat::IDENTITY, ray).ok().flatten();
                 let back = wall.map_or(back, |wall| back.normalize() * wall.distance);
                 let hides = if back.length() < radius { at_eyes.follows } else { EntityId::NONE };

@@ -1,6 +1,6 @@
 //! Joining and leaving, and what a game sets for each player.
 
-use farfield_shm::coords::yaw_pitch_of;
+use farfield_shm::coords::{SpaceId, yaw_pitch_of};
 use farfield_shm::wire::control::InputChange;
 use farfield_shm::wire::{EntityId, PlayerId};
 use glam::{DQuat, DVec3};
@@ -100,20 +100,21 @@ impl World {
 
     /// Whether [`look_from`](Self::look_from) would move the live area: the player has no entity, and
     /// their view has gone far enough to matter.
-    pub(crate) fn wants_look_from(&self, id: PlayerId, position: DVec3) -> bool {
+    pub(crate) fn wants_look_from(&self, id: PlayerId, space: SpaceId, position: DVec3) -> bool {
         let (Some(radius), Some(player)) = (self.settings().live_radius, self.player(id)) else { return false };
         let lookout = player.lookout.and_then(|lookout| self.live.get(lookout));
-        let has_strayed =
-            lookout.is_none_or(|lookout| lookout.position().distance(position) > Area::slack(radius) / 2.0);
-        player.connected && player.entity.is_none() && has_strayed
+        let has_strayed = lookout.is_none_or(|lookout| {
+            lookout.space != space || lookout.position().distance(position) > Area::slack(radius) / 2.0
+        });
+        player.connected && player.entity.is_none() && has_strayed && self.state.spaces.get(space).is_some()
     }
 
     /// Keeps the world live around the view of a player who has no entity.
-    pub(crate) fn look_from(&mut self, id: PlayerId, position: DVec3) -> Result<(), WorldError> {
+    pub(crate) fn look_from(&mut self, id: PlayerId, space: SpaceId, position: DVec3) -> Result<(), WorldError> {
         if let Some(lookout) = self.player_mut(id)?.lookout {
-            return self.teleport(lookout, position, DQuat::IDENTITY);
+            return self.teleport_to(lookout, space, position, DQuat::IDENTITY);
         }
-        let mut spawn = Spawn::default().at(position);
+        let mut spawn = Spawn::default().in_space(space).at(position);
         spawn.blueprint.body = Body::None;
         self.player_mut(id)?.lookout = Some(self.spawn(spawn)?);
         Ok(())

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use farfield_shm::coords::CellSize;
+use farfield_shm::coords::{CellSize, SpaceId};
 use farfield_shm::wire::EntityId;
 use glam::DVec3;
 
@@ -28,13 +28,13 @@ impl World {
     /// The cells that `entity` could touch in the next tick.
     pub(super) fn reach_of(&self, entity: &Entity) -> Span {
         let near = Extent::around(entity.position(), entity.radius() + MARGIN);
-        Span::of(near.swept(self.look_ahead(entity)), self.claim_grid())
+        Span::of(entity.space, near.swept(self.look_ahead(entity)), self.claim_grid())
     }
 
     /// Twice as far as `entity` will go in the next tick, if it meets nothing.
     pub(super) fn look_ahead(&self, entity: &Entity) -> DVec3 {
         let seconds = self.tick_seconds();
-        let gain = (entity.acceleration + self.settings().gravity) * seconds;
+        let gain = (entity.acceleration + self.state.spaces[entity.space].rules.gravity) * seconds;
         (2.0 * (entity.motion.velocity + gain) * seconds).clamp_length_max(MAX_LOOK_AHEAD)
     }
 
@@ -46,7 +46,7 @@ impl World {
             rivals.insert(region);
             is_claimed |= span.contains(reach);
         }
-        let id = self.merge(rivals).unwrap_or_else(|| self.found_region());
+        let id = self.merge(rivals).unwrap_or_else(|| self.found_region(reach.space));
         if !is_claimed {
             self.regions.claims.insert(reach, id);
             let territory = self.regions.territory(id);
@@ -56,12 +56,13 @@ impl World {
         id
     }
 
-    pub(super) fn found_region(&mut self) -> RegionId {
-        let region = Region::new(self.settings().gravity, self.tick_seconds());
+    pub(super) fn found_region(&mut self, space: SpaceId) -> RegionId {
+        let region = Region::new(self.state.spaces[space].rules.gravity, self.tick_seconds());
         let territory = Territory { region, claims: BTreeSet::new(), fresh: Vec::new(), stale: false, loose: false };
-        self.regions.next_id += 1;
-        self.regions.all.insert(self.regions.next_id, territory);
-        self.regions.next_id
+        let founded = self.regions.founded.entry(space).or_default();
+        *founded += 1;
+        self.regions.all.insert((space, *founded), territory);
+        (space, *founded)
     }
 
     /// Merges regions into the largest of them, whose solver keeps its contacts.

@@ -23,7 +23,7 @@ impl World {
     /// sleeps against it must wake.
     pub(in crate::world) fn jolt(&mut self, entity: &Entity) {
         if entity.is_solid() && self.live.has_sleepers() {
-            self.regions.pending.jolts.push(entity.extent());
+            self.regions.pending.jolts.push((entity.space, entity.extent()));
         }
     }
 
@@ -35,16 +35,16 @@ impl World {
         }
         let stepping = self.regions.all.values().flat_map(|territory| territory.region.awake());
         let awake = stepping.chain(self.regions.pending.entities.iter().copied()).filter_map(|id| self.live.get(id));
-        let path = |entity: &Entity| entity.extent().swept(self.look_ahead(entity));
+        let path = |entity: &Entity| (entity.space, entity.extent().swept(self.look_ahead(entity)));
         areas.extend(awake.filter(|entity| entity.is_solid() && entity.is_movable() && !entity.asleep).map(path));
 
-        while let Some(area) = areas.pop() {
-            let near = self.live.solids_of_sort(area.grown(NEARNESS), Sort::Asleep);
+        while let Some((space, area)) = areas.pop() {
+            let near = self.live.solids_of_sort(space, area.grown(NEARNESS), Sort::Asleep);
             let roused = near.filter(|near| self.regions.dormant.remove(&near.entity.id));
             for (id, extent) in roused.map(|near| (near.entity.id, near.entity.extent())).collect::<Vec<_>>() {
                 self.live.edit(id, |entity, _| entity.asleep = false);
                 self.regions.pending.entities.insert(id);
-                areas.push(extent);
+                areas.push((space, extent));
             }
         }
     }

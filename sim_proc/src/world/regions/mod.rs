@@ -13,6 +13,7 @@ mod sync;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::EntityId;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
@@ -22,14 +23,16 @@ use super::touching::Pair;
 use crate::content::Extent;
 use crate::physics::{JointId, Region};
 
-type RegionId = u64;
+/// A space, and a count of the regions that it has had. What happens in one space thus never decides
+/// when another's regions split.
+type RegionId = (SpaceId, u64);
 
 /// The solver's side of the world. It can be built again from the entities, though the result
 /// won't go on bit for bit as this would have.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Regions {
     all: BTreeMap<RegionId, Territory>,
-    next_id: RegionId,
+    founded: BTreeMap<SpaceId, u64>,
     claims: SpanMap<RegionId>,
     members: FxHashMap<EntityId, Member>,
     dormant: FxHashSet<EntityId>,
@@ -48,7 +51,7 @@ pub(crate) struct Pending {
     /// Bodies that the solver has taken within reach of other cells.
     reaches: BTreeSet<EntityId>,
     /// Places where dormant bodies must wake.
-    jolts: Vec<Extent>,
+    jolts: Vec<(SpaceId, Extent)>,
     /// Places where obstacles have come or gone.
     pub places: BTreeSet<Span>,
 }

@@ -13,7 +13,7 @@ impl World {
     /// Notes that `entity`, as it now stands, is an obstacle that has come or is about to go.
     pub(in crate::world) fn disturb_place_of(&mut self, entity: &Entity) {
         if entity.is_solid() {
-            self.regions.pending.places.insert(Span::of(entity.extent(), self.claim_grid()));
+            self.regions.pending.places.insert(Span::of(entity.space, entity.extent(), self.claim_grid()));
         }
     }
 
@@ -28,7 +28,7 @@ impl World {
     }
 
     fn furnish(&mut self, id: RegionId) -> Result<(), Halt> {
-        let grid = self.claim_grid();
+        let (space, grid) = (id.0, self.claim_grid());
         let territory = self.regions.territory(id);
         let (fresh, is_stale) = (std::mem::take(&mut territory.fresh), std::mem::take(&mut territory.stale));
         let claims = if is_stale { territory.claims.iter().copied().collect() } else { fresh };
@@ -36,11 +36,11 @@ impl World {
         let mut wanted = FxHashSet::default();
         for area in claims.into_iter().map(|claim| claim.extent(grid)) {
             let region = &mut territory.region;
-            for resident in self.live.fixed_solids_in(area) {
+            for resident in self.live.fixed_solids_in(space, area) {
                 wanted.insert(put_entity(region, &resident.entity));
             }
-            self.frozen.for_each_solid(area, |entity| _ = wanted.insert(put_entity(region, entity)))?;
-            if let Some(land) = &self.frozen.sources.land {
+            self.frozen.for_each_solid(space, area, |entity| _ = wanted.insert(put_entity(region, entity)))?;
+            if let Some(land) = &self.frozen.sources(space).land {
                 wanted.extend(land.tiles_in(area).map(|tile| put_tile(region, land, tile)));
             }
         }

@@ -21,7 +21,7 @@ struct Part {
 
 impl World {
     pub(super) fn split_regions(&mut self) {
-        let is_due = |id: RegionId| (self.state.tick + id).is_multiple_of(INTERVAL);
+        let is_due = |id: RegionId| (self.state.tick + id.1).is_multiple_of(INTERVAL);
         let loose = self
             .regions
             .all
@@ -50,7 +50,7 @@ impl World {
         };
         self.grant(id, largest.claims);
         for part in parts {
-            let region = self.found_region();
+            let region = self.found_region(id.0);
             part.members.into_iter().for_each(|member| self.transfer(member, region));
             self.grant(region, part.claims);
         }

@@ -89,9 +89,10 @@ impl World {
 
     /// Records where a tick has taken an entity, or sets it aside if that is nowhere sensible.
     pub(in crate::world) fn place(&mut self, id: EntityId, motion: Option<Motion>, asleep: bool) {
+        let Some(space) = self.live.get(id).map(|entity| &self.state.spaces[entity.space]) else { return };
         let is_sensible = |Motion { pose, .. }: &Motion| {
             pose.position.abs().max_element() <= MAX_COORDINATE
-                && self.depth_of(pose.position) <= self.state.deepest + MAX_FALL
+                && space.depth_of(pose.position) <= space.deepest + MAX_FALL
         };
         let Some(motion) = motion.filter(|motion| motion.is_finite() && is_sensible(motion)) else {
             return self.set_aside(id);
@@ -126,7 +127,7 @@ impl World {
     fn stride_of(&self, id: EntityId) -> Option<(RegionId, Stride<'_>)> {
         let resident = self.live.resident(id)?;
         let (entity, walker) = (&resident.entity, resident.entity.walker.as_ref()?);
-        let gravity = self.settings().gravity;
+        let gravity = self.state.spaces[entity.space].rules.gravity;
         let stride = Stride {
             id,
             solid: resident.solid.as_ref()?,

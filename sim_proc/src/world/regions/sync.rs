@@ -16,6 +16,10 @@ impl World {
         // Leavers go first, so that a merge never has to carry a member that no longer exists.
         for id in std::mem::take(&mut self.regions.pending.entities) {
             self.regions.dormant.remove(&id);
+            let space = self.live.get(id).map(|entity| entity.space);
+            if self.regions.members.get(&id).is_some_and(|member| Some(member.region.0) != space) {
+                self.dismiss(id);
+            }
             if !self.live.get(id).is_some_and(Entity::is_movable) {
                 self.dismiss(id);
                 self.unsettle(id);

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use farfield_shm::coords::{Cell, CellSize, WorldPosition};
+use farfield_shm::coords::{Cell, CellSize, SpaceId, WorldPosition};
 use farfield_shm::wire::EntityId;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::content::{Extent, Ground, Spawn};
+use crate::content::{Extent, Ground, ROOT_SPACE, Spawn};
 use crate::limits::{MAX_COORDINATE, MAX_SCATTER_PER_CELL};
 use crate::world::entities::Kinds;
 use crate::world::state::Stage;
@@ -16,6 +16,7 @@ use crate::world::{Entity, Random, Span, WorldError};
 /// so the function must give the same entities every time, on any thread.
 #[derive(Clone, Copy, Debug)]
 pub struct Generator {
+    pub(in crate::world) space: &'static str,
     pub(super) area: Extent,
     pub(super) reach: f64,
     fill: fn(&mut Plot<'_>),
@@ -23,6 +24,7 @@ pub struct Generator {
 
 /// One cell, for a [`Generator`] to fill.
 pub struct Plot<'a> {
+    space: SpaceId,
     cell: Cell,
     random: Random,
     entities: Vec<Entity>,
@@ -33,22 +35,40 @@ pub struct Plot<'a> {
 }
 
 impl Generator {
-    /// Has `fill` fill each cell that overlaps `area`, which may be infinite. No entity may draw,
+    /// Has `fill` fill each cell of the root that overlaps `area`, which may be infinite. No entity may draw,
     /// light or collide farther than `reach` metres from its position.
     pub fn new(area: Extent, reach: f64, fill: fn(&mut Plot<'_>)) -> Self {
         let world = Extent::around(glam::DVec3::ZERO, MAX_COORDINATE);
-        Self { area: Extent { min: area.min.max(world.min), max: area.max.min(world.max) }, reach, fill }
+        Self {
+            space: ROOT_SPACE,
+            area: Extent { min: area.min.max(world.min), max: area.max.min(world.max) },
+            reach,
+            fill,
+        }
     }
 
-    pub(super) fn cells(self, area: Extent, size: CellSize) -> impl Iterator<Item = Cell> {
+    /// The same generator, for one of the scene's spaces.
+    #[must_use]
+    pub fn in_space(self, space: &'static str) -> Self {
+        Self { space, ..self }
+    }
+
+    pub(super) fn cells(self, space: SpaceId, area: Extent, size: CellSize) -> impl Iterator<Item = Cell> {
         let shared = Extent { min: area.min.max(self.area.min), max: area.max.min(self.area.max) };
-        (!shared.is_empty()).then(|| Span::of(shared, size)).into_iter().flat_map(Span::cells)
+        (!shared.is_empty()).then(|| Span::of(space, shared, size)).into_iter().flat_map(Span::cells)
     }
 
-    pub(super) fn run(self, cell: Cell, stage: &Stage, kinds: &Kinds, ground: Option<&Ground>) -> Vec<Entity> {
+    pub(super) fn run(
+        self,
+        space: SpaceId,
+        cell: Cell,
+        stage: &Stage,
+        kinds: &Kinds,
+        ground: Option<&Ground>,
+    ) -> Vec<Entity> {
         let random = Random::new(xxh3_64_with_seed(bytemuck::bytes_of(&cell), stage.seed));
-        let mut plot = Plot { cell, random, entities: Vec::new(), reach: self.reach, stage, kinds, ground };
-        if Span::of(self.area, stage.settings.cell_size).contains(Span::cell(cell)) {
+        let mut plot = Plot { space, cell, random, entities: Vec::new(), reach: self.reach, stage, kinds, ground };
+        if Span::of(space, self.area, stage.settings.cell_size).contains(Span::cell(space, cell)) {
             (self.fill)(&mut plot);
         }
         plot.entities
@@ -63,7 +83,7 @@ impl Plot<'_> {
 
     /// The cell's corners, in metres.
     pub fn extent(&self) -> Extent {
-        Span::cell(self.cell).extent(self.stage.settings.cell_size)
+        Span::cell(self.space, self.cell).extent(self.stage.settings.cell_size)
     }
 
     /// Random numbers that follow from the world's seed and the cell alone.
@@ -89,7 +109,7 @@ impl Plot<'_> {
         WorldError::unless(spawn.name.is_none(), "a generated entity can't have a name")?;
         let is_inside = self.stage.settings.cell_size.cell_of(WorldPosition(spawn.position)) == self.cell;
         WorldError::unless(is_inside, "a generated entity's position must be in the plot's cell")?;
-        let entity = Entity::new(EntityId::NONE, self.kinds.of(&spawn.blueprint)?, &spawn);
+        let entity = Entity::new(EntityId::NONE, self.space, self.kinds.of(&spawn.blueprint)?, &spawn);
         WorldError::unless(entity.reach() <= self.reach, "a generated entity reaches farther than its generator says")?;
         self.entities.push(entity);
         Ok(())

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
+use farfield_shm::coords::SpaceId;
 use glam::DVec3;
 
 use crate::content::{Blueprint, Extent, Ground, Landscape, Tile};
@@ -24,17 +25,23 @@ pub(crate) struct Land {
 }
 
 impl Land {
-    pub(super) fn new(shape: Landscape, depot: &Arc<Depot>) -> Self {
+    pub(super) fn new(space: SpaceId, shape: Landscape, depot: &Arc<Depot>) -> Self {
         // A height field has heights and flags. A mesh has triangles, their normals and a tree of them too.
         let (friction, tiles) = match &shape {
-            Landscape::Flat(ground) => (ground.terrain().friction, Memo::new(depot, |_| 9 * TILE_VERTICES)),
-            Landscape::Round(globe) => (globe.planet().friction, Memo::new(depot, |_| 480 * TILE_VERTICES)),
+            Landscape::Flat(ground) => (ground.terrain().friction, Memo::new(depot, space, |_| 9 * TILE_VERTICES)),
+            Landscape::Round(globe) => (globe.planet().friction, Memo::new(depot, space, |_| 480 * TILE_VERTICES)),
         };
         Self { shape, blueprint: Blueprint { friction, ..Blueprint::default() }, tiles }
     }
 
     pub fn ground(&self) -> Option<&Ground> {
         self.shape.ground()
+    }
+
+    /// Metres from the space's origin to its highest ground, if the land lies around that origin as a
+    /// planet's does. Otherwise 0.
+    pub fn ceiling(&self) -> f64 {
+        self.shape.globe().map_or(0.0, |globe| globe.shell()[1])
     }
 
     /// The finest tiles that may reach into `area`, in a fixed order.

@@ -9,11 +9,11 @@ mod land;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use farfield_shm::coords::{Cell, CellSize};
+use farfield_shm::coords::{Cell, CellSize, SpaceId};
 use farfield_shm::wire::{BlobId, EntityId};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 pub use generator::{Generator, Plot};
 pub(crate) use land::Land;
@@ -29,7 +29,7 @@ use crate::limits::MAX_COORDINATE;
 /// Set in the ids of scattered and generated entities, which no counter gives out.
 const GENERATED: u64 = 1 << 63;
 
-/// The scene's share of the sources, as a save holds it.
+/// The scene's share of a space's sources, as a save holds it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Recipe {
@@ -49,8 +49,11 @@ impl Recipe {
     }
 }
 
+/// The sources of one space.
 pub(crate) struct Sources {
+    pub space: SpaceId,
     stage: Arc<Stage>,
+    recipe: Arc<Recipe>,
     kinds: Kinds,
     generator: Option<Generator>,
     pub land: Option<Land>,
@@ -64,31 +67,40 @@ pub(crate) struct Sources {
 }
 
 impl Sources {
+    /// Those of a space that has none.
+    pub(super) fn barren(stage: &Arc<Stage>, kinds: &Kinds, depot: &Arc<Depot>) -> Self {
+        Self::new(SpaceId(u32::MAX), stage, None, kinds, depot).expect("there is nothing to refuse")
+    }
+
     pub(super) fn new(
+        space: SpaceId,
         stage: &Arc<Stage>,
         generator: Option<Generator>,
         kinds: &Kinds,
         depot: &Arc<Depot>,
     ) -> Result<Self, WorldError> {
-        let Recipe { terrain, planet, scatters, repeats } = &stage.recipe;
+        let recipe = stage.recipes.get(&space).cloned().unwrap_or_default();
+        let Recipe { terrain, planet, scatters, repeats } = &*recipe;
         let original = |id, spawn: &Spawn| -> Result<_, WorldError> {
-            Ok(Entity { name: None, ..Entity::new(id, kinds.of(&spawn.blueprint)?, spawn) })
+            Ok(Entity { name: None, ..Entity::new(id, space, kinds.of(&spawn.blueprint)?, spawn) })
         };
         let repeated: Vec<_> =
             repeats.iter().map(|(id, placement)| original(*id, &placement.spawn)).collect::<Result<_, _>>()?;
         let scattered =
             scatters.iter().map(|scatter| scatter.kinds().map(|spawn| original(EntityId::NONE, spawn)).collect());
         let reaches = repeated.iter().map(Entity::reach).chain(scatters.iter().map(Scatter::reach));
-        let land =
-            Landscape::open(terrain.as_ref(), planet.as_ref(), &kinds.library)?.map(|land| Land::new(land, depot));
+        let land = Landscape::open(terrain.as_ref(), planet.as_ref(), &kinds.library)?
+            .map(|land| Land::new(space, land, depot));
         let mut repeats_by_place = SpanMap::<Vec<_>>::default();
         for (index, (_, repeat)) in repeats.iter().enumerate() {
             // Copies beyond the edge of the land aren't raised.
             let extent = repeat.span(land.as_ref().and_then(Land::ground)).union(repeat.span(None));
-            let span = Span::of(extent, stage.settings.cell_size);
+            let span = Span::of(space, extent, stage.settings.cell_size);
             repeats_by_place.entry(span).or_default().push(index);
         }
         Ok(Self {
+            space,
+            recipe: recipe.clone(),
             repeats_by_place,
             stage: stage.clone(),
             kinds: kinds.clone(),
@@ -97,7 +109,7 @@ impl Sources {
             reach: reaches.chain(generator.map(|generator| generator.reach)).fold(0.0, f64::max),
             scattered: scattered.collect::<Result<_, _>>()?,
             repeated,
-            cells: Memo::new(depot, |entities| size_of_val(&entities[..]) as u64),
+            cells: Memo::new(depot, space, |entities| size_of_val(&entities[..]) as u64),
         })
     }
 
@@ -106,17 +118,17 @@ impl Sources {
     }
 
     fn repeats(&self) -> impl Iterator<Item = &Placement> {
-        self.stage.recipe.repeats.iter().map(|(_, placement)| placement)
+        self.recipe.repeats.iter().map(|(_, placement)| placement)
     }
 
     /// Those that may have copies in `span`, in the scene's order, each with its first copy.
     fn repeats_in(&self, span: Span) -> impl Iterator<Item = (&Placement, &Entity)> {
         let indices: BTreeSet<_> = self.repeats_by_place.overlapping(span).flat_map(|(_, indices)| indices).collect();
-        indices.into_iter().map(|&index| (&self.stage.recipe.repeats[index].1, &self.repeated[index]))
+        indices.into_iter().map(|&index| (&self.recipe.repeats[index].1, &self.repeated[index]))
     }
 
     fn scatters(&self) -> impl Iterator<Item = &Scatter> {
-        self.stage.recipe.scatters.iter()
+        self.recipe.scatters.iter()
     }
 
     pub fn terrain(&self) -> Option<&Ground> {
@@ -141,7 +153,10 @@ impl Sources {
         let (size, ground) = (self.cell_size(), self.terrain());
         let bounded = self.scatters().filter(|scatter| scatter.total().is_some());
         let scattered = bounded.map(|scatter| scatter.count(cell, size, self.stage.seed, ground) as u64);
-        self.repeats_in(Span::cell(cell)).map(|(repeat, _)| repeat.count_in(cell, size, ground)).chain(scattered).sum()
+        self.repeats_in(Span::cell(self.space, cell))
+            .map(|(repeat, _)| repeat.count_in(cell, size, ground))
+            .chain(scattered)
+            .sum()
     }
 
     /// How many entities there are, unless some source can't tell.
@@ -178,10 +193,12 @@ impl Sources {
     /// The cells in `area` that may hold any entity. Each source gives at most `limit`.
     pub fn cells_in(&self, area: Extent, limit: usize) -> BTreeSet<Cell> {
         let (size, ground) = (self.cell_size(), self.terrain());
-        let repeated =
-            self.repeats_in(Span::of(area, size)).flat_map(|(repeat, _)| repeat.cells(area, size, ground).take(limit));
+        let repeated = self
+            .repeats_in(Span::of(self.space, area, size))
+            .flat_map(|(repeat, _)| repeat.cells(area, size, ground).take(limit));
         let scattered = self.scatters().flat_map(|scatter| scatter.cells(area, size, ground).take(limit));
-        let generated = self.generator.into_iter().flat_map(|generator| generator.cells(area, size).take(limit));
+        let generated =
+            self.generator.into_iter().flat_map(|generator| generator.cells(self.space, area, size).take(limit));
         repeated.chain(scattered).chain(generated).collect()
     }
 
@@ -196,14 +213,14 @@ impl Sources {
 
     /// Whether an entity came from here.
     pub fn made(&self, id: EntityId) -> bool {
-        let repeats = &self.stage.recipe.repeats;
+        let repeats = &self.recipe.repeats;
         let last_before = repeats[..repeats.partition_point(|(first, _)| *first <= id)].last();
         id.0 & GENERATED != 0 || last_before.is_some_and(|(first, placement)| id.0 - first.0 < placement.copies())
     }
 
     /// The entities whose positions are in a cell, as they are before anything has touched them.
     pub fn fill(&self, cell: Cell, need: Need) -> Arc<Vec<Entity>> {
-        self.cells.get(cell, Span::cell(cell).extent(self.cell_size()), need, || self.generate(cell))
+        self.cells.get(cell, Span::cell(self.space, cell).extent(self.cell_size()), need, || self.generate(cell))
     }
 
     /// Lets go of a cell whose entities are now in the world.
@@ -223,17 +240,17 @@ impl Sources {
             }));
         }
         if let Some(generator) = self.generator {
-            entities.extend(generator.run(cell, &self.stage, &self.kinds, ground));
+            entities.extend(generator.run(self.space, cell, &self.stage, &self.kinds, ground));
         }
         // Each cell's ids run on from its hash, so two cells' ids meet with a chance of about 1 in 10^15.
-        let first = xxh3_64(bytemuck::bytes_of(&cell));
+        let first = xxh3_64_with_seed(bytemuck::bytes_of(&cell), self.space.0.into());
         for (index, entity) in (0..).zip(&mut entities) {
             entity.id = EntityId(GENERATED | first.wrapping_add(index));
             // Props lie still until they are disturbed, so that merely passing by stores nothing.
             let is_still = entity.motion.is_at_rest() && entity.acceleration == DVec3::ZERO;
             entity.asleep = entity.kind.blueprint.body == Body::Dynamic && entity.kind.blueprint.can_sleep && is_still;
         }
-        for (repeat, first) in self.repeats_in(Span::cell(cell)) {
+        for (repeat, first) in self.repeats_in(Span::cell(self.space, cell)) {
             entities.extend(repeat.copies_in(cell, size, ground).map(|(index, position)| first.copy(index, position)));
         }
         entities.shrink_to_fit();

@@ -5,7 +5,7 @@ use farfield_sim::content::{Scene, SceneError};
 use super::random;
 
 /// Each text is at fault on its last line.
-fn assert_refused(preface: &str, cases: &[(&str, &str)]) {
+pub(super) fn assert_refused(preface: &str, cases: &[(&str, &str)]) {
     for (keys, expected) in cases {
         let text = format!("{preface}{keys}");
         let refusal = Scene::parse(&text).map(drop).expect_err(keys);
@@ -49,7 +49,7 @@ fn a_bad_key_of_an_entity_is_placed_and_explained() {
         ("mass\u{a0}= 1", "no-break"),
         ("name = “a”", "plain quotes"),
         ("position = [−1, 0, 0]", "plain minus"),
-        ("space = 'station'", "not supported by this version"),
+        ("space = 'station'", "no space has that name"),
     ];
     assert_refused("[[entity]]\nname = 'first'\nshape.box = 1\n\n[[entity]]\nshape = { sphere = 1 }\n", &cases);
 }
@@ -90,8 +90,8 @@ fn a_bad_table_is_placed_and_explained() {
         ("[camera]\nfollow = 'a'\neye = [0, 1, 4]\nyaw = 3", "keep one or the other"),
         ("[camera]\nfollow = 'a'\ntarget = [0, 0, 0]", "is at the eye"),
         ("[camera]\nfollow = 'a'\nup = [0, 0, 1]", "which way up"),
-        ("[world]\nwarp = 10", "not supported by this version"),
-        ("[[space]]", "not supported by this version"),
+        ("[world]\nwarp = -1", "is negative"),
+        ("[[space]]", "has no `name`"),
     ];
     assert_refused("# A scene.\r\n", &cases);
 }

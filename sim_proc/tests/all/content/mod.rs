@@ -13,6 +13,7 @@ mod planets;
 mod scatter;
 mod scene_file;
 mod shapes;
+mod spaces;
 mod terrain;
 mod terrain_tiles;
 

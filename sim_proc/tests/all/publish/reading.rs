@@ -3,7 +3,7 @@
 use farfield_sim::content::Extent;
 use farfield_sim::glam::DVec3;
 use farfield_sim::shm::BlobStore;
-use farfield_sim::shm::coords::{Cell, CellSize};
+use farfield_sim::shm::coords::{Cell, CellSize, SpaceId};
 use farfield_sim::shm::wire::control::View;
 use farfield_sim::shm::wire::{BlobId, Child, Contents, EntityId, Light, Mesh, Model, Node, Packet, PacketInfo};
 
@@ -15,6 +15,7 @@ pub struct Published {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Drawn {
     pub id: EntityId,
+    pub space: SpaceId,
     pub position: DVec3,
     pub model: BlobId,
     pub color: [u16; 4],
@@ -92,6 +93,7 @@ impl Picture {
         for group in contents.groups.iter() {
             let drawn = contents.instances_of(&group).iter().map(|instance| Drawn {
                 id: instance.id,
+                space: group.space,
                 position: corner(group.cell) + instance.offset.as_dvec3(),
                 model: contents.looks.get(instance.look as usize).unwrap().model,
                 color: instance.color,

@@ -11,6 +11,7 @@ mod joints;
 mod navigation;
 mod regions;
 mod restoring;
+mod spaces;
 mod terrain;
 
 use std::collections::HashMap;

@@ -3,6 +3,8 @@
 use farfield_sim::serde_json::{self, Value};
 use farfield_sim::world::{Ray, Steering};
 
+use farfield_shm::coords::SpaceId;
+
 use super::*;
 use crate::content::samples;
 
@@ -12,7 +14,7 @@ fn hills(spacing: f64) -> Simulation {
 }
 
 fn height_above_land(simulation: &Simulation, position: DVec3) -> f64 {
-    position.y - simulation.world().terrain_height(position.x, position.z).unwrap()
+    position.y - simulation.world().terrain_height(SpaceId::ROOT, position.x, position.z).unwrap()
 }
 
 #[test]
@@ -59,7 +61,7 @@ fn a_capsule_crosses_seams_and_corners_without_sinking_or_snagging() {
     // Tiles are 32 m wide here, and two of these lines run exactly along seams and through corners.
     for heading in [DVec3::X, DVec3::new(1.0, 0.0, 1.0).normalize(), DVec3::new(-0.8, 0.0, 0.6)] {
         let mut simulation = hills(1.0);
-        let start = FAR.with_y(simulation.world().terrain_height(FAR.x, FAR.z).unwrap() + 1.0);
+        let start = FAR.with_y(simulation.world().terrain_height(SpaceId::ROOT, FAR.x, FAR.z).unwrap() + 1.0);
         let walker = spawn(&mut simulation, Spawn::character().at(start));
         run(&mut simulation, 20);
         simulation.world_mut().steer(walker, Steering { velocity: heading * 6.0, jump: false }).unwrap();

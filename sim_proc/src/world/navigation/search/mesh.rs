@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use farfield_shm::coords::SpaceId;
 use glam::DVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -62,6 +63,7 @@ struct Patch {
 
 pub(super) struct Mesh<'a> {
     world: &'a mut World,
+    space: SpaceId,
     pub grid: Grid,
     first: Place,
     patches: Vec<Patch>,
@@ -71,8 +73,8 @@ pub(super) struct Mesh<'a> {
 }
 
 impl<'a> Mesh<'a> {
-    pub fn new(world: &'a mut World, grid: Grid, first: Place) -> Self {
-        Self { world, grid, first, patches: Vec::new(), by_place: FxHashMap::default(), is_cut_short: false }
+    pub fn new(world: &'a mut World, space: SpaceId, grid: Grid, first: Place) -> Self {
+        Self { world, space, grid, first, patches: Vec::new(), by_place: FxHashMap::default(), is_cut_short: false }
     }
 
     fn patch(&mut self, at: [i64; 2]) -> Result<Option<usize>, Halt> {
@@ -84,7 +86,7 @@ impl<'a> Mesh<'a> {
             return Ok(None);
         }
         let [column, storey, row] = self.first;
-        let survey = self.world.survey(self.grid, [column + at[0], storey, row + at[1]])?;
+        let survey = self.world.survey(self.space, self.grid, [column + at[0], storey, row + at[1]])?;
         let tile = self.world.tiles.get(&survey);
         self.patches.push(Patch { at, origin: self.grid.origin([at[0], 0, at[1]]), survey, tile });
         self.by_place.insert(at, self.patches.len() - 1);

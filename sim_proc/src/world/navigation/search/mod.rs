@@ -27,7 +27,7 @@ impl World {
             return nowhere(Shortfall::TooFar);
         }
 
-        let mut mesh = Mesh::new(self, grid, place);
+        let mut mesh = Mesh::new(self, query.space, grid, place);
         let snap = query.snap.unwrap_or(2.0 * query.agent.height).min(grid.side);
         let Some(start) = mesh.locate(from, snap)? else { return nowhere(Shortfall::StartOffMesh) };
         let Some(goal) = mesh.locate(to, snap)? else { return nowhere(Shortfall::GoalOffMesh) };

@@ -8,6 +8,7 @@ use std::sync::{Arc, OnceLock, Weak};
 use std::thread;
 
 use crossbeam::channel::{Receiver, Sender, bounded};
+use farfield_shm::coords::SpaceId;
 use rustc_hash::FxHashMap;
 
 use super::bake::bake;
@@ -29,7 +30,7 @@ pub(in crate::world) struct Tiles {
     slots: FxHashMap<u128, (Arc<Slot>, u64)>,
     clock: u64,
     /// The tiles that are expected to be needed, with the tick at which they first will be.
-    wanted: BTreeMap<(Place, [u64; 4]), (u64, Grid)>,
+    wanted: BTreeMap<(SpaceId, Place, [u64; 4]), (u64, Grid)>,
     /// The bakers start when they are first needed, and end when this is dropped.
     orders: Option<Sender<(Weak<Slot>, Survey)>>,
 }
@@ -41,9 +42,9 @@ impl Tiles {
     }
 
     /// Notes that a tile will probably be needed at `tick`.
-    pub(in crate::world::navigation) fn expect(&mut self, grid: Grid, place: Place, tick: u64) {
+    pub(in crate::world::navigation) fn expect(&mut self, space: SpaceId, grid: Grid, place: Place, tick: u64) {
         if self.wanted.len() < MAX_TILES_AHEAD {
-            let (due, _) = self.wanted.entry((place, grid.key())).or_insert((tick, grid));
+            let (due, _) = self.wanted.entry((space, place, grid.key())).or_insert((tick, grid));
             *due = tick.min(*due);
         }
     }
@@ -113,7 +114,7 @@ impl World {
             let Some((&key, &(_, grid))) = soonest else { return };
             self.tiles.wanted.remove(&key);
             // A cell that can't be read halts only the tick that really needs it.
-            if let Ok(survey) = self.survey(grid, key.0) {
+            if let Ok(survey) = self.survey(key.0, grid, key.1) {
                 self.tiles.order(survey);
             }
         }

@@ -1,6 +1,7 @@
 //! What a tile is made from.
 
 use bytemuck::bytes_of;
+use farfield_shm::coords::SpaceId;
 use glam::DVec3;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64, xxh3_128_with_seed};
 
@@ -57,7 +58,12 @@ impl Survey {
 
 impl World {
     /// Gathers what a tile is made from. It waits for cells that are not in memory.
-    pub(in crate::world::navigation) fn survey(&mut self, grid: Grid, place: Place) -> Result<Survey, Halt> {
+    pub(in crate::world::navigation) fn survey(
+        &mut self,
+        space: SpaceId,
+        grid: Grid,
+        place: Place,
+    ) -> Result<Survey, Halt> {
         let (origin, local) = (grid.origin(place), grid.surroundings());
         let area = Extent { min: local.min + origin, max: local.max + origin };
         let mut pieces = Vec::new();
@@ -70,14 +76,14 @@ impl World {
                 pieces.push(Piece::new(solid, kind.digest, entity.stretch, pose));
             }
         };
-        self.live.fixed_solids_in(area).into_iter().for_each(|resident| note(&resident.entity));
-        self.frozen.for_each_solid(area, note)?;
-        if let Some(land) = &self.frozen.sources.land {
+        self.live.fixed_solids_in(space, area).into_iter().for_each(|resident| note(&resident.entity));
+        self.frozen.for_each_solid(space, area, note)?;
+        if let Some(land) = &self.frozen.sources(space).land {
             for tile in land.tiles_in(area) {
                 let Some((solid, pose)) = land.solid(tile, Need::Tick) else { continue };
                 let pose = Pose { position: grid.relative(pose.position, origin), ..pose };
-                // A world's terrain never changes, so a tile's number stands for its heights.
-                pieces.push(Piece::new(&solid, xxh3_64(bytes_of(&[tile.x, tile.z])), DVec3::ONE, pose));
+                // A space's terrain never changes, so a tile's number stands for its heights.
+                pieces.push(Piece::new(&solid, xxh3_64(bytes_of(&[space.0.into(), tile.x, tile.z])), DVec3::ONE, pose));
             }
         }
 

@@ -1,0 +1,25 @@
+//! The time that spaces move by.
+
+use serde::{Deserialize, Serialize};
+
+/// It counts ticks from when the warp was last set, so rounding doesn't pile up.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Clock {
+    /// In seconds.
+    pub now: f64,
+    pub warp: f64,
+    set_at: f64,
+    ticks: u64,
+}
+
+impl Clock {
+    pub fn new(now: f64, warp: f64) -> Self {
+        Self { now, warp, set_at: now, ticks: 0 }
+    }
+
+    /// As it will be after one more tick.
+    pub fn ticked(self, tick_rate: f64) -> Self {
+        let ticks = self.ticks + 1;
+        Self { now: self.set_at + self.warp * ticks as f64 / tick_rate, ticks, ..self }
+    }
+}

@@ -1,0 +1,316 @@
+//! The table of spaces. Every change goes through it, so it keeps the tree and its digest up to date.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Index;
+
+use farfield_shm::coords::{CellSize, Placement, Relation, SpaceId, SpaceTree, TreeError};
+use farfield_shm::wire::{EntityId, Space};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::clock::Clock;
+use super::node::{Course, Fall, Node, Rules};
+use super::swarm::{Mass, Swarm};
+use crate::content::{ROOT_SPACE, Scene, Settings};
+use crate::limits::MAX_GRAVITY_PAIRS_PER_TICK;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "Stored", into = "Stored")]
+pub(crate) struct Spaces {
+    stored: Stored,
+    derived: Derived,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Stored {
+    cell_size: CellSize,
+    clock: Clock,
+    last_id: u32,
+    nodes: BTreeMap<SpaceId, Node>,
+    /// By parent. One is dropped when a mass joins or leaves it, and begins again from where things are.
+    swarms: BTreeMap<SpaceId, Swarm>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Derived {
+    tree: SpaceTree,
+    /// Parents first.
+    order: Vec<SpaceId>,
+    /// Each parent with each of its children.
+    family: BTreeSet<(SpaceId, SpaceId)>,
+    names: BTreeMap<String, SpaceId>,
+    by_hull: BTreeMap<EntityId, SpaceId>,
+    /// Those that the clock moves.
+    timed: BTreeSet<SpaceId>,
+    digest: u64,
+}
+
+impl Derived {
+    fn add(&mut self, id: SpaceId, node: &Node) -> Result<(), TreeError> {
+        if id != SpaceId::ROOT {
+            self.tree.insert(id, node.parent, node.placement)?;
+            self.family.insert((node.parent, id));
+        }
+        self.order.push(id);
+        self.names.extend(node.rules.name.clone().map(|name| (name, id)));
+        self.by_hull.extend(node.ride().map(|ride| (ride.hull, id)));
+        self.timed.extend(node.course.is_timed().then_some(id));
+        self.digest = self.digest.wrapping_add(node.digest(id));
+        Ok(())
+    }
+
+    fn of(stored: &Stored) -> Result<Self, TreeError> {
+        let mut derived = Self { tree: SpaceTree::new(stored.cell_size), ..Self::default() };
+        let family: BTreeSet<_> = stored.nodes.iter().map(|(&id, node)| (node.parent, id)).collect();
+        let mut waiting = vec![SpaceId::ROOT];
+        while let Some(id) = waiting.pop() {
+            derived.add(id, stored.nodes.get(&id).ok_or(TreeError::UnknownParent)?)?;
+            waiting.extend(children_in(&family, id).filter(|&child| child != SpaceId::ROOT));
+        }
+        if derived.order.len() == stored.nodes.len() { Ok(derived) } else { Err(TreeError::UnknownParent) }
+    }
+}
+
+fn children_in(family: &BTreeSet<(SpaceId, SpaceId)>, parent: SpaceId) -> impl Iterator<Item = SpaceId> + Clone {
+    family.range((parent, SpaceId(0))..=(parent, SpaceId(u32::MAX))).map(|&(_, child)| child)
+}
+
+impl Spaces {
+    /// The root alone, with ids set aside for the scene's spaces.
+    pub fn new(scene: &Scene) -> Self {
+        let (settings, reserved) = (&scene.settings, scene.spaces.len() as u32);
+        let planet_radius = scene.planet.as_ref().map_or(0.0, |planet| planet.radius);
+        let Settings { gm, gravity, cell_size, warp, .. } = *settings;
+        let rules = Rules {
+            name: Some(ROOT_SPACE.into()),
+            radius: f64::INFINITY,
+            gm,
+            gravity,
+            feels_acceleration: true,
+            planet_radius,
+        };
+        let start = Placement::default();
+        let nodes = [(SpaceId::ROOT, Node::new(rules, SpaceId::ROOT, Course::Drift { start, since: 0.0 }, start))];
+        let (clock, swarms) = (Clock::new(0.0, warp), BTreeMap::new());
+        Self::try_from(Stored { cell_size, clock, last_id: reserved, nodes: nodes.into(), swarms })
+            .expect("it is a tree")
+    }
+
+    pub fn clock(&self) -> Clock {
+        self.stored.clock
+    }
+
+    pub fn set_warp(&mut self, warp: f64) {
+        self.stored.clock = Clock::new(self.clock().now, warp);
+    }
+
+    pub fn tree(&self) -> &SpaceTree {
+        &self.derived.tree
+    }
+
+    /// How coordinates in one space of the table read in another.
+    pub fn relate(&self, from: SpaceId, to: SpaceId) -> Relation {
+        self.tree().relate(from, to).expect("both spaces are in the table")
+    }
+
+    pub fn get(&self, id: SpaceId) -> Option<&Node> {
+        self.stored.nodes.get(&id)
+    }
+
+    /// Parents first. The order among the rest depends on history.
+    pub fn records(&self) -> impl ExactSizeIterator<Item = Space> {
+        self.derived.order.iter().map(|&id| {
+            let node = &self[id];
+            let Rules { ref name, radius, gm, gravity, planet_radius, .. } = *node.rules;
+            let (parent, discontinuity, (primary, orbit_gm)) = (node.parent, node.discontinuity, node.primary);
+            let (clock, motion) = (self.clock().now, node.motion());
+            let rides = node.ride().map_or(EntityId::NONE, |ride| ride.hull);
+            let blank = Space::default().named(name.as_deref().unwrap_or_default()).placed(&node.placement);
+            Space {
+                id,
+                parent,
+                clock,
+                radius,
+                gm,
+                gravity,
+                orbit_gm,
+                rides,
+                primary,
+                motion,
+                discontinuity,
+                planet_radius,
+                ..blank
+            }
+        })
+    }
+
+    /// In order of id.
+    pub fn iter(&self) -> impl Iterator<Item = (SpaceId, &Node)> {
+        self.stored.nodes.iter().map(|(&id, node)| (id, node))
+    }
+
+    /// In order of id.
+    pub fn children(&self, parent: SpaceId) -> impl Iterator<Item = SpaceId> + Clone {
+        children_in(&self.derived.family, parent)
+    }
+
+    /// If a space has a mass, its siblings that have narrower bounds. Those may pass through its own.
+    pub fn satellites(&self, id: SpaceId) -> impl Iterator<Item = SpaceId> {
+        let node = &self[id];
+        let siblings = (node.rules.gm > 0.0 && id != SpaceId::ROOT).then(|| self.children(node.parent));
+        siblings.into_iter().flatten().filter(|&other| self[other].rules.radius < node.rules.radius)
+    }
+
+    /// A space, and then each of its ancestors.
+    pub fn lineage(&self, id: SpaceId) -> impl Iterator<Item = SpaceId> {
+        std::iter::successors(Some(id), |&id| self.tree().parent(id))
+    }
+
+    pub fn named(&self, name: &str) -> Option<SpaceId> {
+        self.derived.names.get(name).copied()
+    }
+
+    /// The space that rides an entity.
+    pub fn riding(&self, hull: EntityId) -> Option<SpaceId> {
+        self.derived.by_hull.get(&hull).copied()
+    }
+
+    /// The entities that spaces ride, in order of id.
+    pub fn hulls(&self) -> impl Iterator<Item = EntityId> {
+        self.derived.by_hull.keys().copied()
+    }
+
+    /// The space itself, or for one that the engine made, the one that it lies in.
+    pub fn declared(&self, id: SpaceId) -> SpaceId {
+        if self[id].is_made() { self[id].parent } else { id }
+    }
+
+    /// A free fall in `space` that starts now.
+    pub fn fall(&self, space: SpaceId, start: Placement) -> Fall {
+        Fall { start, since: self.clock().now, gm: self[space].rules.gm, parent_spin: self.tree().absolute_spin(space) }
+    }
+
+    /// Adds a space, under an id that was reserved or else under a new one.
+    pub fn insert(&mut self, id: Option<SpaceId>, node: Node) -> Result<SpaceId, TreeError> {
+        let id = id.or(self.stored.last_id.checked_add(1).map(SpaceId)).ok_or(TreeError::TooMany)?;
+        self.derived.add(id, &node)?;
+        self.disband(&node);
+        self.stored.nodes.insert(id, node);
+        self.stored.last_id = self.stored.last_id.max(id.0);
+        Ok(id)
+    }
+
+    /// Removes a space that has no children.
+    pub fn remove(&mut self, id: SpaceId) {
+        let Some(node) = self.stored.nodes.remove(&id) else { return };
+        self.disband(&node);
+        self.derived = Derived::of(&self.stored).expect("a tree without one of its leaves is a tree");
+    }
+
+    fn disband(&mut self, node: &Node) {
+        if node.rules.gm > 0.0 || matches!(node.course, Course::Swarm(_)) {
+            self.stored.swarms.remove(&node.parent);
+        }
+    }
+
+    /// Changes a space. Its parent must stay as it is.
+    pub fn edit(&mut self, id: SpaceId, change: impl FnOnce(&mut Node)) {
+        let (Some(node), derived) = (self.stored.nodes.get_mut(&id), &mut self.derived) else { return };
+        derived.digest = derived.digest.wrapping_sub(node.digest(id));
+        node.ride().map(|ride| derived.by_hull.remove(&ride.hull));
+        change(node);
+        derived.digest = derived.digest.wrapping_add(node.digest(id));
+        derived.by_hull.extend(node.ride().map(|ride| (ride.hull, id)));
+        _ = if node.course.is_timed() { derived.timed.insert(id) } else { derived.timed.remove(&id) };
+        derived.tree.place(id, node.placement);
+    }
+
+    /// Gives a space another parent, unless that would make a cycle or nest too deep.
+    pub fn reparent(&mut self, id: SpaceId, parent: SpaceId) -> Result<(), TreeError> {
+        let set = |stored: &mut Stored, parent| {
+            stored.nodes.entry(id).and_modify(|node| (node.parent, node.primary) = (parent, (parent, 0.0)));
+        };
+        let before = self[id].parent;
+        set(&mut self.stored, parent);
+        self.derived = Derived::of(&self.stored).inspect_err(|_| set(&mut self.stored, before))?;
+        Ok(())
+    }
+
+    /// Moves the spaces to where they are at `clock`, or as far toward that as a tick's share of
+    /// integrating gets them. Returns those that have stopped at the edge of the grid.
+    pub fn advance(&mut self, clock: Clock) -> Vec<SpaceId> {
+        let (reached, size) = (self.integrate(clock.now), self.stored.cell_size);
+        self.stored.clock = if reached == clock.now { clock } else { Clock::new(reached, clock.warp) };
+        let mut stopped = Vec::new();
+        for &id in &self.derived.timed {
+            let node = self.stored.nodes.get_mut(&id).expect("the index follows the table");
+            let mut placement = node.course.at(reached, size);
+            if let Some(swarm) =
+                self.stored.swarms.get(&node.parent).filter(|_| matches!(node.course, Course::Swarm(_)))
+            {
+                placement = placement.and_then(|turned| swarm.place(id, turned, reached));
+                node.primary = swarm.primary(id).unwrap_or((node.parent, 0.0));
+            }
+            node.placement = placement.unwrap_or(node.placement);
+            self.derived.tree.place(id, node.placement);
+            stopped.extend(placement.is_none().then_some(id));
+        }
+        for &id in &stopped {
+            let start = Placement { velocity: Default::default(), spin: Default::default(), ..self[id].placement };
+            self.disband(&self[id].clone());
+            let (course, primary) = (Course::Drift { start, since: reached }, (self[id].parent, 0.0));
+            self.edit(id, |node| (node.course, node.placement, node.primary) = (course, start, primary));
+        }
+        stopped
+    }
+
+    /// Steps the swarms until all of them reach `clock`, or a tick's work is spent. Returns how far they got.
+    fn integrate(&mut self, clock: f64) -> f64 {
+        let members =
+            self.derived.timed.iter().map(|&id| &self[id]).filter(|node| matches!(node.course, Course::Swarm(_)));
+        for parent in members.map(|node| node.parent).collect::<BTreeSet<_>>() {
+            if !self.stored.swarms.contains_key(&parent) {
+                let masses = self.children(parent).filter_map(|id| Mass::of(id, &self[id])).collect();
+                let swarm = Swarm::new(parent, self.fall(parent, Placement::default()), masses, self.stored.cell_size);
+                self.stored.swarms.insert(parent, swarm);
+            }
+        }
+        // The one that lags always steps next, so none gets past a time at which the others must stop.
+        let mut pairs = 0;
+        loop {
+            let last = self.stored.swarms.values_mut().min_by(|a, b| a.horizon().total_cmp(&b.horizon()));
+            let Some(swarm) = last.filter(|swarm| swarm.horizon() < clock) else { return clock };
+            if pairs >= MAX_GRAVITY_PAIRS_PER_TICK {
+                return swarm.horizon();
+            }
+            pairs += swarm.step();
+        }
+    }
+
+    pub fn digest(&self) -> u64 {
+        let Stored { clock, last_id, swarms, .. } = &self.stored;
+        xxh3_64(&postcard::to_stdvec(&(self.derived.digest, clock, last_id, swarms)).expect("these are plain data"))
+    }
+}
+
+impl Index<SpaceId> for Spaces {
+    type Output = Node;
+
+    fn index(&self, id: SpaceId) -> &Node {
+        self.get(id).expect("a space outlives all that is in it")
+    }
+}
+
+impl TryFrom<Stored> for Spaces {
+    type Error = TreeError;
+
+    fn try_from(stored: Stored) -> Result<Self, TreeError> {
+        Ok(Self { derived: Derived::of(&stored)?, stored })
+    }
+}
+
+impl From<Spaces> for Stored {
+    fn from(spaces: Spaces) -> Self {
+        spaces.stored
+    }
+}

@@ -1,0 +1,67 @@
+use farfield_sim::shm::coords::SpaceId;
+use farfield_sim::shm::wire::{SpaceMotion, Spaces};
+
+use super::*;
+
+fn spaces_of(packet: &Published) -> Spaces {
+    let mut spaces = Spaces::default();
+    spaces.read(&packet.packet());
+    spaces
+}
+
+#[test]
+fn what_is_still_and_what_moves_each_name_their_space_and_a_moving_space_rewrites_no_blob() {
+    let mut show = Show::of(
+        "world.gravity = [0, 0, 0]\n\
+         [[space]]\nname = 'cabin'\nparent = 'ark'\nposition = [500, 0, 0]\nradius = 50\n\
+         [[space]]\nname = 'ark'\nposition = [1e20, 0, 0]\nvelocity = [0, 0, 30_000]\n\
+         [[entity]]\nshape.box = 1\n[[entity]]\nspace = 'ark'\nshape.box = 1\n\
+         [[entity]]\nspace = 'cabin'\nshape.box = 1\nbody = 'dynamic'\nvelocity = [1, 0, 0]\n\
+         [camera]\nspace = 'cabin'",
+    );
+    let (first, second) = (show.tick(), show.tick());
+    let mut drawn: Vec<_> = second.finest().exact.iter().map(|drawn| (drawn.id.0, drawn.space.0)).collect();
+    drawn.sort_unstable();
+    assert_eq!(drawn, [(1, 0), (2, 2), (3, 1)]);
+    assert_eq!(first.packet().info.root, second.packet().info.root);
+    assert_eq!(second.packet().cameras.get(0).unwrap().space, SpaceId(1));
+
+    let spaces = spaces_of(&second);
+    assert_eq!(Vec::from_iter(spaces.iter().map(|space| space.name())), ["root", "ark", "cabin"]);
+    let ark = spaces.get(SpaceId(2)).unwrap();
+    assert_eq!((ark.cell.0, ark.offset.z, ark.motion), ([390_625_000_000_000_000, 0, 3], 232.0, SpaceMotion::FIXED));
+}
+
+#[test]
+fn between_two_packets_a_space_is_where_a_tick_would_have_put_it_even_with_whole_orbits_between_them() {
+    let scene = |warp| {
+        format!(
+            "world.warp = {warp}\n[[space]]\nname = 'earth'\ngm = 3.986e14\nday = 9_000\ntilt = 23\n\
+             [[space]]\nname = 'station'\nparent = 'earth'\nspin = [0.1, 0.2, 0]\n\
+             orbit = {{ periapsis = 7e6, eccentricity = 0.2, inclination = 50 }}"
+        )
+    };
+    let (mut coarse, mut fine) = (Show::of(&scene(1_200_000)), Show::of(&scene(300_000)));
+    let (earlier, later) = (spaces_of(&coarse.packet(false)), spaces_of(&coarse.tick()));
+    let mut between = Spaces::default();
+    for quarter in 1..=4 {
+        between.interpolate(&earlier, &later, f64::from(quarter) / 4.0);
+        let [drawn, truth] =
+            [&between, &spaces_of(&fine.tick())].map(|all| all.tree().relate(SpaceId(2), SpaceId::ROOT).unwrap());
+        assert!(drawn.translation.distance(truth.translation) < 1e-4, "{drawn:?} and {truth:?}");
+        assert!(drawn.direction(DVec3::ONE).distance(truth.direction(DVec3::ONE)) < 1e-9);
+    }
+}
+
+#[test]
+fn a_view_in_one_space_is_served_the_land_of_another() {
+    let mut show = Show::of(
+        "[[space]]\nname = 'isle'\nposition = [4.5e12, 0, 0]\nterrain = { spacing = 200 }\n\
+         [[space]]\nname = 'balloon'\nparent = 'isle'\nposition = [5e7, 900, 0]\nradius = 10",
+    );
+    show.views = vec![View { space: SpaceId(2), ..view(DVec3::ZERO, 4.0) }];
+    let picture = show.served().finest();
+    let tiles: Vec<_> = picture.exact.iter().chain(&picture.coarse).collect();
+    assert!(!tiles.is_empty() && tiles.iter().all(|tile| tile.space == SpaceId(1)));
+    assert!(tiles.iter().all(|tile| (tile.position.x - 5e7).abs() < 1e6));
+}
