@@ -102,6 +102,7 @@ impl Renderer {
         now: f64,
     ) -> FrameStats {
         self.resize(size.map(|side| (side as f32 * scale).ceil() as u32));
+        self.gatherer.rooms.portals = self.quality.portals;
         let (focus, gpu, tick) = (self.focus(viewpoint, size), &self.gpu, &moment.snapshot.tick);
         let suns = moment.suns(viewpoint);
         let shading = suns.first().filter(|_| self.quality.shadows);
@@ -124,11 +125,11 @@ impl Renderer {
 
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         for (cascade, volume) in (Visibility::CAMERA + 1..volumes.len()).enumerate() {
-            self.surfaces.record(&mut self.shadow_maps.begin(&mut encoder, cascade), &list, &draws, volume);
+            self.surfaces.record(&mut self.shadow_maps.begin(&mut encoder, cascade), &list, &draws, volume, None);
         }
         let mut pass = self.targets.begin(&mut encoder);
         self.lighting.bind(&mut pass);
-        let tally = self.surfaces.record(&mut pass, &list, &draws, Visibility::CAMERA);
+        let tally = self.surfaces.record(&mut pass, &list, &draws, Visibility::CAMERA, Some(self.targets.size));
         let lines = self.lines.record(gpu, &mut pass, &list.lines, clip_from_eye);
         drop(pass);
         gpu.queue.submit([encoder.finish()]);
@@ -140,7 +141,7 @@ impl Renderer {
             tick: tick.info.tick,
             triangles: tally.triangles,
             draw_calls: tally.draw_calls + u64::from(lines),
-            rooms_drawn: 0,
+            rooms_drawn: list.rooms_drawn,
             omitted: list.omitted + undrawn + unlit as u64,
         }
     }

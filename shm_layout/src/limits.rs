@@ -53,6 +53,12 @@ pub const MAX_MOVING_INSTANCES: usize = 1 << 22;
 pub const MAX_DRAWS: usize = 1 << 19;
 /// Meshes that a [`Frame`](crate::kit::Frame) lists, counting each instance.
 pub const MAX_FRAME_DRAWS: usize = 1 << 22;
+/// Levels in one world.
+pub const MAX_LEVELS: usize = 64;
+/// Portals that one frame looks through. Past this, rooms are culled as if they had none.
+pub const MAX_PORTAL_STEPS: usize = 1 << 18;
+/// Boxes of rooms on the plan in the portal overlay. The nearest are kept.
+pub const MAX_CHARTED_BOXES: usize = 2048;
 /// Debug lines in one frame.
 pub const MAX_LINES: usize = 1 << 20;
 /// Bytes of one kind of text on the screen.

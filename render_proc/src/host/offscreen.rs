@@ -1,7 +1,8 @@
 //! A window's frames, with no window.
 
 use farfield_shm::WorldName;
-use farfield_shm::wire::PlayerId;
+use farfield_shm::kit::scene::Viewpoint;
+use farfield_shm::wire::{Camera, PlayerId};
 
 use super::stage::Stage;
 use super::{Picture, Size};
@@ -27,10 +28,21 @@ impl Offscreen {
 
     /// The frame for this instant, or `None` until the first packet and its blobs are in.
     pub fn frame(&mut self) -> Result<Option<Picture>, RenderError> {
+        self.draw(None)
+    }
+
+    /// The same, from a camera of the caller's own.
+    pub fn frame_from(&mut self, camera: &Camera) -> Result<Option<Picture>, RenderError> {
+        self.draw(Some(camera))
+    }
+
+    fn draw(&mut self, camera: Option<&Camera>) -> Result<Option<Picture>, RenderError> {
         let now = self.stage.catch_up();
         let Some(moment) = self.stage.moment(now) else { return Ok(None) };
         let everyone = PlayerId::EVERYONE;
-        let viewpoint = moment.driven(everyone).unwrap_or_else(|| moment.snapshot.tick.viewpoint_for(everyone));
+        let own = camera.map(|camera| Viewpoint::of(camera, moment.snapshot.tick.cell_size));
+        let viewpoint = own.or(moment.driven(everyone)).unwrap_or_else(|| moment.snapshot.tick.viewpoint_for(everyone));
+        self.stage.feed.demand().viewpoint = own;
         self.stage.draw(viewpoint, self.size.0, now);
         Picture::take(&self.gpu, &mut self.stage.renderer, self.size, self.stage.stats).map(Some)
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use farfield_shm::kit::scene::{Dither, DrawList, Part, Run, Viewpoint, Visibility};
+use farfield_shm::kit::scene::{Dither, DrawList, Part, Run, Viewpoint, Visibility, Window};
 use farfield_shm::wire::{EntityId, Level, Topology};
 use glam::{DVec3, Mat3A, Mat4, Vec3, Vec4};
 use wgpu::BufferUsages;
@@ -147,16 +147,25 @@ impl Surfaces {
         (draws, omitted)
     }
 
-    /// Records those of `draws` that touch one of the list's volumes.
+    /// Records those of `draws` that touch one of the list's volumes. With the `size` of the camera's
+    /// target, each is cut off at its window.
     pub fn record(
         &mut self,
         pass: &mut wgpu::RenderPass,
         list: &DrawList<Uploader>,
         draws: &[Draw],
         volume: usize,
+        size: Option<[u32; 2]>,
     ) -> Tally {
         let mut tally = Tally::default();
         let (mut bound_variant, mut bound_mesh) = (None, None);
+        let mut bound_window = Window::WHOLE;
+        let mut cut_off_at = |pass: &mut wgpu::RenderPass, window: Window| {
+            if let Some(size) = size.filter(|_| std::mem::replace(&mut bound_window, window) != window) {
+                let [left, top, width, height] = window.pixels(size);
+                pass.set_scissor_rect(left, top, width, height);
+            }
+        };
         self.passes.bind(pass, 0, volume);
         for draw in draws {
             let variant = if volume == Visibility::CAMERA { Some(draw.variant) } else { draw.variant.caster() };
@@ -174,6 +183,7 @@ impl Surfaces {
                 mesh.attributes.len() as u32,
                 draw.run.still.unwrap_or(&self.moving.buffer).slice(..),
             );
+            cut_off_at(pass, draw.run.window);
             self.draws.bind(pass, 1, draw.slot);
             pass.set_bind_group(2, &draw.part.material.drawable.bindings, &[]);
             for instances in ranges {
@@ -184,6 +194,7 @@ impl Surfaces {
                 pass.draw_indexed(draw.indices.clone(), 0, instances);
             }
         }
+        cut_off_at(pass, Window::WHOLE);
         tally
     }
 }

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use bytemuck::{Pod, Zeroable, pod_read_unaligned};
 
 use super::section::open_enum;
-use super::{BlobId, Child, Look, Material, Part, Record, Scope, SectionKind};
+use super::{BlobId, Child, Interior, Look, Material, Part, Record, Scope, SectionKind};
 use crate::limits::MAX_SECTIONS;
 
 /// The first four bytes of every packet and blob.
@@ -30,6 +30,8 @@ open_enum! {
         MATERIAL = 5,
         /// An image with its mipmaps.
         TEXTURE = 6,
+        /// The rooms and portals of a level.
+        ROOMS = 8,
     }
 }
 
@@ -175,7 +177,8 @@ impl<'a> Container<'a> {
         let nodes = self.records::<Child>()?.iter().flat_map(|child| [child.node, child.proxy]);
         let parts = self.records::<Part>()?.iter().flat_map(|part| [part.mesh, part.material]);
         let maps = self.records::<Material>()?.iter().flat_map(|material| material.maps().map(|map| map.texture));
-        Ok(models.chain(nodes).chain(parts).chain(maps).filter_map(BlobId::some).collect())
+        let rooms = self.records::<Interior>()?.iter().map(|interior| interior.rooms);
+        Ok(models.chain(nodes).chain(rooms).chain(parts).chain(maps).filter_map(BlobId::some).collect())
     }
 }
 

@@ -52,7 +52,7 @@ impl<'de> Deserialize<'de> for EntityId {
 }
 
 /// Names a room. Rooms may overlap in space, so a position alone doesn't say which one it is in.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(transparent)]
 pub struct RoomId(pub u32);
 

@@ -17,6 +17,8 @@ mod mesh;
 mod model;
 mod node;
 mod packet;
+mod room;
+mod room_graph;
 mod section;
 mod space;
 mod spaces;
@@ -36,6 +38,8 @@ pub use mesh::{Level, Mesh, MeshInfo, Normal, Position, Topology, Uv0, Uv1, Vert
 pub use model::{Model, ModelInfo, Part};
 pub use node::{Child, Node};
 pub use packet::{Camera, CameraMode, Environment, HudText, Line, Packet, PacketInfo, PlayerId};
+pub use room::{Interior, Overlap, Portal, Room, RoomBox};
+pub use room_graph::RoomGraph;
 pub use section::{KnownRecord, Record, Scope, SectionKind};
 pub use space::{Space, SpaceMotion};
 pub use spaces::Spaces;

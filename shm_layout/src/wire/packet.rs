@@ -8,8 +8,8 @@ use super::container::ensure;
 use super::instance::padded_text;
 use super::section::open_enum;
 use super::{
-    Attribute, BlobId, CellStatus, Container, ContainerKind, Contents, EntityId, FormatError, OneShot, Record, Records,
-    RoomId, Space,
+    Attribute, BlobId, CellStatus, Container, ContainerKind, Contents, EntityId, FormatError, Interior, OneShot,
+    Record, Records, RoomId, Space,
 };
 use crate::coords::{Cell, CellSize, SpaceId};
 use crate::limits::HUD_RECORD_BYTES;
@@ -182,6 +182,8 @@ pub struct Packet<'a> {
     pub lines: Records<'a, Line>,
     /// The state of the cells around the views that ask.
     pub cells: Records<'a, CellStatus>,
+    /// Where each level stands.
+    pub interiors: Records<'a, Interior>,
     /// The values that the game has put on entities.
     pub attributes: Records<'a, Attribute>,
     /// What has happened lately.
@@ -209,6 +211,7 @@ impl<'a> Packet<'a> {
             hud: container.records()?,
             lines: container.records()?,
             cells: container.records()?,
+            interiors: container.records()?,
             attributes: container.records()?,
             one_shots: container.records()?,
             container,

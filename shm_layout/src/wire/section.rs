@@ -109,6 +109,12 @@ sections! {
     21: Attribute, 96 bytes, ENTITY;
     22: OneShot, 152 bytes, WORLD;
 
+    24: Interior, 120 bytes, WORLD;
+    25: Room, 32 bytes, WORLD;
+    26: Portal, 44 bytes, WORLD;
+    27: RoomBox, 28 bytes, WORLD;
+    28: Overlap, 8 bytes, WORLD;
+
     32: ModelInfo, 24 bytes, WORLD;
     33: Part, 128 bytes, WORLD;
     34: Material, 392 bytes, WORLD;

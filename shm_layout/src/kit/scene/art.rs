@@ -8,7 +8,7 @@ use super::cache::Cache;
 use super::still::StillNode;
 use super::volume::transformed;
 use crate::limits::MAX_MODEL_PARTS;
-use crate::wire::{self, AlphaMode, BlobId, Bounds, FormatError, Instance, Level, Look, Records, Topology};
+use crate::wire::{self, AlphaMode, BlobId, Bounds, FormatError, Instance, Level, Look, Records, RoomGraph, Topology};
 
 /// Why a blob can't be used.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -138,6 +138,7 @@ pub struct Library<B: Backend> {
     /// How many blobs were unusable, and what was wrong with the last.
     pub unusable: Option<(u64, Arc<str>)>,
     nodes: Cache<StillNode<B>>,
+    rooms: Cache<RoomGraph>,
     models: Cache<Model<B>>,
     meshes: Cache<Mesh<B>>,
     materials: Cache<Material<B>>,
@@ -147,12 +148,13 @@ pub struct Library<B: Backend> {
 impl<B: Backend> Library<B> {
     pub fn new(backend: B) -> Self {
         let (nodes, models, meshes, materials, textures) = Default::default();
-        Self { backend, unusable: None, nodes, models, meshes, materials, textures }
+        Self { backend, unusable: None, rooms: Cache::default(), nodes, models, meshes, materials, textures }
     }
 
     /// Frees what has gone unused.
     pub fn sweep(&mut self, now: f64) {
         self.nodes.sweep(now);
+        self.rooms.sweep(now);
         self.models.sweep(now);
         self.meshes.sweep(now);
         self.materials.sweep(now);
@@ -171,6 +173,10 @@ impl<B: Backend> Library<B> {
                 StillNode::new(id, &node, &models, &library.backend)
             },
         )
+    }
+
+    pub fn rooms(&mut self, blobs: &dyn Blobs, id: BlobId) -> Loaded<RoomGraph> {
+        self.load(blobs, id, |library| &mut library.rooms, |_, bytes| Ok(RoomGraph::parse(bytes)?))
     }
 
     /// The model of each look, if it has anything to draw.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{Affine3A, Vec3};
 
 use super::detail::Blend;
-use super::{Backend, Corner, Dither, Model, Part, Visibility};
+use super::{Backend, Corner, Dither, Footprint, Model, Part, Visibility, Window};
 use crate::wire::{Instance, Level, Light, Look};
 
 /// Instances that are drawn alike.
@@ -22,6 +22,8 @@ pub struct Run<'a, B: Backend> {
     pub cell_from_model: Affine3A,
     /// Metres from the eye to the nearest.
     pub distance: f32,
+    /// The part of the camera's picture that they may show in.
+    pub window: Window,
     pub(super) blend: Blend,
     pub(super) dither: Dither,
     pub(super) spans: Range<usize>,
@@ -44,7 +46,7 @@ impl<B: Backend> Run<'_, B> {
 
     fn continues(&self, other: &Self) -> bool {
         let same_store = self.still.map(std::ptr::from_ref) == other.still.map(std::ptr::from_ref);
-        let alike = |run: &Self| (run.corner, run.mirrored, run.blend, run.dither);
+        let alike = |run: &Self| (run.corner, run.mirrored, run.blend, run.dither, run.window);
         same_store && std::ptr::eq(self.model, other.model) && alike(self) == alike(other) && !self.model.blends
     }
 }
@@ -70,6 +72,10 @@ pub struct DrawList<'a, B: Backend> {
     /// The point and spot lights that reach into view, the nearest first.
     pub lights: Vec<PlacedLight>,
     pub lines: Vec<PlacedLine>,
+    /// The outdoors are not a room.
+    pub rooms_drawn: u64,
+    /// Empty unless the [overlay](super::Rooms::overlay) is on.
+    pub footprints: Vec<Footprint>,
     /// Whether a change of detail is under way.
     pub fading: bool,
     /// How many things were left out for being past a limit.
@@ -79,8 +85,8 @@ pub struct DrawList<'a, B: Backend> {
 
 impl<'a, B: Backend> DrawList<'a, B> {
     pub(super) fn new() -> Self {
-        let (runs, lights, lines, spans) = Default::default();
-        Self { runs, moving: &[], lights, lines, fading: false, omitted: 0, spans }
+        let (runs, lights, lines, footprints, spans) = Default::default();
+        Self { runs, moving: &[], lights, lines, rooms_drawn: 0, footprints, fading: false, omitted: 0, spans }
     }
 
     /// Adds instances that are drawn as `run` says, to the last run if they can be.

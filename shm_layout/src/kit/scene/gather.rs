@@ -5,15 +5,16 @@ use glam::{Affine3A, DQuat, DVec3, Quat, Vec3};
 
 use super::detail::{Blend, Rungs, finer_share};
 use super::motion::Earlier;
+use super::rooms::Prospect;
 use super::still::{Batch, is_mirrored, pose};
 use super::tree::Tree;
 use super::volume::{distance, shifted, transformed};
 use super::{
-    Backend, Bearings, Corner, Dither, DrawList, Focus, Moment, PlacedLight, PlacedLine, Run, Viewpoint, Visibility,
-    Volume,
+    Backend, Bearings, Corner, Dither, DrawList, Focus, Moment, PlacedLight, PlacedLine, Rooms, Run, Viewpoint,
+    Visibility, Volume, Window,
 };
 use crate::limits::{MAX_DRAWS, MAX_LINES, MAX_MOVING_INSTANCES};
-use crate::wire::{Bounds, EntityId, Instance, Light, LightKind};
+use crate::wire::{Bounds, EntityId, Instance, Light, LightKind, RoomId};
 
 /// What a frame looks for.
 pub struct Sight<'a> {
@@ -34,6 +35,7 @@ struct Seen {
 /// What gathering keeps from frame to frame.
 #[derive(Default)]
 pub struct Gatherer {
+    pub rooms: Rooms,
     rungs: Rungs,
     seen: Vec<Seen>,
     moving: Vec<Instance>,
@@ -43,7 +45,10 @@ impl Gatherer {
     pub fn gather<'a, B: Backend>(&'a mut self, moment: &Moment<'a, B>, sight: &Sight) -> DrawList<'a, B> {
         self.rungs.begin_frame();
         let bearings = moment.bearings(sight.focus.viewpoint);
-        let mut walk = Walk { sight, bearings, rungs: &mut self.rungs, list: DrawList::new() };
+        let (levels, camera) = (&moment.snapshot.levels, &sight.volumes[Visibility::CAMERA]);
+        let prospect = self.rooms.look(levels, &bearings, sight.focus.viewpoint.room, camera);
+        let mut walk =
+            Walk { sight, bearings, prospect, in_proxy: false, rungs: &mut self.rungs, list: DrawList::new() };
         if let Some(tree) = &moment.snapshot.still {
             walk.tree(tree, Visibility::ALL, Dither::SOLID);
         }
@@ -53,6 +58,11 @@ impl Gatherer {
         walk.list.lights.sort_by(|a, b| a.position.length_squared().total_cmp(&b.position.length_squared()));
         walk.lines(moment);
         super::orbits::add_orbits(moment.spaces, &walk.bearings, &mut walk.list.lines);
+        walk.list.rooms_drawn = walk.prospect.rooms_drawn();
+        if self.rooms.overlay {
+            walk.list.lines.extend(walk.prospect.outlines());
+            walk.list.footprints = walk.prospect.footprints();
+        }
         DrawList { moving: &self.moving, ..walk.list }
     }
 }
@@ -84,6 +94,9 @@ impl<B: Backend> Moment<'_, B> {
 struct Walk<'a, 's, B: Backend> {
     sight: &'s Sight<'s>,
     bearings: Bearings<'a>,
+    prospect: Prospect<'a>,
+    /// A proxy may stand for things in many rooms, so portals don't cull it.
+    in_proxy: bool,
     rungs: &'s mut Rungs,
     list: DrawList<'a, B>,
 }
@@ -106,11 +119,14 @@ impl<'a, B: Backend> Walk<'a, '_, B> {
                 (Some(_), Some(_)) => dither.split(finer_share(branch.refined, branch.since, self.sight.now)),
                 _ => [Some(dither); 2],
             };
-            for (side, dither) in [&branch.fine, &branch.coarse].into_iter().zip(dithers) {
+            let outer = self.in_proxy;
+            for ((side, in_proxy), dither) in [(&branch.fine, outer), (&branch.coarse, true)].into_iter().zip(dithers) {
                 if let (Some(side), Some(dither)) = (side, dither) {
+                    self.in_proxy = in_proxy;
                     self.tree(side, visibility, dither);
                 }
             }
+            self.in_proxy = outer;
         }
     }
 
@@ -118,17 +134,31 @@ impl<'a, B: Backend> Walk<'a, '_, B> {
         let Some(corner) = self.bearings.corner(batch.space, batch.cell) else { return };
         let Some(visibility) = self.cull(visibility, &corner.bounds(&batch.bounds)) else { return };
         let (model, looks) = (&*batch.model, &*batch.looks);
+        let window = if self.in_proxy { Window::WHOLE } else { self.prospect.clip(batch.room) };
         for (done, cluster) in batch.clusters.iter().enumerate() {
             if self.list.spans.len() >= MAX_DRAWS {
                 self.list.omitted += (batch.clusters.len() - done) as u64;
                 return;
             }
-            let Some(visibility) = self.cull(visibility, &corner.bounds(&cluster.bounds)) else { continue };
+            let Some(visibility) = self.cull_in(batch.room, visibility, &corner.bounds(&cluster.bounds)) else {
+                continue;
+            };
             let distance = corner.distance(&cluster.bounds);
             let blend = self.choose([cluster.key, model.key], &model.ladder, distance, cluster.stretch);
             let (still, mirrored, cell_from_model) = (Some(instances), batch.mirrored, cluster.cell_from_model);
-            let run =
-                Run { model, still, looks, corner, mirrored, cell_from_model, distance, blend, dither, spans: 0..0 };
+            let run = Run {
+                model,
+                still,
+                looks,
+                corner,
+                mirrored,
+                cell_from_model,
+                distance,
+                blend,
+                dither,
+                window,
+                spans: 0..0,
+            };
             self.list.add(run, cluster.instances.clone(), visibility);
         }
     }
@@ -151,7 +181,7 @@ impl<'a, B: Backend> Walk<'a, '_, B> {
                 let instance = interpolated(packed, earlier, moment.rewind, corner_in_render_space, corner.rotation);
                 let Some(pose) = pose(&instance) else { continue };
                 let bounds = shifted(&transformed(&model.bounds, &pose), -viewpoint.place.offset);
-                let Some(visibility) = self.cull(visibility, &bounds) else { continue };
+                let Some(visibility) = self.cull_in(group.room, visibility, &bounds) else { continue };
 
                 let (distance, stretch) = (distance(&bounds), instance.scale.abs().max_element());
                 let name = if instance.id == EntityId::NONE { !(index as u64) } else { instance.id.0 };
@@ -181,6 +211,7 @@ impl<'a, B: Backend> Walk<'a, '_, B> {
                 distance,
                 blend,
                 dither,
+                window: Window::WHOLE,
                 spans: 0..0,
             };
             self.list.add(run, index..index + 1, visibility);
@@ -192,7 +223,12 @@ impl<'a, B: Backend> Walk<'a, '_, B> {
         let position = corner.point(light.offset.as_dvec3() + back).as_vec3();
         let local = [LightKind::POINT, LightKind::SPOT].contains(&light.kind);
         let sound = position.is_finite() && light.color.is_finite() && light.range > 0.0;
-        if local && sound && self.sight.volumes[Visibility::CAMERA].touches(&Bounds::around(position, light.range)) {
+        let lit = Bounds::around(position, light.range);
+        if local
+            && sound
+            && self.sight.volumes[Visibility::CAMERA].touches(&lit)
+            && self.prospect.is_lit_by(light.room, &lit)
+        {
             self.list.lights.push(PlacedLight { position, light: turned(light, &corner) });
         }
     }
@@ -209,6 +245,14 @@ impl<'a, B: Backend> Walk<'a, '_, B> {
 
     fn cull(&self, visibility: Visibility, bounds: &Bounds) -> Option<Visibility> {
         visibility.narrowed(self.sight.volumes, bounds)
+    }
+
+    /// Also hides from the camera what is in a room that it doesn't see. That may still cast a shadow.
+    #[inline]
+    fn cull_in(&self, room: RoomId, visibility: Visibility, bounds: &Bounds) -> Option<Visibility> {
+        let visibility = self.cull(visibility, bounds).filter(|_| !self.prospect.is_hidden(room))?;
+        let is_unseen = visibility.has(Visibility::CAMERA) && !self.in_proxy && !self.prospect.sees(room, bounds);
+        if is_unseen { visibility.off_camera() } else { Some(visibility) }
     }
 
     fn choose(&mut self, key: [u64; 2], ladder: &[f32], distance: f32, stretch: f32) -> Blend {

@@ -76,9 +76,13 @@ impl<B: Backend> Loader<B> {
         now: f64,
     ) -> Result<Arc<Snapshot<B>>, Missing> {
         self.sweep(now);
+        let mut levels = Vec::new();
+        for &interior in &tick.interiors {
+            levels.extend(self.library.rooms(blobs, interior.rooms)?.map(|graph| (interior, graph)));
+        }
         let (still, until) = self.tree(&tick, blobs, focus, now)?;
         let (settled, unusable) = (until == f64::INFINITY, self.library.unusable.clone());
-        let snapshot = Arc::new(Snapshot { tick, models, still, settled, unusable });
+        let snapshot = Arc::new(Snapshot { tick, models, still, levels, settled, unusable });
         self.current = Some(Current { snapshot: snapshot.clone(), until, focus: *focus });
         Ok(snapshot)
     }

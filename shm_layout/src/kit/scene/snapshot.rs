@@ -5,10 +5,10 @@ use std::sync::Arc;
 use super::tree::Tree;
 use super::{Backend, Model, Viewpoint};
 use crate::coords::CellSize;
-use crate::limits::MAX_HUD_BYTES;
+use crate::limits::{MAX_HUD_BYTES, MAX_LEVELS};
 use crate::wire::{
-    Attribute, Camera, CellStatus, Environment, Group, HudText, Instance, Light, Line, Look, OneShot, Packet,
-    PacketInfo, PlayerId, Space, Spaces,
+    Attribute, Camera, CellStatus, Environment, Group, HudText, Instance, Interior, Light, Line, Look, OneShot, Packet,
+    PacketInfo, PlayerId, RoomGraph, Space, Spaces,
 };
 
 /// A packet, copied out of the reader's buffer.
@@ -25,6 +25,7 @@ pub struct Tick {
     pub lights: Vec<Light>,
     pub lines: Vec<Line>,
     pub cells: Vec<CellStatus>,
+    pub interiors: Vec<Interior>,
     pub attributes: Vec<Attribute>,
     pub one_shots: Vec<OneShot>,
     cameras: Vec<Camera>,
@@ -46,6 +47,7 @@ impl Tick {
             lights: packet.moving.lights.iter().collect(),
             lines: packet.lines.iter().collect(),
             cells: packet.cells.iter().collect(),
+            interiors: packet.interiors.iter().take(MAX_LEVELS).collect(),
             attributes: packet.attributes.iter().collect(),
             one_shots: packet.one_shots.iter().collect(),
             cameras: packet.cameras.iter().collect(),
@@ -101,6 +103,7 @@ pub struct Snapshot<B: Backend> {
     /// The model of each of the packet's looks.
     pub models: Vec<Option<Arc<Model<B>>>>,
     pub still: Option<Tree<B>>,
+    pub levels: Vec<(Interior, Arc<RoomGraph>)>,
     /// Whether all the detail that the view wants is there, with no fade left to run.
     pub settled: bool,
     /// How many things have been left out as unusable so far, and why the last was.
@@ -119,6 +122,7 @@ impl<B: Backend> Snapshot<B> {
             snapshot.still.iter().flat_map(|tree| &tree.branches).map(Arc::as_ptr).collect()
         };
         (ours.info.root, ours.environment, &ours.lines) == (theirs.info.root, theirs.environment, &theirs.lines)
+            && ours.interiors == theirs.interiors
             && ours.is_posed_like(theirs)
             && models(self) == models(other)
             && branches(self) == branches(other)

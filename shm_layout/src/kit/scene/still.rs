@@ -9,7 +9,7 @@ use super::art::short_key;
 use super::volume::transformed;
 use super::{Backend, Fault, Model};
 use crate::coords::{Cell, SpaceId};
-use crate::wire::{BlobId, Bounds, Child, EntityId, Instance, Light, Look, Node};
+use crate::wire::{BlobId, Bounds, Child, EntityId, Instance, Light, Look, Node, RoomId};
 
 /// A cluster is split until it draws no more indices than this, so that the cost of culling it and
 /// choosing its detail stays small beside the cost of drawing it.
@@ -27,6 +27,7 @@ pub struct StillNode<B: Backend> {
 pub struct Batch<B: Backend> {
     pub space: SpaceId,
     pub cell: Cell,
+    pub room: RoomId,
     pub model: Arc<Model<B>>,
     /// Its node's.
     pub looks: Arc<[Look]>,
@@ -94,6 +95,7 @@ impl<B: Backend> StillNode<B> {
                 batches.push(Batch {
                     space,
                     cell,
+                    room: group.room,
                     model: model.clone(),
                     looks: looks.clone(),
                     mirrored,

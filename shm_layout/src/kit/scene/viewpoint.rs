@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3, Mat4, Vec2, Vec4};
 
 use crate::coords::{Cell, CellSize, GridPosition, RenderOrigin, SpaceId, SpaceTree, WorldPosition};
-use crate::wire::{Camera, EntityId};
+use crate::wire::{Camera, EntityId, RoomId};
 
 /// A cell and an f64 offset: as exact at the edge of the grid as at its middle.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -59,6 +59,8 @@ pub struct Viewpoint {
     pub focus: f32,
     /// The entity that it is inside of.
     pub hides: EntityId,
+    /// The room that it is in, or started in. It matters only where rooms overlap.
+    pub room: RoomId,
 }
 
 impl Default for Viewpoint {
@@ -70,6 +72,7 @@ impl Default for Viewpoint {
             fov: 60_f32.to_radians(),
             focus: 10.0,
             hides: EntityId::NONE,
+            room: RoomId::OUTDOORS,
         }
     }
 }
@@ -87,6 +90,7 @@ impl Viewpoint {
             fov: if (1e-6..3.1).contains(&camera.fov) { camera.fov } else { default.fov },
             focus: if camera.focus > 0.0 { camera.focus.clamp(1e-4, 1e12) } else { default.focus },
             hides: camera.hides,
+            room: camera.room,
         }
     }
 

@@ -10,16 +10,18 @@ use crate::wire::Bounds;
 pub struct Volume {
     /// Each faces inward.
     planes: Vec<Vec4>,
+    /// What it was made from, if it has a picture.
+    pub(super) clip_from_eye: Option<Mat4>,
 }
 
 impl Volume {
     /// Leaves nothing out.
-    pub const EVERYWHERE: Self = Self { planes: Vec::new() };
+    pub const EVERYWHERE: Self = Self { planes: Vec::new(), clip_from_eye: None };
 
     /// The region that a matrix takes into clip space.
     pub fn of(clip_from_eye: Mat4) -> Self {
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip_from_eye.row(row));
-        Self { planes: vec![w + x, w - x, w + y, w - y, w - z, z] }
+        Self { planes: vec![w + x, w - x, w + y, w - y, w - z, z], clip_from_eye: Some(clip_from_eye) }
     }
 
     /// The part of this volume from which light that travels along `direction` may yet come within
@@ -53,6 +55,12 @@ impl Visibility {
     #[inline]
     pub fn has(self, index: usize) -> bool {
         self.0 & (0x80 >> index) != 0
+    }
+
+    /// All but the camera's, unless there are none.
+    #[inline]
+    pub(super) fn off_camera(self) -> Option<Self> {
+        Some(Self(self.0 & 0x7f)).filter(|rest| rest.0 != 0)
     }
 
     /// Those of these volumes that `bounds` touches too, unless there are none.
