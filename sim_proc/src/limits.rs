@@ -95,8 +95,10 @@ pub const MAX_REACH: f64 = 1e9;
 pub const MAX_CAST_TILES: usize = 4096;
 /// Tiles of terrain, and cells of each generated source, that are solid to one body.
 pub const MAX_REACHED_TILES: usize = 16_384;
-/// Metres ahead of a body at which other regions and obstacles are looked for.
-pub const MAX_LOOK_AHEAD: f64 = 2048.0;
+/// Metres ahead of a body at which the solver is given obstacles. Beyond it only the swept pass looks.
+pub const MAX_LOOK_AHEAD: f64 = 256.0;
+/// Hits that the swept pass gives one body in a tick. After them it waits for the next tick.
+pub const MAX_HITS_PER_TICK: u32 = 16;
 /// Metres that a body may fall below the lowest place where anything was ever put, before it is set
 /// aside.
 pub const MAX_FALL: f64 = 100_000.0;

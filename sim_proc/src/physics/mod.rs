@@ -2,6 +2,7 @@
 
 mod cast;
 mod character;
+mod impact;
 mod index;
 mod joint;
 mod lanes;
@@ -12,6 +13,7 @@ mod surface;
 
 pub(crate) use cast::{Impact, Probe};
 pub(crate) use character::{Arrival, Footing, Stride};
+pub(crate) use impact::{Meeting, Mover};
 pub(crate) use index::Index;
 pub(crate) use joint::Link;
 pub use joint::{Joint, JointId, Motor};

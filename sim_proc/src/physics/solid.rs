@@ -41,6 +41,10 @@ impl Solid {
         Ok(Self::new(shape_of(shape)?, None))
     }
 
+    pub fn ball(radius: f64) -> Self {
+        Self::new(SharedShape::ball(radius), None)
+    }
+
     fn new(shape: SharedShape, kilograms: Option<f64>) -> Self {
         let aabb = shape.compute_local_aabb();
         let bounds = Extent { min: aabb.mins, max: aabb.maxs };
@@ -96,6 +100,11 @@ impl Solid {
 
     pub fn kilograms(&self) -> f64 {
         self.mass.mass()
+    }
+
+    /// Metres from its middle to its nearest side. A mesh has none.
+    pub fn thickness(&self) -> f64 {
+        self.shape.ccd_thickness()
     }
 
     pub fn centre_of_mass(&self, pose: Pose) -> DVec3 {

@@ -9,6 +9,7 @@ mod data;
 mod entities;
 mod error;
 mod event;
+mod flight;
 mod freezing;
 mod game;
 mod joints;

@@ -62,6 +62,14 @@ impl Region {
         bodies.map(|body| EntityId(body.user_data as u64))
     }
 
+    /// Those of [`awake`](Self::awake) that the last step left going faster than `speed`.
+    pub fn faster_than(&self, speed: f64) -> impl Iterator<Item = EntityId> {
+        let bodies = self.rapier.islands.active_bodies().filter_map(|handle| self.rapier.bodies.get(handle));
+        bodies
+            .filter(move |body| body.linvel().length_squared() > speed * speed)
+            .map(|body| EntityId(body.user_data as u64))
+    }
+
     /// Where the solver has a member.
     pub(super) fn pose_of(&self, id: EntityId) -> Option<Pose> {
         Some(Pose::from_rapier(self.rapier.bodies[*self.bodies.get(&id)?].position()))

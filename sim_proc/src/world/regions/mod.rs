@@ -87,6 +87,11 @@ impl Regions {
         self.members.len()
     }
 
+    /// The members that the last step left going faster than `speed`.
+    pub fn faster_than(&self, speed: f64) -> impl Iterator<Item = EntityId> {
+        self.all.values().flat_map(move |territory| territory.region.faster_than(speed))
+    }
+
     fn territory(&mut self, id: RegionId) -> &mut Territory {
         self.all.get_mut(&id).expect("members, joints and claims name only regions that exist")
     }

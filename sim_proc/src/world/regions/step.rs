@@ -25,7 +25,9 @@ pub(in crate::world) fn up_against(gravity: DVec3) -> Option<DVec3> {
 impl World {
     /// One tick of physics.
     pub(in crate::world) fn step_regions(&mut self) -> Result<(), Halt> {
+        let landings = self.fly();
         self.sync_regions()?;
+        landings.bodies.iter().for_each(|&(id, _)| _ = self.dismiss(id));
         let restless = self.regions.all.iter_mut().filter(|(_, territory)| territory.region.is_restless());
         let (stepped, mut regions): (Vec<_>, Vec<_>) =
             restless.map(|(&id, territory)| (id, &mut territory.region)).unzip();
@@ -37,6 +39,7 @@ impl World {
         // Contacts are told first, while the entities still have the speeds at which they met.
         self.tell_contacts();
         stepped.into_iter().for_each(|id| self.read_back(id));
+        self.land(landings);
         self.walk_characters();
         Ok(())
     }

@@ -83,7 +83,7 @@ impl World {
     }
 
     /// Takes a body out of its region with its joints, and returns its reach.
-    pub(super) fn dismiss(&mut self, id: EntityId) -> Option<Span> {
+    pub(in crate::world) fn dismiss(&mut self, id: EntityId) -> Option<Span> {
         let member = self.regions.members.remove(&id)?;
         for (joint, _) in self.state.joints.of(id) {
             self.regions.joints.remove(&joint);

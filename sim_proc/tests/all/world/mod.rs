@@ -12,6 +12,7 @@ mod navigation;
 mod regions;
 mod restoring;
 mod spaces;
+mod speed;
 mod terrain;
 
 use std::collections::HashMap;
