@@ -1,7 +1,8 @@
-//! The flights of one tick, and their hits in order of time.
+//! The flights of one space in one tick, and their hits in order of time.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::EntityId;
 use glam::DVec3;
 
@@ -50,6 +51,7 @@ pub(super) struct Encounter {
 }
 
 pub(super) struct Airspace {
+    pub(super) space: SpaceId,
     pub(super) seconds: f64,
     /// Each swift body, and each that has been hit.
     pub(super) flights: BTreeMap<EntityId, Flight>,
@@ -70,7 +72,8 @@ impl Flight {
         let is_held = world.touching.of(id).any(|(_, sensor)| sensor.is_none());
         let is_falling = yields && !is_held && !entity.asleep;
         let force = entity.load.as_ref().map_or(DVec3::ZERO, |load| load[0]);
-        let acceleration = world.settings().gravity + entity.acceleration + force / solid.kilograms();
+        let acceleration =
+            world.state.spaces[entity.space].rules.gravity + entity.acceleration + force / solid.kilograms();
         let gain = if is_falling { acceleration * world.tick_seconds() / 2.0 } else { DVec3::ZERO };
         motion.velocity += gain;
         let (friction, restitution) = (blueprint.friction, blueprint.restitution);
@@ -123,24 +126,21 @@ impl Flight {
 }
 
 impl Airspace {
-    /// The swift bodies of a world that has any.
-    pub fn of(world: &World) -> Option<Self> {
+    /// One for each space that has a fast body.
+    pub fn all_of(world: &World) -> Vec<Self> {
         let changed = world.regions.pending.entities.iter().copied();
-        let is_swift = |id: &EntityId| {
-            let entity = world.live.get(*id).filter(|entity| entity.is_movable());
-            entity.is_some_and(|entity| entity.motion.velocity.length_squared() > SWIFT * SWIFT)
-        };
-        let swift = world.regions.faster_than(SWIFT).chain(changed).filter(is_swift);
-        let flights: BTreeMap<_, _> = swift.filter_map(|id| Some((id, Flight::of(world, id)?))).collect();
+        let bodies = world.regions.faster_than(SWIFT).chain(changed).filter_map(|id| world.live.get(id));
+        let mut spaces = BTreeMap::<SpaceId, BTreeMap<_, _>>::new();
+        for body in bodies.filter(|body| body.is_movable() && body.motion.velocity.length_squared() > SWIFT * SWIFT) {
+            spaces.entry(body.space).or_default().extend(Flight::of(world, body.id).map(|flight| (body.id, flight)));
+        }
         let seconds = world.tick_seconds();
-        flights.values().any(|flight| flight.could_skip(seconds)).then(|| Self {
-            seconds,
-            traffic: Traffic::of(&flights, seconds),
-            flights,
-            crossed: BTreeSet::new(),
-            prospects: BTreeMap::new(),
-            encounters: Vec::new(),
-        })
+        spaces.retain(|_, flights| flights.values().any(|flight| flight.could_skip(seconds)));
+        let airspace = |(space, flights)| {
+            let (traffic, (crossed, prospects, encounters)) = (Traffic::of(&flights, seconds), Default::default());
+            Self { space, seconds, flights, traffic, crossed, prospects, encounters }
+        };
+        spaces.into_iter().map(airspace).collect()
     }
 
     pub fn flights(&self) -> impl Iterator<Item = (&EntityId, &Flight)> {
@@ -189,7 +189,7 @@ impl Airspace {
         }
 
         let mut mover = own.at(now);
-        let mut struck = other.as_ref().map_or_else(|| world.ground_under(&mover), |other| other.at(now));
+        let mut struck = other.as_ref().map_or_else(|| world.ground_under(self.space, &mover), |other| other.at(now));
         let speed = mover.rebound(&mut struck, meeting);
         let blow = Some((mover.motion.pose.position + meeting.arm, meeting.normal, speed));
         self.encounters.push(Encounter { between: (id, target), blow });
@@ -212,8 +212,8 @@ impl Airspace {
 
 impl World {
     /// The terrain, as something for `mover` to rebound from.
-    fn ground_under(&self, mover: &Mover) -> Mover {
-        let land = self.frozen.sources.land.as_ref().map(|land| &land.blueprint);
+    fn ground_under(&self, space: SpaceId, mover: &Mover) -> Mover {
+        let land = self.frozen.sources(space).land.as_ref().map(|land| &land.blueprint);
         let (friction, restitution) = land.map_or((0.0, 0.0), |land| (land.friction, land.restitution));
         let motion = Motion { pose: mover.motion.pose, ..Motion::default() };
         Mover { motion, yields: false, friction, restitution, ..mover.clone() }

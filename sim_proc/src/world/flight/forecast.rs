@@ -82,7 +82,7 @@ impl Airspace {
             Some(Prospect { target, target_hits: other.hits, meeting: mover.meets(&struck, within)? })
         };
         let feels_land = own.mover.yields && !own.is_sensor && own.outruns_solver(None, self.seconds);
-        let land = world.frozen.sources.land.as_ref().filter(|_| feels_land);
+        let land = world.frozen.sources(self.space).land.as_ref().filter(|_| feels_land);
         let on_land = land.and_then(|land| mover.meets_still(within, |probe| land.cast(probe).ok()?));
         let on_land = on_land.map(|meeting| Prospect { target: EntityId::NONE, target_hits: 0, meeting });
         let prospects = on_land.into_iter().chain(neighbours.into_iter().filter_map(meets));
@@ -108,7 +108,7 @@ impl Airspace {
             direction: velocity.normalize_or(DVec3::X),
             reach: velocity.length() * (self.seconds - now).max(0.0),
         };
-        near.extend(world.live.solids_along(&probe).map(|resident| resident.entity.id));
+        near.extend(world.live.solids_along(self.space, &probe).map(|resident| resident.entity.id));
         near
     }
 }

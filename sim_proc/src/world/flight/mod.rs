@@ -25,10 +25,17 @@ pub(super) struct Landings {
 
 impl World {
     pub(super) fn fly(&mut self) -> Landings {
-        let Some(mut airspace) = Airspace::of(self) else { return Landings::default() };
-        airspace.fly(self);
+        let mut landings = Landings::default();
+        for mut airspace in Airspace::all_of(self) {
+            airspace.fly(self);
+            self.divert(&airspace, &mut landings.bodies);
+            landings.encounters.extend(airspace.into_encounters());
+        }
+        landings
+    }
 
-        let mut bodies = Vec::new();
+    /// Gives each body that was hit its new velocity, and lists those that were turned aside.
+    fn divert(&mut self, airspace: &Airspace, bodies: &mut Vec<(EntityId, Motion)>) {
         for (&id, flight) in airspace.flights().filter(|(_, flight)| flight.hits > 0 && flight.mover.yields) {
             if flight.is_turned_aside {
                 bodies.push((id, flight.landing(self.tick_seconds())));
@@ -39,7 +46,6 @@ impl World {
                 (entity.motion.velocity, entity.motion.spin) = (flight.velocity(), flight.mover.motion.spin);
             });
         }
-        Landings { bodies, encounters: airspace.into_encounters() }
     }
 
     pub(super) fn land(&mut self, Landings { bodies, encounters }: Landings) {

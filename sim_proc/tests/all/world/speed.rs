@@ -1,5 +1,7 @@
 //! Bodies too fast for the solver to see meet.
 
+use farfield_sim::prelude::SpaceId;
+
 use super::*;
 
 const SPEEDS: [f64; 8] = [1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 2.9e8];
@@ -132,7 +134,7 @@ fn no_shape_at_any_attitude_gets_through_a_wall_or_the_land() {
                 for _ in 0..6 {
                     run(&mut simulation, 1);
                     let place = get(&simulation, body).position();
-                    let ground = simulation.world().terrain_height(place.x, place.z).unwrap_or(FAR.y);
+                    let ground = simulation.world().terrain_height(SpaceId::ROOT, place.x, place.z).unwrap_or(FAR.y);
                     assert!(place.y > ground - 0.5, "{:?} at {speed} m/s, land: {is_land}", shape.blueprint.shape);
                     assert!(!get(&simulation, body).is_set_aside());
                 }
