@@ -115,6 +115,31 @@ pub const WARP_RANGE: std::ops::RangeInclusive<f64> = 0.0..=1e10;
 /// is lowered to what that keeps up with.
 pub const MAX_GRAVITY_PAIRS_PER_TICK: u64 = 30_000_000;
 
+// Levels.
+
+/// Bytes in a level file.
+pub const MAX_LEVEL_BYTES: u64 = 64 << 20;
+/// Rooms in a level.
+pub const MAX_LEVEL_ROOMS: usize = 8_192;
+/// Sectors in all of a level's rooms, with their walls and rims.
+pub const MAX_LEVEL_SECTORS: usize = 1 << 20;
+/// Faces in a level file's rooms and static meshes.
+pub const MAX_LEVEL_FACES: usize = 1 << 21;
+/// Lights, static meshes and other entities that a level brings.
+pub const MAX_LEVEL_FIXTURES: usize = 1 << 17;
+/// Sectors from a level's origin at which a room's map may begin.
+pub const MAX_LEVEL_REACH: i32 = 1 << 15;
+/// Clicks in any height or slant of a level's text.
+pub const MAX_CLICKS: i16 = 4_096;
+/// Words in one sector's floor data.
+pub const MAX_FLOOR_DATA_WORDS: usize = 256;
+/// Rooms that overlap others, in any one neighbourhood. Each needs a collision layer.
+pub const MAX_OVERLAPPING_ROOMS: usize = 29;
+/// Doorways and openings that are followed from one sector, to find its floor or its ceiling.
+pub const MAX_SECTOR_LINKS: usize = 256;
+/// Portals that are followed along one cast, or one tick of a body's path.
+pub const MAX_PORTALS_CROSSED: usize = 4_096;
+
 // Streaming.
 
 /// Bytes of a memory budget.

@@ -2,11 +2,12 @@
 
 pub use farfield_shm::coords::SpaceId;
 pub use farfield_shm::wire::control::{AxisKind, Controls, MouseButton, Source};
-pub use farfield_shm::wire::{EntityId, PlayerId};
+pub use farfield_shm::wire::{EntityId, PlayerId, RoomId};
 pub use glam::{DQuat, DVec3, Vec3};
 pub use serde_json::Value;
 
 pub use crate::content::{Body, Extent, Light, Scene, Shape, SpaceSpec, Spawn};
 pub use crate::world::{
-    Camera, EntityView, Event, Game, GameKind, Joint, Motor, Player, Ray, Simulation, Steering, World, WorldError,
+    Behaviour, Camera, EntityView, Event, Game, GameKind, Joint, Motor, Player, Ray, Simulation, Steering, World,
+    WorldError,
 };

@@ -99,6 +99,8 @@ impl Spawn {
         fn named(name: impl Into<String>) { name = Some(name.into()) }
         /// Puts it in a space other than the root.
         fn in_space(space: impl Into<SpaceRef>) { space = space.into() }
+        /// Puts it in the room of that name, for where rooms overlap.
+        fn in_room(name: impl Into<String>) { room = Some(name.into()) }
         /// Places it, in metres.
         fn at(position: impl Into<DVec3>) { position = position.into() }
         /// Turns it by a unit quaternion.

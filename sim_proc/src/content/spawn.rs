@@ -16,6 +16,8 @@ pub struct Spawn {
     pub blueprint: Blueprint,
     /// The space that it starts in. The vectors below are in that space.
     pub space: SpaceRef,
+    /// The name of the room that it starts in, or `outdoors`. Without one, its position decides.
+    pub room: Option<String>,
     /// In metres.
     pub position: DVec3,
     /// A unit quaternion.
@@ -36,6 +38,7 @@ impl Default for Spawn {
             name: None,
             blueprint: Blueprint::default(),
             space: SpaceRef::default(),
+            room: None,
             position: DVec3::ZERO,
             rotation: DQuat::IDENTITY,
             velocity: DVec3::ZERO,

@@ -5,7 +5,7 @@ use farfield_shm::wire::{EntityId, PlayerId};
 use glam::{DVec3, Vec3};
 use serde_json::{Value, json};
 
-use super::lookup::{find_entity, find_id, find_player, find_space, parse};
+use super::lookup::{find_entity, find_id, find_player, find_room, find_space, parse};
 use crate::world::{JointId, Simulation, World, WorldError};
 
 /// A call that pushes a body with two vectors.
@@ -26,6 +26,7 @@ pub fn act(simulation: &mut Simulation, action: &Action) -> Result<Value, Refusa
             world.walk_to(find_id(world, entity)?, *to)?;
         }
         Action::StopWalking { entity } => world.stop_walking(find_id(world, entity)?)?,
+        Action::Flip { room, flipped } => world.set_flipped(find_room(world, room)?, *flipped)?,
         Action::AddJoint { entity, base, joint } => {
             let (body, base) = (find_id(world, entity)?, base.as_ref().map(|base| find_id(world, base)).transpose()?);
             return Ok(json!({"joint": world.add_joint(body, base, parse("joint", joint)?)?}));
@@ -52,12 +53,15 @@ pub fn act(simulation: &mut Simulation, action: &Action) -> Result<Value, Refusa
 }
 
 fn set(world: &mut World, changes: &Changes) -> Result<(), Refusal> {
-    let Changes { entity, space, position, rotation, velocity, spin, acceleration, color, data } = changes;
+    let Changes { entity, space, room, position, rotation, velocity, spin, acceleration, color, data } = changes;
     find_space(world, space.as_deref())?;
     let entity = find_entity(world, entity)?;
     let id = entity.id();
     if position.is_some() || rotation.is_some() {
         world.teleport(id, position.unwrap_or(entity.position()), rotation.unwrap_or(entity.rotation()))?;
+    }
+    if let Some(room) = room {
+        world.set_room(id, find_room(world, room)?)?;
     }
     velocity.map(|velocity| world.set_velocity(id, velocity)).transpose()?;
     spin.map(|spin| world.set_spin(id, spin)).transpose()?;

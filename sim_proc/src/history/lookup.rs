@@ -2,7 +2,7 @@
 
 use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::control::{EntityRef, ErrorCode, Refusal};
-use farfield_shm::wire::{EntityId, PlayerId};
+use farfield_shm::wire::{EntityId, PlayerId, RoomId};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -30,6 +30,10 @@ pub fn find_player(world: &World, name: &str) -> Result<PlayerId, Refusal> {
 /// The space that a request names, or else the root.
 pub fn find_space(world: &World, name: Option<&str>) -> Result<SpaceId, Refusal> {
     Ok(world.resolve(&name.map(Into::into).unwrap_or_default())?)
+}
+
+pub fn find_room(world: &World, name: &str) -> Result<RoomId, Refusal> {
+    world.levels.find(name).map_err(|error| not_found(error.to_string()))
 }
 
 /// Reads the value of a request's `key`.

@@ -60,9 +60,9 @@ impl Stage {
 
     /// The models that starting again would need.
     pub(super) fn models(&self) -> impl Iterator<Item = BlobId> {
-        let Scene { placements, templates, player, .. } = &*self.scene;
+        let Scene { placements, templates, player, levels, .. } = &*self.scene;
         let spawns = placements.iter().map(|placement| &placement.spawn).chain(templates.values()).chain(player);
-        spawns.filter_map(|spawn| spawn.blueprint.model)
+        spawns.filter_map(|spawn| spawn.blueprint.model).chain(levels.iter().map(|level| level.layout))
     }
 }
 

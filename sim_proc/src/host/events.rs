@@ -11,7 +11,7 @@ use crate::limits::MAX_STEP_EVENTS;
 use crate::world::Event;
 
 /// In the order of [`kind_of`].
-const KINDS: [&str; 12] = [
+const KINDS: [&str; 16] = [
     "contact_began",
     "contact_ended",
     "sensor_entered",
@@ -24,6 +24,10 @@ const KINDS: [&str; 12] = [
     "walk_failed",
     "warped",
     "space_stopped",
+    "room_entered",
+    "sector_entered",
+    "sector_left",
+    "flipped",
 ];
 
 fn kind_of(event: &Event) -> usize {
@@ -40,6 +44,10 @@ fn kind_of(event: &Event) -> usize {
         Event::WalkFailed { .. } => 9,
         Event::Warped { .. } => 10,
         Event::SpaceStopped { .. } => 11,
+        Event::RoomEntered { .. } => 12,
+        Event::SectorEntered { .. } => 13,
+        Event::SectorLeft { .. } => 14,
+        Event::Flipped { .. } => 15,
     }
 }
 

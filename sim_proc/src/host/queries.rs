@@ -1,10 +1,10 @@
 //! Answering questions about the world.
 
-use farfield_shm::wire::EntityId;
 use farfield_shm::wire::control::{self, EntityState, ErrorCode, Journey, Query, Refusal};
+use farfield_shm::wire::{EntityId, RoomId};
 use serde_json::{Value, json};
 
-use crate::history::{Run, find_entity, find_id, find_space, hash_text, parse};
+use crate::history::{Run, find_entity, find_id, find_room, find_space, hash_text, parse};
 use crate::limits::{MAX_PAGE_ENTITIES, MAX_PATH_METRES};
 use crate::world::{Agent, EntityView, PathQuery, Player, Ray, World};
 
@@ -21,6 +21,19 @@ pub fn answer(run: &mut Run, query: &Query) -> Result<Value, Refusal> {
             let path = world.ask_for_path(path_query(world, journey)?)?;
             json!({"length": path.length(), "points": path.points, "shortfall": path.shortfall})
         }
+        Query::Sector { space, room, position } => {
+            let holder = world.room_at(find_space(world, space.as_deref())?, *position);
+            let sector = world.sector(room.as_ref().map_or(Ok(holder), |name| find_room(world, name))?, *position);
+            sector.map_or(Value::Null, |sector| {
+                let mut fields = json!(sector);
+                fields["name"] = json!(world.room_name(sector.room));
+                fields
+            })
+        }
+        Query::Rooms => {
+            let describe = |(id, name)| json!({"id": id, "name": name, "flipped": world.is_flipped(id)});
+            json!({"rooms": world.rooms().map(describe).collect::<Value>()})
+        }
         Query::Players => json!({"players": world.players().map(describe).collect::<Value>()}),
         Query::Joints => json!({"joints": world.joints().collect::<Vec<_>>()}),
         Query::Hash => json!({"hash": hash_text(run.hash())}),
@@ -32,6 +45,7 @@ pub fn state_of(world: &World, entity: EntityView<'_>) -> EntityState {
         id: entity.id(),
         name: entity.name().map(String::from),
         space: world.space(entity.space()).and_then(|space| space.name()).unwrap_or_default().into(),
+        room: world.room_name(entity.room()).filter(|_| entity.room() != RoomId::OUTDOORS).map(String::from),
         position: entity.position(),
         rotation: entity.rotation(),
         velocity: entity.velocity(),
@@ -60,7 +74,9 @@ fn describe(player: &Player) -> Value {
 fn ray_of(world: &World, ray: &control::Ray) -> Result<Ray, Refusal> {
     let space = find_space(world, ray.space.as_deref())?;
     let ignored = ray.ignore.as_ref().map(|entity| find_id(world, entity)).transpose()?;
-    Ok(Ray::new(ray.origin, ray.direction, ray.reach).in_space(space).ignoring(ignored))
+    let room = ray.room.as_ref().map(|name| find_room(world, name)).transpose()?;
+    let ray = Ray::new(ray.origin, ray.direction, ray.reach).in_space(space).ignoring(ignored);
+    Ok(room.map_or(ray, |room| ray.in_room(room)))
 }
 
 fn path_query(world: &World, journey: &Journey) -> Result<PathQuery, Refusal> {

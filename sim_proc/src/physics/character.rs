@@ -12,9 +12,9 @@ use serde::{Deserialize, Serialize};
 
 use super::cast::{cast_ray, cast_shape};
 use super::motion::rapier_box;
-use super::region::entity_of;
+use super::region::{entity_of, groups};
 use super::{Impact, Pose, Region, Solid, arc};
-use crate::content::{Extent, Gait};
+use crate::content::{Extent, Gait, Layers};
 
 /// Metres kept between the capsule and every surface, so that a sweep never starts inside one.
 const SKIN: f64 = 0.01;
@@ -41,6 +41,7 @@ pub(crate) struct Footing {
 pub(crate) struct Stride<'a> {
     pub id: EntityId,
     pub solid: &'a Solid,
+    pub layers: Layers,
     pub gait: Gait,
     pub position: DVec3,
     /// The unit direction that it stands along.
@@ -292,6 +293,7 @@ impl<'a> Walk<'a> {
         let found = self.region.rapier.intersect_aabb_conservative(rapier_box(area), Default::default());
         found
             .map(|(_, collider)| collider)
+            .filter(|collider| collider.collision_groups().test(groups(self.stride.layers)))
             .filter(|collider| !collider.is_sensor() && entity_of(collider) != self.stride.id)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bytemuck::bytes_of;
 use farfield_shm::coords::{Cell, CellSize, SpaceId, WorldPosition};
-use farfield_shm::wire::{self, EntityId, Instance, Look};
+use farfield_shm::wire::{self, EntityId, Instance, Look, RoomId};
 use glam::{DVec3, Vec3};
 
 use crate::content::{Extent, LightKind, Piece};
@@ -17,6 +17,7 @@ use crate::world::{Entity, Kind};
 pub(super) struct Figure {
     pub id: EntityId,
     pub space: SpaceId,
+    pub room: RoomId,
     pub pose: Pose,
     kind: Arc<Kind>,
     stretch: Vec3,
@@ -30,6 +31,7 @@ impl Figure {
         shows(entity).then(|| Self {
             id: entity.id,
             space: entity.space,
+            room: entity.room(),
             pose: entity.pose(),
             kind: entity.kind.clone(),
             stretch: entity.stretch.as_vec3(),
@@ -102,6 +104,7 @@ impl Figure {
         Some(wire::Light {
             id: self.id,
             cell: place.cell,
+            room: self.room,
             space: self.space,
             offset: place.offset,
             direction: (self.pose.rotation * DVec3::NEG_Z).as_vec3(),
@@ -126,6 +129,7 @@ impl Hash for Figure {
         state.write(bytes_of(&self.pose));
         state.write(bytes_of(&[self.stretch, self.color]));
         state.write_u64(self.kind.digest);
+        state.write_u32(self.room.0);
     }
 }
 

@@ -1,7 +1,7 @@
 //! The instances that travel inline, kept grouped by cell and laid out for the pass that encodes them.
 
 use farfield_shm::coords::{Cell, CellSize, SpaceId, WorldPosition};
-use farfield_shm::wire::{BlobId, Bounds, Encoder, Group, Instance, Look};
+use farfield_shm::wire::{BlobId, Bounds, Encoder, Group, Instance, Look, RoomId};
 use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
@@ -14,10 +14,11 @@ pub(super) struct Seat {
     index: u32,
 }
 
-/// The instances of one cell, as parallel arrays.
+/// The instances of one cell and room, as parallel arrays.
 #[derive(Debug, Default)]
 struct Batch {
     space: SpaceId,
+    room: RoomId,
     cell: Cell,
     positions: Vec<DVec3>,
     instances: Vec<Instance>,
@@ -41,7 +42,7 @@ pub(super) struct Moving {
     cell_size: CellSize,
     /// An empty batch is kept for the next new cell, with its buffers.
     batches: Vec<Batch>,
-    by_cell: FxHashMap<(SpaceId, Cell), u32>,
+    by_cell: FxHashMap<(SpaceId, Cell, RoomId), u32>,
     free: Vec<u32>,
     /// By slot.
     seats: Vec<Option<Seat>>,
@@ -91,7 +92,7 @@ impl Moving {
         }
         if let Some(Seat { batch, index }) = self.seats[slot as usize] {
             let (batch, index) = (&mut self.batches[batch as usize], index as usize);
-            if (batch.space, batch.cell) == (space, cell) {
+            if (batch.space, batch.cell, batch.room) == (space, cell, figure.room) {
                 batch.positions[index] = position;
                 batch.instances[index] = Instance { look: batch.instances[index].look, ..figure.instance() };
                 return;
@@ -99,7 +100,7 @@ impl Moving {
         }
         let look = self.looks.acquire(look);
         self.remove(slot);
-        let number = *self.by_cell.entry((space, cell)).or_insert_with(|| {
+        let number = *self.by_cell.entry((space, cell, figure.room)).or_insert_with(|| {
             self.free.pop().unwrap_or_else(|| {
                 self.batches.push(Batch::default());
                 self.batches.len() as u32 - 1
@@ -108,6 +109,7 @@ impl Moving {
         let batch = &mut self.batches[number as usize];
         self.seats[slot as usize] = Some(Seat { batch: number, index: batch.slots.len() as u32 });
         (batch.space, batch.cell, batch.radius) = (space, cell, batch.radius.max(figure.radius()));
+        batch.room = figure.room;
         batch.positions.push(position);
         batch.instances.push(Instance { look, ..figure.instance() });
         batch.slots.push(slot);
@@ -123,7 +125,7 @@ impl Moving {
             self.seats[moved as usize] = Some(seat);
         } else if batch.slots.is_empty() {
             batch.radius = 0.0;
-            self.by_cell.remove(&(batch.space, batch.cell));
+            self.by_cell.remove(&(batch.space, batch.cell, batch.room));
             self.free.push(seat.batch);
         }
     }
@@ -148,7 +150,7 @@ impl Moving {
                 first: first as u32,
                 count: count as u32,
                 bounds,
-                ..Group::default()
+                room: batch.room,
             });
             first += count;
         }

@@ -38,7 +38,7 @@ pub struct Status<'a> {
 pub struct Outgoing {
     pub(super) encoder: Encoder,
     pub(super) info: PacketInfo,
-    /// The models that its inline instances name.
+    /// The models that its inline instances name, and the blobs of its levels' rooms.
     pub(super) models: Vec<BlobId>,
     /// Present when another world begins, with nothing in it before the changes.
     pub(super) restart: Option<Library>,

@@ -1,7 +1,7 @@
-//! The small sections of a packet: cameras, HUD text and debug lines.
+//! The small sections of a packet: cameras, HUD text, levels and debug lines.
 
 use farfield_shm::coords::WorldPosition;
-use farfield_shm::wire::{Camera, CameraMode, Encoder, HudText, Line, PlayerId};
+use farfield_shm::wire::{Camera, CameraMode, Encoder, HudText, Interior, Line, PlayerId};
 
 use crate::world::{Viewpoint, World};
 
@@ -37,6 +37,12 @@ impl Overlay {
         encoder.section(&self.cameras).section(&self.hud);
 
         let size = world.settings().cell_size;
+        for (out, opened) in encoder.reserve(world.levels.iter().count()).iter_mut().zip(world.levels.iter()) {
+            let (level, rooms) = (&opened.level, opened.blob(world.state.flips));
+            let cell = size.cell_of(WorldPosition(level.position));
+            let (offset, rotation) = (level.position - size.corner(cell).0, level.rotation.to_array());
+            *out = Interior { cell, space: level.space, offset, rotation, rooms, reserved: 0 };
+        }
         for (out, line) in encoder.reserve(world.state.lines.len()).iter_mut().zip(&world.state.lines) {
             let start = size.split(WorldPosition(line.from));
             let to = WorldPosition(line.to).offset_from(size.corner(start.cell));
@@ -60,6 +66,7 @@ fn camera(world: &World, player: PlayerId, viewpoint: Viewpoint) -> Camera {
         focus: viewpoint.focus as f32,
         mode: if viewpoint.is_driven { CameraMode::DRIVEN } else { CameraMode::FREE },
         discontinuity: viewpoint.discontinuity,
+        room: world.room_of(&viewpoint),
         ..Camera::default()
     }
 }

@@ -14,8 +14,8 @@ use super::shown::Shown;
 use super::still::Setting;
 use crate::world::World;
 
-/// Info, spaces, environment, looks, instances, groups, lights, cameras, HUD, lines and cells.
-const SECTIONS: usize = 11;
+/// Info, spaces, environment, looks, instances, groups, lights, cameras, HUD, levels, lines and cells.
+const SECTIONS: usize = 12;
 
 /// Encodes packets, at a cost that follows what has changed since the last one.
 #[derive(Debug, Default)]
@@ -63,6 +63,7 @@ impl Publisher {
         };
         outgoing.models.clear();
         outgoing.models.extend(self.shown.moving.models());
+        outgoing.models.extend(world.levels.iter().map(|level| level.blob(world.state.flips)));
 
         let encoder = &mut outgoing.encoder;
         encoder.begin(ContainerKind::PACKET, SECTIONS);

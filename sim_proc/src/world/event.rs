@@ -1,11 +1,11 @@
 //! What a game and its subscribers are told.
 
 use farfield_shm::coords::{Cell, SpaceId};
-use farfield_shm::wire::{EntityId, PlayerId};
+use farfield_shm::wire::{EntityId, PlayerId, RoomId};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::Shortfall;
+use super::{Behaviour, Shortfall};
 
 /// Something that happened since the game last ticked. Terrain appears as [`EntityId::NONE`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,6 +45,38 @@ pub enum Event {
         sensor: EntityId,
         /// What left it.
         entity: EntityId,
+    },
+    /// Something passed into another room, or outdoors.
+    RoomEntered {
+        /// What did.
+        entity: EntityId,
+        /// Where it is now.
+        room: RoomId,
+        /// Where it was.
+        from: RoomId,
+    },
+    /// A body came under one of a sector's behaviours.
+    SectorEntered {
+        /// The body.
+        entity: EntityId,
+        /// Its room.
+        room: RoomId,
+        /// Which.
+        behaviour: Behaviour,
+    },
+    /// A body is no longer under one.
+    SectorLeft {
+        /// The body.
+        entity: EntityId,
+        /// Which.
+        behaviour: Behaviour,
+    },
+    /// A level's alternate rooms were swapped in, or back out.
+    Flipped {
+        /// The room of the level that it was done from.
+        room: RoomId,
+        /// Whether they are in.
+        flipped: bool,
     },
     /// A player connected, for the first time or again.
     Joined {

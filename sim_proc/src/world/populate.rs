@@ -10,7 +10,7 @@ use glam::DVec3;
 use super::sources::Recipe;
 use super::state::{Stage, State};
 use super::{Entity, GameKind, Spaces, World, WorldError};
-use crate::content::{Extent, Movement, Placement, Planet, Scene, Terrain};
+use crate::content::{Extent, Levels, Movement, Placement, Planet, Scene, Terrain};
 use crate::limits::{MAX_COORDINATE, MAX_LIVE_ENTITIES};
 
 /// Copies up to which a repeat is made at once, even where cells freeze.
@@ -26,10 +26,11 @@ impl World {
         let small = scene.placements.iter().filter(|placement| placement.repeat.is_some()).map(Placement::copies);
         let are_few = small.filter(|&copies| copies <= SMALL_REPEAT).sum::<u64>() <= SMALL_REPEATS;
         let largest_made = if are_few { SMALL_REPEAT } else { 1 };
+        let levels = Levels::open(&scene.levels, &scene.library)?;
         let numbered =
             scene.placements.iter().map(|placement| (EntityId(state.take_ids(placement.copies())), placement));
-        let (deferred, immediate): (Vec<_>, Vec<_>) =
-            numbered.partition(|(_, placement)| placement.copies() > largest_made && can_wait(placement, scene));
+        let (deferred, immediate): (Vec<_>, Vec<_>) = numbered
+            .partition(|(_, placement)| placement.copies() > largest_made && can_wait(placement, scene, &levels));
 
         let singles = immediate.iter().filter(|(_, placement)| placement.repeat.is_none());
         let named = |name: &String| singles.clone().find(|(_, placement)| placement.spawn.name.as_ref() == Some(name));
@@ -46,6 +47,7 @@ impl World {
             camera_mount: followed.map(|(id, placement)| (*id, scene.camera.position - placement.spawn.position)),
             templates: scene.templates.clone(),
             player: scene.player.clone(),
+            levels: scene.levels.clone(),
             last_space,
             recipes: recipes(scene, &deferred)?,
         };
@@ -68,7 +70,9 @@ impl World {
         first.name.take_if(|_| placement.repeat.is_some());
         let sources = self.frozen.sources(space).clone();
         for index in 0..placement.copies() {
-            let copy = first.copy(index, placement.position(index, sources.terrain()));
+            let mut copy = first.copy(index, placement.position(index, sources.terrain()));
+            let room = self.room_for(placement.spawn.room.as_deref(), space, copy.position())?;
+            self.house(&mut copy, room);
             self.deepen(space, copy.position());
             self.enter(copy);
         }
@@ -115,11 +119,14 @@ fn recipes(scene: &Scene, deferred: &[(EntityId, &Placement)]) -> Result<BTreeMa
     Ok(recipes.into_iter().map(|(space, recipe)| (space, recipe.into())).collect())
 }
 
-/// Whether a repeat can be left until its cells are needed. Observers and suns act from afar.
-fn can_wait(placement: &Placement, scene: &Scene) -> bool {
+/// Whether a repeat can be left until its cells are needed. Observers and suns act from afar, and
+/// what is generated is outdoors.
+fn can_wait(placement: &Placement, scene: &Scene, levels: &Levels) -> bool {
     let blueprint = &placement.spawn.blueprint;
     let acts_from_afar = blueprint.observer || blueprint.is_sun();
-    scene.settings.live_radius.is_some() && !acts_from_afar
+    let in_level = |space| levels.reach_into(space, placement.span(None));
+    let is_indoors = placement.spawn.room.is_some() || scene.space_id(&placement.spawn.space).is_some_and(in_level);
+    scene.settings.live_radius.is_some() && !acts_from_afar && !is_indoors
 }
 
 fn check_live_count(count: u64) -> Result<(), WorldError> {

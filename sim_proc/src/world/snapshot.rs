@@ -128,6 +128,7 @@ impl Portable {
         self.live
             .models()
             .chain(spawns)
+            .chain(self.stage.levels.iter().map(|level| level.layout))
             .chain(self.state.models.iter().copied())
             .chain(self.stage.recipes.values().flat_map(|recipe| recipe.blobs()))
     }

@@ -18,7 +18,7 @@ use super::sources::{Recipe, Sources};
 use super::touching::Touching;
 use super::{Entity, Event, Halt, Player, Random, Spaces};
 use super::{GameKind, WorldError};
-use crate::content::{Library, SceneCamera, Settings, Spawn};
+use crate::content::{Flips, Level, Levels, Library, SceneCamera, Settings, Spawn};
 use crate::physics::{JointId, Lanes, Link};
 
 /// The entities, joints and players of a simulation, and all that a [`Game`](super::Game) can do
@@ -36,6 +36,7 @@ pub struct World {
     pub(super) lanes: Lanes,
     pub(crate) kinds: Kinds,
     pub(super) tiles: Tiles,
+    pub(crate) levels: Levels,
     /// A stored cell that a call by the game needed and couldn't read. The tick ends with it.
     pub(super) halt: Option<Halt>,
     pub(super) controls: Controls,
@@ -55,6 +56,7 @@ pub(crate) struct Stage {
     pub camera_mount: Option<(EntityId, DVec3)>,
     pub templates: BTreeMap<String, Spawn>,
     pub player: Option<Spawn>,
+    pub levels: Vec<Level>,
     /// The last of the scene's own spaces.
     pub last_space: SpaceId,
     /// For the root, and each other space that has generated content or land.
@@ -71,6 +73,7 @@ pub(crate) struct State {
     /// Copied when it is changed while shared.
     pub spaces: Arc<Spaces>,
     pub area: Area,
+    pub flips: Flips,
     pub players: BTreeMap<PlayerId, Player>,
     /// What the game has yet to be told.
     pub events: Vec<Event>,
@@ -107,6 +110,7 @@ impl State {
             last_id: 0,
             spaces: spaces.into(),
             area: Area::default(),
+            flips: Flips::default(),
             players: BTreeMap::new(),
             events: Vec::new(),
             joints: Arc::default(),
@@ -136,6 +140,7 @@ impl World {
         Ok(Self {
             live: Live::new(stage.settings.cell_size),
             frozen: Frozen::new(stage.settings.cell_size, depot, sources, barren.into()),
+            levels: Levels::open(&stage.levels, &kinds.library)?,
             stage,
             state,
             touching: Touching::default(),
@@ -158,7 +163,8 @@ impl World {
     }
 
     /// Makes an entity live.
-    pub(super) fn enter(&mut self, entity: Entity) {
+    pub(super) fn enter(&mut self, mut entity: Entity) {
+        self.rehouse(&mut entity);
         if entity.is_movable() {
             self.regions.pending.entities.insert(entity.id);
         } else {

@@ -18,6 +18,7 @@ impl World {
         self.thaw()?;
         self.freeze();
         self.navigate()?;
+        self.swim();
         self.drive();
         self.step_regions()?;
         self.drop_loads();
@@ -70,11 +71,11 @@ impl World {
     /// A hash of all that affects the future, but for the solver's caches and the game's own state.
     /// What is large keeps a running digest, so the cost follows what changed.
     pub(super) fn digest(&self) -> u64 {
-        let State { tick, random, last_id, spaces, area, players, events, joints, hud: _, lines: _, models: _ } =
+        let State { tick, random, last_id, spaces, area, flips, players, events, joints, hud: _, lines: _, models: _ } =
             &self.state;
         let digests =
             [self.live.digest(), self.frozen.digest(), self.touching.digest(), joints.digest(), spaces.digest()];
-        let whole = (tick, random, last_id, area, players, events, digests, self.stage.seed, self.settings());
+        let whole = (tick, random, last_id, area, flips, players, events, digests, self.stage.seed, self.settings());
         xxh3_64(&postcard::to_stdvec(&whole).expect("the state is plain data"))
     }
 }

@@ -81,6 +81,25 @@ pub enum Operation {
     },
     /// End a character's walk.
     StopWalking { entity: String },
+    /// Swap the alternate rooms of the level that has a room in, or back out.
+    Flip {
+        room: String,
+        #[arg(value_name = "on|off", action = ArgAction::Set, value_parser = BoolishValueParser::new())]
+        flipped: bool,
+    },
+    /// Show the floor, ceiling and behaviours at a point of a level: sector 13,1,23
+    Sector {
+        #[arg(value_parser = values::vector, allow_hyphen_values = true)]
+        position: [f64; 3],
+        /// The room to ask from, where rooms overlap.
+        #[arg(long)]
+        room: Option<String>,
+        /// The level's space.
+        #[arg(long)]
+        space: Option<String>,
+    },
+    /// List the rooms of every level.
+    Rooms,
     /// Join a body to another, or to the world: add-joint door hinge.anchor=0,0,0 hinge.axis=0,1,0
     AddJoint {
         entity: String,
@@ -265,6 +284,11 @@ impl Operation {
                 let ends = [("from".into(), json!(from)), ("to".into(), json!(to))];
                 ("find_path", object(keys)?.into_iter().chain(ends).collect())
             }
+            Self::Flip { room, flipped } => ("flip", json!({"room": room, "flipped": flipped})),
+            Self::Sector { position, room, space } => {
+                ("sector", json!({"position": position, "room": room, "space": space}))
+            }
+            Self::Rooms => ("rooms", json!({})),
             Self::Players => ("players", json!({})),
             Self::Joints => ("joints", json!({})),
             Self::Hash => ("hash", json!({})),

@@ -44,6 +44,13 @@ pub enum Action {
         /// The character.
         entity: EntityRef,
     },
+    /// Swaps a level's alternate rooms in, or back out.
+    Flip {
+        /// Any room of the level.
+        room: String,
+        /// Whether they are to be in.
+        flipped: bool,
+    },
     /// Joins two entities. Replies with the `joint`'s number.
     AddJoint {
         /// The body that is held.
@@ -136,6 +143,8 @@ pub struct Changes {
     pub entity: EntityRef,
     /// The space of `position`.
     pub space: Option<String>,
+    /// The room to put it in, for where rooms overlap.
+    pub room: Option<String>,
     /// Teleports it, in metres.
     pub position: Option<DVec3>,
     /// A unit quaternion.

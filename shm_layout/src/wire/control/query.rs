@@ -38,6 +38,18 @@ pub enum Query {
     /// Replies with the `points` of a way over the ground, its `length`, and its `shortfall` if it
     /// doesn't reach the goal.
     FindPath(Journey),
+    /// Replies with the `room`, `floor`, `ceiling` and behaviours at a point of a level, or with null in
+    /// a wall or outdoors.
+    Sector {
+        /// The space of `position`. The root by default.
+        space: Option<String>,
+        /// The room to ask from. By default, the one that holds `position`.
+        room: Option<String>,
+        /// In metres.
+        position: DVec3,
+    },
+    /// Replies with the `id` and `name` of every room, and whether its level is `flipped`.
+    Rooms,
     /// Replies with every player.
     Players,
     /// Replies with every joint.
@@ -52,6 +64,8 @@ pub enum Query {
 pub struct Ray {
     /// The space that it lies in. The root by default.
     pub space: Option<String>,
+    /// The room that it starts in, for where rooms overlap.
+    pub room: Option<String>,
     /// Its start.
     pub origin: DVec3,
     /// Of any length but zero.

@@ -53,6 +53,9 @@ pub struct EntityState {
     pub name: Option<String>,
     /// The name of its space.
     pub space: String,
+    /// The name of its room, unless it is outdoors.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub room: Option<String>,
     /// In metres.
     pub position: DVec3,
     /// A unit quaternion.

@@ -8,6 +8,7 @@ mod primitive;
 mod resources;
 mod texture;
 
+pub(super) use self::texture::{Purpose, store_with_mipmaps};
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;

@@ -17,7 +17,7 @@ use crate::limits::MAX_MODEL_TEXELS;
 
 /// What a texture holds, which decides how its texels are averaged.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Purpose {
+pub(in crate::content) enum Purpose {
     /// Numbers, averaged as they are.
     Data,
     /// sRGB, averaged as light.
@@ -69,7 +69,7 @@ impl<'a> Textures<'a> {
     }
 }
 
-fn store_with_mipmaps(mut image: RgbaImage, purpose: Purpose, library: &Library) -> BlobId {
+pub(in crate::content) fn store_with_mipmaps(mut image: RgbaImage, purpose: Purpose, library: &Library) -> BlobId {
     while image.width().max(image.height()) > MAX_TEXTURE_SIDE {
         image = halve(&image, purpose);
     }

@@ -78,7 +78,7 @@ impl Scatter {
     pub fn spawn(&self, entity: &Scattered) -> Spawn {
         let (kind, &Scattered { position, rotation, color, .. }) = (&self.kinds[entity.kind].spawn, entity);
         let (blueprint, space) = (kind.blueprint.resized(entity.scale), self.space.clone());
-        Spawn { blueprint, space, position, rotation, color, name: None, ..*kind }
+        Spawn { blueprint, space, position, rotation, color, name: None, room: None, ..*kind }
     }
 
     /// How many entities it has, unless it goes on without end.

@@ -8,7 +8,7 @@ use super::Placement;
 use crate::content::invalid::{all_within, require, within};
 use crate::content::rules::COORDINATES;
 use crate::content::source::{Value, read_keys};
-use crate::content::{Extent, Ground, Invalid, SpaceRef};
+use crate::content::{Extent, Ground, Invalid, LevelStart, SpaceRef};
 use crate::limits::{MAX_COORDINATE, MIN_SIZE};
 
 /// The share of a square picture that a framed subject fills.
@@ -21,6 +21,8 @@ const FILL: f64 = 0.88;
 pub struct SceneCamera {
     /// The space that it starts in.
     pub space: SpaceRef,
+    /// The room that it starts in, for where rooms overlap.
+    pub room: Option<String>,
     /// In metres. A camera that follows an entity keeps the offset from it that it starts with.
     pub position: DVec3,
     /// In degrees.
@@ -41,6 +43,7 @@ impl Default for SceneCamera {
     fn default() -> Self {
         Self {
             space: SpaceRef::default(),
+            room: None,
             position: DVec3::ZERO,
             yaw: 0.0,
             pitch: 0.0,
@@ -56,6 +59,7 @@ impl Default for SceneCamera {
 #[derive(Default)]
 pub(super) struct CameraKeys {
     pub space: Option<SpaceRef>,
+    pub room: Option<String>,
     position: Option<DVec3>,
     look_at: Option<DVec3>,
     yaw: Option<f64>,
@@ -78,6 +82,7 @@ impl CameraKeys {
             "fov" => keys.fov = value.read()?,
             "focus" => keys.focus = Some(value.length(convention)?),
             "follow" => keys.follow = Some(value.text()?.to_owned()),
+            "room" => keys.room = Some(value.text()?.to_owned()),
             "space" => keys.space = Some(value.text()?.into()),
         })?;
         all_within::<f64>("position", keys.position.unwrap_or_default(), COORDINATES)?;
@@ -99,6 +104,16 @@ impl CameraKeys {
     /// Whether the file says where it is.
     pub fn is_placed(&self) -> bool {
         self.position.is_some()
+    }
+
+    /// Stands it `height` metres over a level's start, unless the file says where it is or what it shows.
+    pub fn or_at(self, start: &LevelStart, height: f64) -> Self {
+        if self.is_placed() || self.follow.is_some() || self.space.is_some() {
+            return self;
+        }
+        let yaw = self.yaw.or(Some(yaw_pitch_of(start.rotation * DVec3::NEG_Z).0.to_degrees()));
+        let position = Some(start.position + DVec3::Y * height);
+        Self { space: Some(start.space.into()), room: Some(start.name.clone()), position, yaw, ..self }
     }
 
     /// Starts a mounted camera where its entity carries it.
@@ -141,6 +156,7 @@ impl CameraKeys {
         let focus = self.focus.unwrap_or(focus.max(MIN_SIZE));
         SceneCamera {
             space: self.space.unwrap_or_default(),
+            room: self.room,
             position,
             yaw,
             pitch,

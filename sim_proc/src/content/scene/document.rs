@@ -54,7 +54,7 @@ fn read_scene(root: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Scene, I
     reader.convention = convention;
     let mut scene = Scene { library: reader.library.clone(), ..Scene::default() };
     let (mut camera, mut ground) = (CameraKeys::default(), None);
-    read_keys!(root, besides &["format", "convention", "space", "entity", "player", "scatter"], |value| {
+    read_keys!(root, besides &["format", "convention", "space", "level", "entity", "player", "scatter"], |value| {
         "world" => scene.settings = value.read()?,
         "planet" => scene.planet = value.read()?,
         "camera" => camera = CameraKeys::read(value, convention)?,
@@ -85,6 +85,7 @@ fn read_scene(root: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Scene, I
         })
     };
     scene.scatters = root.key("scatter", |tables| tables.items(read_one))?.unwrap_or_default();
+    let mut camera = scene.read_levels(root, reader, camera)?;
     check_names(&scene.placements, camera.follow.as_deref())?;
     check_count(&scene)?;
     scene.bound_spaces(&grounds)?;

@@ -113,6 +113,7 @@ impl<'a> EntityReader<'a> {
             "gait" => read_gait(value, convention, &mut blueprint.gait)?,
             "wander" => blueprint.wander = value.length(convention)?,
             "space" => spawn.space = value.text()?.into(),
+            "room" => spawn.room = Some(value.text()?.to_owned()),
         })?;
         let mut spawn = oriented(spawn, table.get("rotation").is_some(), ypr, aim)?;
         let valid = self.complete(&mut spawn.blueprint).and_then(|()| spawn.validate());

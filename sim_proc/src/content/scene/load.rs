@@ -1,4 +1,4 @@
-//! Finding a scene: in a file, in a bare model, or built in.
+//! Finding a scene: in a file, in a bare model or level, or built in.
 
 use std::path::Path;
 
@@ -6,15 +6,17 @@ use farfield_shm::coords::Convention;
 
 use super::camera::CameraKeys;
 use super::entity::EntityReader;
-use super::unsupported::no_levels;
 use super::{Placement, Scene, document};
 use crate::content::invalid::nearest;
 use crate::content::source::{decode_text, read_file};
 use crate::content::{Library, SceneError, Spawn};
 use crate::limits::MAX_SCENE_BYTES;
 
-const BUILT_IN: [(&str, &str); 2] =
-    [("tumble", include_str!("../../../scenes/tumble.toml")), ("city", include_str!("../../../scenes/city.toml"))];
+const BUILT_IN: [(&str, &str); 3] = [
+    ("tumble", include_str!("../../../scenes/tumble.toml")),
+    ("city", include_str!("../../../scenes/city.toml")),
+    ("rooms", include_str!("../../../scenes/rooms.toml")),
+];
 
 impl Scene {
     /// The built-in scene that runs when none is named.
@@ -25,7 +27,7 @@ impl Scene {
         BUILT_IN.iter().map(|scene| scene.0)
     }
 
-    /// Loads a scene file, a `.gltf` or `.glb` model, or the built-in scene of that name.
+    /// Loads a scene file, a `.gltf` or `.glb` model, a `.phd` level, or the built-in scene of that name.
     pub fn load(source: impl AsRef<Path>) -> Result<Self, SceneError> {
         let path = source.as_ref();
         if let Some((_, text)) = BUILT_IN.iter().find(|scene| path.as_os_str() == scene.0) {
@@ -33,7 +35,7 @@ impl Scene {
         }
         match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
             Some("gltf" | "glb") => Self::of_model(path),
-            Some("phd") => Err(SceneError::invalid(path, &no_levels())),
+            Some("phd") => Self::of_level(path),
             Some(format @ ("obj" | "fbx" | "stl" | "ply" | "dae" | "blend" | "usd" | "usdz")) => {
                 Err(SceneError::new(path, &format!(".{format} models are not read"), "export it as .glb or .gltf"))
             }
@@ -76,12 +78,15 @@ impl Scene {
 }
 
 fn no_such_scene(path: &Path) -> SceneError {
-    let files = ["toml", "glb", "gltf"].map(|extension| path.with_extension(extension));
+    let files = ["toml", "glb", "gltf", "phd"].map(|extension| path.with_extension(extension));
     let file = files.iter().find(|file| file.exists()).map(|file| file.to_string_lossy());
     let cure = match file.as_deref().or_else(|| nearest(&path.to_string_lossy(), Scene::built_in())) {
         Some(scene) => format!("did you mean `{scene}`?"),
         None => {
-            format!("name a .toml, .gltf or .glb file, or one of: {}", Vec::from_iter(Scene::built_in()).join(", "))
+            format!(
+                "name a .toml, .gltf, .glb or .phd file, or one of: {}",
+                Vec::from_iter(Scene::built_in()).join(", ")
+            )
         }
     };
     SceneError::new(path, "there is no such file or built-in scene", &cure)

@@ -4,6 +4,7 @@ mod camera;
 mod copies;
 mod document;
 mod entity;
+mod levels;
 mod lint;
 mod load;
 mod parts;
@@ -25,7 +26,7 @@ pub use self::camera::SceneCamera;
 pub use self::placement::{Placement, Repeat};
 pub use self::report::{Report, check};
 pub use self::settings::{Settings, Sun};
-use super::{Ground, Invalid, Library, Planet, Scatter, SpaceSpec, Spawn, Terrain};
+use super::{Ground, Invalid, Level, Library, Planet, Scatter, SpaceSpec, Spawn, Terrain};
 
 /// A validated scene, in native axes and metres, with its models imported.
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
@@ -38,7 +39,9 @@ pub struct Scene {
     pub camera: SceneCamera,
     /// The `[[space]]` tables, in the file's order.
     pub spaces: Vec<SpaceSpec>,
-    /// The entities, in the file's order.
+    /// The `[[level]]` tables, in the file's order.
+    pub levels: Vec<Level>,
+    /// The entities, in the file's order, and then those of its levels.
     pub placements: Vec<Placement>,
     /// The `[terrain]` table.
     pub terrain: Option<Terrain>,
@@ -68,6 +71,7 @@ impl Scene {
         let world = (
             &self.settings,
             &self.spaces,
+            &self.levels,
             &self.placements,
             &self.templates,
             &self.player,

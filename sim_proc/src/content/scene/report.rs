@@ -10,9 +10,9 @@ use serde::Serialize;
 
 use super::{Placement, Scene};
 use crate::content::geometry::count_triangles;
-use crate::content::{Extent, Heights, Invalid, Scatter, SceneError, appearance};
+use crate::content::{Extent, Heights, Invalid, LevelReport, Levels, Scatter, SceneError, appearance};
 
-/// What a sound scene or model holds.
+/// What a sound scene, model or level holds.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Report {
@@ -27,6 +27,9 @@ pub struct Report {
     pub spaces: usize,
     /// Whether it also has terrain or a scatter without bounds, which the other fields leave out.
     pub endless: bool,
+    /// Its rooms, if it has any levels.
+    #[serde(flatten)]
+    pub levels: Option<LevelReport>,
     /// What is odd or left out.
     pub warnings: Vec<String>,
 }
@@ -67,6 +70,7 @@ impl Scene {
             endless: grounds.values().any(|ground| !ground.is_bounded())
                 || scattered.clone().any(|total| total.is_none()),
             spaces: self.spaces.len(),
+            levels: Levels::open(&self.levels, &self.library)?.report(),
             warnings: self.warnings,
         })
     }
@@ -81,6 +85,12 @@ impl fmt::Display for Report {
         write!(f, "bounds     [{}] to [{}]", metres(self.bounds.min).join(", "), metres(self.bounds.max).join(", "))?;
         if self.spaces > 0 {
             write!(f, "\nspaces     {}, and the root", self.spaces)?;
+        }
+        if let Some(LevelReport { rooms, portals, start }) = &self.levels {
+            write!(f, "\nrooms      {rooms}\nportals    {portals}")?;
+            if let Some(start) = start {
+                write!(f, "\nstart      [{}] in room {}", metres(start.position).join(", "), start.name)?;
+            }
         }
         if self.endless {
             write!(f, "\nbesides    terrain or scatter without bounds")?;

@@ -10,7 +10,3 @@ pub(super) fn require_format(value: Value<'_>) -> Result<(), Invalid> {
     let format: u32 = value.read()?;
     require(format == 1, "", &format!("is {format}, which {UNSUPPORTED}"), "use `format = 1`, or a newer Farfield")
 }
-
-pub(super) fn no_levels() -> Invalid {
-    Invalid::new("", format!("is a room-and-portal level, which {UNSUPPORTED}"), "use a .toml, .gltf or .glb file")
-}

@@ -5,18 +5,19 @@ use std::collections::btree_map::Entry;
 use farfield_shm::wire::EntityId;
 use glam::DVec3;
 use rapier3d_f64::dynamics::{RigidBodyBuilder, RigidBodyHandle, RigidBodyType};
-use rapier3d_f64::geometry::{ActiveCollisionTypes, ColliderBuilder};
+use rapier3d_f64::geometry::{ActiveCollisionTypes, ColliderBuilder, Group, InteractionGroups};
 use rapier3d_f64::pipeline::ActiveEvents;
 use serde::{Deserialize, Serialize};
 
 use super::Region;
-use crate::content::{Blueprint, Body};
+use crate::content::{Blueprint, Body, Layers};
 use crate::physics::{Motion, Pose, Solid};
 
 /// All that a region needs to know of a body that can move.
 pub(crate) struct BodyState<'a> {
     pub blueprint: &'a Blueprint,
     pub solid: Option<&'a Solid>,
+    pub layers: Layers,
     pub motion: Motion,
     /// In metres a second squared, until it is put again.
     pub acceleration: DVec3,
@@ -39,6 +40,7 @@ pub(crate) enum ObstacleKey {
 pub(crate) struct Obstacle<'a> {
     pub blueprint: &'a Blueprint,
     pub solid: Solid,
+    pub layers: Layers,
     pub pose: Pose,
 }
 
@@ -51,6 +53,12 @@ impl Region {
             None => self.insert_body(id, state),
         };
         let body = &mut self.rapier.bodies[handle];
+        // Merely borrowing a collider to change it has rapier look at all its contacts again.
+        for &own in body.colliders() {
+            if self.rapier.colliders[own].collision_groups() != groups(state.layers) {
+                self.rapier.colliders[own].set_collision_groups(groups(state.layers));
+            }
+        }
         let pose = state.motion.pose.rapier();
         if state.blueprint.body == Body::Character && !state.teleported {
             body.set_next_kinematic_position(pose);
@@ -85,7 +93,7 @@ impl Region {
         }
         let handle = self.rapier.insert_body(body);
         if let Some(solid) = state.solid {
-            let collider = collider(id, blueprint, solid).active_events(ActiveEvents::COLLISION_EVENTS);
+            let collider = collider(id, blueprint, solid, state.layers).active_events(ActiveEvents::COLLISION_EVENTS);
             self.rapier.insert_collider(collider, Some(handle));
         }
         self.bodies.insert(id, handle);
@@ -112,8 +120,8 @@ impl Region {
             ObstacleKey::Entity(id) => id,
             ObstacleKey::Tile(_) => EntityId::NONE,
         };
-        let Some(Obstacle { blueprint, solid, pose }) = make() else { return };
-        let handle = self.rapier.insert_collider(collider(id, blueprint, &solid).position(pose.rapier()), None);
+        let Some(Obstacle { blueprint, solid, layers, pose }) = make() else { return };
+        let handle = self.rapier.insert_collider(collider(id, blueprint, &solid, layers).position(pose.rapier()), None);
         self.obstacles.insert(key, (handle, stamp));
         self.disturbed = true;
     }
@@ -131,7 +139,12 @@ fn kilograms(state: &BodyState<'_>) -> f64 {
     state.solid.map_or(state.blueprint.mass.unwrap_or(1.0), Solid::kilograms)
 }
 
-fn collider(id: EntityId, blueprint: &Blueprint, solid: &Solid) -> ColliderBuilder {
+pub(in crate::physics) fn groups(layers: Layers) -> InteractionGroups {
+    let [memberships, filter] = [layers.own, layers.meets].map(Group::from_bits_retain);
+    InteractionGroups::all().with_memberships(memberships).with_filter(filter)
+}
+
+fn collider(id: EntityId, blueprint: &Blueprint, solid: &Solid, layers: Layers) -> ColliderBuilder {
     // Rapier looks only at pairs with a dynamic body in them, unless it is told otherwise.
     let pairs = if blueprint.sensor || blueprint.body == Body::Character {
         ActiveCollisionTypes::all() - ActiveCollisionTypes::FIXED_FIXED
@@ -144,5 +157,6 @@ fn collider(id: EntityId, blueprint: &Blueprint, solid: &Solid) -> ColliderBuild
         .friction(blueprint.friction)
         .restitution(blueprint.restitution)
         .sensor(blueprint.sensor)
+        .collision_groups(groups(layers))
         .active_collision_types(pairs)
 }

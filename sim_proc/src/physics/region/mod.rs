@@ -16,6 +16,7 @@ use rapier3d_f64::geometry::{Collider, ColliderHandle};
 use rapier3d_f64::pipeline::PhysicsWorld;
 use serde::{Deserialize, Serialize};
 
+pub(super) use members::groups;
 pub(crate) use members::{BodyState, Obstacle, ObstacleKey};
 pub(crate) use step::{Moved, Touch};
 

@@ -124,7 +124,7 @@ impl Sketches {
         }
         for (figure, look) in landmarks.iter().filter_map(|figure| Some((figure, figure.look()?))) {
             let instance = Instance { id: EntityId::NONE, discontinuity: 0, ..figure.instance() };
-            sheet.add(look, WorldPosition(figure.pose.position), instance, figure.extent());
+            sheet.add(look, figure.room, WorldPosition(figure.pose.position), instance, figure.extent());
         }
         sheet.lights.clone_from(&lights);
         let proxy = if extent.is_empty() { None } else { Some((sheet.write(&library, shelf)?, error)) };

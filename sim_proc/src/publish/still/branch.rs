@@ -4,7 +4,7 @@ use std::io;
 
 use bytemuck::Zeroable;
 use farfield_shm::coords::{Cell, CellSize, SpaceId, WorldPosition};
-use farfield_shm::wire::{BlobId, Bounds, Child, ContainerKind, Encoder, Group, Instance, Light, Look};
+use farfield_shm::wire::{BlobId, Bounds, Child, ContainerKind, Encoder, Group, Instance, Light, Look, RoomId};
 use glam::{Quat, Vec3};
 use rustc_hash::FxHashMap;
 
@@ -97,7 +97,7 @@ pub(in crate::publish) struct Sheet {
     size: CellSize,
     looks: Vec<Look>,
     indices: FxHashMap<Look, u32>,
-    instances: Vec<(Cell, Instance, Extent)>,
+    instances: Vec<((Cell, RoomId), Instance, Extent)>,
     pub lights: Vec<Light>,
 }
 
@@ -114,7 +114,7 @@ impl Sheet {
             extent = extent.union(own);
             sheet.lights.extend(figure.lamp(size));
             if let Some(look) = figure.look() {
-                sheet.add(look, WorldPosition(figure.pose.position), figure.instance(), own);
+                sheet.add(look, figure.room, WorldPosition(figure.pose.position), figure.instance(), own);
             }
         }
         let instances = sheet.instances.len() as u64;
@@ -122,20 +122,20 @@ impl Sheet {
     }
 
     /// Adds an instance that draws within `extent`. Its look and offset are filled in.
-    pub fn add(&mut self, look: &Look, position: WorldPosition, instance: Instance, extent: Extent) {
+    pub fn add(&mut self, look: &Look, room: RoomId, position: WorldPosition, instance: Instance, extent: Extent) {
         let look = *self.indices.entry(*look).or_insert_with(|| {
             self.looks.push(*look);
             self.looks.len() as u32 - 1
         });
         let place = self.size.split(position);
-        self.instances.push((place.cell, Instance { look, offset: place.offset, ..instance }, extent));
+        self.instances.push(((place.cell, room), Instance { look, offset: place.offset, ..instance }, extent));
     }
 
     /// Adds a model that stands for no one entity, unturned, unscaled and white.
     pub fn add_plain(&mut self, model: BlobId, origin: WorldPosition, extent: Extent) {
         let (rotation, color) = (Quat::IDENTITY.to_array(), [u16::MAX; 4]);
         let instance = Instance { rotation, scale: Vec3::ONE, color, ..Instance::default() };
-        self.add(&Look { model, ..Look::zeroed() }, origin, instance, extent);
+        self.add(&Look { model, ..Look::zeroed() }, RoomId::OUTDOORS, origin, instance, extent);
     }
 
     /// Writes the node, and its models from `library`.
@@ -150,10 +150,10 @@ impl Sheet {
         self.instances.sort_by_key(|(cell, instance, _)| (*cell, instance.look));
         let (mut groups, mut first) = (Vec::new(), 0);
         for run in self.instances.chunk_by(|a, b| a.0 == b.0) {
-            let (cell, count) = (run[0].0, run.len() as u32);
+            let ((cell, room), count) = (run[0].0, run.len() as u32);
             let extent = run.iter().map(|&(.., extent)| extent).fold(Extent::EMPTY, Extent::union);
             let bounds = bounds_from(self.size.corner(cell), extent);
-            groups.push(Group { cell, space: shelf.space, first, count, bounds, ..Group::default() });
+            groups.push(Group { cell, space: shelf.space, room, first, count, bounds });
             first += count;
         }
         let mut encoder = Encoder::new(ContainerKind::NODE, 4);

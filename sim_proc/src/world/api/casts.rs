@@ -1,12 +1,12 @@
 //! Casting rays and shapes. They see terrain and live, solid entities, and pass through sensors.
 
 use farfield_shm::coords::SpaceId;
-use farfield_shm::wire::EntityId;
+use farfield_shm::wire::{EntityId, RoomId};
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::check_point;
-use crate::content::Shape;
+use crate::content::{Layers, Shape};
 use crate::limits::MAX_REACH;
 use crate::physics::{Impact, Pose, Probe, Solid};
 use crate::world::{World, WorldError};
@@ -17,6 +17,9 @@ use crate::world::{World, WorldError};
 pub struct Ray {
     /// The space that it lies in. It meets nothing of any other.
     pub space: SpaceId,
+    /// The room that it starts in. Without one, that follows from the entity that it ignores, or else
+    /// from its origin. It passes through whatever is in a room that overlaps the one that it is in.
+    pub room: Option<RoomId>,
     /// Where it starts.
     pub origin: DVec3,
     /// Its length doesn't matter.
@@ -30,13 +33,19 @@ pub struct Ray {
 impl Ray {
     /// The ray that runs for `reach` metres from `origin`, in the root.
     pub fn new(origin: DVec3, direction: DVec3, reach: f64) -> Self {
-        Self { space: SpaceId::ROOT, origin, direction, reach, ignore: None }
+        Self { space: SpaceId::ROOT, room: None, origin, direction, reach, ignore: None }
     }
 
     /// The same ray, in another space.
     #[must_use]
     pub fn in_space(self, space: SpaceId) -> Self {
         Self { space, ..self }
+    }
+
+    /// The same ray, from a room that shares its space with another.
+    #[must_use]
+    pub fn in_room(self, room: RoomId) -> Self {
+        Self { room: Some(room), ..self }
     }
 
     /// The same ray, passing through `entity`.
@@ -88,10 +97,21 @@ impl World {
         let direction = ray.direction.try_normalize();
         let direction =
             direction.ok_or_else(|| WorldError::Invalid("a ray's direction must be finite and not zero".into()))?;
-        let probe = Probe { solid, from: Pose { position: ray.origin, rotation }, direction, reach: ray.reach };
+        let legs = self.legs(&ray, direction);
+        let ends = legs.iter().skip(1).map(|&(start, _)| start).chain([ray.reach]);
+        for (&(start, layers), end) in legs.iter().zip(ends) {
+            let from = Pose { position: ray.origin + direction * start, rotation };
+            if let Some(hit) = self.cast_leg(&ray, Probe { solid, from, direction, reach: end - start }, layers)? {
+                return Ok(Some(Hit { distance: start + hit.distance, ..hit }));
+            }
+        }
+        Ok(None)
+    }
 
-        let land = self.frozen.sources(ray.space).land.as_ref().map(|land| land.cast(&probe)).transpose()?.flatten();
-        let targets = self.live.solids_along(ray.space, &probe);
+    fn cast_leg(&mut self, ray: &Ray, probe: Probe<'_>, layers: Layers) -> Result<Option<Hit>, WorldError> {
+        let land = self.frozen.sources(ray.space).land.as_ref().filter(|_| layers.meet(Layers::OUTDOORS));
+        let land = land.map(|land| land.cast(&probe)).transpose()?.flatten();
+        let targets = self.live.solids_along(ray.space, &probe).filter(|target| layers.meet(target.entity.layers()));
         let targets =
             targets.filter(|target| Some(target.entity.id) != ray.ignore && !target.entity.kind.blueprint.sensor);
         let impacts = targets

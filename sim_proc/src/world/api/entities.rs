@@ -22,9 +22,11 @@ impl World {
             return Err(WorldError::NameTaken(name.clone()));
         }
         let (space, kind) = (self.resolve(&spawn.space)?, self.kinds.of(&spawn.blueprint)?);
+        let room = self.room_for(spawn.room.as_deref(), space, spawn.position)?;
         let id = EntityId(self.state.take_ids(1));
         self.deepen(space, spawn.position);
-        let entity = Entity::new(id, space, kind, &spawn);
+        let mut entity = Entity::new(id, space, kind, &spawn);
+        self.house(&mut entity, room);
         self.jolt(&entity);
         self.enter(entity);
         Ok(id)

@@ -61,6 +61,7 @@ impl World {
         }
         self.deepen(space, position);
         self.carry_rider(id, true);
+        self.relocate(id);
         self.regions.pending.entities.insert(id);
         Ok(())
     }

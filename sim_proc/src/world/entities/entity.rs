@@ -15,6 +15,7 @@ use crate::physics::{Footing, Motion, Pose, Solid};
 use crate::world::Span;
 use crate::world::data::Data;
 use crate::world::navigation::{Roam, Route};
+use crate::world::rooms::Indoors;
 
 /// All of an entity's state. `K` is its kind: shared in memory, and an index when it is stored.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -37,6 +38,8 @@ pub(crate) struct Entity<K = Arc<Kind>> {
     pub load: Option<Box<[DVec3; 2]>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub walker: Option<Box<Walker>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub indoors: Option<Box<Indoors>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub data: Option<Data>,
     /// Counts its teleports, and wraps.
@@ -93,6 +96,7 @@ impl Entity {
             acceleration: spawn.acceleration,
             load: None,
             walker: (body == Body::Character).then(Box::default),
+            indoors: None,
             data: None,
             discontinuity: 0,
             asleep: false,
@@ -171,15 +175,18 @@ impl Entity {
         Span::cell(self.space, size.cell_of(WorldPosition(self.position())))
     }
 
-    /// Changes whenever it is an obstacle in another place.
+    /// Changes whenever it is an obstacle in another place, or to other things.
     pub fn stamp(&self) -> u64 {
-        xxh3_64(bytes_of(&self.motion.pose))
+        xxh3_64_with_seed(
+            bytes_of(&self.motion.pose),
+            u64::from(self.layers().own) << 32 | u64::from(self.layers().meets),
+        )
     }
 
     /// A hash of every field. The world's hash holds the sum of these, which no order changes and
     /// which is mended one entity at a time.
     pub fn digest(&self) -> u64 {
-        let Self { id, kind, name, motion, stretch, color, acceleration, load, walker, data, .. } = self;
+        let Self { id, kind, name, motion, stretch, color, acceleration, load, walker, indoors, data, .. } = self;
         let mut words = [0_u64; 26];
         words[..13].copy_from_slice(bytemuck::cast_ref::<_, [u64; 13]>(motion));
         words[13..19].copy_from_slice(&bytemuck::cast::<_, [u64; 6]>([*stretch, *acceleration]));
@@ -188,8 +195,8 @@ impl Entity {
         words[19..21].copy_from_slice(&bytemuck::cast::<_, [u64; 2]>([red, green, blue, flags]));
         words[21..24].copy_from_slice(&[id.0, kind.digest, data.as_ref().map_or(0, |data| data.digest)]);
         words[25] = self.space.0.into();
-        if name.is_some() || load.is_some() || walker.is_some() {
-            words[24] = xxh3_64(&postcard::to_stdvec(&(name, load, walker)).expect("these are plain data"));
+        if name.is_some() || load.is_some() || walker.is_some() || indoors.is_some() {
+            words[24] = xxh3_64(&postcard::to_stdvec(&(name, indoors, load, walker)).expect("these are plain data"));
         }
         xxh3_64_with_seed(bytemuck::cast_slice(&words), id.0)
     }
@@ -209,6 +216,7 @@ impl<K> Entity<K> {
             acceleration: self.acceleration,
             load: self.load,
             walker: self.walker,
+            indoors: self.indoors,
             data: self.data,
             discontinuity: self.discontinuity,
             asleep: self.asleep,

@@ -1,7 +1,7 @@
 //! An entity as a game reads it.
 
 use farfield_shm::coords::SpaceId;
-use farfield_shm::wire::EntityId;
+use farfield_shm::wire::{EntityId, RoomId};
 use glam::{DQuat, DVec3, Vec3};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -36,6 +36,11 @@ impl<'a> EntityView<'a> {
     /// when the entity is [transferred](crate::world::World::teleport_to).
     pub fn space(self) -> SpaceId {
         self.entity.space
+    }
+
+    /// The room that it is in, or [`RoomId::OUTDOORS`].
+    pub fn room(self) -> RoomId {
+        self.entity.room()
     }
 
     /// In metres.

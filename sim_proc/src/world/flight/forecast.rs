@@ -7,6 +7,7 @@ use farfield_shm::wire::EntityId;
 use glam::DVec3;
 
 use super::airspace::{Airspace, Flight, Prospect, SWIFT};
+use crate::content::Layers;
 use crate::content::{Body, Extent};
 use crate::physics::{Index, Mover, Pose, Probe, Solid};
 use crate::world::touching::pair;
@@ -79,11 +80,23 @@ impl Airspace {
             if other.is_spent() {
                 struck.motion.velocity = DVec3::ZERO;
             }
-            Some(Prospect { target, target_hits: other.hits, meeting: mover.meets(&struck, within)? })
+            let meeting = mover.meets(&struck, within)?;
+            let layers =
+                |id, of: &Mover| world.layers_at(id, of.motion.pose.position + of.motion.velocity * meeting.seconds);
+            layers(id, &mover).meet(layers(target, &struck)).then_some(Prospect {
+                target,
+                target_hits: other.hits,
+                meeting,
+            })
         };
         let feels_land = own.mover.yields && !own.is_sensor && own.outruns_solver(None, self.seconds);
         let land = world.frozen.sources(self.space).land.as_ref().filter(|_| feels_land);
         let on_land = land.and_then(|land| mover.meets_still(within, |probe| land.cast(probe).ok()?));
+        let on_land = on_land.filter(|meeting| {
+            world
+                .layers_at(id, mover.motion.pose.position + mover.motion.velocity * meeting.seconds)
+                .meet(Layers::OUTDOORS)
+        });
         let on_land = on_land.map(|meeting| Prospect { target: EntityId::NONE, target_hits: 0, meeting });
         let prospects = on_land.into_iter().chain(neighbours.into_iter().filter_map(meets));
         prospects.min_by(|a, b| a.meeting.seconds.total_cmp(&b.meeting.seconds))

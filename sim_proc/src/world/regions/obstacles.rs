@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::RegionId;
-use crate::content::Tile;
+use crate::content::{Layers, Tile};
 use crate::physics::{Obstacle, ObstacleKey, Region};
 use crate::world::freezing::Need;
 use crate::world::sources::Land;
@@ -53,15 +53,28 @@ impl World {
 
 fn put_entity(region: &mut Region, entity: &Entity) -> ObstacleKey {
     let key = ObstacleKey::Entity(entity.id);
-    let obstacle = || Some(Obstacle { blueprint: &entity.kind.blueprint, solid: entity.solid()?, pose: entity.pose() });
+    let obstacle = || {
+        Some(Obstacle {
+            blueprint: &entity.kind.blueprint,
+            solid: entity.solid()?,
+            pose: entity.pose(),
+            layers: entity.layers(),
+        })
+    };
     region.put_obstacle(key, entity.stamp(), obstacle);
     key
 }
 
 fn put_tile(region: &mut Region, land: &Land, tile: Tile) -> ObstacleKey {
     let key = ObstacleKey::Tile([tile.x, tile.z]);
-    let obstacle =
-        || land.solid(tile, Need::Tick).map(|(solid, pose)| Obstacle { blueprint: &land.blueprint, solid, pose });
+    let obstacle = || {
+        land.solid(tile, Need::Tick).map(|(solid, pose)| Obstacle {
+            blueprint: &land.blueprint,
+            solid,
+            pose,
+            layers: Layers::OUTDOORS,
+        })
+    };
     region.put_obstacle(key, 0, obstacle);
     key
 }

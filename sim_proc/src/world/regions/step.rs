@@ -100,7 +100,13 @@ impl World {
         let Some(motion) = motion.filter(|motion| motion.is_finite() && is_sensible(motion)) else {
             return self.set_aside(id);
         };
-        self.live.edit(id, |entity, _| (entity.motion, entity.asleep) = (motion, asleep));
+        let before = self.live.edit(id, |entity, _| {
+            entity.asleep = asleep;
+            std::mem::replace(&mut entity.motion, motion).pose.position
+        });
+        if let Some(before) = before.filter(|_| !self.levels.is_empty()) {
+            self.track(id, before);
+        }
         let reach = self.live.get(id).map(|entity| self.reach_of(entity));
         if self.regions.members.get(&id).is_some_and(|member| Some(member.reach) != reach) {
             self.regions.pending.reaches.insert(id);
@@ -134,6 +140,7 @@ impl World {
         let stride = Stride {
             id,
             solid: resident.solid.as_ref()?,
+            layers: entity.layers(),
             gait: entity.kind.blueprint.gait,
             position: entity.position(),
             up: up_against(gravity).unwrap_or_else(|| (entity.pose().rotation * DVec3::Y).normalize()),

@@ -70,6 +70,7 @@ impl World {
         let state = BodyState {
             blueprint: &entity.kind.blueprint,
             solid: solid.as_ref(),
+            layers: entity.layers(),
             motion: entity.motion,
             acceleration: entity.acceleration,
             force,

@@ -69,9 +69,8 @@ impl World {
         let mut pieces = Vec::new();
         let mut note = |entity: &Entity| {
             let kind = &entity.kind;
-            if let Some(solid) =
-                kind.solid.as_ref().filter(|_| kind.blueprint.body == Body::Fixed && !kind.blueprint.sensor)
-            {
+            let is_there = !kind.blueprint.sensor && !entity.layers().is_hidden();
+            if let Some(solid) = kind.solid.as_ref().filter(|_| kind.blueprint.body == Body::Fixed && is_there) {
                 let pose = Pose { position: grid.relative(entity.position(), origin), ..entity.pose() };
                 pieces.push(Piece::new(solid, kind.digest, entity.stretch, pose));
             }
