@@ -27,7 +27,7 @@ mod renderer;
 
 pub use error::RenderError;
 pub use host::{Offscreen, Picture, RenderArgs, ShotOptions, Size, run_window, shoot};
-pub use quality::{OutputTransform, Quality, QualityError, QualitySetting};
+pub use quality::{OutputTransform, Preset, Quality, QualityError, QualitySetting};
 pub use renderer::FrameStats;
 
 #[cfg(test)]

@@ -11,7 +11,9 @@ pub const MAX_PICTURE_SIDE: u32 = 8192;
 pub const MAX_BUFFER_BYTES: usize = 256 << 20;
 /// Indices drawn in one frame, counting every instance. More would hang any GPU.
 pub const MAX_FRAME_INDICES: u64 = 1 << 32;
-/// Directional lights in one frame. The brightest are kept.
+/// Joints posed in one frame, counting every instance. Instances past it stand at rest.
+pub const MAX_FRAME_JOINTS: usize = 1 << 21;
+/// Suns in one frame. The brightest are kept.
 pub const MAX_DIRECTIONAL_LIGHTS: usize = 4;
 /// Point and spot lights in view in one frame. The nearest are kept.
 pub const MAX_LOCAL_LIGHTS: usize = 256;

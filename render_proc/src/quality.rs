@@ -15,6 +15,38 @@ pub enum OutputTransform {
     Aces,
 }
 
+/// How much work a frame is worth. It sets the shadows' size and filter, and the default of `msaa`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Preset {
+    /// One sample a pixel, and small, hard shadows. A window also draws fewer pixels while it moves slowly.
+    Low,
+    /// Four samples, and soft shadows.
+    Medium,
+    /// Four samples, and soft shadows with four times the texels.
+    High,
+}
+
+impl Preset {
+    /// The one that keeps a window interactive on this kind of adapter.
+    pub(crate) fn suiting(adapter: wgpu::DeviceType) -> Self {
+        match adapter {
+            wgpu::DeviceType::Cpu => Self::Low,
+            wgpu::DeviceType::DiscreteGpu => Self::High,
+            _ => Self::Medium,
+        }
+    }
+
+    /// Texels along the side of each shadow map.
+    pub(crate) fn shadow_side(self) -> u32 {
+        match self {
+            Self::Low => 768,
+            Self::Medium => 1024,
+            Self::High => 2048,
+        }
+    }
+}
+
 /// Every quality key.
 ///
 /// ```
@@ -27,9 +59,13 @@ pub enum OutputTransform {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Quality {
+    /// Unless told, a window's follows from its adapter, and a shot's is high.
+    pub preset: Option<Preset>,
+    /// What light is multiplied by before the output transform.
+    pub exposure: f32,
     /// How linear light becomes a pixel.
     pub output_transform: OutputTransform,
-    /// Whether each pixel has four samples. Unless told, it has, but for a window drawn in software.
+    /// Whether each pixel has four samples. Unless told, the preset decides.
     pub msaa: Option<bool>,
     /// Whether the brightest directional light casts shadows.
     pub shadows: bool,
@@ -40,7 +76,7 @@ pub struct Quality {
     /// Whether rooms are culled through their portals.
     pub portals: bool,
     /// The share of a picture's width and height that is drawn, and then enlarged. Unless told it is 1,
-    /// but a window drawn in software lowers it while the picture moves.
+    /// but a window at the low preset lowers it while the picture moves.
     pub render_scale: Option<f32>,
 }
 
@@ -48,6 +84,8 @@ impl Default for Quality {
     fn default() -> Self {
         let output_transform = OutputTransform::default();
         Self {
+            preset: None,
+            exposure: 1.0,
             output_transform,
             msaa: None,
             shadows: true,
@@ -63,6 +101,10 @@ impl Default for Quality {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum QualitySetting {
+    /// `preset=auto|low|medium|high`
+    Preset(Option<Preset>),
+    /// `exposure=FACTOR`
+    Exposure(f32),
     /// `output_transform=none|srgb|aces`
     OutputTransform(OutputTransform),
     /// `msaa=1|4`
@@ -84,7 +126,9 @@ pub enum QualitySetting {
 #[non_exhaustive]
 pub enum QualityError {
     /// There is no such key.
-    #[error("`{0}` is not a quality key; use output_transform, msaa, shadows, lod, lod_error, portals or render_scale")]
+    #[error(
+        "`{0}` is not a quality key; use preset, output_transform, exposure, msaa, shadows, lod, lod_error, portals or render_scale"
+    )]
     Key(String),
     /// The value is missing, or doesn't suit the key.
     #[error("write {key}=VALUE, where VALUE is {expected}")]
@@ -114,6 +158,17 @@ impl FromStr for QualitySetting {
                 };
                 (transform.map(Self::OutputTransform), "none, srgb or aces")
             }
+            "preset" => {
+                let presets = [
+                    ("auto", None),
+                    ("low", Some(Preset::Low)),
+                    ("medium", Some(Preset::Medium)),
+                    ("high", Some(Preset::High)),
+                ];
+                let preset = presets.into_iter().find(|(name, _)| *name == value);
+                (preset.map(|(_, preset)| Self::Preset(preset)), "auto, low, medium or high")
+            }
+            "exposure" => (number(1e-4, 1e4).map(Self::Exposure), "a factor from 0.0001 to 10000"),
             "msaa" => (either("1", "4").map(Self::Msaa), "1 or 4"),
             "shadows" => switch(Self::Shadows),
             "lod" => switch(Self::Lod),
@@ -131,6 +186,8 @@ impl FromIterator<QualitySetting> for Quality {
         let mut quality = Self::default();
         for setting in settings {
             match setting {
+                QualitySetting::Preset(preset) => quality.preset = preset,
+                QualitySetting::Exposure(factor) => quality.exposure = factor,
                 QualitySetting::OutputTransform(transform) => quality.output_transform = transform,
                 QualitySetting::Msaa(on) => quality.msaa = Some(on),
                 QualitySetting::Shadows(on) => quality.shadows = on,
@@ -145,6 +202,15 @@ impl FromIterator<QualitySetting> for Quality {
 }
 
 impl Quality {
+    /// The preset, where no adapter has chosen one.
+    pub(crate) fn preset(&self) -> Preset {
+        self.preset.unwrap_or(Preset::High)
+    }
+
+    pub(crate) fn samples(&self) -> u32 {
+        if self.msaa.unwrap_or(self.preset() != Preset::Low) { 4 } else { 1 }
+    }
+
     /// The pixels of error allowed, or none if only the finest detail will do.
     pub(crate) fn tolerance(&self) -> Option<f32> {
         self.lod.then_some(self.lod_error)

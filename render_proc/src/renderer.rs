@@ -2,14 +2,16 @@
 
 use farfield_shm::kit::scene::{Focus, Gatherer, Moment, Sight, Viewpoint, Visibility, Volume};
 use farfield_shm::wire::Environment;
+use glam::Vec2;
 use serde::Serialize;
 
-use crate::Quality;
 use crate::gpu::{Gpu, Targets};
 use crate::limits::{MAX_DIRECTIONAL_LIGHTS, MAX_LOCAL_LIGHTS};
 use crate::passes::{
-    Cascades, Enlarger, Illumination, Lighting, Lines, Output, Pipelines, ShadowMaps, Surfaces, Uploader,
+    AirTables, Cascades, Enlarger, Illumination, Lighting, Lights, Lines, Output, Picked, Pipelines, Shaders,
+    ShadowMaps, Sky, Sun, Surfaces, Uploader, cell_edges, narrowed, pick,
 };
+use crate::{Preset, Quality};
 
 /// What one frame drew.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -27,22 +29,27 @@ pub struct FrameStats {
     pub omitted: u64,
 }
 
-/// How much work a frame is worth.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effort {
-    Full,
-    /// For a window that is drawn in software: coarser shadows, and one sample unless told otherwise.
-    Light,
+/// What a frame shows besides the world, to help in understanding it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Overlays {
+    /// The edges of the cells around the camera.
+    pub cell_edges: bool,
+    /// Every vertex is rounded as an engine of plain f32 positions would round it.
+    pub plain_f32: bool,
 }
 
 pub struct Renderer {
+    pub overlays: Overlays,
     gpu: Gpu,
+    uploader: Uploader,
+    shaders: Shaders,
+    format: wgpu::TextureFormat,
     quality: Quality,
-    samples: u32,
     targets: Targets,
     gatherer: Gatherer,
     cascades: Cascades,
     shadow_maps: ShadowMaps,
+    air: AirTables,
     lighting: Lighting,
     surfaces: Surfaces,
     lines: Lines,
@@ -53,31 +60,46 @@ pub struct Renderer {
 
 impl Renderer {
     /// For pictures of `format`, made of what `uploader` uploads.
-    pub fn new(gpu: &Gpu, uploader: &Uploader, format: wgpu::TextureFormat, quality: Quality, effort: Effort) -> Self {
-        let full = effort == Effort::Full;
-        let samples = if quality.msaa.unwrap_or(full) { 4 } else { 1 };
-        let shadow_side = match effort {
-            _ if !quality.shadows => 1,
-            Effort::Full => 2048,
-            Effort::Light => 768,
-        };
-        let shadow_maps = ShadowMaps::new(gpu, shadow_side);
-        let lighting = Lighting::new(gpu, &shadow_maps, full);
+    pub fn new(
+        gpu: &Gpu,
+        uploader: &Uploader,
+        shaders: &Shaders,
+        format: wgpu::TextureFormat,
+        quality: Quality,
+    ) -> Self {
+        let (preset, samples) = (quality.preset(), quality.samples());
+        let shadow_side = if quality.shadows { preset.shadow_side() } else { 1 };
+        let (shadow_maps, air) = (ShadowMaps::new(gpu, shadow_side), AirTables::new(gpu, shaders));
+        let lighting = Lighting::new(gpu, &shadow_maps, &air, preset != Preset::Low);
         Self {
+            overlays: Overlays::default(),
             gpu: gpu.clone(),
+            uploader: uploader.clone(),
+            shaders: shaders.clone(),
+            format,
             quality,
-            samples,
             targets: Targets::new(gpu, [1, 1], samples),
             gatherer: Gatherer::default(),
             cascades: Cascades::new(shadow_side),
-            surfaces: Surfaces::new(gpu, Pipelines::new(gpu, uploader, &lighting.layout, samples)),
+            surfaces: Surfaces::new(gpu, Pipelines::new(gpu, shaders, uploader, &lighting.layout, samples)),
             shadow_maps,
+            air,
             lighting,
-            lines: Lines::new(gpu, samples),
-            output: Output::new(gpu, format, quality.output_transform),
+            lines: Lines::new(gpu, shaders, samples),
+            output: Output::new(gpu, shaders, format),
             enlarger: Enlarger::new(gpu, format),
             fading: false,
         }
+    }
+
+    /// Goes on with other settings or shaders. What has been uploaded stays, and so do the pipelines if they can.
+    pub fn change(&mut self, quality: Quality, shaders: &Shaders) {
+        let built_for = |quality: &Quality| (quality.preset(), quality.samples(), quality.shadows);
+        if built_for(&quality) != built_for(&self.quality) || *shaders != self.shaders {
+            *self =
+                Self { overlays: self.overlays, ..Self::new(&self.gpu, &self.uploader, shaders, self.format, quality) };
+        }
+        self.quality = quality;
     }
 
     /// The detail that a picture of `size` wants.
@@ -104,26 +126,27 @@ impl Renderer {
         self.resize(size.map(|side| (side as f32 * scale).ceil() as u32));
         self.gatherer.rooms.portals = self.quality.portals;
         let (focus, gpu, tick) = (self.focus(viewpoint, size), &self.gpu, &moment.snapshot.tick);
-        let suns = moment.suns(viewpoint);
-        let shading = suns.first().filter(|_| self.quality.shadows);
-        let sun_view = shading.map(|sun| self.cascades.follow(&viewpoint, sun.direction));
+        let sky = Sky::of(moment, viewpoint);
+        let shading = sky.suns.first().filter(|_| self.quality.shadows);
+        let sun_view = shading.map(|sun| self.cascades.follow(&viewpoint, -sun.toward));
         let clip_from_eye = viewpoint.clip_from_eye(size);
         let camera = Volume::of(clip_from_eye);
         let cascades = sun_view.iter().flat_map(|view| view.passes(&camera));
         let (passes, volumes): (Vec<_>, Vec<_>) = [(clip_from_eye, camera.clone())].into_iter().chain(cascades).unzip();
 
-        let list = self.gatherer.gather(moment, &Sight { focus, volumes: &volumes, now });
-        let lit = Illumination {
-            environment: tick.environment,
-            suns: &suns,
-            shadows: sun_view.as_ref(),
-            local: &list.lights,
-        };
+        let mut list = self.gatherer.gather(moment, &Sight { focus, volumes: &volumes, now });
+        list.lights.retain(|placed| !Sun::is_placed(&placed.light));
+        if self.overlays.cell_edges {
+            list.lines.extend(cell_edges(&viewpoint));
+        }
+        self.surfaces.plain_f32 = self.overlays.plain_f32;
+        let lit = Illumination { sky: &sky, shadows: sun_view.as_ref(), local: &list.lights };
         let lights = self.lighting.prepare(gpu, &lit, clip_from_eye, self.targets.size);
-        let (draws, undrawn) = self.surfaces.prepare(gpu, &list, &viewpoint, &passes, lights);
-        self.output.prepare(gpu, tick.environment, &viewpoint, size);
+        let (draws, undrawn) = self.surfaces.prepare(gpu, moment, &list, &viewpoint, &passes, lights);
+        self.output.prepare(gpu, &sky, &viewpoint, self.targets.size, &self.quality);
 
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        self.air.record(gpu, &mut encoder, &sky, self.lighting.buffer());
         for (cascade, volume) in (Visibility::CAMERA + 1..volumes.len()).enumerate() {
             self.surfaces.record(&mut self.shadow_maps.begin(&mut encoder, cascade), &list, &draws, volume, None);
         }
@@ -136,7 +159,7 @@ impl Renderer {
 
         self.fading = list.fading;
         let unlit =
-            suns.len().saturating_sub(MAX_DIRECTIONAL_LIGHTS) + list.lights.len().saturating_sub(MAX_LOCAL_LIGHTS);
+            sky.suns.len().saturating_sub(MAX_DIRECTIONAL_LIGHTS) + list.lights.len().saturating_sub(MAX_LOCAL_LIGHTS);
         FrameStats {
             tick: tick.info.tick,
             triangles: tally.triangles,
@@ -146,21 +169,38 @@ impl Renderer {
         }
     }
 
+    /// What is at a pixel of a picture of `size`, counted from its top left.
+    pub fn pick(
+        &mut self,
+        moment: &Moment<Uploader>,
+        viewpoint: Viewpoint,
+        size: [u32; 2],
+        at: Vec2,
+    ) -> Option<Picked> {
+        let (clip_from_eye, mut gatherer) = (narrowed(viewpoint.clip_from_eye(size), at, size), Gatherer::default());
+        let sight = Sight { focus: self.focus(viewpoint, size), volumes: &[Volume::of(clip_from_eye)], now: f64::MAX };
+        let (list, lights) = (gatherer.gather(moment, &sight), Lights { picking: true, ..Lights::default() });
+        let (draws, _) = self.surfaces.prepare(&self.gpu, moment, &list, &viewpoint, &[clip_from_eye], lights);
+        pick(&self.gpu, clip_from_eye, |pass| _ = self.surfaces.record(pass, &list, &draws, Visibility::CAMERA, None))
+    }
+
     /// Draws nothing but a sky, for when there is no world yet.
     pub fn draw_sky(&mut self, environment: Environment, size: [u32; 2]) {
         self.resize(size);
-        self.output.prepare(&self.gpu, environment, &Viewpoint::default(), size);
+        self.output.prepare(&self.gpu, &Sky::plain(environment), &Viewpoint::default(), size, &self.quality);
     }
 
     /// Records the step from what was last drawn to the pixels of `target`.
     pub fn show(&mut self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView) {
-        let Self { gpu, targets, output, enlarger, .. } = self;
-        enlarger.record(gpu, encoder, targets.size, target, |encoder, view| output.record(gpu, encoder, targets, view));
+        let Self { gpu, targets, air, output, enlarger, .. } = self;
+        enlarger.record(gpu, encoder, targets.size, target, |encoder, view| {
+            output.record(gpu, encoder, &targets.hdr, air, view)
+        });
     }
 
     fn resize(&mut self, size: [u32; 2]) {
         if self.targets.size != size {
-            self.targets = Targets::new(&self.gpu, size, self.samples);
+            self.targets = Targets::new(&self.gpu, size, self.quality.samples());
         }
     }
 }

@@ -25,6 +25,8 @@ pub const MAX_TEXTURE_SIDE: u32 = 8192;
 
 /// Bytes of UTF-8 in an asset key.
 pub const MAX_ASSET_KEY_BYTES: usize = 96;
+/// Bytes of UTF-8 in the name of a clip.
+pub const MAX_CLIP_NAME_BYTES: usize = 96;
 /// Bytes of UTF-8 in one record of HUD text. A longer line continues in the next record.
 pub const HUD_RECORD_BYTES: usize = 112;
 /// Bytes of UTF-8 in the name of an attribute or of a one-shot event.

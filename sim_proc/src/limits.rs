@@ -44,6 +44,20 @@ pub const MAX_MODEL_PRIMITIVES: u64 = 32_000_000;
 pub const MAX_MESH_PRIMITIVES: usize = 5_000_000;
 /// Meshes in a model, counted likewise.
 pub const MAX_MODEL_PARTS: usize = 1_000_000;
+/// Nodes of a model that its clips move, with their ancestors.
+pub const MAX_BONES: usize = 1 << 14;
+/// Joints in all the skins of a model, and its rigid parts that move.
+pub const MAX_MODEL_JOINTS: usize = 1 << 16;
+/// Clips in a model.
+pub const MAX_CLIPS: usize = 4096;
+/// Keyframes in all the clips of a model.
+pub const MAX_KEYFRAMES: usize = 1 << 24;
+/// Clips that an entity plays at once.
+pub const MAX_BLENDED_CLIPS: usize = 16;
+/// How many times its own speed a clip may play at.
+pub const MAX_CLIP_SPEED: f64 = 1000.0;
+/// Seconds into a clip that it may start at, and seconds that a fade may take.
+pub const MAX_CLIP_SECONDS: f64 = 1e6;
 /// Elements of a model's accessors that no bytes stand behind, as in sparse ones.
 pub const MAX_IMPLIED_ELEMENTS: u64 = 1 << 20;
 /// Pixels along either side of an image. A texture wider than the wire's limit is halved.

@@ -1,11 +1,6 @@
-//! Shaders, layouts and bind groups, whose bindings are all numbered from 0 in order.
+//! Layouts and bind groups, whose bindings are all numbered from 0 in order.
 
 use wgpu::{BindGroupLayout, BindingResource, BindingType, Device, ShaderStages};
-
-pub fn shader(device: &Device, label: &str, source: &str) -> wgpu::ShaderModule {
-    let source = wgpu::ShaderSource::Wgsl(source.into());
-    device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
-}
 
 pub fn uniform_binding(has_dynamic_offset: bool) -> BindingType {
     BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, has_dynamic_offset, min_binding_size: None }

@@ -4,7 +4,6 @@ use bytemuck::Pod;
 
 use super::Gpu;
 
-#[derive(Clone)]
 pub struct Stream {
     pub buffer: wgpu::Buffer,
     label: &'static str,
@@ -18,16 +17,14 @@ impl Stream {
         Self { buffer: gpu.device.create_buffer(&descriptor), label }
     }
 
-    /// Replaces the contents. If they don't fit, it replaces the buffer too, and says so.
-    pub fn write<T: Pod>(&mut self, gpu: &Gpu, contents: &[T]) -> bool {
+    /// Replaces the contents. If they don't fit, it replaces the buffer too.
+    pub fn write<T: Pod>(&mut self, gpu: &Gpu, contents: &[T]) {
         let bytes: &[u8] = bytemuck::cast_slice(contents);
-        let grows = bytes.len() as u64 > self.buffer.size();
-        if grows {
+        if bytes.len() as u64 > self.buffer.size() {
             *self = Self::new(gpu, self.label, self.buffer.usage(), bytes.len().next_power_of_two());
         }
         if !bytes.is_empty() {
             gpu.queue.write_buffer(&self.buffer, 0, bytes);
         }
-        grows
     }
 }

@@ -54,25 +54,38 @@ impl Targets {
         }
     }
 
-    /// Begins a pass in which nothing covers any pixel, and everything is infinitely far.
+    /// Begins the camera's pass.
     pub fn begin<'e>(&self, encoder: &'e mut wgpu::CommandEncoder) -> wgpu::RenderPass<'e> {
-        let store = if self.multisampled.is_some() { wgpu::StoreOp::Discard } else { wgpu::StoreOp::Store };
-        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some("camera"),
-            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view: self.multisampled.as_ref().unwrap_or(&self.hdr),
-                depth_slice: None,
-                resolve_target: self.multisampled.as_ref().map(|_| &self.hdr),
-                ops: wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT), store },
-            })],
-            depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
-                view: &self.depth,
-                depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Discard }),
-                stencil_ops: None,
-            }),
-            ..Default::default()
-        })
+        match &self.multisampled {
+            Some(samples) => begin_pass(encoder, samples, Some(&self.hdr), &self.depth),
+            None => begin_pass(encoder, &self.hdr, None, &self.depth),
+        }
     }
+}
+
+/// Begins a pass in which nothing covers any pixel, and everything is infinitely far.
+pub fn begin_pass<'e>(
+    encoder: &'e mut wgpu::CommandEncoder,
+    view: &wgpu::TextureView,
+    resolve_target: Option<&wgpu::TextureView>,
+    depth: &wgpu::TextureView,
+) -> wgpu::RenderPass<'e> {
+    let store = if resolve_target.is_some() { wgpu::StoreOp::Discard } else { wgpu::StoreOp::Store };
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        label: Some("camera"),
+        color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+            view,
+            depth_slice: None,
+            resolve_target,
+            ops: wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT), store },
+        })],
+        depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
+            view: depth,
+            depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Discard }),
+            stencil_ops: None,
+        }),
+        ..Default::default()
+    })
 }
 
 /// Stands in for a window: a texture whose pixels can be fetched.
@@ -86,10 +99,15 @@ impl Readback {
     pub const FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 
     pub fn new(gpu: &Gpu, size: [u32; 2]) -> Self {
+        Self::of(gpu, size, Self::FORMAT)
+    }
+
+    /// Of another format, to be [read](Self::read).
+    pub fn of(gpu: &Gpu, size: [u32; 2], format: TextureFormat) -> Self {
         let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
-        let view =
-            gpu.device.create_texture(&texture("picture", size, Self::FORMAT, usage)).create_view(&Default::default());
-        let row_bytes = (size[0] * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let view = gpu.device.create_texture(&texture("picture", size, format, usage)).create_view(&Default::default());
+        let row_bytes =
+            (size[0] * format.block_copy_size(None).unwrap_or(4)).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let buffer = gpu.device.create_buffer(&wgpu::BufferDescriptor {
             label: Some("picture"),
             size: u64::from(row_bytes) * u64::from(size[1]),
@@ -101,6 +119,19 @@ impl Readback {
 
     /// Waits for what has been submitted, and returns its RGB pixels in rows from the top.
     pub fn fetch(&self, gpu: &Gpu) -> Result<Vec<u8>, RenderError> {
+        self.read(gpu, |rows| {
+            let mut rgb = Vec::with_capacity(rows.len() / 4 * 3);
+            for row in rows.chunks_exact(self.row_bytes as usize) {
+                for &[red, green, blue, _] in row[..self.view.texture().width() as usize * 4].as_chunks().0 {
+                    rgb.extend_from_slice(&[red, green, blue]);
+                }
+            }
+            rgb
+        })
+    }
+
+    /// Waits for what has been submitted, and shows `take` its padded rows.
+    pub fn read<T>(&self, gpu: &Gpu, take: impl FnOnce(&[u8]) -> T) -> Result<T, RenderError> {
         let texture = self.view.texture();
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(self.row_bytes), ..Default::default() };
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
@@ -113,14 +144,9 @@ impl Readback {
         gpu.check()?;
 
         let mapped = self.buffer.get_mapped_range(..).map_err(|error| RenderError::Device(error.to_string()))?;
-        let mut rgb = Vec::with_capacity(mapped.len() / 4 * 3);
-        for row in mapped.chunks_exact(self.row_bytes as usize) {
-            for &[red, green, blue, _] in row[..texture.width() as usize * 4].as_chunks().0 {
-                rgb.extend_from_slice(&[red, green, blue]);
-            }
-        }
+        let taken = take(&mapped);
         drop(mapped);
         self.buffer.unmap();
-        Ok(rgb)
+        Ok(taken)
     }
 }

@@ -7,6 +7,7 @@ use farfield_shm::wire::{Camera, PlayerId};
 use super::stage::Stage;
 use super::{Picture, Size};
 use crate::gpu::{Gpu, Readback};
+use crate::passes::Shaders;
 use crate::{Quality, RenderError};
 
 /// Watches a live world through its own camera, as a spectator's window would: interpolated, and
@@ -21,9 +22,16 @@ impl Offscreen {
     /// Follows the world of this name, which need not be running yet.
     pub fn new(name: &WorldName, size: Size, quality: Quality) -> Result<Self, RenderError> {
         let gpu = Gpu::open(&Gpu::instance(), None)?;
-        // The caller sets the pace, so the time between frames says nothing of their cost.
-        let quality = Quality { render_scale: quality.render_scale.or(Some(1.0)), ..quality };
-        Ok(Self { stage: Stage::new(name, &gpu, Readback::FORMAT, size.0, quality), gpu, size })
+        Ok(Self {
+            stage: Stage::new(name, &gpu, Readback::FORMAT, size.0, unhurried(quality), &Shaders::newest()),
+            gpu,
+            size,
+        })
+    }
+
+    /// Draws the frames from now on with other settings.
+    pub fn set_quality(&mut self, quality: Quality) {
+        self.stage.change(unhurried(quality), Default::default(), &Shaders::newest());
     }
 
     /// The frame for this instant, or `None` until the first packet and its blobs are in.
@@ -46,4 +54,9 @@ impl Offscreen {
         self.stage.draw(viewpoint, self.size.0, now);
         Picture::take(&self.gpu, &mut self.stage.renderer, self.size, self.stage.stats).map(Some)
     }
+}
+
+/// The caller sets the pace, so the time between frames says nothing of their cost.
+fn unhurried(quality: Quality) -> Quality {
+    Quality { render_scale: quality.render_scale.or(Some(1.0)), ..quality }
 }

@@ -12,8 +12,8 @@ use glam::DVec3;
 
 use super::{Picture, Size};
 use crate::gpu::{Gpu, Readback};
-use crate::passes::Uploader;
-use crate::renderer::{Effort, Renderer};
+use crate::passes::{Shaders, Uploader};
+use crate::renderer::Renderer;
 use crate::{FrameStats, Quality, QualitySetting, RenderError};
 
 /// How often a wait asks whether it has been called off.
@@ -31,8 +31,8 @@ pub struct ShotOptions {
     /// The picture's width and height in pixels
     #[arg(long, value_name = "WxH", default_value_t)]
     pub size: Size,
-    /// Set output_transform (none, srgb, aces), msaa (1, 4), shadows, lod, portals (on, off), lod_error
-    /// (pixels) or render_scale (0.25 to 1)
+    /// Set preset (low, medium, high), output_transform (none, srgb, aces), exposure (a factor), msaa (1, 4),
+    /// shadows, lod, portals (on, off), lod_error (pixels) or render_scale (0.25 to 1)
     #[arg(long, value_name = "KEY=VALUE")]
     pub quality: Vec<QualitySetting>,
     /// Give up if any one step, such as loading, takes longer than this
@@ -62,7 +62,7 @@ pub fn shoot(
     }
     let gpu = Gpu::open(&Gpu::instance(), None)?;
     let (uploader, quality) = (Uploader::new(&gpu), options.quality.iter().copied().collect::<Quality>());
-    let mut renderer = Renderer::new(&gpu, &uploader, Readback::FORMAT, quality, Effort::Full);
+    let mut renderer = Renderer::new(&gpu, &uploader, &Shaders::newest(), Readback::FORMAT, quality);
     let demand =
         Demand { viewpoint: None, player: PlayerId::EVERYONE, size: options.size.0, tolerance: quality.tolerance() };
 

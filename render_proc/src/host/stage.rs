@@ -5,13 +5,13 @@ use std::sync::Arc;
 use farfield_shm::WorldName;
 use farfield_shm::kit::scene::{Demand, Feed, Moment, Snapshot, Viewpoint};
 use farfield_shm::wire::{Environment, PlayerId};
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use super::governor::Governor;
 use crate::gpu::Gpu;
-use crate::passes::Uploader;
-use crate::renderer::{Effort, Renderer};
-use crate::{FrameStats, Quality};
+use crate::passes::{Picked, Shaders, Uploader};
+use crate::renderer::{Overlays, Renderer};
+use crate::{FrameStats, Preset, Quality};
 
 /// Shown until there is a world.
 const DUSK: Environment =
@@ -43,26 +43,55 @@ pub struct Stage {
     pub feed: Feed<Uploader>,
     pub renderer: Renderer,
     pub stats: FrameStats,
-    /// Only in software, where the user has set no scale.
+    /// Only at the low preset, where the user has set no scale.
     pub governor: Option<Governor>,
     /// The scale of a picture at rest.
     full_scale: f32,
+    /// The preset that suits the adapter.
+    pub usual: Preset,
     drawn: Option<Drawn>,
 }
 
 impl Stage {
-    pub fn new(name: &WorldName, gpu: &Gpu, format: wgpu::TextureFormat, size: [u32; 2], quality: Quality) -> Self {
+    pub fn new(
+        name: &WorldName,
+        gpu: &Gpu,
+        format: wgpu::TextureFormat,
+        size: [u32; 2],
+        quality: Quality,
+        shaders: &Shaders,
+    ) -> Self {
         let uploader = Uploader::new(gpu);
-        let effort = if gpu.is_software() { Effort::Light } else { Effort::Full };
+        let usual = Preset::suiting(gpu.adapter.get_info().device_type);
+        let quality = Quality { preset: quality.preset.or(Some(usual)), ..quality };
         let demand = Demand { viewpoint: None, player: PlayerId::EVERYONE, size, tolerance: quality.tolerance() };
-        Self {
-            renderer: Renderer::new(gpu, &uploader, format, quality, effort),
+        let mut stage = Self {
+            renderer: Renderer::new(gpu, &uploader, shaders, format, quality),
             feed: Feed::start(name, uploader, demand),
             stats: FrameStats::default(),
-            governor: (gpu.is_software() && quality.render_scale.is_none()).then(Governor::new),
-            full_scale: quality.render_scale.unwrap_or(1.0),
+            governor: None,
+            full_scale: 1.0,
+            usual,
             drawn: None,
-        }
+        };
+        stage.change(quality, Overlays::default(), shaders);
+        stage
+    }
+
+    /// Draws the next frame in another way.
+    pub fn change(&mut self, quality: Quality, overlays: Overlays, shaders: &Shaders) {
+        let quality = Quality { preset: quality.preset.or(Some(self.usual)), ..quality };
+        self.renderer.change(quality, shaders);
+        self.renderer.overlays = overlays;
+        self.feed.demand().tolerance = quality.tolerance();
+        let is_governed = quality.preset() == Preset::Low && quality.render_scale.is_none();
+        self.governor = is_governed.then(|| self.governor.take().unwrap_or_else(Governor::new));
+        (self.full_scale, self.drawn) = (quality.render_scale.unwrap_or(1.0), None);
+    }
+
+    /// What is at a pixel of the picture `now`.
+    pub fn pick(&mut self, viewpoint: Viewpoint, size: [u32; 2], at: Vec2, now: f64) -> Option<Picked> {
+        self.renderer.pick(&self.feed.playback.as_mut()?.moment(now), viewpoint, size, at)
     }
 
     /// Takes what has arrived, and returns the time of the frame to be.

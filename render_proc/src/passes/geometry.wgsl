@@ -4,6 +4,11 @@ struct Pass {
     clip_from_eye: mat4x4f,
     // The entity to leave out, or zeroes.
     hidden: vec2u,
+    // Zeroes, unless positions are to be rounded as if they were f32 metres from the world's origin. Then
+    // they are the eye's own, what rounding took from it, and its negative, which no compiler can cancel.
+    eye: vec3f,
+    eye_remainder: vec3f,
+    from_eye: vec3f,
 }
 
 struct Draw {
@@ -18,7 +23,14 @@ struct Draw {
     checker_phase: vec3f,
     // Takes the axes of the instances' space, which all of the above are in, to those of the eye's.
     turn: vec4f,
+    // Where the part's joints start for instance 0, and how many more it has.
+    first_joint: u32,
+    last_joint: u32,
+    joints_per_instance: u32,
 }
+
+// Whether a fragment carries its entity's id, sixteen bits at a time, in place of texture coordinates.
+override PICKING: bool;
 
 @group(0) @binding(0) var<uniform> this_pass: Pass;
 @group(1) @binding(0) var<uniform> draw: Draw;
@@ -51,24 +63,30 @@ fn rotate(rotation: vec4f, v: vec3f) -> vec3f {
     return v + 2.0 * cross(rotation.xyz, cross(rotation.xyz, v) + rotation.w * v);
 }
 
-fn from_eye(position: vec3f, instance: Instance) -> vec3f {
-    let in_model = draw.model_from_mesh * vec4f(position, 1.0);
+fn from_eye(in_model: vec3f, instance: Instance) -> vec3f {
     // The two large terms cancel first, so an 8 mm model is as crisp at a cell's far side as at its corner.
     let centre = instance.offset + draw.corner;
-    return rotate(draw.turn, centre + (draw.corner_remainder + rotate(instance.rotation, in_model * instance.scale)));
+    let exact = rotate(draw.turn, centre + (draw.corner_remainder + rotate(instance.rotation, in_model * instance.scale)));
+    return ((exact + this_pass.eye_remainder) + this_pass.eye) + this_pass.from_eye;
 }
 
 @vertex
 fn place(vertex: Vertex, instance: Instance) -> Fragment {
-    let position = from_eye(vertex.position, instance);
+    let in_model = draw.model_from_mesh * vec4f(vertex.position, 1.0);
+    return placed(in_model, draw.model_from_mesh_normal * vertex.normal, vertex, instance);
+}
+
+fn placed(in_model: vec3f, normal_in_model: vec3f, vertex: Vertex, instance: Instance) -> Fragment {
+    let position = from_eye(in_model, instance);
     // Dividing by the scale, without dividing by zero when a model is flattened.
     let scale = instance.scale / max(max(abs(instance.scale.x), abs(instance.scale.y)), abs(instance.scale.z));
     let handed = select(1.0, -1.0, scale.x * scale.y * scale.z < 0.0);
-    let normal = (draw.model_from_mesh_normal * vertex.normal) * scale.yzx * scale.zxy * handed;
+    let normal = normal_in_model * scale.yzx * scale.zxy * handed;
 
     let hidden = all(instance.id == this_pass.hidden) && any(instance.id != vec2u());
     let clip = select(this_pass.clip_from_eye * vec4f(position, 1.0), vec4f(2.0, 2.0, 2.0, 1.0), hidden);
-    let uv = vec4f(vertex.uv0, vertex.uv1);
+    let id = vec4f(vec4u(instance.id & vec2u(0xffffu), instance.id >> vec2u(16u)));
+    let uv = select(vec4f(vertex.uv0, vertex.uv1), id, PICKING);
     let facing = normalize(rotate(draw.turn, rotate(instance.rotation, normal)));
     return Fragment(clip, vertex.color * instance.color, position, facing, uv);
 }

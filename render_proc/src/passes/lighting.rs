@@ -5,14 +5,15 @@
 
 use bytemuck::{Pod, Zeroable};
 use farfield_shm::kit::scene::PlacedLight;
-use farfield_shm::wire::{Environment, Light, LightKind};
+use farfield_shm::wire::{Environment, LightKind};
 use glam::{Mat4, Vec2, Vec3, Vec4};
 use wgpu::{BindingResource, BindingType};
 
 use super::cascades::CASCADES;
 use super::pipelines::Lights;
-use super::{ShadowMaps, SunView};
-use crate::gpu::{Gpu, Stream, bind_group, bind_layout, uniform_binding};
+use super::sky::AirUniform;
+use super::{AirTables, ShadowMaps, Sky, Sun, SunView};
+use crate::gpu::{Gpu, Stream, bind_group, bind_layout, texture_binding, uniform_binding};
 use crate::limits::{MAX_DIRECTIONAL_LIGHTS, MAX_LOCAL_LIGHTS};
 
 /// As in lighting.wgsl.
@@ -22,8 +23,11 @@ const STRIPS: usize = 32;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct LightingUniform {
+    /// Left for [`AirTables`] to fill in.
+    at_eye: [Vec4; 4],
     environment: [Vec4; 3],
-    suns: [[Vec4; 2]; MAX_DIRECTIONAL_LIGHTS],
+    air: AirUniform,
+    suns: [Sun; MAX_DIRECTIONAL_LIGHTS],
     strips_per_pixel: Vec2,
     padding: Vec2,
     sun_from_eye: Mat4,
@@ -34,9 +38,7 @@ struct LightingUniform {
 
 /// What lights a frame.
 pub struct Illumination<'a> {
-    pub environment: Environment,
-    /// The brightest first.
-    pub suns: &'a [Light],
+    pub sky: &'a Sky,
     /// The first sun's shadows, if they are drawn.
     pub shadows: Option<&'a SunView>,
     /// The nearest first.
@@ -58,19 +60,27 @@ pub struct Lighting {
 }
 
 impl Lighting {
-    pub fn new(gpu: &Gpu, shadows: &ShadowMaps, soft_shadows: bool) -> Self {
+    pub fn new(gpu: &Gpu, shadows: &ShadowMaps, air: &AirTables, soft_shadows: bool) -> Self {
         let maps = BindingType::Texture {
             sample_type: wgpu::TextureSampleType::Depth,
             view_dimension: wgpu::TextureViewDimension::D2Array,
             multisampled: false,
         };
-        let types = [uniform_binding(false), maps, BindingType::Sampler(wgpu::SamplerBindingType::Comparison)];
+        let types = [
+            uniform_binding(false),
+            maps,
+            BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
+            texture_binding(),
+            BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+        ];
         let layout = bind_layout(&gpu.device, "lighting", wgpu::ShaderStages::FRAGMENT, &types);
         let uniform = Stream::new(gpu, "lighting", wgpu::BufferUsages::UNIFORM, size_of::<LightingUniform>());
         let resources = [
             uniform.buffer.as_entire_binding(),
             BindingResource::TextureView(&shadows.all),
             BindingResource::Sampler(&shadows.sampler),
+            BindingResource::TextureView(&air.haze),
+            BindingResource::Sampler(&air.clamped),
         ];
         Self { bindings: bind_group(&gpu.device, &layout, resources), layout, uniform, soft_shadows, mask_words: 0 }
     }
@@ -78,13 +88,12 @@ impl Lighting {
     /// Writes a frame's lights, up to their limits, and says what they need of the shader.
     pub fn prepare(&mut self, gpu: &Gpu, lit: &Illumination, clip_from_eye: Mat4, size: [u32; 2]) -> Lights {
         let mut uniform = LightingUniform {
-            environment: environment_uniform(lit.environment),
+            environment: environment_uniform(lit.sky.environment),
+            air: lit.sky.air,
             strips_per_pixel: STRIPS as f32 / Vec2::from_array(size.map(|pixels| pixels as f32)),
             ..Zeroable::zeroed()
         };
-        for (slot, sun) in uniform.suns.iter_mut().zip(lit.suns) {
-            *slot = [(-sun.direction).extend(0.0), sun.color.extend(0.0)];
-        }
+        uniform.suns.iter_mut().zip(&lit.sky.suns).for_each(|(slot, sun)| *slot = *sun);
         if let Some(view) = lit.shadows {
             (uniform.sun_from_eye, uniform.cascades) = (view.sun_from_eye, view.cascades);
         }
@@ -106,9 +115,15 @@ impl Lighting {
         Lights {
             shadows,
             soft_shadows: shadows && self.soft_shadows,
-            suns: lit.suns.len().min(MAX_DIRECTIONAL_LIGHTS) as u8,
+            air: lit.sky.kind,
+            picking: false,
+            suns: lit.sky.suns.len().min(MAX_DIRECTIONAL_LIGHTS) as u8,
             mask_words: self.mask_words,
         }
+    }
+
+    pub fn buffer(&self) -> &wgpu::Buffer {
+        &self.uniform.buffer
     }
 
     pub fn bind(&self, pass: &mut wgpu::RenderPass) {

@@ -9,7 +9,10 @@ override MASK_WORDS: u32;
 const STRIPS = 32u;
 
 struct Sun {
+    // From the eye.
     toward: vec3f,
+    // One over its distance from the eye, or 0 if its rays are parallel.
+    nearness: f32,
     color: vec3f,
 }
 
@@ -24,7 +27,11 @@ struct LocalLight {
 }
 
 struct Lighting {
+    // These two are worked out with the sky's tables.
+    at_eye: Environment,
+    sunshine_at_eye: vec3f,
     environment: Environment,
+    air: Air,
     // The brightest first.
     suns: array<Sun, 4>,
     strips_per_pixel: vec2f,
@@ -53,11 +60,11 @@ fn reflected(surface: Surface, to_eye: vec3f, to_light: vec3f) -> vec3f {
     return (surface.diffuse * (1.0 - fresnel) + fresnel * (spread * spread * unshadowed)) * lit;
 }
 
-fn from_sky(surface: Surface, to_eye: vec3f) -> vec3f {
+fn from_sky(surface: Surface, to_eye: vec3f, day: Daylight) -> vec3f {
     let seen = saturate(dot(surface.normal, to_eye));
-    let mirrored = 2.0 * seen * surface.normal.y - to_eye.y;
-    let around = sky_irradiance(lighting.environment, surface.normal.y);
-    let glossy = mix(sky_radiance(lighting.environment, mirrored), around, surface.roughness * (2.0 - surface.roughness));
+    let mirrored = dot(2.0 * seen * surface.normal - to_eye, day.up);
+    let around = sky_irradiance(day.environment, dot(surface.normal, day.up));
+    let glossy = mix(sky_radiance(day.environment, mirrored), around, surface.roughness * (2.0 - surface.roughness));
     // Schlick's curve, flattened as the surface roughens.
     let grazing = 1.0 - seen;
     let edge = max(vec3f(1.0 - surface.roughness), surface.specular);
@@ -65,15 +72,21 @@ fn from_sky(surface: Surface, to_eye: vec3f) -> vec3f {
     return (surface.diffuse * (1.0 - fresnel) * around + glossy * fresnel) * surface.occlusion;
 }
 
+fn from_sun(surface: Surface, to_eye: vec3f, position: vec3f, sun: Sun) -> vec3f {
+    let apart = sun.toward - position * sun.nearness;
+    let falloff = inverseSqrt(dot(apart, apart));
+    return reflected(surface, to_eye, apart * falloff) * sun.color * (falloff * falloff);
+}
+
 // `sunlight` is the share of the first sun that reaches the surface.
-fn from_suns(surface: Surface, to_eye: vec3f, sunlight: f32) -> vec3f {
+fn from_suns(surface: Surface, to_eye: vec3f, position: vec3f, sunlight: vec3f) -> vec3f {
     var sum = vec3f();
     if SUNS > 0u {
-        sum = reflected(surface, to_eye, lighting.suns[0].toward) * lighting.suns[0].color * sunlight;
+        sum = from_sun(surface, to_eye, position, lighting.suns[0]) * sunlight;
     }
     if SUNS > 1u {
         for (var index = 1u; index < SUNS; index++) {
-            sum += reflected(surface, to_eye, lighting.suns[index].toward) * lighting.suns[index].color;
+            sum += from_sun(surface, to_eye, position, lighting.suns[index]);
         }
     }
     return sum;

@@ -1,12 +1,12 @@
 //! Debug lines.
 
-use farfield_shm::kit::scene::PlacedLine;
-use glam::{Mat4, Vec3};
+use farfield_shm::kit::scene::{PlacedLine, Viewpoint};
+use glam::{DVec3, Mat4, Vec3};
 use wgpu::BufferUsages;
 
-use super::LINE_SHADER;
 use super::pipelines::depth_test;
-use crate::gpu::{Gpu, HDR_FORMAT, Stream, bind_group, bind_layout, pipeline_layout, shader, uniform_binding};
+use super::{Shader, Shaders};
+use crate::gpu::{Gpu, HDR_FORMAT, Stream, bind_group, bind_layout, pipeline_layout, uniform_binding};
 
 pub struct Lines {
     pipeline: wgpu::RenderPipeline,
@@ -16,10 +16,10 @@ pub struct Lines {
 }
 
 impl Lines {
-    pub fn new(gpu: &Gpu, samples: u32) -> Self {
+    pub fn new(gpu: &Gpu, shaders: &Shaders, samples: u32) -> Self {
         let device = &gpu.device;
         let (module, layout) = (
-            &shader(device, "lines", LINE_SHADER),
+            &shaders.module(device, Shader::Lines),
             bind_layout(device, "lines", wgpu::ShaderStages::VERTEX, &[uniform_binding(false)]),
         );
         let vertex = wgpu::VertexBufferLayout {
@@ -73,4 +73,21 @@ impl Lines {
         pass.draw(0..vertices.len() as u32, 0..1);
         true
     }
+}
+
+/// The edges of the camera's cell and those around it: red along X, green along Y and blue along Z.
+pub fn cell_edges(viewpoint: &Viewpoint) -> impl Iterator<Item = PlacedLine> {
+    const CORNERS: std::ops::RangeInclusive<i32> = -2..=3;
+    let (width, eye) = (viewpoint.cell_size.metres(), viewpoint.place.offset);
+    let crossings = CORNERS.flat_map(|a| CORNERS.map(move |b| [a, b]));
+    crossings.flat_map(move |[a, b]| {
+        (0..3).map(move |axis| {
+            let [along, first, second] = [0, 1, 2].map(|step| DVec3::AXES[(axis + step) % 3]);
+            let corner = |at: i32| (along * f64::from(at) + first * f64::from(a) + second * f64::from(b)) * width - eye;
+            PlacedLine {
+                ends: [*CORNERS.start(), *CORNERS.end()].map(|at| corner(at).as_vec3()),
+                color: along.as_vec3() + 0.08,
+            }
+        })
+    })
 }

@@ -3,11 +3,13 @@
 use std::collections::HashMap;
 use std::mem::offset_of;
 
-use farfield_shm::wire::{Instance, Topology};
+use farfield_shm::wire::{Influence, Instance, Topology};
 use wgpu::{VertexAttribute, VertexBufferLayout, VertexFormat};
 
-use super::{SURFACE_SHADER, Uploader};
-use crate::gpu::{DEPTH_FORMAT, Gpu, HDR_FORMAT, bind_layout, pipeline_layout, shader, uniform_binding};
+use super::pick::PICK_FORMAT;
+use super::sky::AirKind;
+use super::{Shader, Shaders, Uploader};
+use crate::gpu::{DEPTH_FORMAT, Gpu, HDR_FORMAT, bind_layout, pipeline_layout, uniform_binding};
 
 /// What a material needs of the shader.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -29,6 +31,9 @@ pub struct Lights {
     pub suns: u8,
     /// The words of each strip's mask that may have a light's bit set.
     pub mask_words: u8,
+    pub air: AirKind,
+    /// Whether ids are drawn in place of light.
+    pub picking: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,6 +43,8 @@ pub struct Variant {
     pub lights: Option<Lights>,
     pub topology: Topology,
     pub attributes: [bool; 5],
+    /// If joints place it, whether its mesh says which.
+    pub posed: Option<bool>,
     pub mirrored: bool,
     pub dithered: bool,
 }
@@ -73,8 +80,9 @@ impl Variant {
             ("DITHERED", self.dithered),
             ("SHADOWS", lights.shadows),
             ("SOFT_SHADOWS", lights.soft_shadows),
+            ("PICKING", lights.picking),
         ];
-        let counts = [("SUNS", lights.suns), ("MASK_WORDS", lights.mask_words)];
+        let counts = [("SUNS", lights.suns), ("MASK_WORDS", lights.mask_words), ("AIR", lights.air as u8)];
         switches
             .map(|(name, on)| (name, on.into()))
             .into_iter()
@@ -110,6 +118,11 @@ const MESH_ATTRIBUTES: [VertexAttribute; 5] = [
     attribute(4, VertexFormat::Unorm16x4, 0),
 ];
 
+const INFLUENCE_ATTRIBUTES: [VertexAttribute; 2] = [
+    attribute(10, VertexFormat::Uint16x4, offset_of!(Influence, joints)),
+    attribute(11, VertexFormat::Unorm16x4, offset_of!(Influence, weights)),
+];
+
 /// The GPU reads instances just as they travel.
 const INSTANCE_LAYOUT: VertexBufferLayout = VertexBufferLayout {
     array_stride: size_of::<Instance>() as u64,
@@ -138,7 +151,7 @@ pub struct Pipelines {
     device: wgpu::Device,
     module: wgpu::ShaderModule,
     samples: u32,
-    /// Each has one uniform, at a dynamic offset.
+    /// Each has one uniform, at a dynamic offset. The first also has the frame's joints.
     pub(super) pass_layout: wgpu::BindGroupLayout,
     pub(super) draw_layout: wgpu::BindGroupLayout,
     camera_layout: wgpu::PipelineLayout,
@@ -147,14 +160,22 @@ pub struct Pipelines {
 }
 
 impl Pipelines {
-    pub fn new(gpu: &Gpu, uploader: &Uploader, lighting: &wgpu::BindGroupLayout, samples: u32) -> Self {
+    pub fn new(
+        gpu: &Gpu,
+        shaders: &Shaders,
+        uploader: &Uploader,
+        lighting: &wgpu::BindGroupLayout,
+        samples: u32,
+    ) -> Self {
         let device = gpu.device.clone();
         // No stage may see more than three uniform buffers: with a fourth, Mesa 22's software driver crashes.
-        let pass_layout = bind_layout(&device, "pass", wgpu::ShaderStages::VERTEX, &[uniform_binding(true)]);
+        let ty = wgpu::BufferBindingType::Storage { read_only: true };
+        let joints = wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        let pass_layout = bind_layout(&device, "pass", wgpu::ShaderStages::VERTEX, &[uniform_binding(true), joints]);
         let draw_layout = bind_layout(&device, "draw", wgpu::ShaderStages::VERTEX_FRAGMENT, &[uniform_binding(true)]);
         let groups = [&pass_layout, &draw_layout, &uploader.material_layout, lighting];
         Self {
-            module: shader(&device, "surfaces", SURFACE_SHADER),
+            module: shaders.module(&device, Shader::Surfaces),
             samples,
             camera_layout: pipeline_layout(&device, &groups),
             caster_layout: pipeline_layout(&device, &groups[..3]),
@@ -182,12 +203,20 @@ impl Pipelines {
                 step_mode: wgpu::VertexStepMode::Vertex,
                 attributes: std::slice::from_ref(attribute),
             });
-        let buffers: Vec<_> = mesh_layouts.chain([INSTANCE_LAYOUT]).map(Some).collect();
+        let influences = variant.posed.map(|own| VertexBufferLayout {
+            array_stride: if own { size_of::<Influence>() as u64 } else { 0 },
+            step_mode: wgpu::VertexStepMode::Vertex,
+            attributes: &INFLUENCE_ATTRIBUTES,
+        });
+        let buffers: Vec<_> = mesh_layouts.chain([INSTANCE_LAYOUT]).chain(influences).map(Some).collect();
         let blend = variant.features.blend.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
         let color = [Some(wgpu::ColorTargetState { blend, ..HDR_FORMAT.into() })];
-        let mut depth = depth_test(!variant.features.blend);
+        let (ids, picking) = ([Some(PICK_FORMAT.into())], variant.lights.is_some_and(|lights| lights.picking));
+        let mut depth = depth_test(picking || !variant.features.blend);
 
-        let (layout, count, place, shade) = if variant.lights.is_some() {
+        let (layout, count, place, shade) = if picking {
+            (&self.caster_layout, 1, "place", Some(("identify", &ids[..])))
+        } else if variant.lights.is_some() {
             (&self.camera_layout, self.samples, "place", Some(("shade", &color[..])))
         } else {
             depth.bias = wgpu::DepthBiasState { constant: -8, slope_scale: -1.0, clamp: 0.0 };
@@ -205,7 +234,7 @@ impl Pipelines {
             layout: Some(layout),
             vertex: wgpu::VertexState {
                 module,
-                entry_point: Some(place),
+                entry_point: Some(if variant.posed.is_some() { "place_posed" } else { place }),
                 compilation_options: compilation_options.clone(),
                 buffers: &buffers,
             },

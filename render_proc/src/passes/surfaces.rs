@@ -3,18 +3,18 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use farfield_shm::kit::scene::{Dither, DrawList, Part, Run, Viewpoint, Visibility, Window};
+use farfield_shm::coords::{Cell, SpaceId};
+use farfield_shm::kit::scene::{Dither, DrawList, Moment, Part, Run, Viewpoint, Visibility, Window};
 use farfield_shm::wire::{EntityId, Level, Topology};
 use glam::{DVec3, Mat3A, Mat4, Vec3, Vec4};
 use wgpu::BufferUsages;
 
 use super::pipelines::{Lights, Variant};
+use super::poses::Poses;
+use super::slots::{SLOT_BYTES, Slots};
 use super::{Pipelines, Uploader};
-use crate::gpu::{Gpu, Stream, bind_group};
+use crate::gpu::{Gpu, Stream};
 use crate::limits::{MAX_DRAWS, MAX_FRAME_INDICES};
-
-/// The least distance between dynamic offsets on baseline WebGPU.
-const SLOT_BYTES: usize = 256;
 
 /// `Pass` in geometry.wgsl.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -22,7 +22,9 @@ const SLOT_BYTES: usize = 256;
 struct PassUniform {
     clip_from_eye: Mat4,
     hidden: EntityId,
-    padding: [u8; SLOT_BYTES - 72],
+    gap: u64,
+    rounding: [Vec4; 3],
+    padding: [u8; SLOT_BYTES - 128],
 }
 
 /// `Draw` in geometry.wgsl.
@@ -38,36 +40,10 @@ struct DrawUniform {
     checker_phase: Vec3,
     gap: u32,
     turn: [f32; 4],
-    padding: [u8; SLOT_BYTES - 176],
-}
-
-/// Uniforms that are picked by a dynamic offset.
-struct Slots {
-    layout: wgpu::BindGroupLayout,
-    stream: Stream,
-    bindings: wgpu::BindGroup,
-}
-
-impl Slots {
-    fn new(gpu: &Gpu, layout: &wgpu::BindGroupLayout, stream: Stream) -> Self {
-        let slot =
-            wgpu::BufferBinding { buffer: &stream.buffer, offset: 0, size: wgpu::BufferSize::new(SLOT_BYTES as u64) };
-        Self {
-            bindings: bind_group(&gpu.device, layout, [wgpu::BindingResource::Buffer(slot)]),
-            layout: layout.clone(),
-            stream,
-        }
-    }
-
-    fn write<T: Pod>(&mut self, gpu: &Gpu, slots: &[T]) {
-        if self.stream.write(gpu, slots) {
-            *self = Self::new(gpu, &self.layout, self.stream.clone());
-        }
-    }
-
-    fn bind(&self, pass: &mut wgpu::RenderPass, group: u32, slot: usize) {
-        pass.set_bind_group(group, &self.bindings, &[(slot * SLOT_BYTES) as u32]);
-    }
+    first_joint: u32,
+    last_joint: u32,
+    joints_per_instance: u32,
+    padding: [u8; SLOT_BYTES - 188],
 }
 
 /// One part, at one level, for one run.
@@ -94,18 +70,24 @@ pub struct Surfaces {
     passes: Slots,
     draws: Slots,
     moving: Stream,
+    poses: Poses,
+    joints: Stream,
     uniforms: Vec<DrawUniform>,
+    /// Whether to round each vertex as an engine of plain f32 positions would.
+    pub plain_f32: bool,
 }
 
 impl Surfaces {
     pub fn new(gpu: &Gpu, pipelines: Pipelines) -> Self {
-        let slots = |label, layout| Slots::new(gpu, layout, Stream::new(gpu, label, BufferUsages::UNIFORM, SLOT_BYTES));
         let moving = Stream::new(gpu, "moving instances", BufferUsages::VERTEX, 64);
         Self {
-            passes: slots("passes", &pipelines.pass_layout),
-            draws: slots("draws", &pipelines.draw_layout),
+            passes: Slots::new(gpu, "passes", &pipelines.pass_layout),
+            draws: Slots::new(gpu, "draws", &pipelines.draw_layout),
             moving,
+            poses: Poses::default(),
+            joints: Stream::new(gpu, "joints", BufferUsages::STORAGE, 64),
             uniforms: Vec::new(),
+            plain_f32: false,
             pipelines,
         }
     }
@@ -115,6 +97,7 @@ impl Surfaces {
     pub fn prepare<'a>(
         &mut self,
         gpu: &Gpu,
+        moment: &Moment<Uploader>,
         list: &'a DrawList<'a, Uploader>,
         viewpoint: &Viewpoint,
         passes: &[Mat4],
@@ -122,6 +105,7 @@ impl Surfaces {
     ) -> (Vec<Draw<'a>>, u64) {
         let (mut draws, mut indices_left, mut omitted) = (Vec::new(), MAX_FRAME_INDICES, 0);
         self.uniforms.clear();
+        self.poses.clear();
         for run in &list.runs {
             let weight = list.instance_count(run).saturating_mul(run.indices());
             if weight > indices_left || draws.len() + 2 * run.model.parts.len() > MAX_DRAWS {
@@ -129,22 +113,33 @@ impl Surfaces {
                 continue;
             }
             indices_left -= weight;
+            let joints = self.poses.add(moment, list, run);
             for part in &run.model.parts {
+                let skin = joints.zip(part.skin);
                 for (level, dither) in run.levels(part).filter(|(level, _)| level.count > 0) {
-                    draws.push(draw(run, part, level, dither, lights, self.uniforms.len()));
-                    self.uniforms.push(uniform(run, part, dither, viewpoint));
+                    let mut draw = draw(run, part, level, dither, lights, self.uniforms.len());
+                    let mut uniform = uniform(run, part, dither, viewpoint);
+                    if let Some((first, skin)) = skin {
+                        draw.variant.posed = Some(part.mesh.drawable.has_influences);
+                        (uniform.first_joint, uniform.last_joint) = (first.wrapping_add(skin.first), skin.count - 1);
+                        uniform.joints_per_instance = run.model.rig.joints.len() as u32;
+                    }
+                    draws.push(draw);
+                    self.uniforms.push(uniform);
                 }
             }
         }
         draws.sort_by(|a, b| a.order.0.cmp(&b.order.0).then(a.order.1.total_cmp(&b.order.1)));
 
+        let rounding = if self.plain_f32 { rounding(moment, viewpoint) } else { Default::default() };
         let mut passes: Vec<_> =
-            passes.iter().map(|&clip_from_eye| PassUniform { clip_from_eye, ..Zeroable::zeroed() }).collect();
+            passes.iter().map(|&clip_from_eye| PassUniform { clip_from_eye, rounding, ..Zeroable::zeroed() }).collect();
         passes[Visibility::CAMERA].hidden = viewpoint.hides;
-        self.passes.write(gpu, &passes);
-        self.draws.write(gpu, &self.uniforms);
+        self.joints.write(gpu, &self.poses.joints);
+        self.passes.write(gpu, &passes, Some(&self.joints.buffer));
+        self.draws.write(gpu, &self.uniforms, None);
         self.moving.write(gpu, list.moving);
-        (draws, omitted)
+        (draws, omitted + self.poses.omitted)
     }
 
     /// Records those of `draws` that touch one of the list's volumes. With the `size` of the camera's
@@ -184,6 +179,9 @@ impl Surfaces {
                 draw.run.still.unwrap_or(&self.moving.buffer).slice(..),
             );
             cut_off_at(pass, draw.run.window);
+            if variant.posed.is_some() {
+                pass.set_vertex_buffer(mesh.attributes.len() as u32 + 1, mesh.influences.slice(..));
+            }
             self.draws.bind(pass, 1, draw.slot);
             pass.set_bind_group(2, &draw.part.material.drawable.bindings, &[]);
             for instances in ranges {
@@ -210,9 +208,14 @@ fn draw<'a>(
     let features = part.material.drawable.features;
     let variant = Variant {
         features,
-        lights: Some(if features.unlit { Lights::default() } else { lights }),
+        lights: Some(if features.unlit {
+            Lights { air: lights.air, picking: lights.picking, ..Lights::default() }
+        } else {
+            lights
+        }),
         topology: part.mesh.topology,
         attributes: part.mesh.drawable.present,
+        posed: None,
         mirrored: run.mirrored != part.mirrored,
         dithered: dither != Dither::SOLID,
     };
@@ -244,6 +247,14 @@ fn uniform(run: &Run<Uploader>, part: &Part<Uploader>, dither: Dither, viewpoint
         },
         ..Zeroable::zeroed()
     }
+}
+
+/// The eye's metres from the root's origin as an f32 has them, what that leaves out, and their negative.
+fn rounding(moment: &Moment<Uploader>, viewpoint: &Viewpoint) -> [Vec4; 3] {
+    let origin = moment.bearings(*viewpoint).corner(SpaceId::default(), Cell::default());
+    let eye = origin.map_or(DVec3::ZERO, |origin| -origin.point(DVec3::ZERO));
+    let rounded = eye.as_vec3();
+    [rounded, (eye - rounded.as_dvec3()).as_vec3(), -rounded].map(|part| part.extend(0.0))
 }
 
 /// Where the eye is in a pattern that repeats every two squares, however far out its cell lies.

@@ -23,11 +23,12 @@ fn shade(fragment: Fragment, @builtin(front_facing) front: bool) -> @location(0)
         let normal = normalize(fragment.normal) * side;
         let surface = surface_at(fragment, color.rgb, normal, side);
         let to_eye = normalize(-fragment.position);
-        var share = 1.0;
+        let day = daylight_at(fragment.position);
+        var share = day.sunshine;
         if SHADOWS {
-            share = sunlight(fragment.position, normal);
+            share *= sunlight(fragment.position, normal);
         }
-        light = surface.emissive + from_sky(surface, to_eye) + from_suns(surface, to_eye, share);
+        light = surface.emissive + from_sky(surface, to_eye, day) + from_suns(surface, to_eye, fragment.position, share);
         if MASK_WORDS > 0u {
             light += from_local_lights(surface, to_eye, fragment);
         }
@@ -35,9 +36,17 @@ fn shade(fragment: Fragment, @builtin(front_facing) front: bool) -> @location(0)
     if is_cut_out(fragment, color.a) {
         discard;
     }
+    light = hazed(light, fragment.position);
     // What isn't a number fails the comparison too.
     light = select(vec3f(), min(light, vec3f(BRIGHTEST)), light > vec3f());
     return vec4f(light, 1.0) * select(1.0, saturate(color.a), BLEND);
+}
+
+// The entity, and the metres to it.
+@fragment
+fn identify(fragment: Fragment) -> @location(0) vec4u {
+    let quarters = vec4u(round(fragment.uv));
+    return vec4u(quarters.xy | quarters.zw << vec2u(16u), bitcast<u32>(length(fragment.position)), 1u);
 }
 
 // For shadow casters with holes in them.
@@ -51,5 +60,5 @@ fn cut_out(fragment: Fragment) {
 // For the other casters, which need only a place.
 @vertex
 fn place_caster(@location(0) position: vec3f, instance: Instance) -> @builtin(position) vec4f {
-    return this_pass.clip_from_eye * vec4f(from_eye(position, instance), 1.0);
+    return this_pass.clip_from_eye * vec4f(from_eye(draw.model_from_mesh * vec4f(position, 1.0), instance), 1.0);
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use farfield_shm::kit::scene::{Backend, Fault};
-use farfield_shm::wire::{self, AlphaMode, Encoding, Filter, Instance, TextureUse, Wrap};
+use farfield_shm::wire::{self, AlphaMode, Encoding, Filter, Influence, Instance, TextureUse, Wrap};
 use glam::{Vec3, Vec4};
 use wgpu::util::{BufferInitDescriptor, DeviceExt, TextureDataOrder};
 use wgpu::{BindingResource, BufferUsages};
@@ -23,6 +23,7 @@ pub struct Uploader {
     /// Read at a stride of zero where a mesh lacks an attribute.
     zeroes: wgpu::Buffer,
     ones: wgpu::Buffer,
+    rigid: wgpu::Buffer,
 }
 
 pub struct GpuMesh {
@@ -31,6 +32,8 @@ pub struct GpuMesh {
     pub(super) attributes: [wgpu::Buffer; 5],
     /// Which of those are its own.
     pub(super) present: [bool; 5],
+    pub(super) influences: wgpu::Buffer,
+    pub(super) has_influences: bool,
 }
 
 pub struct GpuMaterial {
@@ -59,19 +62,16 @@ impl Uploader {
         let map = [texture_binding(), wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering)];
         let bindings = [&[uniform_binding(false)][..], &map.repeat(5)].concat();
         let blank = texture("blank", [1, 1], wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::TEXTURE_BINDING);
-        let filled = |byte| {
-            device.create_buffer_init(&BufferInitDescriptor {
-                label: None,
-                contents: &[byte; 16],
-                usage: BufferUsages::VERTEX,
-            })
+        let filled = |contents: &[u8]| {
+            device.create_buffer_init(&BufferInitDescriptor { label: None, contents, usage: BufferUsages::VERTEX })
         };
         Self {
             gpu: gpu.clone(),
             material_layout: bind_layout(device, "material", wgpu::ShaderStages::FRAGMENT, &bindings),
             blank: device.create_texture(&blank).create_view(&Default::default()),
-            zeroes: filled(0),
-            ones: filled(u8::MAX),
+            zeroes: filled(&[0; 16]),
+            ones: filled(&[u8::MAX; 16]),
+            rigid: filled(bytemuck::bytes_of(&Influence { joints: [0; 4], weights: [u16::MAX, 0, 0, 0] })),
         }
     }
 
@@ -130,7 +130,10 @@ impl Backend for Uploader {
             *attribute = self.buffer("vertices", BufferUsages::VERTEX, bytes)?;
         }
         let indices = self.buffer("indices", BufferUsages::INDEX, &mesh.indices.packed())?;
-        Ok(GpuMesh { indices, attributes, present: data.map(|bytes| !bytes.is_empty()) })
+        let has_influences = !mesh.influences.is_empty();
+        let own = has_influences.then(|| self.buffer("vertices", BufferUsages::VERTEX, &mesh.influences.packed()));
+        let influences = own.transpose()?.unwrap_or_else(|| self.rigid.clone());
+        Ok(GpuMesh { indices, attributes, present: data.map(|bytes| !bytes.is_empty()), influences, has_influences })
     }
 
     fn texture(&self, blob: &wire::Texture) -> Result<wgpu::TextureView, Fault> {

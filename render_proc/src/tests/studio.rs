@@ -8,8 +8,8 @@ use farfield_shm::wire::Packet;
 
 use super::fixtures::{Store, World};
 use crate::gpu::{Gpu, Readback};
-use crate::passes::Uploader;
-use crate::renderer::{Effort, Renderer};
+use crate::passes::{Shaders, Uploader};
+use crate::renderer::Renderer;
 use crate::{Picture, QualitySetting, Size};
 
 /// Levels of 255 by which two pixels may differ and still count as the same.
@@ -23,7 +23,7 @@ pub struct Studio {
     pub gpu: &'static Gpu,
     uploader: Uploader,
     loader: Loader<Uploader>,
-    renderer: Renderer,
+    pub renderer: Renderer,
 }
 
 impl Studio {
@@ -43,7 +43,7 @@ impl Studio {
         let settings = ["msaa=1", "output_transform=none"].iter().chain(settings);
         let quality = settings.map(|text| text.parse::<QualitySetting>().unwrap()).collect();
         let uploader = Uploader::new(gpu);
-        let renderer = Renderer::new(gpu, &uploader, Readback::FORMAT, quality, Effort::Full);
+        let renderer = Renderer::new(gpu, &uploader, &Shaders::default(), Readback::FORMAT, quality);
         let (store, loader) = (Store::default(), Loader::new(uploader.clone(), Pace::Thorough));
         Some(Self { store, size: Size([128, 128]), scale: 1.0, now: 0.0, gpu, uploader, loader, renderer })
     }

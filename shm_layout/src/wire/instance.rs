@@ -204,6 +204,11 @@ pub struct Light {
     pub reserved: u32,
 }
 
+impl Light {
+    /// From this `range` on, a point light is a sun: it reaches everywhere, and is always in the packet.
+    pub const SUN_RANGE: f32 = 1e8;
+}
+
 /// The instances and lights of a packet or node.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]

@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3};
 
 use super::container::{ensure, within};
 use super::section::open_enum;
-use super::{Bounds, Container, ContainerKind, FormatError, Record, Records};
+use super::{Bounds, Container, ContainerKind, FormatError, Influence, Record, Records};
 
 open_enum! {
     /// What the indices describe. Each value is the number of indices in one primitive.
@@ -85,6 +85,8 @@ pub struct Mesh<'a> {
     pub uv1: Records<'a, Uv1>,
     /// Vertex colours.
     pub colors: Records<'a, VertexColor>,
+    /// The joints that move each vertex.
+    pub influences: Records<'a, Influence>,
 }
 
 impl<'a> Mesh<'a> {
@@ -100,10 +102,11 @@ impl<'a> Mesh<'a> {
             uv0: container.records()?,
             uv1: container.records()?,
             colors: container.records()?,
+            influences: container.records()?,
         };
         let (vertices, topology) = (mesh.positions.len(), mesh.info.topology);
         ensure((1..=3).contains(&topology.0), MeshInfo::NAME, "its topology is unknown")?;
-        let lengths = [mesh.normals.len(), mesh.uv0.len(), mesh.uv1.len(), mesh.colors.len()];
+        let lengths = [mesh.normals.len(), mesh.uv0.len(), mesh.uv1.len(), mesh.colors.len(), mesh.influences.len()];
         ensure(lengths.iter().all(|&len| len == 0 || len == vertices), "mesh", "its attributes differ in length")?;
         ensure(topology != Topology::TRIANGLES || mesh.normals.len() == vertices, "mesh", "it has no normals")?;
         ensure(

@@ -32,12 +32,14 @@ pub struct Model<'a> {
     pub info: ModelInfo,
     /// Its parts.
     pub parts: Records<'a, Part>,
+    /// Every section, those of its [`Rig`](super::Rig) among them.
+    pub container: Container<'a>,
 }
 
 impl<'a> Model<'a> {
     /// Validates a model blob.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, FormatError> {
         let container = Container::parse_as(bytes, ContainerKind::MODEL)?;
-        Ok(Self { info: container.required()?, parts: container.records()? })
+        Ok(Self { info: container.required()?, parts: container.records()?, container })
     }
 }

@@ -8,8 +8,8 @@ use super::container::ensure;
 use super::instance::padded_text;
 use super::section::open_enum;
 use super::{
-    Attribute, BlobId, CellStatus, Container, ContainerKind, Contents, EntityId, FormatError, Interior, OneShot,
-    Record, Records, RoomId, Space,
+    Atmosphere, Attribute, BlobId, CellStatus, Container, ContainerKind, Contents, EntityId, FormatError, Interior,
+    OneShot, Playing, Record, Records, RoomId, Space, Starfield,
 };
 use crate::coords::{Cell, CellSize, SpaceId};
 use crate::limits::HUD_RECORD_BYTES;
@@ -170,6 +170,12 @@ pub struct Packet<'a> {
     pub cell_size: CellSize,
     /// The light from all around.
     pub environment: Environment,
+    /// The air of the spaces that have any.
+    pub atmospheres: Records<'a, Atmosphere>,
+    /// The stars, if the sky has any.
+    pub starfield: Option<Starfield>,
+    /// The clips that moving instances play.
+    pub playing: Records<'a, Playing>,
     /// Every space, the root first.
     pub spaces: Records<'a, Space>,
     /// What moves, and what has not yet reached a blob.
@@ -205,6 +211,9 @@ impl<'a> Packet<'a> {
             info,
             cell_size,
             environment: container.records()?.get(0).unwrap_or_default(),
+            atmospheres: container.records()?,
+            starfield: container.records()?.get(0),
+            playing: container.records()?,
             spaces: container.records()?,
             moving: Contents::read(&container)?,
             cameras: container.records()?,

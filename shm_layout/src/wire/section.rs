@@ -119,6 +119,10 @@ sections! {
     33: Part, 128 bytes, WORLD;
     34: Material, 392 bytes, WORLD;
 
+    44: Atmosphere, 56 bytes, WORLD;
+    45: Starfield, 4 bytes, WORLD;
+    46: Playing, 32 bytes, ENTITY;
+
     48: MeshInfo, 28 bytes, WORLD;
     49: Level, 12 bytes, WORLD;
     50: VertexIndex, 4 bytes, WORLD;
@@ -127,7 +131,15 @@ sections! {
     53: Uv0, 8 bytes, WORLD;
     54: Uv1, 8 bytes, WORLD;
     55: VertexColor, 8 bytes, WORLD;
+    56: Influence, 16 bytes, WORLD;
 
     64: TextureInfo, 16 bytes, WORLD;
     65: Texel, 4 bytes, WORLD;
+
+    66: Bone, 44 bytes, WORLD;
+    67: Joint, 68 bytes, WORLD;
+    68: Skin, 16 bytes, WORLD;
+    69: Clip, 108 bytes, WORLD;
+    70: Track, 16 bytes, WORLD;
+    71: Keyframe, 20 bytes, WORLD;
 }

@@ -4,6 +4,8 @@ use farfield_shm::wire::BlobId;
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
+use super::Clip;
+
 /// All that stays the same through an entity's life.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -17,6 +19,8 @@ pub struct Blueprint {
     pub collider: Collider,
     /// Scales the model, but not the shape. A negative product mirrors it.
     pub scale: DVec3,
+    /// The clips of its model that it plays from the start.
+    pub animation: Vec<Clip>,
     /// How a shape is drawn.
     pub surface: Surface,
     /// Whether it is drawn at all.
@@ -56,6 +60,7 @@ impl Default for Blueprint {
             model: None,
             collider: Collider::default(),
             scale: DVec3::ONE,
+            animation: Vec::new(),
             surface: Surface::default(),
             visible: true,
             asset: String::new(),
@@ -78,7 +83,11 @@ impl Default for Blueprint {
 impl Blueprint {
     /// Whether its light reaches everywhere.
     pub(crate) fn is_sun(&self) -> bool {
-        self.light.is_some_and(|light| light.kind == LightKind::Directional)
+        self.light.is_some_and(|light| match light.kind {
+            LightKind::Directional => true,
+            LightKind::Point => light.range >= farfield_shm::wire::Light::SUN_RANGE,
+            LightKind::Spot => false,
+        })
     }
 }
 

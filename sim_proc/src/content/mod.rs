@@ -1,7 +1,9 @@
 //! What a world is made from: scenes, models and descriptions of entities.
 
+mod air;
 mod blueprint;
 mod builders;
+mod clip;
 mod color;
 mod detail;
 mod geometry;
@@ -21,7 +23,10 @@ mod spawn;
 mod terrain;
 
 pub use self::gltf::{import_model, import_model_bytes, import_model_in};
+pub use air::Air;
 pub use blueprint::{Blueprint, Body, Collider, Gait, Light, LightKind, Shape, Surface};
+pub use clip::Clip;
+pub(crate) use clip::Repertoire;
 pub use detail::{Piece, Proxy, ProxyMerger};
 pub use geometry::{Appearance, Extent, appearance, model_triangles};
 pub use invalid::Invalid;

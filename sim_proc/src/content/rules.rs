@@ -154,7 +154,7 @@ impl Surface {
 impl Light {
     fn validate(&self) -> Result<(), Invalid> {
         all_within::<f32>("light.color", self.color, 0.0..=MAX_BRIGHTNESS)?;
-        within("light.range", self.range, SIZES)?;
+        within("light.range", self.range, MIN_SIZE..=MAX_COORDINATE)?;
         within("light.outer_angle", self.outer_angle, 0.01..=90.0)?;
         within("light.inner_angle", self.inner_angle, 0.0..=90.0)?;
         let nested = self.kind != LightKind::Spot || self.inner_angle <= self.outer_angle;

@@ -6,6 +6,7 @@ use glam::{DVec3, Vec3};
 use serde_json::{Value, json};
 
 use super::lookup::{find_entity, find_id, find_player, find_room, find_space, parse};
+use crate::content::Clip;
 use crate::world::{JointId, Simulation, World, WorldError};
 
 /// A call that pushes a body with two vectors.
@@ -27,6 +28,10 @@ pub fn act(simulation: &mut Simulation, action: &Action) -> Result<Value, Refusa
         }
         Action::StopWalking { entity } => world.stop_walking(find_id(world, entity)?)?,
         Action::Flip { room, flipped } => world.set_flipped(find_room(world, room)?, *flipped)?,
+        Action::Animate { entity, animation, fade } => {
+            let clips = Clip::list_from_json(animation).map_err(WorldError::from)?;
+            world.animate(find_id(world, entity)?, &clips, *fade)?;
+        }
         Action::AddJoint { entity, base, joint } => {
             let (body, base) = (find_id(world, entity)?, base.as_ref().map(|base| find_id(world, base)).transpose()?);
             return Ok(json!({"joint": world.add_joint(body, base, parse("joint", joint)?)?}));

@@ -73,7 +73,8 @@ impl Figure {
     /// Metres from its position to its farthest part, however it turns.
     pub fn radius(&self) -> f32 {
         let local = self.local_extent();
-        local.min.abs().max(local.max.abs()).length() as f32
+        (local.min.abs().max(local.max.abs()).length() as f32)
+            .max(self.kind.repertoire.reach * self.scale().abs().max_element())
     }
 
     /// Holds what it draws and lights.
@@ -90,7 +91,7 @@ impl Figure {
 
     /// Whether its light reaches everywhere, and so belongs in every packet.
     pub fn is_sun(&self) -> bool {
-        self.kind.blueprint.light.is_some_and(|light| light.kind == LightKind::Directional)
+        self.kind.blueprint.is_sun()
     }
 
     /// Its light, if that is one that belongs in a node.

@@ -14,6 +14,7 @@ mod overlay;
 mod publisher;
 mod scenery;
 mod shown;
+mod sky;
 mod still;
 
 use farfield_shm::BlobStore;

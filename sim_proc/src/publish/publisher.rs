@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 
 use farfield_shm::coords::SpaceId;
-use farfield_shm::wire::{ContainerKind, Encoder, Group, Light, LightKind, PacketInfo};
+use farfield_shm::wire::{ContainerKind, Encoder, Group, Light, LightKind, PacketInfo, Playing};
 
 use super::figure::Figure;
 use super::outgoing::{Change, Outgoing, Status};
@@ -16,6 +16,8 @@ use crate::world::World;
 
 /// Info, spaces, environment, looks, instances, groups, lights, cameras, HUD, levels, lines and cells.
 const SECTIONS: usize = 12;
+
+const CLIP_SECTIONS: usize = 1;
 
 /// Encodes packets, at a cost that follows what has changed since the last one.
 #[derive(Debug, Default)]
@@ -28,6 +30,7 @@ pub struct Publisher {
     frozen_suns: Vec<Light>,
     overlay: Overlay,
     groups: Vec<Group>,
+    playing: Vec<Playing>,
     /// Whether the last packet to be finished was [loading](PacketInfo::LOADING).
     pub(super) is_loading: Arc<AtomicBool>,
 }
@@ -66,11 +69,16 @@ impl Publisher {
         outgoing.models.extend(world.levels.iter().map(|level| level.blob(world.state.flips)));
 
         let encoder = &mut outgoing.encoder;
-        encoder.begin(ContainerKind::PACKET, SECTIONS);
+        encoder.begin(ContainerKind::PACKET, SECTIONS + CLIP_SECTIONS + super::sky::SECTIONS);
+        super::sky::encode(world, encoder);
         let spaces = world.state.spaces.records();
         encoder.reserve(spaces.len()).iter_mut().zip(spaces).for_each(|(out, space)| *out = space);
         encoder.section(&[world.settings().environment]);
         self.shown.moving.encode(encoder, &mut self.groups);
+        self.playing.clear();
+        let played = self.shown.animations.values();
+        self.playing.extend(played.flat_map(|(id, animation)| animation.playing(*id, tick, world.tick_seconds())));
+        encoder.section(&self.playing);
         self.encode_lights(world, encoder);
         self.overlay.encode(world, status.notice, encoder);
         encoder.section(status.cells);

@@ -1,6 +1,7 @@
 //! Which live entities travel inline, and which are in blobs.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use farfield_shm::coords::{Cell, CellSize, SpaceId};
 use farfield_shm::wire::{EntityId, Light};
@@ -8,7 +9,7 @@ use farfield_shm::wire::{EntityId, Light};
 use super::figure::Figure;
 use super::moving::Moving;
 use super::outgoing::Change;
-use crate::world::{Entity, World};
+use crate::world::{Animation, Entity, World};
 
 /// Ticks for which an entity must go unchanged before it leaves the packet for a blob. Entities are
 /// also looked over this often, so that those that stop together cost one rewrite of their cell.
@@ -26,6 +27,8 @@ pub(super) struct Shown {
     pub moving: Moving,
     /// The inline lights, by slot.
     pub lights: BTreeMap<u32, Light>,
+    /// What the inline entities play, by slot.
+    pub animations: BTreeMap<u32, (EntityId, Arc<Animation>)>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -54,7 +57,7 @@ impl Shown {
         }
         let (Some(entity), Some(figure)) = (entity, figure) else { return };
 
-        if is_at_rest(entity) && !is_same && !figure.is_sun() {
+        if is_at_rest(entity) && !is_same && !figure.is_sun() && entity.played().is_none() {
             return self.make_still(slot, figure, changes);
         }
         if !matches!(before, Some((_, Place::Inline { .. }))) {
@@ -62,6 +65,10 @@ impl Shown {
         }
         self.places[slot as usize] = Some((figure.id, Place::Inline { changed: tick }));
         self.moving.put(slot, &figure);
+        match entity.played() {
+            Some(animation) => self.animations.insert(slot, (figure.id, animation.clone())),
+            None => self.animations.remove(&slot),
+        };
         self.lights.extend(figure.light(self.cell_size).map(|light| (slot, light)));
     }
 
@@ -80,7 +87,9 @@ impl Shown {
         inline.retain(|&slot| {
             let Some((_, Place::Inline { changed })) = self.places[slot as usize] else { return false };
             let is_due = |entity: &&Entity| changed + SETTLING_TICKS <= tick || (at_once && is_at_rest(entity));
-            let entity = world.live.in_slot(slot).filter(is_due);
+            let plays =
+                |played: &Arc<Animation>| played.playing(EntityId::NONE, tick, world.tick_seconds()).next().is_some();
+            let entity = world.live.in_slot(slot).filter(is_due).filter(|entity| !entity.played().is_some_and(plays));
             let Some(figure) = entity.and_then(Figure::of).filter(|figure| !figure.is_sun()) else { return true };
             self.take_inline(slot);
             self.make_still(slot, figure, changes);
@@ -92,6 +101,7 @@ impl Shown {
     fn take_inline(&mut self, slot: u32) {
         self.moving.remove(slot);
         self.lights.remove(&slot);
+        self.animations.remove(&slot);
     }
 
     fn make_still(&mut self, slot: u32, figure: Figure, changes: &mut Vec<Change>) {

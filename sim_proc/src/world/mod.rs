@@ -4,6 +4,7 @@
 //! read back just after, so between ticks the world can be changed, undone, hashed and saved
 //! without touching the solver.
 
+mod animation;
 mod api;
 mod data;
 mod entities;
@@ -28,6 +29,7 @@ mod state;
 mod tick;
 mod touching;
 
+pub(crate) use animation::Animation;
 pub use api::{Hit, JointView, Ray};
 pub use data::Stored;
 pub(crate) use entities::{Entity, Kind};

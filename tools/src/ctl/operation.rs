@@ -61,6 +61,15 @@ pub enum Operation {
         #[arg(value_name = "KEY=VALUE", required = true)]
         keys: Vec<String>,
     },
+    /// Blend clips of an entity's model, each a name or a JSON object. With none, it returns to rest.
+    Animate {
+        entity: String,
+        #[arg(value_name = "CLIP")]
+        clips: Vec<String>,
+        /// Seconds to change over.
+        #[arg(long, default_value_t = 0.25, value_parser = values::number)]
+        fade: f64,
+    },
     /// Remove an entity, given by name or as '#42'.
     Remove { entity: String },
     /// Change an entity's position, rotation, velocity, spin, acceleration, color or data: set crate velocity=0,5,0
@@ -251,6 +260,11 @@ impl Operation {
             Self::Notice { text } => ("notice", json!({"text": text.as_deref().unwrap_or_default()})),
             Self::Stop => ("stop", json!({})),
             Self::Spawn { keys } => ("spawn", with_absolute_model(object(keys)?).into()),
+            Self::Animate { entity, clips, fade } => {
+                let clip = |text: &String| if text.starts_with('{') { values::json(text) } else { Ok(json!(text)) };
+                let clips: Vec<Value> = clips.iter().map(clip).collect::<Result<_, _>>()?;
+                ("animate", json!({"entity": entity, "animation": clips, "fade": fade}))
+            }
             Self::Remove { entity } => ("remove", json!({"entity": entity})),
             Self::Set { entity, changes } => {
                 ("set", object(changes)?.into_iter().chain([("entity".into(), json!(entity))]).collect())

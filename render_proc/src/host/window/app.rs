@@ -66,7 +66,14 @@ impl App {
         let quality = args.quality.iter().copied().collect();
         Ok(Self {
             name: args.name.clone(),
-            stage: Stage::new(&args.name, &screen.gpu, screen.format, screen.size(), quality),
+            stage: Stage::new(
+                &args.name,
+                &screen.gpu,
+                screen.format,
+                screen.size(),
+                quality,
+                &crate::passes::Shaders::newest(),
+            ),
             overlay: Overlay::new(&screen.gpu, &screen.window, screen.format),
             screen,
             seat: Seat::take(&args.name, (!args.spectate).then(|| args.player.clone())),

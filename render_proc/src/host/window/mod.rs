@@ -32,8 +32,8 @@ pub struct RenderArgs {
     /// Only watch: join as no player, and wake no part of the world
     #[arg(long)]
     pub spectate: bool,
-    /// Set output_transform (none, srgb, aces), msaa (1, 4), shadows, lod, portals (on, off), lod_error
-    /// (pixels) or render_scale (0.25 to 1)
+    /// Set preset (low, medium, high), output_transform (none, srgb, aces), exposure (a factor), msaa (1, 4),
+    /// shadows, lod, portals (on, off), lod_error (pixels) or render_scale (0.25 to 1)
     #[arg(long, value_name = "KEY=VALUE")]
     pub quality: Vec<QualitySetting>,
     /// The player to join as

@@ -8,7 +8,9 @@ use super::cache::Cache;
 use super::still::StillNode;
 use super::volume::transformed;
 use crate::limits::MAX_MODEL_PARTS;
-use crate::wire::{self, AlphaMode, BlobId, Bounds, FormatError, Instance, Level, Look, Records, RoomGraph, Topology};
+use crate::wire::{
+    self, AlphaMode, BlobId, Bounds, FormatError, Instance, Level, Look, Records, Rig, RoomGraph, Skin, Topology,
+};
 
 /// Why a blob can't be used.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -71,6 +73,8 @@ pub struct Part<B: Backend> {
     pub mirrored: bool,
     /// In the model's axes.
     pub bounds: Bounds,
+    /// The joints that place it while a clip plays, if any do.
+    pub skin: Option<Skin>,
     /// The most that `model_from_mesh` lengthens an axis.
     stretch: f32,
 }
@@ -91,6 +95,8 @@ pub struct Model<B: Backend> {
     /// Tells it from other models.
     pub key: u64,
     pub parts: Vec<Part<B>>,
+    pub rig: Rig,
+    /// Holds it in every pose.
     pub bounds: Bounds,
     /// The errors at which its parts change level, in its own units: 0, then rising.
     pub ladder: Vec<f32>,
@@ -101,7 +107,7 @@ pub struct Model<B: Backend> {
 }
 
 impl<B: Backend> Model<B> {
-    fn new(id: BlobId, parts: Vec<Part<B>>) -> Self {
+    fn new(id: BlobId, parts: Vec<Part<B>>, rig: Rig) -> Self {
         let errors = parts.iter().flat_map(|part| part.mesh.levels[1..].iter().map(|level| level.error * part.stretch));
         let mut ladder: Vec<f32> = errors.filter(|error| error.is_finite()).map(|error| error.max(1e-30)).collect();
         // Rungs that are close together would only split batches. The greater error stands for both.
@@ -111,13 +117,16 @@ impl<B: Backend> Model<B> {
         ladder.push(0.0);
         ladder.reverse();
         let weight = |&error: &f32| parts.iter().map(|part| u64::from(part.level(error).count)).sum();
+        let reaches = rig.skins.iter().filter(|skin| skin.reach.is_finite());
+        let posed = reaches.map(|skin| Bounds::around(glam::Vec3::ZERO, skin.reach));
         Self {
             weights: ladder.iter().map(weight).collect(),
             key: short_key(id),
-            bounds: parts.iter().map(|part| part.bounds).fold(Bounds::EMPTY, Bounds::union),
+            bounds: parts.iter().map(|part| part.bounds).chain(posed).fold(Bounds::EMPTY, Bounds::union),
             ladder,
             blends: parts.iter().any(Part::blends),
             parts,
+            rig,
         }
     }
 }
@@ -190,20 +199,24 @@ impl<B: Backend> Library<B> {
             id,
             |library| &mut library.models,
             |library, bytes| {
-                let parts = wire::Model::parse(bytes)?.parts;
+                let model = wire::Model::parse(bytes)?;
+                let (parts, rig) = (model.parts, Rig::of(&model)?);
                 if parts.len() > MAX_MODEL_PARTS {
                     return Err(Fault::Unusable(format!(
                         "a model may have {MAX_MODEL_PARTS} parts, not {}",
                         parts.len()
                     )));
                 }
-                let parts = parts.iter().filter_map(|part| library.part(blobs, &part).transpose());
-                Ok(Model::new(id, parts.collect::<Result<_, _>>().map_err(Fault::Missing)?))
+                let parts = (0..).zip(parts.iter());
+                let parts =
+                    parts.filter_map(|(index, part)| library.part(blobs, &part, rig.skin_of(index)).transpose());
+                let parts = parts.collect::<Result<_, _>>().map_err(Fault::Missing)?;
+                Ok(Model::new(id, parts, rig))
             },
         )
     }
 
-    fn part(&mut self, blobs: &dyn Blobs, part: &wire::Part) -> Result<Option<Part<B>>, Missing> {
+    fn part(&mut self, blobs: &dyn Blobs, part: &wire::Part, skin: Option<Skin>) -> Result<Option<Part<B>>, Missing> {
         let (mesh, material) = (self.mesh(blobs, part.mesh)?, self.material(blobs, part.material)?);
         let model_from_mesh = Affine3A::from_mat4(Mat4::from_cols_array(&part.model_from_mesh));
         Ok(mesh.zip(material).and_then(|(mesh, material)| {
@@ -222,6 +235,7 @@ impl<B: Backend> Library<B> {
                 model_from_mesh_normal,
                 mirrored,
                 bounds,
+                skin,
                 stretch,
             })
         }))

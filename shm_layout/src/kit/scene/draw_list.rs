@@ -123,6 +123,11 @@ impl<'a, B: Backend> DrawList<'a, B> {
         })
     }
 
+    /// From a run's first instance to its last. A moving run has all those between.
+    pub fn span(&self, run: &Run<B>) -> Range<u32> {
+        self.spans[run.spans.start].0.start..self.spans[run.spans.end - 1].0.end
+    }
+
     /// How many instances a run has, in any volume.
     pub fn instance_count(&self, run: &Run<B>) -> u64 {
         self.spans[run.spans.clone()].iter().map(|(span, _)| span.len() as u64).sum()

@@ -7,7 +7,7 @@ use super::clock::Clock;
 use super::motion::Motion;
 use super::{Backend, Bearings, Snapshot, Tick, Viewpoint};
 use crate::limits::MAX_QUEUED_PACKETS;
-use crate::wire::{Camera, CameraMode, PlayerId, Spaces};
+use crate::wire::{Camera, CameraMode, EntityId, PlayerId, Playing, Spaces};
 
 pub struct Playback<B: Backend> {
     /// In order of tick, from the last that the clock has passed.
@@ -87,6 +87,15 @@ impl<'a, B: Backend> Moment<'a, B> {
     /// How the spaces lie from `viewpoint`.
     pub fn bearings(&self, viewpoint: Viewpoint) -> Bearings<'a> {
         Bearings::new(self.spaces.tree(), viewpoint)
+    }
+
+    /// The clips that an entity plays, at this instant.
+    pub fn playing(&self, id: EntityId) -> impl Iterator<Item = Playing> {
+        let Tick { info, playing, .. } = &*self.snapshot.tick;
+        let seconds =
+            (self.rewind * info.tick.saturating_sub(self.earlier.info.tick) as f64 * info.tick_seconds) as f32;
+        let from = &playing[playing.partition_point(|playing| playing.id < id)..];
+        from.iter().take_while(move |playing| playing.id == id).map(move |playing| playing.rewound(seconds))
     }
 
     /// Where `player` looks from, if the simulation drives their camera.

@@ -7,8 +7,8 @@ use super::{Backend, Model, Viewpoint};
 use crate::coords::CellSize;
 use crate::limits::{MAX_HUD_BYTES, MAX_LEVELS};
 use crate::wire::{
-    Attribute, Camera, CellStatus, Environment, Group, HudText, Instance, Interior, Light, Line, Look, OneShot, Packet,
-    PacketInfo, PlayerId, RoomGraph, Space, Spaces,
+    Atmosphere, Attribute, Camera, CellStatus, Environment, Group, HudText, Instance, Interior, Light, Line, Look,
+    OneShot, Packet, PacketInfo, PlayerId, Playing, RoomGraph, Space, Spaces, Starfield,
 };
 
 /// A packet, copied out of the reader's buffer.
@@ -17,6 +17,10 @@ pub struct Tick {
     pub info: PacketInfo,
     pub cell_size: CellSize,
     pub environment: Environment,
+    pub atmospheres: Vec<Atmosphere>,
+    pub starfield: Option<Starfield>,
+    /// In order of entity.
+    pub playing: Vec<Playing>,
     pub spaces: Spaces,
     pub looks: Vec<Look>,
     /// Their runs lie within `instances`.
@@ -36,12 +40,17 @@ impl Tick {
     pub fn new(packet: &Packet) -> Self {
         let mut spaces = Spaces::default();
         spaces.read(packet);
+        let mut playing: Vec<Playing> = packet.playing.iter().collect();
+        playing.sort_by_key(|playing| playing.id);
         Self {
             info: packet.info,
             spaces,
             cell_size: packet.cell_size,
             environment: packet.environment,
             looks: packet.moving.looks.iter().collect(),
+            atmospheres: packet.atmospheres.iter().collect(),
+            starfield: packet.starfield,
+            playing,
             groups: packet.moving.groups.iter().collect(),
             instances: bytemuck::pod_collect_to_vec(&packet.moving.instances.packed()),
             lights: packet.moving.lights.iter().collect(),
@@ -60,7 +69,7 @@ impl Tick {
         let same_bytes =
             || bytemuck::cast_slice::<_, u8>(&self.instances) == bytemuck::cast_slice::<_, u8>(&other.instances);
         let same = || self.groups == other.groups && self.lights == other.lights && self.has_spaces_like(other);
-        std::ptr::eq(self, other) || (same() && same_bytes())
+        std::ptr::eq(self, other) || (same() && self.playing == other.playing && same_bytes())
     }
 
     /// Whether every space lies where it does in `other`.
@@ -123,6 +132,7 @@ impl<B: Backend> Snapshot<B> {
         };
         (ours.info.root, ours.environment, &ours.lines) == (theirs.info.root, theirs.environment, &theirs.lines)
             && ours.interiors == theirs.interiors
+            && (&ours.atmospheres, ours.starfield) == (&theirs.atmospheres, theirs.starfield)
             && ours.is_posed_like(theirs)
             && models(self) == models(other)
             && branches(self) == branches(other)

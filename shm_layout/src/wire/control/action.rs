@@ -51,6 +51,17 @@ pub enum Action {
         /// Whether they are to be in.
         flipped: bool,
     },
+    /// Has an entity play clips of its model.
+    Animate {
+        /// Which.
+        entity: EntityRef,
+        /// As in a scene file: a clip's name, a table, or an array of those to blend. Without any it returns to rest.
+        #[serde(default)]
+        animation: Value,
+        /// The seconds over which it changes from what it was playing.
+        #[serde(default)]
+        fade: f64,
+    },
     /// Joins two entities. Replies with the `joint`'s number.
     AddJoint {
         /// The body that is held.

@@ -5,12 +5,12 @@
 
 use std::collections::hash_map::{Entry, HashMap};
 
-use farfield_shm::wire::{BlobId, Mesh, Model, Part, Topology};
+use farfield_shm::wire::{BlobId, Mesh, Model, Part, Rig, Topology};
 use glam::Vec3;
 use meshopt::{SimplifyOptions, VertexDataAdapter, simplify_with_attributes_and_locks};
 
 use super::mesh_data::MeshData;
-use super::model::{store_model, unreadable};
+use super::model::{store_rigged_model, unreadable};
 use crate::content::{Invalid, Library};
 
 /// A level with fewer triangles than this gets no coarser one.
@@ -23,8 +23,8 @@ const COLOR_WEIGHT: f32 = 0.5;
 /// The same model, with levels for each mesh that is worth it and has none.
 pub(super) fn with_levels(model: BlobId, library: &Library) -> Result<BlobId, Invalid> {
     let bytes = library.require(model, "model")?;
-    let Model { info, parts, .. } = Model::parse(&bytes).map_err(unreadable)?;
-    let (mut parts, mut meshes): (Vec<Part>, _) = (parts.iter().collect(), HashMap::new());
+    let model = Model::parse(&bytes).map_err(unreadable)?;
+    let (mut parts, mut meshes): (Vec<Part>, _) = (model.parts.iter().collect(), HashMap::new());
     for part in &mut parts {
         part.mesh = match meshes.entry(part.mesh) {
             Entry::Occupied(done) => *done.get(),
@@ -39,7 +39,7 @@ pub(super) fn with_levels(model: BlobId, library: &Library) -> Result<BlobId, In
             }
         };
     }
-    Ok(store_model(&parts, info.bounds.into(), library))
+    Ok(store_rigged_model(&parts, &Rig::of(&model).map_err(unreadable)?, model.info.bounds.into(), library))
 }
 
 impl MeshData {

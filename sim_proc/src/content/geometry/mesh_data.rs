@@ -2,8 +2,8 @@
 
 use bytemuck::{cast_slice, pod_collect_to_vec};
 use farfield_shm::wire::{
-    BlobId, ContainerKind, Encoder, Level, Mesh, MeshInfo, Normal, Position, Topology, Uv0, Uv1, VertexColor,
-    VertexIndex,
+    BlobId, ContainerKind, Encoder, Influence, Level, Mesh, MeshInfo, Normal, Position, Topology, Uv0, Uv1,
+    VertexColor, VertexIndex,
 };
 use glam::{DVec3, Vec2, Vec3};
 
@@ -19,6 +19,7 @@ pub(in crate::content) struct MeshData {
     pub uv0: Vec<Vec2>,
     pub uv1: Vec<Vec2>,
     pub colors: Vec<[u16; 4]>,
+    pub influences: Vec<Influence>,
     pub indices: Vec<u32>,
     /// The error and the indices of each coarser level.
     pub coarser: Vec<(f32, Vec<u32>)>,
@@ -33,6 +34,7 @@ impl Default for MeshData {
             uv0: Vec::new(),
             uv1: Vec::new(),
             colors: Vec::new(),
+            influences: Vec::new(),
             indices: Vec::new(),
             coarser: Vec::new(),
         }
@@ -70,7 +72,7 @@ impl MeshData {
             levels.push(Level { first: indices.len() as u32, count: level.len() as u32, error });
             indices.extend_from_slice(level);
         }
-        let mut encoder = Encoder::new(ContainerKind::MESH, 8);
+        let mut encoder = Encoder::new(ContainerKind::MESH, 8 + usize::from(!self.influences.is_empty()));
         encoder
             .section(&[MeshInfo { topology: self.topology, bounds: self.extent().narrowed() }])
             .section(&levels)
@@ -79,7 +81,8 @@ impl MeshData {
             .section::<Normal>(cast_slice(&self.normals))
             .section::<Uv0>(cast_slice(&self.uv0))
             .section::<Uv1>(cast_slice(&self.uv1))
-            .section::<VertexColor>(cast_slice(&self.colors));
+            .section::<VertexColor>(cast_slice(&self.colors))
+            .section(&self.influences);
         library.add(encoder.finish())
     }
 }
@@ -99,6 +102,7 @@ impl From<Mesh<'_>> for MeshData {
             uv0: pod_collect_to_vec(&mesh.uv0.packed()),
             uv1: pod_collect_to_vec(&mesh.uv1.packed()),
             colors: pod_collect_to_vec(&mesh.colors.packed()),
+            influences: mesh.influences.iter().collect(),
             indices: pod_collect_to_vec(&mesh.finest_indices().packed()),
             coarser: Vec::new(),
         }

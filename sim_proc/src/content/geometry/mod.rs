@@ -17,5 +17,7 @@ pub(super) use hull::convex_hull;
 pub(super) use levels::adapter;
 pub(super) use mesh_data::{MeshData, face_normal};
 pub use model::model_triangles;
-pub(super) use model::{count_triangles, model_from_mesh, store_material, store_model, store_plain_model, unreadable};
+pub(super) use model::{
+    count_triangles, model_from_mesh, store_material, store_model, store_plain_model, store_rigged_model, unreadable,
+};
 pub(super) use primitives::BOX_FACES;

@@ -3,7 +3,7 @@
 use std::collections::hash_map::{Entry, HashMap};
 
 use farfield_shm::wire::{
-    BlobId, ContainerKind, Encoder, FormatError, Material, Mesh, Model, ModelInfo, Part, Topology,
+    BlobId, ContainerKind, Encoder, FormatError, Material, Mesh, Model, ModelInfo, Part, Rig, Topology,
 };
 use glam::{DAffine3, DMat4, DVec3, Mat4};
 
@@ -16,8 +16,13 @@ pub(in crate::content) fn store_material(material: Material, library: &Library) 
 }
 
 pub(in crate::content) fn store_model(parts: &[Part], extent: Extent, library: &Library) -> BlobId {
-    let info = ModelInfo { bounds: extent.narrowed() };
-    library.add(Encoder::new(ContainerKind::MODEL, 2).section(&[info]).section(parts).finish())
+    store_rigged_model(parts, &Rig::default(), extent, library)
+}
+
+pub(in crate::content) fn store_rigged_model(parts: &[Part], rig: &Rig, extent: Extent, library: &Library) -> BlobId {
+    let mut encoder = Encoder::new(ContainerKind::MODEL, if rig.clips.is_empty() { 2 } else { 2 + Rig::SECTIONS });
+    rig.encode(encoder.section(&[ModelInfo { bounds: extent.narrowed() }]).section(parts));
+    library.add(encoder.finish())
 }
 
 /// Stores a model of one mesh.

@@ -11,7 +11,7 @@ use crate::content::Invalid;
 pub(super) struct Accessor<'a> {
     pub count: usize,
     pub component: ComponentType,
-    /// Components in an element: 1 to 4.
+    /// Components in an element: 1 to 4, or 16.
     pub width: usize,
     normalized: bool,
     /// Without these, elements are zero.

@@ -9,10 +9,12 @@ use std::path::Path;
 
 use gltf::json;
 use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 
 use super::EXPORT_AGAIN;
+use super::clips::Animation;
 use super::nodes::{Node, NodeList};
+use super::rigging::Skin;
 use crate::content::source::decode_text;
 use crate::content::{Invalid, SceneError};
 
@@ -33,8 +35,8 @@ pub(super) struct Document {
     pub scene: Option<usize>,
     pub scenes: Vec<NodeList>,
     pub textures: Vec<Texture>,
-    animations: Vec<IgnoredAny>,
-    skins: Vec<IgnoredAny>,
+    pub animations: Vec<Animation>,
+    pub skins: Vec<Skin>,
     extensions_used: Vec<String>,
 }
 
@@ -81,8 +83,6 @@ impl Document {
     pub fn warnings(&self) -> BTreeSet<String> {
         let has_morphs = self.meshes.iter().flat_map(|mesh| &mesh.primitives).any(|part| part.targets.is_some());
         let features = [
-            (!self.animations.is_empty(), "animations are not played"),
-            (!self.skins.is_empty(), "skinned meshes are drawn in their rest pose"),
             (has_morphs, "morph targets are left at rest"),
             (self.scenes.len() > 1, "only the default one of its scenes is used"),
         ];

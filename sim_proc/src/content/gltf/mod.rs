@@ -1,11 +1,13 @@
 //! Importing glTF 2.0 as blobs.
 
 mod accessor;
+mod clips;
 mod document;
 mod material;
 mod nodes;
 mod primitive;
 mod resources;
+mod rigging;
 mod texture;
 
 pub(super) use self::texture::{Purpose, store_with_mipmaps};
@@ -15,7 +17,7 @@ use std::rc::Rc;
 
 use farfield_shm::coords::Convention;
 use farfield_shm::wire::{BlobId, Part};
-use glam::{DAffine3, DMat4, Vec3};
+use glam::{DAffine3, DMat4};
 use gltf::json::mesh::Primitive;
 
 use self::document::{Document, item};
@@ -23,7 +25,8 @@ use self::material::Materials;
 use self::nodes::Placed;
 use self::primitive::Layout;
 use self::resources::Resources;
-use super::geometry::store_model;
+use self::rigging::Rigging;
+use super::geometry::{MeshData, store_rigged_model};
 use super::invalid::{all_within, at_most, require};
 use super::source::read_file;
 use super::{Extent, Invalid, Library, SceneError};
@@ -88,8 +91,8 @@ impl Imported {
     }
 }
 
-/// A mesh blob, and its positions, from which each use of it is bounded exactly.
-type StoredMesh = (BlobId, Rc<[Vec3]>);
+/// A mesh blob, and its positions and influences, from which each use of it is bounded exactly.
+type StoredMesh = (BlobId, Rc<MeshData>);
 
 /// `root` takes the file's own axes to native ones.
 fn import(
@@ -101,26 +104,30 @@ fn import(
     let uses = plan(resources.document, root, warnings)?;
     require(!uses.is_empty(), "", "has nothing to draw", "export it with its meshes, in the default scene")?;
     let mut materials = Materials::new(resources, library);
+    let mut rigging = Rigging::new(resources, root)?;
     let mut meshes: HashMap<Layout, StoredMesh> = HashMap::new();
     let (mut parts, mut extent) = (Vec::new(), Extent::EMPTY);
     for Use { placed, index, primitive, layout } in uses {
         let key = || format!("meshes[{}].primitives[{index}]", placed.mesh);
-        let (mesh, positions) = match meshes.get(&layout) {
+        let (mesh, data) = match meshes.get(&layout) {
             Some(stored) => stored.clone(),
             None => {
                 let mesh = layout.read(resources).map_err(|error| error.under(key()))?;
-                meshes.entry(layout).or_insert((mesh.store(library), mesh.positions.into())).clone()
+                let (stored, MeshData { positions, influences, .. }) = (mesh.store(library), mesh);
+                let kept = MeshData { positions, influences, ..MeshData::default() };
+                meshes.entry(layout).or_insert((stored, kept.into())).clone()
             }
         };
         let material = materials.store(primitive.material, warnings)?;
-        let points = positions.iter().map(|position| placed.transform.transform_point3(position.as_dvec3()));
+        let transform = rigging.add_part(parts.len() as u32, placed, &data)?;
+        let points = data.positions.iter().map(|position| transform.transform_point3(position.as_dvec3()));
         extent = extent.union(Extent::of(points));
-        let model_from_mesh = DMat4::from(placed.transform).as_mat4().to_cols_array();
+        let model_from_mesh = DMat4::from(transform).as_mat4().to_cols_array();
         parts.push(Part { mesh, material, model_from_mesh });
     }
     all_within::<f64>("nodes", extent.min.abs().max(extent.max.abs()), 0.0..=MAX_SIZE)
         .map_err(|error| Invalid::new("", "reaches too far from its origin", format!("in metres, {}", error.cure)))?;
-    Ok(store_model(&parts, extent, library))
+    Ok(store_rigged_model(&parts, &rigging.finish(), extent, library))
 }
 
 /// One primitive in one place.

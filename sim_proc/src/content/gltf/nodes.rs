@@ -10,7 +10,8 @@ use crate::content::Invalid;
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Node {
-    children: Vec<usize>,
+    pub children: Vec<usize>,
+    pub skin: Option<usize>,
     mesh: Option<usize>,
     matrix: Option<[f64; 16]>,
     translation: DVec3,
@@ -29,16 +30,27 @@ pub(super) struct NodeList {
 #[derive(Clone, Copy)]
 pub(super) struct Placed {
     pub mesh: usize,
+    pub node: Option<usize>,
     pub transform: DAffine3,
 }
 
 impl Node {
-    fn transform(&self) -> DAffine3 {
+    pub fn transform(&self) -> DAffine3 {
         if let Some(matrix) = &self.matrix {
             return DAffine3::from_mat4(DMat4::from_cols_array(matrix));
         }
-        let rotation = self.rotation.and_then(DVec4::try_normalize).map_or(DQuat::IDENTITY, DQuat::from_vec4);
-        DAffine3::from_scale_rotation_translation(self.scale.unwrap_or(DVec3::ONE), rotation, self.translation)
+        let (scale, rotation, translation) = self.parts();
+        DAffine3::from_scale_rotation_translation(scale, rotation, translation)
+    }
+
+    /// Its scale, rotation and translation.
+    pub fn parts(&self) -> (DVec3, DQuat, DVec3) {
+        let unit = |xyzw: Option<DVec4>| xyzw.and_then(DVec4::try_normalize).map_or(DQuat::IDENTITY, DQuat::from_vec4);
+        if self.matrix.is_none() {
+            return (self.scale.unwrap_or(DVec3::ONE), unit(self.rotation), self.translation);
+        }
+        let (scale, rotation, translation) = self.transform().to_scale_rotation_translation();
+        (scale, unit(Some(rotation.into())), translation)
     }
 }
 
@@ -46,7 +58,7 @@ impl Node {
 /// visited twice, so this is linear.
 pub(super) fn placed_meshes(document: &Document, above: DAffine3) -> Result<Vec<Placed>, Invalid> {
     if document.nodes.is_empty() && document.scenes.is_empty() {
-        return Ok((0..document.meshes.len()).map(|mesh| Placed { mesh, transform: above }).collect());
+        return Ok((0..document.meshes.len()).map(|mesh| Placed { mesh, node: None, transform: above }).collect());
     }
     let (mut placed, mut visited) = (Vec::new(), vec![false; document.nodes.len()]);
     let mut stack: Vec<_> = roots(document)?.into_iter().rev().map(|root| (root, above)).collect();
@@ -60,7 +72,7 @@ pub(super) fn placed_meshes(document: &Document, above: DAffine3) -> Result<Vec<
         if !DMat4::from(transform).as_mat4().is_finite() {
             return fault("has a transform that is too large");
         }
-        placed.extend(node.mesh.map(|mesh| Placed { mesh, transform }));
+        placed.extend(node.mesh.map(|mesh| Placed { mesh, node: Some(index), transform }));
         stack.extend(node.children.iter().rev().map(|&child| (child, transform)));
     }
     Ok(placed)

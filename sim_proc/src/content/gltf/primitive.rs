@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use farfield_shm::wire::Topology;
+use farfield_shm::wire::{Influence, Topology};
 use glam::{Vec2, Vec3};
 use gltf::json::accessor::ComponentType;
 use gltf::json::mesh::{Mode, Primitive, Semantic};
@@ -40,6 +40,8 @@ pub(super) struct Layout {
     normals: Option<usize>,
     uvs: [Option<usize>; 2],
     colors: Option<usize>,
+    /// Its joints and their weights.
+    influences: Option<(usize, usize)>,
 }
 
 impl Layout {
@@ -77,6 +79,7 @@ impl Layout {
             normals: attribute(Semantic::Normals),
             uvs: [0, 1].map(|set| attribute(Semantic::TexCoords(set))),
             colors: attribute(Semantic::Colors(0)),
+            influences: attribute(Semantic::Joints(0)).zip(attribute(Semantic::Weights(0))),
         }))
     }
 
@@ -98,12 +101,21 @@ impl Layout {
 
         let uv = |uv: [f32; 2]| Some(Vec2::from(uv)).filter(|uv| uv.is_finite()).unwrap_or_default();
         let colors = open(self.colors, "COLOR_0", &[3, 4])?.map(Accessor::normalized);
+        let joints = open(self.influences.map(|both| both.0), "JOINTS_0", &[4])?;
+        let weights = open(self.influences.map(|both| both.1), "WEIGHTS_0", &[4])?;
+        let weights = gather(weights.as_ref(), &vertices, shares);
+        let joints = gather(joints.as_ref(), &vertices, |joints: [f32; 4]| joints.map(|joint| joint as u16));
         let mut mesh = MeshData {
             topology: self.topology,
             normals: gather(normals.as_ref(), &vertices, |normal| Vec3::from(normal).normalize_or_zero()),
             uv0: gather(open(self.uvs[0], "TEXCOORD_0", &[2])?.as_ref(), &vertices, uv),
             uv1: gather(open(self.uvs[1], "TEXCOORD_1", &[2])?.as_ref(), &vertices, uv),
             colors: gather(colors.as_ref(), &vertices, |color: [f32; 4]| color.map(quantize)),
+            influences: joints
+                .into_iter()
+                .zip(weights)
+                .map(|(joints, weights)| Influence { joints, weights })
+                .collect(),
             positions: gather(Some(&positions), &vertices, Vec3::from_array),
             indices,
             coarser: Vec::new(),
@@ -155,6 +167,13 @@ fn compact(corners: &[u32]) -> (Vec<u32>, Vec<u32>) {
 
 fn gather<const N: usize, T>(from: Option<&Accessor<'_>>, vertices: &[u32], convert: impl Fn([f32; N]) -> T) -> Vec<T> {
     from.map_or_else(Vec::new, |from| vertices.iter().map(|&vertex| convert(from.get(vertex as usize))).collect())
+}
+
+/// Weights, made to add up to one. A vertex with none goes with its first joint.
+fn shares(weights: [f32; 4]) -> [u16; 4] {
+    let weights = weights.map(|weight| weight.max(0.0));
+    let sum: f32 = weights.iter().sum();
+    if sum.is_normal() { weights.map(|weight| quantize(weight / sum)) } else { [u16::MAX, 0, 0, 0] }
 }
 
 /// Gives each vertex whose normal is absent or of no length the normal of its first triangle.

@@ -1,8 +1,8 @@
 //! Reading a `planet` table.
 
 use super::{Planet, PlanetColors, Relief};
-use crate::content::Invalid;
 use crate::content::source::{FromValue, Value, read_keys};
+use crate::content::{Air, Invalid};
 
 impl FromValue for Planet {
     fn from_value(table: Value<'_>) -> Result<Self, Invalid> {
@@ -16,6 +16,7 @@ impl FromValue for Planet {
             "sea" => planet.sea = value.read()?,
             "ice" => planet.ice = value.read()?,
             "colors" => planet.colors = value.read()?,
+            "atmosphere" => planet.atmosphere = Air::read(value)?,
             "friction" => planet.friction = value.read()?,
         })?;
         radius.ok_or_else(|| Invalid::new("", "has no `radius`", "give it in metres, such as `radius = 1738e3`"))?;

@@ -18,7 +18,7 @@ pub use self::globe::{Globe, TileMesh};
 use self::relief::Heights;
 use super::invalid::{all_within, at_most, require, within};
 use super::rules::SHARES;
-use super::{Invalid, Palette};
+use super::{Air, Invalid, Palette};
 use crate::limits::{MAX_PLANET_BANDS, MAX_PLANET_STEEPNESS, PLANET_RADIUS_RANGE, PLANET_SPACING_RANGE};
 
 /// A `planet` table.
@@ -42,6 +42,8 @@ pub struct Planet {
     pub ice: Option<f64>,
     /// How it is coloured.
     pub colors: PlanetColors,
+    /// Its air, which reaches down to its sea or else to a height of zero.
+    pub atmosphere: Option<Air>,
     /// The coefficient of friction.
     pub friction: f64,
 }
@@ -108,6 +110,7 @@ impl Planet {
             continents: Relief { height: height / 2.0, wavelength: radius, roughness: 0.55 },
             mountains: Relief { height, wavelength: 12.0 * height, roughness: 0.48 },
             sea: None,
+            atmosphere: None,
             ice: None,
             colors: PlanetColors::default(),
             friction: 0.8,
@@ -125,6 +128,7 @@ impl Planet {
         self.sea.map_or(Ok(()), |sea| within("sea", sea, -highest..=highest))?;
         self.ice.map_or(Ok(()), |ice| within("ice", ice, 1.0..=90.0))?;
         self.colors.validate().map_err(|error| error.under("colors"))?;
+        self.atmosphere.map_or(Ok(()), |air| air.validate().map_err(|error| error.under("atmosphere")))?;
         within("friction", self.friction, 0.0..=100.0)?;
         let cure = "lower the `height` or `roughness` of its mountains and continents, or widen their `wavelength`";
         require(Heights::of(self).steepness <= MAX_PLANET_STEEPNESS, "", "has land that is too steep", cure)

@@ -94,6 +94,7 @@ fn read_scene(root: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Scene, I
     if has_lights && root.get("world").and_then(|world| world.get("sun")).is_none() {
         scene.settings.sun = None;
     }
+    scene.choose_sky(root.get("world"));
     let space = camera_space(&scene, &camera)?;
     let subject = scene.subject(space, camera.follow.as_deref(), &grounds)?;
     camera.space = Some(space.into());

@@ -81,6 +81,8 @@ impl<'a> EntityReader<'a> {
             "template" => (),
             "convention" => (),
             "model_convention" => (),
+            "animation" => (),
+            "fit" => (),
             "name" => spawn.name = Some(value.text()?.to_owned()),
             "position" => spawn.position = value.point(convention)?,
             "rotation" => spawn.rotation = value.rotation(convention)?,
@@ -115,6 +117,7 @@ impl<'a> EntityReader<'a> {
             "space" => spawn.space = value.text()?.into(),
             "room" => spawn.room = Some(value.text()?.to_owned()),
         })?;
+        super::model_keys::read_model_keys(table, &mut spawn.blueprint, self.library)?;
         let mut spawn = oriented(spawn, table.get("rotation").is_some(), ypr, aim)?;
         let valid = self.complete(&mut spawn.blueprint).and_then(|()| spawn.validate());
         valid.map(|()| spawn).map_err(|error| error.converted_from(convention))

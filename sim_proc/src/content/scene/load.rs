@@ -9,7 +9,7 @@ use super::entity::EntityReader;
 use super::{Placement, Scene, document};
 use crate::content::invalid::nearest;
 use crate::content::source::{decode_text, read_file};
-use crate::content::{Library, SceneError, Spawn};
+use crate::content::{Library, Repertoire, SceneError, Spawn};
 use crate::limits::MAX_SCENE_BYTES;
 
 const BUILT_IN: [(&str, &str); 3] = [
@@ -65,6 +65,7 @@ impl Scene {
         let (library, invalid) = (Library::default(), |error| SceneError::invalid(path, &error));
         let mut reader = EntityReader::new(&library, path);
         let mut spawn = Spawn::model(reader.import(path.to_owned(), Convention::Native)?).named("model");
+        spawn.blueprint.animation = Repertoire::of(spawn.blueprint.model, &library).map_err(invalid)?.opening();
         reader.complete(&mut spawn.blueprint).map_err(invalid)?;
         Ok(Self {
             camera: CameraKeys::default().framing(spawn.extent(&library).map_err(invalid)?, None),

@@ -5,9 +5,9 @@ use farfield_shm::wire::Environment;
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::content::Invalid;
 use crate::content::invalid::{all_within, require, within};
 use crate::content::source::{FromValue, Value, read_keys};
+use crate::content::{Air, Invalid};
 use crate::limits::{MAX_BRIGHTNESS, MAX_COORDINATE, MAX_GM, MAX_SPEED, TICK_RATE_RANGE, WARP_RANGE};
 
 /// The rules of a world.
@@ -27,8 +27,12 @@ pub struct Settings {
     pub cell_size: CellSize,
     /// Metres around each observer within which cells are live. Without one, nothing freezes.
     pub live_radius: Option<f64>,
-    /// The light from all around.
+    /// The light from all around, where no atmosphere gives it.
     pub environment: Environment,
+    /// The air over a flat world.
+    pub atmosphere: Option<Air>,
+    /// How bright the stars are, or 0 for none. With any, the sky is black beyond the air.
+    pub stars: f32,
     /// A directional light that is no entity. A scene file with lights of its own has none unless it asks.
     pub sun: Option<Sun>,
 }
@@ -43,6 +47,8 @@ impl Default for Settings {
             cell_size: CellSize::default(),
             live_radius: None,
             sun: Some(Sun::default()),
+            atmosphere: Some(Air::default()),
+            stars: 1.0,
             environment: Environment {
                 sky: Vec3::new(0.16, 0.30, 0.60),
                 horizon: Vec3::new(0.55, 0.64, 0.74),
@@ -83,6 +89,8 @@ impl Settings {
         {
             all_within::<f32>(key, color, 0.0..=MAX_BRIGHTNESS)?;
         }
+        self.atmosphere.map_or(Ok(()), |air| air.validate().map_err(|error| error.under("atmosphere")))?;
+        within("stars", self.stars, 0.0..=1000.0)?;
         self.sun.map_or(Ok(()), |sun| {
             require(sun.direction.is_normalized(), "sun.direction", "is not of unit length", "normalise it")?;
             all_within::<f32>("sun.color", sun.color, 0.0..=MAX_BRIGHTNESS)
@@ -102,6 +110,8 @@ impl FromValue for Settings {
             "gm" => settings.gm = value.read()?,
             "warp" => settings.warp = value.read()?,
             "sun" => settings.sun = sun(value)?,
+            "atmosphere" => settings.atmosphere = Air::read(value)?,
+            "stars" => settings.stars = value.read().map(|shine: bool| u8::from(shine).into()).or_else(|_| value.read())?,
             "environment" => read_keys!(value, |value| {
                 "sky" => environment.sky = value.color()?,
                 "horizon" => environment.horizon = value.color()?,

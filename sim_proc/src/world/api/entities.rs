@@ -27,6 +27,7 @@ impl World {
         self.deepen(space, spawn.position);
         let mut entity = Entity::new(id, space, kind, &spawn);
         self.house(&mut entity, room);
+        entity.begin_clips(self.tick_count());
         self.jolt(&entity);
         self.enter(entity);
         Ok(id)

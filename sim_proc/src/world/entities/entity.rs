@@ -12,10 +12,10 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::Kind;
 use crate::content::{Body, Extent, Spawn};
 use crate::physics::{Footing, Motion, Pose, Solid};
-use crate::world::Span;
 use crate::world::data::Data;
 use crate::world::navigation::{Roam, Route};
 use crate::world::rooms::Indoors;
+use crate::world::{Animation, Span};
 
 /// All of an entity's state. `K` is its kind: shared in memory, and an index when it is stored.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -42,6 +42,9 @@ pub(crate) struct Entity<K = Arc<Kind>> {
     pub indoors: Option<Box<Indoors>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub data: Option<Data>,
+    /// Takes the place of its kind's.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub animation: Option<Arc<Animation>>,
     /// Counts its teleports, and wraps.
     #[serde(default, skip_serializing_if = "is_default")]
     pub discontinuity: u16,
@@ -98,6 +101,7 @@ impl Entity {
             walker: (body == Body::Character).then(Box::default),
             indoors: None,
             data: None,
+            animation: None,
             discontinuity: 0,
             asleep: false,
             set_aside: false,
@@ -159,7 +163,8 @@ impl Entity {
 
     /// Metres from its position to the farthest place where it draws, lights or collides.
     pub fn reach(&self) -> f64 {
-        self.radius().max(self.kind.blueprint.light.map_or(0.0, |light| light.range.into()))
+        let lamp = self.kind.blueprint.light.filter(|_| !self.kind.blueprint.is_sun());
+        self.radius().max(lamp.map_or(0.0, |light| light.range.into()))
     }
 
     fn local_extent(&self) -> Extent {
@@ -198,6 +203,9 @@ impl Entity {
         if name.is_some() || load.is_some() || walker.is_some() || indoors.is_some() {
             words[24] = xxh3_64(&postcard::to_stdvec(&(name, indoors, load, walker)).expect("these are plain data"));
         }
+        if let Some(animation) = &self.animation {
+            words[24] = xxh3_64_with_seed(&postcard::to_stdvec(animation).expect("it is plain data"), words[24]);
+        }
         xxh3_64_with_seed(bytemuck::cast_slice(&words), id.0)
     }
 }
@@ -218,6 +226,7 @@ impl<K> Entity<K> {
             walker: self.walker,
             indoors: self.indoors,
             data: self.data,
+            animation: self.animation,
             discontinuity: self.discontinuity,
             asleep: self.asleep,
             set_aside: self.set_aside,

@@ -7,9 +7,9 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::content::{Appearance, Blueprint, Extent, Library, appearance};
+use crate::content::{Appearance, Blueprint, Extent, Library, Repertoire, appearance};
 use crate::physics::Solid;
-use crate::world::WorldError;
+use crate::world::{Animation, WorldError};
 
 /// What all entities of one blueprint share.
 #[derive(Debug)]
@@ -21,6 +21,9 @@ pub(crate) struct Kind {
     pub art: Option<(Look, Appearance)>,
     /// Holds the solid and the art, in the entity's own axes.
     pub bounds: Extent,
+    pub repertoire: Repertoire,
+    /// What its entities play until they are told otherwise.
+    pub animation: Option<Arc<Animation>>,
 }
 
 /// Gives equal blueprints one [`Kind`], for as long as any entity has it. Clones share one table.
@@ -57,6 +60,9 @@ impl Kinds {
         let art = art.and_then(|art| Some((Look::new(art.model, &blueprint.asset)?, art)));
         let parts = solid.iter().map(|solid| solid.bounds).chain(art.map(|(_, art)| art.bounds.into()));
         let bounds = parts.fold(Extent::around(DVec3::ZERO, 0.0), Extent::union);
-        Ok(Kind { blueprint: blueprint.clone(), digest, solid, art, bounds })
+        let repertoire = Repertoire::of(blueprint.model, &self.library)?;
+        let animation = Animation::default().toward(&blueprint.animation, &repertoire.clips, 0.0, (0, 0.0))?;
+        let animation = (!blueprint.animation.is_empty()).then(|| Arc::new(animation));
+        Ok(Kind { blueprint: blueprint.clone(), digest, solid, art, bounds, repertoire, animation })
     }
 }

@@ -146,12 +146,12 @@ fn binary_embedded_and_external_files_give_one_model() {
 fn what_is_left_out_is_named_in_warnings() {
     let (mut file, folder) = (GltfFile::tetrahedron(), tempfile::tempdir().unwrap());
     file.json["extensionsUsed"] = json!(["KHR_materials_sheen", "KHR_materials_unlit"]);
-    file.json["animations"] = json!([{}]);
+    file.json["scenes"] = json!([{ "nodes": [0] }, {}]);
     file.primitive()["mode"] = 0.into();
     let path = folder.path().join("points.GLB");
     std::fs::write(&path, file.glb()).unwrap();
     let warnings = check(&path).unwrap().warnings;
-    assert!(matches!(&warnings[..], [a, b] if a.contains("animations") && b.contains("sheen")), "{warnings:?}");
+    assert!(matches!(&warnings[..], [a, b] if a.contains("scenes") && b.contains("sheen")), "{warnings:?}");
     assert_eq!(Scene::load(&path).unwrap().placements[0].spawn.blueprint.body, Body::None);
 }
 

@@ -1,0 +1,44 @@
+//! Finds what is under a pixel, by drawing that pixel alone with ids in place of colours.
+
+use farfield_shm::wire::EntityId;
+use glam::{Mat4, Vec2, Vec3};
+use wgpu::{TextureFormat, TextureUsages};
+
+use crate::gpu::{DEPTH_FORMAT, Gpu, Readback, begin_pass, texture};
+
+/// The id's two halves, the metres to it, and whether there is anything.
+pub(super) const PICK_FORMAT: TextureFormat = TextureFormat::Rgba32Uint;
+
+/// What a pixel shows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Picked {
+    /// [`EntityId::NONE`] for scenery, such as terrain.
+    pub entity: EntityId,
+    /// Metres from the eye, along its space's axes.
+    pub point: Vec3,
+}
+
+/// Stretches the pixel at `at`, from the top left of a picture of `size`, over the whole of clip space.
+pub fn narrowed(clip_from_eye: Mat4, at: Vec2, size: [u32; 2]) -> Mat4 {
+    let size = Vec2::from_array(size.map(|side| side as f32));
+    let middle = (2.0 * at / size - 1.0) * Vec2::new(1.0, -1.0);
+    Mat4::from_scale(size.extend(1.0)) * Mat4::from_translation(-middle.extend(0.0)) * clip_from_eye
+}
+
+/// Has `draw` fill one pixel through a [`narrowed`] matrix, and waits for it.
+pub fn pick(gpu: &Gpu, clip_from_eye: Mat4, draw: impl FnOnce(&mut wgpu::RenderPass)) -> Option<Picked> {
+    let (ids, depth) = (
+        Readback::of(gpu, [1, 1], PICK_FORMAT),
+        texture("pick", [1, 1], DEPTH_FORMAT, TextureUsages::RENDER_ATTACHMENT),
+    );
+    let depth = gpu.device.create_texture(&depth).create_view(&Default::default());
+    let mut encoder = gpu.device.create_command_encoder(&Default::default());
+    draw(&mut begin_pass(&mut encoder, &ids.view, None, &depth));
+    gpu.queue.submit([encoder.finish()]);
+    let [low, high, metres, is_hit]: [u32; 4] = ids.read(gpu, |row| bytemuck::pod_read_unaligned(&row[..16])).ok()?;
+
+    let [right, up, ahead] = [0, 1, 3].map(|row| clip_from_eye.row(row).truncate().as_dvec3());
+    let ray = right.cross(up).normalize();
+    let point = (ray * ray.dot(ahead).signum()).as_vec3() * f32::from_bits(metres);
+    (is_hit == 1).then_some(Picked { entity: EntityId(u64::from(high) << 32 | u64::from(low)), point })
+}
