@@ -103,6 +103,10 @@ pub const MAX_PLAYERS: usize = 65_536;
 pub const MAX_HUD_BYTES: usize = 16 << 10;
 /// Debug lines in one tick.
 pub const MAX_LINES: usize = 100_000;
+/// Attributes on all entities together. Each is in every packet.
+pub const MAX_ATTRIBUTES: usize = 16_384;
+/// One-shot events that packets repeat at one time.
+pub const MAX_ONE_SHOTS: usize = 4096;
 /// Metres that a cast may reach.
 pub const MAX_REACH: f64 = 1e9;
 /// Tiles of terrain that one cast may pass close to before it hits.

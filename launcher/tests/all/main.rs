@@ -2,10 +2,12 @@
 
 mod attaching;
 mod command_line;
+mod conformance;
 mod failing_games;
 mod harness;
 mod hot_swap;
 mod inspecting;
+mod kit;
 mod leftovers;
 #[cfg(feature = "render")]
 mod pictures;

@@ -37,14 +37,17 @@ impl Writer {
     /// Publishes an encoded packet. It allocates nothing, unless the packet has outgrown the ring and
     /// so begins a new epoch. After an error readers keep the packet before.
     pub fn publish(&mut self, packet: &[u8]) -> Result<(), TransportError> {
-        let (words, rest) = packet.as_chunks();
-        if !rest.is_empty() || packet.len() > MAX_PACKET_BYTES {
-            return Err(TransportError::PacketSize { bytes: packet.len() });
-        }
+        let words = words_of(packet)?;
         if words.len() <= self.epoch.shape.capacity && self.epoch.segment.is_whole() {
             self.epoch.write(words);
             return Ok(());
         }
+        self.publish_in_new_epoch(packet)
+    }
+
+    /// As [`publish`](Self::publish), but in a new ring whether or not it needs one.
+    pub fn publish_in_new_epoch(&mut self, packet: &[u8]) -> Result<(), TransportError> {
+        let words = words_of(packet)?;
         let needed = packet.len().max(FIRST_SLOT_BYTES);
         let mut begin = |slot_bytes| Epoch::begin(&mut self.lock, Some(self.epoch.number), slot_bytes);
         let mut next = begin((needed + needed / 2).min(MAX_PACKET_BYTES)).or_else(|_| begin(needed))?;
@@ -76,6 +79,13 @@ impl Writer {
     /// Where to put a blob before publishing a packet that leads to it.
     pub fn blobs(&self) -> BlobStore {
         self.blobs.clone()
+    }
+}
+
+fn words_of(packet: &[u8]) -> Result<&[[u8; WORD]], TransportError> {
+    match packet.as_chunks() {
+        (words, []) if packet.len() <= MAX_PACKET_BYTES => Ok(words),
+        _ => Err(TransportError::PacketSize { bytes: packet.len() }),
     }
 }
 

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::lookup::{find_entity, find_id, find_player, find_room, find_space, parse};
 use crate::content::Clip;
-use crate::world::{JointId, Simulation, World, WorldError};
+use crate::world::{JointId, OneShot, Simulation, World, WorldError};
 
 /// A call that pushes a body with two vectors.
 type Shove = fn(&mut World, EntityId, DVec3, DVec3) -> Result<(), WorldError>;
@@ -49,6 +49,17 @@ pub fn act(simulation: &mut Simulation, action: &Action) -> Result<Value, Refusa
         Action::Hud { text, player } => {
             let player = player.as_deref().map_or(Ok(PlayerId::EVERYONE), |name| find_player(world, name))?;
             world.set_hud(player, text)?;
+        }
+        Action::Attribute { entity, name, value } => match (find_id(world, entity)?, value) {
+            (id, Some(value)) => world.set_attribute(id, name, value.clone())?,
+            (id, None) => world.clear_attribute(id, name),
+        },
+        Action::Emit { name, entity, space, position, value } => {
+            let entity = entity.as_ref().map_or(Ok(EntityId::NONE), |entity| find_id(world, entity))?;
+            let (mut event, space) = (OneShot::new(name).on(entity), find_space(world, space.as_deref())?);
+            event = position.iter().fold(event, |event, &position| event.at(space, position));
+            event = value.iter().cloned().fold(event, OneShot::with);
+            return Ok(json!({"number": world.emit(event)?}));
         }
         Action::Line { space, from, to, color } => {
             world.draw_line(find_space(world, space.as_deref())?, *from, *to, color.unwrap_or(Vec3::ONE))?;

@@ -15,7 +15,7 @@ use super::events::notification;
 use super::server::{Caller, Outbox};
 use crate::content::Library;
 use crate::history::{Capture, Journal, Moment, Save, Update};
-use crate::publish::{Outgoing, Scenery};
+use crate::publish::{Drills, Outgoing, Scenery};
 use crate::world::Event;
 
 /// Batches that may wait for the disk before the ticks do.
@@ -58,7 +58,7 @@ impl Recorder {
         let ((full, to_do), (done, empty)) = (channel::bounded::<Batch>(DEPTH), channel::bounded(DEPTH + 1));
         let (failed, failures) = channel::bounded(1);
         (0..DEPTH).for_each(|_| done.send(Batch::default()).expect("there is room"));
-        let mut desk = Desk { writer, scenery, history, refusal: None };
+        let mut desk = Desk { writer, scenery, drills: Drills::default(), history, refusal: None };
         let work = move || {
             for mut batch in to_do {
                 if let Err(failure) = desk.handle(&mut batch) {
@@ -107,6 +107,7 @@ pub struct Keeping {
 struct Desk {
     writer: Writer,
     scenery: Scenery,
+    drills: Drills,
     history: Option<Keeping>,
     /// What every request is answered with once a batch has failed.
     refusal: Option<Refusal>,
@@ -148,8 +149,9 @@ impl Desk {
     }
 
     fn publish(&mut self, outgoing: &mut Outgoing) -> Result<(), Failure> {
+        let drill = outgoing.drill;
         let packet = self.scenery.finish(outgoing).map_err(Failure::system("write a blob for the renderers"))?;
-        Ok(self.writer.publish(packet)?)
+        Ok(self.drills.publish(&mut self.writer, packet, drill)?)
     }
 
     fn deliver(&self, mail: Mail) {

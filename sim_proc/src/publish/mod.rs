@@ -7,6 +7,7 @@
 //! The last builds what only views need: proxies, cells that aren't live, and terrain.
 
 mod builder;
+mod drill;
 mod figure;
 mod moving;
 mod outgoing;
@@ -19,6 +20,7 @@ mod still;
 
 use farfield_shm::BlobStore;
 
+pub(crate) use drill::Drills;
 pub use outgoing::{Outgoing, Status};
 pub use publisher::Publisher;
 pub use scenery::Scenery;

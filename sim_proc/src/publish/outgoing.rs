@@ -11,7 +11,7 @@ use super::builder::Demand;
 use super::figure::Figure;
 use super::still::Setting;
 use crate::content::Library;
-use crate::world::{Parcel, Span};
+use crate::world::{Drill, Parcel, Span};
 
 /// What a packet says about the run, beside the world.
 #[derive(Clone, Copy, Debug, Default)]
@@ -38,6 +38,8 @@ pub struct Status<'a> {
 pub struct Outgoing {
     pub(super) encoder: Encoder,
     pub(super) info: PacketInfo,
+    /// What the `conformance` scene wants done to it.
+    pub(crate) drill: Option<Drill>,
     /// The models that its inline instances name, and the blobs of its levels' rooms.
     pub(super) models: Vec<BlobId>,
     /// Present when another world begins, with nothing in it before the changes.

@@ -14,8 +14,9 @@ use super::shown::Shown;
 use super::still::Setting;
 use crate::world::World;
 
-/// Info, spaces, environment, looks, instances, groups, lights, cameras, HUD, levels, lines and cells.
-const SECTIONS: usize = 12;
+/// Info, spaces, environment, looks, instances, groups, lights, cameras, HUD, levels, lines, attributes, events
+/// and cells.
+const SECTIONS: usize = 14;
 
 const CLIP_SECTIONS: usize = 1;
 
@@ -81,7 +82,9 @@ impl Publisher {
         encoder.section(&self.playing);
         self.encode_lights(world, encoder);
         self.overlay.encode(world, status.notice, encoder);
+        world.encode_signals(encoder);
         encoder.section(status.cells);
+        outgoing.drill = world.drill();
     }
 
     /// Whether another packet of the same tick would show more.

@@ -6,6 +6,7 @@
 
 mod animation;
 mod api;
+mod conformance;
 mod data;
 mod entities;
 mod error;
@@ -20,6 +21,7 @@ mod populate;
 mod random;
 mod regions;
 mod rooms;
+mod signals;
 mod simulation;
 mod snapshot;
 mod sources;
@@ -31,6 +33,7 @@ mod touching;
 
 pub(crate) use animation::Animation;
 pub use api::{Hit, JointView, Ray};
+pub(crate) use conformance::Drill;
 pub use data::Stored;
 pub(crate) use entities::{Entity, Kind};
 pub use entities::{EntityView, Steering};
@@ -44,6 +47,7 @@ pub(crate) use players::Viewpoint;
 pub use players::{Camera, Input, Player};
 pub use random::Random;
 pub use rooms::Behaviour;
+pub use signals::OneShot;
 pub use simulation::Simulation;
 pub use snapshot::{Encoded, RestoreError, Snapshot};
 pub use sources::{Generator, Plot};

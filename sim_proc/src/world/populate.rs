@@ -48,6 +48,7 @@ impl World {
             templates: scene.templates.clone(),
             player: scene.player.clone(),
             levels: scene.levels.clone(),
+            is_conformance: scene.is_conformance,
             last_space,
             recipes: recipes(scene, &deferred)?,
         };
@@ -61,6 +62,7 @@ impl World {
         world.state.spaces.hulls().collect::<Vec<_>>().into_iter().for_each(|hull| world.carry_rider(hull, false));
         let clock = world.state.spaces.clock();
         world.spaces_mut().advance(clock);
+        world.begin_conformance()?;
         Ok(world)
     }
 

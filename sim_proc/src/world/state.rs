@@ -14,6 +14,7 @@ use super::freezing::{Area, Depot, Frozen};
 use super::joints::Joints;
 use super::navigation::Tiles;
 use super::regions::Regions;
+use super::signals::Signals;
 use super::sources::{Recipe, Sources};
 use super::touching::Touching;
 use super::{Entity, Event, Halt, Player, Random, Spaces};
@@ -57,6 +58,8 @@ pub(crate) struct Stage {
     pub templates: BTreeMap<String, Spawn>,
     pub player: Option<Spawn>,
     pub levels: Vec<Level>,
+    /// Whether it is the `conformance` scene, which the engine conducts.
+    pub is_conformance: bool,
     /// The last of the scene's own spaces.
     pub last_space: SpaceId,
     /// For the root, and each other space that has generated content or land.
@@ -82,6 +85,7 @@ pub(crate) struct State {
     /// The text of each player, and everyone's.
     pub hud: BTreeMap<PlayerId, String>,
     pub lines: Vec<DebugLine>,
+    pub signals: Signals,
     /// The models that the game has added, which a save keeps even while no entity has them.
     pub models: BTreeSet<BlobId>,
 }
@@ -116,6 +120,7 @@ impl State {
             joints: Arc::default(),
             hud: BTreeMap::new(),
             lines: Vec::new(),
+            signals: Signals::default(),
             models: BTreeSet::new(),
         }
     }

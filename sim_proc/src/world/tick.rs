@@ -11,6 +11,7 @@ impl World {
     /// One tick, of which `play` is the game's share.
     pub(super) fn advance(&mut self, play: impl FnOnce(&mut Self)) -> Result<(), Halt> {
         self.steer_players();
+        self.conduct_conformance();
         play(self);
         self.halt.take().map_or(Ok(()), Err)?;
         self.state.events.clear();
@@ -27,6 +28,7 @@ impl World {
         self.state.players.values_mut().for_each(|player| player.end_tick());
         self.state.lines.retain(|line| line.drawn == self.state.tick);
         self.state.tick += 1;
+        self.expire_one_shots();
         Ok(())
     }
 
@@ -71,8 +73,21 @@ impl World {
     /// A hash of all that affects the future, but for the solver's caches and the game's own state.
     /// What is large keeps a running digest, so the cost follows what changed.
     pub(super) fn digest(&self) -> u64 {
-        let State { tick, random, last_id, spaces, area, flips, players, events, joints, hud: _, lines: _, models: _ } =
-            &self.state;
+        let State {
+            tick,
+            random,
+            last_id,
+            spaces,
+            area,
+            flips,
+            players,
+            events,
+            joints,
+            hud: _,
+            lines: _,
+            signals: _,
+            models: _,
+        } = &self.state;
         let digests =
             [self.live.digest(), self.frozen.digest(), self.touching.digest(), joints.digest(), spaces.digest()];
         let whole = (tick, random, last_id, area, flips, players, events, digests, self.stage.seed, self.settings());

@@ -154,6 +154,29 @@ pub enum Operation {
         #[arg(long)]
         player: Option<String>,
     },
+    /// Put a value on an entity for renderers, or with none clear it: attribute engine glow 0.8
+    Attribute {
+        entity: String,
+        attribute: String,
+        #[arg(allow_hyphen_values = true)]
+        value: Option<String>,
+    },
+    /// Tell renderers of a one-shot event: emit explosion --entity barrel --value 12
+    Emit {
+        event: String,
+        /// The entity that it concerns, and happens at.
+        #[arg(long)]
+        entity: Option<String>,
+        /// Where it happens instead.
+        #[arg(long, value_name = "X,Y,Z", value_parser = values::vector, allow_hyphen_values = true)]
+        at: Option<[f64; 3]>,
+        /// The space of that place.
+        #[arg(long, requires = "at")]
+        space: Option<String>,
+        /// A flag, a number, three numbers or text.
+        #[arg(long, allow_hyphen_values = true)]
+        value: Option<String>,
+    },
     /// Draw a debug line until the next tick.
     Line {
         #[arg(value_parser = values::vector, allow_hyphen_values = true)]
@@ -290,6 +313,13 @@ impl Operation {
             }
             Self::Hud { text, player } => ("hud", json!({"text": text, "player": player})),
             Self::Line { from, to, color } => ("line", json!({"from": from, "to": to, "color": color})),
+            Self::Attribute { entity, attribute: name, value } => {
+                ("attribute", json!({"entity": entity, "name": name, "value": value.as_deref().map(values::value)}))
+            }
+            Self::Emit { event: name, entity, at, space, value } => {
+                let value = value.as_deref().map(values::value);
+                ("emit", json!({"name": name, "entity": entity, "position": at, "space": space, "value": value}))
+            }
             Self::Get { entity } => ("get", json!({"entity": entity})),
             Self::Entities { after, limit } => ("entities", json!({"after": after, "limit": limit})),
             Self::CastRay(ray) => ("cast_ray", ray.to_json()),

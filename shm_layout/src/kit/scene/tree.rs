@@ -216,7 +216,8 @@ impl<B: Backend> Builder<'_, B> {
         }
         let coarsen_beyond = refine_within / HYSTERESIS;
         let wanted = metres <= if refined { coarsen_beyond } else { refine_within };
-        (wanted, if wanted { coarsen_beyond - metres } else { metres - refine_within })
+        // From 1e20 m away the threshold is lost in rounding, and the whole way there would count as slack.
+        (wanted, if wanted { coarsen_beyond - metres } else { (metres - refine_within) * 0.99 })
     }
 
     fn has_time(&self) -> bool {

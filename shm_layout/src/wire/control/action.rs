@@ -7,7 +7,7 @@ use glam::{DQuat, DVec3, Vec3};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
-use crate::wire::EntityId;
+use crate::wire::{Datum, EntityId};
 
 /// A change to the world. It is made between two ticks, and journalled before it is acknowledged.
 ///
@@ -101,6 +101,28 @@ pub enum Action {
         text: String,
         /// The name of the player who sees it. Without one, everyone does.
         player: Option<String>,
+    },
+    /// Puts a named value on an entity, for renderers.
+    Attribute {
+        /// Which.
+        entity: EntityRef,
+        /// What it is called.
+        name: String,
+        /// Without one, the attribute is cleared.
+        value: Option<Datum>,
+    },
+    /// Tells renderers of a one-shot event. Replies with its `number`.
+    Emit {
+        /// What it is called.
+        name: String,
+        /// The entity that it concerns. Without a `position`, it happens where that is.
+        entity: Option<EntityRef>,
+        /// The space of `position`.
+        space: Option<String>,
+        /// Where it happens.
+        position: Option<DVec3>,
+        /// Whatever else there is to say.
+        value: Option<Datum>,
     },
     /// Draws a debug line until the next tick.
     Line {

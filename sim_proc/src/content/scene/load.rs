@@ -12,10 +12,12 @@ use crate::content::source::{decode_text, read_file};
 use crate::content::{Library, Repertoire, SceneError, Spawn};
 use crate::limits::MAX_SCENE_BYTES;
 
-const BUILT_IN: [(&str, &str); 3] = [
+const CONFORMANCE: &str = "conformance";
+const BUILT_IN: [(&str, &str); 4] = [
     ("tumble", include_str!("../../../scenes/tumble.toml")),
     ("city", include_str!("../../../scenes/city.toml")),
     ("rooms", include_str!("../../../scenes/rooms.toml")),
+    (CONFORMANCE, include_str!("../../../scenes/conformance.toml")),
 ];
 
 impl Scene {
@@ -30,8 +32,8 @@ impl Scene {
     /// Loads a scene file, a `.gltf` or `.glb` model, a `.phd` level, or the built-in scene of that name.
     pub fn load(source: impl AsRef<Path>) -> Result<Self, SceneError> {
         let path = source.as_ref();
-        if let Some((_, text)) = BUILT_IN.iter().find(|scene| path.as_os_str() == scene.0) {
-            return document::parse(text, path, Path::new(""));
+        if let Some(&(name, text)) = BUILT_IN.iter().find(|scene| path.as_os_str() == scene.0) {
+            return Ok(Self { is_conformance: name == CONFORMANCE, ..document::parse(text, path, Path::new(""))? });
         }
         match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
             Some("gltf" | "glb") => Self::of_model(path),

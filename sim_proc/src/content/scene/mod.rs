@@ -55,6 +55,8 @@ pub struct Scene {
     pub templates: BTreeMap<String, Spawn>,
     /// The `[player]` table: the entity that each player gets on joining.
     pub player: Option<Spawn>,
+    /// Whether it is the built-in `conformance` scene.
+    pub(crate) is_conformance: bool,
     /// The blobs of its models.
     #[serde(skip)]
     pub library: Library,

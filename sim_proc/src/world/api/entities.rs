@@ -37,6 +37,7 @@ impl World {
     pub fn remove(&mut self, id: EntityId) -> Result<(), WorldError> {
         let entity = self.leave(id).ok_or(WorldError::NotLive(id))?;
         self.take_joints_of(id);
+        self.state.signals.forget(id);
         self.release_rider(id);
         self.jolt(&entity);
         if !entity.is_movable() {

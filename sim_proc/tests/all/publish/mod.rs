@@ -5,6 +5,7 @@ mod cost;
 mod exactly_once;
 mod proxies;
 mod reading;
+mod signals;
 mod spaces;
 mod terrain;
 
