@@ -132,6 +132,20 @@ pub const WARP_RANGE: std::ops::RangeInclusive<f64> = 0.0..=1e10;
 /// Pulls of one space on another that a tick works out: about ten years of the solar system. The warp
 /// is lowered to what that keeps up with.
 pub const MAX_GRAVITY_PAIRS_PER_TICK: u64 = 30_000_000;
+/// Metres from its space's origin beyond which a ship, or whatever passes out of a child space, gets a
+/// space of its own. There an f64 resolves a tenth of a micrometre.
+pub const DEEP_SPACE_DISTANCE: f64 = 1e9;
+/// Metres a second beyond which a ship gets one.
+pub const DEEP_SPACE_SPEED: f64 = 1_000.0;
+/// The least radius of such a space, in metres.
+pub const DEEP_SPACE_RADIUS: f64 = 10_000.0;
+/// Such spaces in a world. What finds no room for another stays in the space that it is in.
+pub const MAX_MADE_SPACES: usize = 1_024;
+/// Coasting bodies whose landings and meetings reset the warp: ships first, and then in order of id.
+pub const MAX_WATCHED_COASTERS: usize = 64;
+/// Steps in one tick by which a coasting body's approach to one thing is followed. The warp is lowered
+/// to what they keep up with.
+pub const MAX_APPROACH_STEPS: usize = 256;
 
 // Levels.
 

@@ -37,6 +37,39 @@ impl Orbit {
         momentum / (self.gm + (self.gm * self.gm - self.binding() * momentum).max(0.0).sqrt())
     }
 
+    /// The seconds until it is next `radius` from the mass, if it ever is.
+    pub fn seconds_until(&self, radius: f64) -> Option<f64> {
+        let (distance, climb) = (self.position.length(), self.position.dot(self.velocity));
+        let (now, then) = (self.since_periapsis(distance, true)?.copysign(climb), self.since_periapsis(radius, false)?);
+        let passages = [Some(-then), Some(then), self.period().map(|period| period - then)];
+        passages.into_iter().flatten().map(|passage| passage - now).find(|&seconds| seconds >= 0.0)
+    }
+
+    /// The seconds from its periapsis to `radius`, if it gets there. If it `is_there`, rounding is forgiven.
+    fn since_periapsis(&self, radius: f64, is_there: bool) -> Option<f64> {
+        let (nearest, binding) = (self.periapsis(), self.binding());
+        if self.gm == 0.0 {
+            let (speed, nearest) =
+                (self.velocity.length(), self.position.cross(self.velocity.try_normalize()?).length());
+            return (is_there || radius >= nearest)
+                .then(|| (radius * radius - nearest * nearest).max(0.0).sqrt() / speed);
+        }
+        // The distance is nearest + swing · G2, and the time is nearest · anomaly + swing · G3.
+        let swing = self.gm - binding * nearest;
+        let half = (radius - nearest) / (2.0 * swing);
+        if !(is_there || (half >= 0.0 && half * binding <= 1.0)) {
+            return None;
+        }
+        let (half, root) = (half.max(0.0).sqrt(), binding.abs().sqrt());
+        let anomaly = 2.0
+            * match binding {
+                0.0 => half,
+                ..0.0 => libm::asinh(half * root) / root,
+                _ => libm::asin((half * root).min(1.0)) / root,
+            };
+        Some(nearest * anomaly + swing * stiefel(binding, anomaly)[3])
+    }
+
     /// The same orbit `seconds` later, or earlier if that is negative. Every platform gives the same bits.
     #[must_use]
     pub fn after(&self, seconds: f64) -> Self {

@@ -94,7 +94,7 @@ pub struct KnownRecord {
 
 sections! {
     1: PacketInfo, 72 bytes, WORLD;
-    2: Space, 280 bytes, WORLD;
+    2: Space, 288 bytes, WORLD;
     3: Environment, 36 bytes, WORLD;
     4: Camera, 128 bytes, PLAYER;
     5: HudText, 128 bytes, PLAYER;

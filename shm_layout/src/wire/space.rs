@@ -69,12 +69,14 @@ pub struct Space {
     pub name: [u8; MAX_SPACE_NAME_BYTES],
     /// The radius of the planet at its origin, or 0 if it has none.
     pub planet_radius: f64,
+    /// Seconds that `clock` now gains in a simulated second.
+    pub warp: f64,
 }
 
 impl Default for Space {
     /// The root, with no gravity.
     fn default() -> Self {
-        Self { rotation: DQuat::IDENTITY.to_array(), radius: f64::INFINITY, ..Self::zeroed() }.named("root")
+        Self { rotation: DQuat::IDENTITY.to_array(), radius: f64::INFINITY, warp: 1.0, ..Self::zeroed() }.named("root")
     }
 }
 

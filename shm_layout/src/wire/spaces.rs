@@ -87,6 +87,11 @@ impl Spaces {
         Some(Orbit { gm: space.orbit_gm, position, velocity })
     }
 
+    /// Where a space will be in its parent `seconds` from now, if it keeps to the orbit that it is on.
+    pub fn foresee(&self, id: SpaceId, seconds: f64) -> Option<Placement> {
+        Some(self.ahead(self.get(id)?, seconds, MAX_SPACE_DEPTH))
+    }
+
     fn add(&mut self, record: Space) {
         let Err(at) = self.places.binary_search_by_key(&record.id, |place| place.0) else { return };
         if record.id == SpaceId::ROOT || self.tree.insert(record.id, record.parent, record.placement()).is_ok() {

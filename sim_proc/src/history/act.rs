@@ -5,8 +5,9 @@ use farfield_shm::wire::{EntityId, PlayerId};
 use glam::{DVec3, Vec3};
 use serde_json::{Value, json};
 
+use super::given::{converted, space_for, toward};
 use super::lookup::{find_entity, find_id, find_player, find_room, find_space, parse};
-use crate::content::Clip;
+use crate::content::{Clip, SpaceSpec};
 use crate::world::{JointId, OneShot, Simulation, World, WorldError};
 
 /// A call that pushes a body with two vectors.
@@ -23,8 +24,8 @@ pub fn act(simulation: &mut Simulation, action: &Action) -> Result<Value, Refusa
         Action::Force(force) => push(simulation, force, World::apply_force, World::apply_force_at)?,
         Action::Impulse(impulse) => push(simulation, impulse, World::apply_impulse, World::apply_impulse_at)?,
         Action::WalkTo { entity, space, to } => {
-            find_space(world, space.as_deref())?;
-            world.walk_to(find_id(world, entity)?, *to)?;
+            let id = find_id(world, entity)?;
+            world.walk_to(id, toward(world, id, space.as_deref())?.position(*to))?;
         }
         Action::StopWalking { entity } => world.stop_walking(find_id(world, entity)?)?,
         Action::Flip { room, flipped } => world.set_flipped(find_room(world, room)?, *flipped)?,
@@ -34,10 +35,19 @@ pub fn act(simulation: &mut Simulation, action: &Action) -> Result<Value, Refusa
         }
         Action::AddJoint { entity, base, joint } => {
             let (body, base) = (find_id(world, entity)?, base.as_ref().map(|base| find_id(world, base)).transpose()?);
-            return Ok(json!({"joint": world.add_joint(body, base, parse("joint", joint)?)?}));
+            let joint = converted(parse("joint", joint)?, &toward(world, body, None)?);
+            return Ok(json!({"joint": world.add_joint(body, base, joint)?}));
         }
         Action::RemoveJoint { joint } => world.remove_joint(JointId(*joint))?,
         Action::SetMotor { joint, motor } => world.set_motor(JointId(*joint), parse("motor", motor)?)?,
+        Action::Transfer { entity, space } => world.transfer(find_id(world, entity)?, space.as_str())?,
+        Action::AddSpace(keys) => {
+            let spec =
+                SpaceSpec::from_json(&keys.clone().into(), world.settings().gravity).map_err(WorldError::from)?;
+            world.add_space(&spec)?;
+        }
+        Action::RemoveSpace { space } => world.remove_space(space.as_str())?,
+        Action::Warp { factor } => world.set_warp(*factor)?,
         Action::Input(change) => {
             world.set_input(find_player(world, change.player.as_deref().unwrap_or_default())?, change)?;
         }
@@ -70,18 +80,30 @@ pub fn act(simulation: &mut Simulation, action: &Action) -> Result<Value, Refusa
 
 fn set(world: &mut World, changes: &Changes) -> Result<(), Refusal> {
     let Changes { entity, space, room, position, rotation, velocity, spin, acceleration, color, data } = changes;
-    find_space(world, space.as_deref())?;
-    let entity = find_entity(world, entity)?;
-    let id = entity.id();
-    if position.is_some() || rotation.is_some() {
-        world.teleport(id, position.unwrap_or(entity.position()), rotation.unwrap_or(entity.rotation()))?;
+    let id = find_id(world, entity)?;
+    let given_in = space_for(world, id, space.as_deref())?;
+    if let Some(position) = *position {
+        // What is left out stays as it was reported.
+        let before = world.reported(find_entity(world, entity)?);
+        let was_sheltered = before.space != find_entity(world, entity)?.space();
+        world.teleport_to(id, given_in, position, rotation.unwrap_or(before.motion.pose.rotation))?;
+        if was_sheltered {
+            world.set_motion(id, before.motion.velocity, before.motion.spin, before.acceleration);
+        }
     }
+    let now = find_entity(world, entity)?;
+    let (inward, outward) = (world.relate(given_in, now.space())?, world.relate(now.space(), given_in)?);
+    let (place, carried) = (now.position(), outward.velocity_at(now.position(), DVec3::ZERO));
+    rotation
+        .filter(|_| position.is_none())
+        .map(|rotation| world.teleport(id, place, inward.rotation * rotation))
+        .transpose()?;
     if let Some(room) = room {
         world.set_room(id, find_room(world, room)?)?;
     }
-    velocity.map(|velocity| world.set_velocity(id, velocity)).transpose()?;
-    spin.map(|spin| world.set_spin(id, spin)).transpose()?;
-    acceleration.map(|acceleration| world.set_acceleration(id, acceleration)).transpose()?;
+    velocity.map(|velocity| world.set_velocity(id, inward.direction(velocity - carried))).transpose()?;
+    spin.map(|spin| world.set_spin(id, inward.spin_of(spin))).transpose()?;
+    acceleration.map(|acceleration| world.set_acceleration(id, inward.direction(acceleration))).transpose()?;
     color.map(|color| world.set_color(id, color)).transpose()?;
     data.as_ref().map(|data| world.set_data(id, data)).transpose()?;
     Ok(())
@@ -89,11 +111,13 @@ fn set(world: &mut World, changes: &Changes) -> Result<(), Refusal> {
 
 fn push(simulation: &mut Simulation, push: &Push, centred: Shove, at_point: Shove) -> Result<(), Refusal> {
     let id = find_id(simulation.world(), &push.entity)?;
+    let inward = toward(simulation.world(), id, None)?;
+    let (linear, angular) = (inward.direction(push.linear), inward.direction(push.angular));
     Ok(match push.at {
-        None => centred(simulation.world_mut(), id, push.linear, push.angular),
+        None => centred(simulation.world_mut(), id, linear, angular),
         Some(point) => simulation.atomically(|simulation| {
-            at_point(simulation.world_mut(), id, push.linear, point)?;
-            centred(simulation.world_mut(), id, DVec3::ZERO, push.angular)
+            at_point(simulation.world_mut(), id, linear, inward.position(point))?;
+            centred(simulation.world_mut(), id, DVec3::ZERO, angular)
         }),
     }?)
 }

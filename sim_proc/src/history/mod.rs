@@ -10,6 +10,7 @@ mod checkpoint;
 mod entry;
 mod error;
 mod folder;
+mod given;
 mod journal;
 mod lookup;
 mod origin;

@@ -8,10 +8,10 @@ use super::recorder::Mail;
 use super::step::{Goal, Job};
 use crate::history::Moment;
 use crate::limits::MAX_STEP_EVENTS;
-use crate::world::Event;
+use crate::world::{Event, World};
 
 /// In the order of [`kind_of`].
-const KINDS: [&str; 16] = [
+const KINDS: [&str; 17] = [
     "contact_began",
     "contact_ended",
     "sensor_entered",
@@ -28,6 +28,7 @@ const KINDS: [&str; 16] = [
     "sector_entered",
     "sector_left",
     "flipped",
+    "transferred",
 ];
 
 fn kind_of(event: &Event) -> usize {
@@ -48,6 +49,7 @@ fn kind_of(event: &Event) -> usize {
         Event::SectorEntered { .. } => 13,
         Event::SectorLeft { .. } => 14,
         Event::Flipped { .. } => 15,
+        Event::Transferred { .. } => 16,
     }
 }
 
@@ -65,15 +67,43 @@ impl EventFilter {
         Ok(Self(KINDS.map(|name| kinds.iter().any(|kind| kind == name || kind == "*"))))
     }
 
-    fn select(self, events: &[Event]) -> impl Iterator<Item = Event> {
+    fn select(self, events: &[Event], world: &World) -> impl Iterator<Item = Told> {
         let events = if self == Self::default() { &[] } else { events };
-        events.iter().copied().filter(move |event| self.0[kind_of(event)])
+        events.iter().copied().filter(move |event| self.0[kind_of(event)]).filter_map(|event| Told::of(event, world))
     }
 }
 
-pub fn notification(moment: Moment, event: Event) -> Notification {
+/// An event as clients get it, who know only the spaces that have names.
+pub struct Told {
+    event: Event,
+    /// The fields that hold a space, each with its name.
+    names: Vec<(&'static str, String)>,
+}
+
+impl Told {
+    fn of(mut event: Event, world: &World) -> Option<Self> {
+        let name = |field, space| (field, world.reported_name(space).to_owned());
+        let names = match &mut event {
+            Event::Transferred { from, to, .. } if world.declared(*from) == world.declared(*to) => return None,
+            Event::Transferred { from, to, .. } => vec![name("from", *from), name("to", *to)],
+            Event::Thawed { space, .. } | Event::SpaceStopped { space } => vec![name("space", *space)],
+            Event::ContactBegan { b, point, normal, .. } => {
+                let own = world.entity(*b).map(|entity| entity.space());
+                if let Some(outward) = own.and_then(|own| world.relate(own, world.declared(own)?).ok()) {
+                    (*point, *normal) = (outward.position(*point), outward.direction(*normal));
+                }
+                Vec::new()
+            }
+            _ => Vec::new(),
+        };
+        Some(Self { event, names })
+    }
+}
+
+pub fn notification(moment: Moment, Told { event, names }: Told) -> Notification {
     let Value::Object(mut fields) = json!(event) else { unreachable!("an event is a tagged object") };
     fields.remove("event");
+    fields.extend(names.into_iter().map(|(field, name)| (field.into(), name.into())));
     Notification { timeline: moment.timeline, tick: moment.tick, event: KINDS[kind_of(&event)].into(), fields }
 }
 
@@ -85,13 +115,13 @@ impl Host {
             return;
         }
         for client in self.clients.iter() {
-            let wanted: Vec<Event> = client.events.select(events).collect();
+            let wanted: Vec<Told> = client.events.select(events, self.run.world()).collect();
             if !wanted.is_empty() {
                 self.batch.mail.push(Mail::Events(client.outbox.clone(), moment, wanted));
             }
         }
         if let Some(Job { goal: Goal::Step { events: filter, result, .. }, .. }) = &mut self.job {
-            let (mut wanted, room) = (filter.select(events), MAX_STEP_EVENTS - result.events.len());
+            let (mut wanted, room) = (filter.select(events, self.run.world()), MAX_STEP_EVENTS - result.events.len());
             result.events.extend(wanted.by_ref().take(room).map(|event| notification(moment, event)));
             result.events_left_out += wanted.count() as u64;
         }

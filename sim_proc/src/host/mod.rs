@@ -21,6 +21,7 @@ mod report;
 mod run_loop;
 mod serve;
 mod server;
+mod spaces;
 mod startup;
 mod step;
 mod watch;

@@ -1,22 +1,24 @@
 //! Answering questions about the world.
 
+use farfield_shm::coords::{GridPosition, SpaceId};
 use farfield_shm::wire::control::{self, EntityState, ErrorCode, Journey, Query, Refusal};
 use farfield_shm::wire::{EntityId, RoomId};
+use glam::DQuat;
 use serde_json::{Value, json};
 
+use super::spaces;
+use crate::content::Shape;
 use crate::history::{Run, find_entity, find_id, find_room, find_space, hash_text, parse};
 use crate::limits::{MAX_PAGE_ENTITIES, MAX_PATH_METRES};
-use crate::world::{Agent, EntityView, PathQuery, Player, Ray, World};
+use crate::world::{Agent, EntityView, Hit, PathQuery, Player, Ray, World};
 
 pub fn answer(run: &mut Run, query: &Query) -> Result<Value, Refusal> {
     let world = run.world_to_read();
     Ok(match query {
         Query::Get { entity } => json!(state_of(world, find_entity(world, entity)?)),
         Query::Entities { after, limit } => page(world, *after, limit.unwrap_or(MAX_PAGE_ENTITIES))?,
-        Query::CastRay(ray) => json!(world.cast_ray(ray_of(world, ray)?)?),
-        Query::CastShape { shape, rotation, ray } => {
-            json!(world.cast_shape(&parse("shape", shape)?, *rotation, ray_of(world, ray)?)?)
-        }
+        Query::CastRay(ray) => cast(world, None, ray)?,
+        Query::CastShape { shape, rotation, ray } => cast(world, Some((parse("shape", shape)?, *rotation)), ray)?,
         Query::FindPath(journey) => {
             let path = world.ask_for_path(path_query(world, journey)?)?;
             json!({"length": path.length(), "points": path.points, "shortfall": path.shortfall})
@@ -34,6 +36,11 @@ pub fn answer(run: &mut Run, query: &Query) -> Result<Value, Refusal> {
             let describe = |(id, name)| json!({"id": id, "name": name, "flipped": world.is_flipped(id)});
             json!({"rooms": world.rooms().map(describe).collect::<Value>()})
         }
+        Query::Spaces => json!({"warp": world.warp(), "clock": world.space_clock(), "spaces": spaces::states(world)}),
+        Query::Convert { from, to, cell, position, velocity, direction } => {
+            let between = [find_space(world, from.as_deref())?, find_space(world, to.as_deref())?];
+            spaces::convert(world, between, GridPosition { cell: *cell, offset: *position }, *velocity, *direction)?
+        }
         Query::Players => json!({"players": world.players().map(describe).collect::<Value>()}),
         Query::Joints => json!({"joints": world.joints().collect::<Vec<_>>()}),
         Query::Hash => json!({"hash": hash_text(run.hash())}),
@@ -41,15 +48,18 @@ pub fn answer(run: &mut Run, query: &Query) -> Result<Value, Refusal> {
 }
 
 pub fn state_of(world: &World, entity: EntityView<'_>) -> EntityState {
+    let motion = world.reported(entity).motion;
     EntityState {
         id: entity.id(),
         name: entity.name().map(String::from),
-        space: world.space(entity.space()).and_then(|space| space.name()).unwrap_or_default().into(),
+        space: world.reported_name(entity.space()).into(),
         room: world.room_name(entity.room()).filter(|_| entity.room() != RoomId::OUTDOORS).map(String::from),
-        position: entity.position(),
-        rotation: entity.rotation(),
-        velocity: entity.velocity(),
-        spin: entity.spin(),
+        position: motion.pose.position,
+        rotation: motion.pose.rotation,
+        velocity: motion.velocity,
+        spin: motion.spin,
+        coasting: entity.is_coasting(),
+        universal: (entity.space() != SpaceId::ROOT).then(|| world.universal_position(entity.id())).flatten(),
         color: entity.color(),
         frozen: entity.is_frozen(),
         data: entity.data().unwrap_or_default(),
@@ -71,12 +81,22 @@ fn describe(player: &Player) -> Value {
     json!({"id": player.id(), "name": player.name(), "present": player.is_connected(), "entity": player.entity()})
 }
 
-fn ray_of(world: &World, ray: &control::Ray) -> Result<Ray, Refusal> {
+/// A cast that starts in a space that the engine made is made there.
+fn cast(world: &mut World, shape: Option<(Shape, DQuat)>, ray: &control::Ray) -> Result<Value, Refusal> {
     let space = find_space(world, ray.space.as_deref())?;
     let ignored = ray.ignore.as_ref().map(|entity| find_id(world, entity)).transpose()?;
     let room = ray.room.as_ref().map(|name| find_room(world, name)).transpose()?;
-    let ray = Ray::new(ray.origin, ray.direction, ray.reach).in_space(space).ignoring(ignored);
-    Ok(room.map_or(ray, |room| ray.in_room(room)))
+    let inner = world.made_space_at(space, ray.origin);
+    let (inward, outward) = (world.relate(space, inner)?, world.relate(inner, space)?);
+    let ray = Ray::new(inward.position(ray.origin), inward.direction(ray.direction), ray.reach)
+        .in_space(inner)
+        .ignoring(ignored);
+    let ray = room.map_or(ray, |room| ray.in_room(room));
+    let hit = match shape {
+        Some((shape, rotation)) => world.cast_shape(&shape, inward.rotation * rotation, ray)?,
+        None => world.cast_ray(ray)?,
+    };
+    Ok(json!(hit.map(|hit| Hit { point: outward.position(hit.point), normal: outward.direction(hit.normal), ..hit })))
 }
 
 fn path_query(world: &World, journey: &Journey) -> Result<PathQuery, Refusal> {

@@ -11,12 +11,11 @@ use serde_json::{Value, json};
 
 use super::Failure;
 use super::archivist::{Archivist, Errand};
-use super::events::notification;
+use super::events::{Told, notification};
 use super::server::{Caller, Outbox};
 use crate::content::Library;
 use crate::history::{Capture, Journal, Moment, Save, Update};
 use crate::publish::{Drills, Outgoing, Scenery};
-use crate::world::Event;
 
 /// Batches that may wait for the disk before the ticks do.
 const DEPTH: usize = 4;
@@ -42,7 +41,7 @@ pub enum Mail {
     Reply(Caller, Moment, Result<Value, Refusal>),
     /// The ring's part is yet to be filled in.
     Inspection(Caller, Moment, Box<Inspection>),
-    Events(Outbox, Moment, Vec<Event>),
+    Events(Outbox, Moment, Vec<Told>),
 }
 
 /// The tick thread's end.

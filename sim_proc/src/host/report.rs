@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use farfield_shm::wire::control::{Counts, EntityState, Inspection, Streaming, TickTimes};
+use farfield_shm::wire::control::{Counts, EntityState, Inspection, SpaceState, Streaming, TickTimes};
 use serde::Serialize;
 
 use super::Host;
@@ -57,8 +57,9 @@ pub struct Summary {
     /// Real time from when the world was ready to its last tick.
     seconds: f64,
     entities: BTreeMap<String, EntityState>,
+    warp: f64,
     /// Those below the root.
-    spaces: serde_json::Map<String, serde_json::Value>,
+    spaces: BTreeMap<String, SpaceState>,
 }
 
 impl Host {
@@ -92,6 +93,8 @@ impl Host {
             hash: hash_text(self.run.hash()),
             paused: self.clock.is_paused(),
             speed: self.clock.speed(),
+            warp: self.run.world().warp(),
+            spaces: self.run.world().spaces().count() as u64,
             replay: span.map(|span| [*span.start(), *span.end()]),
             save: self.save.as_ref().map(|save| save.display().to_string()),
             journal: self.ledger.is_recording(),
@@ -119,7 +122,8 @@ impl Host {
             tick_ms: self.timings.summary(),
             seconds: elapsed.as_secs_f64(),
             entities: named.collect(),
-            spaces: serde_json::Map::new(),
+            warp: world.warp(),
+            spaces: super::spaces::states(world),
         }
     }
 }

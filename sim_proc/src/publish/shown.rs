@@ -112,5 +112,5 @@ impl Shown {
 }
 
 fn is_at_rest(entity: &Entity) -> bool {
-    entity.asleep || !(entity.is_movable() || entity.is_driven())
+    entity.asleep || !(entity.is_movable() || entity.is_driven() || entity.coast.is_some())
 }

@@ -18,7 +18,7 @@ pub enum Event {
         a: EntityId,
         /// The other.
         b: EntityId,
-        /// Where.
+        /// Where, in their space.
         point: DVec3,
         /// From `a` toward `b`.
         normal: DVec3,
@@ -103,6 +103,16 @@ pub enum Event {
         /// How many ticks they slept. Generated entities that were never disturbed have slept since
         /// the world began.
         ticks: u64,
+    },
+    /// An entity passed from one space to another, with no jump. Its position, rotation and motion are
+    /// now given in the new one.
+    Transferred {
+        /// The entity.
+        entity: EntityId,
+        /// The space that it was in.
+        from: SpaceId,
+        /// The space that it is in.
+        to: SpaceId,
     },
     /// The [warp](super::World::warp) was set, reset by what happened to a coasting body, or lowered to
     /// what a tick can work out.

@@ -53,7 +53,7 @@ pub use snapshot::{Encoded, RestoreError, Snapshot};
 pub use sources::{Generator, Plot};
 pub(crate) use sources::{Land, Sources};
 pub use spaces::SpaceView;
-pub(crate) use spaces::Spaces;
+pub(crate) use spaces::{Coast, Spaces};
 pub(crate) use span::Span;
 pub use state::World;
 

@@ -41,6 +41,7 @@ impl Simulation {
         thaw(&mut world)?;
         game.setup(&mut world);
         thaw(&mut world)?;
+        world.choose_coasters();
         world.freeze();
         Ok(Self { world, game, kind, is_provisional: false })
     }

@@ -174,6 +174,7 @@ impl World {
             self.regions.pending.entities.insert(entity.id);
         } else {
             self.disturb_place_of(&entity);
+            self.note_core(&entity);
         }
         self.live.insert(entity);
     }

@@ -4,7 +4,7 @@ use glam::DQuat;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::state::State;
-use super::{Event, Halt, World};
+use super::{Halt, World};
 use crate::content::Body;
 
 impl World {
@@ -16,14 +16,20 @@ impl World {
         self.halt.take().map_or(Ok(()), Err)?;
         self.state.events.clear();
 
+        self.drop_vacant_spaces();
         self.thaw()?;
+        self.choose_coasters();
         self.freeze();
         self.navigate()?;
         self.swim();
         self.drive();
+        self.brace_riders();
         self.step_regions()?;
+        self.follow_hulls();
         self.drop_loads();
         self.move_spaces();
+        self.cross_borders();
+        self.tend_deep_space();
 
         self.state.players.values_mut().for_each(|player| player.end_tick());
         self.state.lines.retain(|line| line.drawn == self.state.tick);
@@ -51,13 +57,6 @@ impl World {
             motion.velocity += gain;
             self.place(id, Some(motion), false);
         }
-    }
-
-    fn move_spaces(&mut self) {
-        let clock = self.state.spaces.clock().ticked(self.settings().tick_rate);
-        let stopped = self.spaces_mut().advance(clock);
-        self.state.events.extend(stopped.into_iter().map(|space| Event::SpaceStopped { space }));
-        self.follow_hulls();
     }
 
     /// Forces and torques act for one tick.

@@ -1,6 +1,7 @@
 //! `farfield ctl`: one request to a running world.
 
 mod operation;
+mod spaces;
 mod values;
 
 use std::process::ExitCode;

@@ -4,6 +4,7 @@ use clap::builder::BoolishValueParser;
 use clap::{ArgAction, Args, Subcommand};
 use serde_json::{Map, Value, json};
 
+use super::spaces::SpaceOperation;
 use super::values::{self, object, value_or_object};
 
 #[derive(Clone, Debug, Subcommand)]
@@ -72,7 +73,7 @@ pub enum Operation {
     },
     /// Remove an entity, given by name or as '#42'.
     Remove { entity: String },
-    /// Change an entity's position, rotation, velocity, spin, acceleration, color or data: set crate velocity=0,5,0
+    /// Change an entity's space, position, rotation, velocity, spin, acceleration, color or data: set crate velocity=0,5,0
     Set {
         entity: String,
         #[arg(value_name = "KEY=VALUE", required = true)]
@@ -186,6 +187,9 @@ pub enum Operation {
         /// Linear RGB.
         #[arg(long, value_name = "R,G,B", value_parser = values::vector)]
         color: Option<[f64; 3]>,
+        /// The space of both ends. The root by default.
+        #[arg(long)]
+        space: Option<String>,
     },
     /// Show an entity.
     Get { entity: String },
@@ -213,10 +217,12 @@ pub enum Operation {
         from: [f64; 3],
         #[arg(value_parser = values::vector, allow_hyphen_values = true)]
         to: [f64; 3],
-        /// Any of entity, radius, height, step_height, max_slope, snap and max_length.
+        /// Any of space, entity, radius, height, step_height, max_slope, snap and max_length.
         #[arg(value_name = "KEY=VALUE")]
         keys: Vec<String>,
     },
+    #[command(flatten)]
+    Space(SpaceOperation),
     /// List the players.
     Players,
     /// List the joints.
@@ -264,6 +270,9 @@ pub struct Ray {
     /// An entity to pass through.
     #[arg(long, value_name = "ENTITY")]
     ignore: Option<String>,
+    /// The space that it lies in. The root by default.
+    #[arg(long)]
+    space: Option<String>,
 }
 
 impl Operation {
@@ -312,7 +321,9 @@ impl Operation {
                 ("command", json!({"name": command, "args": value_or_object(args)?, "player": player}))
             }
             Self::Hud { text, player } => ("hud", json!({"text": text, "player": player})),
-            Self::Line { from, to, color } => ("line", json!({"from": from, "to": to, "color": color})),
+            Self::Line { from, to, color, space } => {
+                ("line", json!({"from": from, "to": to, "color": color, "space": space}))
+            }
             Self::Attribute { entity, attribute: name, value } => {
                 ("attribute", json!({"entity": entity, "name": name, "value": value.as_deref().map(values::value)}))
             }
@@ -333,6 +344,7 @@ impl Operation {
                 ("sector", json!({"position": position, "room": room, "space": space}))
             }
             Self::Rooms => ("rooms", json!({})),
+            Self::Space(operation) => operation.to_json()?,
             Self::Players => ("players", json!({})),
             Self::Joints => ("joints", json!({})),
             Self::Hash => ("hash", json!({})),
@@ -352,7 +364,8 @@ impl Push {
 
 impl Ray {
     fn to_json(&self) -> Value {
-        json!({"origin": self.origin, "direction": self.direction, "reach": self.reach, "ignore": self.ignore})
+        let Self { origin, direction, reach, ignore, space } = self;
+        json!({"origin": origin, "direction": direction, "reach": reach, "ignore": ignore, "space": space})
     }
 }
 

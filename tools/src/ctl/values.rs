@@ -78,6 +78,9 @@ pub fn outline(result: &Value) -> String {
         Value::Array(records) if records[0].is_object() => {
             Some(records.iter().fold(format!("{key}:"), |lines, record| format!("{lines}\n  {record}")))
         }
+        Value::Object(records) if !records.is_empty() && records.values().all(Value::is_object) => {
+            Some(records.iter().fold(format!("{key}:"), |lines, (name, record)| format!("{lines}\n  {name}: {record}")))
+        }
         Value::String(text) if !text.contains(char::is_control) => Some(format!("{key}: {text}")),
         _ => Some(format!("{key}: {value}")),
     };

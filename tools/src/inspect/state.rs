@@ -22,7 +22,7 @@ pub fn pace(world: &Inspection) -> String {
 }
 
 fn rows(name: &WorldName, world: &Inspection) -> Vec<(&'static str, String)> {
-    let Counts { entities, live, frozen, set_aside } = world.counts;
+    let Counts { entities, live, frozen, coasting, set_aside } = world.counts;
     let TickTimes { median, p99, .. } = world.tick_ms;
     let Streaming { cells, loads, evictions, stalls, stall_ms, .. } = world.streaming;
     let CellCounts { live: live_cells, frozen: frozen_cells, unloaded } = cells;
@@ -36,7 +36,8 @@ fn rows(name: &WorldName, world: &Inspection) -> Vec<(&'static str, String)> {
         ("world", format!("{name}, game {}, process {}", world.game, world.sim_pid)),
         ("tick", format!("{} on timeline {}, {}", world.tick, world.timeline, pace(world))),
         ("hash", world.hash.clone()),
-        ("entities", format!("{entities}: {live} live, {frozen} frozen; {set_aside} set aside")),
+        ("entities", format!("{entities}: {live} live, {frozen} frozen, {coasting} coasting; {set_aside} set aside")),
+        ("spaces", format!("{}, at warp {}", world.spaces, world.warp)),
         ("cells", format!("{live_cells} live, {frozen_cells} frozen in memory, {unloaded} unloaded")),
         ("memory", memory(&world.streaming)),
         ("streaming", format!("{loads} loads, {evictions} evictions; {stalls} stalls, {stall_ms:.1} ms in all")),

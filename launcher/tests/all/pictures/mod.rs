@@ -6,6 +6,7 @@ mod detail;
 mod live;
 mod models;
 mod shots;
+mod spaces;
 mod window;
 
 use std::path::Path;

@@ -11,6 +11,7 @@ mod lockstep;
 mod reload;
 mod replay;
 mod saves;
+mod spaces;
 
 use std::collections::BTreeMap;
 use std::fs;

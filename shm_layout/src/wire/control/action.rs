@@ -12,7 +12,7 @@ use crate::wire::{Datum, EntityId};
 /// A change to the world. It is made between two ticks, and journalled before it is acknowledged.
 ///
 /// Where an action names no `player`, it means the one that the connection joined as. Where it
-/// names no `space`, it means the root.
+/// names no `space`, it means the one that its entity is reported in, or else the root.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
 pub enum Action {
@@ -82,6 +82,25 @@ pub enum Action {
         joint: u64,
         /// The motor, or null for none.
         motor: Value,
+    },
+    /// Moves an entity into another space without moving it in the world.
+    Transfer {
+        /// Which.
+        entity: EntityRef,
+        /// Where to.
+        space: String,
+    },
+    /// Makes a space from the keys of a scene's `[[space]]` table.
+    AddSpace(Map<String, Value>),
+    /// Removes a space that `add_space` made, and that is empty.
+    RemoveSpace {
+        /// Its name.
+        space: String,
+    },
+    /// Sets how fast spaces and coasting bodies move.
+    Warp {
+        /// Their seconds in a simulated second.
+        factor: f64,
     },
     /// Presses and releases a player's buttons, and moves their axes.
     Input(InputChange),
@@ -174,7 +193,7 @@ impl fmt::Display for EntityRef {
 pub struct Changes {
     /// Which.
     pub entity: EntityRef,
-    /// The space of `position`.
+    /// The space of the values below. With a `position`, the entity is put in it.
     pub space: Option<String>,
     /// The room to put it in, for where rooms overlap.
     pub room: Option<String>,

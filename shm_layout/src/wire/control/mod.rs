@@ -18,7 +18,9 @@ pub use controls::{Axis, AxisKind, Binding, Button, Controls, MouseButton, Sourc
 pub use message::{ErrorCode, Message, Notification, Refusal, Reply};
 pub use query::{Journey, Query, Ray};
 pub use request::Request;
-pub use results::{ClientInfo, Counts, EntityState, Inspection, Joined, Reading, Stepped, TickTimes, Welcome};
+pub use results::{
+    ClientInfo, Counts, EntityState, Inspection, Joined, Reading, SpaceState, Stepped, TickTimes, Welcome,
+};
 pub use streaming::{CellCounts, Streaming, size_text};
 
 /// The version of these messages. New operations and new fields of replies don't raise it.

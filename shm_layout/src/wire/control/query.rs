@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::EntityRef;
+use crate::coords::Cell;
 use crate::wire::EntityId;
 
 /// A question about the world. Asking never changes what happens next.
@@ -50,6 +51,28 @@ pub enum Query {
     },
     /// Replies with the `id` and `name` of every room, and whether its level is `flipped`.
     Rooms,
+    /// Replies with the `warp`, the spaces' `clock`, and a [`SpaceState`](super::SpaceState) for each of
+    /// the named `spaces` below the root.
+    Spaces,
+    /// Replies with a `position`, `velocity` and `direction` as another space sees them, and with the
+    /// position as a `cell` and an `offset`, which are exact however far apart the spaces are.
+    Convert {
+        /// The space that they are given in. The root by default.
+        from: Option<String>,
+        /// The space that they are wanted in. The root by default.
+        to: Option<String>,
+        /// The cell that `position` is measured from.
+        #[serde(default)]
+        cell: Cell,
+        /// In metres.
+        #[serde(default)]
+        position: DVec3,
+        /// Of something at that position.
+        #[serde(default)]
+        velocity: DVec3,
+        /// Any vector that only turns with the axes.
+        direction: Option<DVec3>,
+    },
     /// Replies with every player.
     Players,
     /// Replies with every joint.

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Controls, Notification, Progress, Streaming, View};
+use crate::coords::{Cell, GridPosition};
 use crate::wire::{EntityId, PlayerId};
 
 /// The answer to `hello`.
@@ -51,7 +52,7 @@ pub struct EntityState {
     pub id: EntityId,
     /// Its name.
     pub name: Option<String>,
-    /// The name of its space.
+    /// The name of its space, or if the engine made that, of the one around it.
     pub space: String,
     /// The name of its room, unless it is outdoors.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -68,9 +69,40 @@ pub struct EntityState {
     pub color: Vec3,
     /// Whether it is outside the live area.
     pub frozen: bool,
+    /// Whether it follows its orbit in closed form.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub coasting: bool,
+    /// Where it is in the root, exactly. It is left out where `position` says that already.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub universal: Option<GridPosition>,
     /// The game's own data on it.
     #[serde(default, skip_serializing_if = "Value::is_null")]
     pub data: Value,
+}
+
+/// A space, in the coordinates of its parent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SpaceState {
+    /// The name of the nearest space around it that has one.
+    pub parent: String,
+    /// Its origin, in metres.
+    pub position: DVec3,
+    /// The cell that holds its origin.
+    pub cell: Cell,
+    /// Metres from that cell's corner. With `cell`, this is exact where `position` is rounded.
+    pub offset: DVec3,
+    /// A unit quaternion.
+    pub rotation: DQuat,
+    /// In metres a second.
+    pub velocity: DVec3,
+    /// In radians a second.
+    pub spin: DVec3,
+    /// `fixed`, `orbit`, `gravity` or `ride`.
+    pub motion: String,
+    /// Metres to its bounds.
+    pub radius: f64,
+    /// Its mass, in m³/s².
+    pub gm: f64,
 }
 
 /// The answer to `inspect`.
@@ -95,6 +127,10 @@ pub struct Inspection {
     pub paused: bool,
     /// Simulated seconds per real second, or 0 if it is unpaced.
     pub speed: f64,
+    /// Seconds that spaces move for in a simulated second.
+    pub warp: f64,
+    /// How many spaces there are, with the root and those that the engine made.
+    pub spaces: u64,
     /// The first and last tick of the history that is being replayed, if any is.
     pub replay: Option<[u64; 2]>,
     /// The save folder.
@@ -129,6 +165,8 @@ pub struct Counts {
     pub live: u64,
     /// Those outside the live area.
     pub frozen: u64,
+    /// Those that follow their orbits in closed form.
+    pub coasting: u64,
     /// Those that fell for ever or stopped being finite, and were taken out.
     pub set_aside: u64,
 }

@@ -36,7 +36,7 @@ pub struct Scatter {
     pub space: SpaceRef,
     seed: u64,
     /// The lattice's origin. Its y is above the terrain, if the scatter stands on that.
-    position: DVec3,
+    pub(super) position: DVec3,
     on_terrain: bool,
     lattice: [Lattice; 2],
     /// The share of its plot that an entity's position ranges over.

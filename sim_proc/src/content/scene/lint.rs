@@ -2,11 +2,8 @@
 
 use glam::DVec3;
 
-use super::{Placement, Scene};
+use super::{Placement, Scene, audit};
 use crate::content::{Body, Invalid, Surface};
-
-/// Metres out at which an f64 resolves only about a tenth of a millimetre.
-const COARSE_DISTANCE: f64 = 5e11;
 
 /// The scene's oddities, by the keys that cause them.
 pub(super) fn oddities(scene: &Scene) -> Vec<Invalid> {
@@ -22,7 +19,14 @@ pub(super) fn oddities(scene: &Scene) -> Vec<Invalid> {
         found.push(Invalid::new("", "has no entities", "add an [[entity]] table"));
     }
     for (index, placement) in scene.placements.iter().enumerate() {
-        found.extend(of_placement(placement).map(|oddity| oddity.under(format_args!("entity[{index}]"))));
+        let oddities = of_placement(placement).chain(audit::of_placement(placement, scene));
+        found.extend(oddities.map(|oddity| oddity.under(format_args!("entity[{index}]"))));
+    }
+    let player =
+        scene.player.as_ref().and_then(|player| audit::of_placement(&Placement::new(player.clone(), None), scene));
+    found.extend(player.map(|oddity| oddity.under("player")));
+    for (index, scatter) in scene.scatters.iter().enumerate() {
+        found.extend(audit::of_scatter(scatter, scene).map(|oddity| oddity.under(format_args!("scatter[{index}]"))));
     }
     found
 }
@@ -31,7 +35,7 @@ fn of_placement(Placement { spawn, repeat, .. }: &Placement) -> impl Iterator<It
     let blueprint = &spawn.blueprint;
     let (is_still, has_model) = (matches!(blueprint.body, Body::Fixed | Body::None), blueprint.model.is_some());
     let stacked = repeat.is_some_and(|repeat| (0..3).any(|axis| repeat.count[axis] > 1 && repeat.step[axis] == 0.0));
-    let is_far = spawn.position.abs().max_element() > COARSE_DISTANCE;
+
     let (still, set_body) = ("does nothing to a body that doesn't move", "set `body` to \"dynamic\" or \"kinematic\"");
     let checks = [
         (is_still && spawn.velocity != DVec3::ZERO, "velocity", still, set_body),
@@ -46,7 +50,6 @@ fn of_placement(Placement { spawn, repeat, .. }: &Placement) -> impl Iterator<It
             "leave out `roughness`, `metallic`, `emissive` and `checker`",
         ),
         (stacked, "repeat.step", "puts copies in the same place", "step along each axis whose count is above 1"),
-        (is_far && !is_still, "position", "is so far out that slow motion is lost to rounding", "bring it nearer"),
     ];
     checks.into_iter().filter(|check| check.0).map(|(_, key, problem, cure)| Invalid::new(key, problem, cure))
 }

@@ -1,5 +1,6 @@
 //! A scene: the state that a world starts in.
 
+mod audit;
 mod camera;
 mod copies;
 mod document;

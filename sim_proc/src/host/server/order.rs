@@ -71,8 +71,9 @@ impl Order {
 impl StepOrder {
     fn resolve(step: Step, scene: &Scene) -> Result<Self, Refusal> {
         let Step { actions, ticks, queries, events } = step;
-        let lists =
-            |query: &&Query| matches!(query, Query::Entities { .. } | Query::Players | Query::Joints | Query::Rooms);
+        let lists = |query: &&Query| {
+            matches!(query, Query::Entities { .. } | Query::Players | Query::Joints | Query::Rooms | Query::Spaces)
+        };
         at_most(ticks, MAX_STEP_TICKS, "ticks in a step")?;
         at_most(actions.len(), MAX_STEP_PARTS, "actions in a step")?;
         at_most(queries.len(), MAX_STEP_PARTS, "queries in a step")?;

@@ -5,6 +5,7 @@
 
 mod joints;
 mod members;
+mod pull;
 mod step;
 
 use std::collections::BTreeMap;
@@ -33,6 +34,9 @@ pub(crate) struct Region {
     disturbed: bool,
     #[serde(skip)]
     report: step::Report,
+    /// The bodies that are pulled in the next step, each with the force that it has besides.
+    #[serde(skip)]
+    pulled: Vec<(RigidBodyHandle, DVec3)>,
 }
 
 impl Region {
@@ -49,6 +53,7 @@ impl Region {
             joints: joints::Joints::default(),
             disturbed: false,
             report: step::Report::default(),
+            pulled: Vec::new(),
         }
     }
 
@@ -105,6 +110,7 @@ impl Clone for Region {
             joints: self.joints.clone(),
             disturbed: self.disturbed,
             report: step::Report::default(),
+            pulled: Vec::new(),
         }
     }
 }

@@ -11,6 +11,11 @@ use rapier3d_f64::pipeline::EventHandler;
 use super::{Region, entity_of};
 use crate::physics::{Motion, Pose};
 
+/// The acceleration, in m/s², below which a body has no weight to rest with.
+const WEIGHTLESS: f64 = 0.01;
+/// The speed and spin, in m/s and rad/s, below which bodies that touch are only trembling.
+const STILL: f64 = 1e-6;
+
 /// A body that a step simulated.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Moved {
@@ -77,6 +82,7 @@ impl Region {
         self.report.awake_before.extend(self.rapier.islands.active_bodies());
         self.keep_drifters_awake();
         self.rapier.step_with_events(&self.joints, &self.report.pairs);
+        self.release();
 
         let Self { rapier, report, .. } = self;
         let broken = rapier.quarantine().bodies().iter().copied();
@@ -105,9 +111,19 @@ impl Region {
                 let mut pairs = body.colliders().iter().flat_map(|&own| rapier.narrow_phase.contact_pairs_with(own));
                 let joints = || rapier.impulse_joints_with(handle).map(|(_, _, _, joint)| &joint.data);
                 let is_motored = joints().any(|joint| joint.motors.iter().any(|motor| motor.target_vel != 0.0));
-                body.is_dynamic()
-                    && !is_motored
-                    && (joints().next().is_some() || pairs.any(ContactPair::has_any_active_contact))
+                // Without weight, bodies that hold only each other may be drifting together, as docked ships do.
+                let weight = rapier.gravity + body.user_force() / body.mass();
+                let may_drift =
+                    weight.length() < WEIGHTLESS && body.linvel().length().max(body.angvel().length()) > STILL;
+                let is_firm =
+                    |other: Option<RigidBodyHandle>| other.is_none_or(|other| !rapier.bodies[other].is_dynamic());
+                let holds = |ends: [Option<RigidBodyHandle>; 2]| !may_drift || ends.into_iter().any(is_firm);
+                let is_pressed = pairs.any(|pair| {
+                    pair.has_any_active_contact()
+                        && holds([pair.collider1, pair.collider2].map(|it| rapier.colliders.get(it)?.parent()))
+                });
+                let is_jointed = || rapier.impulse_joints_with(handle).any(|(a, b, ..)| holds([Some(a), Some(b)]));
+                body.is_dynamic() && !is_motored && (is_pressed || is_jointed())
             };
             if is_drowsy && body.is_moving() && !is_held() {
                 rapier.bodies[handle].wake_up(true);

@@ -45,6 +45,7 @@ impl World {
 
         let link = Link::new(joint, (body.id, body.pose()), base.map(|base| (base.id, base.pose())));
         let id = JointId(self.state.take_ids(1));
+        link.ends().for_each(|end| self.end_coast(end));
         self.relink(id, Some(link));
         Ok(id)
     }

@@ -60,7 +60,14 @@ impl World {
     /// How many entities there are.
     pub fn counts(&self) -> Counts {
         let (live, frozen) = (self.live.len() as u64, self.frozen.entities());
-        Counts { entities: live + frozen, live, frozen, set_aside: self.live.set_aside() + self.frozen.set_aside() }
+        let coasting = self.live.coasting().len() as u64;
+        Counts {
+            entities: live + frozen,
+            live: live - coasting,
+            frozen,
+            coasting,
+            set_aside: self.live.set_aside() + self.frozen.set_aside(),
+        }
     }
 
     /// How many groups of bodies are stepped apart.

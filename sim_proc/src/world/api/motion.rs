@@ -49,7 +49,7 @@ impl World {
             let rotation = if rotation == entity.pose().rotation { rotation } else { rotation.normalize() };
             entity.motion.pose = Pose { position, rotation };
             entity.discontinuity = entity.discontinuity.wrapping_add(1);
-            (entity.asleep, entity.set_aside) = (false, false);
+            (entity.asleep, entity.set_aside, entity.coast) = (false, false, None);
             entity.walker.iter_mut().for_each(|walker| walker.footing = None);
             entity.clone()
         });
@@ -136,9 +136,7 @@ impl World {
     /// From an entity's centre of mass to `point`.
     fn lever(&self, id: EntityId, point: DVec3) -> Result<DVec3, WorldError> {
         check_point("the point", point)?;
-        let resident = self.live.resident(id).ok_or(WorldError::NotLive(id))?;
-        let pose = resident.entity.pose();
-        Ok(point - resident.solid.as_ref().map_or(pose.position, |solid| solid.centre_of_mass(pose)))
+        Ok(point - self.live.resident(id).ok_or(WorldError::NotLive(id))?.centre())
     }
 
     /// Changes the motion of an entity whose body is one of `bodies`, and wakes it.
@@ -161,6 +159,7 @@ impl World {
             )));
         }
         self.regions.pending.entities.extend(entity.is_movable().then_some(id));
+        self.end_coast(id);
         self.live.edit(id, |entity, solid| {
             entity.asleep = false;
             change(entity, solid);

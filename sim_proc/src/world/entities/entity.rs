@@ -15,7 +15,7 @@ use crate::physics::{Footing, Motion, Pose, Solid};
 use crate::world::data::Data;
 use crate::world::navigation::{Roam, Route};
 use crate::world::rooms::Indoors;
-use crate::world::{Animation, Span};
+use crate::world::{Animation, Coast, Span};
 
 /// All of an entity's state. `K` is its kind: shared in memory, and an index when it is stored.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -38,6 +38,9 @@ pub(crate) struct Entity<K = Arc<Kind>> {
     pub load: Option<Box<[DVec3; 2]>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub walker: Option<Box<Walker>>,
+    /// The orbit that it follows, while it is not in the solver.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub coast: Option<Box<Coast>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub indoors: Option<Box<Indoors>>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -98,6 +101,7 @@ impl Entity {
             color: spawn.color,
             acceleration: spawn.acceleration,
             load: None,
+            coast: None,
             walker: (body == Body::Character).then(Box::default),
             indoors: None,
             data: None,
@@ -123,15 +127,19 @@ impl Entity {
         self.motion.pose.position
     }
 
+    fn is_simulated(&self) -> bool {
+        !self.set_aside && self.coast.is_none()
+    }
+
     /// Whether it is a member of a region while it is live.
     pub fn is_movable(&self) -> bool {
-        !self.set_aside && matches!(self.kind.blueprint.body, Body::Dynamic | Body::Kinematic | Body::Character)
+        self.is_simulated() && matches!(self.kind.blueprint.body, Body::Dynamic | Body::Kinematic | Body::Character)
     }
 
     /// Whether the world moves it each tick, apart from what the solver does.
     pub fn is_driven(&self) -> bool {
         let thrusts = self.acceleration != DVec3::ZERO;
-        !self.set_aside
+        self.is_simulated()
             && match self.kind.blueprint.body {
                 Body::Character => true,
                 Body::Dynamic => self.load.is_some(),
@@ -142,7 +150,7 @@ impl Entity {
     }
 
     pub fn is_solid(&self) -> bool {
-        !self.set_aside && self.kind.solid.is_some()
+        self.is_simulated() && self.kind.solid.is_some()
     }
 
     /// Its solid, stretched. This may allocate.
@@ -200,6 +208,9 @@ impl Entity {
         words[19..21].copy_from_slice(&bytemuck::cast::<_, [u64; 2]>([red, green, blue, flags]));
         words[21..24].copy_from_slice(&[id.0, kind.digest, data.as_ref().map_or(0, |data| data.digest)]);
         words[25] = self.space.0.into();
+        if let Some(coast) = &self.coast {
+            words[25] ^= xxh3_64(&postcard::to_stdvec(coast).expect("it is plain data"));
+        }
         if name.is_some() || load.is_some() || walker.is_some() || indoors.is_some() {
             words[24] = xxh3_64(&postcard::to_stdvec(&(name, indoors, load, walker)).expect("these are plain data"));
         }
@@ -223,6 +234,7 @@ impl<K> Entity<K> {
             color: self.color,
             acceleration: self.acceleration,
             load: self.load,
+            coast: self.coast,
             walker: self.walker,
             indoors: self.indoors,
             data: self.data,

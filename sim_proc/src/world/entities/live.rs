@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use farfield_shm::coords::{CellSize, SpaceId};
 use farfield_shm::wire::EntityId;
+use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use super::Entity;
@@ -28,6 +29,23 @@ pub(crate) struct Resident {
     seat: u32,
 }
 
+impl Resident {
+    /// Its centre of mass.
+    pub fn centre(&self) -> DVec3 {
+        let pose = self.entity.pose();
+        self.solid.as_ref().map_or(pose.position, |solid| solid.centre_of_mass(pose))
+    }
+
+    pub fn kilograms(&self) -> f64 {
+        self.solid.as_ref().map_or(self.entity.kind.blueprint.mass.unwrap_or(1.0), Solid::kilograms)
+    }
+
+    /// The acceleration that its own thrust and the forces on it give it in the next tick.
+    pub fn thrust(&self) -> DVec3 {
+        self.entity.acceleration + self.entity.load.as_ref().map_or(DVec3::ZERO, |load| load[0] / self.kilograms())
+    }
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Live {
     cell_size: CellSize,
@@ -40,6 +58,8 @@ pub(crate) struct Live {
     sleepers: usize,
     observers: BTreeSet<EntityId>,
     driven: BTreeSet<EntityId>,
+    coasting: BTreeSet<EntityId>,
+    /// What coasts never freezes, and is at home nowhere.
     homes: BTreeMap<Span, BTreeSet<EntityId>>,
     /// Whether an entity has a home that none had when this was last taken.
     has_new_home: bool,
@@ -106,6 +126,11 @@ impl Live {
         self.driven.iter().copied()
     }
 
+    /// In order of id.
+    pub fn coasting(&self) -> impl ExactSizeIterator<Item = EntityId> {
+        self.coasting.iter().copied()
+    }
+
     /// Every span that is some entity's home.
     pub fn homes(&self) -> impl Iterator<Item = Span> {
         self.homes.keys().copied()
@@ -135,7 +160,7 @@ impl Live {
         self.driven.extend(entity.is_driven().then_some(id));
         self.digest = self.digest.wrapping_add(resident.digest);
         self.set_aside += u64::from(entity.set_aside);
-        self.move_in(id, resident.home);
+        self.move_in(id, entity.coast.is_none().then_some(home));
         self.sleepers += usize::from(entity.asleep);
         self.mark(slot, (entity.space, seat), &[Sort::of(entity)]);
         self.slots[slot as usize] = Some(resident);
@@ -153,7 +178,7 @@ impl Live {
         self.driven.remove(&id);
         self.digest = self.digest.wrapping_sub(digest);
         self.set_aside -= u64::from(entity.set_aside);
-        self.move_out(id, home);
+        self.move_out(id, entity.coast.is_none().then_some(home));
         self.sleepers -= usize::from(entity.asleep);
         self.mark(slot, (entity.space, seat), &[Sort::of(&entity)]);
         if self.places.get_mut(&entity.space).is_some_and(|places| !places.unseat(seat)) {
@@ -169,6 +194,7 @@ impl Live {
         let Resident { entity, solid, digest, home, seat } = self.slots[slot as usize].as_mut()?;
         let (was_driven, old_sort) = (entity.is_driven(), Sort::of(entity));
         let (was_asleep, was_set_aside) = (entity.asleep, entity.set_aside);
+        let old_home = entity.coast.is_none().then_some(*home);
         let result = change(entity, solid.as_ref());
 
         let old_digest = std::mem::replace(digest, entity.digest());
@@ -185,7 +211,8 @@ impl Live {
         }
         let (new_sort, new_home) = (Sort::of(entity), entity.home(self.cell_size));
         let place = (entity.space, *seat);
-        let old_home = std::mem::replace(home, new_home);
+        *home = new_home;
+        let new_home = entity.coast.is_none().then_some(new_home);
         if new_home != old_home {
             self.move_out(id, old_home);
             self.move_in(id, new_home);
@@ -194,13 +221,21 @@ impl Live {
         Some(result)
     }
 
-    fn move_in(&mut self, id: EntityId, home: Span) {
+    fn move_in(&mut self, id: EntityId, home: Option<Span>) {
+        let Some(home) = home else {
+            self.coasting.insert(id);
+            return;
+        };
         let residents = self.homes.entry(home).or_default();
         self.has_new_home |= residents.is_empty();
         residents.insert(id);
     }
 
-    fn move_out(&mut self, id: EntityId, home: Span) {
+    fn move_out(&mut self, id: EntityId, home: Option<Span>) {
+        let Some(home) = home else {
+            self.coasting.remove(&id);
+            return;
+        };
         if let btree_map::Entry::Occupied(mut residents) = self.homes.entry(home) {
             residents.get_mut().remove(&id);
             if residents.get().is_empty() {

@@ -33,7 +33,7 @@ impl<'a> EntityView<'a> {
     }
 
     /// The space that it is in, and that its position, rotation and motion are given in. It changes
-    /// when the entity is [transferred](crate::world::World::teleport_to).
+    /// when the entity is [transferred](crate::world::Event::Transferred).
     pub fn space(self) -> SpaceId {
         self.entity.space
     }
@@ -91,6 +91,12 @@ impl<'a> EntityView<'a> {
     /// Whether it is outside the live area, where it can be read but not changed.
     pub fn is_frozen(self) -> bool {
         self.frozen
+    }
+
+    /// Whether it follows its orbit in closed form, touching nothing: it is far from every observer, or
+    /// the warp isn't 1. Pushing it ends that.
+    pub fn is_coasting(self) -> bool {
+        self.entity.coast.is_some()
     }
 
     /// Whether it has been [set aside](crate::world::Event::SetAside).

@@ -72,8 +72,9 @@ impl Flight {
         let is_held = world.touching.of(id).any(|(_, sensor)| sensor.is_none());
         let is_falling = yields && !is_held && !entity.asleep;
         let force = entity.load.as_ref().map_or(DVec3::ZERO, |load| load[0]);
-        let acceleration =
-            world.state.spaces[entity.space].rules.gravity + entity.acceleration + force / solid.kilograms();
+        let acceleration = world.state.spaces.field(entity.space).pull(entity.position(), entity.motion.velocity)
+            + entity.acceleration
+            + force / solid.kilograms();
         let gain = if is_falling { acceleration * world.tick_seconds() / 2.0 } else { DVec3::ZERO };
         motion.velocity += gain;
         let (friction, restitution) = (blueprint.friction, blueprint.restitution);

@@ -1,8 +1,8 @@
 //! One player.
 
-use farfield_shm::coords::forward;
+use farfield_shm::coords::{forward, yaw_pitch_of};
 use farfield_shm::wire::{EntityId, PlayerId};
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::{Camera, Input};
@@ -70,6 +70,11 @@ impl Player {
     pub(in crate::world) fn forget(&mut self, removed: EntityId) {
         self.entity.take_if(|id| *id == removed);
         self.lookout.take_if(|id| *id == removed);
+    }
+
+    /// Keeps their gaze as it is in the world, when their entity passes into a space with other axes.
+    pub(in crate::world) fn reorient(&mut self, rotation: DQuat) {
+        (self.yaw, self.pitch) = yaw_pitch_of(rotation * self.gaze());
     }
 
     pub(in crate::world) fn end_tick(&mut self) {

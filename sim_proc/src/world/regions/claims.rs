@@ -71,7 +71,7 @@ impl World {
         for id in ids.into_iter().filter(|&id| id != kept) {
             let Territory { region, claims, .. } = self.regions.territory(id);
             let (members, claims): (Vec<_>, _) = (region.members().collect(), std::mem::take(claims));
-            members.into_iter().for_each(|member| self.transfer(member, kept));
+            members.into_iter().for_each(|member| self.reassign(member, kept));
             claims.iter().for_each(|&span| self.regions.claims.insert(span, kept));
             self.regions.all.remove(&id);
 
@@ -84,7 +84,7 @@ impl World {
     }
 
     /// Moves a member to another region, unless it can lie dormant. Its joints follow before the next step.
-    pub(super) fn transfer(&mut self, id: EntityId, to: RegionId) {
+    pub(super) fn reassign(&mut self, id: EntityId, to: RegionId) {
         let Some(reach) = self.dismiss(id) else { return };
         if self.can_lie_dormant(id) {
             self.regions.dormant.insert(id);

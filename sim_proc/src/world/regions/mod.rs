@@ -7,6 +7,7 @@
 mod claims;
 mod dormant;
 mod obstacles;
+mod pull;
 mod split;
 mod step;
 mod sync;
@@ -90,6 +91,11 @@ impl Regions {
     /// The members that the last step left going faster than `speed`.
     pub fn faster_than(&self, speed: f64) -> impl Iterator<Item = EntityId> {
         self.all.values().flat_map(move |territory| territory.region.faster_than(speed))
+    }
+
+    /// Forgets a space that is gone for good.
+    pub fn forget(&mut self, space: SpaceId) {
+        self.founded.remove(&space);
     }
 
     fn territory(&mut self, id: RegionId) -> &mut Territory {

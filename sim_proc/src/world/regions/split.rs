@@ -51,7 +51,7 @@ impl World {
         self.grant(id, largest.claims);
         for part in parts {
             let region = self.found_region(id.0);
-            part.members.into_iter().for_each(|member| self.transfer(member, region));
+            part.members.into_iter().for_each(|member| self.reassign(member, region));
             self.grant(region, part.claims);
         }
     }

@@ -28,6 +28,7 @@ impl World {
         let landings = self.fly();
         self.sync_regions()?;
         landings.bodies.iter().for_each(|&(id, _)| _ = self.dismiss(id));
+        let curves = self.pull_bodies();
         let restless = self.regions.all.iter_mut().filter(|(_, territory)| territory.region.is_restless());
         let (stepped, mut regions): (Vec<_>, Vec<_>) =
             restless.map(|(&id, territory)| (id, &mut territory.region)).unzip();
@@ -39,6 +40,7 @@ impl World {
         // Contacts are told first, while the entities still have the speeds at which they met.
         self.tell_contacts();
         stepped.into_iter().for_each(|id| self.read_back(id));
+        self.finish_curves(curves);
         self.land(landings);
         self.walk_characters();
         Ok(())
@@ -116,7 +118,7 @@ impl World {
     fn set_aside(&mut self, id: EntityId) {
         let was_news = self.live.edit(id, |entity, _| {
             entity.motion = Motion { pose: entity.pose(), ..Motion::default() };
-            entity.load = None;
+            (entity.load, entity.coast) = (None, None);
             !std::mem::replace(&mut entity.set_aside, true)
         });
         if was_news == Some(true) {
@@ -136,14 +138,16 @@ impl World {
     fn stride_of(&self, id: EntityId) -> Option<(RegionId, Stride<'_>)> {
         let resident = self.live.resident(id)?;
         let (entity, walker) = (&resident.entity, resident.entity.walker.as_ref()?);
-        let gravity = self.state.spaces[entity.space].rules.gravity;
+        let field = self.state.spaces.field(entity.space);
+        let gravity = field.pull(entity.position(), entity.motion.velocity);
         let stride = Stride {
             id,
             solid: resident.solid.as_ref()?,
             layers: entity.layers(),
             gait: entity.kind.blueprint.gait,
             position: entity.position(),
-            up: up_against(gravity).unwrap_or_else(|| (entity.pose().rotation * DVec3::Y).normalize()),
+            up: up_against(field.pull(entity.position(), DVec3::ZERO))
+                .unwrap_or_else(|| (entity.pose().rotation * DVec3::Y).normalize()),
             gravity,
             velocity: entity.motion.velocity,
             footing: walker.footing,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use farfield_shm::coords::{GridPosition, Placement, Relation, SpaceId, SpaceTree, TreeError};
+use farfield_shm::coords::{GridPosition, Orbit, Placement, Relation, SpaceId, SpaceTree, TreeError};
 use farfield_shm::limits::MAX_SPACES;
 use farfield_shm::wire::{EntityId, SpaceMotion};
 use glam::DVec3;
@@ -100,6 +100,24 @@ impl World {
     /// The nearest space that has a name: `space` itself, unless the engine made it.
     pub fn declared(&self, space: SpaceId) -> Option<SpaceId> {
         self.state.spaces.get(space).map(|_| self.state.spaces.declared(space))
+    }
+
+    /// The acceleration of a free body that passes `position` at `velocity`: gravity, the centrifugal and
+    /// Coriolis terms of a space that spins, and the thrust of the ship that it rides.
+    pub fn pull(&self, space: SpaceId, position: DVec3, velocity: DVec3) -> Option<DVec3> {
+        self.state.spaces.get(space).map(|_| self.state.spaces.field(space).pull(position, velocity))
+    }
+
+    /// The declared space that an entity is in and its orbit there, if that space has a mass. The orbit
+    /// is along that space's axes as they are now, and takes no account of their turning.
+    pub fn orbit_of(&self, id: EntityId) -> Option<(SpaceId, Orbit)> {
+        let (entity, spaces) = (self.entity(id)?, &self.state.spaces);
+        let host = spaces.declared(entity.space());
+        let (relation, gm) = (spaces.relate(entity.space(), host), spaces[host].rules.gm);
+        let position = relation.position(entity.position());
+        let velocity = relation.velocity_at(entity.position(), entity.velocity())
+            + spaces.tree().absolute_spin(host).cross(position);
+        (gm > 0.0).then_some((host, Orbit { gm, position, velocity }))
     }
 
     /// Seconds that spaces have moved for.

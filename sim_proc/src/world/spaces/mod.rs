@@ -5,12 +5,21 @@
 
 mod api;
 mod clock;
+mod coasting;
+mod crossing;
+mod deep;
+mod field;
+mod hazards;
+mod kin;
 mod node;
+mod reporting;
 mod riding;
 mod sight;
 mod swarm;
 mod table;
+mod transfer;
 
 pub use api::SpaceView;
+pub(crate) use coasting::Coast;
 pub(crate) use node::Rules;
 pub(crate) use table::Spaces;

@@ -68,12 +68,12 @@ pub(crate) struct Fall {
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Ride {
     pub hull: EntityId,
-    /// The hull's acceleration in the last tick, but for what gravity gave it.
-    pub thrust: DVec3,
-    /// Its angular acceleration then.
-    pub twist: DVec3,
-    /// The thrust and spin under which its sleeping bodies came to rest.
-    pub at_rest: [DVec3; 2],
+    /// The hull's acceleration in this tick, but for what gravity gives it, and its angular acceleration.
+    pub felt: [DVec3; 2],
+    /// What it had of each in the last tick, beyond what was felt then.
+    pub owed: [DVec3; 2],
+    /// What was felt at three places on the bounds, when what sleeps inside was last woken.
+    pub at_rest: [DVec3; 3],
 }
 
 impl Fall {

@@ -16,12 +16,13 @@ impl World {
         while let Some(&((space, _), position)) = found.get(looked_from) {
             looked_from += 1;
             let sees_out = position.length() + radius > spaces[space].rules.radius;
-            // A satellite lies within the bounds of the mass that it orbits, which may be its sibling.
-            let neighbours = spaces.children(space).chain(spaces.satellites(space));
+            let is_near = |&other: &SpaceId| {
+                spaces.origin_in(other, space).0.distance(position) < spaces[other].rules.radius + radius
+            };
+            let neighbours = spaces.neighbours(space).filter(is_near);
             for other in sees_out.then_some(spaces[space].parent).into_iter().chain(neighbours) {
                 let there = spaces.relate(observer.space, other).position(observer.position());
-                let is_near = there.length() < (spaces[other].rules.radius + radius).min(MAX_COORDINATE);
-                if is_near && found.iter().all(|&((seen, _), _)| seen != other) {
+                if there.length() < MAX_COORDINATE && found.iter().all(|&((seen, _), _)| seen != other) {
                     found.push(((other, observer.id), there));
                 }
             }

@@ -42,6 +42,7 @@ struct Derived {
     by_hull: BTreeMap<EntityId, SpaceId>,
     /// Those that the clock moves.
     timed: BTreeSet<SpaceId>,
+    made: BTreeSet<SpaceId>,
     digest: u64,
 }
 
@@ -52,6 +53,7 @@ impl Derived {
             self.family.insert((node.parent, id));
         }
         self.order.push(id);
+        self.made.extend(node.is_made().then_some(id));
         self.names.extend(node.rules.name.clone().map(|name| (name, id)));
         self.by_hull.extend(node.ride().map(|ride| (ride.hull, id)));
         self.timed.extend(node.course.is_timed().then_some(id));
@@ -123,7 +125,7 @@ impl Spaces {
             let node = &self[id];
             let Rules { ref name, radius, gm, gravity, planet_radius, .. } = *node.rules;
             let (parent, discontinuity, (primary, orbit_gm)) = (node.parent, node.discontinuity, node.primary);
-            let (clock, motion) = (self.clock().now, node.motion());
+            let (Clock { now: clock, warp, .. }, motion) = (self.clock(), node.motion());
             let rides = node.ride().map_or(EntityId::NONE, |ride| ride.hull);
             let blank = Space::default().named(name.as_deref().unwrap_or_default()).placed(&node.placement);
             Space {
@@ -139,6 +141,7 @@ impl Spaces {
                 motion,
                 discontinuity,
                 planet_radius,
+                warp,
                 ..blank
             }
         })
@@ -152,18 +155,6 @@ impl Spaces {
     /// In order of id.
     pub fn children(&self, parent: SpaceId) -> impl Iterator<Item = SpaceId> + Clone {
         children_in(&self.derived.family, parent)
-    }
-
-    /// If a space has a mass, its siblings that have narrower bounds. Those may pass through its own.
-    pub fn satellites(&self, id: SpaceId) -> impl Iterator<Item = SpaceId> {
-        let node = &self[id];
-        let siblings = (node.rules.gm > 0.0 && id != SpaceId::ROOT).then(|| self.children(node.parent));
-        siblings.into_iter().flatten().filter(|&other| self[other].rules.radius < node.rules.radius)
-    }
-
-    /// A space, and then each of its ancestors.
-    pub fn lineage(&self, id: SpaceId) -> impl Iterator<Item = SpaceId> {
-        std::iter::successors(Some(id), |&id| self.tree().parent(id))
     }
 
     pub fn named(&self, name: &str) -> Option<SpaceId> {
@@ -180,9 +171,9 @@ impl Spaces {
         self.derived.by_hull.keys().copied()
     }
 
-    /// The space itself, or for one that the engine made, the one that it lies in.
-    pub fn declared(&self, id: SpaceId) -> SpaceId {
-        if self[id].is_made() { self[id].parent } else { id }
+    /// Those that the engine made, oldest first.
+    pub fn made(&self) -> impl ExactSizeIterator<Item = SpaceId> {
+        self.derived.made.iter().copied()
     }
 
     /// A free fall in `space` that starts now.

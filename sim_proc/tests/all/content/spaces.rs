@@ -1,5 +1,6 @@
 use farfield_sim::content::Scene;
 use farfield_sim::glam::DVec3;
+use farfield_sim::world::{GameKind, Simulation};
 
 use super::bad_scenes::assert_refused;
 
@@ -55,4 +56,34 @@ fn bounds_and_gravity_follow_from_what_a_space_is() {
     assert!((earth / 9.25e8 - 1.0).abs() < 0.005, "the Earth's sphere of influence is not {earth}");
     assert!((yard - 120_000.0).abs() < 1.0 && hold == 3.0, "{yard} and {hold}");
     assert_eq!(Vec::from_iter(spaces.iter().map(|space| space.gravity == DVec3::ZERO)), [true, true, false, true]);
+}
+
+#[test]
+fn the_audit_gives_the_slowest_motion_that_really_survives_and_is_content_with_a_space() {
+    let scene =
+        |keys: &str| Scene::parse(&format!("world.gravity = [0, 0, 0]\n[[entity]]\nshape.box = 1\n{keys}")).unwrap();
+    let far = scene("body = 'dynamic'\nposition = [1.5e11, 0, 0]");
+    let [warning] = &far.warnings[..] else { panic!("{:?}", far.warnings) };
+    assert!(
+        warning.contains("1.5e11 m from the origin of `root`") && warning.contains("put it in a space"),
+        "{warning}"
+    );
+    assert!(warning.contains("is 0.0037 m/s"), "{warning}");
+    for (speed, moves) in [(0.0036, false), (0.0038, true)] {
+        let drifting =
+            scene(&format!("name = 'it'\nbody = 'dynamic'\nposition = [1.5e11, 0, 0]\nvelocity = [{speed}, 0, 0]"));
+        let mut simulation = Simulation::new(&drifting, GameKind::of::<()>(), 0).unwrap();
+        simulation.tick().unwrap();
+        assert_eq!(simulation.world().entities().next().unwrap().position().x > 1.5e11, moves);
+    }
+
+    let there = "[[space]]\nname = 'there'\nposition = [1.5e11, 0, 0]";
+    for keys in [
+        "position = [1.5e11, 0, 0]",
+        "body = 'dynamic'\nposition = [4e8, 0, 0]",
+        &format!("body = 'dynamic'\nspace = 'there'\n{there}"),
+    ] {
+        assert_eq!(scene(keys).warnings, [""; 0]);
+    }
+    assert!(scene("body = 'dynamic'\n[[space]]\nname = 'here'").warnings[0].contains("will pass into that space"));
 }

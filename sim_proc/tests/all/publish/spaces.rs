@@ -65,3 +65,41 @@ fn a_view_in_one_space_is_served_the_land_of_another() {
     assert!(!tiles.is_empty() && tiles.iter().all(|tile| tile.space == SpaceId(1)));
     assert!(tiles.iter().all(|tile| (tile.position.x - 5e7).abs() < 1e6));
 }
+
+#[test]
+fn a_crate_thrown_out_of_a_spinning_ship_is_drawn_on_one_line_at_every_tick_and_between_them() {
+    let mut show = Show::of(
+        "world.gravity = [0, 0, 0]\n[[space]]\nname = 'hold'\nride = 'ship'\nradius = 3\n\
+         [[entity]]\nspace = 'hold'\nshape.box = 0.2\nbody = 'dynamic'\nvelocity = [9, 0, 0]\n\
+         [[entity]]\nname = 'ship'\nshape.box = 2\nbody = 'dynamic'\nvelocity = [0, 0, 400]\nspin = [0, 60, 0]",
+    );
+    let thrown = |packet: &Published| {
+        let (moving, size) = (packet.packet().moving, packet.packet().cell_size);
+        let instances =
+            moving.groups.iter().flat_map(|group| moving.instances_of(&group).iter().map(move |it| (group, it)));
+        let (group, instance) = instances.into_iter().find(|(_, instance)| instance.id == EntityId(1)).unwrap();
+        assert_eq!(instance.discontinuity, 0);
+        (group.space, size.corner(group.cell).0 + instance.offset.as_dvec3())
+    };
+    let (mut earlier, mut moment, mut seen_in) = (show.packet(false), Spaces::default(), Vec::new());
+    for tick in 0..40 {
+        let later = show.tick();
+        let in_root = |moment: &Spaces, (space, place): (SpaceId, DVec3)| {
+            moment.tree().relate(space, SpaceId::ROOT).unwrap().position(place)
+        };
+        let [(was_in, from), (is_in, to)] = [thrown(&earlier), thrown(&later)];
+        moment.interpolate(&spaces_of(&earlier), &spaces_of(&later), 0.5);
+        let halfway = match was_in == is_in {
+            true => in_root(&moment, (is_in, from.midpoint(to))),
+            false => in_root(&spaces_of(&earlier), (was_in, from)).midpoint(in_root(&spaces_of(&later), (is_in, to))),
+        };
+        let line = |ticks: f64| DVec3::new(9.0, 0.0, 400.0) * (f64::from(tick) + ticks) / 60.0;
+        assert!(
+            halfway.distance(line(0.5)) < 1e-3 && in_root(&spaces_of(&later), (is_in, to)).distance(line(1.0)) < 1e-4
+        );
+        seen_in.push(is_in);
+        earlier = later;
+    }
+    seen_in.dedup();
+    assert_eq!(seen_in, [SpaceId(1), SpaceId::ROOT]);
+}

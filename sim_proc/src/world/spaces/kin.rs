@@ -1,0 +1,51 @@
+//! Which spaces lie beside which.
+
+use farfield_shm::coords::{Placement, SpaceId};
+use glam::DVec3;
+
+use super::Spaces;
+
+impl Spaces {
+    /// A space, and then each of its ancestors.
+    pub fn lineage(&self, id: SpaceId) -> impl Iterator<Item = SpaceId> {
+        std::iter::successors(Some(id), |&id| self.tree().parent(id))
+    }
+
+    /// The space itself, or for one that the engine made, the one that it lies in.
+    pub fn declared(&self, id: SpaceId) -> SpaceId {
+        if self[id].is_made() { self[id].parent } else { id }
+    }
+
+    /// A placement in a space, as it reads in the nearest [declared](Self::declared) one.
+    pub fn placed_in_declared(&self, space: SpaceId, placement: Placement) -> Placement {
+        if self[space].is_made() {
+            self[space].placement.carrying(&placement, self.tree().cell_size())
+        } else {
+            placement
+        }
+    }
+
+    /// The spaces whose bounds something may enter from this one: its children, and if it has a mass, its
+    /// narrower siblings, which may orbit within its bounds. One that the engine made has its parent's too.
+    pub fn neighbours(&self, id: SpaceId) -> impl Iterator<Item = SpaceId> {
+        let host = self.declared(id);
+        let node = &self[host];
+        let siblings = (node.rules.gm > 0.0 && host != SpaceId::ROOT).then(|| self.children(node.parent));
+        let is_satellite = |&other: &SpaceId| self[other].rules.radius < node.rules.radius && !self[other].is_made();
+        let hosts = (host != id).then(|| self.children(host)).into_iter().flatten().filter(move |&other| other != id);
+        self.children(id).chain(hosts).chain(siblings.into_iter().flatten().filter(is_satellite))
+    }
+
+    /// The position and velocity of one space's origin in another.
+    pub fn origin_in(&self, space: SpaceId, other: SpaceId) -> (DVec3, DVec3) {
+        let (own, theirs, size) = (&self[space], &self[other], self.tree().cell_size());
+        if own.parent != theirs.parent || space == SpaceId::ROOT || other == SpaceId::ROOT {
+            let relation = self.relate(space, other);
+            return (relation.translation, relation.velocity);
+        }
+        // Siblings are asked about in pairs, so they are spared the walk up the tree.
+        let (own, theirs) = (&own.placement, &theirs.placement);
+        let (apart, back) = (theirs.origin.to(own.origin, size), theirs.rotation.inverse());
+        (back * apart, back * (own.velocity - theirs.velocity - theirs.spin.cross(apart)))
+    }
+}
