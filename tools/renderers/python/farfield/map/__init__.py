@@ -1,0 +1,1 @@
+"""A live map of a world, from straight above: `farfield-map`."""

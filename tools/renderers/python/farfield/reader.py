@@ -1,0 +1,111 @@
+"""Following a world through its restarts."""
+
+import time
+from pathlib import Path
+
+from . import discovery
+from .blobs import Blobs
+from .errors import FormatError, NotRunning, VersionError
+from .limits import ATTACH_INTERVAL, MAX_READ_ATTEMPTS, POLL_INTERVAL
+from .packet import Packet
+from .ring import Ring
+
+
+class Reader:
+    """Takes the newest packets of the world with a name, which need not be running yet.
+
+    The name and the runtime folder default to those that the `farfield` command uses. A world that can't be read, such
+    as one of another major version, makes `poll` and `wait` raise a `FormatError`.
+    """
+
+    def __init__(self, name: str | None = None, runtime_dir: str | Path | None = None) -> None:
+        self.folder = discovery.world_folder(name, runtime_dir)
+        self.blobs = Blobs(self.folder / "blobs")
+        #: The last good packet. It stays when its simulation dies.
+        self.packet: Packet | None = None
+        #: Packets that were handed out, passed over for a newer one, and refused as damaged.
+        self.read = self.skipped = self.rejected = 0
+        self._epoch: tuple[discovery.Manifest, Ring] | None = None
+        self._lease: discovery.Lease | None = None
+        self._seen = 0
+
+    @property
+    def is_attached(self) -> bool:
+        """Whether a simulation ran at the last poll."""
+        return self._epoch is not None
+
+    def poll(self) -> Packet | None:
+        """The newest packet, if this reader hasn't had it yet. It never waits."""
+        last = None
+        if self._epoch and self._lease:
+            manifest, ring = self._epoch
+            if ring.is_whole():
+                # Asked first, so that the epoch's last packet can't slip in after the copy.
+                _, is_over = ring.head()
+                last = self._take(manifest, ring)
+                if not is_over and (last or self._lease.is_alive(manifest.epoch)):
+                    return last
+            self._detach()
+        self._attach()
+        return (self._take(*self._epoch) if self._epoch else None) or last
+
+    def wait(self, timeout: float | None = None) -> Packet | None:
+        """As `poll`, but waits up to `timeout` seconds, or for ever, until there is such a packet."""
+        started = time.monotonic()
+        while not (packet := self.poll()) and (timeout is None or time.monotonic() - started < timeout):
+            time.sleep(POLL_INTERVAL if self._epoch else ATTACH_INTERVAL)
+        return packet
+
+    def close(self) -> None:
+        """Lets go of the ring and the blobs. Packets that you hold stay good."""
+        self._detach()
+        self._replace_lease(None)
+
+    def __enter__(self) -> "Reader":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _take(self, manifest: discovery.Manifest, ring: Ring) -> Packet | None:
+        for _ in range(MAX_READ_ATTEMPTS):
+            number, _is_over = ring.head()
+            if number in (0, self._seen):
+                return None
+            data = ring.copy(number)
+            if data is None and ring.head()[0] != number:
+                continue
+            self.skipped += max(number - self._seen - 1, 0) if self._seen else 0
+            self._seen = number
+            try:
+                self.packet = Packet(data or b"", manifest.sim_pid)
+            except VersionError:
+                raise
+            except FormatError:
+                self.rejected += 1
+                return None
+            self.read += 1
+            return self.packet
+        return None
+
+    def _attach(self) -> None:
+        try:
+            manifest, lease = discovery.find(self.folder)
+            # It outlasts the epoch, so that blobs stay while the simulation restarts.
+            self._replace_lease(lease)
+            ring = Ring(manifest.segment, manifest.epoch)
+        except (NotRunning, FileNotFoundError):
+            return
+        self._epoch, self._seen, self.blobs.folder = (manifest, ring), 0, manifest.blobs
+        if ring.head()[1]:
+            self._detach()
+
+    def _detach(self) -> None:
+        if self._epoch:
+            self._epoch[1].close()
+        self._epoch = None
+
+    def _replace_lease(self, lease: discovery.Lease | None) -> None:
+        if self._lease:
+            self._lease.close()
+        self._lease = lease
