@@ -1,0 +1,11 @@
+// Checking left-handed frames against the answers that the conformance scene carries.
+
+#ifndef CONFORMANCE_H
+#define CONFORMANCE_H
+
+#include <farfield.h>
+
+// Returns once every case has passed, and exits with an error if one fails. The viewer must not cull.
+void pass_conformance(FarfieldViewer viewer, double tolerance_mm);
+
+#endif
