@@ -65,9 +65,18 @@ impl<'a> EntityReader<'a> {
 
     /// A valid entity. The table may have `other_keys` too, which are the caller's to read.
     pub fn read(&mut self, table: Value<'_>, templates: &Templates, other_keys: &[&str]) -> Result<Spawn, Invalid> {
+        // Its parts are in its own convention.
+        let own = table.convention(self.convention)?;
+        let inherited = std::mem::replace(&mut self.convention, own);
+        let spawn = self.read_table(table, templates, other_keys);
+        self.convention = inherited;
+        spawn
+    }
+
+    fn read_table(&mut self, table: Value<'_>, templates: &Templates, other_keys: &[&str]) -> Result<Spawn, Invalid> {
         let template = table.key("template", |name| find_template(name.text()?, templates))?;
         let mut spawn = template.cloned().unwrap_or_default();
-        let convention = table.convention(self.convention)?;
+        let convention = self.convention;
         let model_convention = table.key("model_convention", Value::read::<Convention>)?;
         let has_model = model_convention.is_none() || table.get("model").is_some();
         require(
@@ -117,7 +126,7 @@ impl<'a> EntityReader<'a> {
             "space" => spawn.space = value.text()?.into(),
             "room" => spawn.room = Some(value.text()?.to_owned()),
         })?;
-        super::model_keys::read_model_keys(table, &mut spawn.blueprint, self.library)?;
+        super::model_keys::read_model_keys(table, convention, &mut spawn.blueprint, self.library)?;
         let mut spawn = oriented(spawn, table.get("rotation").is_some(), ypr, aim)?;
         let valid = self.complete(&mut spawn.blueprint).and_then(|()| spawn.validate());
         valid.map(|()| spawn).map_err(|error| error.converted_from(convention))

@@ -1,5 +1,6 @@
 //! The keys of an entity that can be read only once its model is known.
 
+use farfield_shm::coords::Convention;
 use glam::DVec2;
 
 use crate::content::clip::read_animation;
@@ -8,11 +9,17 @@ use crate::content::rules::SIZES;
 use crate::content::source::Value;
 use crate::content::{Blueprint, Invalid, Library, appearance};
 
-pub(super) fn read_model_keys(table: Value<'_>, blueprint: &mut Blueprint, library: &Library) -> Result<(), Invalid> {
+pub(super) fn read_model_keys(
+    table: Value<'_>,
+    convention: Convention,
+    blueprint: &mut Blueprint,
+    library: &Library,
+) -> Result<(), Invalid> {
     if let Some(clips) = table.key("animation", |value| read_animation(value, blueprint.model, library))? {
         blueprint.animation = clips;
     }
-    let Some(DVec2 { x: least, y: most }) = table.key("fit", Value::one_or_two)? else { return Ok(()) };
+    let fit = table.key("fit", Value::one_or_two)?.map(|fit| fit.map(|size| convention.to_native().length(size)));
+    let Some(DVec2 { x: least, y: most }) = fit else { return Ok(()) };
     within("fit", least, SIZES)?;
     within("fit", most, least..=*SIZES.end())?;
     require(blueprint.model.is_some(), "fit", "has no `model` to scale", "give a shape its own size")?;

@@ -54,6 +54,18 @@ fn a_table_may_have_a_convention_of_its_own() {
 }
 
 #[test]
+fn an_entitys_parts_and_fit_are_in_its_convention() {
+    let scene = Scene::parse(
+        "entity = [
+             { convention = 'unreal', parts = [{ shape.box = 100, position = [300, 0, 0] }], fit = 200 },
+             { parts = [{ shape.box = 1, position = [0, 0, -3] }], fit = 2 },
+         ]",
+    );
+    let [foreign, native] = &scene.unwrap().placements[..] else { panic!("there are two") };
+    assert_eq!((foreign, native.spawn.blueprint.scale), (native, DVec3::splat(2.0)));
+}
+
+#[test]
 fn terrain_and_scatter_follow_the_convention() {
     let native = "
         [terrain]
