@@ -1,7 +1,7 @@
 //! `farfield inspect`: dumps, and the live view.
 
 use farfield_shm::wire::control::{Command, Progress};
-use farfield_shm::wire::{BlobId, ContainerKind, Encoder, HudText, PacketInfo, PlayerId};
+use farfield_shm::wire::{Attribute, BlobId, ContainerKind, Datum, Encoder, EntityId, HudText, PacketInfo, PlayerId};
 use serde_json::{Value, json};
 
 use crate::harness::*;
@@ -57,7 +57,7 @@ fn a_packet_leads_from_dump_to_dump_down_to_its_meshes() {
 
     sandbox.run(&["inspect", "--blob", "xyz"]).expect(2, &["no blob's name starts with"]);
     sandbox.run(&["inspect", "--blob", ""]).expect(2, &["give more digits"]);
-    sandbox.run(&["inspect", "--packet", "--section", "Mesh"]).expect(2, &["its sections are PacketInfo"]);
+    sandbox.run(&["inspect", "--packet", "--section", "Mesh"]).expect(2, &["its sections are", "PacketInfo"]);
 }
 
 #[test]
@@ -84,6 +84,19 @@ fn a_damaged_file_is_shown_as_far_as_it_goes_and_its_text_stays_text() {
     sandbox.run(&["inspect", "--file", "short.bin"]).expect(2, &["short.bin", "its size"]);
     sandbox.run(&["inspect", "--file", "ball.toml"]).expect(2, &["not a Farfield packet"]);
     sandbox.run(&["inspect", "--packet"]).expect(1, &["default"]);
+}
+
+#[test]
+fn attributes_are_shown_as_their_values() {
+    let (sandbox, values) = (Sandbox::new(), json!([true, -7, 0.8, [1.5, -2.0, 1e20], "größer"]));
+    let data: Vec<Datum> = serde_json::from_value(values).unwrap();
+    let attributes = Vec::from_iter(data.iter().filter_map(|datum| Attribute::new(EntityId(4), "glow", datum)));
+    let info = PacketInfo { tick_seconds: 1.0, ..PacketInfo::default() };
+    sandbox.write("packet.bin", Encoder::new(ContainerKind::PACKET, 2).section(&[info]).section(&attributes).finish());
+    let records = dump(&sandbox, &["--file", "packet.bin", "--section", "Attribute"])["sections"][0]["records"].take();
+    assert_eq!(records[2], json!({"id": 4, "name": "glow", "kind": 3, "value": 0.8}));
+    let shown = Value::from_iter(records.as_array().unwrap().iter().map(|record| record["value"].clone()));
+    assert_eq!(shown, json!([1, -7, 0.8, [1.5, -2.0, 1e20], "größer"]));
 }
 
 #[test]

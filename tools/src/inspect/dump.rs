@@ -4,7 +4,8 @@ use std::io::{self, BufWriter, Write};
 
 use farfield_shm::wire::control::size_text;
 use farfield_shm::wire::{
-    BlobId, Container, ContainerKind, FormatError, Material, Mesh, Model, Node, Packet, SectionEntry, Texture,
+    BlobId, Container, ContainerKind, FormatError, Material, Mesh, Model, Node, Packet, RoomGraph, SectionEntry,
+    Texture,
 };
 use serde::{Serialize, Serializer};
 
@@ -13,7 +14,6 @@ use super::fields::Field;
 use crate::link::Failure;
 
 const DEFAULT_LIMIT: usize = 8;
-const KINDS: [&str; 7] = ["unknown", "packet", "node", "model", "mesh", "material", "texture"];
 const SCOPES: [&str; 4] = ["world", "cell", "entity", "player"];
 
 #[derive(Serialize)]
@@ -75,12 +75,13 @@ pub fn dump(bytes: &[u8], args: &InspectArgs) -> Result<(), Failure> {
         offset: entry.offset,
         records: Shown { entry, container: bytes, limit },
     });
+    let (kind, soundness) = validate(header.kind, bytes);
     let dump = Dump {
-        kind: KINDS.get(header.kind.0 as usize).unwrap_or(&KINDS[0]),
+        kind,
         version: [header.major, header.minor],
         bytes: bytes.len(),
         hash: BlobId::of(bytes),
-        damage: validate(header.kind, bytes).err().map(|error| error.to_string()),
+        damage: soundness.err().map(|error| error.to_string()),
         sections: chosen(sections.collect(), &args.section)?,
     };
     let mut out = BufWriter::new(io::stdout().lock());
@@ -93,15 +94,17 @@ pub fn dump(bytes: &[u8], args: &InspectArgs) -> Result<(), Failure> {
     dump.damage.map_or(Ok(()), |damage| Err(refuse(&damage)))
 }
 
-fn validate(kind: ContainerKind, bytes: &[u8]) -> Result<(), FormatError> {
+/// What it is, and what a reader of that would say to it.
+fn validate(kind: ContainerKind, bytes: &[u8]) -> (&'static str, Result<(), FormatError>) {
     match kind {
-        ContainerKind::PACKET => Packet::parse(bytes).map(drop),
-        ContainerKind::NODE => Node::parse(bytes).map(drop),
-        ContainerKind::MODEL => Model::parse(bytes).map(drop),
-        ContainerKind::MESH => Mesh::parse(bytes).map(drop),
-        ContainerKind::MATERIAL => Material::parse(bytes).map(drop),
-        ContainerKind::TEXTURE => Texture::parse(bytes).map(drop),
-        _ => Ok(()),
+        ContainerKind::PACKET => ("packet", Packet::parse(bytes).map(drop)),
+        ContainerKind::NODE => ("node", Node::parse(bytes).map(drop)),
+        ContainerKind::MODEL => ("model", Model::parse(bytes).map(drop)),
+        ContainerKind::MESH => ("mesh", Mesh::parse(bytes).map(drop)),
+        ContainerKind::MATERIAL => ("material", Material::parse(bytes).map(drop)),
+        ContainerKind::TEXTURE => ("texture", Texture::parse(bytes).map(drop)),
+        ContainerKind::ROOMS => ("rooms", RoomGraph::parse(bytes).map(drop)),
+        _ => ("unknown", Ok(())),
     }
 }
 
@@ -113,6 +116,7 @@ fn chosen<'a>(mut sections: Vec<Section<'a>>, names: &[String]) -> Result<Vec<Se
         return Err(Failure::Usage(format!("it has no section \"{name:.60}\"; its sections are {present}")));
     }
     sections.retain(|section| names.is_empty() || names.iter().any(|name| is_named(section, name)));
+    sections.sort_by_key(|section| section.kind);
     Ok(sections)
 }
 

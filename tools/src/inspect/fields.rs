@@ -5,6 +5,7 @@
 
 use std::fmt;
 
+use farfield_shm::limits::MAX_DATUM_BYTES;
 use farfield_shm::wire::KnownRecord;
 use serde::{Serialize, Serializer};
 
@@ -44,7 +45,11 @@ impl Field {
     /// A `Datum`'s bytes as the value that its `kind` makes of them.
     fn into_datum(self, kind: Option<&Self>, bytes: &[u8]) -> Self {
         let (Self::List(items), Some(Self::Number(kind))) = (&self, kind) else { return self };
-        let words = bytes[bytes.len().saturating_sub(items.len())..].as_chunks::<8>().0;
+        // It is the last field of any record that has one.
+        let Some(datum) = bytes.last_chunk::<MAX_DATUM_BYTES>().filter(|_| items.len() == MAX_DATUM_BYTES) else {
+            return self;
+        };
+        let words = datum.as_chunks::<8>().0;
         let mut numbers = words.iter().map(|&word| Self::Number(format!("{:?}", f64::from_le_bytes(word))));
         match (kind.as_str(), words.first()) {
             ("0", _) => Self::List(Vec::new()),
