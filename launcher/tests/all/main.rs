@@ -8,6 +8,7 @@ mod harness;
 mod hot_swap;
 mod inspecting;
 mod kit;
+mod languages;
 mod leftovers;
 #[cfg(feature = "render")]
 mod pictures;

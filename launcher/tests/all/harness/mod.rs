@@ -1,5 +1,6 @@
 //! Driving the built `farfield` from outside, as a user would.
 
+mod foreign;
 mod process;
 mod sandbox;
 #[cfg(feature = "render")]
@@ -8,6 +9,7 @@ mod xvfb;
 use std::io::Write;
 use std::time::{Duration, Instant};
 
+pub use foreign::{c_renderer, python, python_package};
 pub use process::{Finished, Running, children_of, is_running, signal};
 pub use sandbox::Sandbox;
 #[cfg(feature = "render")]

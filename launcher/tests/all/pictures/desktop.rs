@@ -19,6 +19,13 @@ pub struct Desktop {
 impl Desktop {
     /// `farfield render` with these options, before any world runs. `None` if the test is skipped.
     pub fn open(options: &[&str]) -> Option<Self> {
+        Self::of(|sandbox| {
+            Some(sandbox.command(&[&["render", "--quality", "output_transform=srgb"], options].concat()))
+        })
+    }
+
+    /// As [`open`](Self::open), for any renderer whose window's title starts with `Farfield`.
+    pub fn of(renderer: impl FnOnce(&Sandbox) -> Option<Command>) -> Option<Self> {
         for (tool, package) in [("xdotool", "xdotool"), ("openbox", "openbox"), ("import", "ImageMagick")] {
             if Command::new(tool).arg("--version").output().is_err() {
                 skip(package);
@@ -34,8 +41,7 @@ impl Desktop {
                 .env("HOME", sandbox.path("")),
         );
         wait_until("the window manager", || sandbox.path("managed").exists());
-        let renderer =
-            start(&mut sandbox.command(&[&["render", "--quality", "output_transform=srgb"], options].concat()));
+        let renderer = start(&mut renderer(&sandbox)?);
 
         let mut desktop = Self { renderer, window: String::new(), _manager, xvfb, sandbox };
         wait_until("the window", || {
