@@ -29,7 +29,8 @@ SECTIONS = {
     )),
     "Space": (2, _record(
         "id:u4 parent:u4 cell:3i8 offset:3f8 rotation:4f8 velocity:3f8 spin:3f8 clock:f8 radius:f8 gm:f8 "
-        "gravity:3f8 orbit_gm:f8 rides:u8 primary:u4 motion:u2 discontinuity:u2 name:S64 planet_radius:f8"
+        "gravity:3f8 orbit_gm:f8 rides:u8 primary:u4 motion:u2 discontinuity:u2 name:S64 planet_radius:f8 "
+        "warp:f8"
     )),
     "Environment": (3, _record("sky:3f4 horizon:3f4 ground:3f4")),
     "Camera": (4, _record(
