@@ -129,9 +129,9 @@ pub const MAX_GM: f64 = 1e36;
 pub const DEFAULT_SPACE_RADIUS: f64 = 10_000.0;
 /// Seconds that spaces move for in a simulated second.
 pub const WARP_RANGE: std::ops::RangeInclusive<f64> = 0.0..=1e10;
-/// Pulls of one space on another that a tick works out: about ten years of the solar system. The warp
+/// Pulls of one space on another that a tick works out: over two years of the solar system. The warp
 /// is lowered to what that keeps up with.
-pub const MAX_GRAVITY_PAIRS_PER_TICK: u64 = 30_000_000;
+pub const MAX_GRAVITY_PAIRS_PER_TICK: u64 = 10_000_000;
 /// Metres from its space's origin beyond which a ship, or whatever passes out of a child space, gets a
 /// space of its own. There an f64 resolves a tenth of a micrometre.
 pub const DEEP_SPACE_DISTANCE: f64 = 1e9;

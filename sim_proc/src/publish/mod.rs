@@ -17,6 +17,7 @@ mod scenery;
 mod shown;
 mod sky;
 mod still;
+mod views;
 
 use farfield_shm::BlobStore;
 

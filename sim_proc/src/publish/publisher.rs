@@ -12,6 +12,7 @@ use super::outgoing::{Change, Outgoing, Status};
 use super::overlay::Overlay;
 use super::shown::Shown;
 use super::still::Setting;
+use super::views::Views;
 use crate::world::World;
 
 /// Info, spaces, environment, looks, instances, groups, lights, cameras, HUD, levels, lines, attributes, events
@@ -27,6 +28,7 @@ pub struct Publisher {
     shown: Shown,
     /// The spaces that have, or have had, still content.
     opened: BTreeSet<SpaceId>,
+    views: Views,
     /// The directional lights of frozen entities.
     frozen_suns: Vec<Light>,
     overlay: Overlay,
@@ -44,6 +46,7 @@ impl Publisher {
         if self.world.as_ptr() != Arc::as_ptr(&world.identity) {
             (self.world, self.shown) = (Arc::downgrade(&world.identity), Shown::new(cell_size, tick));
             self.frozen_suns.clear();
+            self.views = Views::default();
             world.live.unpublish_all();
             outgoing.restart = Some(world.library().clone());
             self.opened = world.frozen.all_sources().map(|sources| sources.space).collect();
@@ -118,8 +121,9 @@ impl Publisher {
         }
         self.opened.retain(|&space| world.state.spaces.get(space).is_some());
         outgoing.demands.retain(|space, _| self.opened.contains(space));
+        let views = self.views.place(world, status.views);
         for &space in &self.opened {
-            outgoing.demands.entry(space).or_default().look_into(space, world, status.views);
+            outgoing.demands.entry(space).or_default().look_into(space, world, views);
         }
     }
 

@@ -10,7 +10,7 @@ use glam::DVec3;
 use super::sources::Recipe;
 use super::state::{Stage, State};
 use super::{Entity, GameKind, Spaces, World, WorldError};
-use crate::content::{Extent, Levels, Movement, Placement, Planet, Scene, Terrain};
+use crate::content::{Body, Extent, Levels, Movement, Placement, Planet, Scene, Terrain};
 use crate::limits::{MAX_COORDINATE, MAX_LIVE_ENTITIES};
 
 /// Copies up to which a repeat is made at once, even where cells freeze.
@@ -121,14 +121,17 @@ fn recipes(scene: &Scene, deferred: &[(EntityId, &Placement)]) -> Result<BTreeMa
     Ok(recipes.into_iter().map(|(space, recipe)| (space, recipe.into())).collect())
 }
 
-/// Whether a repeat can be left until its cells are needed. Observers and suns act from afar, and
+/// Whether a repeat can be left until its cells are needed. Observers and suns act from afar, and what is in orbit coasts, and
 /// what is generated is outdoors.
 fn can_wait(placement: &Placement, scene: &Scene, levels: &Levels) -> bool {
     let blueprint = &placement.spawn.blueprint;
     let acts_from_afar = blueprint.observer || blueprint.is_sun();
     let in_level = |space| levels.reach_into(space, placement.span(None));
     let is_indoors = placement.spawn.room.is_some() || scene.space_id(&placement.spawn.space).is_some_and(in_level);
-    scene.settings.live_radius.is_some() && !acts_from_afar && !is_indoors
+    let space = scene.space_id(&placement.spawn.space).and_then(|id| scene.space(id));
+    let has_mass = space.map_or(scene.settings.gm, |space| space.gm) > 0.0;
+    let may_orbit = has_mass && blueprint.body == Body::Dynamic && placement.spawn.velocity != DVec3::ZERO;
+    scene.settings.live_radius.is_some() && !may_orbit && !acts_from_afar && !is_indoors
 }
 
 fn check_live_count(count: u64) -> Result<(), WorldError> {

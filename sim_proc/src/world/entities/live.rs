@@ -8,43 +8,14 @@ use std::sync::Arc;
 
 use farfield_shm::coords::{CellSize, SpaceId};
 use farfield_shm::wire::EntityId;
-use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-use super::Entity;
 use super::marks::Marks;
 use super::places::{Places, Sort};
+use super::{Entity, Resident};
 use crate::content::Extent;
 use crate::physics::{Probe, Solid};
 use crate::world::Span;
-
-/// A live entity, with what is derived from it.
-#[derive(Debug)]
-pub(crate) struct Resident {
-    pub entity: Entity,
-    pub solid: Option<Solid>,
-    pub digest: u64,
-    pub home: Span,
-    /// Its number among the [`Places`] of its space.
-    seat: u32,
-}
-
-impl Resident {
-    /// Its centre of mass.
-    pub fn centre(&self) -> DVec3 {
-        let pose = self.entity.pose();
-        self.solid.as_ref().map_or(pose.position, |solid| solid.centre_of_mass(pose))
-    }
-
-    pub fn kilograms(&self) -> f64 {
-        self.solid.as_ref().map_or(self.entity.kind.blueprint.mass.unwrap_or(1.0), Solid::kilograms)
-    }
-
-    /// The acceleration that its own thrust and the forces on it give it in the next tick.
-    pub fn thrust(&self) -> DVec3 {
-        self.entity.acceleration + self.entity.load.as_ref().map_or(DVec3::ZERO, |load| load[0] / self.kilograms())
-    }
-}
 
 #[derive(Debug, Default)]
 pub(crate) struct Live {

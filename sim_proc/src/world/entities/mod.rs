@@ -6,12 +6,14 @@ mod kind;
 mod live;
 mod marks;
 mod places;
+mod resident;
 mod view;
 
 pub(crate) use batch::Batch;
 pub(crate) use entity::Entity;
 pub use entity::Steering;
 pub(crate) use kind::{Kind, Kinds};
-pub(crate) use live::{Live, Resident};
+pub(crate) use live::Live;
 pub(crate) use places::Sort;
+pub(crate) use resident::Resident;
 pub use view::EntityView;

@@ -36,14 +36,17 @@ impl Spaces {
         self.children(id).chain(hosts).chain(siblings.into_iter().flatten().filter(is_satellite))
     }
 
-    /// The position and velocity of one space's origin in another.
+    /// The position and velocity of one space's origin in another. It is asked of every child and sibling
+    /// in every tick, so those are spared the walk up the tree.
     pub fn origin_in(&self, space: SpaceId, other: SpaceId) -> (DVec3, DVec3) {
         let (own, theirs, size) = (&self[space], &self[other], self.tree().cell_size());
+        if own.parent == other && space != other {
+            return (own.placement.origin.metres(size), own.placement.velocity);
+        }
         if own.parent != theirs.parent || space == SpaceId::ROOT || other == SpaceId::ROOT {
             let relation = self.relate(space, other);
             return (relation.translation, relation.velocity);
         }
-        // Siblings are asked about in pairs, so they are spared the walk up the tree.
         let (own, theirs) = (&own.placement, &theirs.placement);
         let (apart, back) = (theirs.origin.to(own.origin, size), theirs.rotation.inverse());
         (back * apart, back * (own.velocity - theirs.velocity - theirs.spin.cross(apart)))

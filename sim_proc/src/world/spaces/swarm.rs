@@ -42,6 +42,8 @@ pub(super) struct Swarm {
     masses: Vec<Mass>,
     /// The start and the end of the current step.
     knots: [Knot; 2],
+    /// What each mass orbits at the end of that step, and the gm of that orbit.
+    primaries: Vec<(SpaceId, f64)>,
 }
 
 /// Every mass at one time, in axes that don't turn.
@@ -66,12 +68,14 @@ impl Swarm {
         let is_centred = around.gm > 0.0 || around.parent_spin != DVec3::ZERO;
         let cell = masses.first().filter(|_| !is_centred).map(|mass| mass.start.origin.cell).unwrap_or_default();
         let anchor = GridPosition { cell, offset: DVec3::ZERO };
-        let mut swarm = Self { parent, around, cell_size, anchor, masses, knots: Default::default() };
+        let mut swarm =
+            Self { parent, around, cell_size, anchor, masses, knots: Default::default(), primaries: Vec::new() };
         let (mut positions, velocities): (Vec<_>, _) =
             swarm.masses.iter().map(|mass| swarm.unturned(&mass.start, around.since)).unzip();
         let pulls = swarm.pulls(&mut positions, around.since);
         let first = Knot { clock: around.since, positions, velocities, pulls };
         swarm.knots = [first.clone(), first];
+        swarm.find_primaries();
         swarm
     }
 
@@ -102,8 +106,9 @@ impl Swarm {
         self.on_rails(clock).for_each(|(index, (_, velocity))| velocities[index] = velocity);
         let pulls = self.pulls(&mut positions, clock);
         self.knots[0] = std::mem::replace(&mut self.knots[1], Knot { clock, positions, velocities, pulls });
+        self.find_primaries();
         let (all, heavy) = (self.masses.len(), self.masses.iter().filter(|mass| mass.gm > 0.0).count());
-        u64::from(STAGES * (STAGES + 1) / 2 + 2) * (all * (heavy + 4)) as u64
+        u64::from(STAGES * (STAGES + 1) / 2 + 3) * (all * (heavy + 4)) as u64
     }
 
     /// Moves a member that is `turned` as it should be to where it is at `clock`, if that is on the grid.
@@ -117,11 +122,21 @@ impl Swarm {
 
     /// What a member orbits, and the gm of that orbit.
     pub fn primary(&self, id: SpaceId) -> Option<(SpaceId, f64)> {
-        let (index, positions) = (self.index_of(id)?, &self.knots[0].positions);
-        let (own, here) = (self.masses[index].gm, positions[index]);
-        let siblings = self.masses.iter().zip(positions).map(|(mass, at)| (mass.id, mass.gm, at.distance(here)));
-        let (primary, gm, _) = primary_among(own, siblings.chain([(self.parent, self.around.gm, here.length())]))?;
-        Some((primary, if primary == self.parent { gm } else { gm + own }))
+        Some(self.primaries[self.index_of(id)?])
+    }
+
+    fn find_primaries(&mut self) {
+        let all = self.masses.iter().zip(&self.knots[1].positions).map(|(mass, &at)| (mass.id, mass.gm, at));
+        let heavy: Vec<_> =
+            all.clone().chain([(self.parent, self.around.gm, DVec3::ZERO)]).filter(|it| it.1 > 0.0).collect();
+        let primary = |(_, own, here): (SpaceId, f64, DVec3)| match primary_among(
+            own,
+            heavy.iter().map(|&(id, gm, at)| (id, gm, at.distance(here))),
+        ) {
+            Some((sibling, gm, _)) if sibling != self.parent => (sibling, gm + own),
+            _ => (self.parent, self.around.gm),
+        };
+        self.primaries = all.map(primary).collect();
     }
 
     fn index_of(&self, id: SpaceId) -> Option<usize> {

@@ -103,3 +103,22 @@ fn a_crate_thrown_out_of_a_spinning_ship_is_drawn_on_one_line_at_every_tick_and_
     seen_in.dedup();
     assert_eq!(seen_in, [SpaceId(1), SpaceId::ROOT]);
 }
+
+#[test]
+fn a_view_in_a_ships_space_that_has_just_been_replaced_keeps_its_land() {
+    let mut show = Show::of(
+        "world.gravity = [0, 0, 0]\nterrain.spacing = 200\ncamera.position = [0, 100, 0]\n\
+         [[entity]]\nname = 'ship'\nshape.box = 1\nbody = 'dynamic'\nobserver = true\n\
+         position = [5e7, 30_000, 0]\nvelocity = [2_000, 0, 0]",
+    );
+    show.tick();
+    let ship = show.simulation.world().find("ship").unwrap();
+    let space = show.simulation.world().entity(ship).unwrap().space();
+    show.views = vec![View { space, ..view(DVec3::ZERO, 4.0) }];
+    show.served();
+    show.simulation.world_mut().set_velocity(ship, DVec3::X * 900.0).unwrap();
+    assert!((0..2).map(|_| spaces_of(&show.tick())).last().unwrap().get(space).is_none());
+    let picture = show.served().finest();
+    let tiles: Vec<_> = picture.exact.iter().chain(&picture.coarse).filter(|drawn| drawn.id != ship).collect();
+    assert!(!tiles.is_empty() && tiles.iter().all(|tile| (tile.position.x - 5e7).abs() < 1e7));
+}

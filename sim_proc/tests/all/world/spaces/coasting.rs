@@ -115,3 +115,10 @@ fn a_probe_passes_from_a_planet_to_its_moon_though_the_two_are_siblings() {
         1_000.0,
     );
 }
+
+#[test]
+fn a_swarm_too_large_to_make_at_once_elsewhere_coasts_from_the_first_tick() {
+    let ring = "[[entity]]\nspace = 'earth'\nshape.box = 1\nbody = 'dynamic'\nposition = [7e6, 0, 0]\nvelocity = [0, 0, -7_546]\n\
+                repeat = { count = [4_100, 1, 1], step = 50 }";
+    assert_eq!(earth("live_radius = 100", ring).world().counts().coasting, 4_100);
+}

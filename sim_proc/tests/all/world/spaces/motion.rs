@@ -108,3 +108,15 @@ fn a_space_stops_at_the_edge_of_the_grid_and_never_wraps() {
     let placement = simulation.world().space(runaway).unwrap().placement();
     assert_eq!((placement.origin.cell.0[0], placement.velocity), (i64::MAX, DVec3::ZERO));
 }
+
+#[test]
+fn a_warp_that_the_integrator_cannot_keep_up_with_is_lowered_and_told() {
+    let moons = (1..=40)
+        .map(|moon| format!("[[space]]\nname = 'm{moon}'\nmotion = 'gravity'\ngm = 1\norbit.periapsis = {moon}e7\n"));
+    let mut simulation =
+        start::<()>(&format!("world = {{ gm = {EARTH_GM:e}, warp = 1e10 }}\n{}", String::from_iter(moons)));
+    let events = run(&mut simulation, 1);
+    let (warp, clock) = (simulation.world().warp(), simulation.world().space_clock());
+    assert!(events == [Event::Warped { warp }] && warp == clock * 60.0 && (1e4..1e9).contains(&warp), "{events:?}");
+    assert_close(origin_in(&simulation, "m1", "root").0, on_circle(1e7, clock).0, 0.1);
+}

@@ -1,0 +1,35 @@
+//! An entity while it is live.
+
+use glam::DVec3;
+
+use super::Entity;
+use crate::physics::Solid;
+use crate::world::Span;
+
+/// A live entity, with what is derived from it.
+#[derive(Debug)]
+pub(crate) struct Resident {
+    pub entity: Entity,
+    pub solid: Option<Solid>,
+    pub digest: u64,
+    pub home: Span,
+    /// Its number among the places of its space.
+    pub(super) seat: u32,
+}
+
+impl Resident {
+    /// Its centre of mass.
+    pub fn centre(&self) -> DVec3 {
+        let pose = self.entity.pose();
+        self.solid.as_ref().map_or(pose.position, |solid| solid.centre_of_mass(pose))
+    }
+
+    pub fn kilograms(&self) -> f64 {
+        self.solid.as_ref().map_or(self.entity.kind.blueprint.mass.unwrap_or(1.0), Solid::kilograms)
+    }
+
+    /// The acceleration that its own thrust and the forces on it give it in the next tick.
+    pub fn thrust(&self) -> DVec3 {
+        self.entity.acceleration + self.entity.load.as_ref().map_or(DVec3::ZERO, |load| load[0] / self.kilograms())
+    }
+}
