@@ -107,6 +107,8 @@ typedef struct FarfieldEye {
     size_t size;
     // Its space. The root is 0.
     uint32_t space;
+    // The room that it starts in, which matters only where rooms overlap.
+    uint32_t room;
     // The cell that `position` is measured from, along native axes.
     int64_t cell[3];
     // From that cell's corner. It may lie beyond the cell.
@@ -135,6 +137,9 @@ typedef struct FarfieldObject {
     float color[4];
     // Whether `matrix` reverses the winding of triangles.
     bool mirrored;
+    // The pixels that it may show in: left, top, width and height. It is less than the picture only for what is
+    // seen through a portal, in a room that overlaps another.
+    uint32_t scissor[4];
 } FarfieldObject;
 
 // A mesh, in the viewer's convention. An attribute that it lacks is NULL.
@@ -159,6 +164,8 @@ typedef struct FarfieldMesh {
     const float *uv[2];
     // Four for each vertex: linear RGBA to 65,535, which multiplies the base colour.
     const uint16_t *colors;
+    // Eight for each vertex: four of its draw's joints, and then the share of each, to 65,535.
+    const uint16_t *influences;
 } FarfieldMesh;
 
 // A material, in glTF's metallic-roughness model. Its blob has the samplers, and all the rest.
@@ -205,6 +212,11 @@ typedef struct FarfieldDraw {
     float matrix[16];
     // Whether `matrix` reverses the winding of triangles.
     bool mirrored;
+    // While a clip bends it, 16 for each joint: a matrix from the mesh to render space. Blend them by the mesh's
+    // `influences` in place of `matrix`, which leaves it at rest.
+    const float *joints;
+    // How many joints there are.
+    size_t joint_count;
 } FarfieldDraw;
 
 // A light.

@@ -53,7 +53,7 @@ pub const MAX_BRANCHES: usize = 1 << 18;
 pub const MAX_MOVING_INSTANCES: usize = 1 << 22;
 /// Parts drawn in one frame, each for any number of neighbouring instances.
 pub const MAX_DRAWS: usize = 1 << 19;
-/// Meshes that a [`Frame`](crate::kit::Frame) lists, counting each instance.
+/// Meshes and joints that a [`Frame`](crate::kit::Frame) lists, counting each instance.
 pub const MAX_FRAME_DRAWS: usize = 1 << 22;
 /// Levels in one world.
 pub const MAX_LEVELS: usize = 64;

@@ -5,6 +5,7 @@ use std::ffi::c_char;
 use farfield_shm::coords::{Cell, SpaceId};
 use farfield_shm::glam::DQuat;
 use farfield_shm::kit::Eye;
+use farfield_shm::wire::RoomId;
 
 use crate::guard::{Out, convention, guarded, read, text, with};
 use crate::*;
@@ -19,6 +20,8 @@ pub struct FarfieldEye {
     pub size: usize,
     /// Its space. The root is 0.
     pub space: u32,
+    /// The room that it starts in, which matters only where rooms overlap.
+    pub room: u32,
     /// The cell that `position` is measured from, along native axes.
     pub cell: [i64; 3],
     /// From that cell's corner. It may lie beyond the cell.
@@ -99,6 +102,7 @@ impl FarfieldEye {
         Self {
             size: size_of::<Self>(),
             space: eye.space.0,
+            room: eye.room.0,
             cell: eye.cell.0,
             position: eye.position.into(),
             rotation: eye.rotation.into(),
@@ -112,7 +116,7 @@ impl FarfieldEye {
         let mut eye = Eye::default();
         (eye.space, eye.cell, eye.position) = (SpaceId(self.space), Cell(self.cell), self.position.into());
         (eye.rotation, eye.velocity) = (DQuat::from_array(self.rotation), self.velocity.into());
-        (eye.fov, eye.focus) = (self.fov, self.focus);
+        (eye.room, eye.fov, eye.focus) = (RoomId(self.room), self.fov, self.focus);
         eye
     }
 }

@@ -26,6 +26,8 @@ pub struct FarfieldMesh {
     pub uv: [*const f32; 2],
     /// Four for each vertex: linear RGBA to 65,535, which multiplies the base colour.
     pub colors: *const u16,
+    /// Eight for each vertex: four of its draw's joints, and then the share of each, to 65,535.
+    pub influences: *const u16,
 }
 
 /// A material, in glTF's metallic-roughness model. Its blob has the samplers, and all the rest.
@@ -90,6 +92,9 @@ pub struct FarfieldObject {
     pub color: [f32; 4],
     /// Whether `matrix` reverses the winding of triangles.
     pub mirrored: bool,
+    /// The pixels that it may show in: left, top, width and height. It is less than the picture only for what is
+    /// seen through a portal, in a room that overlaps another.
+    pub scissor: [u32; 4],
 }
 
 /// One mesh of an object, at the right level of detail.
@@ -112,6 +117,11 @@ pub struct FarfieldDraw {
     pub matrix: [f32; 16],
     /// Whether `matrix` reverses the winding of triangles.
     pub mirrored: bool,
+    /// While a clip bends it, 16 for each joint: a matrix from the mesh to render space. Blend them by the mesh's
+    /// `influences` in place of `matrix`, which leaves it at rest.
+    pub joints: *const f32,
+    /// How many joints there are.
+    pub joint_count: usize,
 }
 
 /// A light.

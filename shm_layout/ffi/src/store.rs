@@ -6,6 +6,7 @@ use std::ptr;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use farfield_shm::glam::Mat4;
 use farfield_shm::kit::{Draw, Frame, Mesh};
 use farfield_shm::wire::{BlobId, Datum, EntityId, Material};
 
@@ -21,6 +22,7 @@ pub(crate) struct Store {
     materials: HashMap<BlobId, Rc<FarfieldMaterial>>,
     objects: Vec<FarfieldObject>,
     draws: Vec<FarfieldDraw>,
+    joints: Vec<Mat4>,
     lamps: Vec<FarfieldLamp>,
     lines: Vec<FarfieldLine>,
     events: Vec<FarfieldEvent>,
@@ -97,8 +99,9 @@ impl Store {
             matrix: object.matrix.to_cols_array(),
             color: object.color.into(),
             mirrored: object.mirrored,
+            scissor: object.scissor,
         });
-        self.objects = objects.collect();
+        (self.objects, self.joints) = (objects.collect(), frame.joints.clone());
         self.draws.extend(frame.draws.iter().map(|draw| FarfieldDraw {
             size: size_of::<FarfieldDraw>(),
             object: &raw const self.objects[draw.object],
@@ -109,6 +112,8 @@ impl Store {
             index_count: draw.indices.len(),
             matrix: draw.matrix.to_cols_array(),
             mirrored: draw.mirrored,
+            joints: start(&self.joints[draw.joints.clone()]).cast(),
+            joint_count: draw.joints.len(),
         }));
     }
 
@@ -171,6 +176,7 @@ fn mesh(&Draw { mesh_id, mesh, .. }: &Draw) -> FarfieldMesh {
         normals: start(&mesh.normals).cast(),
         uv: mesh.uv.each_ref().map(|set| start(set).cast()),
         colors: start(&mesh.colors).cast(),
+        influences: start(&mesh.influences).cast(),
     }
 }
 

@@ -49,5 +49,8 @@ int main(int argc, char **argv) {
     CHECK(farfield_aim(&eye, settings.convention, 180, 0, 0) == FARFIELD_OK);
     CHECK(farfield_frame(viewer, &eye, 200, 100, &frame) == FARFIELD_OK);
     CHECK(frame.object_count == 1 && frame.objects->entity == 3 && frame.event_count == 0);
+    const FarfieldDraw *bent = FARFIELD_AT(FarfieldDraw, frame.draws, 1);
+    CHECK(bent->joint_count == 2 && bent->mesh->influences[8] == 1 && bent->joints[16 + 14] == -52);
+    CHECK(frame.objects->scissor[2] == 200 && frame.objects->scissor[3] == 100);
     CHECK(farfield_detach(viewer) == FARFIELD_OK);
 }

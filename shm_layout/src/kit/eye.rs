@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3};
 
 use super::scene::Viewpoint;
 use crate::coords::{Cell, CellSize, Convention, SpaceId};
-use crate::wire::Camera;
+use crate::wire::{Camera, RoomId};
 
 /// Where a frame is seen from. All but `cell` is in the viewer's convention.
 ///
@@ -15,6 +15,8 @@ use crate::wire::Camera;
 pub struct Eye {
     /// Its space.
     pub space: SpaceId,
+    /// The room that it starts in, which matters only where rooms overlap.
+    pub room: RoomId,
     /// The cell that `position` is measured from, along native axes.
     pub cell: Cell,
     /// From that cell's corner. It may lie beyond the cell.
@@ -41,6 +43,7 @@ impl Eye {
         let (place, convert) = (viewpoint.place, convention.from_native());
         Self {
             space: place.space,
+            room: viewpoint.room,
             cell: place.cell,
             position: convert.vector(place.offset),
             rotation: convert.rotation(viewpoint.rotation),
@@ -55,6 +58,7 @@ impl Eye {
         let convert = convention.to_native();
         let camera = Camera {
             space: self.space,
+            room: self.room,
             cell: self.cell,
             offset: convert.vector(self.position),
             rotation: convert.rotation(self.rotation).to_array(),

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 
 use super::scene::{Backend, Fault};
 use crate::coords::Conversion;
-use crate::wire::{self, Instance, Topology};
+use crate::wire::{self, Influence, Instance, Topology};
 
 /// A mesh in the viewer's convention. Each attribute is either empty or there for every vertex.
 #[derive(Clone, Debug)]
@@ -25,6 +25,10 @@ pub struct Mesh {
     pub uv: [Vec<Vec2>; 2],
     /// Linear RGBA from 0 to 65,535, which multiplies the material's base colour.
     pub colors: Vec<[u16; 4]>,
+    /// The joints that move each vertex, counted from the first of its draw's.
+    pub influences: Vec<Influence>,
+    /// The highest that they name.
+    pub(super) last_joint: usize,
 }
 
 /// Keeps meshes in memory, converted. Textures are left on disk for whoever wants them.
@@ -54,6 +58,8 @@ impl Backend for Converter {
             normals: mesh.normals.iter().map(|normal| convert.normal(normal.0.into()).as_vec3()).collect(),
             uv: [mesh.uv0.iter().map(|uv| uv.0).collect(), mesh.uv1.iter().map(|uv| uv.0).collect()],
             colors: mesh.colors.iter().map(|color| color.0).collect(),
+            influences: mesh.influences.iter().collect(),
+            last_joint: mesh.influences.iter().flat_map(|influence| influence.joints).max().unwrap_or(0).into(),
         }))
     }
 

@@ -21,6 +21,7 @@
 //!
 //! For packets as they are, with no threads, use a [`Reader`](crate::Reader).
 
+mod compose;
 mod eye;
 mod frame;
 mod mesh;

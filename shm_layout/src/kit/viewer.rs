@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use glam::{DVec2, DVec3};
 
-use super::frame::Order;
+use super::compose::Order;
 use super::mesh::Converter;
 use super::scene::{Demand, Feed, Focus, Gatherer, Input, Playback, Seat, Sight, Volume, view};
 use super::{Eye, Frame};

@@ -148,3 +148,30 @@ fn a_wrong_offset_type_name_or_size_on_the_page_is_found() {
         assert!(problems(&PAGE.replacen(right, wrong, 1)).len() > problems(PAGE).len(), "{wrong}");
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_packet_can_be_taken_from_a_real_ring_by_the_offsets_on_the_page() {
+    let runtime = tempfile::tempdir().unwrap();
+    let mut writer = crate::Writer::create(&crate::WorldName::default().under(&runtime)).unwrap();
+    for number in 1..=5_u64 {
+        writer.publish(bytemuck::bytes_of(&[number, 20, 300])).unwrap();
+    }
+    let segment = std::fs::read(format!("/dev/shm{}", writer.segment_name())).unwrap();
+    let from = |table: &str, field: &str, start: u64| {
+        let offset: u64 = rows(PAGE, table).iter().find(|row| row[2] == field).unwrap()[0].parse().unwrap();
+        &segment[(start + offset) as usize..]
+    };
+    let word = |table, field, start| pod_read_unaligned::<u64>(&from(table, field, start)[..8]);
+
+    let signature =
+        [("magic", 4), ("major", 2), ("minor", 2)].map(|(field, bytes)| &from("### Segment", field, 0)[..bytes]);
+    assert_eq!(signature, [&b"FARR"[..], &super::MAJOR.to_le_bytes(), &super::MINOR.to_le_bytes()]);
+    let [epoch, slots, capacity, head] =
+        ["epoch", "slots", "capacity", "head"].map(|field| word("### Segment", field, 0));
+    assert_eq!((epoch, head), (writer.epoch(), 10));
+    assert!(PAGE.contains("`128 + (n mod slots) × (64 + 8 × capacity)`"));
+    let slot = 128 + 5 % slots * (64 + 8 * capacity);
+    let found = ["sequence", "words", "sum", "sum_of_sums", "packet"].map(|field| word("### Slot", field, slot));
+    assert_eq!(found, [10, 3, 325, 5 + 25 + 325, 5]);
+}

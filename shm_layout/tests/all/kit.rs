@@ -79,6 +79,20 @@ fn a_camera_of_ones_own_moves_the_origin_and_what_is_culled() {
 }
 
 #[test]
+fn a_clip_moves_a_rigid_part_by_its_matrix_and_bends_a_skinned_one_by_joints() {
+    let (_runtime, name) = private_world();
+    let mut writer = Writer::create(&name).unwrap();
+    publish(&mut writer, 0, 0, 0..0);
+    let mut viewer = attach(&name, |settings| (settings.convention, settings.cull) = (Convention::Direct3d, false));
+    let frame = viewer.frame(None, SIZE).unwrap();
+    let draws = frame.draws.iter().filter(|draw| frame.objects[draw.object].entity == EntityId(3));
+    let depths = draws.map(|draw| {
+        (draw.matrix.w_axis.z, frame.joints[draw.joints.clone()].iter().map(|joint| joint.w_axis.z).collect())
+    });
+    assert_eq!(depths.collect::<Vec<(f32, Vec<f32>)>>(), [(-52.0, vec![]), (-50.5, vec![-50.0, -52.0])]);
+}
+
+#[test]
 fn attributes_textures_and_the_packet_itself_are_to_hand() {
     let (_runtime, name) = private_world();
     let mut writer = Writer::create(&name).unwrap();
