@@ -43,7 +43,7 @@ pub struct Renderer {
     gpu: Gpu,
     uploader: Uploader,
     shaders: Shaders,
-    format: wgpu::TextureFormat,
+    pub format: wgpu::TextureFormat,
     quality: Quality,
     targets: Targets,
     gatherer: Gatherer,

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use farfield_shm::process::{Lifeline, MEMORY_BUDGET_VARIABLE, SAVE_VARIABLE, SCENE_VARIABLE, WATCH_VARIABLE};
+use farfield_shm::process::{Lifeline, MEMORY_BUDGET_VARIABLE, SAVE_VARIABLE, SCENE_VARIABLE, TEMPORARY_SAVE_VARIABLE, WATCH_VARIABLE};
 use farfield_shm::{NAME_VARIABLE, WorldName};
 use farfield_sim::MemoryBudget;
 
@@ -69,6 +69,7 @@ pub fn run(args: &RunArgs) -> Result<ExitCode, Failure> {
         .args(args.stock.words())
         .setting(SCENE_VARIABLE, args.scene.as_ref())
         .setting(SAVE_VARIABLE, Some(args.save.clone().unwrap_or_else(|| scratch.save())))
+        .setting(TEMPORARY_SAVE_VARIABLE, args.save.is_none().then_some("1"))
         .setting(MEMORY_BUDGET_VARIABLE, Some(args.memory_budget.to_string()))
         .setting(WATCH_VARIABLE, args.watch.then_some("1"));
     let hot_swap = (args.watch && !sim.is_stock).then(|| HotSwap::new(&sim, scratch.path()));

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::str::FromStr;
 
 use farfield_shm::process::{
-    LIFELINE_VARIABLE, REPLAY_VARIABLE, RESUME_VARIABLE, SAVE_VARIABLE, SCENE_VARIABLE, VERIFY_VARIABLE, WATCH_VARIABLE,
+    LIFELINE_VARIABLE, NOTES_FOLDER, NOTES_VARIABLE, TEMPORARY_SAVE_VARIABLE, REPLAY_VARIABLE, RESUME_VARIABLE, SAVE_VARIABLE, SCENE_VARIABLE, VERIFY_VARIABLE, WATCH_VARIABLE,
 };
 use farfield_shm::{NAME_VARIABLE, RUNTIME_DIR_VARIABLE, WorldName};
 use serde::{Deserialize, Serialize};
@@ -14,7 +14,8 @@ use serde::{Deserialize, Serialize};
 use crate::failure::Failure;
 
 /// The settings that only the launcher may give a child, whatever its own environment holds.
-const SETTINGS: [&str; 7] = [
+const SETTINGS: [&str; 8] = [
+    TEMPORARY_SAVE_VARIABLE,
     SCENE_VARIABLE,
     SAVE_VARIABLE,
     WATCH_VARIABLE,
@@ -79,6 +80,7 @@ impl Program {
 
     fn new(label: &str, path: PathBuf, world: &WorldName) -> Self {
         Self { label: label.to_owned(), path, is_stock: false, args: Vec::new(), settings: Vec::new(), shell: None }
+            .setting(NOTES_VARIABLE, Some(world.folder().join(NOTES_FOLDER).join(label)))
             .setting(NAME_VARIABLE, Some(world.as_str()))
             .setting(RUNTIME_DIR_VARIABLE, Some(world.runtime_dir()))
     }

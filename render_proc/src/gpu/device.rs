@@ -37,13 +37,20 @@ impl Gpu {
         let failure = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (failure.clone(), failure.clone());
         device.on_uncaptured_error(Arc::new(move |error| _ = on_error.set(error.to_string())));
-        device.set_device_lost_callback(move |_, why| _ = on_loss.set(format!("the device was lost: {why}")));
+        device.set_device_lost_callback(move |reason, why| _ = on_loss.set(format!("the device was lost ({reason:?}) {why}").trim_end().into()));
         Ok(Self { adapter, device, queue, failure })
     }
 
     /// Whether the processor does the drawing.
     pub fn is_software(&self) -> bool {
         self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// Loses the device, as a driver's reset would.
+    pub fn lose(&self) {
+        self.device.destroy();
+        // It is reported once what is under way has finished.
+        let _ = self.device.poll(wgpu::PollType::wait_indefinitely());
     }
 
     /// The first thing to have gone wrong, on any thread. The device is no good after it.

@@ -98,12 +98,7 @@ pub struct Readback {
 impl Readback {
     pub const FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 
-    pub fn new(gpu: &Gpu, size: [u32; 2]) -> Self {
-        Self::of(gpu, size, Self::FORMAT)
-    }
-
-    /// Of another format, to be [read](Self::read).
-    pub fn of(gpu: &Gpu, size: [u32; 2], format: TextureFormat) -> Self {
+    pub fn new(gpu: &Gpu, size: [u32; 2], format: TextureFormat) -> Self {
         let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
         let view = gpu.device.create_texture(&texture("picture", size, format, usage)).create_view(&Default::default());
         let row_bytes =
@@ -120,10 +115,11 @@ impl Readback {
     /// Waits for what has been submitted, and returns its RGB pixels in rows from the top.
     pub fn fetch(&self, gpu: &Gpu) -> Result<Vec<u8>, RenderError> {
         self.read(gpu, |rows| {
+            let is_backwards = self.view.texture().format() == TextureFormat::Bgra8Unorm;
             let mut rgb = Vec::with_capacity(rows.len() / 4 * 3);
             for row in rows.chunks_exact(self.row_bytes as usize) {
                 for &[red, green, blue, _] in row[..self.view.texture().width() as usize * 4].as_chunks().0 {
-                    rgb.extend_from_slice(&[red, green, blue]);
+                    rgb.extend_from_slice(&if is_backwards { [blue, green, red] } else { [red, green, blue] });
                 }
             }
             rgb

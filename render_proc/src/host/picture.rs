@@ -71,7 +71,7 @@ pub struct Picture {
 impl Picture {
     /// What the renderer last drew, at `size`.
     pub(crate) fn take(gpu: &Gpu, renderer: &mut Renderer, size: Size, stats: FrameStats) -> Result<Self, RenderError> {
-        let readback = Readback::new(gpu, size.0);
+        let readback = Readback::new(gpu, size.0, renderer.format);
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         renderer.show(&mut encoder, &readback.view);
         gpu.queue.submit([encoder.finish()]);

@@ -11,7 +11,7 @@ use super::governor::Governor;
 use crate::gpu::Gpu;
 use crate::passes::{Picked, Shaders, Uploader};
 use crate::renderer::{Overlays, Renderer};
-use crate::{FrameStats, Preset, Quality};
+use crate::{FrameStats, Picture, Preset, Quality, RenderError, Size};
 
 /// Shown until there is a world.
 const DUSK: Environment =
@@ -89,8 +89,17 @@ impl Stage {
         (self.full_scale, self.drawn) = (quality.render_scale.unwrap_or(1.0), None);
     }
 
-    /// What is at a pixel of the picture `now`.
-    pub fn pick(&mut self, viewpoint: Viewpoint, size: [u32; 2], at: Vec2, now: f64) -> Option<Picked> {
+    /// The picture with all its pixels, if there is a world.
+    pub fn capture(&mut self, gpu: &Gpu, viewpoint: Viewpoint, size: [u32; 2]) -> Option<Result<Picture, RenderError>> {
+        let now = self.feed.now();
+        let stats = self.renderer.draw(&self.feed.playback.as_mut()?.moment(now), viewpoint, size, 1.0, now);
+        self.drawn = None;
+        Some(Picture::take(gpu, &mut self.renderer, Size(size), stats))
+    }
+
+    /// What is at a pixel of the picture.
+    pub fn pick(&mut self, viewpoint: Viewpoint, size: [u32; 2], at: Vec2) -> Option<Picked> {
+        let now = self.feed.now();
         self.renderer.pick(&self.feed.playback.as_mut()?.moment(now), viewpoint, size, at)
     }
 

@@ -28,7 +28,7 @@ pub fn narrowed(clip_from_eye: Mat4, at: Vec2, size: [u32; 2]) -> Mat4 {
 /// Has `draw` fill one pixel through a [`narrowed`] matrix, and waits for it.
 pub fn pick(gpu: &Gpu, clip_from_eye: Mat4, draw: impl FnOnce(&mut wgpu::RenderPass)) -> Option<Picked> {
     let (ids, depth) = (
-        Readback::of(gpu, [1, 1], PICK_FORMAT),
+        Readback::new(gpu, [1, 1], PICK_FORMAT),
         texture("pick", [1, 1], DEPTH_FORMAT, TextureUsages::RENDER_ATTACHMENT),
     );
     let depth = gpu.device.create_texture(&depth).create_view(&Default::default());

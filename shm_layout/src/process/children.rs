@@ -27,6 +27,15 @@ pub fn signal_group(child: &Child, signal: Signal) {
     unsafe { libc::killpg(child.id() as libc::pid_t, number) };
 }
 
+/// Ends one process at once, as a crash would.
+pub fn kill(pid: u32) {
+    // Zero and what is negative name whole groups.
+    if let Ok(pid @ 2..) = libc::pid_t::try_from(pid) {
+        // SAFETY: it takes no pointers. Failure means that the process is gone already.
+        unsafe { libc::kill(pid, libc::SIGKILL) };
+    }
+}
+
 /// When this closes, as it does however its process dies, the child's whole group gets SIGTERM.
 pub struct Tether {
     _open: PipeWriter,

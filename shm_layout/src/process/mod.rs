@@ -6,7 +6,7 @@ mod graphics;
 mod lifeline;
 mod logging;
 
-pub use children::{Signal, Tether, signal_group, spawn_tethered};
+pub use children::{Signal, Tether, kill, signal_group, spawn_tethered};
 pub use graphics::quieten_graphics_drivers;
 pub use lifeline::{Hello, LIFELINE_VARIABLE, Lifeline, Loading, Report, Stop};
 pub use logging::{LOG_VARIABLE, init_logging};
@@ -31,5 +31,11 @@ pub const WATCH_VARIABLE: &str = "FARFIELD_WATCH";
 pub const REPLAY_VARIABLE: &str = "FARFIELD_REPLAY";
 /// The environment variable that, set to 1, has a replay check its hashes and exit.
 pub const VERIFY_VARIABLE: &str = "FARFIELD_VERIFY";
+/// The environment variable that, set to 1, tells a simulation that nobody will keep its save.
+pub const TEMPORARY_SAVE_VARIABLE: &str = "FARFIELD_TEMPORARY_SAVE";
+/// The environment variable that names a file in which a child may leave notes for the one that takes over from it.
+pub const NOTES_VARIABLE: &str = "FARFIELD_NOTES";
+/// The folder, in a world's own, that holds those files and is removed with it.
+pub const NOTES_FOLDER: &str = "notes";
 /// The environment variable that, set to 1, tells a child that it is taking over from an earlier one.
 pub const RESUME_VARIABLE: &str = "FARFIELD_RESUME";

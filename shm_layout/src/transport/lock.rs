@@ -140,7 +140,9 @@ impl Drop for WorldLock {
         self.note.pid = 0;
         let _ = self.write_note();
         if !os::is_byte_locked(&self.file, LEASE_BYTE) {
-            let _ = fs::remove_dir_all(self.name.folder().join(BLOBS_FOLDER));
+            for folder in [BLOBS_FOLDER, crate::process::NOTES_FOLDER] {
+ let _ = fs::remove_dir_all(self.name.folder().join(folder));
+ }
             let _ = fs::remove_file(self.name.launcher_link());
             let _ = fs::remove_file(lock_path(&self.name));
             let _ = fs::remove_dir(self.name.folder());

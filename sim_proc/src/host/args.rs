@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::builder::FalseyValueParser;
 use clap::value_parser;
 use farfield_shm::process::{
-    MEMORY_BUDGET_VARIABLE, REPLAY_VARIABLE, RESUME_VARIABLE, SAVE_VARIABLE, SCENE_VARIABLE, VERIFY_VARIABLE,
+    MEMORY_BUDGET_VARIABLE, REPLAY_VARIABLE, RESUME_VARIABLE, SAVE_VARIABLE, SCENE_VARIABLE, TEMPORARY_SAVE_VARIABLE, VERIFY_VARIABLE,
     WATCH_VARIABLE,
 };
 use farfield_shm::{NAME_VARIABLE, WorldName};
@@ -28,6 +28,9 @@ pub struct SimArgs {
     /// Keep the world's history in this folder, and resume it if it is there.
     #[arg(long, value_name = "DIR", env = SAVE_VARIABLE)]
     pub save: Option<PathBuf>,
+    /// Nobody will keep the save, so another scene may be loaded into it.
+    #[arg(long, hide = true, env = TEMPORARY_SAVE_VARIABLE, value_parser = FalseyValueParser::new())]
+    pub temporary_save: bool,
     /// Stop when the tick count reaches this.
     #[arg(long, value_name = "T")]
     pub ticks: Option<u64>,

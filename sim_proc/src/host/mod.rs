@@ -19,6 +19,7 @@ mod recorder;
 mod replay;
 mod report;
 mod run_loop;
+mod scenes;
 mod serve;
 mod server;
 mod spaces;
@@ -52,6 +53,8 @@ struct Host {
     timings: clock::Timings,
     lifeline: Lifeline,
     edits: Option<Receiver<watch::Edit>>,
+    /// Those that a client may load.
+    scenes: Vec<String>,
 
     server: server::Server,
     clients: clients::Clients,

@@ -88,6 +88,8 @@ impl Host {
         Inspection {
             sim_pid: std::process::id(),
             game: self.run.stage().game.name.into(),
+            scene: self.run.stage().source.clone(),
+            scenes: self.scenes.clone(),
             timeline,
             tick,
             hash: hash_text(self.run.hash()),

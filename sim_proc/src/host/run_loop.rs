@@ -136,7 +136,7 @@ impl Host {
         self.stale |= self.notices.set_engine(problem);
     }
 
-    fn reload(&mut self, stage: Stage) -> Result<(), String> {
+    pub(super) fn reload(&mut self, stage: Stage) -> Result<(), String> {
         if stage.origin().scene == self.run.stage().origin().scene {
             return Ok(());
         }

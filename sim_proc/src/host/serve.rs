@@ -104,6 +104,7 @@ impl Host {
             Command::Resume => self.once(key, |host| host.set_clock(false, host.clock.speed())),
             Command::Speed { speed } => self.once(key, |host| host.set_clock(host.clock.is_paused(), speed)),
             Command::Reset { seed } => self.once(key, |host| host.reset(seed)),
+            Command::Load { scene } => self.once(key, |host| host.load(&scene)),
             Command::Journal { enabled } => self.once(key, |host| host.set_journal(enabled)),
             Command::Notice { text } => {
                 self.stale |= self.notices.set_client(text);

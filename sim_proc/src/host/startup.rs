@@ -53,7 +53,7 @@ impl Host {
                 host
             }
         };
-        host.last_tick = args.ticks;
+        (host.last_tick, host.scenes) = (args.ticks, super::scenes::on_offer(args, game));
         if let Some(file) = args.scene.clone().filter(|scene| args.watch && scene.is_file()) {
             let edits = watch::start(file, game).map_err(std::io::Error::other);
             host.edits = Some(edits.map_err(Failure::system("watch the scene for edits"))?);
@@ -122,6 +122,7 @@ impl Host {
             timings: Default::default(),
             lifeline,
             edits: None,
+            scenes: Vec::new(),
             server: server.map_err(Failure::system("start a thread"))?,
             clients: Default::default(),
             job: None,

@@ -46,6 +46,8 @@ pub enum Operation {
         #[arg(long)]
         seed: Option<u64>,
     },
+    /// Change to a built-in scene, or back to the one that the world was started with.
+    Load { scene: String },
     /// Write a checkpoint now.
     Save,
     /// Turn the keeping of history on or off.
@@ -287,6 +289,7 @@ impl Operation {
             Self::Speed { speed } => ("speed", json!({"speed": speed})),
             Self::Seek { tick, timeline } => ("seek", json!({"tick": tick, "timeline": timeline})),
             Self::Reset { seed } => ("reset", json!({"seed": seed})),
+            Self::Load { scene } => ("load", json!({"scene": scene})),
             Self::Save => ("save", json!({})),
             Self::Journal { enabled } => ("journal", json!({"enabled": enabled})),
             Self::Notice { text } => ("notice", json!({"text": text.as_deref().unwrap_or_default()})),

@@ -1,178 +1,157 @@
 //! One open window, from turn to turn.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use farfield_shm::WorldName;
 use farfield_shm::kit::scene::{Input, Seat, view};
-use farfield_shm::wire::control::View;
-use glam::DVec2;
-use winit::event::{KeyEvent, MouseScrollDelta, WindowEvent};
+use farfield_shm::wire::EntityId;
+use farfield_shm::wire::control::{Command, Query, View};
 use winit::event_loop::ActiveEventLoop;
-use winit::keyboard::{KeyCode, PhysicalKey};
 
-use super::cell_map::CellMap;
-use super::hud::{self, Messages, Readings};
+use super::controls::Mouse;
+use super::hud::{Hud, Messages, Options, Readings};
+use super::notes::Notes;
 use super::overlay::Overlay;
-use super::pilot::{Pilot, Visit};
+use super::pilot::Pilot;
 use super::screen::Screen;
-use super::{RenderArgs, input, messages, shortcuts};
+use super::timing::Timing;
+use super::workshop::Workshop;
+use super::{RenderArgs, messages};
 use crate::RenderError;
 use crate::host::stage::{Need, Stage};
 
-/// While the picture is at rest, the HUD's numbers are brought up to date this often.
+/// The HUD's numbers are brought up to date, and chores are done, at least this often.
 const REFRESH_SECONDS: f64 = 0.25;
 /// The time between turns while there is nothing to draw.
 const IDLE_TURN: Duration = Duration::from_millis(10);
 /// A key counts for no longer than this in one turn, so a stall doesn't fling the camera away.
 const MAX_TURN_SECONDS: f64 = 0.5;
-/// How far a touchpad scrolls for one notch of a wheel.
-const PIXELS_PER_NOTCH: f64 = 40.0;
+/// How long a remark stays on the screen.
+const REMARK_SECONDS: f64 = 5.0;
+/// The window gives up once it has lost so many devices, each within so many seconds of the one before.
+const MAX_LOSSES: (u32, f64) = (4, 2.0);
 
 /// How much of the HUD shows. The game's text and notices always do.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Chrome {
+pub(super) enum Chrome {
     Help,
     Status,
     Bare,
 }
 
 pub struct App {
-    name: WorldName,
-    stage: Stage,
-    overlay: Overlay,
-    screen: Screen,
-    seat: Seat,
-    pilot: Pilot,
-    input: Input,
-    /// Whether the mouse belongs to the game.
-    captured: bool,
-    chrome: Chrome,
-    shows_cells: bool,
+    pub(super) name: WorldName,
+    pub(super) is_supervised: bool,
+    // These three belong to the device.
+    pub(super) stage: Stage,
+    pub(super) overlay: Overlay,
+    pub(super) screen: Screen,
+    /// How many devices have been lost in quick succession, and when the last was replaced.
+    losses: (u32, f64),
+    pub(super) workshop: Workshop,
+
+    pub(super) seat: Seat,
+    pub(super) pilot: Pilot,
+    pub(super) notes: Notes,
+    pub(super) input: Input,
+    pub(super) mouse: Mouse,
+    pub(super) selected: Option<EntityId>,
+    /// The timeline that the simulation was last asked about.
+    timeline: u64,
+
+    pub(super) chrome: Chrome,
+    pub(super) options: Options,
+    /// The options that the stage has.
+    applied: Options,
+    /// Something to tell the user, and since when.
+    pub(super) remark: Option<(String, f64)>,
     /// What the HUD last showed.
     shown: (Option<Readings>, Messages),
     /// egui places a panel by its size in the frame before, so a change takes two frames to settle.
-    unsettled: bool,
+    pub(super) unsettled: bool,
+
+    pub(super) timing: Timing,
+    started: Instant,
     updated_at: f64,
     presented_at: f64,
-    /// When the last frame was drawn, if the picture has kept changing since.
-    changed_at: Option<f64>,
-    /// The mean time between frames, while the picture moves.
-    frame_seconds: Option<f64>,
+    tidied_at: f64,
 }
 
 impl App {
-    pub fn new(event_loop: &ActiveEventLoop, args: &RenderArgs) -> Result<Self, RenderError> {
-        let screen = Screen::open(event_loop, messages::title(&args.name, "waiting"))?;
-        let quality = args.quality.iter().copied().collect();
+    pub fn new(event_loop: &ActiveEventLoop, args: &RenderArgs, is_supervised: bool) -> Result<Self, RenderError> {
+        let (screen, workshop) = (Screen::open(event_loop, messages::title(&args.name, "waiting"))?, Workshop::open());
+        let mut options = Options { quality: args.quality.iter().copied().collect(), ..Options::default() };
+        let mut pilot = Pilot::starting_at(args.visit.clone());
         Ok(Self {
             name: args.name.clone(),
-            stage: Stage::new(
-                &args.name,
-                &screen.gpu,
-                screen.format,
-                screen.size(),
-                quality,
-                &crate::passes::Shaders::newest(),
-            ),
+            is_supervised,
+            stage: Stage::new(&args.name, &screen.gpu, screen.format, screen.size(), options.quality, &workshop.shaders),
             overlay: Overlay::new(&screen.gpu, &screen.window, screen.format),
             screen,
+            losses: (0, 0.0),
+            workshop,
             seat: Seat::take(&args.name, (!args.spectate).then(|| args.player.clone())),
-            pilot: Pilot::starting_at(args.visit.clone()),
+            notes: Notes::open(&mut pilot, &mut options.menu),
+            pilot,
             input: Input::default(),
-            captured: false,
+            mouse: Mouse::default(),
+            selected: None,
+            timeline: 0,
             chrome: Chrome::Help,
-            shows_cells: false,
+            options,
+            applied: options,
+            remark: None,
             shown: Default::default(),
             unsettled: true,
+            timing: Timing::default(),
+            started: Instant::now(),
             updated_at: 0.0,
             presented_at: 0.0,
-            changed_at: None,
-            frame_seconds: None,
+            tidied_at: 0.0,
         })
     }
 
-    pub fn is_software(&self) -> bool {
-        self.screen.gpu.is_software()
-    }
-
-    pub fn handle(&mut self, event: &WindowEvent) {
-        match event {
-            // A synthetic press is of a key that was down as the window gained focus, such as Alt-Tab's Tab.
-            WindowEvent::KeyboardInput { event, is_synthetic, .. } if !(*is_synthetic && event.state.is_pressed()) => {
-                self.key(event)
-            }
-            WindowEvent::MouseInput { state, .. } if state.is_pressed() && self.is_playing() && !self.captured => {
-                self.captured = true
-            }
-            WindowEvent::MouseInput { state, button, .. } => {
-                input::button(*button).into_iter().for_each(|button| self.input.set(button, state.is_pressed()));
-            }
-            WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, notches), .. } => {
-                self.input.wheel += f64::from(*notches)
-            }
-            WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(pixels), .. } => {
-                self.input.wheel += pixels.y / PIXELS_PER_NOTCH
-            }
-            WindowEvent::Focused(false) => (self.input, self.captured) = (Input::default(), false),
-            WindowEvent::Occluded(occluded) => (self.screen.occluded, self.unsettled) = (*occluded, true),
-            WindowEvent::Resized(_) | WindowEvent::Focused(true) => self.unsettled = true,
-            _ => {}
-        }
-    }
-
-    pub fn move_mouse(&mut self, pixels: DVec2) {
-        if self.captured || self.input.is_dragging() {
-            self.input.motion += pixels;
-        }
-    }
-
-    fn is_playing(&self) -> bool {
+    pub(super) fn is_playing(&self) -> bool {
         self.seat.bindings.is_some() && self.pilot.flying.is_none()
     }
 
-    fn key(&mut self, event: &KeyEvent) {
-        let PhysicalKey::Code(code) = event.physical_key else { return };
-        let source = input::key(code);
-        let games = !self.pilot.free && self.seat.bindings.as_ref().is_some_and(|bindings| bindings.uses(&source));
-        self.input.set(source, event.state.is_pressed());
-        self.captured &= code != KeyCode::Escape;
-        if games || !event.state.is_pressed() || (event.repeat && ![KeyCode::Period, KeyCode::Comma].contains(&code)) {
-            return;
+    pub(super) fn say(&mut self, remark: String) {
+        self.remark = Some((remark, self.updated_at));
+    }
+
+    /// If the device has failed, goes on with a new one. Everything is uploaded again from the world's blobs.
+    pub fn recover(&mut self) -> Result<(), RenderError> {
+        let Err(error) = self.screen.gpu.check() else { return Ok(()) };
+        let is_soon = self.started.elapsed().as_secs_f64() - self.losses.1 < MAX_LOSSES.1;
+        let losses = if is_soon { self.losses.0 + 1 } else { 1 };
+        if losses >= MAX_LOSSES.0 {
+            return Err(error);
         }
-        match (code, self.chrome) {
-            (KeyCode::Tab, _) => self.pilot.toggle_free(),
-            (KeyCode::Home, _) => self.pilot.go_home(),
-            (KeyCode::KeyN, _) => self.pilot.visit(Visit::NextSpace(1)),
-            (KeyCode::KeyB, _) => self.pilot.visit(Visit::NextSpace(-1)),
-            (KeyCode::KeyG, _) => self.pilot.toggle_follow(),
-            (KeyCode::F2, _) => self.shows_cells ^= true,
-            (KeyCode::F1, Chrome::Help) => self.chrome = Chrome::Status,
-            (KeyCode::F1, Chrome::Status) => self.chrome = Chrome::Bare,
-            (KeyCode::F1, Chrome::Bare) => self.chrome = Chrome::Help,
-            _ => {
-                let info = self.stage.newest().map(|newest| newest.tick.info);
-                if let Some(command) = info.and_then(|info| shortcuts::command(code, &info, self.seat.standing.replay))
-                {
-                    self.seat.session.post(command);
-                }
-            }
-        }
+        tracing::warn!("{error}; going on with a new device");
+        self.workshop.suspect(&error);
+        self.screen.renew()?;
+        let Screen { gpu, window, format, .. } = &self.screen;
+        self.stage = Stage::new(&self.name, gpu, *format, self.screen.size(), self.options.quality, &self.workshop.shaders);
+        self.stage.change(self.options.quality, self.options.overlays, &self.workshop.shaders);
+        (self.overlay, self.unsettled) = (Overlay::new(gpu, window, *format), true);
+        self.losses = (losses, self.started.elapsed().as_secs_f64());
+        self.say("The GPU was lost, and is back.".into());
+        Ok(())
     }
 
     /// Keeps up with the world and the user, asks for a frame if one is worth drawing, and says when
     /// to call again. It goes on while the window is hidden.
     pub fn turn(&mut self) -> Duration {
         let now = self.update();
-        let (readings, messages) = self.hud();
+        let (readings, messages) = self.describe(now);
         self.screen.set_title(messages::title(&self.name, &messages.state));
         let moving = self.stage.need(self.pilot.viewpoint, self.screen.size(), now).is_some();
-        self.changed_at = self.changed_at.filter(|_| moving);
-        let refresh = now - self.presented_at >= REFRESH_SECONDS;
-        if !moving && refresh {
-            self.frame_seconds = None;
+        let refresh = self.updated_at - self.presented_at >= REFRESH_SECONDS;
+        if !moving {
+            self.timing.rest(refresh);
         }
-        let wanted = moving || self.unsettled || messages != self.shown.1 || (refresh && readings != self.shown.0);
-        if !(wanted && self.screen.is_visible()) {
+        let is_stale = messages != self.shown.1 || (refresh && readings != self.shown.0);
+        if !((moving || is_stale || self.unsettled || self.overlay.wants_frame()) && self.screen.is_visible()) {
             // The loader's uploads are held in staging buffers until something is submitted.
             if refresh {
                 self.screen.gpu.queue.submit([]);
@@ -183,78 +162,93 @@ impl App {
         self.screen.interval
     }
 
-    pub fn redraw(&mut self) -> Result<(), RenderError> {
+    pub fn redraw(&mut self) {
         let Some(frame) = self.screen.acquire() else {
             self.unsettled = true;
-            return self.screen.gpu.check();
+            return;
         };
         // Acquiring waits for the display, so the frame's time is taken after it.
         let (now, size) = (self.update(), [frame.texture.width(), frame.texture.height()]);
         let changed = self.stage.draw(self.pilot.viewpoint, size, now) == Some(Need::Change);
-        if let Some(before) = std::mem::replace(&mut self.changed_at, changed.then_some(now)).filter(|_| changed) {
-            let seconds = now - before;
-            self.frame_seconds =
-                Some(self.frame_seconds.map_or(seconds, |mean| mean + (seconds - mean) * (seconds * 2.0).min(1.0)));
-            self.stage.governor.iter_mut().for_each(|governor| governor.observe(seconds));
+        if let (Some(seconds), Some(governor)) = (self.timing.frame(self.updated_at, changed), &mut self.stage.governor) {
+            governor.observe(seconds);
         }
         let before = std::mem::take(&mut self.shown);
-        (self.shown, self.presented_at) = (self.hud(), now);
+        (self.shown, self.presented_at) = (self.describe(now), self.updated_at);
         self.unsettled = self.shown.1 != before.1;
 
         let Screen { gpu, window, format, .. } = &self.screen;
         let target =
             frame.texture.create_view(&wgpu::TextureViewDescriptor { format: Some(*format), ..Default::default() });
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        let (readings, messages) = &self.shown;
+        let (mut encoder, mut wishes) = (gpu.device.create_command_encoder(&Default::default()), Vec::new());
+        let (readings, messages) = (self.shown.0.as_ref(), &self.shown.1);
+        let mut hud = Hud { readings, messages, options: &mut self.options, wishes: &mut wishes };
         self.stage.renderer.show(&mut encoder, &target);
-        self.overlay
-            .record(gpu, &mut encoder, window, &target, |context| hud::lay_out(context, readings.as_ref(), messages));
+        self.overlay.record(gpu, &mut encoder, window, &target, |context| hud.lay_out(context));
         gpu.queue.submit([encoder.finish()]);
         window.pre_present_notify();
         gpu.queue.present(frame);
-        gpu.check()
+        wishes.into_iter().for_each(|wish| self.grant(wish));
     }
 
-    /// Moves the camera, and tells the simulation and the loader. Returns the time.
+    /// Moves the camera, and tells the simulation and the loader. Returns the stage's time.
     fn update(&mut self) -> f64 {
-        let now = self.stage.catch_up();
-        let seconds = (now - std::mem::replace(&mut self.updated_at, now)).min(MAX_TURN_SECONDS);
-        self.seat.catch_up();
-        self.seat.report(self.stage.feed.standing().progress, now);
+        let (now, own_now) = (self.stage.catch_up(), self.started.elapsed().as_secs_f64());
+        let seconds = (own_now - std::mem::replace(&mut self.updated_at, own_now)).min(MAX_TURN_SECONDS);
+        self.hear();
+        self.seat.report(self.stage.feed.standing().progress, own_now);
         let player = self.seat.player();
         if let Some(moment) = self.stage.moment(now) {
             self.pilot.consult(&moment, &self.seat);
             self.pilot.steer(&moment, player, &self.input, seconds);
             let focus = self.stage.renderer.focus(self.pilot.viewpoint, self.screen.size());
-            self.seat.declare(View { cells: self.shows_cells, ..view(&focus, self.pilot.velocity) }, now);
+            self.seat.declare(View { cells: self.options.shows_cells, ..view(&focus, self.pilot.velocity) }, own_now);
         }
         let released = Input::default();
         self.seat.play(if self.pilot.free { &released } else { &self.input }, seconds);
         self.input.settle();
-        self.captured &= self.is_playing();
-        self.screen.hold_cursor(self.captured || self.input.is_dragging());
+        self.mouse.captured &= self.is_playing();
+        self.screen.hold_cursor(self.mouse.is_looking());
 
+        let is_due = own_now - self.tidied_at >= REFRESH_SECONDS;
+        if is_due {
+            self.tidy();
+        }
+        let (was, is) = (std::mem::replace(&mut self.applied, self.options), self.options);
+        self.unsettled |= was != is;
+        if (is_due && self.workshop.poll()) || (was.quality, was.overlays) != (is.quality, is.overlays) {
+            self.stage.change(is.quality, is.overlays, &self.workshop.shaders);
+        }
         let mut demand = self.stage.feed.demand();
         (demand.viewpoint, demand.player) = (self.pilot.flying.map(|camera| camera.viewpoint), player);
         now
     }
 
-    fn hud(&self) -> (Option<Readings>, Messages) {
-        let mut messages = messages::messages(&self.name, &self.stage, &self.seat);
-        let mapped = self.stage.newest().filter(|_| self.shows_cells);
-        messages.cells = mapped.map(|newest| CellMap::around(&self.pilot.viewpoint, &newest.tick.cells));
-        let Some(newest) = self.stage.newest().filter(|_| self.chrome != Chrome::Bare) else { return (None, messages) };
-        if self.chrome == Chrome::Help {
-            messages.help = messages::help(&self.seat, &self.pilot);
+    /// Hears from the simulation. A new timeline may be of another scene, which has its own camera.
+    fn hear(&mut self) {
+        let before = self.seat.standing.inspection.clone();
+        self.seat.catch_up();
+        let after = &self.seat.standing.inspection;
+        if before.sim_pid == after.sim_pid && before.scene != after.scene {
+            self.pilot.go_home();
         }
-        let viewpoint = &self.pilot.viewpoint;
-        let readings = Readings {
-            tick: newest.tick.info.tick,
-            triangles: self.stage.stats.triangles,
-            position: viewpoint.place.position(viewpoint.cell_size),
-            speed: self.pilot.flying.map(|camera| camera.speed),
-            frames_per_second: self.frame_seconds.map(f64::recip),
-        };
-        (Some(readings), messages)
+        let timeline = self.stage.newest().map_or(self.timeline, |newest| newest.tick.info.timeline);
+        if std::mem::replace(&mut self.timeline, timeline) != timeline && self.seat.standing.replay.is_none() {
+            self.selected = None;
+            self.seat.session.post(Command::Inspect);
+        }
+    }
+
+    fn tidy(&mut self) {
+        self.tidied_at = self.updated_at;
+        self.remark.take_if(|(_, since)| self.updated_at - *since > REMARK_SECONDS);
+        self.notes.keep(&self.pilot, self.options.menu);
+        // One that is refused has gone or is frozen, and asking on would keep the refusal on the screen.
+        let standing = &self.seat.standing;
+        let is_known = |id: &EntityId| standing.entity.as_ref().is_some_and(|entity| entity.id == *id);
+        if let Some(id) = self.selected.filter(is_known) {
+            self.selected.take_if(|_| standing.refusal().is_some_and(|refusal| refusal.contains(&id.to_string())));
+            self.seat.session.post(Query::Get { entity: id.into() });
+        }
     }
 }

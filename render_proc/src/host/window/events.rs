@@ -1,5 +1,6 @@
 //! The event loop.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::Instant;
 
 use farfield_shm::process::Lifeline;
@@ -23,7 +24,7 @@ fn connect() -> Result<EventLoop<()>, RenderError> {
     // winit panics if a library that it loads at run time is missing.
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(|_| ()));
-    let connected = std::panic::catch_unwind(EventLoop::new);
+    let connected = catch_unwind(EventLoop::new);
     std::panic::set_hook(report);
     let cause = match connected {
         Ok(Ok(event_loop)) => return Ok(event_loop),
@@ -43,6 +44,18 @@ struct Handler {
 }
 
 impl Handler {
+    /// Has the window do something, once it has a sound device.
+    fn with_app(&mut self, event_loop: &ActiveEventLoop, act: impl FnOnce(&mut App)) {
+        let Some(app) = &mut self.app else { return };
+        // Some of wgpu's and egui's calls panic if the device is lost just before them.
+        let acted = app.recover().map(|()| catch_unwind(AssertUnwindSafe(|| act(app))));
+        match acted {
+            Ok(Err(panic)) if app.screen.gpu.check().is_ok() => resume_unwind(panic),
+            Ok(_) => {}
+            Err(error) => self.fail(event_loop, error),
+        }
+    }
+
     fn fail(&mut self, event_loop: &ActiveEventLoop, error: RenderError) {
         self.outcome = Err(error);
         event_loop.exit();
@@ -52,7 +65,7 @@ impl Handler {
 impl ApplicationHandler for Handler {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.app.is_none() {
-            match App::new(event_loop, &self.args) {
+            match App::new(event_loop, &self.args, self.lifeline.is_supervised()) {
                 Ok(app) => self.app = Some(app),
                 Err(error) => self.fail(event_loop, error),
             }
@@ -60,17 +73,13 @@ impl ApplicationHandler for Handler {
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let Some(app) = &mut self.app else { return };
+        // In software one frame of a big world may rightly take many seconds.
+        let is_software = self.app.as_ref().is_some_and(|app| app.screen.gpu.is_software());
+        let _busy = is_software.then(|| self.lifeline.loading());
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
-            WindowEvent::RedrawRequested => {
-                // In software one frame of a big world may rightly take many seconds.
-                let _busy = app.is_software().then(|| self.lifeline.loading());
-                if let Err(error) = app.redraw() {
-                    self.fail(event_loop, error);
-                }
-            }
-            event => app.handle(&event),
+            WindowEvent::RedrawRequested => self.with_app(event_loop, App::redraw),
+            event => self.with_app(event_loop, |app| app.handle(&event)),
         }
     }
 
@@ -81,14 +90,18 @@ impl ApplicationHandler for Handler {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        let Some(app) = &mut self.app else { return };
+        if self.app.is_none() {
+            return;
+        }
         self.lifeline.beat();
         if self.lifeline.should_stop() {
             return event_loop.exit();
         }
         let now = Instant::now();
         if now >= self.next_turn {
-            self.next_turn = now + app.turn();
+            let mut wait = Default::default();
+ self.with_app(event_loop, |app| wait = app.turn());
+ self.next_turn = now + wait;
         }
         event_loop.set_control_flow(ControlFlow::WaitUntil(self.next_turn));
     }

@@ -2,15 +2,20 @@
 
 mod app;
 mod cell_map;
+mod controls;
 mod events;
 mod fly;
 mod hud;
 mod input;
 mod messages;
+mod notes;
 mod overlay;
 mod pilot;
 mod screen;
 mod shortcuts;
+mod timing;
+mod wishes;
+mod workshop;
 mod visit;
 
 use std::process::ExitCode;

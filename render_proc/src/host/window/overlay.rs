@@ -2,6 +2,8 @@
 
 use egui::{FontData, FontDefinitions, FontFamily};
 use epaint_default_fonts::{HACK_REGULAR, UBUNTU_LIGHT};
+use glam::Vec2;
+use winit::event::WindowEvent;
 use winit::window::Window;
 
 use crate::gpu::Gpu;
@@ -11,12 +13,19 @@ pub struct Overlay {
     painter: egui_wgpu::Renderer,
     /// Textures that the last frame was the last to use.
     spent: Vec<egui::TextureId>,
+    /// Whether the cursor was last over a panel, and whether a button that went down on one is still down.
+    is_hovered: bool,
+    is_held: bool,
+    /// How many more frames it needs, to answer the mouse and then to show the answer.
+    frames_due: u8,
 }
 
 impl Overlay {
     pub fn new(gpu: &Gpu, window: &Window, format: wgpu::TextureFormat) -> Self {
         let (context, scale) = (egui::Context::default(), Some(window.scale_factor() as f32));
         context.set_fonts(fonts());
+        context.set_theme(egui::Theme::Dark);
+        context.all_styles_mut(restyle);
         let side = Some(gpu.device.limits().max_texture_dimension_2d as usize);
         Self {
             state: egui_winit::State::new(context, egui::ViewportId::ROOT, window, scale, None, side),
@@ -26,7 +35,38 @@ impl Overlay {
                 egui_wgpu::RendererOptions { dithering: false, ..Default::default() },
             ),
             spent: Vec::new(),
+            is_hovered: false,
+            is_held: false,
+            frames_due: 0,
         }
+    }
+
+    /// Shows the panels an event of the mouse, and says whether it was for them alone. They get no keys.
+    pub fn take(&mut self, window: &Window, event: &WindowEvent, cursor: Vec2) -> bool {
+        let context = self.state.egui_ctx();
+        let point = egui::pos2(cursor.x, cursor.y) / context.pixels_per_point();
+        let is_over = context.layer_id_at(point).is_some_and(|layer| layer.order != egui::Order::Background);
+        let is_theirs = match event {
+            WindowEvent::CursorMoved { .. } | WindowEvent::CursorLeft { .. } => {
+                std::mem::replace(&mut self.is_hovered, is_over) || is_over || self.is_held
+            }
+            WindowEvent::MouseInput { state, .. } if state.is_pressed() => {
+                self.is_held = is_over;
+                is_over
+            }
+            WindowEvent::MouseInput { .. } => std::mem::take(&mut self.is_held),
+            WindowEvent::MouseWheel { .. } => is_over,
+            _ => false,
+        };
+        if is_theirs {
+            let _ = self.state.on_window_event(window, event);
+            self.frames_due = 3;
+        }
+        is_theirs
+    }
+
+    pub fn wants_frame(&self) -> bool {
+        self.frames_due > 0
     }
 
     /// Paints over `target`. Submit each frame before recording the next.
@@ -36,9 +76,10 @@ impl Overlay {
         encoder: &mut wgpu::CommandEncoder,
         window: &Window,
         target: &wgpu::TextureView,
-        lay_out: impl Fn(&egui::Context),
+        mut lay_out: impl FnMut(&egui::Context),
     ) {
         self.spent.drain(..).for_each(|id| self.painter.free_texture(&id));
+        self.frames_due = self.frames_due.saturating_sub(1);
         let input = self.state.take_egui_input(window);
         let context = self.state.egui_ctx();
         let mut output = context.run_ui(input, |ui| lay_out(ui.ctx()));
@@ -57,6 +98,18 @@ impl Overlay {
         let descriptor = wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
         self.painter.render(&mut encoder.begin_render_pass(&descriptor).forget_lifetime(), &shapes, &screen);
     }
+}
+
+fn restyle(style: &mut egui::Style) {
+    // Nothing moves by itself, so a world at rest needs no frames.
+    style.animation_time = 0.0;
+    style.interaction.selectable_labels = false;
+    style.spacing.item_spacing = egui::vec2(8.0, 4.0);
+    style.spacing.slider_width = 130.0;
+    style.visuals.override_text_color = Some(egui::Color32::from_gray(230));
+    style.visuals.selection.bg_fill = egui::Color32::from_rgb(44, 104, 140);
+    style.visuals.widgets.inactive.weak_bg_fill = egui::Color32::from_white_alpha(22);
+    style.visuals.widgets.inactive.bg_fill = egui::Color32::from_white_alpha(45);
 }
 
 /// Two faces that are built in, so that the HUD needs none from the system. Each fills in for the other.

@@ -15,6 +15,8 @@ use crate::{RenderError, Size};
 pub struct Screen {
     pub window: Arc<Window>,
     pub gpu: Gpu,
+    /// Its name.
+    pub adapter: String,
     /// What frames are written as: with no curve of its own.
     pub format: wgpu::TextureFormat,
     /// The least time from one frame to the next.
@@ -40,6 +42,18 @@ impl Screen {
         let attributes = Window::default_attributes().with_title(&title).with_inner_size(size).with_visible(false);
         let window =
             Arc::new(event_loop.create_window(attributes).map_err(|error| RenderError::NoDisplay(error.to_string()))?);
+        Self::on(window, title)
+    }
+
+    /// Goes on in the same window with a new device.
+    pub fn renew(&mut self) -> Result<(), RenderError> {
+        // A window has one surface at a time.
+        self.surface = None;
+        *self = Self { cursor_held: self.cursor_held, ..Self::on(self.window.clone(), self.title.clone())? };
+        Ok(())
+    }
+
+    fn on(window: Arc<Window>, title: String) -> Result<Self, RenderError> {
         let instance = Gpu::instance();
         let unusable = || RenderError::NoAdapter("no driver can draw to this display".into());
         let surface = instance.create_surface(window.clone()).map_err(|_| unusable())?;
@@ -59,6 +73,7 @@ impl Screen {
         let (interval, surface) = (Duration::from_secs_f64(1.0 / hertz), Some(surface));
         Ok(Self {
             window,
+            adapter: gpu.adapter.get_info().name,
             gpu,
             format,
             interval,

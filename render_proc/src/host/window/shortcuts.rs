@@ -20,10 +20,7 @@ pub fn command(key: KeyCode, info: &PacketInfo, replay: Option<[u64; 2]>) -> Opt
         let [first, last] = replay?;
         Some(Command::Seek { tick: info.tick.saturating_add_signed(ticks).min(last).max(first), timeline: None })
     };
-    let speed = |factor: f64| {
-        let now = if info.speed > 0.0 { info.speed.into() } else { SPEEDS[1] };
-        replay.map(|_| Command::Speed { speed: (now * factor).clamp(SPEEDS[0], SPEEDS[1]) })
-    };
+    let speed = |factor: f64| replay.map(|_| speed(info, factor));
     let stride = (SEEK_SECONDS / info.tick_seconds).round().max(1.0) as i64;
     match key {
         KeyCode::KeyP if info.flags & PacketInfo::PAUSED != 0 => Some(Command::Resume),
@@ -36,6 +33,12 @@ pub fn command(key: KeyCode, info: &PacketInfo, replay: Option<[u64; 2]>) -> Opt
         KeyCode::Equal => speed(2.0),
         _ => None,
     }
+}
+
+/// Asks for the clock to run `factor` times as fast as it does.
+pub fn speed(info: &PacketInfo, factor: f64) -> Command {
+    let now = if info.speed > 0.0 { info.speed.into() } else { SPEEDS[1] };
+    Command::Speed { speed: (now * factor).clamp(SPEEDS[0], SPEEDS[1]) }
 }
 
 #[cfg(test)]

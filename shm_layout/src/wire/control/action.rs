@@ -172,6 +172,12 @@ impl Default for EntityRef {
     }
 }
 
+impl From<EntityId> for EntityRef {
+    fn from(id: EntityId) -> Self {
+        Self::Id(id)
+    }
+}
+
 impl From<&str> for EntityRef {
     fn from(text: &str) -> Self {
         text.parse().map_or_else(|_| Self::Name(text.into()), Self::Id)

@@ -62,6 +62,11 @@ pub enum Command {
         /// For the world's random numbers. The last one by default.
         seed: Option<u64>,
     },
+    /// Starts another scene in place of this one, on a new timeline.
+    Load {
+        /// One of the [`scenes`](super::Inspection::scenes) that the simulation offers.
+        scene: String,
+    },
     /// Writes a checkpoint, and replies once it is on disk.
     Save,
     /// Turns the keeping of history off or on.

@@ -117,6 +117,10 @@ pub struct Inspection {
     pub sim_pid: u32,
     /// The game's name.
     pub game: String,
+    /// The scene's file or built-in name.
+    pub scene: String,
+    /// Those that `load` takes. A game, a replay and a world whose save is to be kept offer none.
+    pub scenes: Vec<String>,
     /// The timeline of `tick`.
     pub timeline: u64,
     /// Ticks simulated so far.

@@ -31,6 +31,8 @@ pub struct Standing {
     pub replay: Option<[u64; 2]>,
     /// The answer to the last `get` that was posted.
     pub entity: Option<Arc<EntityState>>,
+    /// The answer to the last `inspect` that was posted, or to the one that began the connection.
+    pub inspection: Arc<Inspection>,
     refusal: Option<(String, Instant)>,
 }
 
@@ -89,7 +91,9 @@ impl Worker {
     /// One connection, until it fails or the session is dropped.
     fn serve(&self, manifest: &Manifest) -> Result<(), ControlError> {
         let mut client = ControlClient::connect(manifest.socket_path(), "renderer", PATIENCE)?;
-        let replay = client.call::<Inspection>(Command::Inspect)?.replay;
+        let first: Arc<Inspection> = Arc::new(client.call(Command::Inspect)?);
+        let replay = first.replay;
+        lock(&self.standing).inspection = first.clone();
         let player = self.player.as_ref().filter(|_| replay.is_none());
         let mut join_at = player.map(|_| Instant::now());
         // What was pressed for a simulation that has gone means nothing to this one.
@@ -100,6 +104,14 @@ impl Worker {
                 join_at = (!self.join(&mut client, player)?).then(|| Instant::now() + REJOIN);
             }
             match self.queue.recv_timeout(POLL) {
+                Ok(Command::Inspect) => {
+                    let inspection: Inspection = client.call(Command::Inspect)?;
+                    // Another scene may have other controls, which only joining again tells.
+                    if inspection.scene != first.scene {
+                        return Ok(());
+                    }
+                    lock(&self.standing).inspection = inspection.into();
+                }
                 Ok(command) => client.post(command)?,
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return Ok(()),

@@ -1,0 +1,92 @@
+//! Where the camera is, how the world and the picture are getting on, and the buttons of the clock.
+
+use egui::{Color32, Rect, Sense, Slider, Ui, pos2, vec2};
+use farfield_shm::wire::PacketInfo;
+use farfield_shm::wire::control::{Command, Step};
+
+use super::numbers::{grouped, per_second, triple};
+use super::{FAINT, GOOD, Hud, Readings, TEXT, WARNING, Wish, figures, rows};
+use crate::host::window::shortcuts;
+use crate::host::window::timing::PLOTTED_FRAMES;
+
+/// Points across the plot and the timeline.
+const WIDTH: f32 = 300.0;
+/// The most warp that the buttons ask for: four months a second.
+const MOST_WARP: f64 = 1e7;
+
+impl Hud<'_> {
+    pub(super) fn status(&mut self, ui: &mut Ui, readings: &Readings, is_roomy: bool) {
+        let messages = self.messages;
+        ui.horizontal(|ui| {
+            figures(ui, &messages.state, if messages.waiting.is_some() { WARNING } else { GOOD });
+            let end = messages.replay.map_or(String::new(), |[_, last]| format!(" of {}", grouped(last as f64, 0)));
+            figures(ui, format!("tick {}{end}", grouped(readings.info.tick as f64, 0)), TEXT);
+            if is_roomy {
+                figures(ui, &messages.link, FAINT);
+            }
+        });
+        if !is_roomy {
+            return;
+        }
+        let places = [
+            ("space", readings.space.clone()),
+            ("cell", readings.cell.0.map(|index| index.to_string()).join("  ")),
+            ("offset", format!("{} m", triple(readings.offset))),
+            ("in all", format!("{} m", triple(readings.position))),
+        ];
+        rows(ui, "place", [FAINT, TEXT], &places);
+        plot(ui, &readings.frame_times);
+        let details = [
+            Some(readings.frames_per_second.map_or("at rest".into(), |rate| format!("{rate:.0} fps"))),
+            Some(format!("{} triangles", grouped(readings.triangles as f64, 0))),
+            readings.speed.map(per_second),
+        ];
+        figures(ui, details.into_iter().flatten().collect::<Vec<_>>().join(" · "), FAINT);
+        ui.horizontal(|ui| self.clock(ui, &readings.info));
+        if let Some([first, last]) = messages.replay {
+            let mut tick = readings.info.tick;
+            ui.spacing_mut().slider_width = WIDTH;
+            let slider = Slider::new(&mut tick, first..=last).show_value(false).trailing_fill(true).smart_aim(false);
+            // Each seek replays from a checkpoint, so a drag asks only for where it ends.
+            let response = ui.add(slider);
+            if response.drag_stopped() || response.clicked() {
+                self.wishes.push(Wish::Send(Command::Seek { tick, timeline: None }));
+            }
+        }
+    }
+
+    fn clock(&mut self, ui: &mut Ui, info: &PacketInfo) {
+        let is_paused = info.flags & PacketInfo::PAUSED != 0;
+        let buttons = [
+            if is_paused { ("Resume", Command::Resume) } else { ("Pause", Command::Pause) },
+            ("Step", Command::Step(Step::default())),
+            ("Slower", shortcuts::speed(info, 0.5)),
+            ("Faster", shortcuts::speed(info, 2.0)),
+        ];
+        for (label, command) in buttons {
+            self.wishes.extend(ui.button(label).clicked().then_some(Wish::Send(command)));
+        }
+        let Some(warp) = self.messages.warp.filter(|_| self.messages.replay.is_none()) else { return };
+        figures(ui, "warp", FAINT);
+        for (label, factor) in [("÷10", 0.1), ("×10", 10.0)] {
+            let wanted = 10_f64.powf((warp * factor).log10().round()).clamp(1.0, MOST_WARP);
+            self.wishes.extend(ui.add_enabled(wanted != warp, egui::Button::new(label)).clicked().then_some(Wish::Warp(wanted)));
+        }
+        figures(ui, grouped(warp, 0), if warp == 1.0 { FAINT } else { WARNING });
+    }
+}
+
+/// A bar for each frame, on a scale that doubles from 1/30 s until the slowest fits.
+fn plot(ui: &mut Ui, seconds: &[f32]) {
+    let (response, painter) = ui.allocate_painter(vec2(WIDTH, 26.0), Sense::hover());
+    let (area, slowest) = (response.rect, seconds.iter().copied().fold(1.0 / 30.0, f32::max));
+    let (top, width) = ((slowest * 30.0).log2().ceil().exp2() / 30.0, WIDTH / PLOTTED_FRAMES as f32);
+    painter.rect_filled(area, 2.0, Color32::from_black_alpha(70));
+    for (age, seconds) in seconds.iter().rev().enumerate() {
+        let (right, height) = (area.right() - age as f32 * width, area.height() * seconds / top);
+        let bar = Rect::from_min_max(pos2(right - width + 0.5, area.bottom() - height), pos2(right, area.bottom()));
+        painter.rect_filled(bar, 0.0, Color32::from_rgb(84, 140, 170));
+    }
+    let label = format!("{:.0} ms", top * 1000.0);
+    painter.text(area.left_top() + vec2(3.0, 1.0), egui::Align2::LEFT_TOP, label, egui::FontId::monospace(9.5), TEXT);
+}
