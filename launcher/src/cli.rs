@@ -2,7 +2,7 @@
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{CheckArgs, RenderersArgs, ReplayArgs, RunArgs};
+use crate::commands::{CheckArgs, CompletionsArgs, DoctorArgs, NewArgs, RenderersArgs, ReplayArgs, RunArgs};
 
 /// What a server build says when it is asked to draw.
 #[cfg(not(feature = "render"))]
@@ -23,6 +23,8 @@ pub struct Cli {
 pub enum Command {
     /// Run a simulation and its renderers, and restart whichever dies.
     Run(RunArgs),
+    /// Write a small scene to start from.
+    New(NewArgs),
     /// Run the simulation alone.
     Sim(farfield_sim::SimArgs),
     /// Run the stock renderer alone. It waits for a world if none runs.
@@ -47,6 +49,12 @@ pub enum Command {
     Ctl(Box<farfield_tools::ctl::CtlArgs>),
     /// Play back a save's history, or check it against its recorded hashes.
     Replay(ReplayArgs),
+    /// Check this machine's GPU, display and shared memory, and say what to fix.
+    Doctor(DoctorArgs),
+    /// Print a script that completes these commands in a shell.
+    Completions(CompletionsArgs),
+    /// Print the JSON Schema of scene files, for editors.
+    Schema,
 }
 
 /// The arguments of a command that this build lacks, taken so that it can say so.

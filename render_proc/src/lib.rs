@@ -26,7 +26,9 @@ mod quality;
 mod renderer;
 
 pub use error::RenderError;
-pub use host::{Offscreen, Picture, RenderArgs, ShotOptions, Size, run_window, shoot};
+pub use host::{
+    Adapter, Offscreen, Picture, RenderArgs, ShotOptions, Size, check_adapter, check_display, run_window, shoot,
+};
 pub use quality::{OutputTransform, Preset, Quality, QualityError, QualitySetting};
 pub use renderer::FrameStats;
 

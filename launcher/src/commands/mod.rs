@@ -1,6 +1,9 @@
 //! The subcommands that are the launcher's own, and not another crate's.
 
 mod check;
+mod completions;
+mod doctor;
+mod new;
 mod renderers;
 mod replay;
 mod run;
@@ -12,6 +15,9 @@ use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 pub use check::{CheckArgs, check};
+pub use completions::{CompletionsArgs, completions, schema};
+pub use doctor::{DoctorArgs, doctor};
+pub use new::{NewArgs, new};
 pub use renderers::{RenderersArgs, renderers};
 pub use replay::{ReplayArgs, replay};
 pub use run::{RunArgs, run};

@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use farfield_shm::process::{Lifeline, MEMORY_BUDGET_VARIABLE, SAVE_VARIABLE, SCENE_VARIABLE, TEMPORARY_SAVE_VARIABLE, WATCH_VARIABLE};
+use farfield_shm::process::{
+    Lifeline, MEMORY_BUDGET_VARIABLE, SAVE_VARIABLE, SCENE_VARIABLE, TEMPORARY_SAVE_VARIABLE, WATCH_VARIABLE,
+};
 use farfield_shm::{NAME_VARIABLE, WorldName};
 use farfield_sim::MemoryBudget;
 
@@ -14,7 +16,7 @@ use crate::supervise::HotSwap;
 
 #[derive(clap::Args)]
 pub struct RunArgs {
-    /// A scene file, a model or a built-in scene's name. By default the save's own, or else `tumble`.
+    /// A scene file, a model or a built-in scene's name. By default the save's own, or else `vale`.
     scene: Option<PathBuf>,
     /// The name by which other commands find this world.
     #[arg(long, env = NAME_VARIABLE, default_value_t)]

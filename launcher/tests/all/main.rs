@@ -4,6 +4,7 @@ mod attaching;
 mod command_line;
 mod conformance;
 mod failing_games;
+mod first_run;
 mod harness;
 mod hot_swap;
 mod inspecting;

@@ -37,7 +37,9 @@ impl Gpu {
         let failure = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (failure.clone(), failure.clone());
         device.on_uncaptured_error(Arc::new(move |error| _ = on_error.set(error.to_string())));
-        device.set_device_lost_callback(move |reason, why| _ = on_loss.set(format!("the device was lost ({reason:?}) {why}").trim_end().into()));
+        device.set_device_lost_callback(move |reason, why| {
+            _ = on_loss.set(format!("the device was lost ({reason:?}) {why}").trim_end().into())
+        });
         Ok(Self { adapter, device, queue, failure })
     }
 

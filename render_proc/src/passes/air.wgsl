@@ -8,6 +8,14 @@ const BACKDROP = 1u;
 const FLAT = 2u;
 const ROUND = 3u;
 
+// Whether the eye is under clouds, or for surfaces whether it is over them.
+override CLOUDS: bool;
+
+// The depth in the cloud pattern at which they begin.
+fn cloud_edge(air: Air) -> f32 {
+    return mix(0.82, 0.12, air.clouds);
+}
+
 // Texels of the sky's tables: around from the sun, and from straight down to the air's rim.
 const TABLE_SIZE = vec2f(48.0, 128.0);
 
@@ -36,6 +44,8 @@ struct Air {
     // The `tilt` of the ground's edge, and of the air's.
     horizon: f32,
     rim: f32,
+    // To the axes that the clouds keep to: level ones from below them, and the planet's from above.
+    cloud_turn: vec4f,
 }
 
 // From 0 straight down to 1 straight up, nearly as the angle goes. Unlike a cosine, it tells apart the

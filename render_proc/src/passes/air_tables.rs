@@ -79,7 +79,7 @@ impl AirTables {
 
     fn tabulate(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, sky: &Sky) {
         self.uniform.write(gpu, &[sky.air]);
-        let constants = [("AIR", f64::from(sky.kind as u8))];
+        let constants = [("AIR", f64::from(sky.kind as u8)), ("CLOUDS", 0.0)];
         let make =
             |shade, formats: &[_]| screen_pipeline(&gpu.device, &self.module, &self.layout, shade, &constants, formats);
         // A pass can't have its own target bound, even unread.

@@ -2,6 +2,8 @@
 
 @group(3) @binding(3) var haze_table: texture_2d<f32>;
 @group(3) @binding(4) var table_sampler: sampler;
+@group(3) @binding(5) var cloud_pattern: texture_2d<f32>;
+@group(3) @binding(6) var cloud_sampler: sampler;
 
 struct Daylight {
     environment: Environment,
@@ -35,6 +37,37 @@ fn daylight_at(position: vec3f) -> Daylight {
     return Daylight(environment, up, sunshine(air, height, rise));
 }
 
+// The cloud pattern on a ball, blended from three sides.
+fn clouds_at(at: vec3f, shares: vec3f) -> f32 {
+    let depths = vec3f(
+        textureSampleLevel(cloud_pattern, cloud_sampler, at.zy, 0.0).x,
+        textureSampleLevel(cloud_pattern, cloud_sampler, at.xz + 0.3, 0.0).x,
+        textureSampleLevel(cloud_pattern, cloud_sampler, at.xy + 0.6, 0.0).x,
+    );
+    return dot(depths - 0.5, shares);
+}
+
+// Lays a planet's clouds over what is beneath them.
+fn under_clouds(light: vec3f, ray: vec3f, reach: f32) -> vec3f {
+    let air = lighting.air;
+    let out = air.radius + air.altitude;
+    let shell = air.radius + 0.6 * air.heights.x;
+    let aside = cross(ray, air.up) * out;
+    let inside = shell * shell - dot(aside, aside);
+    let ahead = -sqrt(max(inside, 0.0)) - dot(ray, air.up) * out;
+    let up = normalize(air.up * out + ray * ahead);
+    let at = rotate(air.cloud_turn, up);
+    let shares = normalize(at * at * at * at * at * at);
+    // Weather runs east and west. Its finer parts give way before they are smaller than pixels.
+    let coarse = at * vec3f(0.42, 0.7, 0.42);
+    let broad = clouds_at(coarse, shares);
+    let fine = clouds_at(at * 5.0 + broad * 0.1, shares) * 0.55 / (1.0 + 0.7 * ahead / air.radius);
+    let cover = smoothstep(0.0, 0.26, 0.5 + broad + fine - cloud_edge(air)) * 0.95;
+    let rise = dot(up, air.to_sun);
+    let lit = air.sunlight * sunshine(air, 0.6 * air.heights.x, rise) * saturate(rise + 0.05) * (0.8 + fine);
+    return mix(light, lit, select(0.0, cover, inside > 0.0 && ahead > 0.0 && ahead < reach));
+}
+
 // The light of a surface, as it comes to the eye.
 fn hazed(light: vec3f, position: vec3f) -> vec3f {
     if AIR < FLAT {
@@ -43,5 +76,9 @@ fn hazed(light: vec3f, position: vec3f) -> vec3f {
     let reach = length(position);
     let ray = position / reach;
     let haze = textureSampleLevel(haze_table, table_sampler, table_uv(lighting.air, ray), 0.0).rgb;
-    return mix(haze, light, clearness(lighting.air, passage(lighting.air, ray, reach)));
+    var seen = light;
+    if CLOUDS {
+        seen = under_clouds(light, ray, reach);
+    }
+    return mix(haze, seen, clearness(lighting.air, passage(lighting.air, ray, reach)));
 }

@@ -59,10 +59,6 @@ struct Fragment {
     @location(3) uv: vec4f,
 }
 
-fn rotate(rotation: vec4f, v: vec3f) -> vec3f {
-    return v + 2.0 * cross(rotation.xyz, cross(rotation.xyz, v) + rotation.w * v);
-}
-
 fn from_eye(in_model: vec3f, instance: Instance) -> vec3f {
     // The two large terms cancel first, so an 8 mm model is as crisp at a cell's far side as at its corner.
     let centre = instance.offset + draw.corner;

@@ -72,6 +72,8 @@ impl Lighting {
             BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
             texture_binding(),
             BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+            texture_binding(),
+            BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
         ];
         let layout = bind_layout(&gpu.device, "lighting", wgpu::ShaderStages::FRAGMENT, &types);
         let uniform = Stream::new(gpu, "lighting", wgpu::BufferUsages::UNIFORM, size_of::<LightingUniform>());
@@ -81,6 +83,8 @@ impl Lighting {
             BindingResource::Sampler(&shadows.sampler),
             BindingResource::TextureView(&air.haze),
             BindingResource::Sampler(&air.clamped),
+            BindingResource::TextureView(&air.clouds),
+            BindingResource::Sampler(&air.repeating),
         ];
         Self { bindings: bind_group(&gpu.device, &layout, resources), layout, uniform, soft_shadows, mask_words: 0 }
     }
@@ -116,6 +120,7 @@ impl Lighting {
             shadows,
             soft_shadows: shadows && self.soft_shadows,
             air: lit.sky.kind,
+            clouds: lit.sky.clouds()[1],
             picking: false,
             suns: lit.sky.suns.len().min(MAX_DIRECTIONAL_LIGHTS) as u8,
             mask_words: self.mask_words,

@@ -77,7 +77,7 @@ impl Output {
         self.backdrop.write(gpu, &[uniform]);
         let (aces, srgb) =
             (quality.output_transform == OutputTransform::Aces, quality.output_transform != OutputTransform::None);
-        let [space, stars, clouds] = [sky.is_black_beyond(), sky.shows_stars(), sky.air.clouds > 0.0].map(u8::from);
+        let [space, stars, clouds] = [sky.is_black_beyond(), sky.shows_stars(), sky.clouds()[0]].map(u8::from);
         self.variant = [aces.into(), srgb.into(), space, stars, clouds, sky.kind as u8];
     }
 

@@ -5,7 +5,6 @@ override SRGB: bool;
 // Whether the sky is black beyond the air, in place of the environment's colours.
 override SPACE: bool;
 override STARS: bool;
-override CLOUDS: bool;
 
 // A star may lie in each of this many cells across half a face of a cube.
 const STAR_CELLS = 56.0;
@@ -15,7 +14,7 @@ struct Backdrop {
     air: Air,
     // From a point of the screen, as (x, y, 1), to the direction that it looks along.
     ray_from_screen: mat3x3f,
-    // To the axes that stars and clouds keep to.
+    // To the axes that stars keep to.
     sky_from_eye: mat3x3f,
     to_sun: vec3f,
     // The angle from the sun's middle to its edge, or 0 if the world draws it.
@@ -80,13 +79,13 @@ fn sun(ray: vec3f) -> f32 {
 
 // Lays a sheet of clouds over `clear`, which is the sky without the sun and stars that are `beyond` it.
 fn clouded(clear: vec3f, beyond: vec3f, ray: vec3f, fragment: Fragment) -> vec3f {
-    let along = backdrop.sky_from_eye * ray;
+    let along = rotate(backdrop.air.cloud_turn, ray);
     let at = along.xz * (0.115 / (max(along.y, 0.0) + 0.1));
     let pattern = textureSampleLevel(cloud_pattern, cloud_sampler, at, 0.0);
-    let depth = pattern.x - mix(0.82, 0.12, backdrop.air.clouds);
+    let depth = pattern.x - cloud_edge(backdrop.air);
     let cover = smoothstep(0.0, 0.2, depth) * smoothstep(0.005, 0.16, along.y);
     // The side toward the sun is lit, thin edges shine with the sun behind them, and thick middles are grey.
-    let lee = dot(pattern.yz, (backdrop.sky_from_eye * backdrop.air.sunward).xz);
+    let lee = dot(pattern.yz, rotate(backdrop.air.cloud_turn, backdrop.air.sunward).xz);
     let behind = saturate(dot(ray, backdrop.to_sun));
     let lit = exp(-3.2 * lee - 2.6 * max(depth, 0.0)) * (0.7 + 0.6 * behind * behind * behind * behind);
     return mix(clear + beyond * (1.0 - cover), 0.55 * clear + 0.8 * lit * fragment.cloudlight, cover);

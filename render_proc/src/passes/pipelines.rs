@@ -32,6 +32,7 @@ pub struct Lights {
     /// The words of each strip's mask that may have a light's bit set.
     pub mask_words: u8,
     pub air: AirKind,
+    pub clouds: bool,
     /// Whether ids are drawn in place of light.
     pub picking: bool,
 }
@@ -81,6 +82,7 @@ impl Variant {
             ("SHADOWS", lights.shadows),
             ("SOFT_SHADOWS", lights.soft_shadows),
             ("PICKING", lights.picking),
+            ("CLOUDS", lights.clouds),
         ];
         let counts = [("SUNS", lights.suns), ("MASK_WORDS", lights.mask_words), ("AIR", lights.air as u8)];
         switches

@@ -16,10 +16,10 @@ macro_rules! files {
 
 /// WGSL has no includes, so each shader is its files end to end. They are in the order of [`Shader`].
 const FILES: [&[(&str, &str)]; 4] = [
-    files!["sky", "air", "geometry", "skinning", "material", "lighting", "daylight", "shadows", "surfaces"],
+    files!["rotation", "sky", "air", "geometry", "skinning", "material", "lighting", "daylight", "shadows", "surfaces"],
     files!["lines"],
     files!["screen", "air", "air_tables"],
-    files!["screen", "sky", "air", "output"],
+    files!["screen", "rotation", "sky", "air", "output"],
 ];
 
 #[derive(Clone, Copy, Debug)]

@@ -21,8 +21,10 @@ const EXTINCTION: Vec3 = Vec3::new(1.3, 1.35, 1.0);
 /// How much brighter clear air is drawn than one scattering makes it, from the ground and from above
 /// it. An eye under a sky takes it for far brighter than a meter does.
 const GAINS: [f32; 2] = [2.6, 1.0];
-/// Metres of altitude over which an eye rises out of the clouds.
-const CLOUD_LAYER: [f32; 2] = [3000.0, 5000.0];
+/// The altitudes over which an eye rises out of the clouds, in the air's heights of thinning.
+const CLOUD_LAYER: [f32; 2] = [0.35, 0.6];
+/// Those over which a planet's clouds then form beneath it.
+const CLOUD_TOPS: [f32; 2] = [0.7, 4.0];
 
 /// `Sun` in lighting.wgsl.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -79,6 +81,7 @@ pub struct AirUniform {
     heights: Vec2,
     horizon: f32,
     rim: f32,
+    cloud_turn: [f32; 4],
 }
 
 /// All that is far off, in the axes of the eye's space.
@@ -89,7 +92,9 @@ pub struct Sky {
     pub suns: Vec<Sun>,
     pub(super) kind: AirKind,
     pub(super) air: AirUniform,
-    /// To the axes that stars and clouds keep to.
+    /// Whether the clouds lie on a planet below, and not in the sky.
+    is_over_clouds: bool,
+    /// To the axes that stars keep to.
     pub(super) sky_from_eye: Quat,
 }
 
@@ -138,7 +143,14 @@ impl Sky {
         let middle = if is_flat { DVec3::ZERO } else { -ball.up * (radius + altitude) };
         let (to_sun, sunlight) = self.suns.first().map_or((up, Vec3::ZERO), |sun| sun.seen_from(middle));
         let risen = |from: f32, to: f32| ((altitude as f32 - from) / (to - from)).clamp(0.0, 1.0);
-        self.kind = kind;
+        let ([low, high], own_from_eye) =
+            (CLOUD_LAYER.map(|heights| heights * record.air_height), ball.rotation.inverse());
+        (self.kind, self.is_over_clouds) = (kind, !is_flat && altitude as f32 > high);
+        let (cover, cloud_turn) = if self.is_over_clouds {
+            (risen(CLOUD_TOPS[0] * record.air_height, CLOUD_TOPS[1] * record.air_height), own_from_eye)
+        } else {
+            (1.0 - risen(low, high), DQuat::from_rotation_arc(own_from_eye * ball.up, DVec3::Y) * own_from_eye)
+        };
         self.air = AirUniform {
             up,
             radius: radius as f32,
@@ -151,13 +163,19 @@ impl Sky {
             extinction,
             gain: GAINS[0] + (GAINS[1] - GAINS[0]) * risen(0.0, top / 2.0),
             sunlight: sunlight.min(Vec3::splat(1e4)),
-            clouds: if is_flat { record.clouds * (1.0 - risen(CLOUD_LAYER[0], CLOUD_LAYER[1])) } else { 0.0 },
+            clouds: record.clouds * cover,
             ground: record.ground,
             stars: 0.0,
             heights: Vec2::new(record.air_height, record.haze_height),
             horizon: ball.tilt_of_edge(0.0),
             rim: ball.tilt_of_edge(top.into()),
+            cloud_turn: cloud_turn.as_quat().to_array(),
         };
+    }
+
+    /// Whether there are clouds in the sky, and whether there are any over the surfaces.
+    pub(super) fn clouds(&self) -> [bool; 2] {
+        [!self.is_over_clouds, self.is_over_clouds].map(|side| side && self.air.clouds > 0.0)
     }
 
     /// Whether the environment's colours give way to black.

@@ -209,7 +209,7 @@ fn draw<'a>(
     let variant = Variant {
         features,
         lights: Some(if features.unlit {
-            Lights { air: lights.air, picking: lights.picking, ..Lights::default() }
+            Lights { shadows: false, soft_shadows: false, suns: 0, mask_words: 0, ..lights }
         } else {
             lights
         }),

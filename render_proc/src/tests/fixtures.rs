@@ -34,6 +34,7 @@ pub struct Shape {
     pub uv0: Vec<Uv0>,
     pub uv1: Vec<Uv1>,
     pub colors: Vec<VertexColor>,
+    pub influences: Vec<Influence>,
     pub indices: Vec<VertexIndex>,
     /// If empty, one level has all the indices.
     pub levels: Vec<Level>,
@@ -104,11 +105,11 @@ impl Store {
     pub fn mesh(&self, shape: &Shape) -> BlobId {
         let bounds = shape.positions.iter().map(|at| Bounds::around(at.0, 0.0)).fold(Bounds::EMPTY, Bounds::union);
         let whole = [Level { first: 0, count: shape.indices.len() as u32, error: 0.0 }];
-        let mut mesh = Encoder::new(ContainerKind::MESH, 8);
+        let mut mesh = Encoder::new(ContainerKind::MESH, 9);
         mesh.section(&[MeshInfo { topology: shape.topology, bounds }]).section(&shape.indices);
         mesh.section(if shape.levels.is_empty() { &whole[..] } else { &shape.levels });
         mesh.section(&shape.positions).section(&shape.normals).section(&shape.uv0).section(&shape.uv1);
-        self.put(mesh.section(&shape.colors).finish())
+        self.put(mesh.section(&shape.colors).section(&shape.influences).finish())
     }
 
     /// `texels` has every mipmap, and the largest is `side` texels each way.
@@ -121,13 +122,19 @@ impl Store {
     }
 
     pub fn model_of(&self, parts: &[(&Shape, Material, Mat4)]) -> BlobId {
+        self.rigged(parts, &Rig::default())
+    }
+
+    pub fn rigged(&self, parts: &[(&Shape, Material, Mat4)], rig: &Rig) -> BlobId {
         let part = |(shape, material, matrix): &(&Shape, Material, Mat4)| Part {
             mesh: self.mesh(shape),
             material: self.put(Encoder::new(ContainerKind::MATERIAL, 1).section(&[*material]).finish()),
             model_from_mesh: matrix.to_cols_array(),
         };
         let parts: Vec<_> = parts.iter().map(part).collect();
-        self.put(Encoder::new(ContainerKind::MODEL, 2).section(&[ModelInfo::default()]).section(&parts).finish())
+        let mut model = Encoder::new(ContainerKind::MODEL, 2 + Rig::SECTIONS);
+        rig.encode(model.section(&[ModelInfo::default()]).section(&parts));
+        self.put(model.finish())
     }
 
     pub fn model(&self, shape: &Shape, material: Material) -> BlobId {
@@ -175,6 +182,9 @@ fn contents<'e>(encoder: &'e mut Encoder, things: &[Thing]) -> &'e mut Encoder {
 pub struct World {
     pub info: PacketInfo,
     pub environment: Environment,
+    pub air: Vec<Atmosphere>,
+    pub stars: Vec<Starfield>,
+    pub playing: Vec<Playing>,
     pub spaces: Vec<Space>,
     pub moving: Vec<Thing>,
     pub lights: Vec<Light>,
@@ -189,7 +199,20 @@ impl World {
         let info =
             PacketInfo { tick, root, tick_seconds: 1.0 / 60.0, speed: 1.0, cell_size_log2: 8, ..PacketInfo::default() };
         let (environment, lights, cameras, lines, hud) = Default::default();
-        Self { info, environment, spaces: Vec::new(), moving: moving.into(), lights, cameras, lines, hud }
+        let (air, stars, playing) = Default::default();
+        Self {
+            info,
+            environment,
+            air,
+            stars,
+            playing,
+            spaces: Vec::new(),
+            moving: moving.into(),
+            lights,
+            cameras,
+            lines,
+            hud,
+        }
     }
 
     pub fn of(moving: &[Thing]) -> Self {
@@ -199,6 +222,7 @@ impl World {
     pub fn encode(&self) -> Vec<u8> {
         let mut packet = Encoder::new(ContainerKind::PACKET, 16);
         contents(&mut packet, &self.moving).section(&[self.info]).section(&[self.environment]).section(&self.lights);
+        packet.section(&self.air).section(&self.stars).section(&self.playing);
         packet.section(&self.spaces).section(&self.cameras).section(&self.lines).section(&self.hud).finish().into()
     }
 }
@@ -248,4 +272,40 @@ pub fn seeded(mut state: u64) -> impl FnMut() -> f64 {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (state >> 11) as f64 / (1_u64 << 53) as f64
     }
+}
+
+/// The Earth's, on a clear day.
+pub fn air(shape: AirShape, level: f64) -> Atmosphere {
+    let (air, ground) = (Vec3::new(7e-6, 13e-6, 31e-6), Vec3::splat(0.2));
+    Atmosphere {
+        shape,
+        level,
+        air,
+        air_height: 8000.0,
+        haze: 1.2e-5,
+        haze_height: 1200.0,
+        ground,
+        ..Default::default()
+    }
+}
+
+/// A unit cube of two joints. In its one clip, which lasts two seconds, the upper half slides 2 m along X.
+pub fn leaning_cube(store: &Store, material: Material) -> BlobId {
+    let mut shape = Shape::cube();
+    let influence =
+        |at: &Position| Influence { joints: [(at.0.y > 0.0).into(), 0, 0, 0], weights: [u16::MAX, 0, 0, 0] };
+    shape.influences = shape.positions.iter().map(influence).collect();
+    let bone = |parent| Bone { parent, translation: Vec3::ZERO, rotation: [0.0, 0.0, 0.0, 1.0], scale: Vec3::ONE };
+    let mut rig = Rig::default();
+    rig.bones = vec![bone(Bone::NO_PARENT), bone(0)];
+    rig.joints = [0, 1].map(|bone| Joint { bone, bone_from_mesh: Mat4::IDENTITY.to_cols_array() }).into();
+    rig.skins = vec![Skin { part: 0, first: 0, count: 2, reach: 3.0 }];
+    rig.clips = vec![Clip { name: [0; 96], seconds: 2.0, first: 0, count: 1 }];
+    rig.tracks = vec![Track { bone: 1, count: 2, ..Track::default() }];
+    rig.keyframes = [0.0, 2.0].map(|time| Keyframe { time, value: [time, 0.0, 0.0, 0.0] }).into();
+    store.rigged(&[(&shape, material, Mat4::IDENTITY)], &rig)
+}
+
+pub fn playing(id: u64, time: f32, weight: f32) -> Playing {
+    Playing { id: EntityId(id), time, speed: 1.0, weight, ..Playing::default() }
 }

@@ -4,11 +4,14 @@ pub(crate) mod fixtures;
 pub(crate) mod ledger;
 mod studio;
 
+mod air;
+mod animation;
 mod damage;
 mod detail;
 mod light;
 mod materials;
 mod orbits;
+mod overlays;
 mod playback;
 mod precision;
 mod spaces;

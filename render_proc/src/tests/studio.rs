@@ -8,7 +8,7 @@ use farfield_shm::wire::Packet;
 
 use super::fixtures::{Store, World};
 use crate::gpu::{Gpu, Readback};
-use crate::passes::{Shaders, Uploader};
+use crate::passes::{Picked, Shaders, Uploader};
 use crate::renderer::Renderer;
 use crate::{Picture, QualitySetting, Size};
 
@@ -55,6 +55,21 @@ impl Studio {
 
     pub fn shoot(&mut self, world: &World, viewpoint: Viewpoint) -> Picture {
         self.shoot_bytes(&world.encode(), viewpoint).unwrap()
+    }
+
+    /// What is at a share of the width from the left, and of the height from the top.
+    pub fn pick(&mut self, world: &World, viewpoint: Viewpoint, x: f32, y: f32) -> Option<Picked> {
+        let (focus, [width, height]) =
+            (self.renderer.focus(viewpoint, self.size.0), self.size.0.map(|side| side as f32));
+        let snapshot = self.loader.load(&Packet::parse(&world.encode()).unwrap(), &self.store, &focus, 0.0).unwrap();
+        let at = glam::Vec2::new(x * width, y * height);
+        self.renderer.pick(&Playback::new(snapshot, 0.0).moment(0.0), viewpoint, self.size.0, at)
+    }
+
+    /// Goes on with these settings, and the defaults for the rest.
+    pub fn change(&mut self, settings: &[&str]) {
+        let quality = settings.iter().map(|text| text.parse::<QualitySetting>().unwrap()).collect();
+        self.renderer.change(quality, &Shaders::default());
     }
 
     /// `None` if the packet is refused, or leads to a blob that isn't there.

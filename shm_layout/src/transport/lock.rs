@@ -141,8 +141,8 @@ impl Drop for WorldLock {
         let _ = self.write_note();
         if !os::is_byte_locked(&self.file, LEASE_BYTE) {
             for folder in [BLOBS_FOLDER, crate::process::NOTES_FOLDER] {
- let _ = fs::remove_dir_all(self.name.folder().join(folder));
- }
+                let _ = fs::remove_dir_all(self.name.folder().join(folder));
+            }
             let _ = fs::remove_file(self.name.launcher_link());
             let _ = fs::remove_file(lock_path(&self.name));
             let _ = fs::remove_dir(self.name.folder());

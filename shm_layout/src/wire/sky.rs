@@ -41,7 +41,7 @@ pub struct Atmosphere {
     pub haze_height: f32,
     /// The linear RGB of the ground, where nothing else is drawn.
     pub ground: Vec3,
-    /// The share of the sky that clouds cover, from 0 to 1, unless it is round.
+    /// The share of the sky that clouds cover, from 0 to 1.
     pub clouds: f32,
 }
 

@@ -48,7 +48,7 @@ pub struct Air {
     pub height: f32,
     /// The linear RGB of the ground beyond all that is drawn.
     pub ground: Vec3,
-    /// The share of a flat world's sky that clouds cover.
+    /// The share of the sky that clouds cover.
     pub clouds: f32,
 }
 

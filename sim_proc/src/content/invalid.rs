@@ -62,7 +62,7 @@ pub(super) fn suggest(word: &str, choices: &[&str]) -> String {
     match nearest(word, choices.iter().copied()) {
         Some(choice) => format!("did you mean `{choice}`?"),
         None if choices.is_empty() => "there are none to choose from, so define it first".to_owned(),
-        None => format!("use one of `{}`", choices[..choices.len().min(40)].join("`, `")),
+        None => format!("use one of `{}`", choices[..choices.len().min(64)].join("`, `")),
     }
 }
 

@@ -19,6 +19,11 @@ pub struct Desktop {
 impl Desktop {
     /// `farfield render` with these options, before any world runs. `None` if the test is skipped.
     pub fn open(options: &[&str]) -> Option<Self> {
+        Self::of(|sandbox| sandbox.command(&[&["render", "--quality", "output_transform=srgb"], options].concat()))
+    }
+
+    /// Any command that opens the stock window.
+    pub fn of(command: impl FnOnce(&Sandbox) -> Command) -> Option<Self> {
         Self::of(|sandbox| {
             Some(sandbox.command(&[&["render", "--quality", "output_transform=srgb"], options].concat()))
         })
@@ -41,20 +46,29 @@ impl Desktop {
                 .env("HOME", sandbox.path("")),
         );
         wait_until("the window manager", || sandbox.path("managed").exists());
-        let renderer = start(&mut renderer(&sandbox)?);
+        let renderer = start(&mut command(&sandbox));
 
         let mut desktop = Self { renderer, window: String::new(), _manager, xvfb, sandbox };
+        desktop.find_window().then_some(desktop)
+    }
+
+    /// Waits for a window, and gives it the keyboard. False if the test is skipped.
+    pub fn find_window(&mut self) -> bool {
         wait_until("the window", || {
-            desktop.window = desktop.xdotool(&["search", "--onlyvisible", "--name", "^Farfield"]);
-            !desktop.window.is_empty() || desktop.renderer.log().contains("no GPU adapter")
+            self.window = self.xdotool(&["search", "--onlyvisible", "--name", "^Farfield"]);
+            !self.window.is_empty() || self.renderer.log().contains("no GPU adapter")
         });
-        if desktop.window.is_empty() {
+        if self.window.is_empty() {
             skip("a GPU adapter");
-            return None;
+            return false;
         }
-        desktop.act("windowactivate", &[]);
-        wait_until("the window to have the keyboard", || desktop.xdotool(&["getwindowfocus"]) == desktop.window);
-        Some(desktop)
+        self.act("windowactivate", &[]);
+        wait_until("the window to have the keyboard", || self.xdotool(&["getwindowfocus"]) == self.window);
+        true
+    }
+
+    pub fn click(&self, [x, y]: [u32; 2]) {
+        self.xdotool(&["mousemove", "--window", &self.window, &x.to_string(), &y.to_string(), "click", "1"]);
     }
 
     fn run(&self, program: &str, args: &[&str]) -> Vec<u8> {

@@ -3,6 +3,7 @@
 mod conventions;
 mod desktop;
 mod detail;
+mod hud;
 mod languages;
 mod live;
 mod models;

@@ -36,3 +36,21 @@ fn every_sample_model_is_drawn_whole_and_fills_the_frame() {
     }
     assert!(drawn >= 25, "only {drawn} models were found");
 }
+
+#[test]
+fn the_fox_walks() {
+    let fox =
+        std::env::var_os("FARFIELD_SAMPLES").map(|samples| PathBuf::from(samples).join("gltf/Fox/glTF-Binary/Fox.glb"));
+    let Some(fox) = fox.filter(|fox| fox.is_file()) else { return announce_skip("the fox, in FARFIELD_SAMPLES") };
+    let sandbox = Sandbox::new();
+    // Its walk lasts 17 frames of 24 to the second.
+    let world = "[world]\ntick_rate = 96\n[camera]\nposition = [4e7, 0.4, 1.5]\nfocus = 2";
+    let entity = format!(
+        "[[entity]]\nmodel = {fox:?}\nposition = [4e7, 0, 0]\nypr = [90, 0, 0]\nfit = 1.5\nanimation = \"Walk\""
+    );
+    sandbox.write("fox.toml", format!("{world}\n{entity}"));
+    let at = |tick| shot(&sandbox, "fox.toml", &[&OPTIONS[..], &["--tick", tick]].concat()).map(|(picture, _)| picture);
+    let Some(start) = at("10") else { return };
+    assert!(difference(&start, &at("27").unwrap()) > 0.02, "a quarter of a stride on; see {}", keep(&start));
+    assert_same(&start, &at("146").unwrap());
+}

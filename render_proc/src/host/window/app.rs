@@ -28,12 +28,16 @@ const IDLE_TURN: Duration = Duration::from_millis(10);
 const MAX_TURN_SECONDS: f64 = 0.5;
 /// How long a remark stays on the screen.
 const REMARK_SECONDS: f64 = 5.0;
+/// How long the key help stays by itself.
+const WELCOME_SECONDS: f64 = 25.0;
 /// The window gives up once it has lost so many devices, each within so many seconds of the one before.
 const MAX_LOSSES: (u32, f64) = (4, 2.0);
 
 /// How much of the HUD shows. The game's text and notices always do.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Chrome {
+    /// The help, until it has had time to be read.
+    Welcome,
     Help,
     Status,
     Bare,
@@ -85,7 +89,14 @@ impl App {
         Ok(Self {
             name: args.name.clone(),
             is_supervised,
-            stage: Stage::new(&args.name, &screen.gpu, screen.format, screen.size(), options.quality, &workshop.shaders),
+            stage: Stage::new(
+                &args.name,
+                &screen.gpu,
+                screen.format,
+                screen.size(),
+                options.quality,
+                &workshop.shaders,
+            ),
             overlay: Overlay::new(&screen.gpu, &screen.window, screen.format),
             screen,
             losses: (0, 0.0),
@@ -97,7 +108,7 @@ impl App {
             mouse: Mouse::default(),
             selected: None,
             timeline: 0,
-            chrome: Chrome::Help,
+            chrome: Chrome::Welcome,
             options,
             applied: options,
             remark: None,
@@ -131,7 +142,8 @@ impl App {
         self.workshop.suspect(&error);
         self.screen.renew()?;
         let Screen { gpu, window, format, .. } = &self.screen;
-        self.stage = Stage::new(&self.name, gpu, *format, self.screen.size(), self.options.quality, &self.workshop.shaders);
+        self.stage =
+            Stage::new(&self.name, gpu, *format, self.screen.size(), self.options.quality, &self.workshop.shaders);
         self.stage.change(self.options.quality, self.options.overlays, &self.workshop.shaders);
         (self.overlay, self.unsettled) = (Overlay::new(gpu, window, *format), true);
         self.losses = (losses, self.started.elapsed().as_secs_f64());
@@ -170,7 +182,8 @@ impl App {
         // Acquiring waits for the display, so the frame's time is taken after it.
         let (now, size) = (self.update(), [frame.texture.width(), frame.texture.height()]);
         let changed = self.stage.draw(self.pilot.viewpoint, size, now) == Some(Need::Change);
-        if let (Some(seconds), Some(governor)) = (self.timing.frame(self.updated_at, changed), &mut self.stage.governor) {
+        if let (Some(seconds), Some(governor)) = (self.timing.frame(self.updated_at, changed), &mut self.stage.governor)
+        {
             governor.observe(seconds);
         }
         let before = std::mem::take(&mut self.shown);
@@ -243,6 +256,9 @@ impl App {
         self.tidied_at = self.updated_at;
         self.remark.take_if(|(_, since)| self.updated_at - *since > REMARK_SECONDS);
         self.notes.keep(&self.pilot, self.options.menu);
+        if self.chrome == Chrome::Welcome && self.updated_at > WELCOME_SECONDS && self.stage.newest().is_some() {
+            self.chrome = Chrome::Status;
+        }
         // One that is refused has gone or is frozen, and asking on would keep the refusal on the screen.
         let standing = &self.seat.standing;
         let is_known = |id: &EntityId| standing.entity.as_ref().is_some_and(|entity| entity.id == *id);

@@ -66,6 +66,9 @@ impl CellMap {
         painter.add(Shape::convex_polygon(arrow, Color32::WHITE, Stroke::new(1.0, Color32::BLACK)));
 
         let label = |ui: &mut Ui, text: String, color| _ = ui.label(RichText::new(text).size(11.5).color(color));
+        if self.columns.is_empty() {
+            label(ui, "No cell near here holds anything.".into(), Color32::WHITE);
+        }
         ui.horizontal(|ui| {
             for ((_, name, color), count) in LEGEND.into_iter().zip(self.counts) {
                 label(ui, format!("{count} {name}"), color.lerp_to_gamma(Color32::WHITE, 0.25));

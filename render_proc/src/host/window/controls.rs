@@ -37,7 +37,10 @@ impl App {
         if let WindowEvent::CursorMoved { position, .. } = event {
             self.mouse.cursor = Vec2::new(position.x as f32, position.y as f32);
         }
-        if !self.mouse.captured && self.mouse.press.is_none() && self.overlay.take(&self.screen.window, event, self.mouse.cursor) {
+        if !self.mouse.captured
+            && self.mouse.press.is_none()
+            && self.overlay.take(&self.screen.window, event, self.mouse.cursor)
+        {
             return;
         }
         match event {
@@ -101,16 +104,18 @@ impl App {
                 Some(id) => self.grant(Wish::Follow(id)),
                 None => self.pilot.toggle_follow(),
             },
-            (KeyCode::F1, Chrome::Help) => self.chrome = Chrome::Status,
-            (KeyCode::F1, Chrome::Status) => self.chrome = Chrome::Bare,
-            (KeyCode::F1, Chrome::Bare) => self.chrome = Chrome::Help,
+            (KeyCode::F1, Chrome::Welcome | Chrome::Help) => self.chrome = Chrome::Status,
+            (KeyCode::F1, Chrome::Status | Chrome::Bare) => self.chrome = Chrome::Help,
+            (KeyCode::F11, Chrome::Bare) => self.chrome = Chrome::Status,
+            (KeyCode::F11, _) => self.chrome = Chrome::Bare,
             (KeyCode::F2, _) => self.options.shows_cells ^= true,
             (KeyCode::F4, _) => self.options.overlays.plain_f32 ^= true,
             (KeyCode::F5, _) => self.options.overlays.cell_edges ^= true,
             (KeyCode::F12, _) => self.grant(Wish::Screenshot),
             _ => {
                 let info = self.stage.newest().map(|newest| newest.tick.info);
-                if let Some(command) = info.and_then(|info| shortcuts::command(code, &info, self.seat.standing.replay)) {
+                if let Some(command) = info.and_then(|info| shortcuts::command(code, &info, self.seat.standing.replay))
+                {
                     self.seat.session.post(command);
                 }
             }

@@ -14,13 +14,13 @@ use super::app::App;
 use crate::RenderError;
 
 pub fn run(args: RenderArgs, lifeline: Lifeline) -> Result<(), RenderError> {
-    let event_loop = connect()?;
+    let event_loop = find_display()?;
     let mut handler = Handler { args, lifeline, app: None, next_turn: Instant::now(), outcome: Ok(()) };
     event_loop.run_app(&mut handler).map_err(|error| RenderError::Device(error.to_string()))?;
     handler.outcome
 }
 
-fn connect() -> Result<EventLoop<()>, RenderError> {
+pub fn find_display() -> Result<EventLoop<()>, RenderError> {
     // winit panics if a library that it loads at run time is missing.
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(|_| ()));
@@ -100,8 +100,8 @@ impl ApplicationHandler for Handler {
         let now = Instant::now();
         if now >= self.next_turn {
             let mut wait = Default::default();
- self.with_app(event_loop, |app| wait = app.turn());
- self.next_turn = now + wait;
+            self.with_app(event_loop, |app| wait = app.turn());
+            self.next_turn = now + wait;
         }
         event_loop.set_control_flow(ControlFlow::WaitUntil(self.next_turn));
     }

@@ -26,8 +26,8 @@ impl App {
     pub(super) fn describe(&mut self, now: f64) -> (Option<Readings>, Messages) {
         let readings = (self.chrome != Chrome::Bare).then(|| self.readings(now)).flatten();
         let mut messages = self.messages();
-        if readings.is_some() && self.chrome == Chrome::Help {
-            messages.help = help(&self.seat, &self.pilot);
+        if readings.is_some() && matches!(self.chrome, Chrome::Welcome | Chrome::Help) {
+            messages.help = help(&self.seat, &self.pilot, messages.places.len() > 1);
         }
         (readings, messages)
     }
@@ -85,14 +85,18 @@ impl App {
             self.options.overlays.plain_f32.then(|| format!("{PLAIN_F32} {} m (F4)", self.f32_step())),
         ];
         let spaces = newest.into_iter().flat_map(|newest| newest.tick.spaces.iter());
-        let places: Vec<_> = spaces.map(Space::name).filter(|name| !name.is_empty()).take(MAX_PLACES).map(str::to_owned).collect();
+        let places: Vec<_> =
+            spaces.map(Space::name).filter(|name| !name.is_empty()).take(MAX_PLACES).map(str::to_owned).collect();
         let mapped = newest.filter(|_| self.options.shows_cells);
         Messages {
             state,
             link: if is_attached { format!("linked to pid {}", world.sim_pid) } else { "no link".into() },
             waiting,
             replay: seat.standing.replay,
-            warp: (places.len() > 1).then_some(1.0),
+            warp: newest
+                .and_then(|newest| newest.tick.spaces.get(SpaceId::ROOT))
+                .filter(|_| places.len() > 1)
+                .map(|root| root.warp),
             game: text(HudText::GAME).unwrap_or_default(),
             notices: notices.into_iter().flatten().filter(|notice| !notice.is_empty()).collect(),
             help: Vec::new(),
@@ -108,8 +112,10 @@ impl App {
     /// The metres between one f32 and the next, as far from the root's origin as the camera is.
     fn f32_step(&self) -> f32 {
         let viewpoint = self.pilot.viewpoint;
-        let in_root = self.stage.newest().and_then(|newest| viewpoint.carried(newest.tick.spaces.tree(), SpaceId::default()));
-        let farthest = in_root.unwrap_or(viewpoint).place.position(viewpoint.cell_size).abs().max_element().max(1.0) as f32;
+        let in_root =
+            self.stage.newest().and_then(|newest| viewpoint.carried(newest.tick.spaces.tree(), SpaceId::default()));
+        let farthest =
+            in_root.unwrap_or(viewpoint).place.position(viewpoint.cell_size).abs().max_element().max(1.0) as f32;
         farthest.next_up() - farthest
     }
 }
@@ -124,25 +130,38 @@ fn pace(info: &PacketInfo) -> String {
     }
 }
 
+/// The stock controls' names say what they are to a program.
+fn in_plain_words((keys, name): (String, String)) -> (String, String) {
+    let meaning = match name.as_str() {
+        "move x" => "go left, right",
+        "move y" => "go back, ahead",
+        "look x" => "turn",
+        "look y" => "look down, up",
+        "camera" => "first, third person",
+        _ => return (keys, name),
+    };
+    (keys, meaning.into())
+}
+
 /// The keys that do something just now.
-fn help(seat: &Seat, pilot: &Pilot) -> Vec<(String, String)> {
+fn help(seat: &Seat, pilot: &Pilot, has_spaces: bool) -> Vec<(String, String)> {
     let mut rows = Vec::new();
     let mut own = Vec::new();
     if pilot.flying.is_some() {
         own.extend(FLY_HELP);
         own.push(("G", if pilot.target().is_some() { "stop following" } else { "follow" }));
     } else if let Some(bindings) = &seat.bindings {
-        rows = bindings.help();
-        own.push(("Click, Esc", "take, free the mouse"));
+        rows.push(("Click, Esc".into(), "take, free the mouse".into()));
+        rows.extend(bindings.help().into_iter().map(in_plain_words));
     }
     if pilot.free || pilot.flying.is_none() {
         own.push(("Tab", if pilot.free { "stop flying" } else { "fly free" }));
     }
     own.extend(if seat.standing.replay.is_some() { &REPLAY_HELP[..] } else { &LIVE_HELP });
-    own.push(("N B", "next, previous space"));
+    own.extend(has_spaces.then_some(("N B", "next, previous space")));
     own.push((if pilot.flying.is_some() { "Click" } else { "Right click" }, "inspect"));
- own.extend([("F4", "see it in plain f32"), ("F12", "screenshot")]);
-    own.push(("F1", "hide this"));
+    own.extend([("F4", "see it in plain f32"), ("F12", "screenshot")]);
+    own.push(("F1, F11", "hide this, hide all"));
     rows.extend(own.into_iter().map(|(keys, meaning)| (keys.into(), meaning.into())));
     rows
 }

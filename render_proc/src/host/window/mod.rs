@@ -14,15 +14,16 @@ mod pilot;
 mod screen;
 mod shortcuts;
 mod timing;
+mod visit;
 mod wishes;
 mod workshop;
-mod visit;
 
 use std::process::ExitCode;
 
 use farfield_shm::process::{EXIT_FAILURE, EXIT_NO_GRAPHICS, Lifeline, init_logging};
 use farfield_shm::{NAME_VARIABLE, WorldName};
 
+pub(super) use self::events::find_display;
 use crate::{QualitySetting, RenderError};
 
 const DEFAULT_PLAYER: &str = "player";

@@ -36,7 +36,10 @@ impl Notes {
     /// If this window takes over from another, it also puts the camera and the menu back as they were.
     pub fn open(pilot: &mut Pilot, menu: &mut Option<Menu>) -> Self {
         let path = std::env::var_os(NOTES_VARIABLE).map(PathBuf::from);
-        let bytes = path.iter().filter(|_| std::env::var_os(RESUME_VARIABLE).is_some()).find_map(|path| std::fs::read(path).ok());
+        let bytes = path
+            .iter()
+            .filter(|_| std::env::var_os(RESUME_VARIABLE).is_some())
+            .find_map(|path| std::fs::read(path).ok());
         if let Some(note) = bytes.and_then(|bytes| bytemuck::try_pod_read_unaligned::<Note>(&bytes).ok()) {
             (*pilot, *menu) = (note.pilot().unwrap_or_default(), Menu::ALL.get(usize::from(note.menu)).copied());
         }
@@ -47,7 +50,16 @@ impl Notes {
         let mut note = Note { menu: menu.map_or(u16::MAX, |menu| menu as u16), ..Note::zeroed() };
         if let Some(FlyCamera { viewpoint, speed, .. }) = pilot.flying {
             let Viewpoint { place: Place { space, cell, offset }, room, fov, focus, .. } = viewpoint;
-            note.camera = Camera { space, room, cell, offset, rotation: viewpoint.rotation.to_array(), fov, focus, ..note.camera };
+            note.camera = Camera {
+                space,
+                room,
+                cell,
+                offset,
+                rotation: viewpoint.rotation.to_array(),
+                fov,
+                focus,
+                ..note.camera
+            };
             if let Some(Target::Entity(id)) = pilot.target() {
                 note.camera.follows = id;
             }

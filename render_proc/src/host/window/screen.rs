@@ -12,6 +12,9 @@ use crate::gpu::Gpu;
 use crate::limits::MAX_PICTURE_SIDE;
 use crate::{RenderError, Size};
 
+/// Points that are left for a title bar, on a small display.
+const FRAME_HEIGHT: f64 = 40.0;
+
 pub struct Screen {
     pub window: Arc<Window>,
     pub gpu: Gpu,
@@ -36,7 +39,8 @@ impl Screen {
         let usual = Size::default().0.map(f64::from);
         let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
         let room = monitor.map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()));
-        let fit = room.map_or(1.0, |room| (room.width / usual[0]).min(room.height / usual[1]).clamp(0.25, 1.0));
+        let fit = room
+            .map_or(1.0, |room| (room.width / usual[0]).min((room.height - FRAME_HEIGHT) / usual[1]).clamp(0.25, 1.0));
         let size = LogicalSize::new(usual[0] * fit, usual[1] * fit);
         // It stays hidden until there is known to be something to draw with.
         let attributes = Window::default_attributes().with_title(&title).with_inner_size(size).with_visible(false);

@@ -22,7 +22,6 @@ impl App {
     pub(super) fn grant(&mut self, wish: Wish) {
         match wish {
             Wish::Send(command) => _ = self.seat.session.post(command),
-            Wish::Warp(factor) => _ = self.seat.session.post(serde_json::from_value::<Action>(json!({"op": "warp", "factor": factor})).unwrap()),
             Wish::Follow(id) => self.pilot.visit(Visit::Follow(Target::Entity(id))),
             Wish::LetGo => self.pilot.toggle_follow(),
             Wish::Deselect => self.selected = None,
@@ -50,7 +49,8 @@ impl App {
     pub(super) fn add_model(&mut self, path: &Path) {
         let (viewpoint, size) = (self.pilot.viewpoint, self.screen.size());
         let Some(file) = path.to_str() else { return self.say("A model's path must be UTF-8 text.".into()) };
-        let Some(space) = self.stage.newest().and_then(|newest| newest.tick.spaces.get(viewpoint.place.space).copied()) else {
+        let Some(space) = self.stage.newest().and_then(|newest| newest.tick.spaces.get(viewpoint.place.space).copied())
+        else {
             return self.say("There is no world to add it to yet.".into());
         };
         let Viewpoint { place, cell_size, rotation, focus, .. } = viewpoint;
@@ -74,7 +74,9 @@ impl App {
 
     /// Saves the picture without the HUD, in the current folder, under a name that no file has.
     fn screenshot(&mut self) {
-        let Some(picture) = self.stage.capture(&self.screen.gpu, self.pilot.viewpoint, self.screen.size()) else { return };
+        let Some(picture) = self.stage.capture(&self.screen.gpu, self.pilot.viewpoint, self.screen.size()) else {
+            return;
+        };
         let mut names = (1..).map(|number| PathBuf::from(format!("farfield-{number:03}.png")));
         let path = names.find(|path| !path.exists()).unwrap_or_default();
         let path = std::path::absolute(&path).unwrap_or(path);

@@ -6,14 +6,15 @@ use farfield_shm::coords::Convention;
 
 use super::camera::CameraKeys;
 use super::entity::EntityReader;
-use super::{Placement, Scene, document};
+use super::{Placement, Scene, Settings, document};
 use crate::content::invalid::nearest;
 use crate::content::source::{decode_text, read_file};
 use crate::content::{Library, Repertoire, SceneError, Spawn};
 use crate::limits::MAX_SCENE_BYTES;
 
 const CONFORMANCE: &str = "conformance";
-const BUILT_IN: [(&str, &str); 4] = [
+const BUILT_IN: [(&str, &str); 5] = [
+    ("vale", include_str!("../../../scenes/vale.toml")),
     ("tumble", include_str!("../../../scenes/tumble.toml")),
     ("city", include_str!("../../../scenes/city.toml")),
     ("rooms", include_str!("../../../scenes/rooms.toml")),
@@ -23,6 +24,9 @@ const BUILT_IN: [(&str, &str); 4] = [
 impl Scene {
     /// The built-in scene that runs when none is named.
     pub const DEFAULT: &str = BUILT_IN[0].0;
+
+    /// The JSON Schema of scene files, with which editors complete them.
+    pub const SCHEMA: &str = include_str!("../../../scenes/scene.schema.json");
 
     /// The names of the built-in scenes.
     pub fn built_in() -> impl Iterator<Item = &'static str> {
@@ -71,6 +75,8 @@ impl Scene {
         reader.complete(&mut spawn.blueprint).map_err(invalid)?;
         Ok(Self {
             camera: CameraKeys::default().framing(spawn.extent(&library).map_err(invalid)?, None),
+            // Even light and a plain backdrop show a model as its author saw it.
+            settings: Settings { atmosphere: None, stars: 0.0, ..Settings::default() },
             placements: vec![Placement::new(spawn, None)],
             sources: reader.sources,
             warnings: reader.warnings,

@@ -1,5 +1,6 @@
 //! Scenes, models and descriptions of entities.
 
+mod animation;
 mod bad_models;
 mod bad_scenes;
 mod conventions;
@@ -12,7 +13,9 @@ mod gltf_samples;
 mod planets;
 mod scatter;
 mod scene_file;
+mod schema;
 mod shapes;
+mod sky;
 mod spaces;
 mod terrain;
 mod terrain_tiles;

@@ -9,7 +9,7 @@ use super::{FAINT, Hud, Wish};
 use crate::{OutputTransform, Preset};
 
 /// Points across an open menu, and down its list of spaces.
-const WIDTH: f32 = 264.0;
+const WIDTH: f32 = 276.0;
 const PLACES_HEIGHT: f32 = 110.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +39,8 @@ fn choice<T: Copy + PartialEq>(ui: &mut Ui, name: &str, value: &mut T, choices: 
 fn slide(ui: &mut Ui, name: &str, value: &mut f32, range: std::ops::RangeInclusive<f32>) {
     ui.label(name);
     let mut slid = *value;
-    let response = ui.add(Slider::new(&mut slid, range).logarithmic(true).show_value(false).text(format!("{value:.2}")));
+    let response =
+        ui.add(Slider::new(&mut slid, range).logarithmic(true).show_value(false).text(format!("{value:.2}")));
     ui.end_row();
     // A value from the command line may lie beyond the slider's ends, and stays until it is moved.
     if response.dragged() || response.drag_stopped() || response.clicked() {
@@ -54,7 +55,8 @@ impl Hud<'_> {
         ui.horizontal(|ui| {
             for menu in Menu::ALL {
                 let is_open = self.options.menu == Some(menu);
-                let tab = Button::new(format!("{menu:?}")).selected(is_open).min_size(egui::vec2(WIDTH / 4.0 - 6.0, 0.0));
+                let tab =
+                    Button::new(format!("{menu:?}")).selected(is_open).min_size(egui::vec2(WIDTH / 4.0 - 6.0, 0.0));
                 if ui.add(tab).clicked() {
                     self.options.menu = (!is_open).then_some(menu);
                 }
@@ -73,11 +75,15 @@ impl Hud<'_> {
     fn scenes(&mut self, ui: &mut Ui) {
         let messages = self.messages;
         if messages.scenes.is_empty() {
-            remark(ui, "A game, a replay or a world with a --save keeps its scene. Run farfield alone to try the others.");
+            remark(
+                ui,
+                "A game, a replay or a world with a --save keeps its scene. Run farfield alone to try the others.",
+            );
         }
         for scene in &messages.scenes {
             let name = Path::new(scene).file_name().unwrap_or_default().to_string_lossy();
-            let button = Button::new(name.as_ref()).selected(*scene == messages.scene).min_size(egui::vec2(WIDTH, 22.0));
+            let button =
+                Button::new(name.as_ref()).selected(*scene == messages.scene).min_size(egui::vec2(WIDTH, 22.0));
             if ui.add(button).clicked() {
                 self.wishes.push(Wish::Send(Command::Load { scene: scene.clone() }));
             }
@@ -107,11 +113,14 @@ impl Hud<'_> {
         egui::Grid::new("quality").spacing([8.0, 4.0]).show(ui, |ui| {
             let presets = [("low", Some(Preset::Low)), ("medium", Some(Preset::Medium)), ("high", Some(Preset::High))];
             choice(ui, "Preset", &mut quality.preset, &[&[("auto", None)], &presets[..]].concat());
-            let curves = [("none", OutputTransform::None), ("srgb", OutputTransform::Srgb), ("aces", OutputTransform::Aces)];
+            let curves =
+                [("none", OutputTransform::None), ("srgb", OutputTransform::Srgb), ("aces", OutputTransform::Aces)];
             choice(ui, "Output", &mut quality.output_transform, &curves);
             slide(ui, "Exposure", &mut quality.exposure, 0.0625..=16.0);
             choice(ui, "MSAA", &mut quality.msaa, &[("auto", None), ("1", Some(false)), ("4", Some(true))]);
-            for (name, switch) in [("Shadows", &mut quality.shadows), ("Portals", &mut quality.portals), ("Detail", &mut quality.lod)] {
+            for (name, switch) in
+                [("Shadows", &mut quality.shadows), ("Portals", &mut quality.portals), ("Detail", &mut quality.lod)]
+            {
                 choice(ui, name, switch, &[("on", true), ("off", false)]);
             }
             slide(ui, "Error, px", &mut quality.lod_error, 0.25..=16.0);
@@ -134,9 +143,12 @@ impl Hud<'_> {
             let button = Button::new(label).min_size(egui::vec2(WIDTH, 22.0));
             self.wishes.extend(ui.add_enabled(is_safe, button).clicked().then_some(wish));
         }
-        remark(ui, match is_supervised {
-            true => "Each comes back by itself: the world at its last tick, and the window at its camera.",
-            false => "No launcher watches this window, so nothing would bring a process back. Try farfield run.",
-        });
+        remark(
+            ui,
+            match is_supervised {
+                true => "Each comes back by itself: the world at its last tick, and the window at its camera.",
+                false => "No launcher watches this window, so nothing would bring a process back. Try farfield run.",
+            },
+        );
     }
 }

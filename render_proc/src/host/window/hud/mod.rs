@@ -86,7 +86,6 @@ pub struct Options {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Wish {
     Send(Command),
-    Warp(f64),
     Follow(EntityId),
     LetGo,
     Deselect,

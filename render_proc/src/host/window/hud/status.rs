@@ -2,7 +2,7 @@
 
 use egui::{Color32, Rect, Sense, Slider, Ui, pos2, vec2};
 use farfield_shm::wire::PacketInfo;
-use farfield_shm::wire::control::{Command, Step};
+use farfield_shm::wire::control::{Action, Command, Step};
 
 use super::numbers::{grouped, per_second, triple};
 use super::{FAINT, GOOD, Hud, Readings, TEXT, WARNING, Wish, figures, rows};
@@ -40,6 +40,7 @@ impl Hud<'_> {
             Some(readings.frames_per_second.map_or("at rest".into(), |rate| format!("{rate:.0} fps"))),
             Some(format!("{} triangles", grouped(readings.triangles as f64, 0))),
             readings.speed.map(per_second),
+            messages.help.is_empty().then(|| "F1 keys".into()),
         ];
         figures(ui, details.into_iter().flatten().collect::<Vec<_>>().join(" · "), FAINT);
         ui.horizontal(|ui| self.clock(ui, &readings.info));
@@ -70,20 +71,26 @@ impl Hud<'_> {
         figures(ui, "warp", FAINT);
         for (label, factor) in [("÷10", 0.1), ("×10", 10.0)] {
             let wanted = 10_f64.powf((warp * factor).log10().round()).clamp(1.0, MOST_WARP);
-            self.wishes.extend(ui.add_enabled(wanted != warp, egui::Button::new(label)).clicked().then_some(Wish::Warp(wanted)));
+            self.wishes.extend(
+                ui.add_enabled(wanted != warp, egui::Button::new(label))
+                    .clicked()
+                    .then_some(Wish::Send(Action::Warp { factor: wanted }.into())),
+            );
         }
         figures(ui, grouped(warp, 0), if warp == 1.0 { FAINT } else { WARNING });
     }
 }
 
-/// A bar for each frame, on a scale that doubles from 1/30 s until the slowest fits.
+/// A bar for each frame, on a scale that doubles from 1/30 s until all but a few stalls fit.
 fn plot(ui: &mut Ui, seconds: &[f32]) {
     let (response, painter) = ui.allocate_painter(vec2(WIDTH, 26.0), Sense::hover());
-    let (area, slowest) = (response.rect, seconds.iter().copied().fold(1.0 / 30.0, f32::max));
+    let mut sorted = seconds.to_vec();
+    sorted.sort_by(f32::total_cmp);
+    let (area, slowest) = (response.rect, sorted.get(sorted.len() * 9 / 10).map_or(0.0, |&slow| slow).max(1.0 / 30.0));
     let (top, width) = ((slowest * 30.0).log2().ceil().exp2() / 30.0, WIDTH / PLOTTED_FRAMES as f32);
     painter.rect_filled(area, 2.0, Color32::from_black_alpha(70));
     for (age, seconds) in seconds.iter().rev().enumerate() {
-        let (right, height) = (area.right() - age as f32 * width, area.height() * seconds / top);
+        let (right, height) = (area.right() - age as f32 * width, area.height() * (seconds / top).min(1.0));
         let bar = Rect::from_min_max(pos2(right - width + 0.5, area.bottom() - height), pos2(right, area.bottom()));
         painter.rect_filled(bar, 0.0, Color32::from_rgb(84, 140, 170));
     }

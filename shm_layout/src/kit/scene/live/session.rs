@@ -8,7 +8,7 @@ use crossbeam::channel::{Receiver, RecvTimeoutError, Sender, bounded};
 use super::feed::lock;
 use crate::endpoint::{ControlClient, ControlError};
 use crate::limits::MAX_QUEUED_COMMANDS;
-use crate::wire::control::{Command, EntityState, Inspection, Joined, Message, Reply};
+use crate::wire::control::{Command, EntityState, Inspection, Joined, Message, Query, Reply};
 use crate::{Manifest, WorldName};
 
 /// How often to look for a world, and to see whether it has hung up.
@@ -112,19 +112,19 @@ impl Worker {
                     }
                     lock(&self.standing).inspection = inspection.into();
                 }
+                // What is only posted gets no reply unless it is refused.
+                Ok(get @ Command::Ask(Query::Get { .. })) => match client.call::<EntityState>(get) {
+                    Ok(entity) => lock(&self.standing).entity = Some(entity.into()),
+                    Err(ControlError::Refused(refusal)) => self.refused(refusal.message),
+                    Err(error) => return Err(error),
+                },
                 Ok(command) => client.post(command)?,
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return Ok(()),
             }
             while let Some(message) = client.receive(Duration::ZERO)? {
-                match message {
-                    Message::Reply(Reply { outcome: Err(refusal), .. }) => self.refused(refusal.message),
-                    Message::Reply(Reply { outcome: Ok(result), .. }) => {
-                        if let Ok(entity) = serde_json::from_value::<EntityState>(result) {
-                            lock(&self.standing).entity = Some(entity.into());
-                        }
-                    }
-                    _ => {}
+                if let Message::Reply(Reply { outcome: Err(refusal), .. }) = message {
+                    self.refused(refusal.message);
                 }
             }
         }
