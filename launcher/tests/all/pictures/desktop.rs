@@ -19,11 +19,6 @@ pub struct Desktop {
 impl Desktop {
     /// `farfield render` with these options, before any world runs. `None` if the test is skipped.
     pub fn open(options: &[&str]) -> Option<Self> {
-        Self::of(|sandbox| sandbox.command(&[&["render", "--quality", "output_transform=srgb"], options].concat()))
-    }
-
-    /// Any command that opens the stock window.
-    pub fn of(command: impl FnOnce(&Sandbox) -> Command) -> Option<Self> {
         Self::of(|sandbox| {
             Some(sandbox.command(&[&["render", "--quality", "output_transform=srgb"], options].concat()))
         })
@@ -46,7 +41,7 @@ impl Desktop {
                 .env("HOME", sandbox.path("")),
         );
         wait_until("the window manager", || sandbox.path("managed").exists());
-        let renderer = start(&mut command(&sandbox));
+        let renderer = start(&mut renderer(&sandbox)?);
 
         let mut desktop = Self { renderer, window: String::new(), _manager, xvfb, sandbox };
         desktop.find_window().then_some(desktop)

@@ -36,7 +36,7 @@ fn launch() -> Option<Desktop> {
         sandbox.write("shaders/README", "");
         let mut command = sandbox.command(&["run", "ball.toml", "--quality", "output_transform=srgb"]);
         command.env("FARFIELD_SHADERS", sandbox.path("shaders"));
-        command
+        Some(command)
     })?;
     desktop.ball();
     Some(desktop)

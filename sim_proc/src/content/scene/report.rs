@@ -1,6 +1,6 @@
 //! Describing a scene without running it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 use std::path::Path;
 
@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::{Placement, Scene};
 use crate::content::geometry::count_triangles;
-use crate::content::{Extent, Heights, Invalid, LevelReport, Levels, Scatter, SceneError, appearance};
+use crate::content::{Extent, Heights, Invalid, LevelReport, Levels, Repertoire, Scatter, SceneError, appearance};
 
 /// What a sound scene, model or level holds.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -30,6 +30,8 @@ pub struct Report {
     /// Its rooms, if it has any levels.
     #[serde(flatten)]
     pub levels: Option<LevelReport>,
+    /// The names of the clips that its entities' models have.
+    pub clips: BTreeSet<String>,
     /// What is odd or left out.
     pub warnings: Vec<String>,
 }
@@ -63,7 +65,12 @@ impl Scene {
         let extents = extents.into_iter().filter(|&(space, _)| space == shown).map(|(_, extent)| extent);
         let bounds = extents.fold(Extent::EMPTY, Extent::union);
         let scattered = self.scatters.iter().map(Scatter::total);
+        let mut clips = BTreeSet::new();
+        for &model in counted.keys() {
+            clips.extend(Repertoire::of(Some(model), &self.library)?.clips.iter().map(|clip| clip.name().to_owned()));
+        }
         Ok(Report {
+            clips,
             entities: self.placements.iter().map(Placement::copies).chain(scattered.clone().flatten()).sum(),
             triangles,
             bounds: if bounds.is_empty() { Extent::of([DVec3::ZERO]) } else { bounds },
@@ -91,6 +98,9 @@ impl fmt::Display for Report {
             if let Some(start) = start {
                 write!(f, "\nstart      [{}] in room {}", metres(start.position).join(", "), start.name)?;
             }
+        }
+        if !self.clips.is_empty() {
+            write!(f, "\nclips      {}", Vec::from_iter(self.clips.iter().map(String::as_str)).join(", "))?;
         }
         if self.endless {
             write!(f, "\nbesides    terrain or scatter without bounds")?;
