@@ -11,5 +11,6 @@ mod exhibit;
 mod growth_of_formats;
 mod kit;
 mod lapping;
+mod orbits;
 mod ring_model;
 mod support;
