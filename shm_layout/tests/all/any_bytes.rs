@@ -32,6 +32,7 @@ fn parse_every_way(bytes: &[u8]) -> usize {
         Mesh::parse(bytes).map(|mesh| {
             assert!(mesh.finest_indices().iter().all(|index| mesh.positions.get(index.0 as usize).is_some()));
         }),
+        RoomGraph::parse(bytes).map(|graph| _ = black_box(graph.locate(Default::default(), RoomId(1)))),
         Material::parse(bytes).map(|material| _ = black_box(material.maps())),
         Texture::parse(bytes).map(|texture| {
             texture

@@ -48,7 +48,7 @@ pub fn packet(tick: u64, instances: u32) -> Vec<u8> {
 }
 
 /// One valid container of each kind, with every section that the kind has.
-pub fn containers() -> [Vec<u8>; 6] {
+pub fn containers() -> [Vec<u8>; 7] {
     let build = |kind, fill: &dyn Fn(&mut Encoder) -> &mut Encoder| fill(&mut Encoder::new(kind, 9)).finish().to_vec();
     fn contents(encoder: &mut Encoder) -> &mut Encoder {
         encoder
@@ -74,6 +74,14 @@ pub fn containers() -> [Vec<u8>; 6] {
                 .section(&[Position::default(); 3])
                 .section(&[Normal::default(); 3])
                 .section(&[Uv0::default(); 3])
+        }),
+        build(ContainerKind::ROOMS, &|encoder| {
+            let [from, to] = [1, 2].map(RoomId);
+            encoder
+                .section(&[from, to].map(|id| Room { id, ..Room::default() }))
+                .section(&[Portal { from, to, ..Portal::default() }])
+                .section(&[RoomBox { room: to, ..RoomBox::default() }])
+                .section(&[Overlap { rooms: [from, to] }])
         }),
         build(ContainerKind::MATERIAL, &|encoder| encoder.section(&[Material::default()])),
         build(ContainerKind::TEXTURE, &|encoder| {

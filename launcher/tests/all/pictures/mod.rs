@@ -7,6 +7,7 @@ mod hud;
 mod languages;
 mod live;
 mod models;
+mod portals;
 mod shots;
 mod spaces;
 mod window;

@@ -10,6 +10,8 @@ mod framing;
 mod gltf_features;
 mod gltf_file;
 mod gltf_samples;
+mod levels;
+mod mutations;
 mod planets;
 mod scatter;
 mod scene_file;

@@ -11,6 +11,7 @@ mod joints;
 mod navigation;
 mod regions;
 mod restoring;
+mod rooms;
 mod spaces;
 mod speed;
 mod terrain;

@@ -62,7 +62,7 @@ pub(super) struct Prospect<'a> {
 
 impl Rooms {
     /// `named` is the viewpoint's room. A camera that a renderer flies goes on naming the one that it
-    /// started in, so it is followed from frame to frame here.
+    /// started in, or none, so it is followed from frame to frame here.
     pub(super) fn look<'a>(
         &mut self,
         levels: &'a [(Interior, Arc<RoomGraph>)],
@@ -71,7 +71,7 @@ impl Rooms {
         camera: &Volume,
     ) -> Prospect<'a> {
         let sites = Vec::from_iter(levels.iter().filter_map(|(interior, graph)| Site::new(interior, graph, bearings)));
-        let near = if named == self.last[0] { self.last[1] } else { named };
+        let near = if [self.last[0], RoomId::OUTDOORS].contains(&named) { self.last[1] } else { named };
         let (own, others): (Vec<_>, Vec<_>) = sites.iter().partition(|site| site.graph.room(near).is_some());
         let home = own.iter().chain(&others).find_map(|site| site.graph.locate(site.eye, near)).unwrap_or_default();
         self.last = [named, home];

@@ -7,18 +7,19 @@ mod cursor;
 mod file;
 mod sectors;
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 
 use farfield_shm::coords::Convention;
 use farfield_shm::wire::BlobId;
-use glam::{DVec3, Vec3};
+use glam::{DVec3, IVec2, Vec3};
 
 use self::art::{Artist, BRIGHTEST, brightness};
 use self::cursor::{Row, damaged, native};
 use self::file::File;
 use super::Draft;
-use super::faces::Mason;
+use super::faces::{Mason, Stuff};
+use super::layout::spot_of;
 use super::masonry::{solid_model, water_model};
 use crate::content::{Body, Extent, Invalid, Library, Light, Spawn};
 use crate::limits::MAX_LEVEL_FIXTURES;
@@ -32,13 +33,17 @@ pub(super) fn read_phd(bytes: &[u8], library: &Library) -> Result<Draft, Invalid
     let mut draft = Draft { layout: file.layout()?, ..Draft::default() };
     let (mason, mut artist) = (Mason::new(&draft.layout, true), Artist::new(&file, library));
     let kinds: HashMap<u32, Row<'_>> = file.static_kinds.rows().map(|kind| (kind.u32(0), kind)).collect();
-    let (mut models, mut unknown) = (HashMap::new(), 0);
+    let (level_quads, mut models, mut unknown) = (level_quads(&file), HashMap::new(), 0);
     for (index, record) in file.rooms.iter().enumerate() {
         if draft.fixtures.len() + record.lights.len() + 2 * record.statics.len() > MAX_LEVEL_FIXTURES {
             let problem = format_args!("over {MAX_LEVEL_FIXTURES} lights and static meshes");
             return Err(damaged(record.lights.whole.offset, problem));
         }
-        let (faces, anchor) = (mason.shell(index).faces, draft.layout.rooms[index].anchor());
+        let (mut faces, anchor) = (mason.shell(index).faces, draft.layout.rooms[index].anchor());
+        // Water gets a surface only where the file has none of its own.
+        faces.retain(|face| {
+            face.stuff != Stuff::Water || !level_quads.contains(&(face.spot, face.corners[0].y.to_bits()))
+        });
         let drawn = [artist.room(record, anchor)?, water_model(&faces, anchor, library)];
         let mut spawns =
             Vec::from_iter(drawn.into_iter().flatten().map(|it| Spawn::model(it).body(Body::None).at(anchor)));
@@ -70,6 +75,16 @@ pub(super) fn read_phd(bytes: &[u8], library: &Library) -> Result<Draft, Invalid
     draft.warnings.extend(left_out.iter().filter(|it| it.0 > 0).map(|(count, what)| format!("{count} of its {what}")));
     draft.warnings.extend(start.is_none().then(|| "it has no start for the player".to_owned()));
     Ok(draft)
+}
+
+/// The spot and the bits of the height of every quad that is level.
+fn level_quads(file: &File<'_>) -> HashSet<(IVec2, u64)> {
+    let quads = file.rooms.iter().flat_map(|room| room.faces[0].rows().map(move |quad| (room, quad)));
+    let extents = quads.map(|(room, quad)| {
+        let corners = [0, 2, 4, 6].into_iter().filter_map(|at| room.vertices.get(quad.index(at)));
+        Extent::of(corners.map(|corner| room.origin() + corner.short_vector(0)))
+    });
+    extents.filter(|it| it.min.y == it.max.y).map(|it| (spot_of(it.centre()).0, it.min.y.to_bits())).collect()
 }
 
 /// The file's lights are at half strength at their reach. These match them there.

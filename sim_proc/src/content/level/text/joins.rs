@@ -15,46 +15,41 @@ enum Way {
     Up,
 }
 
-/// Gives every opening its other side, and checks what results. A fault comes with its room and spot.
-pub(super) fn join(layout: &mut Layout) -> Result<(), (usize, IVec2, Invalid)> {
-    let (mut openings, mut base) = (Vec::new(), Vec::from_iter(0..layout.rooms.len()));
+/// A fault, with its room and spot.
+type Fault = (usize, IVec2, Invalid);
+
+/// An opening of one sector.
+#[derive(Clone, Copy)]
+struct Passage {
+    room: usize,
+    spot: IVec2,
+    sector: Sector,
+    way: Way,
+    to: Link,
+}
+
+/// Gives every opening its other side, and checks what results.
+pub(super) fn join(layout: &mut Layout) -> Result<(), Fault> {
+    let (mut base, flipped) = (Vec::from_iter(0..layout.rooms.len()), layout.contents(true));
     layout.alternates.iter().for_each(|&[room, alternate]| base[alternate] = room);
-    for (index, room) in layout.rooms.iter().enumerate() {
-        for (spot, sector) in room.sectors() {
-            let sideways = SIDES.map(|(step, _)| match *room.get(spot + step) {
-                Square::Beside(link) => (Way::Sideways(step), Some(link)),
-                _ => (Way::Sideways(step), None),
-            });
-            let ways = sideways.into_iter().chain([(Way::Down, sector.below), (Way::Up, sector.above)]);
-            openings.extend(ways.filter_map(|(way, link)| Some((index, spot, *sector, way, link?))));
+    let (firsts, alternates): (Vec<_>, Vec<_>) = passages(layout).into_iter().partition(|it| base[it.room] == it.room);
+    for passage in firsts {
+        let Some(other) = passage.target(layout, &base)? else { continue };
+        answer(layout, other, passage, passage.room, true).map_err(|problem| passage.fault(layout, other, problem))?;
+    }
+    // An alternate has its first state's openings, but may wall a doorway up.
+    for passage in passages(layout).into_iter().filter(|it| base[it.room] == it.room) {
+        let Some(other) = passage.target(layout, &base)?.filter(|&other| flipped[other] != other) else { continue };
+        let answered = answer(layout, flipped[other], passage, passage.room, true);
+        if !matches!(passage.way, Way::Sideways(_)) {
+            answered.map_err(|problem| passage.fault(layout, flipped[other], problem))?;
         }
     }
-    openings.sort_by_key(|&(index, ..)| base[index] != index);
-    let flipped = layout.contents(true);
-    for (index, spot, sector, way, link) in openings {
-        let marked = if let Way::Sideways(step) = way { spot + step } else { spot };
-        let fault = |problem: String, cure: &str| (index, marked, Invalid::new("", problem, cure));
-        let Link::Room(other) = link else {
-            if matches!(way, Way::Sideways(_)) && !(sector.floor.is_flat() && sector.ceiling.is_flat()) {
-                return Err(fault(
-                    "opens a slanted sector to the outdoors".into(),
-                    "put a level sector in the doorway",
-                ));
-            }
-            continue;
-        };
-        let (other, name) = (other as usize, layout.rooms[other as usize].name.clone());
-        if base[other] != other || other == base[index] {
-            let cure = "name another room; for a room with two states, name the first";
-            return Err(fault(format!("leads to \"{name}\", which is this room or an alternate"), cure));
-        }
-        // An alternate leads to its base room's neighbours, which lead back to its place.
-        let (back, is_first) = (Link::Room(base[index] as u32), base[index] == index);
-        let target = if is_first { other } else { flipped[other] };
-        let may_change = is_first || target != other;
-        answer(layout, target, (spot, sector, way), back, may_change).map_err(|problem| {
-            fault(format!("leads to \"{name}\", {problem}"), "check both rooms' `at`, and their maps")
-        })?;
+    // It can add an opening only to a room that changes with it.
+    for passage in alternates {
+        let Some(other) = passage.target(layout, &base)? else { continue };
+        answer(layout, flipped[other], passage, base[passage.room], flipped[other] != other)
+            .map_err(|problem| passage.fault(layout, other, problem))?;
     }
     for (index, room) in layout.rooms.iter().enumerate() {
         let is_crushed = |sector: &Sector| (0..4).any(|corner| sector.floor.0[corner] > sector.ceiling.0[corner]);
@@ -69,16 +64,60 @@ pub(super) fn join(layout: &mut Layout) -> Result<(), (usize, IVec2, Invalid)> {
     Ok(())
 }
 
+fn passages(layout: &Layout) -> Vec<Passage> {
+    let mut passages = Vec::new();
+    for (room, plan) in layout.rooms.iter().enumerate() {
+        for (spot, &sector) in plan.sectors() {
+            let sideways = SIDES.map(|(step, _)| match *plan.get(spot + step) {
+                Square::Beside(link) => (Way::Sideways(step), Some(link)),
+                _ => (Way::Sideways(step), None),
+            });
+            let ways = sideways.into_iter().chain([(Way::Down, sector.below), (Way::Up, sector.above)]);
+            passages.extend(ways.filter_map(|(way, link)| Some(Passage { room, spot, sector, way, to: link? })));
+        }
+    }
+    passages
+}
+
+impl Passage {
+    /// The room that it leads to, unless it leads outdoors. `base` has each room's first state.
+    fn target(self, layout: &Layout, base: &[usize]) -> Result<Option<usize>, Fault> {
+        let is_level = self.sector.floor.is_flat() && self.sector.ceiling.is_flat();
+        match self.to {
+            Link::Outdoors if is_level || !matches!(self.way, Way::Sideways(_)) => Ok(None),
+            Link::Outdoors => {
+                Err(self.placed("opens a slanted sector to the outdoors", "put a level one in the doorway"))
+            }
+            Link::Room(other) if base[other as usize] != other as usize || base[self.room] == other as usize => {
+                let name = &layout.rooms[other as usize].name;
+                let problem = format!("leads to \"{name}\", which is this room or an alternate");
+                Err(self.placed(&problem, "name another room; for a room with two states, name the first"))
+            }
+            Link::Room(other) => Ok(Some(other as usize)),
+        }
+    }
+
+    fn fault(self, layout: &Layout, other: usize, problem: &str) -> Fault {
+        let problem = format!("leads to \"{}\", {problem}", layout.rooms[other].name);
+        self.placed(&problem, "check both rooms' `at`, and their maps")
+    }
+
+    fn placed(self, problem: &str, cure: &str) -> Fault {
+        let marked = if let Way::Sideways(step) = self.way { self.spot + step } else { self.spot };
+        (self.room, marked, Invalid::new("", problem, cure))
+    }
+}
+
 /// Makes `room` lead `back` through an opening of another's sector, or if it may not change checks that it does.
 fn answer(
     layout: &mut Layout,
     room: usize,
-    (spot, from, way): (IVec2, Sector, Way),
-    back: Link,
+    Passage { spot, sector: from, way, .. }: Passage,
+    back: usize,
     may_change: bool,
 ) -> Result<(), &'static str> {
     const CLOSED: &str = "which has no open sector there";
-    let room = &mut layout.rooms[room];
+    let (room, back) = (&mut layout.rooms[room], Link::Room(back as u32));
     let answer = match (way, *room.get(spot)) {
         (Way::Sideways(step), _) if room.get(spot + step).sector().is_none() => return Err(CLOSED),
         (Way::Sideways(_), Square::Open(_)) => return Err("which has a sector of its own on this side of the doorway"),
