@@ -6,7 +6,7 @@
 use farfield_shm::wire::EntityId;
 use glam::{DQuat, DVec3};
 use rapier3d_f64::dynamics::RigidBody;
-use rapier3d_f64::geometry::Collider;
+use rapier3d_f64::geometry::{Collider, Shape};
 use rapier3d_f64::parry::query::{ShapeCastOptions, contact};
 use serde::{Deserialize, Serialize};
 
@@ -258,9 +258,20 @@ impl<'a> Walk<'a> {
             compute_impact_geometry_on_penetration: true,
         };
         let (shape, direction) = (&*self.stride.solid.shape, travel / reach);
-        let blockers = self.near(self.bounds(from).swept(travel)).filter_map(|collider| {
-            let impact = cast_shape(shape, self.pose(from), direction, options, collider.shape(), pose_of(collider))?;
-            (impact.normal.dot(direction) < -NEGLIGIBLE).then_some(Blocker { collider, impact })
+        let path = self.bounds(from).swept(travel);
+        let blockers = self.near(path).filter_map(|collider| {
+            let cast =
+                |target: &dyn Shape| cast_shape(shape, self.pose(from), direction, options, target, pose_of(collider));
+            let blocks = |impact: &Impact| impact.normal.dot(direction) < -NEGLIGIBLE;
+            // A mesh may be floor and wall in one, and the floor that the capsule grazes must not hide the wall.
+            let beyond = || {
+                let (mesh, to_mesh) =
+                    (collider.shape().as_trimesh()?, pose_of(collider).relative(Pose::at(DVec3::ZERO)));
+                let area = rapier_box(to_mesh.place(path));
+                let impacts = mesh.bvh().intersect_aabb(&area).filter_map(|index| cast(&mesh.triangle(index)));
+                impacts.filter(blocks).min_by(|a, b| a.distance.total_cmp(&b.distance))
+            };
+            Some(Blocker { collider, impact: Some(cast(collider.shape())?).filter(blocks).or_else(beyond)? })
         });
         blockers.min_by(|a, b| a.impact.distance.total_cmp(&b.impact.distance))
     }

@@ -70,7 +70,9 @@ fn poses(sandbox: &Sandbox, scene: &Path) -> Vec<Camera> {
 
 fn assert_portals_change_nothing(sandbox: &Sandbox, scene: &Path) {
     let open = |portals: &str| {
-        let quality = [portals, "msaa=1", "shadows=off"].map(|setting| setting.parse::<QualitySetting>().unwrap());
+        // Detail fades with time, and so would differ between the two.
+        let quality =
+            [portals, "msaa=1", "shadows=off", "lod=off"].map(|setting| setting.parse::<QualitySetting>().unwrap());
         Offscreen::new(&sandbox.world(), Size::new(80, 60).unwrap(), quality.into_iter().collect())
     };
     let mut renderers = match open("portals=on") {

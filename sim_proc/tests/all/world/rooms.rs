@@ -195,5 +195,5 @@ fn a_level_rides_in_a_moving_ship() {
     let events = run(&mut simulation, 150);
     assert_eq!(rooms_entered(&simulation, &events, walker), ["aisle"]);
     let end = get(&simulation, walker).position();
-    assert!(end.abs_diff_eq(dvec3(2.29, 0.735, 23.0), 0.1), "{end}");
+    assert!(end.abs_diff_eq(dvec3(2.29, 0.735, 23.0), 0.01), "{end}");
 }
