@@ -49,6 +49,10 @@ pub enum Command {
     Ctl(Box<farfield_tools::ctl::CtlArgs>),
     /// Play back a save's history, or check it against its recorded hashes.
     Replay(ReplayArgs),
+    /// Serve a running world to browsers and mirrors, and print its addresses.
+    Serve(farfield_tools::net::ServeArgs),
+    /// Publish a served world on this machine, so that any renderer can show and play it.
+    Mirror(farfield_tools::net::MirrorArgs),
     /// Check this machine's GPU, display and shared memory, and say what to fix.
     Doctor(DoctorArgs),
     /// Print a script that completes these commands in a shell.

@@ -54,7 +54,5 @@ impl From<TransportError> for Failure {
 
 /// As `eprintln!`, but in one write, and a closed standard error doesn't stop the clean-up with a panic.
 pub fn print_error(line: impl Display) {
-    use std::io::Write;
-
-    let _ = std::io::stderr().write_all(format!("{line}\n").as_bytes());
+    farfield_shm::process::print_line(None, &line.to_string());
 }

@@ -45,5 +45,7 @@ fn dispatch(command: Command) -> Result<ExitCode, Failure> {
         Command::Check(args) => commands::check(&args),
         Command::Ctl(args) => Ok(farfield_tools::ctl::run(*args)),
         Command::Replay(args) => commands::replay(args),
+        Command::Serve(args) => Ok(farfield_tools::net::serve(args)),
+        Command::Mirror(args) => Ok(farfield_tools::net::mirror(args)),
     }
 }

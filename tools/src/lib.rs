@@ -5,3 +5,4 @@
 pub mod ctl;
 pub mod inspect;
 mod link;
+pub mod net;

@@ -49,18 +49,23 @@ impl SessionArgs {
         }
     }
 
-    fn renderers(&self, world: &WorldName) -> Result<Vec<Program>, Failure> {
+    fn renderers(&self, world: &WorldName, scratch: &Scratch) -> Result<Vec<Program>, Failure> {
+        // Where there can be no window there is the browser viewer, with tokens that last as long as the run.
+        let gateway = Program::stock("serve", world)?.args(["--key"]).args([scratch.path().join("gateway.key")]);
         match &self.renderer[..] {
             _ if self.headless => Ok(Vec::new()),
             #[cfg(not(feature = "render"))]
             [] => {
                 tracing::warn!("running headless: {}", crate::cli::NO_RENDERER);
-                Ok(Vec::new())
+                Ok(vec![gateway])
             }
             #[cfg(feature = "render")]
             [] => {
                 let quality = self.quality.iter().flat_map(|setting| ["--quality", setting]);
-                Ok(vec![Program::stock("render", world)?.args(self.spectate.then_some("--spectate")).args(quality)])
+                let mut window =
+                    Program::stock("render", world)?.args(self.spectate.then_some("--spectate")).args(quality);
+                window.stand_in = Some(Box::new(gateway));
+                Ok(vec![window])
             }
             [only] => Ok(vec![Program::custom("render", only, world)?]),
             many if many.len() > MAX_RENDERERS => Err(Failure::bad_input(format!(
@@ -81,7 +86,7 @@ impl SessionArgs {
         hot_swap: Option<HotSwap>,
         scratch: &Scratch,
     ) -> Result<ExitCode, Failure> {
-        let renderers = self.renderers(world)?;
+        let renderers = self.renderers(world, scratch)?;
         // The simulation would refuse too, but by then a renderer might have joined the other's world.
         if let Ok(other) = Manifest::read(world) {
             return Err(TransportError::NameTaken { name: world.to_string(), pid: other.sim_pid }.into());

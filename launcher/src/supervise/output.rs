@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
 use crossbeam::channel::{Receiver, bounded};
+use farfield_shm::process::print_line;
 
-use crate::failure::print_error;
 use crate::limits::{LAST_LINES, MAX_LINE_BYTES};
 
 pub struct Output {
@@ -27,7 +27,7 @@ impl Output {
             while pipe.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes).is_ok_and(|read| read > 0) {
                 let line = String::from_utf8_lossy(&bytes).trim_end().to_owned();
                 bytes.clear();
-                print_error(format_args!("[{label}] {line}"));
+                print_line(Some(&label), &line);
                 let mut last = last.lock().unwrap_or_else(PoisonError::into_inner);
                 // A backtrace must not push out the panic's message, which comes just before it.
                 let backtrace = last.back().is_some_and(|before| before == "stack backtrace:") && line.starts_with(' ');

@@ -48,6 +48,8 @@ pub struct Program {
     pub path: PathBuf,
     /// This executable, which must answer on its lifeline. Other programs may or may not.
     pub is_stock: bool,
+    /// What to run in its place if it finds no display or no GPU adapter.
+    pub stand_in: Option<Box<Self>>,
     args: Vec<OsString>,
     settings: Vec<(OsString, OsString)>,
     /// Where it is started from, if not from the launcher's own folder and environment.
@@ -80,10 +82,18 @@ impl Program {
     }
 
     fn new(label: &str, path: PathBuf, world: &WorldName) -> Self {
-        Self { label: label.to_owned(), path, is_stock: false, args: Vec::new(), settings: Vec::new(), shell: None }
-            .setting(NOTES_VARIABLE, Some(world.folder().join(NOTES_FOLDER).join(label)))
-            .setting(NAME_VARIABLE, Some(world.as_str()))
-            .setting(RUNTIME_DIR_VARIABLE, Some(world.runtime_dir()))
+        Self {
+            label: label.to_owned(),
+            path,
+            is_stock: false,
+            stand_in: None,
+            args: Vec::new(),
+            settings: Vec::new(),
+            shell: None,
+        }
+        .setting(NOTES_VARIABLE, Some(world.folder().join(NOTES_FOLDER).join(label)))
+        .setting(NAME_VARIABLE, Some(world.as_str()))
+        .setting(RUNTIME_DIR_VARIABLE, Some(world.runtime_dir()))
     }
 
     pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {

@@ -183,7 +183,13 @@ impl Renderer {
         let (label, is_first) = (self.service.label().to_owned(), self.is_original && self.service.is_first_start());
         match exit.cause {
             Cause::Status(0) => {}
-            Cause::Status(EXIT_NO_GRAPHICS) => tracing::warn!("running headless, without {label}; Ctrl-C stops"),
+            Cause::Status(EXIT_NO_GRAPHICS) => {
+                tracing::warn!("running headless, without {label}; Ctrl-C stops");
+                if let Some(stand_in) = self.service.program().stand_in.clone() {
+                    tracing::info!("open one of these addresses in a browser to see the world");
+                    self.service.replace(*stand_in);
+                }
+            }
             Cause::Status(EXIT_BAD_INPUT) if is_first => return Break(Ending::BadInput),
             Cause::Status(EXIT_BAD_INPUT) => tracing::error!("the world runs on without {label}, which {exit}"),
             Cause::NotStarted if is_first => return refuse_program(&label, exit),

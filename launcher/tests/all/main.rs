@@ -11,6 +11,7 @@ mod inspecting;
 mod kit;
 mod languages;
 mod leftovers;
+mod network;
 #[cfg(feature = "render")]
 mod pictures;
 mod publishing;

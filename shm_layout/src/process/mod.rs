@@ -9,7 +9,7 @@ mod logging;
 pub use children::{Signal, Tether, kill, signal_group, spawn_tethered};
 pub use graphics::quieten_graphics_drivers;
 pub use lifeline::{Hello, LIFELINE_VARIABLE, Lifeline, Loading, Report, Stop};
-pub use logging::{LOG_VARIABLE, init_logging};
+pub use logging::{LOG_FORMAT_VARIABLE, LOG_VARIABLE, init_logging, print_line};
 
 /// The exit status for a failure that trying again may cure.
 pub const EXIT_FAILURE: u8 = 1;

@@ -99,6 +99,7 @@ impl<'a> Walk<'a> {
         let walks = self.stride.footing.is_some() && !leaps;
         // A leap keeps the ground's speed, and so is not also carried by it.
         let mut position = self.push_out(if walks { start + carried } else { start });
+        let nudge = position - (start + carried);
 
         let mut velocity = if walks {
             wish
@@ -128,7 +129,8 @@ impl<'a> Walk<'a> {
         if walks {
             velocity = (position - start) / seconds;
             if ground.is_none() {
-                velocity = self.level(velocity) + self.up * self.rise(carried) / seconds;
+                // Being moved out of something, such as a player who has just arrived, is no speed to keep.
+                velocity = self.level(velocity - nudge / seconds) + self.up * self.rise(carried) / seconds;
             }
         }
         let footing =

@@ -36,6 +36,11 @@ impl Running {
         self.child.id()
     }
 
+    /// Its standard output so far.
+    pub fn output(&self) -> String {
+        read(self.stdout.path())
+    }
+
     /// Its standard error so far.
     pub fn log(&self) -> String {
         read(self.stderr.path())

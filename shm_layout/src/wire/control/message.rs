@@ -95,6 +95,8 @@ pub enum ErrorCode {
     Storage,
     /// The simulation failed before the request was done, and is ending.
     Crashed,
+    /// A gateway refused it: the client's token doesn't allow it.
+    Forbidden,
     /// A code from a later version.
     #[serde(other)]
     Other,

@@ -1,0 +1,145 @@
+// A frame's sky, suns, lamps and shadow cascades, laid out as the `Scene` block of the shaders.
+
+import { RIGHT, UNTURNED, UP, ZERO, add, cross, dot, inverse, length, rotate, scale, unit } from "../math.js";
+import { FIRST_CELL } from "../scene/spaces.js";
+import { fromEye } from "../scene/viewpoint.js";
+import * as wire from "../wire/records.js";
+
+/** @typedef {import("../math.js").Vec3} Vec3 */
+/** @typedef {import("../scene/gather.js").Frame} Frame */
+/** A square about the first sun's rays. Its middle is from the eye, along `Lighting.sunAxes`. @typedef {{middle: Vec3, radius: number}} Cascade */
+
+export const MAX_SUNS = 2;
+export const MAX_LAMPS = 24;
+export const CASCADES = 3;
+/** A cascade reaches this many times its radius toward the sun, and away. */
+export const SHADOW_DEPTH = 8;
+/** Metres of range from which a point light is a sun. */
+const SUN_RANGE = 1e8;
+const [DIRECTIONAL, SPOT] = [0, 2];
+const [BACKDROP, FLAT, ROUND] = [0, 1, 2];
+
+/** @param {Frame} frame @param {import("../scene/rooms.js").Rooms} rooms @param {number} texels Across a cascade. */
+export function lightingOf(frame, rooms, texels) {
+  const { moment, viewpoint } = frame;
+  const suns = sunsOf(frame).slice(0, MAX_SUNS);
+  const lamps = lampsOf(frame, rooms).slice(0, MAX_LAMPS);
+  const air = airOf(frame);
+  const toSun = suns[0]?.toward ?? UP;
+  const across = unit(cross(UP, toSun), RIGHT);
+  const sunAxes = [across, cross(toSun, across), toSun];
+  const cascades = cascadesOf(viewpoint, sunAxes, texels);
+  const [{ sky, horizon, ground } = { sky: ZERO, horizon: ZERO, ground: ZERO }] = moment.tick.packet.records(
+    wire.ENVIRONMENT,
+  );
+  const [stars = 0] = moment.tick.packet.records(wire.STARFIELD);
+  const root = moment.spaces.relate({ space: 0, cell: FIRST_CELL }, viewpoint.eye)?.rotation ?? UNTURNED;
+
+  /** @type {(rows: number[][], count: number) => number[][]} */
+  const padded = (rows, count) => Array.from({ length: count }, (_, at) => rows[at] ?? []);
+  const rows = [
+    ...viewpoint.axes.map((axis, at) => [...axis, viewpoint.spread[at] ?? viewpoint.near]),
+    [...sky, stars],
+    [...horizon, lamps.length],
+    [...ground, air.fog],
+    [...air.up, air.altitude],
+    air.scattering,
+    [...air.haze, air.radius],
+    inverse(root),
+    ...sunAxes,
+    ...cascades.map(({ middle, radius }) => [...middle, radius]),
+    ...padded(
+      suns.flatMap((sun) => [sun.toward, sun.color]),
+      2 * MAX_SUNS,
+    ),
+    ...padded(
+      lamps.flatMap((lamp) => lamp.rows),
+      3 * MAX_LAMPS,
+    ),
+  ];
+  const block = new Float32Array(4 * rows.length);
+  rows.forEach((row, at) => block.set(row, 4 * at));
+  const features = [
+    suns.length > 0 && "SUN",
+    suns.length > 1 && "SUNS",
+    lamps.length > 0 && "LAMPS",
+    air.radius > 0 && "AIR",
+    air.radius === 0 && air.hasSky && "SKY",
+  ];
+  return { block, features: features.filter(Boolean).join(" "), sunAxes, cascades: suns.length > 0 ? cascades : [] };
+}
+
+/** The brightest first. @param {Frame} frame */
+function sunsOf({ lights, viewpoint }) {
+  const suns = lights.flatMap((light) => {
+    const corner = light.kind === DIRECTIONAL || light.range >= SUN_RANGE ? viewpoint.corner(light.site) : null;
+    if (!corner) return [];
+    if (light.kind !== DIRECTIONAL) {
+      const apart = fromEye(corner, light.offset);
+      return [{ toward: unit(apart, UP), color: scale(light.color, 1 / Math.max(dot(apart, apart), 1)) }];
+    }
+    const toward = unit(rotate(corner.rotation, scale(light.direction, -1)), UP);
+    return viewpoint.spaces.holds(light.site.space, viewpoint.eye.space) ? [{ toward, color: light.color }] : [];
+  });
+  return suns.sort((one, other) => length(other.color) - length(one.color));
+}
+
+/** Those that look largest first. @param {Frame} frame @param {import("../scene/rooms.js").Rooms} rooms */
+function lampsOf({ lights, viewpoint }, rooms) {
+  const lamps = lights.flatMap(({ kind, site, room, offset, direction, color, range, cone: [inner, outer] }) => {
+    const corner = kind !== DIRECTIONAL && kind <= SPOT && range < SUN_RANGE ? viewpoint.corner(site) : null;
+    if (!corner || !rooms.window(room)) return [];
+    const place = fromEye(corner, offset);
+    const steepness = kind === SPOT ? 1 / Math.max(inner - outer, 1e-3) : 0;
+    const rows = [
+      [...place, 1 / range ** 2],
+      [...rotate(corner.rotation, direction), steepness],
+      [...color, kind === SPOT ? -outer * steepness : 1],
+    ];
+    return viewpoint.sees(place, range) ? [{ rows, remoteness: length(place) / range }] : [];
+  });
+  return lamps.sort((one, other) => one.remoteness - other.remoteness);
+}
+
+/** Flat air only fogs what is far off. Of round ones, the one that looks largest is drawn. @param {Frame} frame */
+function airOf({ moment, viewpoint }) {
+  const air = {
+    up: viewpoint.spaces.up(viewpoint.eye),
+    altitude: 0,
+    radius: 0,
+    scattering: [0],
+    haze: [0, 0],
+    fog: 0,
+    hasSky: false,
+  };
+  let largest = 1e-3;
+  for (const { space, shape, level, air: scattering, haze } of moment.tick.packet.records(wire.ATMOSPHERE)) {
+    const corner = viewpoint.corner({ space, cell: FIRST_CELL, key: `${space}:${FIRST_CELL}` });
+    if (!corner) continue;
+    const distance = length(corner.eye);
+    air.hasSky ||= shape === BACKDROP || shape === FLAT;
+    if (shape === FLAT) {
+      const height = Math.max(corner.eye[1] - level, 0);
+      air.fog = scattering[1] * Math.exp(-height / scattering[3]) + haze[0] * Math.exp(-height / haze[1]) || 0;
+    } else if (shape === ROUND && level / distance > largest) {
+      largest = level / distance;
+      const up = unit(rotate(corner.rotation, corner.eye), UP);
+      Object.assign(air, { up, altitude: Math.max(distance - level, 1), radius: level, scattering, haze });
+    }
+  }
+  return air;
+}
+
+/** @type {(viewpoint: import("../scene/viewpoint.js").Viewpoint, sunAxes: Vec3[], texels: number) => Cascade[]} */
+function cascadesOf({ eye, axes }, sunAxes, texels) {
+  // In steps, so that a focus which drifts doesn't make the texels crawl.
+  const least = 2 ** Math.ceil(Math.log2(eye.focus / 2));
+  return Array.from({ length: CASCADES }, (_, at) => {
+    const radius = least * 5 ** at;
+    const [middle, texel] = [add(eye.offset, scale(axes[2], 0.8 * radius)), (2 * radius) / texels];
+    return {
+      middle: sunAxes.map((axis) => Math.round(dot(axis, middle) / texel) * texel - dot(axis, eye.offset)),
+      radius,
+    };
+  });
+}
