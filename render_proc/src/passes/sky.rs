@@ -26,6 +26,10 @@ const CLOUD_LAYER: [f32; 2] = [0.35, 0.6];
 /// Those over which a planet's clouds then form beneath it.
 const CLOUD_TOPS: [f32; 2] = [0.7, 4.0];
 
+/// The strengths of sunlight that need no adapting to, and the share of the stops beyond them that the eye makes up.
+const DAYLIGHT: [f32; 2] = [1.5, 2.0];
+const ADAPTATION: f32 = 0.88;
+
 /// `Sun` in lighting.wgsl.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -246,5 +250,12 @@ fn suns(moment: &Moment<Uploader>, viewpoint: Viewpoint, bearings: &Bearings) ->
     });
     let mut suns: Vec<_> = parallel.chain(placed).collect();
     suns.sort_by(|a, b| b.color.element_sum().total_cmp(&a.color.element_sum()));
+    // Neptune gets a thousandth of the Earth's light, so among planets the eye adapts to most of the difference.
+    let has_planets = moment.spaces.iter().any(|space| space.planet_radius > 0.0);
+    if let Some(light) = suns.first().filter(|sun| has_planets && sun.nearness > 0.0).map(|sun| sun.color.max_element())
+    {
+        let gain = (light.clamp(DAYLIGHT[0], DAYLIGHT[1]) / light).powf(ADAPTATION);
+        suns.iter_mut().filter(|sun| sun.nearness > 0.0).for_each(|sun| sun.color *= gain);
+    }
     suns
 }

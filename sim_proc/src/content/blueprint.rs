@@ -51,6 +51,8 @@ pub struct Blueprint {
     pub gait: Gait,
     /// Metres from where it first stands within which a character strolls by itself, or 0.
     pub wander: f64,
+    /// Its engines, if a player can board and fly it.
+    pub craft: Option<super::Craft>,
 }
 
 impl Default for Blueprint {
@@ -76,6 +78,7 @@ impl Default for Blueprint {
             light: None,
             gait: Gait::default(),
             wander: 0.0,
+            craft: None,
         }
     }
 }

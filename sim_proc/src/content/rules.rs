@@ -55,6 +55,9 @@ impl Blueprint {
         within("spin_drag", self.spin_drag, 0.0..=1e6)?;
         self.light.as_ref().map_or(Ok(()), Light::validate)?;
         self.gait.validate()?;
+        self.craft.as_ref().map_or(Ok(()), super::Craft::validate)?;
+        let can_fly = self.craft.is_none() || self.body == Body::Dynamic;
+        require(can_fly, "craft", "needs a body that forces move", "add `body = \"dynamic\"`")?;
         self.validate_body()?;
         self.validate_wander()
     }

@@ -11,6 +11,7 @@ pub(super) struct Overlay {
     players: Vec<PlayerId>,
     cameras: Vec<Camera>,
     hud: Vec<HudText>,
+    text: String,
 }
 
 impl Overlay {
@@ -28,11 +29,13 @@ impl Overlay {
         self.hud.clear();
         self.hud.extend(HudText::pieces(PlayerId::EVERYONE, HudText::NOTICE, notice));
         for player in std::iter::once(&PlayerId::EVERYONE).chain(&self.players) {
-            self.hud.extend(HudText::pieces(
-                *player,
-                HudText::GAME,
-                world.state.hud.get(player).map_or("", String::as_str),
-            ));
+            self.text.clear();
+            world.describe_craft(*player, &mut self.text);
+            if let Some(own) = world.state.hud.get(player) {
+                self.text.push_str(if self.text.is_empty() { "" } else { "\n" });
+                self.text.push_str(own);
+            }
+            self.hud.extend(HudText::pieces(*player, HudText::GAME, &self.text));
         }
         encoder.section(&self.cameras).section(&self.hud);
 

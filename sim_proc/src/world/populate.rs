@@ -49,6 +49,7 @@ impl World {
             player: scene.player.clone(),
             levels: scene.levels.clone(),
             is_conformance: scene.is_conformance,
+            has_craft: scene.has_craft(),
             last_space,
             recipes: recipes(scene, &deferred)?,
         };

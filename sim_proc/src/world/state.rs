@@ -60,6 +60,9 @@ pub(crate) struct Stage {
     pub levels: Vec<Level>,
     /// Whether it is the `conformance` scene, which the engine conducts.
     pub is_conformance: bool,
+    /// Whether players get the controls of flight.
+    #[serde(default)]
+    pub has_craft: bool,
     /// The last of the scene's own spaces.
     pub last_space: SpaceId,
     /// For the root, and each other space that has generated content or land.
@@ -142,6 +145,8 @@ impl World {
         };
         let sources = stage.recipes.keys().copied().chain(generated_in).map(open).collect::<Result<_, _>>()?;
         let barren = Sources::barren(&stage, &kinds, &depot);
+        let controls =
+            if stage.has_craft { crate::content::Craft::controls((game.controls)()) } else { (game.controls)() };
         Ok(Self {
             live: Live::new(stage.settings.cell_size),
             frozen: Frozen::new(stage.settings.cell_size, depot, sources, barren.into()),
@@ -154,7 +159,7 @@ impl World {
             kinds,
             tiles: Tiles::default(),
             halt: None,
-            controls: (game.controls)(),
+            controls,
             may_have_strays: true,
             identity: Arc::default(),
         })

@@ -10,8 +10,10 @@ use crate::content::Body;
 impl World {
     /// One tick, of which `play` is the game's share.
     pub(super) fn advance(&mut self, play: impl FnOnce(&mut Self)) -> Result<(), Halt> {
+        self.board_players();
         self.steer_players();
         self.conduct_conformance();
+        self.fly_players();
         play(self);
         self.halt.take().map_or(Ok(()), Err)?;
         self.state.events.clear();
@@ -31,6 +33,7 @@ impl World {
         self.cross_borders();
         self.tend_deep_space();
 
+        self.level_players();
         self.state.players.values_mut().for_each(|player| player.end_tick());
         self.state.lines.retain(|line| line.drawn == self.state.tick);
         self.state.tick += 1;

@@ -4,6 +4,7 @@ mod conventions;
 mod desktop;
 mod detail;
 mod hud;
+mod landing;
 mod languages;
 mod live;
 mod models;

@@ -6,12 +6,12 @@
 use std::f64::consts::FRAC_PI_2;
 use std::sync::Arc;
 
-use glam::{DVec3, I64Vec2};
+use glam::{DQuat, DVec3, I64Vec2};
 
 use super::Planet;
 use super::relief::{Heights, Sample};
 use crate::content::terrain::{grid_triangles, lattice};
-use crate::content::{Extent, Invalid, Tile};
+use crate::content::{Extent, Invalid, Library, Spawn, Tile};
 
 const FACES: i64 = 6;
 /// How much of a face's middle is kept as it is. The rest is stretched, so that quads are nearly equal.
@@ -73,6 +73,15 @@ impl Globe {
     /// Metres from the surface up to `position`.
     pub fn altitude(&self, position: DVec3) -> f64 {
         position.length() - self.surface_under(position).length()
+    }
+
+    /// An entity moved onto the surface that is over or under it, and tipped so that its +Y is up there.
+    pub(in crate::content) fn stood(&self, spawn: Spawn, library: &Library) -> Result<Spawn, Invalid> {
+        let (ground, extent) = (self.surface_under(spawn.position), spawn.extent(library)?);
+        let (up, depth) = (ground.normalize(), if extent.is_empty() { 0.0 } else { -extent.min.y });
+        let tip = DQuat::from_vec4(DVec3::Y.cross(up).extend(1.0 + up.y).normalize_or(glam::DVec4::X));
+        // The colliders are flat between their vertices, and may lie a little above the true surface.
+        Ok(Spawn { position: ground + up * (depth + self.stray(0) / 4.0), rotation: tip * spawn.rotation, ..spawn })
     }
 
     /// Metres from `position` beyond which the planet's own curve hides all of its surface.

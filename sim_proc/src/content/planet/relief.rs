@@ -15,16 +15,16 @@ const SAMPLES_PER_WAVE: f64 = 2.5;
 const MAX_OCTAVES: [usize; 2] = [11, 24];
 /// Octaves of mountains that are folded into ridges.
 const RIDGED_OCTAVES: usize = 5;
-/// The mean of an octave's magnitude. Ridges are measured from it, so leaving one out lifts nothing.
-const MEAN_MAGNITUDE: f64 = 0.32;
-/// What folding multiplies an octave's slopes by.
+/// The mean of a folded octave. Ridges are measured from it, so leaving one out lifts nothing.
+const MEAN_RIDGE: f64 = 0.51;
+/// What a folded octave is multiplied by, and about what that does to its slopes.
 const FOLD: f64 = 1.5;
 /// Where mountains start from, as a share of their height.
-const FOOT: f64 = 0.35;
+const FOOT: f64 = 0.45;
 /// The share of the mountains' height that is left in plains and under the sea.
-const PLAINS: f64 = 0.07;
+const PLAINS: f64 = 0.05;
 /// The share of the continents' height over which mountains rise from the coast.
-const COAST: f64 = 0.2;
+const COAST: f64 = 0.1;
 /// The share of the continents' height that is kept above a sea.
 const LOWLANDS: f64 = 0.35;
 /// How far each ridged octave bends those after it, in its own wavelengths.
@@ -124,7 +124,7 @@ impl Heights {
         let inland = self.coast.map_or(1.0, |[shore, upland]| smoothstep(shore, upland, base));
         let base = self.coast.map_or(base, |[shore, _]| base.min(shore + LOWLANDS * (base - shore)));
         let chain: f64 = self.chains.iter().map(|octave| octave.height * octave.at(point)).sum();
-        let range = smoothstep(0.3, 0.0, chain.abs());
+        let range = smoothstep(0.34, 0.06, chain.abs());
         let share = PLAINS + (1.0 - PLAINS) * inland * range;
 
         let (mut ridges, mut weight, mut point) = (FOOT * self.mountain_height, 1.0, point);
@@ -132,7 +132,7 @@ impl Heights {
             let mut noise = octave.at(point);
             if index < RIDGED_OCTAVES {
                 point += octave.turn.x_axis * (BEND * octave.wavelength * noise);
-                noise = FOLD * (MEAN_MAGNITUDE - noise.abs());
+                noise = FOLD * ((1.0 - noise.abs()) * (1.0 - noise.abs()) - MEAN_RIDGE);
             }
             (ridges, mottle) = (ridges + weight * octave.height * noise, mottle + (0.12 + 0.2 * share) * noise);
             // Valleys are smooth and tops are rough.

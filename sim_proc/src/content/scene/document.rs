@@ -191,12 +191,16 @@ fn read_placement(
 
 /// Stands a placement's lowest point on the terrain, plus its own height, if its table says so.
 fn stood(mut placement: Placement, table: Value<'_>, scene: &Scene, grounds: &Grounds) -> Result<Placement, Invalid> {
-    let ground = grounds.get(&scene.find_space("space", &placement.spawn.space)?);
+    let space = scene.find_space("space", &placement.spawn.space)?;
     if table.key("on_terrain", Value::read)? != Some(true) {
         return Ok(placement);
     }
-    let ground =
-        ground.ok_or_else(|| Invalid::new("on_terrain", "has no terrain to stand on", "add a [terrain] table"))?;
+    if let Some(globe) = scene.globe(space)? {
+        require(placement.repeat.is_none(), "repeat", "can't follow the curve of a planet", "place each by itself")?;
+        return Ok(Placement::new(globe.stood(placement.spawn, &scene.library)?, None));
+    }
+    let missing = || Invalid::new("on_terrain", "has no terrain to stand on", "add a [terrain] or [planet] table");
+    let ground = grounds.get(&space).ok_or_else(missing)?;
     let Extent { min, max } = placement.span(None);
     let is_over_land = [min, max].iter().all(|end| ground.height_at(end.x, end.z).is_some());
     require(is_over_land, "on_terrain", "is set for a place beyond the terrain's edge", "move it onto the terrain")?;

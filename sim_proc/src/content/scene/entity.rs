@@ -8,6 +8,7 @@ use farfield_shm::wire::BlobId;
 use glam::{DQuat, DVec3};
 
 use super::shape_keys::{read_gait, read_light, read_shape};
+use crate::content::craft::read_craft;
 use crate::content::geometry::{count_triangles, shape_extent};
 use crate::content::gltf::Imported;
 use crate::content::invalid::{require, suggest};
@@ -111,6 +112,7 @@ impl<'a> EntityReader<'a> {
             "visible" => blueprint.visible = value.read()?,
             "asset" => blueprint.asset = value.text()?.to_owned(),
             "parts" => blueprint.model = Some(self.parts(value, templates)?),
+            "craft" => blueprint.craft = read_craft(value)?,
             "body" => blueprint.body = value.choice(&BODIES)?,
             "mass" => blueprint.mass = value.read()?,
             "friction" => blueprint.friction = value.read()?,

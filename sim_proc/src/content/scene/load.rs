@@ -13,11 +13,12 @@ use crate::content::{Library, Repertoire, SceneError, Spawn};
 use crate::limits::MAX_SCENE_BYTES;
 
 const CONFORMANCE: &str = "conformance";
-const BUILT_IN: [(&str, &str); 5] = [
+const BUILT_IN: [(&str, &str); 6] = [
     ("vale", include_str!("../../../scenes/vale.toml")),
     ("tumble", include_str!("../../../scenes/tumble.toml")),
     ("city", include_str!("../../../scenes/city.toml")),
     ("rooms", include_str!("../../../scenes/rooms.toml")),
+    ("orbit", include_str!("../../../scenes/orbit.toml")),
     (CONFORMANCE, include_str!("../../../scenes/conformance.toml")),
 ];
 

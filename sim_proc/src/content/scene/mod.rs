@@ -23,13 +23,14 @@ mod unsupported;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::BlobId;
 
 pub use self::camera::SceneCamera;
 pub use self::placement::{Placement, Repeat};
 pub use self::report::{Report, check};
 pub use self::settings::{Settings, Sun};
-use super::{Ground, Invalid, Level, Library, Planet, Scatter, SpaceSpec, Spawn, Terrain};
+use super::{Globe, Ground, Invalid, Level, Library, Planet, Scatter, SpaceSpec, Spawn, Terrain};
 
 /// A validated scene, in native axes and metres, with its models imported.
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
@@ -85,6 +86,21 @@ impl Scene {
             &self.scatters,
         );
         BlobId::of(&postcard::to_stdvec(&world).expect("a scene is plain data"))
+    }
+
+    /// Whether any of its entities or templates can be flown.
+    pub(crate) fn has_craft(&self) -> bool {
+        let placed = self.placements.iter().map(|placement| &placement.spawn);
+        let mut spawns = placed
+            .chain(self.templates.values())
+            .chain(&self.player)
+            .chain(self.scatters.iter().flat_map(Scatter::kinds));
+        spawns.any(|spawn| spawn.blueprint.craft.is_some())
+    }
+
+    /// The planet of a space, opened.
+    fn globe(&self, space: SpaceId) -> Result<Option<Globe>, Invalid> {
+        self.space(space).map_or(&self.planet, |space| &space.planet).as_ref().map(Planet::open).transpose()
     }
 
     /// The root's terrain, opened.

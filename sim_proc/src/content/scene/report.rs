@@ -63,7 +63,8 @@ impl Scene {
         }
         let shown = self.space_id(&self.camera.space).unwrap_or(SpaceId::ROOT);
         let extents = extents.into_iter().filter(|&(space, _)| space == shown).map(|(_, extent)| extent);
-        let bounds = extents.fold(Extent::EMPTY, Extent::union);
+        let planet = self.globe(shown)?.map(|globe| globe.extent());
+        let bounds = extents.chain(planet).fold(Extent::EMPTY, Extent::union);
         let scattered = self.scatters.iter().map(Scatter::total);
         let mut clips = BTreeSet::new();
         for &model in counted.keys() {

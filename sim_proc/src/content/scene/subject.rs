@@ -42,6 +42,9 @@ impl Scene {
             let margin = if size > 0.0 { 2.0 * size } else { 1.0 };
             return Ok(extents[index].union(Extent { min: position - margin, max: position + margin }));
         }
+        if let Some(globe) = self.globe(space)? {
+            return Ok(Extent::around(DVec3::ZERO, 0.7 * globe.shell()[1]));
+        }
         extents.retain(|extent| !extent.is_empty());
         let width = |extent: &Extent| extent.size().max_element();
         let Some(widest) = (0..extents.len()).max_by(|&a, &b| width(&extents[a]).total_cmp(&width(&extents[b]))) else {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::content::Shape;
 use crate::limits::MAX_REACH;
-use crate::physics::Pose;
+use crate::physics::{Pose, arc};
 use crate::world::api::check_point;
 use crate::world::{Entity, Ray, World, WorldError};
 
@@ -15,6 +15,8 @@ use crate::world::{Entity, Ray, World, WorldError};
 const EYE_LEVEL: f64 = 0.85;
 /// Metres that a chase camera keeps from walls.
 const CLEARANCE: f64 = 0.2;
+/// How many of its radii a chase camera stays behind a craft.
+const CRAFT_CHASE: f64 = 2.2;
 
 /// How a player sees the world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -52,6 +54,11 @@ impl Camera {
     /// A chase camera that suits a person.
     pub const CHASE: Self = Self::Chase { distance: 5.0 };
 
+    /// A chase camera that suits a person, or the whole of a craft.
+    pub(super) fn behind(entity: &Entity) -> Self {
+        entity.kind.blueprint.craft.map_or(Self::CHASE, |_| Self::Chase { distance: CRAFT_CHASE * entity.radius() })
+    }
+
     pub(super) fn check(self) -> Result<(), WorldError> {
         match self {
             Self::Scene | Self::FirstPerson => Ok(()),
@@ -88,15 +95,28 @@ impl World {
     /// Where a player's eyes are, if they have an entity. Aim from here along their
     /// [gaze](super::Player::gaze).
     pub fn eye(&self, player: PlayerId) -> Option<DVec3> {
-        Some(eye_of(self.entity(self.player(player)?.entity?)?.entity))
+        let player = self.player(player)?;
+        Some(eye_of(self.entity(player.entity?)?.entity, player.up()))
+    }
+
+    /// Takes +Y to the up at a place.
+    fn level_at(&self, space: SpaceId, position: DVec3) -> DQuat {
+        super::up_against(self.state.spaces.field(space).pull(position, DVec3::ZERO))
+            .map_or(DQuat::IDENTITY, |up| arc(DVec3::Y, up))
     }
 
     /// The scene's camera.
     pub(crate) fn scene_viewpoint(&self) -> Viewpoint {
         let camera = &self.stage.camera;
         let rotation = rotation_from_ypr(camera.yaw.to_radians(), camera.pitch.to_radians(), 0.0);
+        let space = self.resolve(&camera.space).unwrap_or_default();
+        // Near a planet it looks the same way, but is rolled until the horizon is level.
+        let globe = self.frozen.sources(space).land.as_ref().and_then(|land| land.shape.globe());
+        let is_near = globe.is_some_and(|globe| camera.position.length() < 2.0 * globe.planet().radius);
+        let view = LookAt { eye: DVec3::ZERO, target: rotation * DVec3::NEG_Z, up: camera.position };
+        let rotation = view.rotation().filter(|_| is_near).unwrap_or(rotation);
         let start = Viewpoint {
-            space: self.resolve(&camera.space).unwrap_or_default(),
+            space,
             pose: Pose { position: camera.position, rotation },
             focus: camera.focus,
             ..Viewpoint::default()
@@ -143,8 +163,9 @@ impl World {
         let space = own.unwrap_or_else(|| self.scene_viewpoint().space);
         let driven = Viewpoint { space, is_driven: true, discontinuity: player.cuts, ..Viewpoint::default() };
         if let Camera::Placed { eye, target } = camera {
-            let (yaw, pitch) = yaw_pitch_of(target - eye);
-            let pose = Pose { position: eye, rotation: rotation_from_ypr(yaw, pitch, 0.0) };
+            let level = self.level_at(space, eye);
+            let (yaw, pitch) = yaw_pitch_of(level.inverse() * (target - eye));
+            let pose = Pose { position: eye, rotation: level * rotation_from_ypr(yaw, pitch, 0.0) };
             return Some(Viewpoint { pose, focus: eye.distance(target), ..driven });
         }
         if let Camera::Mounted { entity, view } = camera {
@@ -153,7 +174,10 @@ impl World {
         }
         let entity = self.entity(player.entity?)?.entity;
         let at_eyes = Viewpoint {
-            pose: Pose { position: eye_of(entity), rotation: rotation_from_ypr(player.yaw, player.pitch, 0.0) },
+            pose: Pose {
+                position: eye_of(entity, player.up()),
+                rotation: player.horizon.rotation * rotation_from_ypr(player.yaw, player.pitch, 0.0),
+            },
             focus: 4.0 * entity.radius().max(CLEARANCE),
             follows: entity.id,
             discontinuity: player.cuts.wrapping_add(entity.discontinuity),
@@ -176,6 +200,6 @@ impl World {
     }
 }
 
-fn eye_of(entity: &Entity) -> DVec3 {
-    entity.position() + DVec3::Y * (entity.kind.bounds.max.y * entity.stretch.y * EYE_LEVEL)
+fn eye_of(entity: &Entity, up: DVec3) -> DVec3 {
+    entity.position() + up * (entity.kind.bounds.max.y * entity.stretch.y * EYE_LEVEL)
 }

@@ -1,10 +1,12 @@
 //! One player.
 
-use farfield_shm::coords::{forward, yaw_pitch_of};
+use farfield_shm::coords::forward;
 use farfield_shm::wire::{EntityId, PlayerId};
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
+use super::boarding::Ashore;
+use super::horizon::Horizon;
 use super::{Camera, Input};
 
 /// Someone who has joined the world. They are saved with it, and outlast their connection.
@@ -25,6 +27,12 @@ pub struct Player {
     pub(super) yaw: f64,
     /// In radians.
     pub(super) pitch: f64,
+    /// What their yaw and pitch are measured from.
+    pub(super) horizon: Horizon,
+    /// The character that they left to board a craft.
+    pub(super) ashore: Option<Box<Ashore>>,
+    /// Whether they have turned off the help that a craft gives.
+    pub(super) flies_by_hand: bool,
 }
 
 impl Player {
@@ -58,9 +66,21 @@ impl Player {
         self.camera
     }
 
-    /// The unit direction that they look in, which the axes `look_x` and `look_y` turn.
+    /// The unit direction that they look in, which the axes `look_x` and `look_y` turn. It is along the
+    /// axes of their entity's space.
     pub fn gaze(&self) -> DVec3 {
-        forward(self.yaw, self.pitch)
+        self.horizon.rotation * forward(self.yaw, self.pitch)
+    }
+
+    /// The unit direction that is up for them, along the same axes. It follows what they weigh.
+    pub fn up(&self) -> DVec3 {
+        self.horizon.rotation * DVec3::Y
+    }
+
+    /// The level directions ahead of them and to their right.
+    pub(super) fn heading(&self) -> [DVec3; 2] {
+        let ahead = forward(self.yaw, 0.0);
+        [ahead, ahead.cross(DVec3::Y)].map(|direction| self.horizon.rotation * direction)
     }
 
     pub(in crate::world) fn observer(&self) -> Option<EntityId> {
@@ -74,7 +94,7 @@ impl Player {
 
     /// Keeps their gaze as it is in the world, when their entity passes into a space with other axes.
     pub(in crate::world) fn reorient(&mut self, rotation: DQuat) {
-        (self.yaw, self.pitch) = yaw_pitch_of(rotation * self.gaze());
+        self.horizon.rotation = rotation * self.horizon.rotation;
     }
 
     pub(in crate::world) fn end_tick(&mut self) {

@@ -1,6 +1,6 @@
 //! Joining and leaving, and what a game sets for each player.
 
-use farfield_shm::coords::{SpaceId, yaw_pitch_of};
+use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::control::InputChange;
 use farfield_shm::wire::{EntityId, PlayerId};
 use glam::{DQuat, DVec3};
@@ -74,18 +74,18 @@ impl World {
     }
 
     /// Gives a player an entity of their own, or takes it away. They look the way that it faces, and
-    /// get a chase camera unless they have another. If it is a character, their input steers it.
+    /// get a chase camera unless they have another. If it is a character or a craft, their input steers it.
     pub fn possess(&mut self, id: PlayerId, entity: Option<EntityId>) -> Result<(), WorldError> {
         let facing = entity.map(|id| self.live.get(id).ok_or(WorldError::NotLive(id))).transpose()?;
-        let facing = facing.map(|entity| yaw_pitch_of(entity.pose().rotation * DVec3::NEG_Z));
+        let facing = facing.map(|entity| self.facing(entity));
+        let chase = entity.and_then(|id| self.live.get(id)).map(Camera::behind);
         let player = self.player_mut(id)?;
         let (former, lookout) = (std::mem::replace(&mut player.entity, entity), player.lookout);
-        (player.yaw, player.pitch) = facing.unwrap_or((player.yaw, player.pitch));
+        (player.horizon, (player.yaw, player.pitch)) = facing.unwrap_or((player.horizon, (player.yaw, player.pitch)));
         player.cuts = player.cuts.wrapping_add(1);
-        if player.camera == Camera::Scene && entity.is_some() {
-            player.camera = Camera::CHASE;
-        }
+        player.camera = chase.filter(|_| player.camera == Camera::Scene).unwrap_or(player.camera);
         self.release_entities(former, lookout);
+        former.into_iter().for_each(|former| self.cut_engines(former));
         Ok(())
     }
 

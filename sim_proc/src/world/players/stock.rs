@@ -2,9 +2,6 @@
 
 use std::f64::consts::TAU;
 
-use farfield_shm::coords::forward;
-use glam::DVec3;
-
 use super::Camera;
 use crate::world::{Steering, World};
 
@@ -23,7 +20,9 @@ impl World {
             if input.was_pressed("camera") {
                 player.cuts = player.cuts.wrapping_add(1);
                 player.camera = match player.camera {
-                    Camera::FirstPerson => Camera::CHASE,
+                    Camera::FirstPerson => {
+                        player.entity.and_then(|id| self.live.get(id)).map_or(Camera::CHASE, Camera::behind)
+                    }
                     Camera::Chase { .. } => Camera::FirstPerson,
                     other => other,
                 };
@@ -33,9 +32,8 @@ impl World {
             else {
                 continue;
             };
-            let ahead = forward(player.yaw, 0.0);
-            let heading =
-                (ahead * input.axis("move_y") + ahead.cross(DVec3::Y) * input.axis("move_x")).clamp_length_max(1.0);
+            let [ahead, right] = player.heading();
+            let heading = (ahead * input.axis("move_y") + right * input.axis("move_x")).clamp_length_max(1.0);
             let speed = entity.kind.blueprint.gait.speed * if input.is_down("run") { RUN } else { 1.0 };
             let steering = Steering { velocity: heading * speed, jump: input.is_down("jump") };
             steerings.extend(entity.walker.is_some().then_some((entity.id, steering)));

@@ -8,19 +8,12 @@ use super::RegionId;
 use crate::content::Body;
 use crate::limits::{MAX_COORDINATE, MAX_FALL};
 use crate::physics::{Arrival, Motion, Moved, Stride, Touch, arc};
+use crate::world::players::up_against;
 use crate::world::touching::{Pair, pair};
 use crate::world::{Event, Halt, World};
 
 /// How quickly a character turns to face the way that it is steered, per second.
 const TURN_RATE: f64 = 14.0;
-
-/// Metres a second squared of weight below which nothing says which way is up.
-const WEIGHTLESS: f64 = 0.01;
-
-/// Which way is up for whoever feels `gravity`, if they feel enough of it.
-pub(in crate::world) fn up_against(gravity: DVec3) -> Option<DVec3> {
-    (gravity.length() >= WEIGHTLESS).then(|| -gravity.normalize())
-}
 
 impl World {
     /// One tick of physics.

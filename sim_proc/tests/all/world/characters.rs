@@ -159,7 +159,7 @@ fn it_pushes_a_crate_and_is_told_of_the_touch() {
     );
 }
 
-fn input(buttons: &[(&str, bool)], axes: &[(&str, f64)]) -> InputChange {
+pub(super) fn input(buttons: &[(&str, bool)], axes: &[(&str, f64)]) -> InputChange {
     InputChange {
         player: None,
         buttons: buttons.iter().map(|&(name, is_down)| (name.into(), is_down)).collect(),
