@@ -47,7 +47,8 @@ fn draw(frame: &Frame) -> Vec<(Vec3, f32)> {
             let normal = draw.matrix.transform_vector3(b - a).cross(draw.matrix.transform_vector3(c - a));
             let normal = if draw.mirrored { -normal } else { normal }.normalize_or_zero();
             let light = frame.environment.sky * 0.6 + sunlight * 0.5 * normal.dot(sunward).max(0.0);
-            fill(&mut pixels, [a, b, c].map(|corner| clip_from_mesh * corner.extend(1.0)), paint * light);
+            let corners = [a, b, c].map(|corner| clip_from_mesh * corner.extend(1.0));
+            fill(&mut pixels, corners, paint * light + draw.material.emissive);
         }
     }
     pixels
