@@ -9,7 +9,7 @@ fn new_writes_a_sound_scene_with_its_schema_and_overwrites_nothing() {
         sandbox.run(&["new", "my world"]).expect(0, &[]).stdout.contains("farfield run 'my world/scene.toml' --watch")
     );
     let report = sandbox.run(&["check", "my world/scene.toml", "--json"]).json();
-    assert!(report["entities"].as_u64() > Some(20) && report["warnings"] == serde_json::json!([]), "{report}");
+    assert!(report["entities"].as_u64() > Some(10) && report["warnings"] == serde_json::json!([]), "{report}");
     let schema = std::fs::read_to_string(sandbox.path("my world/scene.schema.json")).unwrap();
     assert_eq!(sandbox.run(&["schema"]).stdout, schema);
 

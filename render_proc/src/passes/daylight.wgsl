@@ -64,7 +64,9 @@ fn under_clouds(light: vec3f, ray: vec3f, reach: f32) -> vec3f {
     let fine = clouds_at(at * 5.0 + broad * 0.1, shares) * 0.55 / (1.0 + 0.7 * ahead / air.radius);
     let cover = smoothstep(0.0, 0.26, 0.5 + broad + fine - cloud_edge(air)) * 0.95;
     let rise = dot(up, air.to_sun);
-    let lit = air.sunlight * sunshine(air, 0.6 * air.heights.x, rise) * saturate(rise + 0.05) * (0.8 + fine);
+    // Their tops stand well up in the air, and the sky lights them too.
+    let sun = sunshine(air, 1.5 * air.heights.x, rise) + min(air.scattering * air.heights.x, vec3f(0.4)) * 1.6;
+    let lit = air.sunlight * sun * saturate(rise + 0.05) * (0.85 + fine);
     return mix(light, lit, select(0.0, cover, inside > 0.0 && ahead > 0.0 && ahead < reach));
 }
 

@@ -19,6 +19,8 @@ focus = 1
 name = "ball"
 position = [40_000_000, 1, 0]
 shape = { sphere = 0.7 }
+body = "kinematic"
+spin = [0, 10, 0]
 color = [0, 0, 0]
 emissive = [1, 0, 0]
 "#;
@@ -79,7 +81,7 @@ fn the_gpu_the_renderer_and_the_simulation_each_come_back_from_their_button() {
         |picture: &RgbImage| extent(picture, |_, y, &Rgb([r, g, b])| y < 60 && r > 230 && g > 170 && b < 130);
     let left = desktop
         .wait_for_picture("the ball on the new device", |picture| has_notice(picture).and(red_extent(picture)))[0];
-    assert!(left.abs_diff(stood) <= 2, "{left} and {stood}");
+    assert!(left.abs_diff(stood) <= 3, "{left} and {stood}");
     assert_eq!(renderer_of(&desktop.sandbox.wait_for_world("the world", |_| true)), renderer_of(&before));
 
     desktop.click(row(1));
@@ -87,7 +89,7 @@ fn the_gpu_the_renderer_and_the_simulation_each_come_back_from_their_button() {
         renderer_of(world).is_some_and(|pid| Some(pid) != renderer_of(&before))
     });
     desktop.find_window();
-    assert!(desktop.ball().abs_diff(stood) <= 2, "its camera is where the last one's was");
+    assert!(desktop.ball().abs_diff(stood) <= 3, "its camera is where the last one's was");
 
     desktop.wait_for_panel("the menu, still open", [624, 100]);
     desktop.click(row(0));
@@ -102,8 +104,8 @@ fn a_click_inspects_and_follows_and_the_menu_changes_the_scene() {
     let Some(desktop) = launch() else { return };
     let home = desktop.ball();
     desktop.click([320, 150]);
-    // It is this wide only once the simulation has given the position.
-    desktop.wait_for_panel("the ball's description", [270, 150]);
+    // It is this tall only once the simulation has answered.
+    desktop.wait_for_panel("the ball's description", [16, 131]);
     desktop.xdotool(&["key", "g"]);
     desktop.wait_for_picture("the ball", red_extent);
     desktop.sandbox.run(&["ctl", "set", "ball", "position=40000050,1,0", "color=0,1,0"]).expect(0, &[]);

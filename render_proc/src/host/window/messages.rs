@@ -1,7 +1,7 @@
 //! Puts the state of things into words, for the HUD and the title.
 
 use farfield_shm::coords::SpaceId;
-use farfield_shm::kit::scene::Seat;
+use farfield_shm::kit::scene::{Place, Seat};
 use farfield_shm::wire::{HudText, PacketInfo, Space};
 use farfield_shm::{Link, WorldName};
 use glam::Vec3;
@@ -35,15 +35,21 @@ impl App {
     fn readings(&mut self, now: f64) -> Option<Readings> {
         let (viewpoint, size, triangles) = (self.pilot.viewpoint, self.screen.size(), self.stage.stats.triangles);
         let (moment, place) = (self.stage.moment(now)?, viewpoint.place);
+        let state = |id| self.seat.standing.entity.clone().filter(|state| state.id == id);
         let ring = |id| {
-            let (at, reach) = moment.whereabouts(id)?;
+            // What lies still is in no packet, and only the simulation says where it is.
+            let told = state(id).and_then(|state| {
+                let space = moment.spaces.iter().find(|space| space.name() == state.space)?.id;
+                Some((Place { space, ..Place::default() }.moved(state.position, viewpoint.cell_size), 0.0))
+            });
+            let (at, reach) = moment.whereabouts(id).or(told)?;
             let point = moment.bearings(viewpoint).corner(at.space, at.cell)?.point(at.offset).as_vec3();
             let clip = viewpoint.clip_from_eye(size) * point.extend(1.0);
             (clip.w > 0.0).then(|| Vec3::new(clip.x, clip.y, reach / viewpoint.spread(size).y) / clip.w)
         };
         let selection = self.selected.map(|id| Selection {
             id,
-            state: self.seat.standing.entity.clone().filter(|state| state.id == id),
+            state: state(id),
             ring: ring(id),
             is_followed: self.pilot.target() == Some(Target::Entity(id)),
         });

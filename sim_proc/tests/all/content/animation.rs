@@ -66,7 +66,8 @@ fn each_interpolation_gives_the_specifications_value() {
 
 #[test]
 fn damaged_animations_and_skins_are_refused_by_their_place() {
-    let damages: [(fn(&mut GltfFile), &str); 7] = [
+    type Damage = fn(&mut GltfFile);
+    let damages: [(Damage, &str); 7] = [
         (|file| file.json["animations"][0]["channels"][0]["target"]["node"] = 9.into(), "nodes[9]"),
         (|file| file.json["animations"][0]["channels"][0]["sampler"] = 3.into(), "animations[0].channels[0]"),
         (

@@ -22,14 +22,11 @@ const NEEDED: [(&str, &str); 7] = [
 
 /// A key on the way to a table, and whether its value is an array of tables.
 type Step = (String, bool);
+/// The way to a table, and its keys.
+type Table = (Vec<Step>, BTreeSet<String>);
 
 /// Finds the keys of every table that `node` allows. Each of the schema's tables is visited once.
-fn walk(
-    schema: &Value,
-    node: &Value,
-    path: &mut Vec<Step>,
-    found: &mut BTreeMap<String, (Vec<Step>, BTreeSet<String>)>,
-) {
+fn walk(schema: &Value, node: &Value, path: &mut Vec<Step>, found: &mut BTreeMap<String, Table>) {
     if let Some(name) = node["$ref"].as_str() {
         let target = schema.pointer(&name[1..]).unwrap_or_else(|| panic!("{name} names nothing"));
         let Some(keys) = target["properties"].as_object() else { return walk(schema, target, path, found) };
@@ -73,7 +70,7 @@ fn disagreements(schema: &Value) -> Vec<String> {
     let mut tables = BTreeMap::from([("#".to_owned(), (Vec::new(), top))]);
     walk(schema, schema, &mut Vec::new(), &mut tables);
     assert!(tables.len() > 30, "only {} tables were reached", tables.len());
-    let compare = |(path, keys): &(Vec<Step>, BTreeSet<String>)| {
+    let compare = |(path, keys): &Table| {
         let (place, cure) = (dotted(path), Scene::parse(&probe(path)).unwrap_err().cure().to_owned());
         let Some(listed) = cure.strip_prefix("use one of ") else { return Some(format!("{}: {cure}", probe(path))) };
         let refused = REFUSED.iter().find(|refused| refused.0 == place).map_or(&[][..], |refused| refused.1);

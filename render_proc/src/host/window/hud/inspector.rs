@@ -28,7 +28,7 @@ impl Selection {
         let (Some(ring), screen) = (self.ring.filter(|ring| ring.z < 1.0), context.content_rect()) else { return };
         let middle = screen.center() + vec2(ring.x, -ring.y) * screen.size() / 2.0;
         let (painter, radius) =
-            (context.layer_painter(egui::LayerId::background()), ring.z * screen.height() / 2.0 + 5.0);
+            (context.layer_painter(egui::LayerId::background()), ring.z * screen.height() / 2.0 + 8.0);
         painter.circle_stroke(middle, radius + 1.0, Stroke::new(1.0, Color32::from_black_alpha(120)));
         painter.circle_stroke(middle, radius, Stroke::new(1.5, TEXT));
     }

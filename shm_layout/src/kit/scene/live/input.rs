@@ -32,10 +32,6 @@ impl Input {
         self.held.contains(source) || self.tapped.contains(source)
     }
 
-    pub fn is_dragging(&self) -> bool {
-        self.held.iter().any(|source| matches!(source, Source::Mouse(_)))
-    }
-
     /// Forgets what has happened, and keeps what is held.
     pub fn settle(&mut self) {
         *self = Self { held: std::mem::take(&mut self.held), ..Self::default() };
