@@ -25,7 +25,7 @@ fn bash_completes_commands_and_flags() {
     sandbox.write("script", sandbox.run(&["completions", "bash"]).expect(0, &[]).stdout);
     for (words, index, expected) in [("farfield doc", 1, "doctor"), ("farfield run --head", 2, "--headless")] {
         let complete = "_farfield farfield ${COMP_WORDS[-1]} ${COMP_WORDS[-2]}; echo ${COMPREPLY[@]}";
-        let line = format!("source script; COMP_WORDS=({words}); COMP_CWORD={index}; {complete}");
+        let line = format!("source ./script; COMP_WORDS=({words}); COMP_CWORD={index}; {complete}");
         assert_eq!(Running::start(sandbox.program("bash").args(["-c", &line])).finish().stdout.trim(), expected);
     }
     sandbox.run(&["completions", "csh"]).expect(2, &["zsh"]);

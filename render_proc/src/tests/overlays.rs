@@ -41,10 +41,10 @@ fn plain_f32_changes_nothing_at_the_origin_and_wrecks_what_is_far_out() {
 fn the_edges_of_cells_lie_on_the_grid() {
     let Some(mut studio) = Studio::open(&[]) else { return };
     studio.renderer.overlays.cell_edges = true;
-    // 40,000 km is a whole number of cells, so upright edges stand straight ahead.
+    // 40,000 km is a whole number of cells, so edges run straight ahead.
     let mut in_the_middle = |x: f64| {
         let picture = studio.shoot(&World::of(&[]), eye(dvec3(4e7 + x, 100.0, 100.0), 0.0, 0.0));
-        [0.497, 0.503].iter().any(|&x| picture.at(x, 0.9)[1] == 255)
+        [0.497, 0.503].iter().any(|&x| picture.at(x, 0.9).contains(&255))
     };
     assert!(in_the_middle(0.0) && !in_the_middle(128.0));
 }

@@ -106,8 +106,9 @@ fn a_click_inspects_and_follows_and_the_menu_changes_the_scene() {
     desktop.click([320, 150]);
     // It is this tall only once the simulation has answered.
     desktop.wait_for_panel("the ball's description", [16, 131]);
-    desktop.xdotool(&["key", "g"]);
-    desktop.wait_for_picture("the ball", red_extent);
+    // Keys are taken in order, so once the world is paused the camera is following.
+    desktop.xdotool(&["key", "g", "p"]);
+    desktop.wait_for_title("paused");
     desktop.sandbox.run(&["ctl", "set", "ball", "position=40000050,1,0", "color=0,1,0"]).expect(0, &[]);
     let is_yellow = |_, _, &Rgb([red, green, blue]): &Rgb<u8>| red > 240 && green > 120 && blue < 100;
     let left = desktop.wait_for_picture("the ball, 50 m on", |picture| extent(picture, is_yellow))[0];

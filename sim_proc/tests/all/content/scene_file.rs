@@ -146,7 +146,9 @@ fn check_counts_copies_and_bounds_them_in_f64() {
     let file = tempfile::NamedTempFile::with_suffix(".toml").unwrap();
     std::fs::write(&file, CRATES).unwrap();
     let bounds = json!({"min": [40_000_122.75, 11.5, -7_500_001.0], "max": [40_000_135.0, 16.5, -7_499_988.75]});
-    let expected = json!({"entities": 500, "triangles": 6_000, "bounds": bounds, "endless": false, "warnings": []});
+    let expected = json!({
+        "entities": 500, "triangles": 6_000, "bounds": bounds, "endless": false, "spaces": 0, "clips": [], "warnings": [],
+    });
     assert_eq!(serde_json::to_value(check(&file).unwrap()).unwrap(), expected);
 }
 
