@@ -203,4 +203,7 @@ fn keys_seek_and_change_the_speed_of_a_replay() {
     let tick = inspect().tick;
     desktop.xdotool(&["key", "bracketright"]);
     sandbox.wait_for_world("five seconds on", |world| world.tick == tick + 300);
+    // The timeline runs from 26 to 314.
+    desktop.click([98, 332]);
+    sandbox.wait_for_world("a quarter of the way", |world| world.tick.abs_diff(5_000) < 100);
 }

@@ -71,7 +71,7 @@ pub struct App {
     pub(super) remark: Option<(String, f64)>,
     /// What the HUD last showed.
     shown: (Option<Readings>, Messages),
-    /// egui places a panel by its size in the frame before, so a change takes two frames to settle.
+    /// Whether the HUD must be laid out again, though it says the same.
     pub(super) unsettled: bool,
 
     pub(super) timing: Timing,
@@ -188,7 +188,10 @@ impl App {
         }
         let before = std::mem::take(&mut self.shown);
         (self.shown, self.presented_at) = (self.describe(now), self.updated_at);
-        self.unsettled = self.shown.1 != before.1;
+        let rows = |shown: &Option<Readings>| Some(shown.as_ref()?.selection.as_ref().map(|one| one.state.is_some()));
+        if std::mem::take(&mut self.unsettled) || self.shown.1 != before.1 || rows(&self.shown.0) != rows(&before.0) {
+            self.overlay.unsettle();
+        }
 
         let Screen { gpu, window, format, .. } = &self.screen;
         let target =

@@ -60,9 +60,14 @@ impl Overlay {
         };
         if is_theirs {
             let _ = self.state.on_window_event(window, event);
-            self.frames_due = 3;
+            self.unsettle();
         }
         is_theirs
+    }
+
+    /// Asks for the frames that panels take to find their places after what they hold has changed.
+    pub fn unsettle(&mut self) {
+        self.frames_due = 3;
     }
 
     pub fn wants_frame(&self) -> bool {

@@ -54,10 +54,13 @@ impl App {
             return self.say("There is no world to add it to yet.".into());
         };
         let Viewpoint { place, cell_size, rotation, focus, .. } = viewpoint;
-        let middle = Vec2::new(size[0] as f32, size[1] as f32) / 2.0;
+        // A player's own figure would hide what fell straight ahead.
+        let aside = if self.is_playing() { 0.3 } else { 0.0 };
+        let middle =
+            Vec2::new(size[0] as f32 - aside / viewpoint.spread(size).y * size[1] as f32, size[1] as f32) / 2.0;
         let hit = self.stage.pick(viewpoint, size, middle).map(|picked| picked.point.as_dvec3());
         let hit = hit.filter(|point| point.length() < 4.0 * f64::from(focus));
-        let point = hit.unwrap_or(rotation * DVec3::NEG_Z * 2.0 * f64::from(focus));
+        let point = hit.unwrap_or(rotation * DVec3::new(-f64::from(aside), 0.0, -1.0) * 2.0 * f64::from(focus));
         let (fit, position) = (DROPPED_SIZES.map(|share| share * point.length()), place.position(cell_size) + point);
         let up = space.up(position).filter(|_| hit.is_some() || self.is_playing());
         let keys = [

@@ -1,6 +1,6 @@
 //! Where the camera is, how the world and the picture are getting on, and the buttons of the clock.
 
-use egui::{Color32, Rect, Sense, Slider, Ui, pos2, vec2};
+use egui::{Color32, Rect, Sense, Ui, pos2, vec2};
 use farfield_shm::wire::PacketInfo;
 use farfield_shm::wire::control::{Action, Command, Step};
 
@@ -11,6 +11,7 @@ use crate::host::window::timing::PLOTTED_FRAMES;
 
 /// Points across the plot and the timeline.
 const WIDTH: f32 = 300.0;
+const BARS: Color32 = Color32::from_rgb(84, 140, 170);
 /// The most warp that the buttons ask for: four months a second.
 const MOST_WARP: f64 = 1e7;
 
@@ -44,16 +45,8 @@ impl Hud<'_> {
         ];
         figures(ui, details.into_iter().flatten().collect::<Vec<_>>().join(" · "), FAINT);
         ui.horizontal(|ui| self.clock(ui, &readings.info));
-        if let Some([first, last]) = messages.replay {
-            let mut tick = readings.info.tick;
-            ui.spacing_mut().slider_width = WIDTH;
-            let slider = Slider::new(&mut tick, first..=last).show_value(false).trailing_fill(true).smart_aim(false);
-            // Each seek replays from a checkpoint, so a drag asks only for where it ends.
-            let response = ui.add(slider);
-            if response.drag_stopped() || response.clicked() {
-                self.wishes.push(Wish::Send(Command::Seek { tick, timeline: None }));
-            }
-        }
+        let sought = messages.replay.and_then(|span| timeline(ui, span, readings.info.tick));
+        self.wishes.extend(sought.map(|tick| Wish::Send(Command::Seek { tick, timeline: None })));
     }
 
     fn clock(&mut self, ui: &mut Ui, info: &PacketInfo) {
@@ -81,6 +74,21 @@ impl Hud<'_> {
     }
 }
 
+/// Returns the tick to go to. Each seek replays from a checkpoint, so a drag asks only for where it ends.
+fn timeline(ui: &mut Ui, [first, last]: [u64; 2], tick: u64) -> Option<u64> {
+    let (response, painter) = ui.allocate_painter(vec2(WIDTH, 16.0), Sense::click_and_drag());
+    let (area, ticks) = (response.rect.shrink(6.0), last.saturating_sub(first) as f64);
+    let is_chosen = response.clicked() || response.drag_stopped();
+    let pointer = ui.input(|input| input.pointer.latest_pos()).filter(|_| is_chosen || response.dragged());
+    let pointed = pointer.map(|at| f64::from((at.x - area.left()) / area.width()));
+    let share = pointed.unwrap_or(tick.saturating_sub(first) as f64 / ticks.max(1.0)).clamp(0.0, 1.0);
+    let handle = area.left_center() + vec2(area.width() * share as f32, 0.0);
+    painter.rect_filled(area, 2.0, Color32::from_white_alpha(45));
+    painter.rect_filled(area.with_max_x(handle.x), 2.0, BARS);
+    painter.circle_filled(handle, 6.0, TEXT);
+    is_chosen.then(|| first + (share * ticks).round() as u64)
+}
+
 /// A bar for each frame, on a scale that doubles from 1/30 s until all but a few stalls fit.
 fn plot(ui: &mut Ui, seconds: &[f32]) {
     let (response, painter) = ui.allocate_painter(vec2(WIDTH, 26.0), Sense::hover());
@@ -92,7 +100,7 @@ fn plot(ui: &mut Ui, seconds: &[f32]) {
     for (age, seconds) in seconds.iter().rev().enumerate() {
         let (right, height) = (area.right() - age as f32 * width, area.height() * (seconds / top).min(1.0));
         let bar = Rect::from_min_max(pos2(right - width + 0.5, area.bottom() - height), pos2(right, area.bottom()));
-        painter.rect_filled(bar, 0.0, Color32::from_rgb(84, 140, 170));
+        painter.rect_filled(bar, 0.0, BARS);
     }
     let label = format!("{:.0} ms", top * 1000.0);
     painter.text(area.left_top() + vec2(3.0, 1.0), egui::Align2::LEFT_TOP, label, egui::FontId::monospace(9.5), TEXT);
