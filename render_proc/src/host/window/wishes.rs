@@ -21,7 +21,7 @@ const DROPPED_SIZES: [f64; 2] = [0.08, 0.35];
 impl App {
     pub(super) fn grant(&mut self, wish: Wish) {
         match wish {
-            Wish::Send(command) => _ = self.seat.session.post(command),
+            Wish::Send(command) => _ = self.seat.session.post(*command),
             Wish::Follow(id) => self.pilot.visit(Visit::Follow(Target::Entity(id))),
             Wish::LetGo => self.pilot.toggle_follow(),
             Wish::Deselect => self.selected = None,

@@ -85,7 +85,7 @@ impl Hud<'_> {
             let button =
                 Button::new(name.as_ref()).selected(*scene == messages.scene).min_size(egui::vec2(WIDTH, 22.0));
             if ui.add(button).clicked() {
-                self.wishes.push(Wish::Send(Command::Load { scene: scene.clone() }));
+                self.wishes.push(Wish::send(Command::Load { scene: scene.clone() }));
             }
         }
         remark(ui, "Drop a .glb or .gltf file on the window to add it.");

@@ -85,7 +85,7 @@ pub struct Options {
 /// What it leaves to the window.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Wish {
-    Send(Command),
+    Send(Box<Command>),
     Follow(EntityId),
     LetGo,
     Deselect,
@@ -95,6 +95,12 @@ pub enum Wish {
     KillSimulation,
     KillRenderer,
     LoseDevice,
+}
+
+impl Wish {
+    fn send(command: Command) -> Self {
+        Self::Send(command.into())
+    }
 }
 
 /// One pass over the HUD.
@@ -122,7 +128,8 @@ impl Hud<'_> {
             panel(context, "game", Align2::LEFT_TOP, false, |ui| _ = ui.label(text));
         }
         let has_menus = self.readings.is_some() && is_roomy;
-        if !messages.help.is_empty() && !(has_menus && self.options.menu.is_some()) {
+        let is_menu_open = has_menus && self.options.menu.is_some();
+        if !messages.help.is_empty() && !is_menu_open {
             panel(context, "help", Align2::RIGHT_BOTTOM, false, |ui| rows(ui, "keys", [TEXT, FAINT], &messages.help));
         }
         if has_menus {

@@ -46,7 +46,7 @@ impl Hud<'_> {
         figures(ui, details.into_iter().flatten().collect::<Vec<_>>().join(" · "), FAINT);
         ui.horizontal(|ui| self.clock(ui, &readings.info));
         let sought = messages.replay.and_then(|span| timeline(ui, span, readings.info.tick));
-        self.wishes.extend(sought.map(|tick| Wish::Send(Command::Seek { tick, timeline: None })));
+        self.wishes.extend(sought.map(|tick| Wish::send(Command::Seek { tick, timeline: None })));
     }
 
     fn clock(&mut self, ui: &mut Ui, info: &PacketInfo) {
@@ -58,7 +58,7 @@ impl Hud<'_> {
             ("Faster", shortcuts::speed(info, 2.0)),
         ];
         for (label, command) in buttons {
-            self.wishes.extend(ui.button(label).clicked().then_some(Wish::Send(command)));
+            self.wishes.extend(ui.button(label).clicked().then_some(Wish::send(command)));
         }
         let Some(warp) = self.messages.warp.filter(|_| self.messages.replay.is_none()) else { return };
         figures(ui, "warp", FAINT);
@@ -67,7 +67,7 @@ impl Hud<'_> {
             self.wishes.extend(
                 ui.add_enabled(wanted != warp, egui::Button::new(label))
                     .clicked()
-                    .then_some(Wish::Send(Action::Warp { factor: wanted }.into())),
+                    .then_some(Wish::send(Action::Warp { factor: wanted }.into())),
             );
         }
         figures(ui, grouped(warp, 0), if warp == 1.0 { FAINT } else { WARNING });
