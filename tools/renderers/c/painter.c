@@ -5,13 +5,17 @@
 
 #include "fail.h"
 #include "shaders.h"
+#include "skin.h"
 #include "store.h"
+
+static const float IDENTITY[16] = {[0] = 1, [5] = 1, [10] = 1, [15] = 1};
 
 struct Painter {
     GLuint sky, surface;
     // The uniforms that change from draw to draw.
     GLint world, color, emissive, cutoff, is_lit, has_map;
     Store store;
+    Skin skin;
 };
 
 Painter *painter_new(FarfieldViewer viewer) {
@@ -35,6 +39,7 @@ Painter *painter_new(FarfieldViewer viewer) {
 
 void painter_free(Painter *painter) {
     store_clear(&painter->store);
+    skin_clear(&painter->skin);
     glDeleteProgram(painter->sky);
     glDeleteProgram(painter->surface);
     free(painter);
@@ -82,10 +87,11 @@ static void set_surface(Painter *painter, const float world[16], const FarfieldM
     glUniform1i(painter->has_map, store_bind_texture(&painter->store, material->maps[0]));
 }
 
-static void draw_meshes(Painter *painter, const FarfieldFrame *frame, bool blended) {
+static void draw_meshes(Painter *painter, const FarfieldFrame *frame, int height, bool blended) {
     static const GLenum MODES[] = {[1] = GL_POINTS, [2] = GL_LINES, [3] = GL_TRIANGLES};
     (blended ? glEnable : glDisable)(GL_BLEND);
     glDepthMask(!blended);
+    glEnable(GL_SCISSOR_TEST);
     for (size_t index = 0; index < frame->draw_count; index++) {
         const FarfieldDraw *draw = FARFIELD_AT(FarfieldDraw, frame->draws, index);
         if ((draw->material->alpha_mode == FARFIELD_ALPHA_BLEND) != blended || draw->mesh->topology > 3) {
@@ -94,18 +100,21 @@ static void draw_meshes(Painter *painter, const FarfieldFrame *frame, bool blend
         // Left-handed fronts are clockwise on the screen, unless the matrix mirrors them once more.
         glFrontFace(draw->mirrored ? GL_CCW : GL_CW);
         (draw->material->double_sided ? glDisable : glEnable)(GL_CULL_FACE);
-        set_surface(painter, draw->matrix, draw->material, draw->object->color);
+        const uint32_t *scissor = draw->object->scissor;
+        glScissor((GLint)scissor[0], height - (GLint)(scissor[1] + scissor[3]), (GLint)scissor[2], (GLint)scissor[3]);
+        store_bind_mesh(&painter->store, draw->mesh);
+        bool is_bent = skin_bind(&painter->skin, draw);
+        set_surface(painter, is_bent ? IDENTITY : draw->matrix, draw->material, draw->object->color);
         if (!draw->mesh->normals) {
             glUniform1i(painter->is_lit, false);
         }
-        store_bind_mesh(&painter->store, draw->mesh);
         const void *first = (const void *)(draw->first_index * sizeof(uint32_t));
         glDrawElements(MODES[draw->mesh->topology], (GLsizei)draw->index_count, GL_UNSIGNED_INT, first);
     }
+    glDisable(GL_SCISSOR_TEST);
 }
 
 static void draw_lines(Painter *painter, const FarfieldFrame *frame) {
-    static const float IDENTITY[16] = {[0] = 1, [5] = 1, [10] = 1, [15] = 1};
     static const FarfieldMaterial INK = {.base_color = {1, 1, 1, 1}, .unlit = true};
     set_surface(painter, IDENTITY, &INK, INK.base_color);
     glBegin(GL_LINES);
@@ -133,8 +142,8 @@ void painter_draw(Painter *painter, const FarfieldFrame *frame, int width, int h
     glEnable(GL_DEPTH_TEST);
     use_program(painter->surface, frame);
     set_lamps(painter->surface, frame);
-    draw_meshes(painter, frame, false);
+    draw_meshes(painter, frame, height, false);
     draw_lines(painter, frame);
-    draw_meshes(painter, frame, true);
+    draw_meshes(painter, frame, height, true);
     store_end_frame(&painter->store);
 }
