@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 
+use farfield_shm::process::{NOTES_FOLDER, NOTES_VARIABLE};
 use farfield_shm::{NAME_VARIABLE, WorldName};
 
 use super::{answer, answer_json};
@@ -61,7 +62,9 @@ impl Choice {
             Some(command) => Program::custom("render", command, world)?,
             None => Program::stock("render", world)?.args(&self.flags),
         };
-        program.as_from_here()
+        // Its number isn't known yet, and it must not pick up where another renderer left off.
+        let notes = world.folder().join(NOTES_FOLDER).join(format!("added by {}", std::process::id()));
+        program.setting(NOTES_VARIABLE, Some(notes)).as_from_here()
     }
 }
 

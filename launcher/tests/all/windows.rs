@@ -54,3 +54,27 @@ fn the_window_stays_while_the_simulation_restarts_and_goes_with_a_killed_launche
     run.end_with("KILL");
     wait_until("both children to end", || !is_running(after.sim_pid) && !window_of(&after).is_some_and(is_running));
 }
+
+#[test]
+fn windows_that_are_added_to_a_headless_run_look_from_different_places_at_once() {
+    let (sandbox, Some(xvfb)) = (Sandbox::new(), Xvfb::start()) else { return };
+    let places = [("home", 0.0), ("away", 40_000_000.0)];
+    let entity = |(name, x)| format!("[[entity]]\nname = '{name}'\nposition = [{x}, 0, 0]\nshape.box = 1\n");
+    sandbox.write("two.toml", places.map(entity).concat());
+    let run = sandbox.start(&["run", "two.toml", "--headless"]);
+    sandbox.wait_for_world("the world", |_| true);
+    for (name, _) in places {
+        let mut add =
+            sandbox.command(&["renderers", "add", "--", "--spectate", "--quality", "msaa=1", "--visit", name]);
+        let added = Running::start(add.env("DISPLAY", &xvfb.display)).finish();
+        if run.log().contains("no GPU adapter") {
+            return skip("a GPU adapter");
+        }
+        added.expect(0, &[]);
+    }
+    sandbox.wait_for_world("a reading window at each place", |world| {
+        let reading = || world.clients.iter().filter(|client| client.reading.is_some_and(|it| it.progress.read > 0));
+        places.iter().all(|(_, x)| reading().filter_map(|it| it.view).any(|view| (view.position.x - x).abs() < 100.0))
+    });
+    run.end_with("TERM").expect(0, &[]);
+}
