@@ -1,6 +1,6 @@
 //! The order of the passes. A window and a picture off screen both come through here.
 
-use farfield_shm::kit::scene::{Focus, Gatherer, Moment, Sight, Viewpoint, Visibility, Volume};
+use farfield_shm::kit::scene::{Focus, Footprint, Gatherer, Moment, Sight, Viewpoint, Visibility, Volume};
 use farfield_shm::wire::Environment;
 use glam::Vec2;
 use serde::Serialize;
@@ -34,12 +34,16 @@ pub struct FrameStats {
 pub struct Overlays {
     /// The edges of the cells around the camera.
     pub cell_edges: bool,
+    /// The outlines of portals, and a plan of the rooms.
+    pub portals: bool,
     /// Every vertex is rounded as an engine of plain f32 positions would round it.
     pub plain_f32: bool,
 }
 
 pub struct Renderer {
     pub overlays: Overlays,
+    /// The rooms around the last frame's camera, while portals are overlaid.
+    pub footprints: Vec<Footprint>,
     gpu: Gpu,
     uploader: Uploader,
     shaders: Shaders,
@@ -73,6 +77,7 @@ impl Renderer {
         let lighting = Lighting::new(gpu, &shadow_maps, &air, preset != Preset::Low);
         Self {
             overlays: Overlays::default(),
+            footprints: Vec::new(),
             gpu: gpu.clone(),
             uploader: uploader.clone(),
             shaders: shaders.clone(),
@@ -124,7 +129,7 @@ impl Renderer {
         now: f64,
     ) -> FrameStats {
         self.resize(size.map(|side| (side as f32 * scale).ceil() as u32));
-        self.gatherer.rooms.portals = self.quality.portals;
+        (self.gatherer.rooms.portals, self.gatherer.rooms.overlay) = (self.quality.portals, self.overlays.portals);
         let (focus, gpu, tick) = (self.focus(viewpoint, size), &self.gpu, &moment.snapshot.tick);
         let sky = Sky::of(moment, viewpoint);
         let shading = sky.suns.first().filter(|_| self.quality.shadows);
@@ -158,6 +163,7 @@ impl Renderer {
         gpu.queue.submit([encoder.finish()]);
 
         self.fading = list.fading;
+        self.footprints.clone_from(&list.footprints);
         let unlit =
             sky.suns.len().saturating_sub(MAX_DIRECTIONAL_LIGHTS) + list.lights.len().saturating_sub(MAX_LOCAL_LIGHTS);
         FrameStats {

@@ -11,6 +11,7 @@ mod inspecting;
 mod kit;
 mod languages;
 mod leftovers;
+mod levels;
 mod network;
 #[cfg(feature = "render")]
 mod pictures;

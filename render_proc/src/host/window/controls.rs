@@ -109,6 +109,7 @@ impl App {
             (KeyCode::F11, Chrome::Bare) => self.chrome = Chrome::Status,
             (KeyCode::F11, _) => self.chrome = Chrome::Bare,
             (KeyCode::F2, _) => self.options.shows_cells ^= true,
+            (KeyCode::F3, _) => self.options.overlays.portals ^= true,
             (KeyCode::F4, _) => self.options.overlays.plain_f32 ^= true,
             (KeyCode::F5, _) => self.options.overlays.cell_edges ^= true,
             (KeyCode::F12, _) => self.grant(Wish::Screenshot),

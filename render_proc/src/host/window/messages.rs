@@ -10,6 +10,7 @@ use super::app::{App, Chrome};
 use super::cell_map::CellMap;
 use super::hud::{Messages, Readings, Selection};
 use super::pilot::Pilot;
+use super::room_map::RoomMap;
 use super::shortcuts::{LIVE_HELP, REPLAY_HELP};
 use super::visit::Target;
 
@@ -107,6 +108,7 @@ impl App {
             notices: notices.into_iter().flatten().filter(|notice| !notice.is_empty()).collect(),
             help: Vec::new(),
             cells: mapped.map(|newest| CellMap::around(&self.pilot.viewpoint, &newest.tick.cells)),
+            rooms: RoomMap::around(&self.pilot.viewpoint, &stage.renderer.footprints, stage.stats.rooms_drawn),
             scene: world.scene.clone(),
             scenes: world.scenes.clone(),
             places,

@@ -11,6 +11,7 @@ mod messages;
 mod notes;
 mod overlay;
 mod pilot;
+mod room_map;
 mod screen;
 mod shortcuts;
 mod timing;

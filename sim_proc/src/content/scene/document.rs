@@ -81,7 +81,9 @@ fn read_scene(root: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Scene, I
         let surroundings = (scene.settings.cell_size, grounds.get(&space), reader.library);
         let index = indices.next().unwrap_or_default();
         read_scatter(table, convention, index, surroundings, |table, other_keys| {
-            read_unnamed(table, templates, other_keys, reader)
+            let spawn = read_unnamed(table, templates, other_keys, reader)?;
+            let cure = "leave it out, or use `repeat` or a map's `put` indoors";
+            require(spawn.room.is_none(), "room", "can't be used in a scatter, which is outdoors", cure).map(|()| spawn)
         })
     };
     scene.scatters = root.key("scatter", |tables| tables.items(read_one))?.unwrap_or_default();

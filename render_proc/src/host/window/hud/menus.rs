@@ -69,6 +69,7 @@ impl Hud<'_> {
             Some(Menu::Crash) => self.crash(ui),
             None => {}
         }
+        self.messages.rooms.iter().for_each(|map| map.show(ui));
         self.messages.cells.iter().for_each(|map| map.show(ui));
     }
 
@@ -94,6 +95,7 @@ impl Hud<'_> {
     fn view(&mut self, ui: &mut Ui) {
         let options = &mut *self.options;
         ui.checkbox(&mut options.shows_cells, "Map of cells (F2)");
+        ui.checkbox(&mut options.overlays.portals, "Portals and rooms (F3)");
         ui.checkbox(&mut options.overlays.cell_edges, "Edges of cells (F5)");
         ui.checkbox(&mut options.overlays.plain_f32, "As a plain f32 engine would draw it (F4)");
         self.wishes.extend(ui.button("Screenshot (F12)").clicked().then_some(Wish::Screenshot));

@@ -14,6 +14,7 @@ use glam::DVec3;
 pub use self::inspector::Selection;
 pub use self::menus::Menu;
 use super::cell_map::CellMap;
+use super::room_map::RoomMap;
 use crate::renderer::Overlays;
 use crate::{Preset, Quality};
 
@@ -62,6 +63,7 @@ pub struct Messages {
     /// Keys, and what they do.
     pub help: Vec<(String, String)>,
     pub cells: Option<CellMap>,
+    pub rooms: Option<RoomMap>,
     /// The scene that runs, and those that may be loaded in its place.
     pub scene: String,
     pub scenes: Vec<String>,
@@ -134,6 +136,8 @@ impl Hud<'_> {
         }
         if has_menus {
             panel(context, "menus", Align2::RIGHT_TOP, true, |ui| self.menus(ui));
+        } else if let Some(map) = &messages.rooms {
+            panel(context, "rooms", Align2::RIGHT_TOP, false, |ui| map.show(ui));
         } else if let Some(map) = &messages.cells {
             panel(context, "cells", Align2::RIGHT_TOP, false, |ui| map.show(ui));
         }
