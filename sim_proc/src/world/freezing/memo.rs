@@ -51,22 +51,28 @@ impl<K: Copy + Eq + Hash + Send + Sync + 'static, V: Send + Sync + 'static> Memo
         if need == Need::Glance {
             return self.resident(key).unwrap_or_else(|| make().into());
         }
-        let new = || Entry { key, slot: Slot::empty(), table: Arc::downgrade(&self.table) }.into();
-        let entry = lock(&self.table).entry(key).or_insert_with(new).clone();
-        let lot = |value: &V| {
-            let bytes = (self.weigh)(value) + OVERHEAD_BYTES;
-            self.heaviest.fetch_max(bytes, Relaxed);
-            Lot {
-                cargo: Arc::downgrade(&entry) as _,
-                space: self.space,
-                extent,
-                bytes,
-                is_generated: true,
-                read_in: None,
-            }
-        };
+        let entry = self.entry(key);
+        let lot = |value: &V| self.lot(&entry, extent, value);
         let Ok(value) = entry.slot.get(&self.depot, need, || Ok::<_, Infallible>(make().into()), lot);
         value
+    }
+
+    /// Keeps the value of `key`, which the caller has at hand.
+    pub fn put(&self, key: K, extent: Extent, value: V) {
+        let entry = self.entry(key);
+        let berth = self.depot.admit(self.lot(&entry, extent, &value));
+        entry.slot.fill(value.into(), berth);
+    }
+
+    fn entry(&self, key: K) -> Arc<Entry<K, V>> {
+        let new = || Entry { key, slot: Slot::empty(), table: Arc::downgrade(&self.table) }.into();
+        lock(&self.table).entry(key).or_insert_with(new).clone()
+    }
+
+    fn lot(&self, entry: &Arc<Entry<K, V>>, extent: Extent, value: &V) -> Lot {
+        let bytes = (self.weigh)(value) + OVERHEAD_BYTES;
+        self.heaviest.fetch_max(bytes, Relaxed);
+        Lot { cargo: Arc::downgrade(entry) as _, space: self.space, extent, bytes, is_generated: true, read_in: None }
     }
 
     /// The value of `key`, if it is in memory. Nothing that a tick computes may depend on that.

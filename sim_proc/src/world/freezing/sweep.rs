@@ -167,7 +167,8 @@ impl World {
         };
         let generated = || contents.entities.iter().filter(|entity| sources.made(entity.id));
         if digest_of(generated()) == receipt.digest && !generated().any(|entity| is_needed(entity.id)) {
-            contents.entities.retain(|entity| !sources.made(entity.id));
+            // A region that has yet to give up its claim here will ask for them again at once.
+            sources.give_back(span.min, contents.entities.extract_if(.., |entity| sources.made(entity.id)).collect());
             contents.touching.retain(|&((a, b), _)| !sources.made(a) && !sources.made(b));
             self.frozen.set_taken(span.space, span.min, None);
         }

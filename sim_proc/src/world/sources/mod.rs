@@ -228,6 +228,13 @@ impl Sources {
         self.cells.forget(cell);
     }
 
+    /// Keeps a cell's entities that have left the world just as they were made, to save making them again.
+    pub fn give_back(&self, cell: Cell, mut entities: Vec<Entity>) {
+        entities.sort_unstable_by_key(|entity| entity.id);
+        entities.shrink_to_fit();
+        self.cells.put(cell, Span::cell(self.space, cell).extent(self.cell_size()), entities);
+    }
+
     /// As [`fill`](Self::fill), but keeps nothing.
     pub fn generate(&self, cell: Cell) -> Vec<Entity> {
         let (size, ground, seed) = (self.cell_size(), self.terrain(), self.stage.seed);
@@ -253,6 +260,8 @@ impl Sources {
         for (repeat, first) in self.repeats_in(Span::cell(self.space, cell)) {
             entities.extend(repeat.copies_in(cell, size, ground).map(|(index, position)| first.copy(index, position)));
         }
+        // So that one which was given back is the same as one that is made again.
+        entities.sort_unstable_by_key(|entity| entity.id);
         entities.shrink_to_fit();
         entities
     }
