@@ -42,6 +42,7 @@ layout(std140) uniform Scene {
     float hazeHeight;
     float airRadius;
     vec4 rootFromEye;
+    vec2 pictureSize;
     vec4 sunAxes[3];
     // The middle of each along the sun's axes, and its radius.
     vec4 cascades[CASCADES];

@@ -19,17 +19,21 @@ uniform vec4 turn;
 uniform mat4 modelFromMesh;
 uniform int cascade;
 
-out vec3 position;
+out vec3 interpolated;
+flat out vec3 corner;
+flat out vec3 cornerNormal;
 out vec3 normal;
 out vec4 uv;
 out vec4 color;
 
 void main() {
     // The eye comes off first, so that what is near it keeps all its bits.
-    position = rotate(turn, (offset - eye) + rotate(rotation, scale * (modelFromMesh * vec4(vertexPosition, 1.0)).xyz));
+    vec3 position = rotate(turn, (offset - eye) + rotate(rotation, scale * (modelFromMesh * vec4(vertexPosition, 1.0)).xyz));
     vec3 stretch = scale / max(max(abs(scale.x), abs(scale.y)), abs(scale.z));
     vec3 inModel = transpose(inverse(mat3(modelFromMesh))) * vertexNormal;
     normal = rotate(turn, rotate(rotation, normalize(inModel / stretch)));
+    interpolated = corner = position;
+    cornerNormal = normal;
     uv = vec4(uv0, uv1);
     color = vertexColor * tint;
     gl_PointSize = 2.0;
@@ -42,7 +46,9 @@ void main() {
 
 #else
 
-in vec3 position;
+in vec3 interpolated;
+flat in vec3 corner;
+flat in vec3 cornerNormal;
 in vec3 normal;
 in vec4 uv;
 in vec4 color;
@@ -59,6 +65,8 @@ uniform vec4 checker;
 uniform sampler2D map0, map1, map2, map3, map4;
 // The rows of each map's transform. The last of the first is 1 if it reads the second coordinates.
 uniform vec4 mapping0[2], mapping1[2], mapping2[2], mapping3[2], mapping4[2];
+
+vec3 position;
 
 vec2 mapped(vec4 rows[2]) {
     vec3 chosen = vec3(rows[0].w > 0.0 ? uv.zw : uv.xy, 1.0);
@@ -86,6 +94,7 @@ vec4 paint() {
 
 void main() {
 #ifdef MASK
+    position = interpolated;
     if (paint().a < glow.w) discard;
 #endif
 }
@@ -204,7 +213,18 @@ vec3 shade(vec3 base, vec3 ray) {
     return light;
 }
 
+// A rasteriser rounds corners to a fraction of a pixel, which at 20 km is metres. So on a flat face that
+// reaches far beyond this pixel, the position is where the pixel's ray meets the face.
+vec3 truePosition() {
+    vec2 screen = gl_FragCoord.xy / pictureSize * 2.0 - 1.0;
+    vec3 ray = ahead + right * (screen.x * spreadAcross) + above * (screen.y * spreadUp);
+    float depth = dot(cornerNormal, corner) / dot(cornerNormal, ray), span = distance(corner, interpolated);
+    bool isFlat = abs(dot(cornerNormal, interpolated - corner)) < 1e-5 * span;
+    return isFlat && depth > 0.0 && span > 10.0 * depth ? ray * depth : interpolated;
+}
+
 void main() {
+    position = truePosition();
     vec4 base = paint();
     // Scaled down first, since the square of a great distance is too much for a float.
     float depth = max(dot(ahead, position), near), metres = length(position / depth) * depth;

@@ -46,6 +46,7 @@ export function lightingOf(frame, rooms, texels) {
     air.scattering,
     [...air.haze, air.radius],
     inverse(root),
+    viewpoint.size,
     ...sunAxes,
     ...cascades.map(({ middle, radius }) => [...middle, radius]),
     ...padded(
