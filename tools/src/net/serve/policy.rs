@@ -24,7 +24,7 @@ const OPERATIONS: [(Role, &str); 3] = [
 /// The keys of `spawn` that can name no file, and those of any request.
 const SPAWN_KEYS: &str = "op id key quiet template name position rotation ypr velocity spin acceleration color shape \
     collider scale roughness metallic emissive checker visible asset body mass friction restitution drag spin_drag \
-    can_sleep sensor observer light gait wander convention space parts animation fit room";
+    can_sleep sensor observer light gait wander convention space parts animation fit room craft";
 
 /// The fields of `inspect` that only an administrator is told.
 const PRIVATE_FIELDS: [&str; 6] = ["save", "scene", "scenes", "segment", "sim_pid", "clients"];
