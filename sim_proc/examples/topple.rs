@@ -103,9 +103,9 @@ impl Topple {
             return format!("Time! You scored {score}; the best is {best}.");
         }
         let hint = match *score {
-            0 => "Hold E or the mouse button to wind up, and let go to throw. Red kegs explode.".into(),
-            _ if self.streak_seconds > 0.0 => format!("Streak x{streak}!"),
-            _ => String::new(),
+            0 => "Knock the golden idols into the sea! Hold E or the mouse button, and let go.".into(),
+            _ if self.streak_seconds > 0.0 => format!("Sink another now for {} points!", 100 * (streak + 1)),
+            _ => "Red kegs explode when they are hit.".into(),
         };
         format!("{seconds_left:.0} s    wave {wave}    idols {idols_left}    score {score}    best {best}\n{hint}")
     }
@@ -157,12 +157,12 @@ impl Topple {
         if player.input().is_down("throw") {
             let wind_up = self.wind_ups.entry(id).or_default();
             *wind_up = (*wind_up + world.tick_seconds()).min(1.0);
-            draw_arc(world, hand, velocity(*wind_up))
+            draw_arc(world, hand, velocity(*wind_up), Vec3::new(3.0, 2.4, 0.6))
         } else if let Some(wind_up) = self.wind_ups.remove(&id) {
             let ball = Spawn::sphere(0.3).dynamic().mass(60.0).colored([0.04, 0.04, 0.05]).roughness(0.3);
             add(world, Piece::Plain, ball.at(hand).moving(velocity(wind_up))).map(drop)
         } else {
-            Ok(())
+            draw_arc(world, hand, velocity(0.0), Vec3::ONE)
         }
     }
 }
@@ -238,13 +238,13 @@ fn set_off(world: &mut World, id: EntityId) -> Outcome {
 }
 
 /// Shows where a throw would go, as far as the first thing in its way.
-fn draw_arc(world: &mut World, mut point: DVec3, mut velocity: DVec3) -> Outcome {
+fn draw_arc(world: &mut World, mut point: DVec3, mut velocity: DVec3, color: Vec3) -> Outcome {
     const STEP: f64 = 0.05;
     let gain = world.settings().gravity * STEP;
     for _ in 0..60 {
         let leg = (velocity + gain / 2.0) * STEP;
         let hit = world.cast_ray(Ray::new(point, leg, leg.length()))?;
-        world.draw_line(SpaceId::ROOT, point, hit.map_or(point + leg, |hit| hit.point), Vec3::new(3.0, 2.4, 0.6))?;
+        world.draw_line(SpaceId::ROOT, point, hit.map_or(point + leg, |hit| hit.point), color)?;
         if hit.is_some() {
             break;
         }

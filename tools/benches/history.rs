@@ -1,6 +1,5 @@
 //! What keeping history costs a world of touching bodies, and how long recovery from a kill takes.
 
-#[expect(dead_code, reason = "these contenders time themselves")]
 mod measure;
 mod stacks;
 
@@ -10,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use farfield_shm::WorldName;
 use farfield_shm::wire::control::{self, Inspection};
+use farfield_sim::prelude::{EntityView, GameKind, Scene, Simulation, Vec3};
 use serde_json::Value;
 use stacks::{BE_THE_SIMULATION, DEADLINE, connect, median, stack, start};
 
@@ -40,9 +40,28 @@ fn main() -> ExitCode {
         ],
     );
 
+    let tick = median(runs.iter().map(|[without, _]| number(&without["tick_ms"]["mean"])));
+    let hashing = hashing(side, turns).as_secs_f64() * 1e3;
+    println!("\nHashing, which both columns have: at most {hashing:.3} ms, or {:.1}% of the tick", 100.0 * hashing / tick);
+
     let recoveries = (0..turns).map(|turn| recover(folder.path(), &format!("killed{turn}")));
     println!("\nFrom restart to first reply, at worst: {:.2?}", recoveries.max().unwrap_or_default());
     ExitCode::SUCCESS
+}
+
+/// The time to change every body, which renews its digest, and then to hash the world.
+fn hashing(side: u32, turns: usize) -> Duration {
+    let scene = Scene::parse(&stack(side)).expect("a valid scene");
+    let mut simulation = Simulation::new(&scene, GameKind::of::<()>(), 0).expect("a world");
+    let bodies: Vec<_> = simulation.world().entities().map(EntityView::id).collect();
+    let mut shade = 0.0;
+    let mut hash = || {
+        shade = 1.0 - shade;
+        let world = simulation.world_mut();
+        bodies.iter().try_for_each(|&body| world.set_color(body, Vec3::splat(shade))).expect("live bodies");
+        std::hint::black_box(simulation.hash());
+    };
+    measure::medians(turns, 1, 20, [&mut hash])[0]
 }
 
 fn run(folder: &Path, ticks: u32, flags: &str) -> Value {

@@ -42,6 +42,12 @@ pub fn recover(
     let started = Instant::now();
     let mut ladder = Ladder { save, library, game, untried: save.checkpoints(), damaged: Vec::new() };
     let mut attempt = ladder.next()?.ok_or_else(|| save.nothing_left())?;
+    // A new save gets its first checkpoint before it gets a journal, so at tick 0 nothing need be lost.
+    let (file, tick) = (Journal::file_in(save.path()), attempt.run.moment().tick);
+    let is_missing = !file.exists();
+    if is_missing {
+        tracing::warn!("{} is missing, and with it whatever happened after tick {tick}", file.display());
+    }
     let (mut journal, salvaged) = Journal::recover(save.path())?;
 
     // An older checkpoint and the journal may give exactly what this one has lost.
@@ -71,7 +77,7 @@ pub fn recover(
     let mut begins = attempt.break_in_history();
     let timeline = attempt.run.moment().timeline;
     let ran_ahead = pace.is_some_and(|pace| pace.timeline > timeline || !(pace.journal || pace.ended));
-    if salvaged || unreached.is_some() || ran_ahead {
+    if salvaged || (is_missing && tick > 0) || unreached.is_some() || ran_ahead {
         // Ticks that clients have seen will now happen differently.
         attempt.run.set_timeline(pace.map_or(timeline, |pace| pace.timeline.max(timeline)) + 1);
         begins = Some("restored to an earlier tick");

@@ -7,6 +7,7 @@ use rapier3d_f64::parry::utils::Array2;
 
 use super::{Motion, Pose};
 use crate::content::{Blueprint, Body, Collider, Extent, Library, Shape, TileCollider, TileMesh, model_triangles};
+use crate::limits::MASS_RANGE;
 
 /// Kilograms in a cubic metre of a body that is given no mass.
 const DENSITY: f64 = 1000.0;
@@ -33,7 +34,12 @@ impl Solid {
                 model_shape(blueprint, vertices, triangles)?
             }
         };
-        Ok(shape.map(|shape| Self::new(shape, blueprint.mass)))
+        let solid = shape.map(|shape| Self::new(shape, blueprint.mass));
+        let (kilograms, most) = (solid.as_ref().map_or(0.0, Self::kilograms), MASS_RANGE.end());
+        if blueprint.body == Body::Dynamic && kilograms > *most {
+            return Err(format!("at its size it weighs {kilograms:.1e} kg; give it a `mass` of at most {most:e}"));
+        }
+        Ok(solid)
     }
 
     /// A shape on its own, to cast.

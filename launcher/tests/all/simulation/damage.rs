@@ -38,6 +38,19 @@ fn layers_start(bytes: &[u8]) -> usize {
 }
 
 #[test]
+fn a_missing_journal_is_reported_and_begins_a_timeline() {
+    let sandbox = sandbox();
+    crashed_save(&sandbox);
+    let newest = checkpoints(&sandbox).pop().unwrap();
+    let save = newest.parent().unwrap().parent().unwrap();
+    for end in ["", "-wal", "-shm"] {
+        fs::remove_file(save.join(format!("journal.sqlite{end}"))).unwrap();
+    }
+    let resumed = resume(&sandbox, &["journal.sqlite is missing", "after tick 60"]);
+    assert_eq!((&resumed["tick"], &resumed["timeline"]), (&json!(60), &json!(1)));
+}
+
+#[test]
 fn a_damaged_checkpoint_falls_back_to_the_one_before_and_loses_nothing() {
     let damages: [fn(&mut Vec<u8>); 5] = [
         |bytes| bytes.clear(),
