@@ -90,7 +90,9 @@ impl Host {
             Command::Join { player, stay } => self.join(client, player, stay),
             Command::Leave { player } => self.once(key, |host| host.leave(client, player)),
             Command::View(view) => {
-                self.stale |= !caller.quiet;
+                // Detail is prepared for the views that packets know of, and a paused world has no next packet.
+                let has_moved = self.clock.is_paused() && self.clients.get(client).view != Some(view);
+                self.stale |= has_moved || !caller.quiet;
                 self.look(client, view)
             }
             Command::Progress(progress) => {

@@ -2,10 +2,12 @@
 
 use std::net::Shutdown;
 
+use farfield_shm::Reader;
+use farfield_shm::wire::PacketInfo;
 use serde_json::{Value, json};
 
 use super::{Line, sandbox, shown, spawn_ball, start};
-use crate::harness::wait_until;
+use crate::harness::{DEADLINE, wait_for, wait_until};
 
 fn near(vector: &Value, expected: [f64; 3]) -> bool {
     (0..3).all(|axis| (vector[axis].as_f64().unwrap() - expected[axis]).abs() < 1e-6)
@@ -153,4 +155,20 @@ fn a_press_between_two_ticks_still_counts() {
         line.get(entity.as_str().unwrap())["position"][1].as_f64().unwrap()
     };
     assert!(height_after(true) > height_after(false) + 0.5);
+}
+
+#[test]
+fn a_paused_world_prepares_detail_for_a_view_that_asks_for_no_reply() {
+    let sandbox = sandbox();
+    sandbox.write("globe.toml", "[planet]\nradius = 600\nspacing = 8\n[camera]\nposition = [0, 0, 1e7]");
+    let (_sim, mut line) = start(&sandbox, "sim globe.toml --paused");
+    let mut reader = Reader::new(&sandbox.world());
+    let mut settled_root = || {
+        let info = reader.wait(DEADLINE).expect("a packet").info;
+        (info.flags & PacketInfo::LOADING == 0).then_some(info.root)
+    };
+    let far = wait_for("the coarsest land", &mut settled_root);
+    let view = json!({"op": "view", "position": [0, 700, 0], "detail": 300, "quiet": true});
+    line.write(format!("{view}\n")).unwrap();
+    wait_until("finer land", || settled_root().is_some_and(|root| root != far));
 }
