@@ -14,8 +14,8 @@ pub const MAX_SCALE: f64 = 1e9;
 pub const MAX_SPEED: f64 = 3e8;
 /// Any component of a new entity's spin, in radians a second.
 pub const MAX_SPIN: f64 = 1e5;
-/// The least and the greatest mass, in kilograms.
-pub const MASS_RANGE: std::ops::RangeInclusive<f64> = 1e-9..=1e32;
+/// The least and the greatest mass, in kilograms. The solver takes anything much heavier to be immovable.
+pub const MASS_RANGE: std::ops::RangeInclusive<f64> = 1e-9..=1e19;
 /// Any channel of a light or a glow.
 pub const MAX_BRIGHTNESS: f64 = 1e30;
 /// Bytes of UTF-8 in a name.

@@ -42,7 +42,10 @@ fn main() -> ExitCode {
 
     let tick = median(runs.iter().map(|[without, _]| number(&without["tick_ms"]["mean"])));
     let hashing = hashing(side, turns).as_secs_f64() * 1e3;
-    println!("\nHashing, which both columns have: at most {hashing:.3} ms, or {:.1}% of the tick", 100.0 * hashing / tick);
+    println!(
+        "\nHashing, which both columns have: at most {hashing:.3} ms, or {:.1}% of the tick",
+        100.0 * hashing / tick
+    );
 
     let recoveries = (0..turns).map(|turn| recover(folder.path(), &format!("killed{turn}")));
     println!("\nFrom restart to first reply, at worst: {:.2?}", recoveries.max().unwrap_or_default());

@@ -58,6 +58,8 @@ pub(super) struct Report {
     pub stuck: u64,
     /// The cells that the world's bounded sources fill.
     pub generated_cells: u64,
+    /// Whether they have all been counted.
+    pub is_counted: bool,
     /// Replaced only when it changes.
     pub cells: Arc<[CellStatus]>,
 }
@@ -150,8 +152,11 @@ impl Worker {
 
     fn count_cells(&mut self, Outlook { depot, sources, .. }: &Outlook) {
         if self.counted.as_ptr() != Arc::as_ptr(depot) {
-            let cells = sources.values().map(|sources| sources.counted_cells(MAX_COUNTED_CELLS)).sum();
-            (self.counted, self.shared.desk().report.generated_cells) = (Arc::downgrade(depot), cells);
+            let counts = sources.values().map(|sources| sources.counted_cells(MAX_COUNTED_CELLS));
+            let count = counts.fold((0, true), |(sum, are_all), (cells, is_all)| (sum + cells, are_all && is_all));
+            self.counted = Arc::downgrade(depot);
+            let report = &mut self.shared.desk().report;
+            (report.generated_cells, report.is_counted) = count;
         }
     }
 

@@ -152,6 +152,7 @@ impl Streamer {
                 live: world.live.homes().count() as u64,
                 frozen: resident + generated,
                 unloaded: world.frozen.parcels() - resident + ungenerated,
+                at_least: !report.is_counted && world.frozen.all_sources().any(|sources| sources.counted() > 0),
             },
             budget_bytes: self.budget.bytes(),
             live_bytes,

@@ -103,7 +103,8 @@ impl Simulation {
     /// A hash of all that affects the future, but for the solver's caches. Its cost follows the
     /// game's own state and the number of players, and not the size of the world.
     pub fn hash(&self) -> u64 {
-        xxh3_64_with_seed(&self.world.digest().to_le_bytes(), self.game.save().data.digest)
+        let has_game = self.game::<()>().is_none();
+        xxh3_64_with_seed(&self.world.digest(has_game).to_le_bytes(), self.game.save().data.digest)
     }
 
     /// Names what differs from `other`: entities, frozen cells and the game's state.

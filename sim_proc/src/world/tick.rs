@@ -74,7 +74,9 @@ impl World {
 
     /// A hash of all that affects the future, but for the solver's caches and the game's own state.
     /// What is large keeps a running digest, so the cost follows what changed.
-    pub(super) fn digest(&self) -> u64 {
+    ///
+    /// Without a game nothing notices a bystander come or go, so a window that only looks changes no hash.
+    pub(super) fn digest(&self, has_game: bool) -> u64 {
         let State {
             tick,
             random,
@@ -92,6 +94,9 @@ impl World {
         } = &self.state;
         let digests =
             [self.live.digest(), self.frozen.digest(), self.touching.digest(), joints.digest(), spaces.digest()];
+        let players: Vec<_> = players.values().filter(|player| has_game || !player.is_bystander()).collect();
+        let is_news = |event: &&Event| has_game || !matches!(event, Event::Joined { .. } | Event::Left { .. });
+        let events: Vec<_> = events.iter().filter(is_news).collect();
         let whole = (tick, random, last_id, area, flips, players, events, digests, self.stage.seed, self.settings());
         xxh3_64(&postcard::to_stdvec(&whole).expect("the state is plain data"))
     }

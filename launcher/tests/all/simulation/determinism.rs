@@ -49,6 +49,7 @@ fn renderers_views_and_questions_change_nothing() {
         let mut renderer = Line::open(&sandbox);
         renderer.ok(json!({"op": "view", "position": [4e7, 10.0, f64::from(round) * 900.0], "detail": 700}));
         renderer.ok(json!({"op": "cast_ray", "origin": [4e7, 9, 0], "direction": [0, -1, 0], "reach": 20}));
+        renderer.ok(json!({"op": "join", "player": format!("window {}", round % 3)}));
         renderer.op("entities");
         reader.poll();
         line.step(10);

@@ -37,6 +37,8 @@ pub struct CellCounts {
     pub frozen: u64,
     /// Those that are frozen, and on disk or yet to be generated. Sources without bounds add nothing.
     pub unloaded: u64,
+    /// Whether more are unloaded than have been counted.
+    pub at_least: bool,
 }
 
 /// A number of bytes as people read it, such as `64 MiB` or `1.5 GiB`.

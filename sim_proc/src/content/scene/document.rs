@@ -230,12 +230,28 @@ fn check_names(placements: &[Placement], followed: Option<&str>) -> Result<(), I
     Err(Invalid::new("camera.follow", problem, suggest(missing, &names)))
 }
 
+/// Refuses a repeat that has more copies around one observer than could be live.
+fn check_crowding(scene: &Scene) -> Result<(), Invalid> {
+    let Some(radius) = scene.settings.live_radius else { return Ok(()) };
+    let width = 2.0 * radius + scene.settings.cell_size.metres();
+    for (index, placement) in scene.placements.iter().enumerate() {
+        let near = placement.repeat.map_or(1, |repeat| repeat.copies_within(width));
+        if near > MAX_UNFROZEN_ENTITIES {
+            let problem = format!("puts {near} copies around one observer, and {MAX_UNFROZEN_ENTITIES} can be live");
+            let cure = "spread them out, or lower `live_radius` and `cell_size` in [world]";
+            return Err(Invalid::new(format!("entity[{index}].repeat"), problem, cure));
+        }
+    }
+    Ok(())
+}
+
 fn check_count(scene: &Scene) -> Result<(), Invalid> {
     let (limit, or_else) = match scene.settings.live_radius {
         Some(_) => (MAX_SCENE_ENTITIES, ""),
         None => (MAX_UNFROZEN_ENTITIES, ", or set `live_radius` in [world] so that far ones can freeze"),
     };
     at_most("scatter", scene.scatters.len(), MAX_SCATTERS, "tables")?;
+    check_crowding(scene)?;
     let placed = scene.placements.iter().enumerate().map(|(index, it)| ("entity", index, ".repeat", Some(it.copies())));
     let scattered = scene.scatters.iter().enumerate().map(|(index, scatter)| ("scatter", index, "", scatter.total()));
     let mut total = 0_u64;

@@ -18,6 +18,11 @@ pub(super) fn oddities(scene: &Scene) -> Vec<Invalid> {
     {
         found.push(Invalid::new("", "has no entities", "add an [[entity]] table"));
     }
+    let has_observer = scene.player.is_some() || scene.placements.iter().any(|it| it.spawn.blueprint.observer);
+    if scene.settings.live_radius.is_some() && !has_observer {
+        let (problem, cure) = ("leaves all frozen until a player looks", "set `observer = true` on an entity");
+        found.push(Invalid::new("world.live_radius", problem, cure));
+    }
     for (index, placement) in scene.placements.iter().enumerate() {
         let oddities = of_placement(placement).chain(audit::of_placement(placement, scene));
         found.extend(oddities.map(|oddity| oddity.under(format_args!("entity[{index}]"))));
@@ -33,7 +38,7 @@ pub(super) fn oddities(scene: &Scene) -> Vec<Invalid> {
 
 fn of_placement(Placement { spawn, repeat, .. }: &Placement) -> impl Iterator<Item = Invalid> {
     let blueprint = &spawn.blueprint;
-    let (is_still, has_model) = (matches!(blueprint.body, Body::Fixed | Body::None), blueprint.model.is_some());
+    let (is_still, has_model) = (blueprint.body == Body::Fixed, blueprint.model.is_some());
     let stacked = repeat.is_some_and(|repeat| (0..3).any(|axis| repeat.count[axis] > 1 && repeat.step[axis] == 0.0));
 
     let (still, set_body) = ("does nothing to a body that doesn't move", "set `body` to \"dynamic\" or \"kinematic\"");
@@ -41,7 +46,12 @@ fn of_placement(Placement { spawn, repeat, .. }: &Placement) -> impl Iterator<It
         (is_still && spawn.velocity != DVec3::ZERO, "velocity", still, set_body),
         (is_still && spawn.spin != DVec3::ZERO, "spin", still, set_body),
         (is_still && spawn.acceleration != DVec3::ZERO, "acceleration", still, set_body),
-        (is_still && blueprint.mass.is_some(), "mass", still, "set `body` to \"dynamic\""),
+        (
+            (is_still || blueprint.body == Body::None) && blueprint.mass.is_some(),
+            "mass",
+            still,
+            "set `body` to \"dynamic\"",
+        ),
         (!has_model && blueprint.scale != DVec3::ONE, "scale", "scales only a model", "resize the shape itself"),
         (
             has_model && blueprint.surface != Surface::default(),

@@ -49,6 +49,12 @@ impl Repeat {
         self.count.iter().fold(1, |copies, &count| copies.saturating_mul(count.into()))
     }
 
+    /// The most copies that lie in a cube `width` metres wide.
+    pub(super) fn copies_within(&self, width: f64) -> u64 {
+        let along = |axis: usize| ((width / self.step[axis].abs()).ceil() as u64).min(self.count[axis].into());
+        (0..3).map(along).fold(1, u64::saturating_mul)
+    }
+
     /// Where copy `index` is, when the first is at `first`. [`Placement::position`] allows for terrain too.
     pub fn position(&self, first: DVec3, index: u64) -> DVec3 {
         let [across, up, _] = self.count.map(u64::from);

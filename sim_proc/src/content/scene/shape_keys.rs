@@ -9,6 +9,13 @@ use crate::content::source::{Value, read_keys};
 use crate::content::{Gait, Invalid, Light, LightKind, Shape};
 use crate::limits::MAX_BRIGHTNESS;
 
+impl Shape {
+    /// Reads a JSON object with the keys of a scene file's `shape` table.
+    pub fn from_json(json: &serde_json::Value) -> Result<Self, Invalid> {
+        read_shape(Value::Json(json), Convention::Native).map_err(|error| error.under("shape"))
+    }
+}
+
 pub(super) fn read_shape(table: Value<'_>, convention: Convention) -> Result<Shape, Invalid> {
     let example = "give one, such as `{ box = [1, 1, 1] }` or `{ sphere = 0.5 }`";
     if !table.is_table() {

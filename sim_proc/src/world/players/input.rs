@@ -67,6 +67,10 @@ impl Input {
         Ok(())
     }
 
+    pub(super) fn is_idle(&self) -> bool {
+        self.down.is_empty() && self.held.values().all(|&value| value == 0.0)
+    }
+
     /// Lets go of everything. A press that no tick has seen yet still counts.
     pub(super) fn release(&mut self) {
         self.down.clear();

@@ -83,6 +83,11 @@ impl Player {
         [ahead, ahead.cross(DVec3::Y)].map(|direction| self.horizon.rotation * direction)
     }
 
+    /// Whether they have nothing in the world and hold no key, so that only a game could notice them.
+    pub(in crate::world) fn is_bystander(&self) -> bool {
+        self.observer().is_none() && self.input.is_idle()
+    }
+
     pub(in crate::world) fn observer(&self) -> Option<EntityId> {
         self.entity.or(self.lookout)
     }

@@ -202,13 +202,14 @@ impl Sources {
         repeated.chain(scattered).chain(generated).collect()
     }
 
-    /// How many cells the [counted](Self::counted) sources may fill, up to about `limit`.
-    pub fn counted_cells(&self, limit: usize) -> u64 {
+    /// How many cells the [counted](Self::counted) sources may fill, up to about `limit`, and whether
+    /// that is all of them.
+    pub fn counted_cells(&self, limit: usize) -> (u64, bool) {
         let (size, ground, all) = (self.cell_size(), self.terrain(), Extent::around(DVec3::ZERO, MAX_COORDINATE));
         let bounded = self.scatters().filter(|scatter| scatter.total().is_some());
         let scattered = bounded.flat_map(|scatter| scatter.cells(all, size, ground));
-        let cells = self.repeats().flat_map(|repeat| repeat.cells(all, size, ground)).chain(scattered);
-        cells.take(limit).collect::<BTreeSet<_>>().len() as u64
+        let mut cells = self.repeats().flat_map(|repeat| repeat.cells(all, size, ground)).chain(scattered);
+        (cells.by_ref().take(limit).collect::<BTreeSet<_>>().len() as u64, cells.next().is_none())
     }
 
     /// Whether an entity came from here.
