@@ -8,7 +8,6 @@ use serde_json::{Value, json};
 
 use super::spaces;
 use crate::content::Shape;
-use crate::content::Shape;
 use crate::history::{Run, find_entity, find_id, find_room, find_space, hash_text, parse};
 use crate::limits::{MAX_PAGE_ENTITIES, MAX_PATH_METRES};
 use crate::world::{Agent, EntityView, Hit, PathQuery, Player, Ray, World, WorldError};
@@ -19,7 +18,9 @@ pub fn answer(run: &mut Run, query: &Query) -> Result<Value, Refusal> {
         Query::Get { entity } => json!(state_of(world, find_entity(world, entity)?)),
         Query::Entities { after, limit } => page(world, *after, limit.unwrap_or(MAX_PAGE_ENTITIES))?,
         Query::CastRay(ray) => cast(world, None, ray)?,
-        Query::CastShape { shape, rotation, ray } => cast(world, Some((parse("shape", shape)?, *rotation)), ray)?,
+        Query::CastShape { shape, rotation, ray } => {
+            cast(world, Some((Shape::from_json(shape).map_err(WorldError::from)?, *rotation)), ray)?
+        }
         Query::FindPath(journey) => {
             let path = world.ask_for_path(path_query(world, journey)?)?;
             json!({"length": path.length(), "points": path.points, "shortfall": path.shortfall})

@@ -4,7 +4,7 @@ use glam::DQuat;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::state::State;
-use super::{Halt, World};
+use super::{Event, Halt, World};
 use crate::content::Body;
 
 impl World {

@@ -56,7 +56,10 @@ fn inspect_describes_the_world_and_its_clients() {
     let (world, manifest) = (report(&sandbox, "inspect"), farfield_shm::Manifest::read(&sandbox.world()).unwrap());
     assert_eq!((&world["tick"], &world["paused"], &world["sim_pid"]), (&json!(3), &json!(true), &json!(sim.pid())));
     assert_eq!((&world["epoch"], &world["segment"]), (&json!(manifest.epoch), &json!(manifest.segment.address)));
-    assert_eq!(world["clients"], json!([{"pid": 77, "kind": "renderer", "player": null}]));
+    assert_eq!(
+        world["clients"],
+        json!([{"pid": 77, "kind": "renderer", "player": null, "reading": null, "view": null}])
+    );
     let text = sandbox.run(&["inspect"]).expect(0, &[]).stdout;
     assert!(text.contains("3 on timeline 0, paused") && text.contains("renderer, process 77"), "{text}");
 }

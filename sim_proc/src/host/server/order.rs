@@ -12,6 +12,7 @@ use crate::host::events::EventFilter;
 use crate::limits::{MAX_NOTICE_BYTES, MAX_STEP_LISTINGS, MAX_STEP_PARTS, MAX_STEP_PATHS, MAX_STEP_TICKS, SPEED_RANGE};
 
 /// A [`Command`] that needs no more I/O.
+#[expect(clippy::large_enum_variant, reason = "most orders are the large kind, and each is moved only once")]
 pub enum Order {
     Apply(Change),
     Step(StepOrder),

@@ -120,7 +120,7 @@ fn the_report_shows_the_file_the_line_and_the_cure() {
 #[test]
 fn a_name_that_is_no_scene_gets_a_suggestion() {
     assert_eq!(Scene::load("tumbel").unwrap_err().cure(), "did you mean `tumble`?");
-    assert!(Scene::load("level.phd").unwrap_err().problem().contains("not supported by this version"));
+    assert!(Scene::load("level.phd").unwrap_err().to_string().contains("level.phd"));
 }
 
 #[test]

@@ -94,7 +94,8 @@ fn paths_through_random_clutter_keep_clear_of_it_and_are_short() {
 
 #[test]
 fn every_shape_is_an_obstacle_but_only_if_it_is_fixed_and_solid() {
-    let ring = (0..12).map(|corner| DQuat::from_rotation_y(f64::from(corner) * 0.5236) * DVec3::X * 2.1);
+    let ring =
+        (0..12).map(|corner| DQuat::from_rotation_y(f64::from(corner) * std::f64::consts::FRAC_PI_6) * DVec3::X * 2.1);
     let sheet = [[0.0, -1.0, -2.0], [0.0, -1.0, 2.0], [0.0, 3.0, 2.0], [0.0, 3.0, -2.0]];
     let drum = || Spawn::cylinder(2.0, 4.0);
     let cases = [
