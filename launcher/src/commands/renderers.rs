@@ -64,7 +64,7 @@ impl Choice {
         };
         // Its number isn't known yet, and it must not pick up where another renderer left off.
         let notes = world.folder().join(NOTES_FOLDER).join(format!("added by {}", std::process::id()));
-        program.setting(NOTES_VARIABLE, Some(notes)).as_from_here()
+        program.setting(NOTES_VARIABLE, Some(notes)).found_from_here()
     }
 }
 

@@ -108,7 +108,7 @@ impl Program {
     }
 
     /// To be started in this process's folder and environment, whichever process starts it.
-    pub fn as_from_here(self) -> Result<Self, Failure> {
+    pub fn found_from_here(self) -> Result<Self, Failure> {
         let folder =
             std::env::current_dir().map_err(|error| Failure::other(format!("can't use this folder: {error}")))?;
         let path = folder.join(self.path).components().collect();

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::spaces;
 use crate::content::Shape;
-use crate::history::{Run, find_entity, find_id, find_room, find_space, hash_text, parse};
+use crate::history::{Run, find_entity, find_id, find_room, find_space, hash_text};
 use crate::limits::{MAX_PAGE_ENTITIES, MAX_PATH_METRES};
 use crate::world::{Agent, EntityView, Hit, PathQuery, Player, Ray, World, WorldError};
 

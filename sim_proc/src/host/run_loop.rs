@@ -21,6 +21,7 @@ impl Host {
     /// Runs until told to stop, and saves. After a failure the save stays as it was at the last batch.
     pub(super) fn run_to_end(mut self) -> Result<Summary, Failure> {
         let started = Instant::now();
+        self.clock.restart();
         let outcome = catching(|| {
             self.publish();
             self.submit(false);

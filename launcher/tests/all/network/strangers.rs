@@ -41,7 +41,6 @@ fn bytes_of<T: Record>(record: T) -> Vec<u8> {
     Encoder::new(ContainerKind::PACKET, 1).section(&[record]).finish()[48..][..size_of::<T>()].to_vec()
 }
 
-#[expect(clippy::result_large_err, reason = "tungstenite chooses the type")]
 fn agree(_: &Request, mut response: Response) -> Result<Response, ErrorResponse> {
     response.headers_mut().insert("Sec-WebSocket-Protocol", "farfield.1".parse().unwrap());
     Ok(response)
