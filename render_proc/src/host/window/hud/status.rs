@@ -45,6 +45,10 @@ impl Hud<'_> {
         ];
         figures(ui, details.into_iter().flatten().collect::<Vec<_>>().join(" · "), FAINT);
         ui.horizontal(|ui| self.clock(ui, &readings.info));
+        // A row of its own keeps the panel clear of the menus in a small window.
+        if let Some(warp) = messages.warp.filter(|_| messages.replay.is_none()) {
+            ui.horizontal(|ui| self.warp(ui, warp));
+        }
         let sought = messages.replay.and_then(|span| timeline(ui, span, readings.info.tick));
         self.wishes.extend(sought.map(|tick| Wish::send(Command::Seek { tick, timeline: None })));
     }
@@ -60,18 +64,23 @@ impl Hud<'_> {
         for (label, command) in buttons {
             self.wishes.extend(ui.button(label).clicked().then_some(Wish::send(command)));
         }
-        let Some(warp) = self.messages.warp.filter(|_| self.messages.replay.is_none()) else { return };
+    }
+
+    fn warp(&mut self, ui: &mut Ui, warp: f64) {
         figures(ui, "warp", FAINT);
         for (label, factor) in [("÷10", 0.1), ("×10", 10.0)] {
-            let wanted = 10_f64.powf((warp * factor).log10().round()).clamp(1.0, MOST_WARP);
-            self.wishes.extend(
-                ui.add_enabled(wanted != warp, egui::Button::new(label))
-                    .clicked()
-                    .then_some(Wish::send(Action::Warp { factor: wanted }.into())),
-            );
+            let wanted = next_warp(warp, factor);
+            let is_clicked = ui.add_enabled(wanted.is_some(), egui::Button::new(label)).clicked();
+            self.wishes.extend(wanted.filter(|_| is_clicked).map(|factor| Wish::send(Action::Warp { factor }.into())));
         }
         figures(ui, grouped(warp, 0), if warp == 1.0 { FAINT } else { WARNING });
     }
+}
+
+/// The power of ten that a button leads to, unless the buttons' range ends before it.
+fn next_warp(warp: f64, factor: f64) -> Option<f64> {
+    let wanted = 10_f64.powf((warp * factor).log10().round()).clamp(1.0, MOST_WARP);
+    Some(wanted).filter(|&wanted| if factor > 1.0 { wanted > warp } else { wanted < warp })
 }
 
 /// Returns the tick to go to. Each seek replays from a checkpoint, so a drag asks only for where it ends.
@@ -104,4 +113,18 @@ fn plot(ui: &mut Ui, seconds: &[f32]) {
     }
     let label = format!("{:.0} ms", top * 1000.0);
     painter.text(area.left_top() + vec2(3.0, 1.0), egui::Align2::LEFT_TOP, label, egui::FontId::monospace(9.5), TEXT);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_warp_button_never_goes_against_its_label() {
+        let both = |warp| [0.1, 10.0].map(|factor| next_warp(warp, factor));
+        assert_eq!(both(100.0), [Some(10.0), Some(1000.0)]);
+        assert_eq!(both(1.0), [None, Some(10.0)]);
+        assert_eq!(both(0.0), [None, Some(1.0)]);
+        assert_eq!(both(1e9), [Some(MOST_WARP), None]);
+    }
 }
