@@ -49,8 +49,10 @@ impl Flight {
     /// Whether the solver would miss its meeting with `other`, or else with the terrain.
     fn outruns_solver(&self, other: Option<&Self>, seconds: f64) -> bool {
         let speed = self.mover.motion.velocity.distance(other.map_or(DVec3::ZERO, |other| other.mover.motion.velocity));
-        let thickness = self.mover.solid.thickness() + other.map_or(0.0, |other| other.mover.solid.thickness());
-        let least = if other.is_none_or(|other| other.body == Body::Fixed) { SOLVER_SPEED } else { SWIFT };
+        // However thick a fixed thing is, the solver would stop the body deep inside it.
+        let movable = other.filter(|other| other.body != Body::Fixed);
+        let thickness = self.mover.solid.thickness() + movable.map_or(0.0, |other| other.mover.solid.thickness());
+        let least = if movable.is_none() { SOLVER_SPEED } else { SWIFT };
         let sits_out = self.is_turned_aside || other.is_some_and(|other| other.is_turned_aside);
         sits_out || (speed > least && speed * seconds > thickness)
     }

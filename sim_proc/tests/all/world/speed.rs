@@ -41,6 +41,19 @@ fn a_thin_wall_stops_a_ball_at_any_speed() {
 }
 
 #[test]
+fn what_is_thicker_than_a_ticks_travel_stops_a_ball_at_its_surface() {
+    for speed in [1e3, 1e4, 1e5] {
+        for block in [Spawn::sphere(1e4), Spawn::cuboid([2e4; 3])] {
+            let mut simulation = weightless();
+            spawn(&mut simulation, block.restitution(0.0).at(at(1e4, 0.0, 0.0)));
+            let ball = spawn(&mut simulation, ball(at(-speed * TICK * 2.6, 0.0, 0.0), DVec3::X * speed));
+            run(&mut simulation, 4);
+            assert_near(offset(&simulation, ball).x, -0.1, 0.01);
+        }
+    }
+}
+
+#[test]
 fn two_balls_fired_head_on_meet_at_any_speed() {
     let along = DVec3::new(2.0, -1.0, 2.0) / 3.0;
     for speed in SPEEDS {
