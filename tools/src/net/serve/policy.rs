@@ -49,7 +49,9 @@ pub fn admit(request: &mut Map<String, Value>, grant: &Grant) -> Result<(), Refu
         let kind = format!("remote {}", &kind[..kind.floor_char_boundary(MAX_LABEL_BYTES / 2)]);
         request.extend([("kind".into(), json!(kind)), ("pid".into(), json!(std::process::id()))]);
     }
-    if let Some(own) = grant.player.as_ref().filter(|_| op == "join" || request.contains_key("player")) {
+    // A `command` that named nobody would reach the game with no sender, as the owner's own do.
+    let needs_player = lists("join command", &op) || request.contains_key("player");
+    if let Some(own) = grant.player.as_ref().filter(|_| needs_player) {
         request.insert("player".into(), json!(own));
     }
     // Whoever shares a retry's key gets its result, so each token has keys of its own.
@@ -118,6 +120,8 @@ mod tests {
         for op in ["join", "leave", "input", "command"] {
             assert_eq!(admitted(Role::Play, json!({"op": op, "player": "bob"})).unwrap()["player"], "ada");
         }
+        let sender = |role| admitted(role, json!({"op": "command", "name": "restart"})).unwrap()["player"].clone();
+        assert_eq!([sender(Role::Play), sender(Role::Administer)], [json!("ada"), Value::Null]);
         let key = |role| admitted(role, json!({"op": "input", "key": "1"})).unwrap()["key"].clone();
         assert!(key(Role::Play) == key(Role::Play) && key(Role::Play) != key(Role::Administer));
     }
