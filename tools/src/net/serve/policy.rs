@@ -99,6 +99,8 @@ pub fn redact(inspection: &mut Value, role: Role) {
 
 #[cfg(test)]
 mod tests {
+    use farfield_shm::wire::control::Request;
+
     use super::*;
 
     fn admitted(role: Role, mut request: Value) -> Result<Value, ErrorCode> {
@@ -113,6 +115,20 @@ mod tests {
         assert_eq!(allowed("input"), [false, true, true]);
         assert_eq!(allowed("pause"), [false, false, true]);
         assert_eq!([allowed("some_later_op"), allowed("")], [[false; 3]; 2]);
+    }
+
+    #[test]
+    fn every_operation_of_the_socket_has_the_role_that_the_manual_gives_it() {
+        let (_, refusal) = Request::parse(br#"{"op": ""}"#).unwrap_err();
+        let ops: Vec<&str> = refusal.message.split_once("the ops are ").unwrap().1.split(", ").collect();
+        let page = include_str!("../../../../docs/server.md");
+        let row = |role: Role| page.lines().find(|line| line.starts_with(&format!("| {} |", role.name()))).unwrap();
+        for op in &ops {
+            let documented = Role::ALL.into_iter().find(|&role| row(role).contains(&format!("`{op}`")));
+            let least = Role::ALL.into_iter().find(|&role| admitted(role, json!({"op": op})).is_ok());
+            assert_eq!(least, Some(documented.unwrap_or(Role::Administer)), "{op}");
+        }
+        assert_eq!(OPERATIONS.iter().flat_map(|(_, listed)| listed.split(' ')).count(), ops.len());
     }
 
     #[test]
