@@ -82,6 +82,7 @@ fn send(args: &CtlArgs, request: &Request) -> Result<Reply, Failure> {
         client.set_timeout(timeout);
         match client.request(request.clone()) {
             Err(ControlError::Disconnected(_)) if attempts < MAX_ATTEMPTS => attempts += 1,
+            Ok(reply) if reply.outcome.is_err() => return Ok(reply),
             reply => {
                 // So that the next line of a script finds the name and the save free.
                 let started = Instant::now();

@@ -135,6 +135,17 @@ fn two_players_through_two_mirrors_push_one_crate_and_the_journal_replays() {
 }
 
 #[test]
+fn a_stop_that_the_token_forbids_is_refused_without_waiting_for_the_world_to_end() {
+    let sandbox = sandbox();
+    let (_sim, gateway) = (sandbox.start(&["sim", "yard.toml", "--paused"]), Gateway::start(&sandbox, &[]));
+    let _mirror = sandbox.start(&["mirror", gateway.address("watch"), "--name", "copy"]);
+    let mut client = Client::of(&sandbox, "copy");
+    // A timeout far past the deadline of this test.
+    sandbox.run(&["ctl", "--name", "copy", "--timeout", "3600", "stop"]).expect(2, &["needs a token to administer"]);
+    client.ok(json!({"op": "players"}));
+}
+
+#[test]
 fn a_mirror_carries_on_through_kills_of_the_simulation_and_the_gateway_as_the_same_player() {
     let sandbox = sandbox();
     let (run, gateway) = (sandbox.start(&["run", "yard.toml", "--headless"]), Gateway::start(&sandbox, &[]));
