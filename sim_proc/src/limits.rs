@@ -7,7 +7,7 @@ pub const MAX_COORDINATE: f64 = 1e15;
 /// Metres across the smallest shape.
 pub const MIN_SIZE: f64 = 1e-6;
 /// Metres across the largest shape.
-pub const MAX_SIZE: f64 = 1e10;
+pub const MAX_SIZE: f64 = 1e13;
 /// The most that a model may be enlarged or shrunk by.
 pub const MAX_SCALE: f64 = 1e9;
 /// Any component of a new entity's velocity or acceleration, in metres and seconds.

@@ -16,7 +16,7 @@ fn bad_usage_exits_with_status_2_and_says_what_is_wrong() {
         (&["check", "absent.glb"], "absent.glb"),
         (&["replay", "absent", "--verify"], "absent"),
         (&["replay", "absent", "--headless"], "absent"),
-        (&["shot", "absent.toml", "out.png"], "error"),
+        (&["shot", "absent.toml", "out.png"], if cfg!(feature = "render") { "absent.toml" } else { "error" }),
     ] {
         assert_eq!(sandbox.run(args).expect(2, &[told]).stdout, "");
     }

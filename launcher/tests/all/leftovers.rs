@@ -89,7 +89,9 @@ fn a_hundred_kills_at_random_moments_pile_up_nothing_and_block_no_start() {
     assert_eq!(segments_like(&first.segment), 1);
     assert!(files_in(&sandbox.path("runtime")) <= files_at_first + 2);
     let scratch: Vec<PathBuf> = fs::read_dir(sandbox.path("tmp")).unwrap().map(|entry| entry.unwrap().path()).collect();
-    assert_eq!((scratch.len(), fs::read_dir(&scratch[0]).unwrap().count()), (1, 1), "only the save should be there");
+    let mut kept: Vec<_> = fs::read_dir(&scratch[0]).unwrap().map(|entry| entry.unwrap().file_name()).collect();
+    kept.sort();
+    assert_eq!((scratch.len(), kept), (1, vec!["orders.sock".into(), "save".into()]));
     assert_eq!(run.end_with("INT").expect(0, &[]).stderr.matches("starting it again").count(), 100);
     assert_eq!(segments_like(&first.segment), 0);
     sandbox.assert_no_leftovers();

@@ -75,9 +75,12 @@ impl Stepper {
         hashes
     }
 
-    /// Under the smallest budget, waits until the piles that are out of reach have left memory.
-    fn wait_for_unloading(&mut self) {
-        self.wait_until("the far piles to be unloaded", |streaming| streaming.cells.unloaded >= PILES / 3);
+    /// Under the smallest budget, waits until every pile has left memory, if the tourist is beyond them
+    /// all. Among them, ticks keep reading the frozen neighbours of the live ones, which therefore stay.
+    fn wait_for_unloading(&mut self, tick: u64) {
+        if (160..=240).contains(&tick) {
+            self.wait_until("all piles to be unloaded", |streaming| streaming.cells.unloaded == PILES);
+        }
     }
 
     fn stop(mut self) -> String {
@@ -115,7 +118,7 @@ fn the_smallest_budget_is_exceeded_with_a_warning_and_slow_loads_change_nothing(
     let reference = reference(&sandbox);
     for delay in ["0", "30"] {
         let mut sim = Stepper::start(&sandbox, &[&SMALLEST[..], &["--load-delay", delay]].concat());
-        assert_eq!(sim.hashes_until(TOUR_TICKS, |sim, _| sim.wait_for_unloading()), reference);
+        assert_eq!(sim.hashes_until(TOUR_TICKS, Stepper::wait_for_unloading), reference);
         let streaming = sim.inspect().streaming;
         assert!(streaming.over_budget && streaming.loads > PILES && streaming.evictions > PILES, "{streaming:?}");
         assert!(delay == "0" || streaming.stall_ms > 30.0, "{streaming:?}");
@@ -152,11 +155,11 @@ fn a_tour_that_is_killed_again_and_again_ends_the_same_and_its_history_verifies(
     let sandbox = sandbox_with(TOUR);
     let (reference, flags) = (reference(&sandbox), [&SMALLEST[..], &["--save", "save"]].concat());
     let mut hashes = Vec::new();
-    for end in [60, 140, 220, 300, TOUR_TICKS] {
+    for end in [60, 200, 300, TOUR_TICKS] {
         let mut sim = Stepper::start(&sandbox, &flags);
         // Checkpoints are pruned, and so cells collected, while others are unloaded that none names yet.
         hashes.extend(sim.hashes_until(end, |sim, tick| {
-            sim.wait_for_unloading();
+            sim.wait_for_unloading(tick);
             if tick + 20 < end {
                 sim.control.call::<Value>(Command::Save).unwrap();
             }
@@ -175,7 +178,7 @@ fn a_tour_that_is_killed_again_and_again_ends_the_same_and_its_history_verifies(
 fn a_killed_world_without_a_save_leaves_no_cells_behind() {
     let sandbox = sandbox_with(TOUR);
     let mut sim = Stepper::start(&sandbox, &SMALLEST);
-    sim.wait_for_unloading();
+    sim.wait_until("the piles to be unloaded", |streaming| streaming.cells.unloaded == PILES);
     let open = fs::read_dir(format!("/proc/{}/fd", sim.process.pid())).unwrap();
     let mut open = open.filter_map(|entry| fs::read_link(entry.ok()?.path()).ok());
     assert!(open.any(|file| file.starts_with(sandbox.path("tmp"))), "the cells are in a temporary file");

@@ -15,14 +15,23 @@ noise = { seed = 7, height = 200, wavelength = 2000, octaves = 5 }
 flatten = { size = 2000, height = 0, blend = 500, color = "#55585d" }
 "##;
 
-/// About 2,000 houses and 7,000 bushes, on the flat among [`HILLS`].
+const PLAIN: &str = r##"
+[[entity]]
+position = [40_000_000, -1, 0]
+shape = { box = [4000, 2, 4000] }
+color = "#55585d"
+"##;
+
+/// About 2,000 houses and 7,000 bushes, on the [`PLAIN`].
 const TOWN: &str = r##"
 [[scatter]]
+position = [40_000_000, 0, 0]
 area = 1000
 grid = { spacing = 18, block = 4, street = 16 }
 entity = { shape = { box = [10, 8, 10] }, vary = { height = [0.6, 2], color = ["#b0563b", "#ebe4d4"] } }
 
 [[scatter]]
+position = [40_000_000, 0, 0]
 area = 1000
 density = 0.007
 entity = { shape = { sphere = 1.5 }, color = "#4d8334" }
@@ -38,8 +47,8 @@ fn blurred_difference(a: &RgbImage, b: &RgbImage) -> f64 {
 fn a_town_from_above_takes_a_twentieth_of_the_triangles_looks_alike_and_is_repeatable() {
     let sandbox = Sandbox::new();
     let camera = "[world]\nlive_radius = 50\n[camera]\nposition = [40_000_000, 900, 300]\npitch = -72\n";
-    sandbox.write("town.toml", [camera, HILLS, TOWN].concat());
-    sandbox.write("bare.toml", [camera, HILLS].concat());
+    sandbox.write("town.toml", [camera, PLAIN, TOWN].concat());
+    sandbox.write("bare.toml", [camera, PLAIN].concat());
     let take = |scene, lod| shot(&sandbox, scene, &["--size", "256x192", "--quality", lod, "--quality", "shadows=off"]);
     let Some((coarse, report)) = take("town.toml", "lod=on") else { return };
     let (again, repeated) = take("town.toml", "lod=on").unwrap();

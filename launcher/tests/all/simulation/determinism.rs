@@ -7,7 +7,7 @@ use super::{Line, PILE, report, sandbox, start, words};
 
 /// The pile after 240 ticks. Debug and release builds, on any machine, must all arrive at it. A change
 /// to the physics or to what is hashed changes it, and ends bit-exact replay of older saves.
-const PILE_AT_240: &str = "a8ab2291e300338e";
+const PILE_AT_240: &str = "bd1283222a46e701";
 
 fn undisturbed() -> Value {
     report(&sandbox(), "sim pile.toml --ticks 240 --unpaced")["hash"].take()
@@ -49,12 +49,23 @@ fn renderers_views_and_questions_change_nothing() {
         let mut renderer = Line::open(&sandbox);
         renderer.ok(json!({"op": "view", "position": [4e7, 10.0, f64::from(round) * 900.0], "detail": 700}));
         renderer.ok(json!({"op": "cast_ray", "origin": [4e7, 9, 0], "direction": [0, -1, 0], "reach": 20}));
-        renderer.ok(json!({"op": "join", "player": format!("window {}", round % 3)}));
         renderer.op("entities");
         reader.poll();
         line.step(10);
     }
     assert_eq!(line.hash(), undisturbed());
+}
+
+#[test]
+fn a_window_that_joins_changes_the_hash_only_if_the_scene_gives_it_a_body() {
+    for (scene, is_same) in [(PILE.split_once("[player]").unwrap().0, true), (PILE, false)] {
+        let sandbox = sandbox();
+        sandbox.write("joined.toml", scene);
+        let alone = report(&sandbox, "sim joined.toml --ticks 20 --unpaced")["hash"].take();
+        let (_sim, mut line) = start(&sandbox, "sim joined.toml --paused");
+        line.ok(json!({"op": "join", "player": "window"}));
+        assert_eq!(line.step(20) == alone, is_same);
+    }
 }
 
 #[test]

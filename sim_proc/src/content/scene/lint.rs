@@ -18,11 +18,6 @@ pub(super) fn oddities(scene: &Scene) -> Vec<Invalid> {
     {
         found.push(Invalid::new("", "has no entities", "add an [[entity]] table"));
     }
-    let has_observer = scene.player.is_some() || scene.placements.iter().any(|it| it.spawn.blueprint.observer);
-    if scene.settings.live_radius.is_some() && !has_observer {
-        let (problem, cure) = ("leaves all frozen until a player looks", "set `observer = true` on an entity");
-        found.push(Invalid::new("world.live_radius", problem, cure));
-    }
     for (index, placement) in scene.placements.iter().enumerate() {
         let oddities = of_placement(placement).chain(audit::of_placement(placement, scene));
         found.extend(oddities.map(|oddity| oddity.under(format_args!("entity[{index}]"))));

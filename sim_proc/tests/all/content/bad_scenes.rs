@@ -39,7 +39,6 @@ fn a_bad_key_of_an_entity_is_placed_and_explained() {
         ("repeat = { count = [100000, 100000, 100000] }", "makes 1000000000000000 copies"),
         ("repeat = { count = [4294967295, 4294967295, 4294967295] }", "use at most 100000000"),
         ("repeat = { count = [1000, 10, 1000] }", "set `live_radius`"),
-        ("repeat = { count = [400, 400, 400], step = 0.5 }\n[world]\nlive_radius = 100", "around one observer"),
         ("repeat = { count = [0, 1, 1] }", "has a zero"),
         ("repeat = { count = [-1, 1, 1.5] }", "whole number"),
         ("repeat = { count = [9, 1, 1], step = 1e15 }", "last copy out of range"),
@@ -53,6 +52,8 @@ fn a_bad_key_of_an_entity_is_placed_and_explained() {
         ("space = 'station'", "no space has that name"),
     ];
     assert_refused("[[entity]]\nname = 'first'\nshape.box = 1\n\n[[entity]]\nshape = { sphere = 1 }\n", &cases);
+    let crowd = [("repeat = { count = [400, 400, 400], step = 0.5 }", "64000000 copies around one observer")];
+    assert_refused("[world]\nlive_radius = 100\n[[entity]]\nshape.box = 1\n", &crowd);
 }
 
 #[test]

@@ -31,7 +31,7 @@ use crate::net::message::{ACK, Delivery, Note, WANT};
 use crate::net::pipe::Heard;
 use crate::net::sight::Sight;
 
-/// How long the reason for dropping a client may take to send.
+/// How long the reason for dropping a client may take to reach it.
 const PARTING_TIME: Duration = Duration::from_secs(1);
 
 enum Ending {
@@ -121,7 +121,12 @@ pub async fn run(gateway: Arc<Gateway>, grant: Grant, socket: WebSocket, peer: S
     tracing::warn!(%peer, %client, "dropped: {reason}");
     metrics.clients_dropped_total.add(1);
     let frame = CloseFrame { code: close_code::POLICY, reason: reason.into() };
-    let _ = timeout(PARTING_TIME, session.socket.send(Message::Close(Some(frame)))).await;
+    let part = async {
+        let _ = session.socket.send(Message::Close(Some(frame))).await;
+        // Closing a socket that has unread bytes resets it, and the client would never learn the reason.
+        while let Some(Ok(_)) = session.socket.recv().await {}
+    };
+    let _ = timeout(PARTING_TIME, part).await;
 }
 
 impl Session {
