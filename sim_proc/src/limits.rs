@@ -220,8 +220,9 @@ pub const MAX_PROXY_LANDMARKS: usize = 256;
 pub const MAX_PROXY_LIGHTS: usize = 32;
 /// Bytes on disk of the proxies that are kept for later, though no view needs them yet.
 pub const MAX_SPARE_PROXY_BYTES: u64 = 512 << 20;
-/// The most detail that a view gets of terrain without bounds, about three times a 4K screen's.
-pub const MAX_ENDLESS_TERRAIN_DETAIL: f64 = 4096.0;
+/// The most detail that a view gets of terrain without bounds, a little over a 4K screen's. The
+/// number of tiles follows its square.
+pub const MAX_ENDLESS_TERRAIN_DETAIL: f64 = 1400.0;
 /// Of the finest tiles of such terrain, the widths within which a view that asks for more gets every one.
 pub const FULL_TERRAIN_TILES: f64 = 8.0;
 /// Metres from a view to which such terrain is shown, at least. From high up it is more.
