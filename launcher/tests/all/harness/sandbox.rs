@@ -97,10 +97,11 @@ impl Sandbox {
         WorldName::default().under(self.path("runtime"))
     }
 
-    /// A connection to that world, if it is up.
+    /// A connection to that world, if it is up and has room.
     pub fn connect(&self) -> Option<ControlClient> {
         match ControlClient::connect(Manifest::read(&self.world()).ok()?.socket_path(), "test", DEADLINE) {
             Err(ControlError::Disconnected(_)) => None,
+            Err(ControlError::Refused(refusal)) if refusal.code == control::ErrorCode::Busy => None,
             connected => Some(connected.unwrap()),
         }
     }

@@ -1,6 +1,6 @@
 //! Proxies and terrain, from the simulation's builder to the pixels.
 
-use farfield_render::{Offscreen, Quality, RenderError, Size};
+use farfield_render::{FrameStats, Offscreen, Quality, RenderError, Size};
 use farfield_shm::glam::DVec3;
 use farfield_shm::wire::control::{Action, Changes, Command, View};
 
@@ -145,14 +145,16 @@ fn a_dolly_through_thresholds_and_sudden_jumps_show_no_hole_and_no_pop() {
         control.request(Action::Set(changes)).unwrap().tick + 1
     };
     assert_eq!(next().0[1], 0.0, "without a view there should be nothing, which is what a hole looks like");
-    go([0.0, 200.0, 0.0]);
+    let asked = go([0.0, 200.0, 0.0]);
 
     let mut reader = farfield_shm::Reader::new(&sandbox.world());
     wait_until("the view to be served", || {
-        reader.poll().is_some_and(|packet| packet.info.flags & farfield_shm::wire::PacketInfo::LOADING == 0)
+        let info = reader.poll().map(|packet| packet.info);
+        info.is_some_and(|info| info.tick > asked && info.flags & farfield_shm::wire::PacketInfo::LOADING == 0)
     });
     let served = go([0.0, 200.0, 0.0]);
-    let ([level, _], _) = wait_for("the first full picture", || Some(next()).filter(|(_, stats)| stats.tick >= served));
+    let is_full = |([least, _], stats): &([f64; 2], FrameStats)| stats.tick >= served && *least > 0.0;
+    let ([level, _], _) = wait_for("the first full picture", || Some(next()).filter(is_full));
 
     let dolly = (0..25).map(|step| [0.0, 200.0 * 0.93_f64.powi(step), 0.0]);
     let jumps = [[250.0, 40.0, 250.0], [-250.0, 40.0, -250.0], [0.0, 200.0, 0.0]];

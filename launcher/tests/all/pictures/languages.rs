@@ -102,7 +102,8 @@ fn a_key_in_the_c_renderer_walks_a_character_before_and_after_a_kill() {
             wait_for("its entity", || Some(desktop.ask(Query::Players)["players"][0]["entity"].as_str()?.to_owned()));
         let speed =
             || sign * desktop.ask(Query::Get { entity: entity.as_str().into() })["velocity"][axis].as_f64().unwrap();
-        desktop.hold(key, || wait_until("it to walk", || speed() > 3.0));
+        // It may have joined before its window takes keys, so one press isn't enough.
+        wait_until("it to walk", || desktop.hold(key, || (0..200).any(|_| speed() > 3.0)));
         wait_until("it to stop", || speed() < 0.1);
         killed = world.sim_pid;
         crate::harness::signal(killed, "KILL");
