@@ -2,9 +2,7 @@
 //!
 //! The simulation and the gateway are real processes, and the clients are on loopback.
 
-#[expect(dead_code, reason = "nothing here is timed")]
 mod measure;
-#[expect(dead_code, reason = "nothing here is timed")]
 mod stacks;
 
 use std::io::{BufRead, BufReader};

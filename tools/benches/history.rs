@@ -10,8 +10,9 @@ use std::time::{Duration, Instant};
 use farfield_shm::WorldName;
 use farfield_shm::wire::control::{self, Inspection};
 use farfield_sim::prelude::{EntityView, GameKind, Scene, Simulation, Vec3};
+use measure::median;
 use serde_json::Value;
-use stacks::{BE_THE_SIMULATION, DEADLINE, connect, median, stack, start};
+use stacks::{BE_THE_SIMULATION, DEADLINE, connect, stack, start};
 
 fn main() -> ExitCode {
     if std::env::var_os(BE_THE_SIMULATION).is_some() {

@@ -4,7 +4,6 @@
 //! every packet, and one with the kit's viewers, which also connect and make a frame of each. The time is
 //! that of all the simulation's threads, as Linux's scheduler counts it.
 
-#[expect(dead_code, reason = "these contenders are timed by the kernel")]
 mod measure;
 mod stacks;
 
@@ -16,7 +15,8 @@ use farfield_shm::endpoint::ControlClient;
 use farfield_shm::kit::{Settings, Viewer};
 use farfield_shm::wire::control;
 use farfield_shm::{Link, RUNTIME_DIR_VARIABLE, Reader, WorldName};
-use stacks::{BE_THE_SIMULATION, DEADLINE, connect, median, stack, start};
+use measure::median;
+use stacks::{BE_THE_SIMULATION, DEADLINE, connect, stack, start};
 use tempfile::TempDir;
 
 const BE_A_READER: &str = "FARFIELD_BENCH_READER";

@@ -41,9 +41,3 @@ pub fn connect(folder: &Path) -> ControlClient {
         assert!(started.elapsed() < DEADLINE, "the simulation didn't start");
     }
 }
-
-pub fn median(samples: impl Iterator<Item = f64>) -> f64 {
-    let mut samples: Vec<f64> = samples.collect();
-    samples.sort_by(f64::total_cmp);
-    samples[samples.len() / 2]
-}
