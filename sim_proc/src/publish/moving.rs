@@ -1,11 +1,12 @@
 //! The instances that travel inline, kept grouped by cell and laid out for the pass that encodes them.
 
 use farfield_shm::coords::{Cell, CellSize, SpaceId, WorldPosition};
-use farfield_shm::wire::{BlobId, Bounds, Encoder, Group, Instance, Look, RoomId};
-use glam::{DVec3, Vec3};
+use farfield_shm::wire::{BlobId, Bounds, Encoder, EntityId, Group, Instance, Look, RoomId};
+use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 use super::figure::Figure;
+use crate::physics::Pose;
 
 /// Where an instance is kept.
 #[derive(Clone, Copy, Debug)]
@@ -14,16 +15,25 @@ pub(super) struct Seat {
     index: u32,
 }
 
-/// The instances of one cell and room, as parallel arrays.
+/// An instance but for its pose. It is as small as can be, since encoding goes at the speed of memory.
+#[derive(Clone, Copy, Debug)]
+struct Member {
+    id: EntityId,
+    scale: Vec3,
+    color: [u16; 4],
+    look: u32,
+    discontinuity: u16,
+    /// In the world's table.
+    slot: u32,
+}
+
+/// The instances of one cell and room.
 #[derive(Debug, Default)]
 struct Batch {
     space: SpaceId,
     room: RoomId,
     cell: Cell,
-    positions: Vec<DVec3>,
-    instances: Vec<Instance>,
-    /// The slot of each, in the world's table.
-    slots: Vec<u32>,
+    members: Vec<Member>,
     /// No instance that has been here since it was empty reaches farther from its position.
     radius: f32,
 }
@@ -86,15 +96,16 @@ impl Moving {
     /// Shows `figure` for `slot`, which must be empty or hold the same entity.
     pub fn put(&mut self, slot: u32, figure: &Figure) {
         let Some(look) = figure.look() else { return };
-        let (space, cell, position) = (figure.space, figure.cell(self.cell_size), figure.pose.position);
+        let (space, cell) = (figure.space, figure.cell(self.cell_size));
+        let Instance { id, scale, color, discontinuity, .. } = figure.instance();
+        let member = |look| Member { id, scale, color, look, discontinuity, slot };
         if self.seats.len() <= slot as usize {
             self.seats.resize(slot as usize + 1, None);
         }
         if let Some(Seat { batch, index }) = self.seats[slot as usize] {
             let (batch, index) = (&mut self.batches[batch as usize], index as usize);
             if (batch.space, batch.cell, batch.room) == (space, cell, figure.room) {
-                batch.positions[index] = position;
-                batch.instances[index] = Instance { look: batch.instances[index].look, ..figure.instance() };
+                batch.members[index] = member(batch.members[index].look);
                 return;
             }
         }
@@ -107,23 +118,19 @@ impl Moving {
             })
         });
         let batch = &mut self.batches[number as usize];
-        self.seats[slot as usize] = Some(Seat { batch: number, index: batch.slots.len() as u32 });
+        self.seats[slot as usize] = Some(Seat { batch: number, index: batch.members.len() as u32 });
         (batch.space, batch.cell, batch.radius) = (space, cell, batch.radius.max(figure.radius()));
         batch.room = figure.room;
-        batch.positions.push(position);
-        batch.instances.push(Instance { look, ..figure.instance() });
-        batch.slots.push(slot);
+        batch.members.push(member(look));
     }
 
     pub fn remove(&mut self, slot: u32) {
         let Some(seat) = self.seats.get_mut(slot as usize).and_then(Option::take) else { return };
         let (batch, index) = (&mut self.batches[seat.batch as usize], seat.index as usize);
-        batch.positions.swap_remove(index);
-        batch.slots.swap_remove(index);
-        self.looks.release(batch.instances.swap_remove(index).look);
-        if let Some(&moved) = batch.slots.get(index) {
-            self.seats[moved as usize] = Some(seat);
-        } else if batch.slots.is_empty() {
+        self.looks.release(batch.members.swap_remove(index).look);
+        if let Some(moved) = batch.members.get(index) {
+            self.seats[moved.slot as usize] = Some(seat);
+        } else if batch.members.is_empty() {
             batch.radius = 0.0;
             self.by_cell.remove(&(batch.space, batch.cell, batch.room));
             self.free.push(seat.batch);
@@ -134,16 +141,16 @@ impl Moving {
         self.looks.in_use().iter().map(|look| look.model)
     }
 
-    /// Writes the looks, instances and groups. `groups` is scratch space.
-    pub fn encode(&self, encoder: &mut Encoder, groups: &mut Vec<Group>) {
+    /// Writes the looks, instances and groups. `poses` are by slot, and `groups` is scratch space.
+    pub fn encode(&self, poses: &[Pose], encoder: &mut Encoder, groups: &mut Vec<Group>) {
         encoder.section(self.looks.in_use());
-        let batches = self.batches.iter().filter(|batch| !batch.slots.is_empty());
-        let instances = encoder.reserve::<Instance>(batches.clone().map(|batch| batch.slots.len()).sum());
+        let batches = self.batches.iter().filter(|batch| !batch.members.is_empty());
+        let instances = encoder.reserve::<Instance>(batches.clone().map(|batch| batch.members.len()).sum());
         let mut first = 0;
         groups.clear();
         for batch in batches {
-            let count = batch.slots.len();
-            let bounds = batch.narrow(self.cell_size.corner(batch.cell), &mut instances[first..][..count]);
+            let count = batch.members.len();
+            let bounds = batch.narrow(poses, self.cell_size.corner(batch.cell), &mut instances[first..][..count]);
             groups.push(Group {
                 cell: batch.cell,
                 space: batch.space,
@@ -159,13 +166,14 @@ impl Moving {
 }
 
 impl Batch {
-    /// Writes the instances with their f64 positions narrowed to offsets from `corner`, and returns
-    /// their bounds. It is one pass over contiguous arrays with no branch, so it vectorises.
-    fn narrow(&self, corner: WorldPosition, out: &mut [Instance]) -> Bounds {
+    /// Writes the instances with their f64 poses narrowed, as offsets from `corner`, and returns their bounds.
+    fn narrow(&self, poses: &[Pose], corner: WorldPosition, out: &mut [Instance]) -> Bounds {
         let (mut min, mut max) = (Vec3::INFINITY, Vec3::NEG_INFINITY);
-        for ((out, instance), &position) in out.iter_mut().zip(&self.instances).zip(&self.positions) {
-            let offset = WorldPosition(position).offset_from(corner);
-            *out = Instance { offset, ..*instance };
+        for (out, &Member { id, scale, color, look, discontinuity, slot }) in out.iter_mut().zip(&self.members) {
+            let pose = &poses[slot as usize];
+            let offset = WorldPosition(pose.position).offset_from(corner);
+            let rotation = pose.rotation.as_quat().to_array();
+            *out = Instance { id, offset, rotation, scale, color, look, discontinuity, reserved: 0 };
             (min, max) = (min.min(offset), max.max(offset));
         }
         Bounds { min: min - self.radius, max: max + self.radius }

@@ -15,11 +15,9 @@ use super::still::Setting;
 use super::views::Views;
 use crate::world::World;
 
-/// Info, spaces, environment, looks, instances, groups, lights, cameras, HUD, levels, lines, attributes, events
-/// and cells.
-const SECTIONS: usize = 14;
-
-const CLIP_SECTIONS: usize = 1;
+/// Info, spaces, environment, looks, instances, groups, clips, lights, cameras, HUD, levels, lines, attributes,
+/// events and cells.
+const SECTIONS: usize = 15;
 
 /// Encodes packets, at a cost that follows what has changed since the last one.
 #[derive(Debug, Default)]
@@ -47,12 +45,12 @@ impl Publisher {
             (self.world, self.shown) = (Arc::downgrade(&world.identity), Shown::new(cell_size, tick));
             self.frozen_suns.clear();
             self.views = Views::default();
-            world.live.unpublish_all();
+            world.live.news.repeat_all();
             outgoing.restart = Some(world.library().clone());
             self.opened = world.frozen.all_sources().map(|sources| sources.space).collect();
             outgoing.opened = self.opened.iter().map(|&space| Setting::of(world, space)).collect();
         }
-        world.live.take_unpublished(|slot, entity| self.shown.update(slot, entity, tick, &mut outgoing.changes));
+        world.live.take_news(|slot, entity| self.shown.update(slot, entity, tick, &mut outgoing.changes));
         // So that a picture of a paused world doesn't depend on which of its ticks had packets.
         self.shown.settle(world, status.paused && !status.views.is_empty(), &mut outgoing.changes);
         self.list_frozen(world, outgoing);
@@ -73,12 +71,12 @@ impl Publisher {
         outgoing.models.extend(world.levels.iter().map(|level| level.blob(world.state.flips)));
 
         let encoder = &mut outgoing.encoder;
-        encoder.begin(ContainerKind::PACKET, SECTIONS + CLIP_SECTIONS + super::sky::SECTIONS);
+        encoder.begin(ContainerKind::PACKET, SECTIONS + super::sky::SECTIONS);
         super::sky::encode(world, encoder);
         let spaces = world.state.spaces.records();
         encoder.reserve(spaces.len()).iter_mut().zip(spaces).for_each(|(out, space)| *out = space);
         encoder.section(&[world.settings().environment]);
-        self.shown.moving.encode(encoder, &mut self.groups);
+        self.shown.moving.encode(world.live.news.poses(), encoder, &mut self.groups);
         self.playing.clear();
         let played = self.shown.animations.values();
         self.playing.extend(played.flat_map(|(id, animation)| animation.playing(*id, tick, world.tick_seconds())));

@@ -42,8 +42,8 @@ impl Shown {
         Self { cell_size, moving: Moving::new(cell_size), last_settled: tick, ..Self::default() }
     }
 
-    /// Catches up with a slot that has changed.
-    pub fn update(&mut self, slot: u32, entity: Option<&Entity>, tick: u64, changes: &mut Vec<Change>) {
+    /// Catches up with a slot that has changed, and says whether its pose is all that it needs while it only moves.
+    pub fn update(&mut self, slot: u32, entity: Option<&Entity>, tick: u64, changes: &mut Vec<Change>) -> bool {
         if self.places.len() <= slot as usize {
             self.places.resize(slot as usize + 1, None);
         }
@@ -55,10 +55,11 @@ impl Shown {
             Some((_, Place::Inline { .. })) if !is_same => self.take_inline(slot),
             _ => {}
         }
-        let (Some(entity), Some(figure)) = (entity, figure) else { return };
+        let (Some(entity), Some(figure)) = (entity, figure) else { return false };
 
         if is_at_rest(entity) && !is_same && !figure.is_sun() && entity.played().is_none() {
-            return self.make_still(slot, figure, changes);
+            self.make_still(slot, figure, changes);
+            return false;
         }
         if !matches!(before, Some((_, Place::Inline { .. }))) {
             self.inline.push(slot);
@@ -69,12 +70,14 @@ impl Shown {
             Some(animation) => self.animations.insert(slot, (figure.id, animation.clone())),
             None => self.animations.remove(&slot),
         };
-        self.lights.extend(figure.light(self.cell_size).map(|light| (slot, light)));
+        let light = figure.light(self.cell_size);
+        self.lights.extend(light.map(|light| (slot, light)));
+        light.is_none()
     }
 
     /// Now and then, moves the inline entities that have long gone unchanged into blobs. With
     /// `at_once`, it does so now and takes all that are at rest.
-    pub fn settle(&mut self, world: &World, at_once: bool, changes: &mut Vec<Change>) {
+    pub fn settle(&mut self, world: &mut World, at_once: bool, changes: &mut Vec<Change>) {
         let tick = world.tick_count();
         if tick >= self.last_settled + SETTLING_TICKS {
             self.last_settled = tick;
@@ -85,12 +88,20 @@ impl Shown {
         inline.sort_unstable();
         inline.dedup();
         inline.retain(|&slot| {
-            let Some((_, Place::Inline { changed })) = self.places[slot as usize] else { return false };
-            let is_due = |entity: &&Entity| changed + SETTLING_TICKS <= tick || (at_once && is_at_rest(entity));
+            let Some((_, Place::Inline { changed })) = &mut self.places[slot as usize] else { return false };
+            if world.live.news.take_has_moved(slot) {
+                *changed = tick;
+            }
+            let is_overdue = *changed + SETTLING_TICKS <= tick;
+            if !is_overdue && !at_once {
+                return true;
+            }
+            let is_due = |entity: &&Entity| is_overdue || is_at_rest(entity);
             let plays =
                 |played: &Arc<Animation>| played.playing(EntityId::NONE, tick, world.tick_seconds()).next().is_some();
             let entity = world.live.in_slot(slot).filter(is_due).filter(|entity| !entity.played().is_some_and(plays));
             let Some(figure) = entity.and_then(Figure::of).filter(|figure| !figure.is_sun()) else { return true };
+            world.live.news.unfollow(slot);
             self.take_inline(slot);
             self.make_still(slot, figure, changes);
             false

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 
 use farfield_shm::wire::EntityId;
 use glam::DVec3;
-use rapier3d_f64::dynamics::RigidBodyHandle;
+use rapier3d_f64::dynamics::{RigidBody, RigidBodyHandle};
 use rapier3d_f64::geometry::{Collider, ColliderHandle};
 use rapier3d_f64::pipeline::PhysicsWorld;
 use serde::{Deserialize, Serialize};
@@ -64,22 +64,28 @@ impl Region {
 
     /// The members that the next step will simulate, but for those put in since the last.
     pub fn awake(&self) -> impl Iterator<Item = EntityId> {
-        let bodies = self.rapier.islands.active_bodies().filter_map(|handle| self.rapier.bodies.get(handle));
-        bodies.map(|body| EntityId(body.user_data as u64))
+        self.awake_bodies().map(id_of)
     }
 
     /// Those of [`awake`](Self::awake) that the last step left going faster than `speed`.
     pub fn faster_than(&self, speed: f64) -> impl Iterator<Item = EntityId> {
-        let bodies = self.rapier.islands.active_bodies().filter_map(|handle| self.rapier.bodies.get(handle));
-        bodies
-            .filter(move |body| body.linvel().length_squared() > speed * speed)
-            .map(|body| EntityId(body.user_data as u64))
+        let is_faster = move |speed_squared: f64| speed_squared > speed * speed;
+        let bodies = self.report.top_speed_squared.is_none_or(is_faster).then(|| self.awake_bodies());
+        bodies.into_iter().flatten().filter(move |body| is_faster(body.linvel().length_squared())).map(id_of)
+    }
+
+    fn awake_bodies(&self) -> impl Iterator<Item = &RigidBody> {
+        self.rapier.islands.active_bodies().filter_map(|handle| self.rapier.bodies.get(handle))
     }
 
     /// Where the solver has a member.
     pub(super) fn pose_of(&self, id: EntityId) -> Option<Pose> {
         Some(Pose::from_rapier(self.rapier.bodies[*self.bodies.get(&id)?].position()))
     }
+}
+
+fn id_of(body: &RigidBody) -> EntityId {
+    EntityId(body.user_data as u64)
 }
 
 /// The entity that a collider stands for. Terrain stands for [`EntityId::NONE`].

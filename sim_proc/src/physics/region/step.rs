@@ -8,7 +8,7 @@ use rapier3d_f64::dynamics::{RigidBody, RigidBodyHandle, RigidBodySet, SoftBodyS
 use rapier3d_f64::geometry::{ColliderHandle, ColliderSet, CollisionEvent, ContactPair};
 use rapier3d_f64::pipeline::EventHandler;
 
-use super::{Region, entity_of};
+use super::{Region, entity_of, id_of};
 use crate::physics::{Motion, Pose};
 
 /// The acceleration, in m/s², below which a body has no weight to rest with.
@@ -41,6 +41,8 @@ pub(super) struct Report {
     awake_before: Vec<RigidBodyHandle>,
     moved: Vec<Moved>,
     pairs: ChangedPairs,
+    /// Of the bodies that moved. A region that has been restored has yet to find out.
+    pub top_speed_squared: Option<f64>,
 }
 
 /// Pairs that began or ceased to touch, in whatever order the solver's threads found them.
@@ -94,8 +96,10 @@ impl Region {
             let motion =
                 Motion { pose: Pose::from_rapier(body.position()), velocity: body.linvel(), spin: body.angvel() };
             let broken = !body.is_enabled() || !motion.is_finite();
-            Moved { id: EntityId(body.user_data as u64), motion, asleep: body.is_sleeping(), broken }
+            Moved { id: id_of(body), motion, asleep: body.is_sleeping(), broken }
         }));
+        let speeds = report.moved.iter().map(|moved| moved.motion.velocity.length_squared());
+        report.top_speed_squared = Some(speeds.fold(0.0, f64::max));
     }
 
     /// Rapier stops any slow body. That is right for one that rests on something, but it would halt

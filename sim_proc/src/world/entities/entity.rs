@@ -199,25 +199,30 @@ impl Entity {
     /// A hash of every field. The world's hash holds the sum of these, which no order changes and
     /// which is mended one entity at a time.
     pub fn digest(&self) -> u64 {
-        let Self { id, kind, name, motion, stretch, color, acceleration, load, walker, indoors, data, .. } = self;
-        let mut words = [0_u64; 26];
-        words[..13].copy_from_slice(bytemuck::cast_ref::<_, [u64; 13]>(motion));
-        words[13..19].copy_from_slice(&bytemuck::cast::<_, [u64; 6]>([*stretch, *acceleration]));
+        self.digest_from(self.digest_but_motion())
+    }
+
+    pub(super) fn digest_from(&self, digest_but_motion: u64) -> u64 {
+        xxh3_64_with_seed(bytes_of(&self.motion), digest_but_motion)
+    }
+
+    /// The part of the digest that a tick seldom changes.
+    pub(super) fn digest_but_motion(&self) -> u64 {
+        let Self {
+            id, kind, name, stretch, color, acceleration, load, walker, coast, indoors, data, animation, ..
+        } = self;
+        let mut words = [0_u64; 13];
+        words[..6].copy_from_slice(&bytemuck::cast::<_, [u64; 6]>([*stretch, *acceleration]));
         let flags = u32::from(self.discontinuity) | u32::from(self.asleep) << 16 | u32::from(self.set_aside) << 17;
         let [red, green, blue] = color.to_array().map(f32::to_bits);
-        words[19..21].copy_from_slice(&bytemuck::cast::<_, [u64; 2]>([red, green, blue, flags]));
-        words[21..24].copy_from_slice(&[id.0, kind.digest, data.as_ref().map_or(0, |data| data.digest)]);
-        words[25] = self.space.0.into();
-        if let Some(coast) = &self.coast {
-            words[25] ^= xxh3_64(&postcard::to_stdvec(coast).expect("it is plain data"));
+        words[6..8].copy_from_slice(&bytemuck::cast::<_, [u64; 2]>([red, green, blue, flags]));
+        let data = data.as_ref().map_or(0, |data| data.digest);
+        words[8..12].copy_from_slice(&[id.0, kind.digest, data, self.space.0.into()]);
+        let rare = (name, load, walker, coast, indoors, animation);
+        if !matches!(rare, (None, None, None, None, None, None)) {
+            words[12] = xxh3_64(&postcard::to_stdvec(&rare).expect("these are plain data"));
         }
-        if name.is_some() || load.is_some() || walker.is_some() || indoors.is_some() {
-            words[24] = xxh3_64(&postcard::to_stdvec(&(name, indoors, load, walker)).expect("these are plain data"));
-        }
-        if let Some(animation) = &self.animation {
-            words[24] = xxh3_64_with_seed(&postcard::to_stdvec(animation).expect("it is plain data"), words[24]);
-        }
-        xxh3_64_with_seed(bytemuck::cast_slice(&words), id.0)
+        xxh3_64(bytemuck::cast_slice(&words))
     }
 }
 

@@ -3,18 +3,19 @@
 //! Every change goes through it, so it keeps what is derived from them up to date at a cost that
 //! follows the changes. Slots depend on history, and nothing that a tick computes may depend on them.
 
-use std::collections::{BTreeMap, BTreeSet, btree_map};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use farfield_shm::coords::{CellSize, SpaceId};
+use farfield_shm::coords::{CellSize, SpaceId, WorldPosition};
 use farfield_shm::wire::EntityId;
 use rustc_hash::FxHashMap;
 
-use super::marks::Marks;
+use super::homes::Homes;
+use super::news::News;
 use super::places::{Places, Sort};
 use super::{Entity, Resident};
 use crate::content::Extent;
-use crate::physics::{Probe, Solid};
+use crate::physics::{Motion, Probe, Solid};
 use crate::world::Span;
 
 #[derive(Debug, Default)]
@@ -29,14 +30,10 @@ pub(crate) struct Live {
     sleepers: usize,
     observers: BTreeSet<EntityId>,
     driven: BTreeSet<EntityId>,
-    coasting: BTreeSet<EntityId>,
-    /// What coasts never freezes, and is at home nowhere.
-    homes: BTreeMap<Span, BTreeSet<EntityId>>,
-    /// Whether an entity has a home that none had when this was last taken.
-    has_new_home: bool,
+    homes: Homes,
     /// For each space that has a live entity.
     places: FxHashMap<SpaceId, Places>,
-    unpublished: Marks,
+    pub news: News,
     /// While a change may yet be undone: each entity as it was before it was touched.
     undo: Option<Vec<(EntityId, Option<Entity>)>>,
 }
@@ -99,20 +96,20 @@ impl Live {
 
     /// In order of id.
     pub fn coasting(&self) -> impl ExactSizeIterator<Item = EntityId> {
-        self.coasting.iter().copied()
+        self.homes.coasting.iter().copied()
     }
 
     /// Every span that is some entity's home.
     pub fn homes(&self) -> impl Iterator<Item = Span> {
-        self.homes.keys().copied()
+        self.homes.residents.keys().copied()
     }
 
     pub fn at_home(&self, home: Span) -> impl Iterator<Item = EntityId> {
-        self.homes.get(&home).into_iter().flatten().copied()
+        self.homes.residents.get(&home).into_iter().flatten().copied()
     }
 
     pub fn take_has_new_home(&mut self) -> bool {
-        std::mem::take(&mut self.has_new_home)
+        std::mem::take(&mut self.homes.has_new)
     }
 
     pub fn insert(&mut self, entity: Entity) {
@@ -123,7 +120,7 @@ impl Live {
             self.slots.len() as u32 - 1
         });
         let (seat, home) = (self.places.entry(entity.space).or_default().seat(slot), entity.home(self.cell_size));
-        let resident = Resident { solid: entity.solid(), digest: entity.digest(), home, seat, entity };
+        let resident = Resident::new(entity, home, seat);
         let entity = &resident.entity;
         self.by_id.insert(id, slot);
         self.names.extend(entity.name.clone().map(|name| (name, id)));
@@ -131,9 +128,10 @@ impl Live {
         self.driven.extend(entity.is_driven().then_some(id));
         self.digest = self.digest.wrapping_add(resident.digest);
         self.set_aside += u64::from(entity.set_aside);
-        self.move_in(id, entity.coast.is_none().then_some(home));
+        self.homes.move_in(id, entity.coast.is_none().then_some(home));
         self.sleepers += usize::from(entity.asleep);
-        self.mark(slot, (entity.space, seat), &[Sort::of(entity)]);
+        self.mark((entity.space, seat), &[Sort::of(entity)]);
+        self.news.change(slot, entity.pose());
         self.slots[slot as usize] = Some(resident);
     }
 
@@ -149,9 +147,10 @@ impl Live {
         self.driven.remove(&id);
         self.digest = self.digest.wrapping_sub(digest);
         self.set_aside -= u64::from(entity.set_aside);
-        self.move_out(id, entity.coast.is_none().then_some(home));
+        self.homes.move_out(id, entity.coast.is_none().then_some(home));
         self.sleepers -= usize::from(entity.asleep);
-        self.mark(slot, (entity.space, seat), &[Sort::of(&entity)]);
+        self.mark((entity.space, seat), &[Sort::of(&entity)]);
+        self.news.change(slot, entity.pose());
         if self.places.get_mut(&entity.space).is_some_and(|places| !places.unseat(seat)) {
             self.places.remove(&entity.space);
         }
@@ -162,13 +161,15 @@ impl Live {
     pub fn edit<T>(&mut self, id: EntityId, change: impl FnOnce(&mut Entity, Option<&Solid>) -> T) -> Option<T> {
         self.remember(id);
         let slot = *self.by_id.get(&id)?;
-        let Resident { entity, solid, digest, home, seat } = self.slots[slot as usize].as_mut()?;
+        let Resident { entity, solid, digest, digest_but_motion, home, seat, .. } =
+            self.slots[slot as usize].as_mut()?;
         let (was_driven, old_sort) = (entity.is_driven(), Sort::of(entity));
         let (was_asleep, was_set_aside) = (entity.asleep, entity.set_aside);
         let old_home = entity.coast.is_none().then_some(*home);
         let result = change(entity, solid.as_ref());
 
-        let old_digest = std::mem::replace(digest, entity.digest());
+        *digest_but_motion = entity.digest_but_motion();
+        let old_digest = std::mem::replace(digest, entity.digest_from(*digest_but_motion));
         if *digest == old_digest {
             return Some(result);
         }
@@ -183,53 +184,49 @@ impl Live {
         let (new_sort, new_home) = (Sort::of(entity), entity.home(self.cell_size));
         let place = (entity.space, *seat);
         *home = new_home;
+        self.news.change(slot, entity.pose());
         let new_home = entity.coast.is_none().then_some(new_home);
         if new_home != old_home {
-            self.move_out(id, old_home);
-            self.move_in(id, new_home);
+            self.homes.move_out(id, old_home);
+            self.homes.move_in(id, new_home);
         }
-        self.mark(slot, place, &[old_sort, new_sort]);
+        self.mark(place, &[old_sort, new_sort]);
         Some(result)
     }
 
-    fn move_in(&mut self, id: EntityId, home: Option<Span>) {
-        let Some(home) = home else {
-            self.coasting.insert(id);
+    /// Changes only an entity's motion. Every body that is awake comes through here in every tick, so while
+    /// it keeps to its cell this skips all that [`edit`](Self::edit) has to look at.
+    pub fn shift(&mut self, id: EntityId, motion: Motion) {
+        self.remember(id);
+        let Some(&slot) = self.by_id.get(&id) else { return };
+        let Some(resident) = &mut self.slots[slot as usize] else { return };
+        let is_plain = resident.radius <= self.cell_size.metres() / 2.0
+            && self.cell_size.cell_of(WorldPosition(motion.pose.position)) == resident.home.min
+            && motion.is_at_rest() == resident.entity.motion.is_at_rest();
+        if !is_plain {
+            self.edit(id, |entity, _| entity.motion = motion);
             return;
-        };
-        let residents = self.homes.entry(home).or_default();
-        self.has_new_home |= residents.is_empty();
-        residents.insert(id);
-    }
-
-    fn move_out(&mut self, id: EntityId, home: Option<Span>) {
-        let Some(home) = home else {
-            self.coasting.remove(&id);
-            return;
-        };
-        if let btree_map::Entry::Occupied(mut residents) = self.homes.entry(home) {
-            residents.get_mut().remove(&id);
-            if residents.get().is_empty() {
-                residents.remove();
-            }
+        }
+        resident.entity.motion = motion;
+        let digest = resident.entity.digest_from(resident.digest_but_motion);
+        if digest != resident.digest {
+            self.digest =
+                self.digest.wrapping_sub(std::mem::replace(&mut resident.digest, digest)).wrapping_add(digest);
+            let (place, sort) = ((resident.entity.space, resident.seat), Sort::of(&resident.entity));
+            self.mark(place, &[sort]);
+            self.news.shift(slot, motion.pose);
         }
     }
 
-    fn mark(&mut self, slot: u32, (space, seat): (SpaceId, u32), sorts: &[Sort]) {
+    fn mark(&mut self, (space, seat): (SpaceId, u32), sorts: &[Sort]) {
         if let Some(places) = self.places.get_mut(&space) {
             sorts.iter().for_each(|&sort| places.mark(sort, seat));
         }
-        self.unpublished.mark(slot);
     }
 
-    /// Visits each slot that has changed since the last call, with what it now holds.
-    pub fn take_unpublished(&mut self, mut visit: impl FnMut(u32, Option<&Entity>)) {
-        self.unpublished.take(|slot| visit(slot, self.slots[slot as usize].as_ref().map(|resident| &resident.entity)));
-    }
-
-    /// Marks every slot as changed, for a publisher that has seen none of them.
-    pub fn unpublish_all(&mut self) {
-        (0..self.slots.len() as u32).for_each(|slot| self.unpublished.mark(slot));
+    /// Visits each slot that there is [news](News) of, with what it now holds. `visit` says whether to follow it.
+    pub fn take_news(&mut self, mut visit: impl FnMut(u32, Option<&Entity>) -> bool) {
+        self.news.take(|slot| visit(slot, self.slots[slot as usize].as_ref().map(|resident| &resident.entity)));
     }
 
     pub fn in_slot(&self, slot: u32) -> Option<&Entity> {

@@ -2,9 +2,11 @@
 
 mod batch;
 mod entity;
+mod homes;
 mod kind;
 mod live;
 mod marks;
+mod news;
 mod places;
 mod resident;
 mod view;

@@ -12,12 +12,21 @@ pub(crate) struct Resident {
     pub entity: Entity,
     pub solid: Option<Solid>,
     pub digest: u64,
+    pub(super) digest_but_motion: u64,
+    /// Its entity's, which never changes.
+    pub radius: f64,
     pub home: Span,
     /// Its number among the places of its space.
     pub(super) seat: u32,
 }
 
 impl Resident {
+    pub(super) fn new(entity: Entity, home: Span, seat: u32) -> Self {
+        let digest_but_motion = entity.digest_but_motion();
+        let (solid, digest, radius) = (entity.solid(), entity.digest_from(digest_but_motion), entity.radius());
+        Self { entity, solid, digest, digest_but_motion, radius, home, seat }
+    }
+
     /// Its centre of mass.
     pub fn centre(&self) -> DVec3 {
         let pose = self.entity.pose();

@@ -10,6 +10,7 @@ use super::{RegionId, Territory};
 use crate::content::Extent;
 use crate::limits::MAX_LOOK_AHEAD;
 use crate::physics::Region;
+use crate::world::entities::Resident;
 use crate::world::{Entity, Span, World};
 
 /// Claims are never made on a finer grid than this, as a power of two: 64 m. On a finer one most
@@ -25,9 +26,9 @@ impl World {
         CellSize::from_log2(cell_size.log2().max(MIN_GRID_LOG2)).unwrap_or(cell_size)
     }
 
-    /// The cells that `entity` could touch in the next tick.
-    pub(super) fn reach_of(&self, entity: &Entity) -> Span {
-        let near = Extent::around(entity.position(), entity.radius() + MARGIN);
+    /// The cells that an entity could touch in the next tick.
+    pub(super) fn reach_of(&self, Resident { entity, radius, .. }: &Resident) -> Span {
+        let near = Extent::around(entity.position(), radius + MARGIN);
         Span::of(entity.space, near.swept(self.look_ahead(entity)), self.claim_grid())
     }
 

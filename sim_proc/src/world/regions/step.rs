@@ -87,7 +87,8 @@ impl World {
 
     /// Records where a tick has taken an entity, or sets it aside if that is nowhere sensible.
     pub(in crate::world) fn place(&mut self, id: EntityId, motion: Option<Motion>, asleep: bool) {
-        let Some(space) = self.live.get(id).map(|entity| &self.state.spaces[entity.space]) else { return };
+        let Some(entity) = self.live.get(id) else { return };
+        let (space, before, was_asleep) = (&self.state.spaces[entity.space], entity.position(), entity.asleep);
         let is_sensible = |Motion { pose, .. }: &Motion| {
             pose.position.abs().max_element() <= MAX_COORDINATE
                 && space.depth_of(pose.position) <= space.deepest + MAX_FALL
@@ -95,15 +96,16 @@ impl World {
         let Some(motion) = motion.filter(|motion| motion.is_finite() && is_sensible(motion)) else {
             return self.set_aside(id);
         };
-        let before = self.live.edit(id, |entity, _| {
-            entity.asleep = asleep;
-            std::mem::replace(&mut entity.motion, motion).pose.position
-        });
-        if let Some(before) = before.filter(|_| !self.levels.is_empty()) {
+        if asleep == was_asleep {
+            self.live.shift(id, motion);
+        } else {
+            self.live.edit(id, |entity, _| (entity.motion, entity.asleep) = (motion, asleep));
+        }
+        if !self.levels.is_empty() {
             self.track(id, before);
         }
-        let reach = self.live.get(id).map(|entity| self.reach_of(entity));
-        if self.regions.members.get(&id).is_some_and(|member| Some(member.reach) != reach) {
+        let reach = || self.live.resident(id).map(|resident| self.reach_of(resident));
+        if self.regions.members.get(&id).is_some_and(|member| Some(member.reach) != reach()) {
             self.regions.pending.reaches.insert(id);
         }
     }

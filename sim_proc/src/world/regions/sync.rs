@@ -49,7 +49,7 @@ impl World {
 
     /// Claims what a body can reach, and returns that with the region that it belongs in.
     fn sync_claim(&mut self, id: EntityId) -> Option<(RegionId, Span)> {
-        let reach = self.reach_of(self.live.get(id).filter(|entity| entity.is_movable())?);
+        let reach = self.reach_of(self.live.resident(id).filter(|resident| resident.entity.is_movable())?);
         let Some(member) = self.regions.members.get_mut(&id) else {
             return Some((self.claim(reach, None), reach));
         };
