@@ -7,8 +7,7 @@
 mod measure;
 mod stacks;
 
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, ExitCode, Stdio};
+use std::process::{Command, ExitCode, Stdio};
 use std::time::Duration;
 
 use farfield_shm::endpoint::ControlClient;
@@ -16,7 +15,7 @@ use farfield_shm::kit::{Settings, Viewer};
 use farfield_shm::wire::control;
 use farfield_shm::{Link, RUNTIME_DIR_VARIABLE, Reader, WorldName};
 use measure::median;
-use stacks::{BE_THE_SIMULATION, DEADLINE, connect, stack, start};
+use stacks::{BE_THE_SIMULATION, DEADLINE, Process, connect, stack, start};
 use tempfile::TempDir;
 
 const BE_A_READER: &str = "FARFIELD_BENCH_READER";
@@ -68,22 +67,6 @@ fn view() -> u64 {
     }
 }
 
-/// Killed when dropped, so a stopped one is never left behind.
-struct Process(Child);
-
-impl Process {
-    fn next_line(&mut self) -> String {
-        let output = BufReader::with_capacity(1, self.0.stdout.as_mut().expect("its output"));
-        output.lines().next().expect("a line").expect("text")
-    }
-}
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        let _ = self.0.kill().and_then(|()| self.0.wait());
-    }
-}
-
 struct World {
     kind: &'static str,
     simulation: Process,
@@ -103,10 +86,7 @@ impl World {
         let count = if kind == "nobody" { 0 } else { READERS };
         let mut readers: Vec<_> = (0..count).map(|_| Process(command.spawn().expect("a reader"))).collect();
         readers.iter_mut().for_each(|reader| drop(reader.next_line()));
-        if let Some(Process(first)) = readers.first() {
-            let stopped = Command::new("sh").args(["-c", &format!("kill -s STOP {}", first.id())]).status();
-            assert!(stopped.expect("a shell").success());
-        }
+        readers.iter().take(1).for_each(|first| first.signal("STOP"));
         Self { kind, simulation, control, readers, _folder: folder }
     }
 

@@ -1,6 +1,9 @@
 //! Stacks of boxes, simulated by real processes: the benchmark's own program, started again with a
 //! simulation's arguments.
 
+#![allow(dead_code, reason = "each benchmark uses its own part")]
+
+use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -39,5 +42,26 @@ pub fn connect(folder: &Path) -> ControlClient {
             None => std::thread::sleep(Duration::from_millis(1)),
         }
         assert!(started.elapsed() < DEADLINE, "the simulation didn't start");
+    }
+}
+
+/// Killed when dropped, so a stopped one is never left behind.
+pub struct Process(pub Child);
+
+impl Process {
+    pub fn signal(&self, name: &str) {
+        let sent = Command::new("sh").args(["-c", &format!("kill -s {name} {}", self.0.id())]).status();
+        assert!(sent.expect("a shell").success());
+    }
+
+    pub fn next_line(&mut self) -> String {
+        let output = BufReader::with_capacity(1, self.0.stdout.as_mut().expect("its output"));
+        output.lines().next().expect("a line").expect("text")
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
     }
 }
