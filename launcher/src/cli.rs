@@ -26,7 +26,7 @@ pub enum Command {
     /// Write a small scene to start from.
     New(NewArgs),
     /// Run the simulation alone.
-    Sim(farfield_sim::SimArgs),
+    Sim(farfield_sim::internals::SimArgs),
     /// Run the stock renderer alone. It waits for a world if none runs.
     #[cfg(feature = "render")]
     Render(farfield_render::RenderArgs),

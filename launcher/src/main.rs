@@ -29,7 +29,7 @@ fn main() -> ExitCode {
 fn dispatch(command: Command) -> Result<ExitCode, Failure> {
     match command {
         Command::Run(args) => commands::run(&args),
-        Command::Sim(args) => Ok(farfield_sim::run_sim(args)),
+        Command::Sim(args) => Ok(farfield_sim::internals::run_sim(args)),
         #[cfg(feature = "render")]
         Command::Render(args) => Ok(farfield_render::run_window(args)),
         #[cfg(feature = "render")]

@@ -46,8 +46,6 @@ pub enum Piece {
     Keg,
 }
 
-type Outcome = Result<(), WorldError>;
-
 impl Game for Topple {
     const NAME: &'static str = "topple";
 
@@ -55,25 +53,12 @@ impl Game for Topple {
         Controls::default().button("throw", [Source::Mouse(MouseButton::Left), Source::key("KeyE")])
     }
 
-    fn setup(&mut self, world: &mut World) {
-        build_shore(world).and_then(|()| self.begin_round(world)).expect("the first round is within all limits");
+    fn setup(&mut self, world: &mut World) -> GameResult {
+        build_shore(world)?;
+        self.begin_round(world)
     }
 
-    fn tick(&mut self, world: &mut World) {
-        self.play(world).expect("the game touches only entities that it has just found");
-    }
-
-    /// `farfield ctl command restart`
-    fn command(&mut self, world: &mut World, _: Option<PlayerId>, name: &str, _: Value) -> Result<Value, String> {
-        match name {
-            "restart" => self.begin_round(world).map(|()| self.best.into()).map_err(|error| error.to_string()),
-            _ => Err(format!("there is no command `{name}`; try `restart`")),
-        }
-    }
-}
-
-impl Topple {
-    fn play(&mut self, world: &mut World) -> Outcome {
+    fn tick(&mut self, world: &mut World) -> GameResult {
         for event in world.events().to_vec() {
             match event {
                 Event::Joined { player } => welcome(world, player)?,
@@ -94,9 +79,19 @@ impl Topple {
         } else if self.idols_left == 0 {
             self.begin_wave(world)?;
         }
-        world.set_hud(PlayerId::EVERYONE, self.status())
+        Ok(world.set_hud(PlayerId::EVERYONE, self.status())?)
     }
 
+    /// `farfield ctl command restart`
+    fn command(&mut self, world: &mut World, _: Option<PlayerId>, name: &str, _: Value) -> GameResult<Value> {
+        match name {
+            "restart" => self.begin_round(world).map(|()| self.best.into()),
+            _ => Err(format!("there is no command `{name}`; try `restart`").into()),
+        }
+    }
+}
+
+impl Topple {
     fn status(&self) -> String {
         let Self { wave, score, best, idols_left, seconds_left, streak, .. } = self;
         if *seconds_left <= 0.0 {
@@ -110,13 +105,13 @@ impl Topple {
         format!("{seconds_left:.0} s    wave {wave}    idols {idols_left}    score {score}    best {best}\n{hint}")
     }
 
-    fn begin_round(&mut self, world: &mut World) -> Outcome {
+    fn begin_round(&mut self, world: &mut World) -> GameResult {
         *self = Self { best: self.best, seconds_left: ROUND_SECONDS, ..Self::default() };
         self.begin_wave(world)
     }
 
     /// Clears the sea, and raises more and taller towers than before.
-    fn begin_wave(&mut self, world: &mut World) -> Outcome {
+    fn begin_wave(&mut self, world: &mut World) -> GameResult {
         let old: Vec<_> = world.entities().filter(|old| old.data::<Piece>().is_some()).map(EntityView::id).collect();
         old.into_iter().try_for_each(|id| world.remove(id))?;
         self.wave += 1;
@@ -132,11 +127,11 @@ impl Topple {
     }
 
     /// Something has fallen into the sea.
-    fn sink(&mut self, world: &mut World, id: EntityId) -> Outcome {
+    fn sink(&mut self, world: &mut World, id: EntityId) -> GameResult {
         let Some(entity) = world.entity(id) else { return Ok(()) };
         let Some(piece) = entity.data::<Piece>() else {
             world.set_velocity(id, DVec3::ZERO)?;
-            return world.teleport(id, START, DQuat::IDENTITY);
+            return Ok(world.teleport(id, START, DQuat::IDENTITY)?);
         };
         if piece == Piece::Idol {
             self.idols_left -= 1;
@@ -145,11 +140,11 @@ impl Topple {
             self.score += if self.seconds_left > 0.0 { 100 * self.streak } else { 0 };
             self.best = self.best.max(self.score);
         }
-        world.remove(id)
+        Ok(world.remove(id)?)
     }
 
     /// Winds a player's throw up while they hold the button, and throws when they let go.
-    fn aim(&mut self, world: &mut World, id: PlayerId) -> Outcome {
+    fn aim(&mut self, world: &mut World, id: PlayerId) -> GameResult {
         let (Some(player), Some(eye)) = (world.player(id), world.eye(id)) else { return Ok(()) };
         let gaze = player.gaze();
         let hand = eye + gaze * 0.9 + gaze.cross(DVec3::Y) * 0.3 - DVec3::Y * 0.25;
@@ -167,15 +162,16 @@ impl Topple {
     }
 }
 
-fn build_shore(world: &mut World) -> Outcome {
+fn build_shore(world: &mut World) -> GameResult {
     let sea = Spawn::cuboid([40_000.0, 2.0, 40_000.0]).at(DECK - DVec3::Y).body(Body::None);
     world.spawn(sea.colored([0.01, 0.16, 0.26]).roughness(0.25).checkered(4.0))?;
     world.spawn(Spawn::cuboid([600.0, 20.0, 600.0]).at(DECK - DVec3::Y * 11.0).sensor().invisible())?;
     let deck = Spawn::cuboid([22.0, 3.0, 9.0]).at(DECK + DVec3::Y * 1.5).colored([0.55, 0.4, 0.24]);
-    world.spawn(deck.checkered(1.0)).map(drop)
+    world.spawn(deck.checkered(1.0))?;
+    Ok(())
 }
 
-fn welcome(world: &mut World, player: PlayerId) -> Outcome {
+fn welcome(world: &mut World, player: PlayerId) -> GameResult {
     if world.player(player).is_some_and(|player| player.entity().is_none()) {
         let body = world.spawn(Spawn::character().at(START).colored([0.1, 0.35, 0.8]))?;
         world.possess(player, Some(body))?;
@@ -185,7 +181,7 @@ fn welcome(world: &mut World, player: PlayerId) -> Outcome {
 }
 
 /// Stacks pillars and slabs on a platform, with an idol on top and sometimes a keg below.
-fn build_tower(world: &mut World, base: DVec3, storeys: usize, turns: bool) -> Outcome {
+fn build_tower(world: &mut World, base: DVec3, storeys: usize, turns: bool) -> GameResult {
     let stone = Spawn::cylinder(1.7, 0.4).colored([0.3, 0.32, 0.35]).friction(0.9).at(base - DVec3::Y * 0.2);
     add(world, Piece::Plain, Spawn::cylinder(0.5, 2.0).colored([0.2, 0.21, 0.23]).at(base - DVec3::Y * 1.45))?;
     if turns {
@@ -214,14 +210,14 @@ fn build_tower(world: &mut World, base: DVec3, storeys: usize, turns: bool) -> O
     add(world, Piece::Idol, idol.glowing([0.5, 0.3, 0.03]).at(top)).map(drop)
 }
 
-fn add(world: &mut World, piece: Piece, spawn: Spawn) -> Result<EntityId, WorldError> {
+fn add(world: &mut World, piece: Piece, spawn: Spawn) -> GameResult<EntityId> {
     let id = world.spawn(spawn)?;
     world.set_data(id, &piece)?;
     Ok(id)
 }
 
 /// If the entity is a keg, it throws all that is loose around it outward, and is gone.
-fn set_off(world: &mut World, id: EntityId) -> Outcome {
+fn set_off(world: &mut World, id: EntityId) -> GameResult {
     let keg = world.entity(id).filter(|entity| entity.data() == Some(Piece::Keg));
     let Some(centre) = keg.map(EntityView::position) else { return Ok(()) };
     world.remove(id)?;
@@ -238,7 +234,7 @@ fn set_off(world: &mut World, id: EntityId) -> Outcome {
 }
 
 /// Shows where a throw would go, as far as the first thing in its way.
-fn draw_arc(world: &mut World, mut point: DVec3, mut velocity: DVec3, color: Vec3) -> Outcome {
+fn draw_arc(world: &mut World, mut point: DVec3, mut velocity: DVec3, color: Vec3) -> GameResult {
     const STEP: f64 = 0.05;
     let gain = world.settings().gravity * STEP;
     for _ in 0..60 {

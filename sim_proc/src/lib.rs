@@ -3,22 +3,25 @@
 //! A game implements [`Game`](world::Game), works on a [`World`](world::World), and hands itself to
 //! [`main`]. [`Spawn`](content::Spawn) describes entities, and [`Simulation`](world::Simulation) runs
 //! a game in a test, with no clock or files. The [`prelude`] has them all.
+//!
+//! What these pages show is promised to later releases, and what they hide is not. A type's serde form
+//! is that of a save, and not of a scene file.
 
 #![forbid(unsafe_code)]
 
 pub mod content;
 mod history;
 mod host;
+#[doc(hidden)]
+pub mod internals;
 pub mod limits;
 mod physics;
 pub mod prelude;
-#[doc(hidden)]
-pub mod publish;
+mod publish;
 mod stream;
 pub mod world;
 
-pub use host::{ReplayArgs, RunningArgs, SimArgs, main, run_game, run_replay, run_sim};
-pub use stream::MemoryBudget;
+pub use host::{main, run_game};
 pub use {farfield_shm as shm, glam, libm, serde_json};
 
 #[cfg(doctest)]

@@ -14,7 +14,7 @@ use farfield_shm::kit::scene::{
 };
 use farfield_shm::wire::{Camera, Instance, Material, Mesh, Packet, Texture};
 use farfield_sim::content::Scene;
-use farfield_sim::publish::{self, Outgoing, Status};
+use farfield_sim::internals::publish::{self, Outgoing, Status};
 use farfield_sim::world::{GameKind, Random, Simulation};
 use glam::DVec3;
 

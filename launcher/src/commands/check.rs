@@ -16,7 +16,7 @@ pub struct CheckArgs {
 }
 
 pub fn check(args: &CheckArgs) -> Result<ExitCode, Failure> {
-    let report = farfield_sim::content::check(&args.file).map_err(|error| {
+    let report = farfield_sim::internals::check(&args.file).map_err(|error| {
         print_error(error.for_stderr());
         Failure::explained()
     })?;

@@ -13,7 +13,7 @@ use crate::scratch::Scratch;
 #[group(skip)]
 pub struct ReplayArgs {
     #[command(flatten)]
-    replay: farfield_sim::ReplayArgs,
+    replay: farfield_sim::internals::ReplayArgs,
     #[command(flatten)]
     session: SessionArgs,
 }
@@ -30,7 +30,7 @@ pub fn replay(args: ReplayArgs) -> Result<ExitCode, Failure> {
         Lifeline::from_env();
         session.supervise(world, sim, None, &Scratch::create()?)
     } else if sim.is_stock {
-        Ok(farfield_sim::run_replay(replay))
+        Ok(farfield_sim::internals::run_replay(replay))
     } else {
         // A check needs no window and no second try, and its output and status are the answer.
         let error = sim.clone().setting(VERIFY_VARIABLE, Some("1")).command().exec();
@@ -39,7 +39,7 @@ pub fn replay(args: ReplayArgs) -> Result<ExitCode, Failure> {
 }
 
 /// Those of the user's flags that are the simulation's to act on.
-fn words(replay: &farfield_sim::ReplayArgs) -> impl Iterator<Item = String> {
+fn words(replay: &farfield_sim::internals::ReplayArgs) -> impl Iterator<Item = String> {
     let running = &replay.running;
     let switches = [("--paused", running.paused), ("--unpaced", running.unpaced), ("--json", running.json)];
     let switches = switches.into_iter().filter(|(_, given)| *given).map(|(flag, _)| flag.to_owned());

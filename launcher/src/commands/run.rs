@@ -7,7 +7,7 @@ use farfield_shm::process::{
     Lifeline, MEMORY_BUDGET_VARIABLE, SAVE_VARIABLE, SCENE_VARIABLE, TEMPORARY_SAVE_VARIABLE, WATCH_VARIABLE,
 };
 use farfield_shm::{NAME_VARIABLE, WorldName};
-use farfield_sim::MemoryBudget;
+use farfield_sim::internals::MemoryBudget;
 
 use super::session::SessionArgs;
 use crate::failure::Failure;

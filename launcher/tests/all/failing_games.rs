@@ -2,9 +2,7 @@
 
 use std::process::{Command, ExitCode};
 
-use clap::{Args, FromArgMatches};
-use farfield_sim::SimArgs;
-use farfield_sim::world::{Game, World};
+use farfield_sim::world::{Game, GameResult, World};
 use serde::{Deserialize, Serialize};
 
 use crate::harness::*;
@@ -20,7 +18,7 @@ struct Doomed {
 impl Game for Doomed {
     const NAME: &str = "doomed";
 
-    fn tick(&mut self, _: &mut World) {
+    fn tick(&mut self, _: &mut World) -> GameResult {
         self.ticks += 1;
         match &*std::env::var(FAULT).unwrap() {
             "panic" if self.ticks > 20 => panic!("the bridge is out"),
@@ -29,6 +27,7 @@ impl Game for Doomed {
             },
             _ => {}
         }
+        Ok(())
     }
 }
 
@@ -43,8 +42,7 @@ fn run_game(sandbox: &Sandbox, fault: &str) -> Command {
 
 fn be_the_game_if_asked() {
     if std::env::var_os(FAULT).is_some() {
-        let matches = SimArgs::augment_args(clap::Command::new("doomed")).get_matches_from(["doomed"]);
-        let status = farfield_sim::run_game::<Doomed>(SimArgs::from_arg_matches(&matches).unwrap());
+        let status = farfield_sim::run_game::<Doomed>([""; 0]);
         std::process::exit((status != ExitCode::SUCCESS).into());
     }
 }

@@ -68,7 +68,7 @@ impl Default for Air {
 
 impl Air {
     /// Checks every field.
-    pub fn validate(&self) -> Result<(), Invalid> {
+    pub(crate) fn validate(&self) -> Result<(), Invalid> {
         within("level", self.level.unwrap_or_default(), COORDINATES)?;
         within("density", self.density, 0.0..=1e4)?;
         all_within::<f32>("color", self.color.unwrap_or_default(), SHARES)?;

@@ -203,7 +203,7 @@ impl Blueprint {
     /// The same thing, enlarged along its own axes, with its mass in proportion. A round shape
     /// takes its radius from the scale's x.
     #[must_use]
-    pub fn resized(&self, scale: DVec3) -> Self {
+    pub(crate) fn resized(&self, scale: DVec3) -> Self {
         let scaled = |points: &[DVec3]| points.iter().map(|&point| point * scale).collect();
         let shape = self.shape.as_ref().map(|shape| match shape {
             Shape::Box(size) => Shape::Box(size * scale),

@@ -20,7 +20,7 @@ pub struct Invalid {
 
 impl Invalid {
     /// Says that `key` has a `problem`, and how to `cure` it.
-    pub fn new(key: impl Into<String>, problem: impl Into<String>, cure: impl Into<String>) -> Self {
+    pub(crate) fn new(key: impl Into<String>, problem: impl Into<String>, cure: impl Into<String>) -> Self {
         Self { key: key.into(), problem: problem.into(), cure: cure.into() }
     }
 

@@ -47,21 +47,6 @@ impl Library {
         Self { store: Arc::default(), beneath: Some(Arc::new(self.clone())) }
     }
 
-    /// Forgets every blob that is not in the [`closure`](Self::closure) of `roots`, and returns how
-    /// many that was. What is drawn for a model that stays also stays, and a shape's model is made
-    /// again when it is next asked for. No import may be under way, as it has no root yet.
-    pub fn retain(&self, roots: impl IntoIterator<Item = BlobId>) -> usize {
-        let roots: Vec<BlobId> = roots.into_iter().collect();
-        let drawn = |root: &BlobId| self.read().made.get(&BlobId::of(&root.0)).copied();
-        let closure = self.closure(roots.iter().filter_map(drawn).chain(roots.iter().copied()));
-        let kept: HashSet<BlobId> = closure.into_iter().map(|(id, _)| id).collect();
-        let mut store = self.write();
-        let before = store.blobs.len();
-        store.blobs.retain(|id, _| kept.contains(id));
-        store.made.retain(|_, made| kept.contains(made));
-        before - store.blobs.len()
-    }
-
     /// The `roots` and all that they name, directly or not. Each comes once, and after all that it
     /// names, so whoever stores them in this order never holds a dangling name. Blobs that the
     /// library lacks are left out.

@@ -14,7 +14,7 @@ mod landscape;
 mod level;
 mod library;
 mod planet;
-mod random;
+pub(crate) mod random;
 mod rules;
 mod scatter;
 mod scene;
@@ -23,24 +23,36 @@ mod space;
 mod spawn;
 mod terrain;
 
-pub use self::gltf::{import_model, import_model_bytes, import_model_in};
 pub use air::Air;
 pub use blueprint::{Blueprint, Body, Collider, Gait, Light, LightKind, Shape, Surface};
 pub use clip::Clip;
-pub(crate) use clip::Repertoire;
 pub use craft::Craft;
-pub use detail::{Piece, Proxy, ProxyMerger};
-pub use geometry::{Appearance, Extent, appearance, model_triangles};
+pub use geometry::Extent;
 pub use invalid::Invalid;
-pub(crate) use landscape::Landscape;
-pub(crate) use level::{Flips, Layers, Levels};
-pub use level::{Level, LevelReport, LevelStart, Sector};
-pub use library::Library;
-pub use planet::{Globe, Planet, PlanetColors, Relief, TileMesh};
-pub use scatter::{Scatter, Scattered};
-pub use scene::{Placement, Repeat, Report, Scene, SceneCamera, Settings, Sun, check};
+pub use level::Sector;
+pub use scene::{Scene, Settings, Sun};
 pub use source::SceneError;
-pub(crate) use space::primary_among;
 pub use space::{Elements, Movement, ROOT_SPACE, SpaceRef, SpaceSpec};
 pub use spawn::Spawn;
-pub use terrain::{Flat, Ground, HeightMap, Heights, Noise, Palette, Terrain, Tile, TileCollider, TileModel};
+
+pub(crate) use clip::Repertoire;
+pub(crate) use geometry::Appearance;
+pub(crate) use internals::*;
+pub(crate) use landscape::Landscape;
+pub(crate) use level::{Flips, Layers, Level, LevelReport, LevelStart, Levels};
+pub(crate) use planet::{Planet, TileMesh};
+pub(crate) use scene::Placement;
+pub(crate) use space::primary_among;
+pub(crate) use terrain::{Heights, Palette, TileCollider, TileModel};
+
+/// This folder's share of [`crate::internals`].
+pub(crate) mod internals {
+    pub use super::detail::{Piece, ProxyMerger};
+    pub use super::geometry::{appearance, model_triangles};
+    pub use super::gltf::{import_model, import_model_bytes};
+    pub use super::library::Library;
+    pub use super::planet::Globe;
+    pub use super::scatter::{Scatter, Scattered};
+    pub use super::scene::{SceneCamera, check};
+    pub use super::terrain::{Ground, Terrain, Tile};
+}

@@ -42,7 +42,7 @@ pub(super) fn validate_name(name: &str) -> Result<(), Invalid> {
 impl Blueprint {
     /// Checks every field, and that they go together. Whether its model exists is for
     /// [`appearance`](super::appearance) and [`model_triangles`](super::model_triangles) to say.
-    pub fn validate(&self) -> Result<(), Invalid> {
+    pub(crate) fn validate(&self) -> Result<(), Invalid> {
         self.shape.as_ref().map_or(Ok(()), Shape::validate)?;
         all_within::<f64>("scale", self.scale.abs(), MAX_SCALE.recip()..=MAX_SCALE)?;
         self.surface.validate()?;
@@ -95,7 +95,7 @@ impl Blueprint {
 
 impl Shape {
     /// Checks that it is finite, within the limits, and has some extent.
-    pub fn validate(&self) -> Result<(), Invalid> {
+    pub(crate) fn validate(&self) -> Result<(), Invalid> {
         match self {
             Self::Box(size) => all_within::<f64>("shape.box", *size, SIZES),
             Self::Sphere(radius) => within("shape.sphere", *radius, SIZES),

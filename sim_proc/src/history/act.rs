@@ -54,7 +54,7 @@ pub fn act(simulation: &mut Simulation, action: &Action) -> Result<Value, Refusa
         Action::Command { name, args, player } => {
             let sender = player.as_deref().map(|name| find_player(world, name)).transpose()?;
             let answer = simulation.command(sender, name, args.clone());
-            return answer.map_err(|reason| Refusal::new(ErrorCode::Refused, reason));
+            return answer.map_err(|reason| Refusal::new(ErrorCode::Refused, reason.to_string()));
         }
         Action::Hud { text, player } => {
             let player = player.as_deref().map_or(Ok(PlayerId::EVERYONE), |name| find_player(world, name))?;

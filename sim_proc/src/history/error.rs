@@ -12,7 +12,7 @@ pub enum Fault {
     Save(#[from] SaveError),
     #[error(transparent)]
     Halt(#[from] Halt),
-    #[error("the scene can't be built: {0}")]
+    #[error("the world can't be built: {0}")]
     Scene(WorldError),
 }
 

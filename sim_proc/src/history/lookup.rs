@@ -52,7 +52,7 @@ impl From<WorldError> for Refusal {
             | WorldError::NoSuchJoint(_)
             | WorldError::NoSuchPlayer(_)
             | WorldError::NoSuchSpace(_) => ErrorCode::NotFound,
-            WorldError::NameTaken(_) | WorldError::Invalid(_) => ErrorCode::Invalid,
+            WorldError::NameTaken(_) | WorldError::Invalid(_) | WorldError::Setup(_) => ErrorCode::Invalid,
             WorldError::Limit { .. } => ErrorCode::TooLarge,
         };
         Self::new(code, error.to_string())

@@ -1,5 +1,6 @@
 //! From a command line to an exit status.
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
@@ -23,19 +24,28 @@ use crate::world::{Game, GameKind};
 /// }
 /// ```
 pub fn main<G: Game>() -> ExitCode {
-    let command = SimArgs::augment_args(clap::Command::new(G::NAME)).about("Runs a Farfield simulation");
-    let args = SimArgs::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit());
-    run_game::<G>(args)
+    run_game::<G>(std::env::args_os().skip(1))
 }
 
-/// As [`main`], for a game that flattens [`SimArgs`] into a command line of its own.
-pub fn run_game<G: Game>(args: SimArgs) -> ExitCode {
-    simulate(&args, GameKind::of::<G>())
+/// As [`main`], with these `arguments` in place of the program's own. A game that has flags of its own
+/// takes them out, and passes the rest.
+pub fn run_game<G: Game>(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+    let command = SimArgs::augment_args(clap::Command::new(G::NAME)).about("Runs a Farfield simulation");
+    let program = std::env::args_os().next().unwrap_or_else(|| G::NAME.into());
+    let matches = command.try_get_matches_from([program].into_iter().chain(arguments.into_iter().map(Into::into)));
+    match matches.and_then(|matches| SimArgs::from_arg_matches(&matches)) {
+        Ok(args) => simulate(&args, GameKind::of::<G>()),
+        Err(error) => {
+            // Whoever closed the output has no use for the usage.
+            let _ = error.print();
+            if error.use_stderr() { EXIT_BAD_INPUT.into() } else { ExitCode::SUCCESS }
+        }
+    }
 }
 
 /// Runs a world that has no game, as `farfield sim` does.
 pub fn run_sim(args: SimArgs) -> ExitCode {
-    run_game::<()>(args)
+    simulate(&args, GameKind::of::<()>())
 }
 
 /// Plays or verifies the history of a world that has no game, as `farfield replay` does.

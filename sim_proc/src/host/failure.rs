@@ -7,6 +7,7 @@ use farfield_shm::process::{EXIT_BAD_INPUT, EXIT_FAILURE};
 
 use crate::content::SceneError;
 use crate::history::{Fault, SaveError};
+use crate::world::{Halt, WorldError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
@@ -36,6 +37,7 @@ impl Failure {
 
     pub fn exit_status(&self) -> u8 {
         match self {
+            Self::Run(Fault::Scene(WorldError::Setup(_)) | Fault::Halt(Halt::Game(_))) => EXIT_FAILURE,
             Self::Scene(_)
             | Self::Run(Fault::Scene(_) | Fault::Halt(_))
             | Self::Transport(TransportError::NameTaken { .. }) => EXIT_BAD_INPUT,

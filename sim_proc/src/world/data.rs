@@ -7,6 +7,8 @@ use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::GameResult;
+
 /// One encoded value. Clones share the bytes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Data {
@@ -96,7 +98,7 @@ impl Stored {
 
     /// Reads it as `T`, which is usually a copy of the game's type as it was then. Fields that it
     /// lacks take their values from `T::default()`.
-    pub fn read<T: DeserializeOwned + Serialize + Default>(&self) -> Result<T, String> {
-        self.data.read()
+    pub fn read<T: DeserializeOwned + Serialize + Default>(&self) -> GameResult<T> {
+        Ok(self.data.read()?)
     }
 }

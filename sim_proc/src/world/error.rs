@@ -1,4 +1,8 @@
-//! Why the world refuses a change, or can't go on.
+//! Why the world refuses a change, why a game fails, and why a simulation can't go on.
+
+use std::error::Error;
+use std::fmt;
+use std::panic::Location;
 
 use farfield_shm::wire::{EntityId, PlayerId};
 
@@ -27,6 +31,9 @@ pub enum WorldError {
     /// An argument breaks a rule.
     #[error("{0}")]
     Invalid(String),
+    /// A new world's [`Game::setup`](super::Game::setup) failed.
+    #[error("{0}")]
+    Setup(String),
     /// The call would pass one of the [limits](crate::limits).
     #[error("there may be at most {limit} {what}")]
     Limit {
@@ -53,8 +60,55 @@ impl From<Invalid> for WorldError {
     }
 }
 
-/// A tick needed a stored cell that can't be read. The tick is half done, so the world must be
-/// neither ticked nor saved again.
+/// What a game's own code returns.
+pub type GameResult<T = ()> = Result<T, GameError>;
+
+/// Why a game's own code failed. `?` and `into` make one from any error or from text, and it remembers
+/// which line did so.
+#[derive(Clone)]
+pub struct GameError {
+    message: String,
+    location: &'static Location<'static>,
+}
+
+// It isn't an `Error` itself, or this would overlap with `From<T> for T`.
+impl<E: Into<Box<dyn Error>>> From<E> for GameError {
+    #[track_caller]
+    fn from(error: E) -> Self {
+        let error: Box<dyn Error> = error.into();
+        let causes = std::iter::successors(Some(&*error), |&error| error.source());
+        Self { message: Vec::from_iter(causes.map(ToString::to_string)).join(": "), location: Location::caller() }
+    }
+}
+
+impl GameError {
+    /// Says what failed, and on which line of the game.
+    pub(super) fn report(&self, doing: impl fmt::Display) -> String {
+        format!("the game failed in {doing}, at {}: {self}", self.location)
+    }
+}
+
+/// The message alone, as a client whose command is refused gets it.
+impl fmt::Display for GameError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl fmt::Debug for GameError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {self}", self.location)
+    }
+}
+
+/// Why a tick stopped when it was half done. The world must be neither ticked nor saved again.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct Halt(pub(crate) String);
+#[non_exhaustive]
+pub enum Halt {
+    /// It needed a stored cell that can't be read.
+    #[error("{0}")]
+    Unreadable(String),
+    /// [`Game::tick`](super::Game::tick) failed.
+    #[error("{0}")]
+    Game(String),
+}

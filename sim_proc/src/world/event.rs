@@ -13,6 +13,7 @@ use super::{Behaviour, Shortfall};
 #[non_exhaustive]
 pub enum Event {
     /// Two solids began to touch.
+    #[non_exhaustive]
     ContactBegan {
         /// The one with the lesser id.
         a: EntityId,
@@ -95,6 +96,7 @@ pub enum Event {
         entity: EntityId,
     },
     /// A cell's entities came back to life.
+    #[non_exhaustive]
     Thawed {
         /// The cell's space.
         space: SpaceId,

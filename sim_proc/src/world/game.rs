@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::data::Data;
-use super::{Generator, Stored, World};
+use super::{GameResult, Generator, Stored, World};
 
 /// The rules of a game, and the state that they keep.
 ///
@@ -36,11 +36,15 @@ pub trait Game: Default + Serialize + DeserializeOwned + Send + 'static {
         None
     }
 
-    /// Runs once, on the default state, after the scene's entities have been placed.
-    fn setup(&mut self, _world: &mut World) {}
+    /// Runs once, on the default state, after the scene's entities have been placed. If it fails, no
+    /// world is made.
+    fn setup(&mut self, _world: &mut World) -> GameResult {
+        Ok(())
+    }
 
-    /// Runs at the start of each tick, before the physics.
-    fn tick(&mut self, world: &mut World);
+    /// Runs at the start of each tick, before the physics. If it fails, the simulation stops and says on
+    /// which line, and its save stays as it was before the tick.
+    fn tick(&mut self, world: &mut World) -> GameResult;
 
     /// Answers one of the game's own commands, or refuses it with a reason. The sender is absent if
     /// the client has not joined. All that a refused command did is undone.
@@ -50,13 +54,13 @@ pub trait Game: Default + Serialize + DeserializeOwned + Send + 'static {
         _sender: Option<PlayerId>,
         name: &str,
         _args: Value,
-    ) -> Result<Value, String> {
-        Err(format!("this game has no command `{name}`"))
+    ) -> GameResult<Value> {
+        Err(format!("this game has no command `{name}`").into())
     }
 
     /// Reads the state that an earlier [`VERSION`](Self::VERSION) saved. Adding or removing a field
     /// needs neither this nor a new version.
-    fn migrate(stored: Stored, _world: &mut World) -> Result<Self, String> {
+    fn migrate(stored: Stored, _world: &mut World) -> GameResult<Self> {
         stored.read()
     }
 }
@@ -65,39 +69,29 @@ pub trait Game: Default + Serialize + DeserializeOwned + Send + 'static {
 impl Game for () {
     const NAME: &'static str = "none";
 
-    fn tick(&mut self, _: &mut World) {}
+    fn tick(&mut self, _: &mut World) -> GameResult {
+        Ok(())
+    }
 }
 
 /// A game of any type.
 pub(super) trait AnyGame: Any + Send {
-    fn setup(&mut self, world: &mut World);
-    fn tick(&mut self, world: &mut World);
-    fn command(
-        &mut self,
-        world: &mut World,
-        sender: Option<PlayerId>,
-        name: &str,
-        args: Value,
-    ) -> Result<Value, String>;
+    fn setup(&mut self, world: &mut World) -> GameResult;
+    fn tick(&mut self, world: &mut World) -> GameResult;
+    fn command(&mut self, world: &mut World, sender: Option<PlayerId>, name: &str, args: Value) -> GameResult<Value>;
     fn save(&self) -> Stored;
 }
 
 impl<G: Game> AnyGame for G {
-    fn setup(&mut self, world: &mut World) {
-        Game::setup(self, world);
+    fn setup(&mut self, world: &mut World) -> GameResult {
+        Game::setup(self, world)
     }
 
-    fn tick(&mut self, world: &mut World) {
-        Game::tick(self, world);
+    fn tick(&mut self, world: &mut World) -> GameResult {
+        Game::tick(self, world)
     }
 
-    fn command(
-        &mut self,
-        world: &mut World,
-        sender: Option<PlayerId>,
-        name: &str,
-        args: Value,
-    ) -> Result<Value, String> {
+    fn command(&mut self, world: &mut World, sender: Option<PlayerId>, name: &str, args: Value) -> GameResult<Value> {
         Game::command(self, world, sender, name, args)
     }
 
@@ -108,18 +102,14 @@ impl<G: Game> AnyGame for G {
     }
 }
 
-type Load = fn(Stored, &mut World) -> Result<Box<dyn AnyGame>, String>;
+type Load = fn(Stored, &mut World) -> GameResult<Box<dyn AnyGame>>;
 
 /// A [`Game`]'s type, as a value.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct GameKind {
-    /// Its [`Game::NAME`].
-    pub name: &'static str,
-    /// Its [`Game::VERSION`].
-    pub version: u32,
-    /// Its [`Game::controls`].
-    pub controls: fn() -> Controls,
+    pub(crate) name: &'static str,
+    pub(crate) version: u32,
+    pub(super) controls: fn() -> Controls,
     pub(super) generator: fn() -> Option<Generator>,
     pub(super) new: fn() -> Box<dyn AnyGame>,
     pub(super) load: Load,

@@ -18,7 +18,6 @@ mod joints;
 mod navigation;
 mod players;
 mod populate;
-mod random;
 mod regions;
 mod rooms;
 mod signals;
@@ -37,19 +36,18 @@ pub(crate) use conformance::Drill;
 pub use data::Stored;
 pub(crate) use entities::{Entity, Kind};
 pub use entities::{EntityView, Steering};
-pub use error::{Halt, WorldError};
+pub use error::{GameError, GameResult, Halt, WorldError};
 pub use event::Event;
-pub use freezing::Vault;
 pub(crate) use freezing::{Area, Depot, Holds, Lot, Need, Page, Parcel};
 pub use game::{Game, GameKind};
+pub(crate) use internals::*;
 pub use navigation::{Agent, Path, PathQuery, Shortfall};
 pub(crate) use players::Viewpoint;
 pub use players::{Camera, Input, Player};
-pub use random::Random;
 pub use rooms::Behaviour;
 pub use signals::OneShot;
 pub use simulation::Simulation;
-pub use snapshot::{Encoded, RestoreError, Snapshot};
+pub(crate) use snapshot::{Encoded, Snapshot};
 pub use sources::{Generator, Plot};
 pub(crate) use sources::{Land, Sources};
 pub use spaces::SpaceView;
@@ -57,4 +55,11 @@ pub(crate) use spaces::{Coast, Spaces};
 pub(crate) use span::Span;
 pub use state::World;
 
+pub use crate::content::random::Random;
 pub use crate::physics::{Joint, JointId, Motor};
+
+/// This folder's share of [`crate::internals`].
+pub(crate) mod internals {
+    pub use super::freezing::Vault;
+    pub use super::snapshot::RestoreError;
+}

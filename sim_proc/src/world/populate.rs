@@ -20,6 +20,7 @@ const SMALL_REPEATS: u64 = 32_768;
 
 impl World {
     pub(super) fn new(scene: &Scene, seed: u64, kind: GameKind) -> Result<Self, WorldError> {
+        scene.settings.validate()?;
         // Ids follow the file's order, whenever the entities are made.
         let (order, last_space) = (scene.spaces_in_order()?, SpaceId(scene.spaces.len() as u32));
         let mut state = State::new(seed, Spaces::new(scene));

@@ -8,7 +8,7 @@ use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::game::AnyGame;
-use super::{Game, GameKind, Halt, World, WorldError};
+use super::{Game, GameKind, GameResult, Halt, World, WorldError};
 use crate::content::Scene;
 
 /// A world and its game, with no clock, files or sockets: what a host runs, and what a test drives.
@@ -33,13 +33,14 @@ pub struct Simulation {
 }
 
 impl Simulation {
-    /// Places the scene's entities and sets the game up. It fails if the scene passes a limit.
+    /// Places the scene's entities and sets the game up. It fails if the scene breaks a rule or passes a
+    /// limit, or if the set-up fails.
     pub fn new(scene: &Scene, kind: GameKind, seed: u64) -> Result<Self, WorldError> {
         let (mut world, mut game) = (World::new(scene, seed, kind)?, (kind.new)());
         // Nothing has been stored yet, so no thaw can fail.
-        let thaw = |world: &mut World| world.thaw().map_err(|halt| WorldError::Invalid(halt.0));
+        let thaw = |world: &mut World| world.thaw().map_err(|halt| WorldError::Invalid(halt.to_string()));
         thaw(&mut world)?;
-        game.setup(&mut world);
+        game.setup(&mut world).map_err(|error| WorldError::Setup(error.report("its set-up")))?;
         thaw(&mut world)?;
         world.choose_coasters();
         world.freeze();
@@ -56,23 +57,24 @@ impl Simulation {
         &mut self.world
     }
 
-    /// The kind of its game.
-    pub fn kind(&self) -> GameKind {
-        self.kind
-    }
-
     /// The game's state, if the game is a `G`.
     pub fn game<G: Game>(&self) -> Option<&G> {
         (&*self.game as &dyn Any).downcast_ref()
     }
 
-    /// Runs one tick, on the current rayon pool.
+    /// Runs one tick. It may use several threads, and comes out the same for any number.
     pub fn tick(&mut self) -> Result<(), Halt> {
-        self.world.advance(|world| self.game.tick(world))
+        self.world.advance(|world| {
+            if let Err(error) = self.game.tick(world) {
+                // A cell that couldn't be read is the likelier cause.
+                let failure = Halt::Game(error.report(format_args!("tick {}", world.tick_count())));
+                world.halt.get_or_insert(failure);
+            }
+        })
     }
 
     /// Passes a command to [`Game::command`].
-    pub fn command(&mut self, sender: Option<PlayerId>, name: &str, args: Value) -> Result<Value, String> {
+    pub fn command(&mut self, sender: Option<PlayerId>, name: &str, args: Value) -> GameResult<Value> {
         self.atomically(|simulation| simulation.game.command(&mut simulation.world, sender, name, args))
     }
 
@@ -81,6 +83,7 @@ impl Simulation {
     ///
     /// # Panics
     /// If a game's state can't be read back from what it serialises to.
+    #[doc(hidden)]
     pub fn atomically<T, E>(&mut self, changes: impl FnOnce(&mut Self) -> Result<T, E>) -> Result<T, E> {
         if std::mem::replace(&mut self.is_provisional, true) {
             return changes(self);

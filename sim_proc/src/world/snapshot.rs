@@ -162,6 +162,7 @@ impl Portable {
 
 impl Simulation {
     /// Copies the state. The cost follows what is live.
+    #[doc(hidden)]
     pub fn snapshot(&self) -> Snapshot {
         let world = &self.world;
         Snapshot {
@@ -180,6 +181,7 @@ impl Simulation {
 
     /// Carries on from an [`Encoded`] snapshot, whose blobs must be in `library`. Also says whether
     /// it will do so bit for bit, which needs an `exact` layer from this version of the solver.
+    #[doc(hidden)]
     pub fn restore(
         portable: &[u8],
         exact: Option<&[u8]>,

@@ -47,6 +47,6 @@ fn a_bot_that_throws_at_the_idols_clears_waves() {
     assert!(game.wave >= 3 && game.score >= 700, "wave {}, score {}", game.wave, game.score);
 
     let best = game.score;
-    assert_eq!(simulation.command(None, "restart", Value::Null), Ok(best.into()));
+    assert_eq!(simulation.command(None, "restart", Value::Null).unwrap(), best);
     assert_eq!(simulation.game::<Topple>().unwrap().score, 0);
 }

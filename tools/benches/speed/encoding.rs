@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use farfield_shm::BlobStore;
 use farfield_shm::wire::Packet;
+use farfield_sim::internals::publish::{self, Outgoing, Publisher, Scenery, Status};
 use farfield_sim::prelude::{DQuat, DVec3, GameKind, Scene, Simulation};
-use farfield_sim::publish::{self, Outgoing, Publisher, Scenery, Status};
 use tempfile::TempDir;
 
 use crate::measure::{self, Row, Target};

@@ -4,11 +4,10 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use clap::{Args, FromArgMatches};
 use farfield_shm::glam::DVec3;
 use farfield_shm::wire::PlayerId;
-use farfield_sim::world::{Game, Stored, World};
-use farfield_sim::{SimArgs, run_game};
+use farfield_sim::run_game;
+use farfield_sim::world::{Game, GameResult, Stored, World};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -30,30 +29,26 @@ impl<const VERSION: u32> Game for Tally<VERSION> {
     const NAME: &'static str = "tally";
     const VERSION: u32 = VERSION;
 
-    fn tick(&mut self, world: &mut World) {
+    fn tick(&mut self, world: &mut World) -> GameResult {
         match std::env::var(EDIT).as_deref() {
             Ok("nudge") if world.tick_count() == 24 => {
                 world.set_velocity(world.find("drifter").unwrap(), DVec3::Y).unwrap()
             }
             Ok("panic") if world.tick_count() == 24 => panic!("the well is dry"),
+            Ok("error") if world.tick_count() == 24 => return Err("the well is dry".into()),
             _ => {}
         }
+        Ok(())
     }
 
-    fn command(
-        &mut self,
-        world: &mut World,
-        sender: Option<PlayerId>,
-        name: &str,
-        args: Value,
-    ) -> Result<Value, String> {
+    fn command(&mut self, world: &mut World, sender: Option<PlayerId>, name: &str, args: Value) -> GameResult<Value> {
         assert_eq!(name, "add", "no such luck");
         self.total += args.as_i64().ok_or("add takes a number")?;
         let sender = sender.and_then(|sender| world.player(sender)).map(|player| player.name());
         if self.total < 0 { Err("that would be a debt".into()) } else { Ok(json!([self.total, sender])) }
     }
 
-    fn migrate(stored: Stored, _: &mut World) -> Result<Self, String> {
+    fn migrate(stored: Stored, _: &mut World) -> GameResult<Self> {
         Ok(Self { total: stored.read::<Tally<1>>()?.total * 100 })
     }
 }
@@ -67,12 +62,10 @@ impl Studio {
     /// In a process that a studio started, this plays the game and doesn't return.
     fn open() -> Self {
         let Ok(line) = std::env::var(ARGUMENTS) else { return Self { sandbox: sandbox() } };
-        let matches =
-            SimArgs::augment_args(clap::Command::new("tally").no_binary_name(true)).get_matches_from(words(&line));
-        let args = SimArgs::from_arg_matches(&matches).unwrap();
-        let run =
-            if std::env::var(EDIT).as_deref() == Ok("version 2") { run_game::<Tally<2>> } else { run_game::<Tally<1>> };
-        let status = run(args);
+        let status = match std::env::var(EDIT).as_deref() {
+            Ok("version 2") => run_game::<Tally<2>>(words(&line)),
+            _ => run_game::<Tally<1>>(words(&line)),
+        };
         std::process::exit((0..=u8::MAX).find(|&code| status == code.into()).unwrap().into());
     }
 
@@ -167,6 +160,17 @@ fn a_rebuilt_game_takes_over_in_a_new_stretch() {
         verdict.contains("verified 44 ticks, to tick 50 of timeline 0") && verdict.contains("skipped 1"),
         "{verdict}"
     );
+}
+
+#[test]
+fn an_error_in_a_tick_is_reported_with_its_line_and_leaves_the_save_before_that_tick() {
+    let studio = Studio::open();
+    let (game, mut line) = studio.play("error", "pile.toml --paused --save save");
+    line.step(24);
+    line.refused(json!({"op": "step", "ticks": 9}), "crashed", "the well is dry");
+    game.finish().expect(1, &["failed in tick 24, at ", file!(), "the well is dry"]);
+    studio.start("", "--save save --resume --ticks 24").finish().expect(0, &["resumed at tick 24"]);
+    studio.start("", "--replay save --verify").finish().expect(0, &["verified 24 ticks"]);
 }
 
 #[test]

@@ -38,16 +38,7 @@ const EXPORT_AGAIN: &str = "export the model again, or check it with the Khronos
 /// Adds the model in a `.gltf` or `.glb` file to the library, and returns its name. What it has to
 /// leave out is logged.
 pub fn import_model(path: impl AsRef<Path>, library: &Library) -> Result<BlobId, SceneError> {
-    import_model_in(path, Convention::Native, library)
-}
-
-/// As [`import_model`], for a file whose numbers are in other axes or units than glTF prescribes.
-pub fn import_model_in(
-    path: impl AsRef<Path>,
-    convention: Convention,
-    library: &Library,
-) -> Result<BlobId, SceneError> {
-    Imported::from_file(path.as_ref(), convention, library).map(Imported::logged)
+    Imported::from_file(path.as_ref(), Convention::Native, library).map(Imported::logged)
 }
 
 /// As [`import_model`], for a model that names no other files, such as one from `include_bytes!`.

@@ -11,7 +11,7 @@ use super::layout::SECTOR;
 use crate::content::color::vertex_color;
 use crate::content::geometry::{MeshData, store_material, store_model};
 use crate::content::gltf::{Purpose, store_with_mipmaps};
-use crate::content::random::Dice;
+use crate::content::random::Random;
 use crate::content::{Extent, Library};
 
 /// Texels across a pattern, which covers one sector.
@@ -138,7 +138,7 @@ fn stones([width, height]: [u32; 2], stagger: u32) -> RgbaImage {
         let (stone, x_within) = (shifted / width, shifted % width);
         let from_joint = x_within.min(width - 1 - x_within).min(y_within).min(height - 1 - y_within);
         let bevel = [0.62, 0.84, 0.95, 1.0][from_joint.min(3) as usize];
-        let vary = |seed, x: u32, y: u32, by: f64| Dice::at(seed, x.into(), y.into()).between([1.0 - by, 1.0]);
+        let vary = |seed, x: u32, y: u32, by: f64| Random::at(seed, x.into(), y.into()).between([1.0 - by, 1.0]);
         let grey = bevel * vary(1, stone, course, 0.13) * vary(2, x, y, 0.05) * vary(3, x / 4, y / 4, 0.03);
         let byte = (255.0 * grey) as u8;
         Rgba([byte, byte, byte, u8::MAX])

@@ -4,7 +4,7 @@
 use glam::{DMat3, DQuat, DVec3, DVec4};
 
 use super::{Planet, Relief};
-use crate::content::random::Dice;
+use crate::content::random::Random;
 use crate::content::terrain::{floor, smoothstep};
 
 /// The first octave's height, as a share of its relief's.
@@ -42,9 +42,9 @@ struct Octave {
 }
 
 impl Octave {
-    fn new(dice: &mut Dice, height: f64, wavelength: f64) -> Self {
-        let turn = DVec4::from([(); 4].map(|()| dice.between([-1.0, 1.0]))).normalize_or(DVec4::W);
-        Self { seed: dice.bits(), height, wavelength, turn: DMat3::from_quat(DQuat::from_vec4(turn)) }
+    fn new(random: &mut Random, height: f64, wavelength: f64) -> Self {
+        let turn = DVec4::from([(); 4].map(|()| random.between([-1.0, 1.0]))).normalize_or(DVec4::W);
+        Self { seed: random.bits(), height, wavelength, turn: DMat3::from_quat(DQuat::from_vec4(turn)) }
     }
 
     fn at(&self, point: DVec3) -> f64 {
@@ -82,12 +82,12 @@ pub(super) struct Heights {
 impl Heights {
     pub fn of(planet: &Planet) -> Self {
         let octaves = |layer: usize, relief: Relief| -> Vec<Octave> {
-            let mut dice = Dice::at(planet.seed, layer as i64, 0);
+            let mut random = Random::at(planet.seed, layer as i64, 0);
             let halved = |&(height, wavelength): &(f64, f64)| Some((height * relief.roughness, wavelength / 2.0));
             std::iter::successors(Some((relief.height * FIRST_OCTAVE, relief.wavelength)), halved)
                 .take(MAX_OCTAVES[layer])
                 .take_while(|&(height, wavelength)| height > 0.0 && wavelength >= SAMPLES_PER_WAVE * planet.spacing)
-                .map(|(height, wavelength)| Octave::new(&mut dice, height, wavelength))
+                .map(|(height, wavelength)| Octave::new(&mut random, height, wavelength))
                 .collect()
         };
         let (continents, mountains) = (octaves(0, planet.continents), octaves(1, planet.mountains));
@@ -99,11 +99,11 @@ impl Heights {
         let coast = planet.sea.filter(|_| rise > 0.0).map(|sea| [sea, sea + rise]);
         // Mountains that rise from a coast magnify the slope of the continent under them.
         let magnified = 1.0 + coast.map_or(0.0, |_| FOOT * mountain_height / rise);
-        let mut dice = Dice::at(planet.seed, 2, 0);
+        let mut random = Random::at(planet.seed, 2, 0);
         let apart = (planet.continents.wavelength / 2.5).max(10.0 * planet.mountains.wavelength);
         Self {
             radius: planet.radius,
-            chains: [(0.8, 1.0), (0.35, 0.3)].map(|(height, share)| Octave::new(&mut dice, height, share * apart)),
+            chains: [(0.8, 1.0), (0.35, 0.3)].map(|(height, share)| Octave::new(&mut random, height, share * apart)),
             peak: FOOT * mountain_height + continents.iter().chain(&mountains).map(|octave| octave.height).sum::<f64>(),
             steepness: magnified * slope(&continents) + FOLD * slope(&mountains),
             continents,
@@ -184,7 +184,7 @@ pub(super) fn simplex(seed: u64, point: DVec3, wavelength: f64) -> f64 {
     76.0 * (corner(0) + corner(1) + corner(2) + corner(3))
 }
 
-/// 32 bits for a point of the lattice. It is lighter than [`Dice`], since a vertex takes a hundred.
+/// 32 bits for a point of the lattice. It is lighter than [`Random`], since a vertex takes a hundred.
 fn scramble(seed: u64, x: i64, y: i64, z: i64) -> u64 {
     let bits = seed
         ^ (x as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15)

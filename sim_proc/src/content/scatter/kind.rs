@@ -5,7 +5,7 @@ use glam::{DQuat, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::content::invalid::{all_within, at_most, require, within};
-use crate::content::random::Dice;
+use crate::content::random::Random;
 use crate::content::rules::SHARES;
 use crate::content::source::{Value, read_keys};
 use crate::content::{Invalid, Library, Shape, Spawn};
@@ -86,14 +86,15 @@ impl Kind {
         [0, 1].map(|end| self.lift(self.vary.scale(end)))
     }
 
-    pub fn roll(&self, dice: &mut Dice) -> Traits {
+    pub fn roll(&self, random: &mut Random) -> Traits {
         let vary = &self.vary;
-        let (size, width, height) = (dice.between(vary.size), dice.between(vary.width), dice.between(vary.height));
-        let scale = size * DVec3::new(width, height, vary.depth.map_or(width, |depth| dice.between(depth)));
-        let yaw = dice.between(vary.yaw);
+        let (size, width, height) =
+            (random.between(vary.size), random.between(vary.width), random.between(vary.height));
+        let scale = size * DVec3::new(width, height, vary.depth.map_or(width, |depth| random.between(depth)));
+        let yaw = random.between(vary.yaw);
         let turn = if yaw == 0.0 { DQuat::IDENTITY } else { rotation_from_ypr(yaw.to_radians(), 0.0, 0.0) };
         let color = vary.colors.len().checked_sub(1).map_or(self.spawn.color, |last| {
-            let along = dice.share() * last as f64;
+            let along = random.unit() * last as f64;
             let (from, to) = (vary.colors[along as usize], vary.colors[(along as usize + 1).min(last)]);
             from.lerp(to, along.fract() as f32).min(Vec3::ONE)
         });

@@ -18,7 +18,7 @@ pub(super) use self::keys::read_scatter;
 use self::kind::Kind;
 use self::lattice::{Lattice, overlap};
 use super::geometry::cell_extent;
-use super::random::Dice;
+use super::random::Random;
 use super::{Extent, Ground, SpaceRef, Spawn};
 use crate::limits::MAX_TERRAIN_REACH;
 
@@ -198,30 +198,30 @@ impl Scatter {
     /// The sites at a cell's X and Z, whatever their height.
     fn sites_in_column(&self, cell: Cell, cell_size: CellSize, seed: u64) -> impl Iterator<Item = Site> {
         let bounds = cell_extent(cell, cell_size);
-        let ([columns, rows], seed) = (self.plots_under(bounds), Dice::at(seed, self.seed as i64, 0).bits());
+        let ([columns, rows], seed) = (self.plots_under(bounds), Random::at(seed, self.seed as i64, 0).bits());
         let plots = rows.flat_map(move |z| columns.clone().map(move |x| [x, z]));
         let used = plots.filter(|[x, z]| !(self.clearing[0].contains(x) && self.clearing[1].contains(z)));
         let sites = used.map(move |plot| {
-            let mut dice = Dice::at(seed, plot[0], plot[1]);
-            let point = self.place(plot, DVec2::new(dice.share(), dice.share()) - 0.5);
-            Site { plot, point, dice }
+            let mut random = Random::at(seed, plot[0], plot[1]);
+            let point = self.place(plot, DVec2::new(random.unit(), random.unit()) - 0.5);
+            Site { plot, point, random }
         });
         sites.filter(move |site| (site.point.cmpge(bounds.min.xz()) & site.point.cmplt(bounds.max.xz())).all())
     }
 
-    fn grow(&self, Site { plot, point, mut dice }: Site, ground: Option<&Ground>) -> Option<Scattered> {
+    fn grow(&self, Site { plot, point, mut random }: Site, ground: Option<&Ground>) -> Option<Scattered> {
         let land = ground.filter(|_| self.on_terrain).map_or(Some(0.0), |ground| ground.height_at(point.x, point.y))?;
-        let roll = dice.share();
+        let roll = random.unit();
         let kind = self.kinds.partition_point(|kind| kind.share_so_far <= roll).min(self.kinds.len() - 1);
-        let kind::Traits { scale, rotation, color } = self.kinds[kind].roll(&mut dice);
+        let kind::Traits { scale, rotation, color } = self.kinds[kind].roll(&mut random);
         let position = DVec3::new(point.x, land + self.position.y + self.kinds[kind].lift(scale), point.y);
         Some(Scattered { kind, plot, position, rotation, scale, color })
     }
 }
 
-/// Where a plot's entity stands, and the dice that decide the rest.
+/// Where a plot's entity stands, and the numbers that decide the rest.
 struct Site {
     plot: [i64; 2],
     point: DVec2,
-    dice: Dice,
+    random: Random,
 }

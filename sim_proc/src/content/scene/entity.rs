@@ -31,6 +31,7 @@ impl Spawn {
     /// Reads and validates a JSON object with the keys of a scene file's `[[entity]]` table, except
     /// `repeat` and `on_terrain`. Its `model` is the name of a model in the library, or a path
     /// relative to `folder`, which is imported.
+    #[doc(hidden)]
     pub fn from_json(
         json: &serde_json::Value,
         templates: &BTreeMap<String, Spawn>,

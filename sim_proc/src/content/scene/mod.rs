@@ -28,7 +28,7 @@ use farfield_shm::wire::BlobId;
 
 pub use self::camera::SceneCamera;
 pub use self::placement::{Placement, Repeat};
-pub use self::report::{Report, check};
+pub use self::report::check;
 pub use self::settings::{Settings, Sun};
 use super::{Globe, Ground, Invalid, Level, Library, Planet, Scatter, SpaceSpec, Spawn, Terrain};
 
@@ -40,18 +40,25 @@ pub struct Scene {
     /// The `[world]` table.
     pub settings: Settings,
     /// The `[camera]` table, with what it leaves out chosen to frame the entities.
+    #[doc(hidden)]
     pub camera: SceneCamera,
     /// The `[[space]]` tables, in the file's order.
+    #[doc(hidden)]
     pub spaces: Vec<SpaceSpec>,
     /// The `[[level]]` tables, in the file's order.
+    #[doc(hidden)]
     pub levels: Vec<Level>,
     /// The entities, in the file's order, and then those of its levels.
+    #[doc(hidden)]
     pub placements: Vec<Placement>,
     /// The `[terrain]` table.
+    #[doc(hidden)]
     pub terrain: Option<Terrain>,
     /// The `[planet]` table.
+    #[doc(hidden)]
     pub planet: Option<Planet>,
     /// The `[[scatter]]` tables, in the file's order.
+    #[doc(hidden)]
     pub scatters: Vec<Scatter>,
     /// Entities that games and commands may spawn by name.
     pub templates: BTreeMap<String, Spawn>,
@@ -61,9 +68,11 @@ pub struct Scene {
     pub(crate) is_conformance: bool,
     /// The blobs of its models.
     #[serde(skip)]
+    #[doc(hidden)]
     pub library: Library,
     /// The files that it was read from.
     #[serde(skip)]
+    #[doc(hidden)]
     pub sources: Vec<PathBuf>,
     /// What is odd about it, but not wrong.
     #[serde(skip)]
@@ -73,6 +82,7 @@ pub struct Scene {
 impl Scene {
     /// A hash of the world that it starts, which tells a save of this scene from a save of another.
     /// Its path, comments, layout, line endings and camera make no difference.
+    #[doc(hidden)]
     pub fn identity(&self) -> BlobId {
         let world = (
             &self.settings,
@@ -104,6 +114,7 @@ impl Scene {
     }
 
     /// The root's terrain, opened.
+    #[doc(hidden)]
     pub fn ground(&self) -> Result<Option<Ground>, Invalid> {
         self.terrain.as_ref().map(|terrain| terrain.open(&self.library)).transpose()
     }

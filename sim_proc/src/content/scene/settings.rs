@@ -78,7 +78,7 @@ impl Default for Sun {
 
 impl Settings {
     /// Checks every field.
-    pub fn validate(&self) -> Result<(), Invalid> {
+    pub(crate) fn validate(&self) -> Result<(), Invalid> {
         all_within::<f64>("gravity", self.gravity, -MAX_SPEED..=MAX_SPEED)?;
         within("gm", self.gm, 0.0..=MAX_GM)?;
         within("warp", self.warp, WARP_RANGE)?;

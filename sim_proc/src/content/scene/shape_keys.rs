@@ -11,7 +11,7 @@ use crate::limits::MAX_BRIGHTNESS;
 
 impl Shape {
     /// Reads a JSON object with the keys of a scene file's `shape` table.
-    pub fn from_json(json: &serde_json::Value) -> Result<Self, Invalid> {
+    pub(crate) fn from_json(json: &serde_json::Value) -> Result<Self, Invalid> {
         read_shape(Value::Json(json), Convention::Native).map_err(|error| error.under("shape"))
     }
 }

@@ -19,7 +19,7 @@ const ELBOW_ROOM: f64 = 4.0;
 
 impl Scene {
     /// The id of one of its spaces. They count from 1 in the file's order, and the root is 0.
-    pub fn space_id(&self, space: &SpaceRef) -> Option<SpaceId> {
+    pub(crate) fn space_id(&self, space: &SpaceRef) -> Option<SpaceId> {
         match space {
             SpaceRef::Id(id) => (id.0 as usize <= self.spaces.len()).then_some(*id),
             SpaceRef::Name(name) => self.spaces.iter().position(|space| space.name == *name).map(id_at),
@@ -27,7 +27,7 @@ impl Scene {
     }
 
     /// One of its spaces. The root has no table of its own.
-    pub fn space(&self, id: SpaceId) -> Option<&SpaceSpec> {
+    pub(crate) fn space(&self, id: SpaceId) -> Option<&SpaceSpec> {
         self.spaces.get((id.0 as usize).checked_sub(1)?)
     }
 

@@ -97,6 +97,7 @@ impl SceneError {
     }
 
     /// The report, in colour if standard error is a terminal and `NO_COLOR` is not set.
+    #[doc(hidden)]
     pub fn for_stderr(&self) -> String {
         let colored = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|set| set.is_empty());
         self.render(if colored { GraphicalTheme::unicode() } else { GraphicalTheme::none() })

@@ -25,7 +25,7 @@ const RIVALS: [(&str, &[&str]); 5] = [
 impl SpaceSpec {
     /// Reads and validates a JSON object with the keys of a scene file's `[[space]]` table, except
     /// `terrain`. `gravity` is the world's, which it has unless it has a `gm` or rides.
-    pub fn from_json(json: &serde_json::Value, gravity: DVec3) -> Result<Self, Invalid> {
+    pub(crate) fn from_json(json: &serde_json::Value, gravity: DVec3) -> Result<Self, Invalid> {
         read_space(Value::Json(json), Convention::Native, gravity, &[])
     }
 }

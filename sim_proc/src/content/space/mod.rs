@@ -26,6 +26,7 @@ const FAINT_PULL: f64 = 1e-7;
 /// A space, by its name or its id.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum SpaceRef {
     /// By id.
     Id(SpaceId),
@@ -109,8 +110,9 @@ pub struct SpaceSpec {
     /// Whether what is in it feels it spin, and feels the acceleration of the entity that it rides.
     pub feels_acceleration: bool,
     /// Its flat land. Only a scene can give it any.
-    pub terrain: Option<Terrain>,
+    pub(crate) terrain: Option<Terrain>,
     /// The land around its origin. Only a scene can give it any.
+    #[doc(hidden)]
     pub planet: Option<Planet>,
 }
 

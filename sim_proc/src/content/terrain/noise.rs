@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::content::Invalid;
 use crate::content::invalid::within;
-use crate::content::random::Dice;
+use crate::content::random::Random;
 
 /// Unit vectors a sixteenth of a turn off the axes, which would otherwise show as ridges.
 const GRADIENTS: [[f64; 2]; 8] = {
@@ -93,7 +93,7 @@ pub(super) fn gradient_noise(seed: u64, x: f64, z: f64) -> f64 {
     let (column, row) = (floor(x), floor(z));
     let (x, z) = (x - column as f64, z - row as f64);
     let corner = |right: i64, down: i64| {
-        let [along_x, along_z] = GRADIENTS[(Dice::at(seed, column + right, row + down).bits() >> 61) as usize];
+        let [along_x, along_z] = GRADIENTS[(Random::at(seed, column + right, row + down).bits() >> 61) as usize];
         along_x * (x - right as f64) + along_z * (z - down as f64)
     };
     let fade = |t: f64| t * t * t * (t * (t * 6.0 - 15.0) + 10.0);

@@ -43,6 +43,7 @@ impl World {
     }
 
     /// The blobs of its models.
+    #[doc(hidden)]
     pub fn library(&self) -> &Library {
         &self.kinds.library
     }
@@ -71,6 +72,7 @@ impl World {
     }
 
     /// How many groups of bodies are stepped apart.
+    #[doc(hidden)]
     pub fn region_count(&self) -> usize {
         self.regions.len()
     }

@@ -60,11 +60,25 @@ pub(crate) struct Entity<K = Arc<Kind>> {
 /// What a character tries to do. It holds until the character is steered again.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Steering {
     /// The velocity that it wants, in metres a second. Only the level part counts.
     pub velocity: DVec3,
     /// Whether to jump, if it is on the ground. This alone lasts one tick.
     pub jump: bool,
+}
+
+impl Steering {
+    /// Walking at this velocity, in metres a second. The default stands still.
+    pub fn new(velocity: impl Into<DVec3>) -> Self {
+        Self { velocity: velocity.into(), jump: false }
+    }
+
+    /// The same, with or without a jump.
+    #[must_use]
+    pub fn jumping(self, jump: bool) -> Self {
+        Self { jump, ..self }
+    }
 }
 
 /// The state that only a character has.

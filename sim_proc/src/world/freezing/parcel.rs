@@ -153,7 +153,9 @@ impl Parcel {
             let Record { entities, joints, touching } = ciborium::from_reader(bytes).map_err(data::describe)?;
             Ok(Arc::new(Contents { entities: entities.open(&self.depot.kinds)?, joints, touching }))
         };
-        self.fetch().and_then(|bytes| decode(&bytes).map_err(|problem| self.unreadable(problem))).map_err(Halt)
+        self.fetch()
+            .and_then(|bytes| decode(&bytes).map_err(|problem| self.unreadable(problem)))
+            .map_err(Halt::Unreadable)
     }
 
     fn fetch(&self) -> Result<Vec<u8>, String> {

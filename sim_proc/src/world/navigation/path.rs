@@ -154,6 +154,6 @@ impl World {
     pub(crate) fn ask_for_path(&mut self, query: PathQuery) -> Result<Path, WorldError> {
         query.validate()?;
         self.resolve(&query.space.into())?;
-        self.search(&query).map_err(|halt| WorldError::Invalid(halt.0))
+        self.search(&query).map_err(|halt| WorldError::Invalid(halt.to_string()))
     }
 }

@@ -10,16 +10,17 @@ use crate::content::{Extent, Ground, ROOT_SPACE, Spawn};
 use crate::limits::{MAX_COORDINATE, MAX_SCATTER_PER_CELL};
 use crate::world::entities::Kinds;
 use crate::world::state::Stage;
-use crate::world::{Entity, Random, Span, WorldError};
+use crate::world::{Entity, GameResult, Random, Span, WorldError};
 
 /// Fills cells as they are needed. A cell that nothing disturbs is never stored, but filled again,
-/// so the function must give the same entities every time, on any thread.
+/// so the function must give the same entities every time, on any thread. If it fails, the
+/// simulation panics, naming the cell.
 #[derive(Clone, Copy, Debug)]
 pub struct Generator {
     pub(in crate::world) space: &'static str,
     pub(super) area: Extent,
     pub(super) reach: f64,
-    fill: fn(&mut Plot<'_>),
+    fill: fn(&mut Plot<'_>) -> GameResult,
 }
 
 /// One cell, for a [`Generator`] to fill.
@@ -37,7 +38,7 @@ pub struct Plot<'a> {
 impl Generator {
     /// Has `fill` fill each cell of the root that overlaps `area`, which may be infinite. No entity may draw,
     /// light or collide farther than `reach` metres from its position.
-    pub fn new(area: Extent, reach: f64, fill: fn(&mut Plot<'_>)) -> Self {
+    pub fn new(area: Extent, reach: f64, fill: fn(&mut Plot<'_>) -> GameResult) -> Self {
         let world = Extent::around(glam::DVec3::ZERO, MAX_COORDINATE);
         Self {
             space: ROOT_SPACE,
@@ -68,8 +69,10 @@ impl Generator {
     ) -> Vec<Entity> {
         let random = Random::new(xxh3_64_with_seed(bytemuck::bytes_of(&cell), stage.seed));
         let mut plot = Plot { space, cell, random, entities: Vec::new(), reach: self.reach, stage, kinds, ground };
-        if Span::of(space, self.area, stage.settings.cell_size).contains(Span::cell(space, cell)) {
-            (self.fill)(&mut plot);
+        if Span::of(space, self.area, stage.settings.cell_size).contains(Span::cell(space, cell))
+            && let Err(error) = (self.fill)(&mut plot)
+        {
+            panic!("{}", error.report(format_args!("filling {}", Span::cell(space, cell))));
         }
         plot.entities
     }

@@ -1,7 +1,8 @@
 //! glTF's clips, from the file to a pose, and as a world plays them.
 
 use farfield_shm::wire::{BlobId, EntityId, Model, Playing, Rig};
-use farfield_sim::content::{Clip, Library, Scene, Spawn, import_model, import_model_bytes};
+use farfield_sim::content::{Clip, Scene, Spawn};
+use farfield_sim::internals::{Library, import_model, import_model_bytes};
 use farfield_sim::world::{GameKind, Simulation};
 use glam::{Vec3, vec3};
 use serde_json::json;

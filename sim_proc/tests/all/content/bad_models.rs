@@ -1,7 +1,7 @@
 //! Damaged and hostile models are refused, with the reason.
 
 use farfield_shm::wire::{Mesh, Model};
-use farfield_sim::content::{Library, import_model, import_model_bytes};
+use farfield_sim::internals::{Library, import_model, import_model_bytes};
 use image::RgbaImage;
 use serde_json::{Value, json};
 

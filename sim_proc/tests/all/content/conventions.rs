@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use farfield_sim::content::{Library, Scene, Shape, Spawn, model_triangles};
+use farfield_sim::content::{Scene, Shape, Spawn};
+use farfield_sim::internals::{Library, model_triangles};
 use glam::{DVec3, dvec3};
 use serde_json::json;
 use tempfile::TempDir;

@@ -1,7 +1,8 @@
 //! Coarser levels of meshes, and proxies for crowds.
 
 use farfield_shm::wire::{BlobId, Mesh};
-use farfield_sim::content::{Library, Piece, ProxyMerger, Spawn, appearance, import_model_bytes, model_triangles};
+use farfield_sim::content::Spawn;
+use farfield_sim::internals::{Library, Piece, ProxyMerger, appearance, import_model_bytes, model_triangles};
 use glam::{DVec3, Quat, Vec2, Vec3, Vec3Swizzles};
 use image::{Rgba, RgbaImage};
 use serde_json::json;
@@ -190,13 +191,9 @@ fn a_proxy_takes_its_colour_from_textures_and_tints() {
 }
 
 #[test]
-fn overlays_and_retain_let_blobs_go() {
+fn an_overlay_shows_what_is_beneath_and_keeps_its_own_blobs_to_itself() {
     let library = Library::default();
-    let (kept, cube) = (sheet(true, &library), unit(Spawn::cuboid([1.0; 3]), &library));
-    let (drawn, overlay) = (unit(Spawn::model(kept), &library), library.overlay());
+    let (kept, overlay) = (sheet(true, &library), library.overlay());
     let scratch = overlay.add(b"scratch");
     assert!(overlay.contains(kept) && overlay.contains(scratch) && !library.contains(scratch));
-    assert_eq!(library.retain([kept]), 2, "the cube's model and mesh go, and the material that both use stays");
-    assert!(library.contains(drawn) && !library.contains(cube));
-    assert_eq!(model_triangles(unit(Spawn::cuboid([1.0; 3]), &library), &library).unwrap().1.len(), 12);
 }

@@ -1,6 +1,7 @@
 //! A camera that is left out shows the scene.
 
-use farfield_sim::content::{Extent, Scene, SceneCamera, check};
+use farfield_sim::content::{Extent, Scene};
+use farfield_sim::internals::{SceneCamera, check};
 use glam::DVec3;
 use glam::dcamera::rh::view::look_to_mat4;
 use serde_json::json;

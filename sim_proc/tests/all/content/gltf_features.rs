@@ -1,7 +1,8 @@
 //! Each form that glTF data may take.
 
 use farfield_shm::wire::{AlphaMode, Encoding, Filter, Material, Mesh, Texture, TextureUse, Wrap};
-use farfield_sim::content::{Body, Library, Scene, check, import_model, import_model_bytes, model_triangles};
+use farfield_sim::content::{Body, Scene};
+use farfield_sim::internals::{Library, check, import_model, import_model_bytes, model_triangles};
 use glam::{Affine2, DVec3, Vec2, Vec3};
 use image::{Rgba, RgbaImage};
 use serde_json::json;

@@ -4,7 +4,8 @@ use std::io::Cursor;
 
 use base64::Engine;
 use farfield_shm::wire::{Model, Part};
-use farfield_sim::content::{Library, SceneError, import_model_bytes};
+use farfield_sim::content::SceneError;
+use farfield_sim::internals::{Library, import_model_bytes};
 use serde_json::{Value, json};
 
 pub const FLOAT: u32 = 5126;

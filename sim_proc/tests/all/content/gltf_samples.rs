@@ -1,7 +1,8 @@
 //! The Khronos sample models, against figures from an independent reader.
 
 use farfield_shm::wire::{Material, Mesh, Model, Texture, Topology};
-use farfield_sim::content::{Scene, check, model_triangles};
+use farfield_sim::content::Scene;
+use farfield_sim::internals::{check, model_triangles};
 use glam::DVec3;
 use serde_json::Value;
 

@@ -27,7 +27,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use farfield_shm::wire::{BlobId, Model};
-use farfield_sim::content::Library;
+use farfield_sim::internals::Library;
 use glam::{DVec2, DVec3};
 
 /// A folder of samples, or `None` after saying that the test is skipped.

@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
-use farfield_sim::content::{Library, Scene, SceneError, import_model_bytes};
+use farfield_sim::content::{Scene, SceneError};
+use farfield_sim::internals::{Library, import_model_bytes};
 use farfield_sim::world::{GameKind, Simulation};
 
 use super::gltf_file::GltfFile;

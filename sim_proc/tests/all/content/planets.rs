@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use farfield_sim::content::{Extent, Globe, Scene, Tile, model_triangles};
+use farfield_sim::content::{Extent, Scene};
+use farfield_sim::internals::{Globe, Tile, model_triangles};
 
 use super::*;
 

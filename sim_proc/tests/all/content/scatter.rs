@@ -1,7 +1,8 @@
 //! Content that is worked out from a seed.
 
 use farfield_shm::coords::{Cell, CellSize};
-use farfield_sim::content::{Extent, Scatter, Scattered, Scene, Shape};
+use farfield_sim::content::{Extent, Scene, Shape};
+use farfield_sim::internals::{Scatter, Scattered};
 use glam::DVec3;
 
 const WOOD: &str = "[terrain]\nposition = [4e7, 250, 0]\nnoise = { height = 50, wavelength = 200 }\n\

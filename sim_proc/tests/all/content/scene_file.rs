@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use farfield_sim::content::{Body, Gait, Light, Scene, Shape, Spawn, Sun, check};
+use farfield_sim::content::{Body, Gait, Light, Scene, Shape, Spawn, Sun};
+use farfield_sim::internals::check;
 use glam::{DQuat, DVec3, Vec3};
 use serde_json::json;
 

@@ -3,7 +3,8 @@
 use std::f64::consts::PI;
 
 use farfield_shm::wire::{BlobId, Mesh, Model};
-use farfield_sim::content::{Body, Library, Light, Scene, Spawn, appearance, import_model_bytes, model_triangles};
+use farfield_sim::content::{Body, Light, Scene, Spawn};
+use farfield_sim::internals::{Library, appearance, import_model_bytes, model_triangles};
 use glam::{DQuat, DVec3, Vec3};
 
 use super::gltf_file::GltfFile;

@@ -2,7 +2,8 @@
 
 use std::io::Cursor;
 
-use farfield_sim::content::{Extent, Ground, Library, Scene, SceneError, Terrain, Tile};
+use farfield_sim::content::{Extent, Scene, SceneError};
+use farfield_sim::internals::{Ground, Library, Terrain, Tile};
 use glam::DVec3;
 use image::{DynamicImage, ImageBuffer, Luma, Rgb, Rgba};
 

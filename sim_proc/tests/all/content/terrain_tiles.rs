@@ -1,7 +1,8 @@
 //! What is drawn of terrain.
 
 use farfield_shm::wire::Mesh;
-use farfield_sim::content::{Extent, Ground, Library, Tile, model_triangles};
+use farfield_sim::content::Extent;
+use farfield_sim::internals::{Ground, Library, Tile, model_triangles};
 use glam::DVec3;
 
 use super::terrain::{hills, rough_map};

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 
 use farfield_sim::content::{Scene, Spawn};
 use farfield_sim::glam::{DQuat, DVec3};
-use farfield_sim::publish::{self, Outgoing, Publisher, Scenery, Status};
+use farfield_sim::internals::publish::{self, Outgoing, Publisher, Scenery, Status};
 use farfield_sim::shm::BlobStore;
 use farfield_sim::shm::wire::EntityId;
 use farfield_sim::shm::wire::control::View;

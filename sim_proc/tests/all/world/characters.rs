@@ -15,7 +15,7 @@ fn stand(simulation: &mut Simulation, soles: DVec3) -> EntityId {
 }
 
 fn steer(simulation: &mut Simulation, character: EntityId, velocity: DVec3, jump: bool) {
-    simulation.world_mut().steer(character, Steering { velocity, jump }).unwrap();
+    simulation.world_mut().steer(character, Steering::new(velocity).jumping(jump)).unwrap();
 }
 
 fn soles(simulation: &Simulation, character: EntityId) -> DVec3 {

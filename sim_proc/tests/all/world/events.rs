@@ -6,7 +6,7 @@ fn a_landing_is_told_once_with_its_place_and_speed_and_so_is_the_parting() {
     let floor = simulation.world().find("floor").unwrap();
     let ball = spawn(&mut simulation, Spawn::sphere(0.5).dynamic().at(at(2.0, 5.5, 0.0)));
     let events = run(&mut simulation, 180);
-    let [Event::ContactBegan { a, b, point, normal, speed }] = events[..] else { panic!("{events:?}") };
+    let [Event::ContactBegan { a, b, point, normal, speed, .. }] = events[..] else { panic!("{events:?}") };
     assert_eq!((a, b), (floor, ball));
     assert_near(point.distance(at(2.0, 0.0, 0.0)), 0.0, 0.2);
     assert_near(normal.y, 1.0, 1e-6);

@@ -1,6 +1,6 @@
 use farfield_sim::serde_json::{Value, json};
 use farfield_sim::shm::wire::PlayerId;
-use farfield_sim::world::{Joint, Random, Stored, World};
+use farfield_sim::world::{Halt, Joint, Random, Stored, World};
 use serde::{Deserialize, Serialize};
 
 use super::*;
@@ -13,10 +13,12 @@ struct Shop {
 impl Game for Shop {
     const NAME: &'static str = "shop";
 
-    fn tick(&mut self, _: &mut World) {}
+    fn tick(&mut self, _: &mut World) -> GameResult {
+        Ok(())
+    }
 
     /// Does a good deal before it finds out whether it should have.
-    fn command(&mut self, world: &mut World, sender: Option<PlayerId>, _: &str, args: Value) -> Result<Value, String> {
+    fn command(&mut self, world: &mut World, sender: Option<PlayerId>, _: &str, args: Value) -> GameResult<Value> {
         self.sold += 1;
         let height = world.random().range(20.0..30.0);
         let goods = world.spawn(crate_at(at(0.0, height, 0.0)).named(format!("goods {}", self.sold))).unwrap();
@@ -35,12 +37,12 @@ fn a_refused_command_leaves_no_trace_and_an_accepted_one_knows_its_sender() {
         run(&mut simulation, 30);
         simulation
     });
-    assert_eq!(asked.command(None, "buy", json!({})), Err("pay first".into()));
+    assert_eq!(asked.command(None, "buy", json!({})).unwrap_err().to_string(), "pay first");
     assert_eq!(asked.game::<Shop>().unwrap().sold, 0);
     assert_eq!(hashes(&mut asked, 60), hashes(&mut left_alone, 60));
 
     let player = asked.world_mut().join("ada").unwrap();
-    assert_eq!(asked.command(Some(player), "buy", json!({ "paid": true })), Ok(json!({ "to": player.0 })));
+    assert_eq!(asked.command(Some(player), "buy", json!({ "paid": true })).unwrap(), json!({ "to": player.0 }));
     assert!(asked.world().find("goods 1").is_some());
 }
 
@@ -53,7 +55,9 @@ struct ShopWithStock {
 impl Game for ShopWithStock {
     const NAME: &'static str = "shop";
 
-    fn tick(&mut self, _: &mut World) {}
+    fn tick(&mut self, _: &mut World) -> GameResult {
+        Ok(())
+    }
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -65,9 +69,11 @@ impl Game for ShopInCents {
     const NAME: &'static str = "shop";
     const VERSION: u32 = 2;
 
-    fn tick(&mut self, _: &mut World) {}
+    fn tick(&mut self, _: &mut World) -> GameResult {
+        Ok(())
+    }
 
-    fn migrate(stored: Stored, _: &mut World) -> Result<Self, String> {
+    fn migrate(stored: Stored, _: &mut World) -> GameResult<Self> {
         Ok(Self { sold: format!("{} in version {}", stored.read::<Shop>()?.sold, stored.version()) })
     }
 }
@@ -89,6 +95,46 @@ fn a_save_survives_a_new_field_and_a_migration_but_not_another_or_an_older_game(
 
     assert!(save.open::<()>().err().unwrap().to_string().contains("saved by the game `shop`"));
     assert!(Save::of(&migrated).open::<Shop>().err().unwrap().to_string().contains("saved by version 2"));
+}
+
+/// Needs a `vase`, and removes it in every tick.
+#[derive(Default, Serialize, Deserialize)]
+struct Clumsy;
+
+impl Game for Clumsy {
+    const NAME: &'static str = "clumsy";
+
+    fn setup(&mut self, world: &mut World) -> GameResult {
+        world.find("vase").ok_or("there is no vase")?;
+        Ok(())
+    }
+
+    fn tick(&mut self, world: &mut World) -> GameResult {
+        Ok(world.remove(EntityId(1))?)
+    }
+}
+
+#[test]
+fn a_failing_game_stops_the_world_and_names_its_own_line() {
+    let line_of = |code| include_str!("games.rs").lines().position(|line| line.contains(code)).unwrap() + 1;
+    let refusal = Simulation::new(&Scene::default(), GameKind::of::<Clumsy>(), 0).err().unwrap().to_string();
+    let place = format!("set-up, at {}:{}:", file!(), line_of("there is no vase"));
+    assert!(refusal.contains(&place) && refusal.ends_with("there is no vase"), "{refusal}");
+
+    let mut simulation = start::<Clumsy>("[[entity]]\nname = 'vase'\nshape = { sphere = 1 }");
+    assert_eq!(simulation.tick(), Ok(()));
+    let Err(Halt::Game(failure)) = simulation.tick() else { panic!("the vase was removed twice") };
+    let place = format!("tick 1, at {}:{}:", file!(), line_of("EntityId(1)"));
+    assert!(failure.contains(&place) && failure.contains("no live entity"), "{failure}");
+    assert_eq!(simulation.world().tick_count(), 1);
+}
+
+#[test]
+fn settings_that_code_has_changed_are_held_to_the_rules_of_a_file() {
+    let mut scene = Scene::default();
+    scene.settings.tick_rate = 0.0;
+    let refusal = Simulation::new(&scene, GameKind::of::<()>(), 0).err().unwrap();
+    assert!(refusal.to_string().contains("`tick_rate` is out of range"), "{refusal}");
 }
 
 #[test]

@@ -119,13 +119,16 @@ impl Game for Asteroids {
     fn generator() -> Option<Generator> {
         Some(Generator::new(Extent { min: DVec3::NEG_INFINITY, max: DVec3::INFINITY }, 4.0, |plot: &mut Plot<'_>| {
             let (corner, along) = (plot.extent().min, plot.random().range(0.0..256.0));
-            plot.add(Spawn::sphere(2.0).at(corner + along)).unwrap();
+            plot.add(Spawn::sphere(2.0).at(corner + along))?;
             assert!(plot.add(Spawn::sphere(2.0).at(corner - 1.0)).is_err());
             assert!(plot.add(Spawn::sphere(9.0).at(corner)).is_err());
+            Ok(())
         }))
     }
 
-    fn tick(&mut self, _: &mut World) {}
+    fn tick(&mut self, _: &mut World) -> GameResult {
+        Ok(())
+    }
 }
 
 #[test]

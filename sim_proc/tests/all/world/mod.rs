@@ -21,10 +21,11 @@ mod terrain;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use farfield_sim::content::{Library, Scene, Spawn};
+use farfield_sim::content::{Scene, Spawn};
 use farfield_sim::glam::DVec3;
+use farfield_sim::internals::{Library, Vault};
 use farfield_sim::shm::wire::{BlobId, EntityId};
-use farfield_sim::world::{EntityView, Event, Game, GameKind, Simulation, Vault};
+use farfield_sim::world::{EntityView, Event, Game, GameKind, GameResult, Simulation};
 
 /// 40,000 km out. Every scene here stands around this point, on a floor whose top is at its height.
 const FAR: DVec3 = DVec3::new(40_000_123.25, 12.0, -7_500_000.5);
@@ -134,7 +135,7 @@ impl Save {
         Self { portable: encoded.portable, exact: encoded.exact, library, vault }
     }
 
-    fn open<G: Game>(&self) -> Result<(Simulation, bool), farfield_sim::world::RestoreError> {
+    fn open<G: Game>(&self) -> Result<(Simulation, bool), farfield_sim::internals::RestoreError> {
         Simulation::restore(&self.portable, Some(&self.exact), self.library.clone(), &self.vault, GameKind::of::<G>())
     }
 }

@@ -1,6 +1,6 @@
 //! Planets as something solid, and standing upright wherever up is.
 
-use farfield_sim::content::Globe;
+use farfield_sim::internals::Globe;
 use farfield_sim::world::{Random, Ray};
 
 use super::characters::input;

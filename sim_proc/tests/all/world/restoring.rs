@@ -13,7 +13,7 @@ struct Mayhem {
 impl Game for Mayhem {
     const NAME: &'static str = "mayhem";
 
-    fn tick(&mut self, world: &mut World) {
+    fn tick(&mut self, world: &mut World) -> GameResult {
         let random = world.random();
         let site = random.index(3) as f64 * 400.0;
         let place = at(site + random.range(-3.0..3.0), random.range(1.0..4.0), random.range(-3.0..3.0));
@@ -45,12 +45,13 @@ impl Game for Mayhem {
                 let oldest = world.joints().next();
                 _ = oldest.map(|joint| world.remove_joint(joint.id));
             }
-            13 => _ = world.steer(a, Steering { velocity, jump: true }),
+            13 => _ = world.steer(a, Steering::new(velocity).jumping(true)),
             14 if world.tick_count().is_multiple_of(3) => {
                 _ = world.find("eye").map(|eye| world.teleport(eye, place, DQuat::IDENTITY))
             }
             _ => _ = world.set_color(a, Vec3::X).and_then(|()| world.set_data(a, &place)),
         }
+        Ok(())
     }
 }
 

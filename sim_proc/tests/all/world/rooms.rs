@@ -31,7 +31,7 @@ fn tour(simulation: &mut Simulation, walker: EntityId, stops: &[[f64; 2]]) -> Ve
     for &[x, z] in stops {
         let arrives = (0..400).any(|_| {
             let way = (dvec3(x, 0.0, z) - offset(simulation, walker)).with_y(0.0);
-            let steering = Steering { velocity: way.normalize_or_zero() * 7.0, jump: false };
+            let steering = Steering::new(way.normalize_or_zero() * 7.0);
             simulation.world_mut().steer(walker, steering).unwrap();
             events.extend(run(simulation, 1));
             way.length() < 0.2
@@ -119,7 +119,7 @@ fn a_character_swims_up_while_it_jumps() {
     let mut simulation = keep("");
     let walker = spawn(&mut simulation, Spawn::character().at(at(13.0, -1.5, 9.0)).gait(Gait::new(4.0, 1.0)));
     let highest = (0..90).map(|_| {
-        simulation.world_mut().steer(walker, Steering { jump: true, ..Steering::default() }).unwrap();
+        simulation.world_mut().steer(walker, Steering::default().jumping(true)).unwrap();
         run(&mut simulation, 1);
         offset(&simulation, walker).y
     });
@@ -191,7 +191,7 @@ fn a_level_rides_in_a_moving_ship() {
     let player = simulation.world_mut().join("ada").unwrap();
     let walker = simulation.world().player(player).unwrap().entity().unwrap();
     simulation.world_mut().disconnect(player).unwrap();
-    simulation.world_mut().steer(walker, Steering { velocity: DVec3::NEG_X * 6.0, jump: false }).unwrap();
+    simulation.world_mut().steer(walker, Steering::new(DVec3::NEG_X * 6.0)).unwrap();
     let events = run(&mut simulation, 150);
     assert_eq!(rooms_entered(&simulation, &events, walker), ["aisle"]);
     let end = get(&simulation, walker).position();

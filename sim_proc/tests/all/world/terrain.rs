@@ -64,7 +64,7 @@ fn a_capsule_crosses_seams_and_corners_without_sinking_or_snagging() {
         let start = FAR.with_y(simulation.world().terrain_height(SpaceId::ROOT, FAR.x, FAR.z).unwrap() + 1.0);
         let walker = spawn(&mut simulation, Spawn::character().at(start));
         run(&mut simulation, 20);
-        simulation.world_mut().steer(walker, Steering { velocity: heading * 6.0, jump: false }).unwrap();
+        simulation.world_mut().steer(walker, Steering::new(heading * 6.0)).unwrap();
         for tick in 0..1500 {
             let before = get(&simulation, walker).position();
             run(&mut simulation, 1);

@@ -7,8 +7,9 @@ mod text;
 
 use farfield_shm::BlobStore;
 use farfield_shm::wire::{Packet, RoomGraph, RoomId};
-use farfield_sim::content::{Body, Scene, model_triangles};
-use farfield_sim::publish::{self, Outgoing, Status};
+use farfield_sim::content::{Body, Scene};
+use farfield_sim::internals::model_triangles;
+use farfield_sim::internals::publish::{self, Outgoing, Status};
 use farfield_sim::world::{GameKind, Simulation};
 use glam::DVec3;
 

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use farfield_shm::wire::{EntityId, Room};
-use farfield_sim::content::{Extent, Spawn, check};
+use farfield_sim::content::{Extent, Spawn};
+use farfield_sim::internals::check;
 use farfield_sim::world::{Event, Ray, Steering};
 use glam::{Vec3Swizzles, dvec3};
 use serde_json::Value;
@@ -116,7 +117,7 @@ fn walk(simulation: &mut Simulation, walker: EntityId, steering: Steering, ticks
 }
 
 fn toward(velocity: DVec3) -> Steering {
-    Steering { velocity, jump: false }
+    Steering::new(velocity)
 }
 
 #[test]
@@ -170,7 +171,7 @@ fn a_character_that_runs_and_jumps_at_random_never_falls_out() {
         simulation.world_mut().set_room(walker, holder).unwrap();
         for _ in 0..8 {
             let heading = next(628) as f64 / 100.0;
-            let steering = Steering { velocity: 8.0 * dvec3(heading.cos(), 0.0, heading.sin()), jump: next(3) == 0 };
+            let steering = Steering::new(8.0 * dvec3(heading.cos(), 0.0, heading.sin())).jumping(next(3) == 0);
             let events = walk(&mut simulation, walker, steering, 40);
             crossings += events.iter().filter(|event| matches!(event, Event::RoomEntered { .. })).count();
         }

@@ -74,8 +74,9 @@ struct Planner;
 impl Game for Planner {
     const NAME: &'static str = "planner";
 
-    fn tick(&mut self, world: &mut World) {
+    fn tick(&mut self, world: &mut World) -> GameResult {
         let _ = world.find_path(query([1000.0, 0.0, 10.0], [1010.0, 0.0, 10.0]));
+        Ok(())
     }
 }
 
@@ -88,7 +89,8 @@ fn a_path_through_a_stored_cell_that_cannot_be_read_halts_the_tick() {
     let vault = files.clone() as Arc<dyn Vault>;
     let saved = simulation.snapshot().encode(&vault).unwrap();
     let library = simulation.world().library();
-    let open = || Simulation::restore(&saved.portable, None, library.clone(), &vault, simulation.kind()).unwrap().0;
+    let open =
+        || Simulation::restore(&saved.portable, None, library.clone(), &vault, GameKind::of::<Planner>()).unwrap().0;
     assert_eq!(open().tick(), Ok(()));
 
     let mut robbed = open();

@@ -81,7 +81,7 @@ fn steering_or_stopping_ends_a_walk_and_a_teleport_does_not() {
     assert_stands_at(&mut simulation, id, stopped.into(), 0.02);
 
     send(&mut simulation, id, [20.0, 0.0, 10.0]);
-    simulation.world_mut().steer(id, Steering { velocity: DVec3::Z, jump: false }).unwrap();
+    simulation.world_mut().steer(id, Steering::new(DVec3::Z)).unwrap();
     run(&mut simulation, 60);
     assert!((offset(&simulation, id) - stopped).with_y(0.0).abs_diff_eq(DVec3::Z, 0.01));
 
