@@ -1,6 +1,5 @@
 //! The top level of a scene file.
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use farfield_shm::coords::{Convention, SpaceId};
@@ -8,19 +7,19 @@ use glam::DVec3;
 use toml::de::{DeTable, DeValue};
 
 use super::camera::CameraKeys;
+use super::checks::{check_count, check_names};
 use super::entity::{EntityReader, Templates};
 use super::spaces::Grounds;
 use super::syntax::syntax_error;
-use super::unsupported::require_format;
 use super::{Placement, Repeat, Scene, lint};
-use crate::content::invalid::{at_most, require, suggest};
+use crate::content::invalid::require;
 use crate::content::rules::validate_name;
 use crate::content::scatter::read_scatter;
 use crate::content::source::{Value, locate, read_keys};
 use crate::content::space::read_space;
 use crate::content::terrain::read_terrain;
 use crate::content::{Extent, Invalid, Library, SceneError, SpaceRef, SpaceSpec, Spawn};
-use crate::limits::{MAX_SCATTERS, MAX_SCENE_ENTITIES, MAX_UNFROZEN_ENTITIES, MAX_WARNINGS};
+use crate::limits::MAX_WARNINGS;
 
 /// Reads the `text` of a scene file. Errors call it `name`, and its paths are relative to `folder`.
 pub(super) fn parse(text: &str, name: &Path, folder: &Path) -> Result<Scene, SceneError> {
@@ -102,6 +101,12 @@ fn read_scene(root: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Scene, I
     camera.space = Some(space.into());
     scene.camera = camera.mounted_on(&scene.placements).framing(subject, grounds.get(&space));
     Ok(scene)
+}
+
+fn require_format(value: Value<'_>) -> Result<(), Invalid> {
+    let format: u32 = value.read()?;
+    let problem = format!("is {format}, which is not supported by this version of Farfield");
+    require(format == 1, "", &problem, "use `format = 1`, or a newer Farfield")
 }
 
 /// Reads the spaces, and adds their terrains to `grounds`.
@@ -213,58 +218,4 @@ fn stood(mut placement: Placement, table: Value<'_>, scene: &Scene, grounds: &Gr
         placement = Placement::new(Spawn { position: placement.position(0, Some(ground)), ..placement.spawn }, None);
     }
     placement.spawn.validate().map(|()| placement)
-}
-
-fn check_names(placements: &[Placement], followed: Option<&str>) -> Result<(), Invalid> {
-    let mut names = HashSet::new();
-    for (index, placement) in placements.iter().enumerate().filter(|(_, placement)| placement.repeat.is_none()) {
-        if let Some(name) = placement.spawn.name.as_deref().filter(|name| !names.insert(*name)) {
-            let problem = format!("is \"{name}\", which an earlier entity has");
-            return Err(Invalid::new(format!("entity[{index}].name"), problem, "give each entity its own name"));
-        }
-    }
-    let Some(missing) = followed.filter(|name| !names.contains(name)) else { return Ok(()) };
-    let mut names: Vec<&str> = names.into_iter().collect();
-    names.sort_unstable();
-    let problem = format!("is \"{missing:.60}\", and no entity without `repeat` has that name");
-    Err(Invalid::new("camera.follow", problem, suggest(missing, &names)))
-}
-
-/// Refuses a repeat that has more copies around one observer than could be live.
-fn check_crowding(scene: &Scene) -> Result<(), Invalid> {
-    let Some(radius) = scene.settings.live_radius else { return Ok(()) };
-    let width = 2.0 * radius + scene.settings.cell_size.metres();
-    for (index, placement) in scene.placements.iter().enumerate() {
-        let near = placement.repeat.map_or(1, |repeat| repeat.copies_within(width));
-        if near > MAX_UNFROZEN_ENTITIES {
-            let problem = format!("puts {near} copies around one observer, and {MAX_UNFROZEN_ENTITIES} can be live");
-            let cure = "spread them out, or lower `live_radius` and `cell_size` in [world]";
-            return Err(Invalid::new(format!("entity[{index}].repeat"), problem, cure));
-        }
-    }
-    Ok(())
-}
-
-fn check_count(scene: &Scene) -> Result<(), Invalid> {
-    let (limit, or_else) = match scene.settings.live_radius {
-        Some(_) => (MAX_SCENE_ENTITIES, ""),
-        None => (MAX_UNFROZEN_ENTITIES, ", or set `live_radius` in [world] so that far ones can freeze"),
-    };
-    at_most("scatter", scene.scatters.len(), MAX_SCATTERS, "tables")?;
-    check_crowding(scene)?;
-    let placed = scene.placements.iter().enumerate().map(|(index, it)| ("entity", index, ".repeat", Some(it.copies())));
-    let scattered = scene.scatters.iter().enumerate().map(|(index, scatter)| ("scatter", index, "", scatter.total()));
-    let mut total = 0_u64;
-    for (table, index, key, count) in placed.chain(scattered) {
-        total = total.saturating_add(count.unwrap_or(0));
-        let (problem, cure) = match count {
-            None if scene.settings.live_radius.is_none() => {
-                ("has no bounds".to_owned(), "give it an `area`".to_owned())
-            }
-            _ if total > limit => (format!("brings the scene to {total} entities"), format!("use at most {limit}")),
-            _ => continue,
-        };
-        return Err(Invalid::new(format!("{table}[{index}]{key}"), problem, cure + or_else));
-    }
-    Ok(())
 }

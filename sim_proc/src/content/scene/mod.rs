@@ -2,6 +2,7 @@
 
 mod audit;
 mod camera;
+mod checks;
 mod copies;
 mod document;
 mod entity;
@@ -18,7 +19,6 @@ mod sky;
 mod spaces;
 mod subject;
 mod syntax;
-mod unsupported;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

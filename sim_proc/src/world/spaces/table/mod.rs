@@ -1,6 +1,9 @@
 //! The table of spaces. Every change goes through it, so it keeps the tree and its digest up to date.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod advance;
+mod derived;
+
+use std::collections::BTreeMap;
 use std::ops::Index;
 
 use farfield_shm::coords::{CellSize, Placement, Relation, SpaceId, SpaceTree, TreeError};
@@ -8,11 +11,11 @@ use farfield_shm::wire::{EntityId, Space};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use self::derived::{Derived, children_in};
 use super::clock::Clock;
 use super::node::{Course, Fall, Node, Rules};
-use super::swarm::{Mass, Swarm};
+use super::swarm::Swarm;
 use crate::content::{ROOT_SPACE, Scene, Settings};
-use crate::limits::MAX_GRAVITY_PAIRS_PER_TICK;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "Stored", into = "Stored")]
@@ -29,52 +32,6 @@ struct Stored {
     nodes: BTreeMap<SpaceId, Node>,
     /// By parent. One is dropped when a mass joins or leaves it, and begins again from where things are.
     swarms: BTreeMap<SpaceId, Swarm>,
-}
-
-#[derive(Clone, Debug, Default)]
-struct Derived {
-    tree: SpaceTree,
-    /// Parents first.
-    order: Vec<SpaceId>,
-    /// Each parent with each of its children.
-    family: BTreeSet<(SpaceId, SpaceId)>,
-    names: BTreeMap<String, SpaceId>,
-    by_hull: BTreeMap<EntityId, SpaceId>,
-    /// Those that the clock moves.
-    timed: BTreeSet<SpaceId>,
-    made: BTreeSet<SpaceId>,
-    digest: u64,
-}
-
-impl Derived {
-    fn add(&mut self, id: SpaceId, node: &Node) -> Result<(), TreeError> {
-        if id != SpaceId::ROOT {
-            self.tree.insert(id, node.parent, node.placement)?;
-            self.family.insert((node.parent, id));
-        }
-        self.order.push(id);
-        self.made.extend(node.is_made().then_some(id));
-        self.names.extend(node.rules.name.clone().map(|name| (name, id)));
-        self.by_hull.extend(node.ride().map(|ride| (ride.hull, id)));
-        self.timed.extend(node.course.is_timed().then_some(id));
-        self.digest = self.digest.wrapping_add(node.digest(id));
-        Ok(())
-    }
-
-    fn of(stored: &Stored) -> Result<Self, TreeError> {
-        let mut derived = Self { tree: SpaceTree::new(stored.cell_size), ..Self::default() };
-        let family: BTreeSet<_> = stored.nodes.iter().map(|(&id, node)| (node.parent, id)).collect();
-        let mut waiting = vec![SpaceId::ROOT];
-        while let Some(id) = waiting.pop() {
-            derived.add(id, stored.nodes.get(&id).ok_or(TreeError::UnknownParent)?)?;
-            waiting.extend(children_in(&family, id).filter(|&child| child != SpaceId::ROOT));
-        }
-        if derived.order.len() == stored.nodes.len() { Ok(derived) } else { Err(TreeError::UnknownParent) }
-    }
-}
-
-fn children_in(family: &BTreeSet<(SpaceId, SpaceId)>, parent: SpaceId) -> impl Iterator<Item = SpaceId> + Clone {
-    family.range((parent, SpaceId(0))..=(parent, SpaceId(u32::MAX))).map(|&(_, child)| child)
 }
 
 impl Spaces {
@@ -225,57 +182,6 @@ impl Spaces {
         set(&mut self.stored, parent);
         self.derived = Derived::of(&self.stored).inspect_err(|_| set(&mut self.stored, before))?;
         Ok(())
-    }
-
-    /// Moves the spaces to where they are at `clock`, or as far toward that as a tick's share of
-    /// integrating gets them. Returns those that have stopped at the edge of the grid.
-    pub fn advance(&mut self, clock: Clock) -> Vec<SpaceId> {
-        let (reached, size) = (self.integrate(clock.now), self.stored.cell_size);
-        self.stored.clock = if reached == clock.now { clock } else { Clock::new(reached, clock.warp) };
-        let mut stopped = Vec::new();
-        for &id in &self.derived.timed {
-            let node = self.stored.nodes.get_mut(&id).expect("the index follows the table");
-            let mut placement = node.course.at(reached, size);
-            if let Some(swarm) =
-                self.stored.swarms.get(&node.parent).filter(|_| matches!(node.course, Course::Swarm(_)))
-            {
-                placement = placement.and_then(|turned| swarm.place(id, turned, reached));
-                node.primary = swarm.primary(id).unwrap_or((node.parent, 0.0));
-            }
-            node.placement = placement.unwrap_or(node.placement);
-            self.derived.tree.place(id, node.placement);
-            stopped.extend(placement.is_none().then_some(id));
-        }
-        for &id in &stopped {
-            let start = Placement { velocity: Default::default(), spin: Default::default(), ..self[id].placement };
-            self.disband(&self[id].clone());
-            let (course, primary) = (Course::Drift { start, since: reached }, (self[id].parent, 0.0));
-            self.edit(id, |node| (node.course, node.placement, node.primary) = (course, start, primary));
-        }
-        stopped
-    }
-
-    /// Steps the swarms until all of them reach `clock`, or a tick's work is spent. Returns how far they got.
-    fn integrate(&mut self, clock: f64) -> f64 {
-        let members =
-            self.derived.timed.iter().map(|&id| &self[id]).filter(|node| matches!(node.course, Course::Swarm(_)));
-        for parent in members.map(|node| node.parent).collect::<BTreeSet<_>>() {
-            if !self.stored.swarms.contains_key(&parent) {
-                let masses = self.children(parent).filter_map(|id| Mass::of(id, &self[id])).collect();
-                let swarm = Swarm::new(parent, self.fall(parent, Placement::default()), masses, self.stored.cell_size);
-                self.stored.swarms.insert(parent, swarm);
-            }
-        }
-        // The one that lags always steps next, so none gets past a time at which the others must stop.
-        let mut pairs = 0;
-        loop {
-            let last = self.stored.swarms.values_mut().min_by(|a, b| a.horizon().total_cmp(&b.horizon()));
-            let Some(swarm) = last.filter(|swarm| swarm.horizon() < clock) else { return clock };
-            if pairs >= MAX_GRAVITY_PAIRS_PER_TICK {
-                return swarm.horizon();
-            }
-            pairs += swarm.step();
-        }
     }
 
     pub fn digest(&self) -> u64 {
