@@ -55,6 +55,7 @@ impl World {
             recipes: recipes(scene, &deferred)?,
         };
         let mut world = Self::empty(Arc::new(stage), state, scene.library.clone(), kind)?;
+        world.deepen_to_sources();
         let copies = immediate.iter().map(|(_, placement)| placement.copies()).sum();
         if scene.settings.live_radius.is_none() {
             world.generate_everything(copies)?;
@@ -81,6 +82,13 @@ impl World {
             self.enter(copy);
         }
         Ok(())
+    }
+
+    /// Land and generated content are there from the start, however late a falling body first meets them.
+    fn deepen_to_sources(&mut self) {
+        for sources in self.frozen.all_sources().cloned().collect::<Vec<_>>() {
+            sources.extents().flat_map(Extent::corners).for_each(|corner| self.deepen(sources.space, corner));
+        }
     }
 
     /// Where nothing freezes, all generated content is live from the start, beside `others`.

@@ -140,6 +140,19 @@ impl Sources {
         self.reach
     }
 
+    /// Boxes that between them hold its land, and the position of every entity that it may make.
+    pub fn extents(&self) -> impl Iterator<Item = Extent> {
+        let ground = self.terrain();
+        let land = self.land.as_ref().map(|land| match &land.shape {
+            Landscape::Flat(ground) => ground.extent(),
+            Landscape::Round(globe) => globe.extent(),
+        });
+        let repeated = self.repeats().map(move |repeat| repeat.span(ground));
+        let scattered = self.scatters().filter_map(move |scatter| scatter.extent_under(Extent::EVERYWHERE, ground));
+        let generated = self.generator.map(|generator| generator.area);
+        land.into_iter().chain(repeated).chain(scattered).chain(generated).filter(|extent| !extent.is_empty())
+    }
+
     /// How many entities the sources that can tell beforehand hold: the repeats and bounded scatters.
     pub fn counted(&self) -> u64 {
         self.repeats()

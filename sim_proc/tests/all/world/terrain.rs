@@ -91,3 +91,22 @@ fn bodies_land_on_terrain_wherever_they_fall() {
         );
     }
 }
+
+#[test]
+fn a_body_reaches_land_or_generated_content_that_is_far_below_all_else() {
+    let floor = "[[entity]]\nposition = [-400, -300_000, -400]\nshape = { box = [10, 2, 10] }\n\
+                 repeat = { count = [80, 1, 80] }";
+    let lands = ["[terrain]\nposition = [0, -300_000, 0]\nnoise = { height = 0 }", floor];
+    for (below, is_lost) in [(lands[0], false), (lands[1], false), ("", true)] {
+        let mut simulation = start::<()>(&format!("world.live_radius = 500\n{below}"));
+        let ball = spawn(&mut simulation, Spawn::sphere(1.0).dynamic().observer().at([1.0, 0.0, 2.0]));
+        simulation.world_mut().set_velocity(ball, DVec3::Y * -297_000.0).unwrap();
+        run(&mut simulation, 60);
+        assert_eq!(get(&simulation, ball).is_set_aside(), is_lost, "{below}");
+        if !is_lost {
+            simulation.world_mut().set_velocity(ball, DVec3::Y * -3_000.0).unwrap();
+            run(&mut simulation, 90);
+            assert_near(get(&simulation, ball).position().y, -299_998.5, 1.0);
+        }
+    }
+}
