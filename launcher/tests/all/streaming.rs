@@ -235,3 +235,13 @@ fn run_passes_its_budget_on_and_inspect_shows_the_cells() {
         sandbox.run(&[command, "--memory-budget", "64"]).expect(2, &["from 1 KiB", "without a unit is bytes"]);
     }
 }
+
+#[test]
+fn a_world_that_can_freeze_and_has_no_observer_says_so() {
+    for (scene, warns) in [(HILLS.replace("observer = true", ""), true), (HILLS.into(), false)] {
+        let sandbox = Sandbox::new();
+        sandbox.write("scene.toml", &scene);
+        let log = sandbox.start(&["sim", "scene.toml", "--ticks", "3"]).finish().expect(0, &[]).stderr;
+        assert_eq!(log.contains("warning: every cell is frozen"), warns, "{log}");
+    }
+}

@@ -25,6 +25,7 @@ mod server;
 mod spaces;
 mod startup;
 mod step;
+mod vigil;
 mod watch;
 
 use std::collections::VecDeque;
@@ -76,6 +77,7 @@ struct Host {
     /// Kept so that gathering them allocates nothing.
     views: Vec<View>,
     notices: report::Notices,
+    vigil: vigil::Vigil,
     /// Whether a new packet would show something that the last didn't.
     stale: bool,
     last_packet: Instant,

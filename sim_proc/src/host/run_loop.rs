@@ -29,6 +29,7 @@ impl Host {
                 self.turn()?;
             }
             let summary = self.summary(started.elapsed());
+            self.vigil.end();
             self.wind_down();
             Ok(summary)
         });
@@ -110,6 +111,7 @@ impl Host {
                 self.clock.ticked(self.run.world().tick_seconds(), ended);
             }
             self.lifeline.progress(self.run.moment().tick);
+            self.vigil.ticked(self.run.world(), ended);
             self.tell_events(0);
             self.stale = true;
         }

@@ -137,6 +137,7 @@ impl Host {
             publisher,
             views: Vec::new(),
             notices: Default::default(),
+            vigil: Default::default(),
             stale: true,
             last_packet: Instant::now(),
             batch: Default::default(),
