@@ -59,7 +59,8 @@ impl World {
 
     pub(super) fn found_region(&mut self, space: SpaceId) -> RegionId {
         let region = Region::new(self.state.spaces[space].rules.gravity, self.tick_seconds());
-        let territory = Territory { region, claims: BTreeSet::new(), fresh: Vec::new(), stale: false, loose: false };
+        let territory =
+            Territory { region, claims: BTreeSet::new(), needed: 0, fresh: Vec::new(), stale: false, loose: false };
         let founded = self.regions.founded.entry(space).or_default();
         *founded += 1;
         self.regions.all.insert((space, *founded), territory);

@@ -62,6 +62,8 @@ pub(crate) struct Pending {
 struct Territory {
     region: Region,
     claims: BTreeSet<Span>,
+    /// How many of them its members needed, when it was last looked at.
+    needed: usize,
     /// Claims whose obstacles it has yet to take in.
     fresh: Vec<Span>,
     /// Whether it may hold obstacles that have gone or moved.

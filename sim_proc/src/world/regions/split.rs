@@ -4,13 +4,18 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use farfield_shm::wire::EntityId;
 
-use super::RegionId;
+use super::{RegionId, Territory};
 use crate::world::World;
 use crate::world::span::{Span, SpanMap};
 
 /// Ticks from one look at a region to the next. Splitting late costs a little speed, while splitting
 /// at once would have a body on a cell's edge change regions, and lose its contacts, in every tick.
 const INTERVAL: u64 = 128;
+
+/// A region is looked at before its time once it has twice the claims that it last needed, and this
+/// many more. Each claim keeps all the obstacles in its cells in the solver, and their parcels in memory,
+/// so a region that follows a fast observer would otherwise hold the whole of its trail.
+const SPARE_CLAIMS: usize = 8;
 
 /// Members whose reaches and joints connect them.
 #[derive(Default)]
@@ -22,18 +27,21 @@ struct Part {
 impl World {
     pub(super) fn split_regions(&mut self) {
         let is_due = |id: RegionId| (self.state.tick + id.1).is_multiple_of(INTERVAL);
+        let is_wasteful = |Territory { region, claims, needed, .. }: &Territory| {
+            region.members().len() == 0 || claims.len() > 2 * needed + SPARE_CLAIMS
+        };
         let loose = self
             .regions
             .all
             .iter()
-            .filter(|(id, territory)| territory.loose && (is_due(**id) || territory.region.members().len() == 0));
+            .filter(|(id, territory)| territory.loose && (is_due(**id) || is_wasteful(territory)));
         loose.map(|(&id, _)| id).collect::<Vec<_>>().into_iter().for_each(|id| self.split(id));
     }
 
     fn split(&mut self, id: RegionId) {
         let mut parts = self.parts_of(id);
         let territory = self.regions.territory(id);
-        territory.loose = false;
+        (territory.loose, territory.needed) = (false, territory.claims.len());
         if matches!(&parts[..], [whole] if whole.claims == territory.claims) {
             return;
         }
@@ -59,7 +67,7 @@ impl World {
     fn grant(&mut self, id: RegionId, claims: BTreeSet<Span>) {
         claims.iter().for_each(|&span| self.regions.claims.insert(span, id));
         let territory = self.regions.territory(id);
-        (territory.claims, territory.stale) = (claims, true);
+        (territory.needed, territory.claims, territory.stale) = (claims.len(), claims, true);
     }
 
     fn parts_of(&self, id: RegionId) -> Vec<Part> {
@@ -85,5 +93,30 @@ impl World {
             parts.push(part);
         }
         parts
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::{DQuat, DVec3};
+
+    use crate::content::{Scene, Spawn};
+    use crate::world::{GameKind, Simulation};
+
+    #[test]
+    fn a_region_that_follows_an_observer_over_frozen_bodies_gives_up_its_trail() {
+        let row = "world = { cell_size = 64, live_radius = 20 }\n\
+                   [[entity]]\nposition = [1, 9, 32]\nshape = { sphere = 0.1 }\nbody = 'dynamic'\n\
+                   repeat = { count = [200, 1, 1], step = [31, 0, 0] }";
+        let mut simulation = Simulation::new(&Scene::parse(row).unwrap(), GameKind::of::<()>(), 0).unwrap();
+        let observer = simulation.world_mut().spawn(Spawn::sphere(3.0).kinematic().observer()).unwrap();
+        let mut most = 0;
+        for stop in 0..90 {
+            let place = DVec3::new(64.0 * f64::from(stop), 32.0, 32.0);
+            simulation.world_mut().teleport(observer, place, DQuat::IDENTITY).unwrap();
+            simulation.tick().unwrap();
+            most = most.max(simulation.world().regions.claims.iter().count());
+        }
+        assert!(most < 25, "it passed 90 cells, and held {most} claims at once");
     }
 }
