@@ -43,6 +43,20 @@ fn a_body_passes_between_rails_and_the_solver_with_no_jump_as_an_observer_comes_
 }
 
 #[test]
+fn a_ships_orbit_is_told_in_the_space_of_its_planet_though_it_has_one_of_its_own() {
+    let mut simulation = earth("", "");
+    let ship = spawn(&mut simulation, orbiter(on_circle(LOW, 0.0).1).observer());
+    let adrift = spawn(&mut simulation, crate_at(DVec3::Y * 9.5e8));
+    run(&mut simulation, 60);
+    assert!(is_in_a_made_space(&simulation, ship));
+    let (host, orbit) = simulation.world().orbit_of(ship).unwrap();
+    assert_eq!((host, orbit.gm), (space(&simulation, "earth"), EARTH_GM));
+    assert_close(orbit.position, on_circle(LOW, 1.0).0, 1e-3);
+    assert_close(orbit.velocity, on_circle(LOW, 1.0).1, 1e-6);
+    assert!(simulation.world().orbit_of(adrift).is_none(), "the root has no mass");
+}
+
+#[test]
 fn a_ship_keeps_its_orbit_through_changes_of_warp_and_its_thrust_resets_that() {
     let mut simulation = earth("", "");
     let ship = spawn(&mut simulation, orbiter(on_circle(LOW, 0.0).1).observer());
