@@ -109,7 +109,9 @@ fn the_live_view_waits_for_a_world_and_shows_its_rates_and_its_readers_lag() {
     sandbox.wait_for_world("the world", |_| true);
     sandbox.run(&["ctl", "step", "50"]).expect(0, &[]);
     let mut reader = sandbox.connect().unwrap();
-    reader.call::<Value>(Command::Progress(Progress { timeline: 0, tick: 38, read: 30, skipped: 8 })).unwrap();
+    reader
+        .call::<Value>(Command::Progress(Progress { tick: 38, read: 30, skipped: 8, ..Progress::default() }))
+        .unwrap();
     let paused = dump(&sandbox, &live);
     let client = paused["world"]["clients"].as_array().unwrap().iter().find(|client| client["reading"].is_object());
     assert_eq!((&client.unwrap()["reading"]["lag"], &paused["ring"]["ticks_per_second"]), (&json!(12), &json!(0.0)));

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use serde::de::DeserializeOwned;
 
 use crate::limits::{MAX_MESSAGE_BYTES, MAX_UNREAD_MESSAGES};
-use crate::wire::control::{Command, Hello, Message, Refusal, Reply, Request, VERSION, Welcome};
+use crate::wire::control::{Command, Hello, Message, Refusal, Reply, Request, Welcome};
 
 /// Why a call failed.
 #[derive(Debug, thiserror::Error)]
@@ -46,8 +46,7 @@ impl ControlClient {
     pub fn connect(socket: &Path, kind: &str, timeout: Duration) -> Result<Self, ControlError> {
         let stream = BufReader::new(UnixStream::connect(socket)?);
         let mut client = Self { stream, line: Vec::new(), unread: VecDeque::new(), timeout, last_id: 0 };
-        let _: Welcome =
-            client.call(Command::Hello(Hello { kind: kind.into(), pid: std::process::id(), version: VERSION }))?;
+        let _: Welcome = client.call(Command::Hello(Hello { kind: kind.into(), ..Hello::default() }))?;
         Ok(client)
     }
 

@@ -3,6 +3,9 @@
 //! Both are [`Container`]s: a header, a table of sections, and sections of fixed-width
 //! little-endian records. A reader skips sections that it doesn't know, and the tail of records
 //! that are wider than it knows, so a minor version may add either.
+//!
+//! The records here keep their fields and sizes for good. Fields that a minor version puts at the end
+//! of one get a type of their own.
 
 pub mod control;
 

@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3};
 use serde_json::{Value, json};
 
 use super::given::{converted, space_for, toward};
-use super::lookup::{find_entity, find_id, find_player, find_room, find_space, parse};
+use super::lookup::{find_entity, find_id, find_player, find_room, find_space, parse, unknown_op};
 use crate::content::{Clip, SpaceSpec};
 use crate::world::{JointId, OneShot, Simulation, World, WorldError};
 
@@ -74,12 +74,13 @@ pub fn act(simulation: &mut Simulation, action: &Action) -> Result<Value, Refusa
         Action::Line { space, from, to, color } => {
             world.draw_line(find_space(world, space.as_deref())?, *from, *to, color.unwrap_or(Vec3::ONE))?;
         }
+        _ => return Err(unknown_op()),
     }
     Ok(Value::Null)
 }
 
 fn set(world: &mut World, changes: &Changes) -> Result<(), Refusal> {
-    let Changes { entity, space, room, position, rotation, velocity, spin, acceleration, color, data } = changes;
+    let Changes { entity, space, room, position, rotation, velocity, spin, acceleration, color, data, .. } = changes;
     let id = find_id(world, entity)?;
     let given_in = space_for(world, id, space.as_deref())?;
     if let Some(position) = *position {

@@ -41,6 +41,11 @@ pub fn parse<T: DeserializeOwned>(key: &str, value: &Value) -> Result<T, Refusal
     T::deserialize(value).map_err(|error| Refusal::new(ErrorCode::Malformed, format!("in `{key}`: {error}")))
 }
 
+/// For an operation that the control messages have, and this simulation lacks.
+pub fn unknown_op() -> Refusal {
+    Refusal::new(ErrorCode::UnknownOp, "this simulation can't carry out that op; use a newer one")
+}
+
 fn not_found(message: String) -> Refusal {
     Refusal::new(ErrorCode::NotFound, message)
 }

@@ -27,7 +27,7 @@ pub use checkpoint::Checkpoint;
 pub use entry::{Change, Entry, Input, Moment, Pace, Receipt};
 pub use error::{Fault, SaveError};
 pub use journal::Journal;
-pub use lookup::{find_entity, find_id, find_player, find_room, find_space};
+pub use lookup::{find_entity, find_id, find_player, find_room, find_space, unknown_op};
 pub use origin::{Origin, Stage};
 pub use playback::{Headway, Playback, Played};
 pub use recovery::{Recovered, recover};

@@ -79,7 +79,14 @@ impl Clients {
             let (pid, kind) = client.hello.as_ref().map_or((0, "unknown"), |hello| (hello.pid, &hello.kind));
             let reading =
                 client.reading.map(|(reading, when)| Reading { age: when.elapsed().as_secs_f64(), ..reading });
-            ClientInfo { pid, kind: kind.into(), player: client.player.clone(), view: client.view, reading }
+            ClientInfo {
+                pid,
+                kind: kind.into(),
+                player: client.player.clone(),
+                view: client.view,
+                reading,
+                ..ClientInfo::default()
+            }
         };
         self.iter().map(describe).collect()
     }

@@ -88,7 +88,12 @@ impl Timings {
         sorted.sort_unstable();
         let ms = |time: Duration| time.as_nanos() as f64 / 1e6;
         let percentile = |percent: usize| sorted.get(sorted.len() * percent / 100).copied().map_or(0.0, ms);
-        TickTimes { median: percentile(50), p99: percentile(99), mean: ms(self.total) / self.count.max(1) as f64 }
+        TickTimes {
+            median: percentile(50),
+            p99: percentile(99),
+            mean: ms(self.total) / self.count.max(1) as f64,
+            ..TickTimes::default()
+        }
     }
 }
 

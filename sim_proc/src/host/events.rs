@@ -104,7 +104,8 @@ pub fn notification(moment: Moment, Told { event, names }: Told) -> Notification
     let Value::Object(mut fields) = json!(event) else { unreachable!("an event is a tagged object") };
     fields.remove("event");
     fields.extend(names.into_iter().map(|(field, name)| (field.into(), name.into())));
-    Notification { timeline: moment.timeline, tick: moment.tick, event: KINDS[kind_of(&event)].into(), fields }
+    let Moment { timeline, tick } = moment;
+    Notification { timeline, tick, event: KINDS[kind_of(&event)].into(), fields, ..Notification::default() }
 }
 
 impl Host {

@@ -28,7 +28,7 @@ impl Host {
         }
         let world = self.run.world();
         let entity = world.player(id).and_then(|player| player.entity());
-        Ok(json!(Joined { player: id, entity, controls: world.controls().clone() }))
+        Ok(json!(Joined { player: id, entity, controls: world.controls().clone(), ..Joined::default() }))
     }
 
     pub(super) fn leave(&mut self, client: ClientId, player: Option<String>) -> Outcome {
@@ -104,6 +104,7 @@ impl Host {
                 .map(|button| (button.name.clone(), false))
                 .collect(),
             axes: held.map(|axis| (axis.name.clone(), 0.0)).collect(),
+            ..InputChange::default()
         };
         if !(change.buttons.is_empty() && change.axes.is_empty()) {
             // It is refused only if the game has sent the player away, which released everything.

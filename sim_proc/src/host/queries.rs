@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::spaces;
 use crate::content::Shape;
-use crate::history::{Run, find_entity, find_id, find_room, find_space, hash_text};
+use crate::history::{Run, find_entity, find_id, find_room, find_space, hash_text, unknown_op};
 use crate::limits::{MAX_PAGE_ENTITIES, MAX_PATH_METRES};
 use crate::world::{Agent, EntityView, Hit, PathQuery, Player, Ray, World, WorldError};
 
@@ -46,6 +46,7 @@ pub fn answer(run: &mut Run, query: &Query) -> Result<Value, Refusal> {
         Query::Players => json!({"players": world.players().map(describe).collect::<Value>()}),
         Query::Joints => json!({"joints": world.joints().collect::<Vec<_>>()}),
         Query::Hash => json!({"hash": hash_text(run.hash())}),
+        _ => return Err(unknown_op()),
     })
 }
 
@@ -65,6 +66,7 @@ pub fn state_of(world: &World, entity: EntityView<'_>) -> EntityState {
         color: entity.color(),
         frozen: entity.is_frozen(),
         data: entity.data().unwrap_or_default(),
+        ..EntityState::default()
     }
 }
 
@@ -102,7 +104,7 @@ fn cast(world: &mut World, shape: Option<(Shape, DQuat)>, ray: &control::Ray) ->
 }
 
 fn path_query(world: &World, journey: &Journey) -> Result<PathQuery, Refusal> {
-    let Journey { ref space, from, to, ref entity, radius, height, step_height, max_slope, snap, max_length } =
+    let Journey { ref space, from, to, ref entity, radius, height, step_height, max_slope, snap, max_length, .. } =
         *journey;
     let space = find_space(world, space.as_deref())?;
     let like = entity.as_ref().map_or(Ok(Agent::default()), |entity| {

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::recorder::Mail;
 use super::server::{Call, Caller, ClientId, Order, Post};
 use super::{Failure, Host, queries};
-use crate::history::{Input, Moment, Receipt};
+use crate::history::{Input, Moment, Receipt, unknown_op};
 
 /// How long requests may hold up a tick that is due.
 const SERVING_TIME: Duration = Duration::from_millis(2);
@@ -85,7 +85,7 @@ impl Host {
             Command::Hello(hello) => {
                 self.clients.get(client).hello = Some(hello);
                 let game = self.run.stage().game.name.into();
-                Ok(json!(Welcome { version: VERSION, game, replay: self.replay.is_some() }))
+                Ok(json!(Welcome { version: VERSION, game, replay: self.replay.is_some(), ..Welcome::default() }))
             }
             Command::Join { player, stay } => self.join(client, player, stay),
             Command::Leave { player } => self.once(key, |host| host.leave(client, player)),
@@ -119,6 +119,7 @@ impl Host {
                 return Ok(());
             }
             Command::Act(_) | Command::Step(_) | Command::Subscribe { .. } => unreachable!("these become orders"),
+            _ => Err(unknown_op()),
         };
         self.reply(caller, outcome);
         Ok(())

@@ -33,6 +33,7 @@ pub fn states(world: &World) -> BTreeMap<String, SpaceState> {
             motion: motion.into(),
             radius: space.radius(),
             gm: space.gm(),
+            ..SpaceState::default()
         };
         Some((space.name()?.to_owned(), state))
     };

@@ -153,6 +153,7 @@ impl Streamer {
                 frozen: resident + generated,
                 unloaded: world.frozen.parcels() - resident + ungenerated,
                 at_least: !report.is_counted && world.frozen.all_sources().any(|sources| sources.counted() > 0),
+                ..CellCounts::default()
             },
             budget_bytes: self.budget.bytes(),
             live_bytes,
@@ -162,6 +163,7 @@ impl Streamer {
             evictions: report.evictions - self.following.evictions_before,
             stalls: tally.stalls,
             stall_ms: tally.stalled.as_secs_f64() * 1e3,
+            ..Streaming::default()
         }
     }
 }

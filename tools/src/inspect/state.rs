@@ -22,10 +22,10 @@ pub fn pace(world: &Inspection) -> String {
 }
 
 fn rows(name: &WorldName, world: &Inspection) -> Vec<(&'static str, String)> {
-    let Counts { entities, live, frozen, coasting, set_aside } = world.counts;
+    let Counts { entities, live, frozen, coasting, set_aside, .. } = world.counts;
     let TickTimes { median, p99, .. } = world.tick_ms;
     let Streaming { cells, loads, evictions, stalls, stall_ms, .. } = world.streaming;
-    let CellCounts { live: live_cells, frozen: frozen_cells, unloaded, at_least } = cells;
+    let CellCounts { live: live_cells, frozen: frozen_cells, unloaded, at_least, .. } = cells;
     let unloaded = format!("{}{unloaded}", if at_least.to_owned() { "at least " } else { "" });
     let history = match (&world.save, world.replay) {
         (None, _) => "not kept".into(),

@@ -8,7 +8,6 @@ use farfield_shm::wire::BlobId;
 use farfield_shm::wire::control::{ErrorCode, Refusal, Reply};
 use flate2::Compression;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::Breach;
 use super::limits::{MAX_CLIENT_MESSAGE_BYTES, MAX_GATEWAY_MESSAGE_BYTES};
@@ -167,7 +166,7 @@ pub fn cost(text: &str, op: Option<&str>) -> f64 {
 
 /// The line that a control connection gets before it is closed.
 pub fn parting_line(code: ErrorCode, message: String) -> String {
-    let reply = Reply { id: Value::Null, timeline: 0, tick: 0, outcome: Err(Refusal::new(code, message)) };
+    let reply = Reply { outcome: Err(Refusal::new(code, message)), ..Reply::default() };
     serde_json::json!(reply).to_string()
 }
 

@@ -7,6 +7,7 @@ use glam::{DQuat, DVec3, Vec3};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
+use super::growth::More;
 use crate::wire::{Datum, EntityId};
 
 /// A change to the world. It is made between two ticks, and journalled before it is acknowledged.
@@ -15,6 +16,7 @@ use crate::wire::{Datum, EntityId};
 /// names no `space`, it means the one that its entity is reported in, or else the root.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
+#[non_exhaustive]
 pub enum Action {
     /// Makes an entity from the keys of a scene's `[[entity]]` table. Replies with its `entity`.
     Spawn(Map<String, Value>),
@@ -218,6 +220,9 @@ pub struct Changes {
     /// The game's own data on it. Null clears it.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub data: Option<Value>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _more: More,
 }
 
 /// Tells a null from an absent key.
@@ -239,6 +244,9 @@ pub struct Push {
     pub angular: DVec3,
     /// Where in the entity's space `linear` acts. Its centre of mass by default.
     pub at: Option<DVec3>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _more: More,
 }
 
 /// Changes to a player's input, by the names of the game's [`Controls`](super::Controls).
@@ -254,4 +262,7 @@ pub struct InputChange {
     /// The new value of each held axis, and what to add to each accumulating one.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub axes: BTreeMap<String, f64>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _more: More,
 }

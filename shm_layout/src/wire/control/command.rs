@@ -3,7 +3,8 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Query};
+use super::growth::More;
+use super::{Action, Query, VERSION};
 use crate::coords::SpaceId;
 
 /// What a [`Request`](super::Request) asks for. In JSON its name is the `op` key.
@@ -11,6 +12,7 @@ use crate::coords::SpaceId;
 /// Write and read it as part of a request, which gives actions and queries their own names.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
+#[non_exhaustive]
 pub enum Command {
     /// Says who is calling. Replies with a [`Welcome`](super::Welcome).
     Hello(Hello),
@@ -108,8 +110,18 @@ pub struct Hello {
     pub kind: String,
     /// Its process id.
     pub pid: u32,
-    /// The [`VERSION`](super::VERSION) that it speaks.
+    /// The [`VERSION`] that it speaks.
     pub version: u32,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _more: More,
+}
+
+impl Default for Hello {
+    /// This process, in this version.
+    fn default() -> Self {
+        Self { kind: String::new(), pid: std::process::id(), version: VERSION, _more: More }
+    }
 }
 
 /// Where a renderer looks from. It decides what is loaded and published, never what happens.
@@ -129,6 +141,9 @@ pub struct View {
     /// Asks for packets to carry the [status](crate::wire::CellStatus) of the cells around it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub cells: bool,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _more: More,
 }
 
 /// A reader's account of its reading. Readers never write the ring, so this is all that is known of it.
@@ -143,6 +158,9 @@ pub struct Progress {
     pub read: u64,
     /// Packets that it has passed over, because a newer one was there.
     pub skipped: u64,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _more: More,
 }
 
 /// One turn of lockstep. Nothing comes between its parts.
@@ -160,10 +178,13 @@ pub struct Step {
     /// The kinds of event to gather from those ticks, or `"*"` for all.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub events: Vec<String>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _more: More,
 }
 
 impl Default for Step {
     fn default() -> Self {
-        Self { actions: Vec::new(), ticks: 1, queries: Vec::new(), events: Vec::new() }
+        Self { actions: Vec::new(), ticks: 1, queries: Vec::new(), events: Vec::new(), _more: More }
     }
 }

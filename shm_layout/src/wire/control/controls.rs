@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::growth::those_known;
+
 /// A game's named inputs. The default is the stock character's: the axes `move_x` (right), `move_y`
 /// (forward), `look_x` (degrees right) and `look_y` (degrees up), and the buttons `jump`, `run` and
 /// `camera`.
@@ -18,6 +20,7 @@ pub struct Controls {
     /// What is either down or up.
     pub buttons: Vec<Button>,
     /// What has a value.
+    #[serde(deserialize_with = "those_known")]
     pub axes: Vec<Axis>,
 }
 
@@ -28,6 +31,7 @@ pub struct Button {
     /// What the game and `input` requests call it.
     pub name: String,
     /// Its default keys and mouse buttons.
+    #[serde(deserialize_with = "those_known")]
     pub bindings: Vec<Source>,
 }
 
@@ -40,12 +44,14 @@ pub struct Axis {
     /// What its value means.
     pub kind: AxisKind,
     /// Its default sources.
+    #[serde(deserialize_with = "those_known")]
     pub bindings: Vec<Binding>,
 }
 
 /// What an axis's value means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum AxisKind {
     /// A position from −1 to 1, like a stick's. An `input` request sets it.
     Held,
@@ -56,6 +62,7 @@ pub enum AxisKind {
 
 /// One source's share of an axis.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Binding {
     /// What moves the axis.
     pub source: Source,

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::growth::More;
+
 /// What a client is sent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
@@ -25,6 +27,15 @@ pub struct Reply {
     /// In JSON, either `result` or `error`.
     #[serde(flatten, with = "Outcome")]
     pub outcome: Result<Value, Refusal>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _more: More,
+}
+
+impl Default for Reply {
+    fn default() -> Self {
+        Self { id: Value::Null, timeline: 0, tick: 0, outcome: Ok(Value::Null), _more: More }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -37,7 +48,7 @@ enum Outcome {
 }
 
 /// Something that happened in a tick.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Notification {
     /// The timeline of `tick`.
     pub timeline: u64,
@@ -48,6 +59,9 @@ pub struct Notification {
     /// That kind's fields.
     #[serde(flatten)]
     pub fields: Map<String, Value>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _more: More,
 }
 
 /// Why a request was not carried out.

@@ -2,10 +2,14 @@
 //!
 //! A client sends [`Request`]s. The simulation sends [`Message`]s: a [`Reply`] to each request, in
 //! the order of the requests, and the [`Notification`]s that the client subscribed to.
+//!
+//! Later releases may add operations, and fields to any struct here. So end a struct's literal with
+//! `..Default::default()`, and its pattern with `..`. A hidden field has the compiler insist on both.
 
 mod action;
 mod command;
 mod controls;
+mod growth;
 mod message;
 mod query;
 mod request;

@@ -5,12 +5,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::EntityRef;
+use super::growth::More;
 use crate::coords::Cell;
 use crate::wire::EntityId;
 
 /// A question about the world. Asking never changes what happens next.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
+#[non_exhaustive]
 pub enum Query {
     /// Replies with one [`EntityState`](super::EntityState).
     Get {
@@ -97,6 +99,9 @@ pub struct Ray {
     pub reach: f64,
     /// An entity that it passes through.
     pub ignore: Option<EntityRef>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _more: More,
 }
 
 /// The ends of a path, and whom it is for. What is left out is as for `entity`, or else as for the
@@ -124,4 +129,7 @@ pub struct Journey {
     pub snap: Option<f64>,
     /// Metres beyond which no way is tried.
     pub max_length: Option<f64>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _more: More,
 }

@@ -4,12 +4,13 @@ use glam::{DQuat, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::growth::{More, if_known};
 use super::{Controls, Notification, Progress, Streaming, View};
 use crate::coords::{Cell, GridPosition};
 use crate::wire::{EntityId, PlayerId};
 
 /// The answer to `hello`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Welcome {
     /// The [`VERSION`](super::VERSION) that the simulation speaks.
     pub version: u32,
@@ -17,10 +18,13 @@ pub struct Welcome {
     pub game: String,
     /// Whether this is a replay, which nobody can join.
     pub replay: bool,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _more: More,
 }
 
 /// The answer to `join`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Joined {
     /// Whose camera and text to take from packets.
     pub player: PlayerId,
@@ -28,6 +32,9 @@ pub struct Joined {
     pub entity: Option<EntityId>,
     /// What `input` may name.
     pub controls: Controls,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _more: More,
 }
 
 /// The answer to `step`.
@@ -43,10 +50,13 @@ pub struct Stepped {
     pub events: Vec<Notification>,
     /// Those that didn't fit in `events`.
     pub events_left_out: u64,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _more: More,
 }
 
 /// An entity, at full precision.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct EntityState {
     /// Its id.
     pub id: EntityId,
@@ -78,10 +88,13 @@ pub struct EntityState {
     /// The game's own data on it.
     #[serde(default, skip_serializing_if = "Value::is_null")]
     pub data: Value,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _more: More,
 }
 
 /// A space, in the coordinates of its parent.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SpaceState {
     /// The name of the nearest space around it that has one.
     pub parent: String,
@@ -103,6 +116,9 @@ pub struct SpaceState {
     pub radius: f64,
     /// Its mass, in m³/s².
     pub gm: f64,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _more: More,
 }
 
 /// The answer to `inspect`.
@@ -157,6 +173,9 @@ pub struct Inspection {
     pub clients_dropped: u64,
     /// Requests that were answered with an error.
     pub requests_refused: u64,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _more: More,
 }
 
 /// How many entities there are.
@@ -173,6 +192,9 @@ pub struct Counts {
     pub coasting: u64,
     /// Those that fell for ever or stopped being finite, and were taken out.
     pub set_aside: u64,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _more: More,
 }
 
 /// The time that a tick takes, in milliseconds.
@@ -184,6 +206,9 @@ pub struct TickTimes {
     pub p99: f64,
     /// Their mean.
     pub mean: f64,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _more: More,
 }
 
 /// A connection.
@@ -196,9 +221,13 @@ pub struct ClientInfo {
     /// The name of the player that it joined as.
     pub player: Option<String>,
     /// Where it looks from, if it has said.
+    #[serde(default, deserialize_with = "if_known")]
     pub view: Option<View>,
     /// How far it has read, if it has said.
     pub reading: Option<Reading>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _more: More,
 }
 
 /// A client's last `progress`.
@@ -211,11 +240,15 @@ pub struct Reading {
     pub lag: Option<u64>,
     /// Seconds since then.
     pub age: f64,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _more: More,
 }
 
 impl Reading {
     /// What is known on hearing `progress` at a `tick` of a `timeline`.
     pub fn heard(progress: Progress, timeline: u64, tick: u64) -> Self {
-        Self { progress, lag: (progress.timeline == timeline).then(|| tick.saturating_sub(progress.tick)), age: 0.0 }
+        let lag = (progress.timeline == timeline).then(|| tick.saturating_sub(progress.tick));
+        Self { progress, lag, ..Self::default() }
     }
 }

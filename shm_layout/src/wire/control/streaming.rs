@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::growth::More;
+
 /// How a world is keeping to its memory budget. The counts start afresh with each process and timeline.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -24,6 +26,9 @@ pub struct Streaming {
     pub stalls: u64,
     /// How long those waits took in all, in milliseconds.
     pub stall_ms: f64,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _more: More,
 }
 
 /// Cells by their [state](crate::wire::CellState). A cell whose entities froze at different times
@@ -39,9 +44,13 @@ pub struct CellCounts {
     pub unloaded: u64,
     /// Whether more are unloaded than have been counted.
     pub at_least: bool,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _more: More,
 }
 
 /// A number of bytes as people read it, such as `64 MiB` or `1.5 GiB`.
+#[doc(hidden)]
 pub fn size_text(bytes: u64) -> String {
     let power = (bytes.max(1).ilog2() / 10).min(5);
     let amount = (bytes as f64 / (1_u64 << (10 * power)) as f64 * 10.0).round() / 10.0;

@@ -71,7 +71,7 @@ impl Order {
 
 impl StepOrder {
     fn resolve(step: Step, scene: &Scene) -> Result<Self, Refusal> {
-        let Step { actions, ticks, queries, events } = step;
+        let Step { actions, ticks, queries, events, .. } = step;
         let lists = |query: &&Query| {
             matches!(query, Query::Entities { .. } | Query::Players | Query::Joints | Query::Rooms | Query::Spaces)
         };

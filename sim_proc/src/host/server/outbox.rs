@@ -80,7 +80,7 @@ impl Wire {
 
 /// A reply as it travels.
 pub fn reply_line(id: Value, moment: Moment, outcome: Result<Value, Refusal>) -> Vec<u8> {
-    let reply = Reply { id, timeline: moment.timeline, tick: moment.tick, outcome };
+    let reply = Reply { id, timeline: moment.timeline, tick: moment.tick, outcome, ..Reply::default() };
     let mut line = serde_json::to_vec(&reply).expect("a reply is plain data");
     if line.len() >= MAX_MESSAGE_BYTES {
         let message = format!("it was done, but its answer is over {MAX_MESSAGE_BYTES} bytes; ask for less at a time");

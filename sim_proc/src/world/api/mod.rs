@@ -68,6 +68,7 @@ impl World {
             frozen,
             coasting,
             set_aside: self.live.set_aside() + self.frozen.set_aside(),
+            ..Counts::default()
         }
     }
 

@@ -58,9 +58,10 @@ impl Input {
                 value.abs() <= limit,
                 format!("the axis `{name}` takes values from -{limit} to {limit}"),
             )?;
-            match axis.kind {
-                AxisKind::Held => _ = next.held.insert(name.clone(), value),
-                AxisKind::Accumulating => *next.gained.entry(name.clone()).or_default() += value,
+            if axis.kind == AxisKind::Held {
+                next.held.insert(name.clone(), value);
+            } else {
+                *next.gained.entry(name.clone()).or_default() += value;
             }
         }
         *self = next;

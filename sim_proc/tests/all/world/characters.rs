@@ -161,9 +161,9 @@ fn it_pushes_a_crate_and_is_told_of_the_touch() {
 
 pub(super) fn input(buttons: &[(&str, bool)], axes: &[(&str, f64)]) -> InputChange {
     InputChange {
-        player: None,
         buttons: buttons.iter().map(|&(name, is_down)| (name.into(), is_down)).collect(),
         axes: axes.iter().map(|&(name, value)| (name.into(), value)).collect(),
+        ..InputChange::default()
     }
 }
 

@@ -56,7 +56,7 @@ pub fn view(Focus { viewpoint, sharpness }: &Focus, velocity: DVec3) -> View {
         position: viewpoint.place.position(viewpoint.cell_size),
         velocity,
         detail,
-        cells: false,
+        ..View::default()
     }
 }
 
@@ -200,7 +200,7 @@ fn run<B: Backend>(name: &WorldName, mut loader: Loader<B>, shared: &Weak<Shared
         }
         let (info, ReaderStats { read, skipped, .. }) = (reader.packet().map(|packet| packet.info), reader.stats());
         let PacketInfo { timeline, tick, .. } = info.unwrap_or_default();
-        let progress = Progress { timeline, tick, read, skipped };
+        let progress = Progress { timeline, tick, read, skipped, ..Progress::default() };
         *lock(&shared.standing) = Standing { link: reader.link().clone(), starved, progress };
         std::thread::sleep(TURN.saturating_sub(began.elapsed()));
     }
