@@ -3,11 +3,13 @@
 //! All is in native axes, from the level's own origin. A room's number is a place that portals lead
 //! to. Which room's contents are in that place depends on whether the alternates are swapped in.
 
+use std::ops::Range;
+
 use farfield_shm::coords::Convention;
 use glam::{DVec2, DVec3, IVec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
-use crate::limits::MAX_SECTOR_LINKS;
+use crate::limits::{MAX_LEVEL_ROOMS, MAX_LEVEL_SECTORS, MAX_SECTOR_LINKS};
 
 /// Metres across a sector.
 pub(super) const SECTOR: f64 = 2.0;
@@ -191,6 +193,30 @@ impl Square {
 }
 
 impl Layout {
+    /// Whether one that comes from a save is such as the readers make: all that it names is there.
+    pub fn is_sound(&self) -> bool {
+        /// Sectors from the origin. A level file's coordinates reach half as far.
+        const REACH: i32 = 1 << 22;
+        let is_room = |room: usize| room < self.rooms.len();
+        let leads = |link: Link| !matches!(link, Link::Room(room) if !is_room(room as usize));
+        let is_linked = |square: &Square| match *square {
+            Square::Beside(link) => leads(link),
+            Square::Open(Sector { below, above, .. }) => below.into_iter().chain(above).all(leads),
+            Square::Void | Square::Wall => true,
+        };
+        let is_whole = |RoomPlan { origin, size, squares, openings, .. }: &RoomPlan| {
+            let is_placed = origin.to_array().iter().all(|along| (-REACH..=REACH).contains(along));
+            let is_sized = size.min_element() >= 0 && size.max_element() <= REACH;
+            (is_placed && is_sized && size.as_i64vec2().element_product() == squares.len() as i64)
+                && squares.iter().all(is_linked)
+                && openings.iter().all(|opening| leads(opening.to))
+        };
+        (1..=MAX_LEVEL_ROOMS).contains(&self.rooms.len())
+            && self.rooms.iter().map(|room| room.squares.len()).sum::<usize>() <= MAX_LEVEL_SECTORS
+            && self.rooms.iter().all(is_whole)
+            && self.alternates.as_flattened().iter().copied().chain(self.start.map(|start| start.room)).all(is_room)
+    }
+
     /// For each room's place, the room whose contents are there.
     pub fn contents(&self, is_flipped: bool) -> Vec<usize> {
         let mut contents = Vec::from_iter(0..self.rooms.len());
@@ -212,23 +238,29 @@ impl<'a> Arranged<'a> {
     }
 
     /// The sector at `spot` as seen from `room`, with the room that has it.
-    pub fn sector(self, mut room: usize, spot: IVec2) -> Option<(usize, &'a Sector)> {
-        for _ in 0..MAX_SECTOR_LINKS {
+    pub fn sector(self, room: usize, spot: IVec2) -> Option<(usize, &'a Sector)> {
+        self.follow(room, spot, &mut (0..MAX_SECTOR_LINKS))
+    }
+
+    /// The last sector that is reached from `sector` through the openings that `way` picks.
+    pub fn end(self, mut sector: &'a Sector, spot: IVec2, way: fn(&Sector) -> Option<Link>) -> &'a Sector {
+        let mut links = 0..MAX_SECTOR_LINKS;
+        while let Some(Link::Room(room)) = way(sector)
+            && let Some((_, next)) = self.follow(room as usize, spot, &mut links)
+        {
+            sector = next;
+        }
+        sector
+    }
+
+    /// Each room that it looks at uses up one of the `links`, since a file's may go round in a circle.
+    fn follow(self, mut room: usize, spot: IVec2, links: &mut Range<usize>) -> Option<(usize, &'a Sector)> {
+        for _ in links {
             match self.room(room).get(spot) {
                 Square::Beside(Link::Room(next)) => room = *next as usize,
                 square => return Some((room, square.sector()?)),
             }
         }
         None
-    }
-
-    /// The last sector that is reached from `sector` through the openings that `way` picks.
-    pub fn end(self, mut sector: &'a Sector, spot: IVec2, way: fn(&Sector) -> Option<Link>) -> &'a Sector {
-        for _ in 0..MAX_SECTOR_LINKS {
-            let Some(Link::Room(room)) = way(sector) else { break };
-            let Some((_, next)) = self.sector(room as usize, spot) else { break };
-            sector = next;
-        }
-        sector
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use farfield_shm::coords::{SpaceId, rotation_from_ypr};
+use farfield_shm::limits::MAX_LEVELS;
 use farfield_shm::wire::{BlobId, RoomGraph, RoomId};
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
@@ -10,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::layout::{self, Arranged, CLICK, Layout, Link, spot_of};
 use super::survey::{Survey, layers};
 use super::{Layers, Level, OUTDOORS};
-use crate::content::invalid::suggest;
+use crate::content::invalid::{at_most, suggest};
 use crate::content::{Extent, Invalid, Library};
 use crate::limits::MAX_PORTALS_CROSSED;
 
@@ -90,10 +91,12 @@ pub(crate) struct Opened {
 impl Levels {
     /// Opens the levels of a scene, and adds the blobs of their rooms to the library.
     pub fn open(levels: &[Level], library: &Library) -> Result<Self, Invalid> {
+        at_most("level", levels.len(), MAX_LEVELS, "tables")?;
         let mut opened = Self::default();
         for level in levels {
-            let unreadable = |_| Invalid::new("level", "has a layout that can't be read", "load its scene again");
-            let layout = ciborium::from_reader(&*library.require(level.layout, "level")?).map_err(unreadable)?;
+            let unreadable = || Invalid::new("level", "has a layout that can't be read", "load its scene again");
+            let layout = ciborium::from_reader(&*library.require(level.layout, "level")?).ok();
+            let layout = layout.filter(Layout::is_sound).ok_or_else(unreadable)?;
             opened.add(level.clone(), layout, levels.len() > 1, library)?;
         }
         Ok(opened)

@@ -9,7 +9,8 @@ use farfield_sim::internals::{Library, import_model_bytes};
 use farfield_sim::world::{GameKind, Simulation};
 
 use super::gltf_file::GltfFile;
-use super::levels::phd_file::{self, PhdFile};
+use super::levels::load_file;
+use super::levels::phd_file::PhdFile;
 use super::{random, samples};
 
 /// Far longer than any one file takes, however loaded the machine is.
@@ -94,7 +95,7 @@ fn run(scene: Scene) {
 fn level_files() {
     let PhdFile { bytes, offsets } = PhdFile::new();
     let parts = vec![offsets["rooms"]..offsets["floor data"], offsets["floor data"]..offsets["start room"] + 20];
-    survive(overwritten(bytes, parts, 1).take(300), |bytes| phd_file::load(bytes).map(run));
+    survive(overwritten(bytes, parts, 1).take(300), |bytes| load_file(bytes).map(run));
 }
 
 #[test]
@@ -104,7 +105,7 @@ fn a_sample_level_file() {
     let section = |name| [0, 1].map(|end| facts["files"]["trrando_test1.phd"]["sections"][name][end].as_u64().unwrap());
     let parts = ["rooms", "rooms", "floor_data"].map(section).map(|[start, end]| start as usize..end as usize);
     let bytes = std::fs::read(folder.join("trrando_test1.phd")).unwrap();
-    survive(overwritten(bytes, parts.into(), 2).take(40), |bytes| phd_file::load(bytes).map(drop));
+    survive(overwritten(bytes, parts.into(), 2).take(40), |bytes| load_file(bytes).map(drop));
 }
 
 #[test]

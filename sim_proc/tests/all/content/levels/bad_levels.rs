@@ -2,17 +2,18 @@
 
 use farfield_sim::content::Scene;
 
-use super::phd_file::{PhdFile, load};
+use super::load_file;
+use super::phd_file::PhdFile;
 use crate::content::bad_scenes::assert_refused;
 
 fn refusal(bytes: &[u8]) -> String {
-    load(bytes).map(drop).unwrap_err().summary()
+    load_file(bytes).map(drop).unwrap_err().summary()
 }
 
 #[test]
 fn a_file_that_is_cut_short_anywhere_is_refused_with_an_offset() {
     let PhdFile { bytes, offsets } = PhdFile::new();
-    load(&bytes).unwrap();
+    load_file(&bytes).unwrap();
     let telling = (0..12).chain(offsets["rooms"] - 4..offsets["start room"] + 30).chain(bytes.len() - 20..bytes.len());
     for length in telling.chain([30_000, offsets["palette"] - 1, offsets["palette"] + 5]) {
         let refusal = refusal(&bytes[..length]);

@@ -7,7 +7,7 @@ mod text;
 
 use farfield_shm::BlobStore;
 use farfield_shm::wire::{Packet, RoomGraph, RoomId};
-use farfield_sim::content::{Body, Scene};
+use farfield_sim::content::{Body, Scene, SceneError};
 use farfield_sim::internals::model_triangles;
 use farfield_sim::internals::publish::{self, Outgoing, Status};
 use farfield_sim::world::{GameKind, Simulation};
@@ -39,4 +39,11 @@ fn triangles(scene: &Scene, room: &str, body: Body) -> Vec<[DVec3; 3]> {
 /// A level file's room, by its number.
 fn room(number: u64) -> RoomId {
     RoomId(number as u32 + 1)
+}
+
+/// A level file of these bytes, as a scene.
+pub fn load_file(bytes: &[u8]) -> Result<Scene, SceneError> {
+    let file = tempfile::Builder::new().suffix(".PHD").tempfile().unwrap();
+    std::fs::write(file.path(), bytes).unwrap();
+    Scene::load(file.path())
 }

@@ -2,8 +2,6 @@
 
 use std::collections::HashMap;
 
-use farfield_sim::content::{Scene, SceneError};
-
 /// Two rooms of one sector each, side by side along X. The second has a slanted, deadly floor and a
 /// trigger. Each has one quad, a light, and a static mesh that is turned a quarter to the right.
 #[derive(Clone, Default)]
@@ -73,10 +71,4 @@ impl PhdFile {
         self.bytes.resize(self.bytes.len() + count, 0);
         self
     }
-}
-
-pub fn load(bytes: &[u8]) -> Result<Scene, SceneError> {
-    let file = tempfile::Builder::new().suffix(".PHD").tempfile().unwrap();
-    std::fs::write(file.path(), bytes).unwrap();
-    Scene::load(file.path())
 }

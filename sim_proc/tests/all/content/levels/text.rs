@@ -4,7 +4,8 @@ use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::{Bounds, Room};
 use glam::{Vec3, dvec3, vec3};
 
-use super::phd_file::{PhdFile, load};
+use super::load_file;
+use super::phd_file::PhdFile;
 use super::*;
 
 const HOUSE: &str = r#"
@@ -117,7 +118,7 @@ fn the_manuals_example_loads() {
 
 #[test]
 fn a_file_brings_its_slants_behaviours_lights_static_meshes_and_start() {
-    let scene = load(&PhdFile::new().bytes).unwrap();
+    let scene = load_file(&PhdFile::new().bytes).unwrap();
     let sector = start(&scene).world().sector(room(0), dvec3(5.5, 1.0, -3.0)).unwrap();
     // The slant is -1 along X, so the floor falls from one click to none.
     assert_eq!((sector.room, sector.floor, sector.ceiling), (room(1), Some(0.125), Some(2.0)));
