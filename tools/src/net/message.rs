@@ -32,8 +32,7 @@ const DEFLATED: u8 = 0x80;
 const SHORTEST_DEFLATED: usize = 96;
 
 /// What a token lets its holder do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
     Watch,
     Play,
@@ -116,8 +115,9 @@ fn take<const N: usize>(bytes: &mut &[u8]) -> Result<[u8; N], Breach> {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "note", rename_all = "snake_case")]
 pub enum Note {
-    /// The first message. `token` is the one to come back with.
-    Welcome { format: Version, world: String, role: Role, player: Option<String>, token: String },
+    /// The first message. `token` is the one to come back with. `role` is a [`Role`]'s name, or one that only a
+    /// later version has.
+    Welcome { format: Version, world: String, role: String, player: Option<String>, token: String },
     /// A simulation has started or ended.
     World { running: bool },
     #[serde(other)]
@@ -183,6 +183,16 @@ mod tests {
             assert!(message.len() < 100);
             assert_eq!(Delivery::decode(&message, &mut Vec::new()), Ok(delivery));
         }
+    }
+
+    #[test]
+    fn notes_roles_and_kinds_of_a_later_version_are_borne() {
+        let note = |text: &str| serde_json::from_str::<Note>(text).unwrap();
+        let welcome = r#"{"note": "welcome", "format": {"major": 1, "minor": 9}, "world": "w", "role": "referee",
+            "token": "t", "motto": "new"}"#;
+        assert!(matches!(note(welcome), Note::Welcome { role, .. } if role == "referee"));
+        assert_eq!(note(r#"{"note": "weather", "rain": true}"#), Note::Other);
+        assert_eq!(Delivery::decode(&[99, 1, 2], &mut Vec::new()), Ok(Delivery::Heartbeat));
     }
 
     #[test]

@@ -127,7 +127,7 @@ impl Session<'_> {
             Note::Welcome { role, player, token, .. } => {
                 Breach::unless(is_token(&token), "its token isn't one")?;
                 let player = player.map(|name| format!(" as {}", printable(&name))).unwrap_or_default();
-                tracing::info!("connected to {}, to {}{player}", self.address, role.name());
+                tracing::info!("connected to {}, to {}{player}", self.address, printable(&role));
                 if token != self.address.token {
                     tracing::info!("to come back as that player, use {}#token={token}", self.address);
                     self.address.token = token;

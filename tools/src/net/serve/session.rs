@@ -94,7 +94,7 @@ pub async fn run(gateway: Arc<Gateway>, grant: Grant, socket: WebSocket, peer: S
     let welcome = Note::Welcome {
         format: Version { major: MAJOR, minor: MINOR },
         world: gateway.name.to_string(),
-        role: grant.role,
+        role: grant.role.name().into(),
         player: grant.player.clone(),
         token: gateway.key.token(&grant),
     };
