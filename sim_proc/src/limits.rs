@@ -240,6 +240,10 @@ pub const RECENT_CHECKPOINTS: usize = 3;
 pub const MAX_STRETCHES: usize = 64;
 /// Journal entries that a save keeps: four days at 60 ticks a second.
 pub const MAX_JOURNAL_ENTRIES: u64 = 20_000_000;
+/// Bytes in either layer of a checkpoint, unpacked.
+pub(crate) const MAX_LAYER_BYTES: u64 = 16 << 30;
+/// Any count in a save, such as its tick. No world gets near it, so counting on from it can't overflow.
+pub(crate) const MAX_SAVED_COUNT: u64 = 1 << 62;
 /// Keys of requests that are remembered, so that a retry isn't applied again.
 pub const MAX_RECEIPTS: usize = 16_384;
 /// Bytes of the answers that are remembered with them.

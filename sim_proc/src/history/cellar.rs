@@ -59,6 +59,11 @@ impl Cellar {
         self.roots.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Clears what a killed writer left.
+    pub fn sweep(&self) -> Result<(), SaveError> {
+        self.change(|| self.store.sweep())
+    }
+
     /// Takes `pages` for all that the checkpoints name, now that `pruned` of them have gone.
     pub fn keep_only(&self, pages: HashSet<BlobId>, pruned: usize) {
         let mut roots = self.roots();

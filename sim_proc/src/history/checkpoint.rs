@@ -8,7 +8,9 @@ use farfield_shm::wire::BlobId;
 use serde::{Deserialize, Serialize};
 
 use super::run::Seats;
+use super::store::unpack;
 use super::{Moment, Origin, SaveError, folder};
+use crate::limits::{MAX_LAYER_BYTES, MAX_SAVED_COUNT};
 
 /// The fastest level: a checkpoint's cost competes with the ticks for a core.
 const COMPRESSION: i32 = 1;
@@ -63,6 +65,12 @@ impl Checkpoint {
 
     pub fn write(&self, folder: &Path, portable: &[u8], exact: &[u8]) -> Result<(), SaveError> {
         let file = self.file(folder);
+        if portable.len().max(exact.len()) as u64 > MAX_LAYER_BYTES {
+            let limit = MAX_LAYER_BYTES >> 30;
+            return Err(SaveError::Encoding(format!(
+                "the live world takes over {limit} GiB; shorten its `live_radius`"
+            )));
+        }
         let pack = |layer| zstd::bulk::compress(layer, COMPRESSION).map_err(SaveError::io("compress", &file));
         let (portable, exact) = (pack(portable)?, pack(exact)?);
         let extent = |packed: &[u8]| Extent { bytes: packed.len() as u64, hash: BlobId::of(packed) };
@@ -74,7 +82,14 @@ impl Checkpoint {
 
     /// Reads a file's header alone.
     pub fn describe(file: &Path) -> Result<Self, SaveError> {
-        Ok(open(file)?.0.checkpoint)
+        let checkpoint = open(file)?.0.checkpoint;
+        let Self { entry, moment: Moment { timeline, tick }, .. } = checkpoint;
+        if entry.max(timeline).max(tick) > MAX_SAVED_COUNT {
+            return Err(SaveError::damaged(file, "its header has a count that no world reaches"));
+        } else if file.file_name() != Some(checkpoint.file(Path::new("")).as_os_str()) {
+            return Err(SaveError::damaged(file, format!("it is the checkpoint of entry {entry}, under another name")));
+        }
+        Ok(checkpoint)
     }
 
     pub fn read(&self, folder: &Path) -> Result<Layers, SaveError> {
@@ -83,7 +98,10 @@ impl Checkpoint {
         let mut layer = |extent: Extent| {
             let mut packed = Vec::new();
             rest.by_ref().take(extent.bytes).read_to_end(&mut packed).map_err(SaveError::io("read", &file))?;
-            Ok((BlobId::of(&packed) == extent.hash).then(|| zstd::decode_all(&packed[..]).ok()).flatten())
+            if BlobId::of(&packed) != extent.hash {
+                return Ok(None);
+            }
+            unpack(&packed, MAX_LAYER_BYTES).map_err(SaveError::io("unpack", &file))
         };
         let portable =
             layer(header.portable)?.ok_or_else(|| SaveError::damaged(&file, "its world fails its checksum"))?;

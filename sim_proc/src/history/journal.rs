@@ -8,11 +8,12 @@ use std::time::Duration;
 
 use farfield_shm::wire::BlobId;
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Row, params};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{Entry, Moment, Pace, Receipt, SaveError, salvage};
-use crate::limits::MAX_RECEIPTS;
+use crate::limits::{MAX_RECEIPTS, MAX_SAVED_COUNT, SPEED_RANGE};
 
 pub(super) const SCHEMA: &str = "
     PRAGMA journal_mode = WAL;
@@ -26,6 +27,18 @@ pub(super) const SCHEMA: &str = "
     CREATE TABLE IF NOT EXISTS receipts (number INTEGER PRIMARY KEY, entry INTEGER, receipt TEXT);
     CREATE TABLE IF NOT EXISTS pace (number INTEGER PRIMARY KEY, pace TEXT);
     COMMIT;";
+
+const RECEIPTS: &str = "SELECT receipt FROM receipts ORDER BY number";
+const ENTRY: &str = "number, timeline, tick, inputs, hash, checksum";
+
+/// Each table's columns. Statements name those that they use, so a table may have others.
+pub(super) const TABLES: [(&str, &str); 5] = [
+    ("entries", ENTRY),
+    ("dropped", ENTRY),
+    ("content", "entry, blob"),
+    ("receipts", "number, entry, receipt"),
+    ("pace", "number, pace"),
+];
 
 /// One connection to a save's journal. Each thread has its own.
 #[derive(Debug)]
@@ -55,7 +68,10 @@ impl Journal {
             let frames_whole = journal.sync()?;
             // Emptying the log has a torn tail reported only once.
             journal.with(|db| db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(())))?;
-            journal.last_entry().and(journal.receipts()).and(journal.pace())?;
+            for (table, columns) in TABLES {
+                journal.with(|db| db.prepare(&format!("SELECT {columns} FROM {table}")).map(drop))?;
+            }
+            journal.last_entry().and(journal.texts(RECEIPTS, [])).and(journal.pace())?;
             Ok((journal, frames_whole))
         };
         match open() {
@@ -77,7 +93,8 @@ impl Journal {
     pub fn open(save: &Path) -> Result<Self, SaveError> {
         let file = Self::file_in(save);
         let open = || {
-            let db = Connection::open_with_flags(&file, OpenFlags::default() - OpenFlags::SQLITE_OPEN_URI)?;
+            let db = Connection::open_with_flags(&file, OpenFlags::default() - OpenFlags::SQLITE_OPEN_URI)
+                .and_then(inert)?;
             db.busy_timeout(Duration::from_secs(30))?;
             db.execute_batch(SCHEMA).map(|()| db)
         };
@@ -110,36 +127,55 @@ impl Journal {
             .map(|frames: i64| frames.max(0).cast_unsigned())
     }
 
-    /// Up to `limit` entries that follow `after` without a gap. They stop short of a damaged one, which
-    /// is an error once it comes first.
+    /// Up to `limit` entries that follow `after` without a gap. They stop short of one that can't be
+    /// read, which is an error once it comes first.
     pub fn entries(&self, after: u64, limit: usize) -> Result<Vec<Entry>, SaveError> {
         let mut entries = Vec::new();
         let read = self.with(|db| {
-            let mut select = db.prepare_cached("SELECT * FROM entries WHERE number > ? ORDER BY number LIMIT ?")?;
+            let select = format!("SELECT {ENTRY} FROM entries WHERE number > ? ORDER BY number LIMIT ?");
+            let mut select = db.prepare_cached(&select)?;
             let mut rows = select.query([signed(after), limit as i64])?;
             while let Some(row) = rows.next()? {
                 let number = after + 1 + entries.len() as u64;
                 if unsigned(row, 0)? != number {
                     break;
                 }
-                let Some(entry) = entry_of(row) else { return Ok(Some(number)) };
-                entries.push(entry);
+                match self.entry_of(number, row) {
+                    Ok(entry) => entries.push(entry),
+                    Err(error) => return Ok(Err(error)),
+                }
             }
-            Ok(None)
+            Ok(Ok(()))
         });
-        match read {
+        match read.flatten() {
             Err(error) if entries.is_empty() => Err(error),
-            Ok(Some(number)) if entries.is_empty() => {
-                Err(SaveError::damaged(&self.file, format!("entry {number} fails its checksum")))
-            }
             _ => Ok(entries),
         }
     }
 
-    /// The number and moment of the last entry.
+    fn entry_of(&self, number: u64, row: &Row<'_>) -> Result<Entry, SaveError> {
+        let columns = || -> rusqlite::Result<(Moment, Option<String>, Option<i64>, i64)> {
+            Ok((moment_of(row)?, row.get(3)?, row.get(4)?, row.get(5)?))
+        };
+        let (moment, inputs, hash, _) = columns()
+            .ok()
+            .filter(|(moment, inputs, _, sum)| *sum == checksum(number, *moment, inputs.as_deref()))
+            .ok_or_else(|| SaveError::damaged(&self.file, format!("entry {number} fails its checksum")))?;
+        // It is as it was written, so dropping it would lose what a later release can play.
+        let inputs = inputs.map_or(Ok(Vec::new()), |text| serde_json::from_str(&text)).map_err(|error| {
+            let problem = format!(
+                "entry {number} is sound, but unknown to this release ({error}); open it with a newer Farfield"
+            );
+            SaveError::Unusable { file: self.file.clone(), problem }
+        })?;
+        Ok(Entry { number, moment, inputs, hash: hash.map(i64::cast_unsigned) })
+    }
+
+    /// The number of the last entry, and its moment as far as that can be read.
     pub fn last_entry(&self) -> Result<Option<(u64, Moment)>, SaveError> {
-        let select = "SELECT number, timeline, tick FROM entries ORDER BY number DESC LIMIT 1";
-        self.with(|db| db.query_row(select, [], |row| Ok((unsigned(row, 0)?, moment_of(row)?))).optional())
+        let select = "SELECT number, timeline, tick FROM entries WHERE number > 0 ORDER BY number DESC LIMIT 1";
+        let read = |row: &Row<'_>| Ok((unsigned(row, 0)?, moment_of(row).unwrap_or_default()));
+        self.with(|db| db.query_row(select, [], read).optional())
     }
 
     /// Visits the moment of every entry, as far as the journal can be read.
@@ -158,21 +194,28 @@ impl Journal {
         Ok(names.iter().filter_map(|name| name.parse().ok()).collect())
     }
 
-    /// Oldest first.
+    /// Oldest first, less any that are damaged.
     pub fn receipts(&self) -> Result<Vec<Receipt>, SaveError> {
-        let receipts = self.texts("SELECT receipt FROM receipts ORDER BY number", [])?;
-        receipts.iter().map(|text| serde_json::from_str(text).map_err(|_| self.unreadable("a receipt"))).collect()
+        let texts = self.texts(RECEIPTS, [])?;
+        let receipts = Vec::from_iter(texts.iter().filter_map(|text| serde_json::from_str(text).ok()));
+        if let lost @ 1.. = texts.len() - receipts.len() {
+            tracing::warn!("{} has {lost} damaged receipt(s), whose keys are forgotten", self.file.display());
+        }
+        Ok(receipts)
     }
 
+    /// Nothing if it is damaged.
     pub fn pace(&self) -> Result<Option<Pace>, SaveError> {
-        let pace = self.texts("SELECT pace FROM pace", [])?.pop();
-        Ok(pace.and_then(|text| serde_json::from_str(&text).ok()))
+        let pace = self.texts("SELECT pace FROM pace WHERE number = 1", [])?.pop();
+        let is_sound =
+            |pace: &Pace| (pace.speed == 0.0 || SPEED_RANGE.contains(&pace.speed)) && pace.timeline <= MAX_SAVED_COUNT;
+        Ok(pace.and_then(|text| serde_json::from_str(&text).ok()).filter(is_sound))
     }
 
     /// Moves the entries after `last` out of history, and forgets their receipts.
     pub fn drop_after(self, last: u64) -> Result<Self, SaveError> {
         let statements = [
-            "INSERT INTO dropped SELECT * FROM entries WHERE number > ?",
+            &*format!("INSERT INTO dropped ({ENTRY}) SELECT {ENTRY} FROM entries WHERE number > ?"),
             "DELETE FROM entries WHERE number > ?",
             "DELETE FROM content WHERE entry > ?",
             "DELETE FROM receipts WHERE entry > ?",
@@ -192,8 +235,11 @@ impl Journal {
     /// Forgets the oldest entries up to `last`, some at a time so as not to hold up the writer.
     pub fn forget_through(&self, last: u64) -> Result<(), SaveError> {
         const AT_A_TIME: u64 = 10_000;
-        let oldest =
-            || self.with(|db| db.query_row("SELECT min(number) FROM entries", [], |row| row.get::<_, Option<i64>>(0)));
+        let oldest = || {
+            self.with(|db| {
+                db.query_row("SELECT min(number) FROM entries WHERE number > 0", [], |row| row.get::<_, Option<i64>>(0))
+            })
+        };
         while let Some(oldest) = oldest()?.map(i64::cast_unsigned).filter(|&oldest| oldest <= last) {
             let statements = ["DELETE FROM entries WHERE number <= ?", "DELETE FROM content WHERE entry <= ?"];
             self.execute_all(&statements, last.min(oldest + AT_A_TIME))?;
@@ -210,16 +256,15 @@ impl Journal {
         })
     }
 
+    /// The first column of each row. What isn't text comes as an empty one.
     fn texts(&self, select: &str, parameters: impl rusqlite::Params) -> Result<Vec<String>, SaveError> {
-        self.with(|db| db.prepare_cached(select)?.query_map(parameters, |row| row.get(0))?.collect())
+        self.with(|db| {
+            db.prepare_cached(select)?.query_map(parameters, |row| Ok(row.get(0).unwrap_or_default()))?.collect()
+        })
     }
 
     fn with<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, SaveError> {
         work(&self.db).map_err(explain(&self.file))
-    }
-
-    fn unreadable(&self, what: &str) -> SaveError {
-        SaveError::damaged(&self.file, format!("{what} can't be read"))
     }
 }
 
@@ -231,19 +276,23 @@ impl Transaction<'_> {
         let checksum = checksum(number, moment, inputs.as_deref());
         let (number, timeline, tick) = (signed(number), signed(moment.timeline), signed(moment.tick));
         let row = params![number, timeline, tick, inputs, hash.map(signed), checksum];
-        self.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", row)?;
-        let add = |blob: &BlobId| self.execute("INSERT INTO content VALUES (?, ?)", params![number, blob.to_string()]);
-        content.iter().try_for_each(add)
+        self.execute(
+            "INSERT INTO entries (number, timeline, tick, inputs, hash, checksum) VALUES (?, ?, ?, ?, ?, ?)",
+            row,
+        )?;
+        let insert = "INSERT OR IGNORE INTO content (entry, blob) VALUES (?, ?)";
+        content.iter().try_for_each(|blob| self.execute(insert, params![number, blob.to_string()]))
     }
 
     /// Adds the receipt for a request that `entry` or an earlier one holds.
     pub fn add_receipt(&self, entry: u64, receipt: &Receipt) -> Result<(), SaveError> {
-        self.execute("INSERT INTO receipts VALUES (NULL, ?, ?)", params![signed(entry), json(receipt)])?;
-        self.execute("DELETE FROM receipts WHERE number <= ?", [self.rows.last_insert_rowid() - MAX_RECEIPTS as i64])
+        self.execute("INSERT INTO receipts (entry, receipt) VALUES (?, ?)", params![signed(entry), json(receipt)])?;
+        let forgotten = self.rows.last_insert_rowid().saturating_sub(MAX_RECEIPTS as i64);
+        self.execute("DELETE FROM receipts WHERE number <= ?", [forgotten])
     }
 
     pub fn set_pace(&self, pace: &Pace) -> Result<(), SaveError> {
-        self.execute("REPLACE INTO pace VALUES (1, ?)", [json(pace)])
+        self.execute("REPLACE INTO pace (number, pace) VALUES (1, ?)", [json(pace)])
     }
 
     pub fn commit(self) -> Result<(), SaveError> {
@@ -256,12 +305,11 @@ impl Transaction<'_> {
     }
 }
 
-fn entry_of(row: &Row<'_>) -> Option<Entry> {
-    let (number, moment, inputs) =
-        (unsigned(row, 0).ok()?, moment_of(row).ok()?, row.get::<_, Option<String>>(3).ok()?);
-    (row.get::<_, i64>(5).ok()? == checksum(number, moment, inputs.as_deref())).then_some(())?;
-    let inputs = inputs.map_or(Some(Vec::new()), |text| serde_json::from_str(&text).ok())?;
-    Some(Entry { number, moment, inputs, hash: row.get::<_, Option<i64>>(4).ok()?.map(i64::cast_unsigned) })
+/// Has a connection run none of the file's own SQL, which may never end.
+pub(super) fn inert(db: Connection) -> rusqlite::Result<Connection> {
+    db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, false)?;
+    db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false)?;
+    Ok(db)
 }
 
 fn moment_of(row: &Row<'_>) -> rusqlite::Result<Moment> {
@@ -269,7 +317,7 @@ fn moment_of(row: &Row<'_>) -> rusqlite::Result<Moment> {
 }
 
 /// Covers what is replayed. The state hash is left out, since replaying checks it.
-fn checksum(number: u64, moment: Moment, inputs: Option<&str>) -> i64 {
+pub fn checksum(number: u64, moment: Moment, inputs: Option<&str>) -> i64 {
     let seed = xxh3_64_with_seed(bytemuck::bytes_of(&[moment.timeline, moment.tick]), number);
     signed(xxh3_64_with_seed(inputs.unwrap_or_default().as_bytes(), seed))
 }
@@ -289,8 +337,10 @@ fn unsigned(row: &Row<'_>, column: usize) -> rusqlite::Result<u64> {
 
 pub(super) fn explain(file: &Path) -> impl FnOnce(rusqlite::Error) -> SaveError {
     move |source| match source.sqlite_error_code() {
-        // Without a code, it is a value of the wrong type.
-        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) | None => SaveError::damaged(file, source),
+        // Without a code it is a value of the wrong type, and with the general one a table of the wrong shape.
+        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::TooBig | ErrorCode::Unknown) | None => {
+            SaveError::damaged(file, source)
+        }
         Some(_) => SaveError::Journal { file: file.into(), source },
     }
 }

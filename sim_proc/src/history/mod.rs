@@ -21,12 +21,16 @@ mod run;
 mod salvage;
 mod save;
 mod store;
+#[cfg(test)]
+mod tests;
 mod verify;
 
 pub use checkpoint::Checkpoint;
 pub use entry::{Change, Entry, Input, Moment, Pace, Receipt};
 pub use error::{Fault, SaveError};
 pub use journal::Journal;
+#[cfg(any(test, fuzzing))]
+pub use journal::checksum;
 pub use lookup::{find_entity, find_id, find_player, find_room, find_space, unknown_op};
 pub use origin::{Origin, Stage};
 pub use playback::{Headway, Playback, Played};

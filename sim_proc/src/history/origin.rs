@@ -42,8 +42,7 @@ impl Stage {
     /// The stage of a checkpoint whose blobs are in `library`, with `game` in place of the one it had.
     pub(super) fn restore(origin: &Origin, library: &Library, game: GameKind) -> Result<Self, String> {
         let bytes = library.get(origin.scene_blob).ok_or("its scene is missing")?;
-        let mut scene: Scene = ciborium::from_reader(&*bytes).map_err(|error| format!("its scene: {error}"))?;
-        scene.library = library.clone();
+        let scene = Scene { library: library.clone(), ..read_scene(&bytes)? };
         let names = Arc::new((origin.scene, origin.scene_blob).into());
         Ok(Self { scene: scene.into(), source: origin.scene_source.clone(), game, names })
     }
@@ -64,6 +63,11 @@ impl Stage {
         let spawns = placements.iter().map(|placement| &placement.spawn).chain(templates.values()).chain(player);
         spawns.filter_map(|spawn| spawn.blueprint.model).chain(levels.iter().map(|level| level.layout))
     }
+}
+
+/// A scene as a save's store holds it, without its blobs.
+pub(super) fn read_scene(bytes: &[u8]) -> Result<Scene, String> {
+    ciborium::from_reader(bytes).map_err(|error| format!("its scene: {error}"))
 }
 
 /// The hash of a game's program. Without a game only the engine's version matters.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rusqlite::types::Value;
 use rusqlite::{Connection, OpenFlags, params_from_iter};
 
-use super::journal::{SCHEMA, explain};
+use super::journal::{SCHEMA, TABLES, explain, inert};
 use super::{SaveError, folder};
 
 /// A database's write-ahead log.
@@ -32,7 +32,7 @@ pub fn frames_in_log(database: &Path) -> u64 {
 
 /// Lets a connection read what there is of a file that is shorter than its header says.
 pub fn tolerant(db: Connection) -> rusqlite::Result<Connection> {
-    db.pragma_update(None, "writable_schema", true).map(|()| db)
+    db.pragma_update(None, "writable_schema", true).and_then(|()| inert(db))
 }
 
 /// Sets a damaged journal aside, and puts what can be read of it in its place.
@@ -46,11 +46,8 @@ pub fn rebuild(file: &Path, damage: &SaveError) -> Result<(), SaveError> {
         new.execute_batch(SCHEMA)?;
         let rows = new.transaction()?;
         if let Ok(old) = Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_WRITE).and_then(tolerant) {
-            for table in ["entries", "dropped", "content", "receipts", "pace"] {
-                copy_table(&old, &rows, table)?;
-            }
+            TABLES.into_iter().try_for_each(|table| copy_table(&old, &rows, table))?;
         }
-        rows.execute("DELETE FROM receipts WHERE json_valid(receipt) IS NOT 1", [])?;
         rows.commit()
     };
     copy().map_err(explain(&fresh))?;
@@ -64,13 +61,15 @@ pub fn rebuild(file: &Path, damage: &SaveError) -> Result<(), SaveError> {
 }
 
 /// Copies rows up to the first that can't be read. Only a failure to write is an error.
-fn copy_table(old: &Connection, new: &Connection, table: &str) -> rusqlite::Result<()> {
-    let Ok(mut select) = old.prepare(&format!("SELECT * FROM {table}")) else { return Ok(()) };
+fn copy_table(old: &Connection, new: &Connection, (table, names): (&str, &str)) -> rusqlite::Result<()> {
+    let Ok(mut select) = old.prepare(&format!("SELECT {names} FROM {table}")) else { return Ok(()) };
     let columns = select.column_count();
     let mut insert =
         new.prepare(&format!("INSERT OR IGNORE INTO {table} VALUES ({})", vec!["?"; columns].join(", ")))?;
     let values =
         |row: &rusqlite::Row<'_>| (0..columns).map(|column| row.get(column)).collect::<Result<Vec<Value>, _>>();
     let Ok(rows) = select.query_map([], values) else { return Ok(()) };
-    rows.map_while(Result::ok).try_for_each(|row| insert.execute(params_from_iter(row)).map(drop))
+    // A key that isn't a whole number would fail the insert.
+    let mut keyed = rows.map_while(Result::ok).filter(|row| matches!(row[0], Value::Integer(_)));
+    keyed.try_for_each(|row| insert.execute(params_from_iter(row)).map(drop))
 }

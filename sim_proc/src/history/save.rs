@@ -9,6 +9,7 @@ use farfield_shm::wire::BlobId;
 
 use super::cellar::Cellar;
 use super::folder::{self, Folder};
+use super::origin::read_scene;
 use super::pruning::{self, Mark};
 use super::store::Store;
 use super::{Capture, Checkpoint, Entry, Input, Journal, Pace, Receipt, Run, SaveError, Stage};
@@ -113,6 +114,14 @@ impl Save {
         }
     }
 
+    /// Whether a checkpoint comes from the scene of `stage`. A release whose scenes have more keys gives the
+    /// same scene another identity, so the stored scene decides if the identities differ.
+    pub fn is_of_scene(&self, checkpoint: &Checkpoint, stage: &Stage) -> bool {
+        let (theirs, ours) = (&checkpoint.origin, stage.origin().scene);
+        let stored = || read_scene(&self.store.get(theirs.scene_blob).ok()?).ok();
+        theirs.scene == ours || stored().is_some_and(|scene| scene.identity() == ours)
+    }
+
     /// Starts a new save with its first checkpoint.
     pub fn begin(&self, capture: Capture) -> Result<Journal, SaveError> {
         self.claim(&[])?;
@@ -125,6 +134,8 @@ impl Save {
         let place = checkpoints_in(self.path());
         self.folder.sign()?;
         folder::sweep(&place)?;
+        self.store.sweep()?;
+        self.cellar.sweep()?;
         lock(&self.checkpoints).retain(|checkpoint| !damaged.contains(checkpoint));
         self.cellar.keep_only(pages_of(&lock(&self.checkpoints)), 0);
         let mut files = damaged.iter().map(|checkpoint| checkpoint.file(&place)).chain(self.unreadable.iter().cloned());

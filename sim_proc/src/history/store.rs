@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::io::{ErrorKind, Read};
+use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use farfield_shm::wire::BlobId;
@@ -51,13 +51,9 @@ impl Store {
             ErrorKind::NotFound => SaveError::damaged(&file, "it is missing"),
             _ => SaveError::io("read", &file)(error),
         })?;
-        let mut bytes = Vec::new();
-        let unpacked = zstd::Decoder::with_buffer(&packed[..])
-            .and_then(|decoder| decoder.take(self.max_bytes as u64).read_to_end(&mut bytes));
-        if unpacked.is_err() || BlobId::of(&bytes) != id {
-            return Err(SaveError::damaged(&file, "its content doesn't match its name"));
-        }
-        Ok(bytes)
+        let bytes = unpack(&packed, self.max_bytes as u64).map_err(SaveError::io("unpack", &file))?;
+        let mismatch = || SaveError::damaged(&file, "its content doesn't match its name");
+        bytes.filter(|bytes| BlobId::of(bytes) == id).ok_or_else(mismatch)
     }
 
     /// Removes every blob that isn't `named`. Nothing may be put meanwhile.
@@ -66,14 +62,44 @@ impl Store {
         unnamed.map(|id| self.file(id)).try_for_each(|file| folder::remove(&file))
     }
 
-    /// Clears what a killed writer left, and names the blobs that there are. Nothing may be put meanwhile.
+    /// Clears what a killed writer left. Nothing may be put meanwhile.
+    pub fn sweep(&self) -> Result<(), SaveError> {
+        folder::sweep(&self.folder)
+    }
+
+    /// Names the blobs that there are.
     pub fn take_stock(&self) -> Result<Vec<BlobId>, SaveError> {
-        folder::sweep(&self.folder)?;
         let id_of = |file: &Path| file.file_name()?.to_str()?.strip_suffix(".zst")?.parse::<BlobId>().ok();
         Ok(folder::list(&self.folder)?.iter().filter_map(|file| id_of(file)).collect())
     }
 
     pub fn file(&self, id: BlobId) -> PathBuf {
         self.folder.join(format!("{id}.zst"))
+    }
+}
+
+/// What a zstd frame holds, unless it is damaged or that is over `limit` bytes. Running out of memory is
+/// an error, since it says nothing against the frame.
+pub fn unpack(packed: &[u8], limit: u64) -> io::Result<Option<Vec<u8>>> {
+    if matches!(zstd::zstd_safe::get_frame_content_size(packed), Ok(Some(claimed)) if claimed > limit) {
+        return Ok(None);
+    }
+    let mut bytes = Vec::new();
+    match zstd::Decoder::with_buffer(packed)?.take(limit + 1).read_to_end(&mut bytes) {
+        Err(error) if error.kind() == ErrorKind::OutOfMemory => Err(error),
+        read => Ok(read.is_ok_and(|read| read as u64 <= limit).then_some(bytes)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn unpacking_stops_at_the_limit_whether_or_not_a_frame_says_its_size() {
+        let zeroes = [0; 5000];
+        for packed in [zstd::bulk::compress(&zeroes, 1), zstd::encode_all(&zeroes[..], 1)].map(Result::unwrap) {
+            assert_eq!([5000, 4999].map(|limit| unpack(&packed, limit).unwrap()), [Some(zeroes.into()), None]);
+        }
     }
 }

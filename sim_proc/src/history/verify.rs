@@ -49,11 +49,10 @@ pub fn verify(
     let mut astray = false;
     verdict.problem = loop {
         let tick = run.moment().tick;
-        match if go_on(run.world(), playback.headway()) {
-            playback.advance(&mut run)?
-        } else {
+        if !go_on(run.world(), playback.headway()) {
             break Some(format!("stopped at tick {tick}"));
-        } {
+        }
+        match playback.advance(&mut run)? {
             Played::Inputs => {}
             Played::Tick { agrees: true } => verdict.ticks_checked += 1,
             Played::Tick { agrees: false }

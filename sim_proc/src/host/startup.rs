@@ -164,7 +164,7 @@ fn unnamed_or_unread(args: &SimArgs, game: GameKind) -> Result<Stage, Failure> {
 /// Refuses a save of another scene. One of an earlier edit of a watched scene is about to be reloaded.
 fn check_scene(given: &Stage, newest: &Checkpoint, watch: bool, save: &Save) -> Result<(), SaveError> {
     let (theirs, edited) = (&newest.origin.scene_source, newest.origin.scene_source == given.source);
-    if newest.origin.scene == given.origin().scene || (edited && watch) {
+    if (edited && watch) || save.is_of_scene(newest, given) {
         return Ok(());
     }
     let scene = if edited { format!("{theirs} as it was before an edit") } else { format!("another scene, {theirs}") };

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use farfield_shm::wire::BlobId;
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::entities::Batch;
 use super::freezing::{Index, Page};
@@ -111,12 +112,13 @@ impl Snapshot {
         models.extend(portable.models());
         let mut encoded = Encoded {
             portable: Vec::new(),
-            exact: postcard::to_stdvec(&(SOLVER_VERSION, EXACT_FORMAT, &self.regions))
-                .map_err(|error| error.to_string())?,
+            exact: Vec::new(),
             blobs: self.library.closure(models).into_iter().map(|(id, _)| id).collect(),
             pages: portable.frozen.clone(),
         };
         ciborium::into_writer(&portable, &mut encoded.portable).map_err(|error| error.to_string())?;
+        let exact = postcard::to_stdvec(&(tag_beside(&encoded.portable), &self.regions));
+        encoded.exact = exact.map_err(|error| error.to_string())?;
         Ok(encoded)
     }
 }
@@ -204,7 +206,7 @@ impl Simulation {
             .for_each(|entity| world.frozen.track(entity));
         world.frozen.restore(Index::fetch(&frozen, vault, &world.frozen.depot).map_err(RestoreError::Damaged)?);
         // Entering has queued every entity for the solver, which is all that an inexact start needs.
-        let regions = exact.and_then(decode_exact);
+        let regions = exact.and_then(|exact| decode_exact(exact, portable));
         let is_exact = regions.map(|regions| world.regions = regions).is_some();
 
         let version = game.version;
@@ -218,7 +220,13 @@ impl Simulation {
     }
 }
 
-fn decode_exact(bytes: &[u8]) -> Option<Regions> {
-    let (tag, rest) = postcard::take_from_bytes::<(&str, u32)>(bytes).ok()?;
-    (tag == (SOLVER_VERSION, EXACT_FORMAT)).then(|| postcard::from_bytes(rest).ok())?
+/// What an exact layer starts with. It can't be checked against the entities, so it is used only beside the
+/// very layer that it was written with.
+fn tag_beside(portable: &[u8]) -> (&'static str, u32, u64) {
+    (SOLVER_VERSION, EXACT_FORMAT, xxh3_64(portable))
+}
+
+fn decode_exact(bytes: &[u8], portable: &[u8]) -> Option<Regions> {
+    let (tag, rest) = postcard::take_from_bytes::<(&str, u32, u64)>(bytes).ok()?;
+    (tag == tag_beside(portable)).then(|| postcard::from_bytes(rest).ok())?
 }
