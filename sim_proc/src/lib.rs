@@ -10,6 +10,8 @@
 #![forbid(unsafe_code)]
 
 pub mod content;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod history;
 mod host;
 #[doc(hidden)]

@@ -38,6 +38,11 @@ pub use entry_points::{main, run_game, run_replay, run_sim};
 use failure::Failure;
 use farfield_shm::process::Lifeline;
 use farfield_shm::wire::control::View;
+#[cfg(any(test, fuzzing))]
+pub use {
+    queries::answer,
+    server::{Order, check_speed, parse_request},
+};
 
 use crate::history::{Moment, Run};
 use crate::publish::Publisher;

@@ -5,6 +5,8 @@
 
 mod allowance;
 mod delta;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod limits;
 mod message;
 mod mirror;

@@ -21,6 +21,8 @@ use serde_json::Value;
 pub use self::order::{Order, StepOrder, check_speed};
 pub use self::outbox::Outbox;
 use self::outbox::reply_line;
+#[cfg(any(test, fuzzing))]
+pub use self::session::parse as parse_request;
 use self::ticket::Ticket;
 use crate::content::Scene;
 use crate::history::Moment;

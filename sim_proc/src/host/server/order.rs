@@ -30,7 +30,7 @@ pub struct StepOrder {
 }
 
 impl Order {
-    pub(super) fn resolve(command: Command, scene: &Scene) -> Result<Self, Refusal> {
+    pub fn resolve(command: Command, scene: &Scene) -> Result<Self, Refusal> {
         match &command {
             Command::Hello(hello) if hello.version != VERSION => {
                 let message =

@@ -101,7 +101,7 @@ fn next_line(reader: &mut impl BufRead) -> Option<Result<Vec<u8>, Refusal>> {
     }
 }
 
-fn parse(line: &[u8]) -> Result<Request, (Value, Refusal)> {
+pub fn parse(line: &[u8]) -> Result<Request, (Value, Refusal)> {
     let request = Request::parse(line)?;
     // What only just parses here would be too deep to read back from a journal or a checkpoint.
     if depth(line) > MAX_REQUEST_DEPTH {

@@ -2,6 +2,8 @@
 
 mod address;
 mod counter;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod link;
 mod session;
 mod stage;

@@ -5,6 +5,8 @@ mod channels;
 mod courier;
 mod door;
 mod feed;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod http;
 mod metrics;
 mod page;
