@@ -1,17 +1,21 @@
 //! Immutable files named by the hash of their bytes.
 
 use std::collections::{HashMap, HashSet};
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, ErrorKind, Read};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use crate::limits::{BLOB_RETENTION, MAX_BLOB_BYTES};
 use crate::wire::BlobId;
 
 const DRAFT_EXTENSION: &str = "draft";
+/// The permission that an unwanted blob loses. The file's time of change then says since when, so the
+/// retention time runs on through restarts, however close together they come.
+const OWNER_WRITES: u32 = 0o200;
 
 /// Why a blob can't be stored or fetched.
 #[derive(Debug, thiserror::Error)]
@@ -76,9 +80,13 @@ impl BlobStore {
         }
         let id = BlobId::of(bytes);
         let path = self.path(id);
-        self.unwanted().remove(&id);
+        let found = {
+            let mut unwanted = self.unwanted();
+            unwanted.remove(&id);
+            mark_wanted(&path)
+        };
         // Blobs aren't synced, so a power cut can leave a short file under the right name.
-        if fs::metadata(&path).is_ok_and(|found| found.len() == bytes.len() as u64) {
+        if found.is_ok_and(|found| found.len() == bytes.len() as u64) {
             return Ok(id);
         }
         let serial = DRAFTS.fetch_add(1, Ordering::Relaxed);
@@ -116,12 +124,13 @@ impl BlobStore {
     /// Deletes the blobs that have been neither in `wanted` nor [put](Self::put) for the retention
     /// time, and says how many. It lists the folder: call it every few seconds, off the tick thread.
     pub fn collect(&self, wanted: &HashSet<BlobId>) -> usize {
-        self.unwanted().retain(|id, _| !wanted.contains(id));
+        self.unwanted().extract_if(|id, _| wanted.contains(id)).for_each(|(id, _)| _ = mark_wanted(&self.path(id)));
         let stored = self.files().filter_map(|path| path.file_name()?.to_str()?.parse::<BlobId>().ok());
         let mut deleted = 0;
         for id in stored.filter(|id| !wanted.contains(id)) {
             let mut unwanted = self.unwanted();
-            let since = *unwanted.entry(id).or_insert_with(Instant::now);
+            let since =
+                *unwanted.entry(id).or_insert_with(|| mark_unwanted(&self.path(id)).unwrap_or_else(Instant::now));
             if since.elapsed() >= self.retention && fs::remove_file(self.path(id)).is_ok() {
                 unwanted.remove(&id);
                 deleted += 1;
@@ -147,4 +156,23 @@ impl BlobStore {
     fn unwanted(&self) -> MutexGuard<'_, HashMap<BlobId, Instant>> {
         self.unwanted.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+fn mark_wanted(blob: &Path) -> io::Result<Metadata> {
+    let found = fs::metadata(blob)?;
+    if found.mode() & OWNER_WRITES == 0 {
+        fs::set_permissions(blob, Permissions::from_mode(found.mode() | OWNER_WRITES))?;
+    }
+    Ok(found)
+}
+
+/// If an earlier process has marked it already, says when.
+fn mark_unwanted(blob: &Path) -> Option<Instant> {
+    let found = fs::metadata(blob).ok()?;
+    if found.mode() & OWNER_WRITES != 0 {
+        let _ = fs::set_permissions(blob, Permissions::from_mode(found.mode() & !OWNER_WRITES));
+        return None;
+    }
+    let changed = Duration::new(found.ctime().try_into().ok()?, found.ctime_nsec().try_into().ok()?);
+    Instant::now().checked_sub(SystemTime::UNIX_EPOCH.checked_add(changed)?.elapsed().ok()?)
 }

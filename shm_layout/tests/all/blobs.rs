@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use farfield_shm::wire::BlobId;
 use farfield_shm::{BlobError, BlobStore, Reader, Writer, clear_world};
@@ -47,6 +47,24 @@ fn only_blobs_unwanted_for_the_retention_time_are_collected() {
     assert_eq!(store.clone().with_retention(Duration::from_secs(3600)).collect(&wanted), 0);
     assert_eq!(store.clone().with_retention(Duration::ZERO).collect(&wanted), 1);
     assert!(store.contains(kept) && !store.contains(dropped));
+}
+
+#[test]
+fn the_retention_time_runs_on_through_restarts_unless_a_blob_is_wanted_again() {
+    let (folder, first) = store();
+    let [dropped, put_again, named_again] = [b"1", b"2", b"3"].map(|bytes| first.put(bytes).unwrap());
+    first.collect(&HashSet::new());
+    first.collect(&HashSet::from([named_again]));
+    let restart = || BlobStore::create(&folder).unwrap().with_retention(Duration::from_millis(300));
+    restart().put(b"2").unwrap();
+
+    let started = Instant::now();
+    while restart().collect(&HashSet::from([put_again, named_again])) == 0 {
+        assert!(started.elapsed() < Duration::from_secs(60), "no store lives long enough to collect");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    restart().collect(&HashSet::new());
+    assert_eq!([dropped, put_again, named_again].map(|id| first.contains(id)), [false, true, true]);
 }
 
 #[test]
