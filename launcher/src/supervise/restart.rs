@@ -17,13 +17,16 @@ pub struct RestartPolicy {
 impl RestartPolicy {
     /// How long to wait before starting it again, or `None` to give up.
     pub fn after(&mut self, exit: &Exit) -> Option<Duration> {
-        if let Cause::Killed(_) = exit.cause {
-            self.kills = if exit.worked.is_some() { 0 } else { self.kills + 1 };
-            return (self.kills < MAX_KILLS).then_some(FIRST_BACKOFF);
-        }
         let same_tick = exit.tick > 0 && exit.tick == self.last_tick;
         if exit.tick > self.furthest_tick || (exit.worked >= Some(STEADY) && !same_tick) {
             self.failures = 0;
+        }
+        if exit.worked.is_some() {
+            self.kills = 0;
+        }
+        if let Cause::Killed(_) = exit.cause {
+            self.kills += u32::from(exit.worked.is_none());
+            return (self.kills < MAX_KILLS).then_some(FIRST_BACKOFF);
         }
         (self.last_tick, self.furthest_tick) = (exit.tick, self.furthest_tick.max(exit.tick));
         self.failures += 1;
@@ -68,6 +71,15 @@ mod tests {
     fn crashes_with_progress_between_them_are_never_given_up() {
         assert_eq!(waits(PANIC, Some(0), |run| run), [100; 1000]);
         assert_eq!(waits(Cause::Faulted(11), Some(60), |_| 0), [100; 1000]);
+    }
+
+    #[test]
+    fn progress_counts_whether_a_kill_or_a_crash_ends_it() {
+        let exit = |cause, worked| Exit { cause, greeted: true, worked, tick: 0, last_output: vec![] };
+        for (early, late) in [(PANIC, Cause::Killed(9)), (Cause::Killed(9), PANIC)] {
+            let (mut policy, turns) = (RestartPolicy::default(), [exit(early, None), exit(late, Some(STEADY))]);
+            assert!(turns.iter().cycle().take(1000).all(|exit| policy.after(exit).is_some()));
+        }
     }
 
     #[test]
