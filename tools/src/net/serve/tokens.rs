@@ -50,11 +50,11 @@ pub fn player_name(text: &str) -> Result<String, String> {
 pub struct Key([u8; blake3::KEY_LEN]);
 
 impl Key {
-    /// Reads the key in a file, which is first made if it is missing.
+    /// Reads the key in a file, which first gets one if it is missing or empty.
     pub fn open(path: &Path) -> Result<Self, Failure> {
         let refuse = |problem: &str| Failure::BadInput(format!("can't use the key file {}: {problem}", path.display()));
         let found = match fs::metadata(path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => create(path).and_then(|()| fs::metadata(path)),
+            Err(error) if error.kind() == ErrorKind::NotFound => open_to_write(path).and_then(|file| file.metadata()),
             found => found,
         };
         let found = found.map_err(|error| refuse(&error.to_string()))?;
@@ -62,6 +62,8 @@ impl Key {
             return Err(refuse("it isn't a plain file"));
         } else if found.permissions().mode() & 0o007 != 0 {
             return Err(refuse("anyone could make tokens with it; run chmod 600 on it"));
+        } else if found.len() == 0 {
+            fill(path).map_err(|error| refuse(&error.to_string()))?;
         }
         let mut text = Vec::new();
         File::open(path)
@@ -87,17 +89,20 @@ impl Key {
     }
 }
 
-/// The file appears whole, and if two gateways race, one key wins.
-fn create(path: &Path) -> io::Result<()> {
+fn open_to_write(path: &Path) -> io::Result<File> {
+    File::options().append(true).create(true).mode(0o600).open(path)
+}
+
+/// In one write, so a kill leaves a whole key or an empty file. If two gateways race, one key wins.
+fn fill(path: &Path) -> io::Result<()> {
     let mut key = [0; blake3::KEY_LEN];
     getrandom::fill(&mut key).map_err(|error| io::Error::other(error.to_string()))?;
-    let draft = path.with_added_extension(format!("{}.draft", &blake3::hash(&key).to_hex()[..8]));
-    let mut file = File::options().write(true).create_new(true).mode(0o600).open(&draft)?;
-    let linked = writeln!(file, "{}", blake3::Hash::from(key))
-        .and_then(|()| file.sync_all())
-        .and_then(|()| fs::hard_link(&draft, path));
-    fs::remove_file(&draft)?;
-    linked.or_else(|error| if error.kind() == ErrorKind::AlreadyExists { Ok(()) } else { Err(error) })
+    let mut file = open_to_write(path)?;
+    file.lock()?;
+    if file.metadata()?.len() == 0 {
+        file.write_all(format!("{}\n", blake3::Hash::from(key)).as_bytes())?;
+    }
+    file.sync_all()
 }
 
 #[cfg(test)]
@@ -117,8 +122,16 @@ mod tests {
     }
 
     #[test]
+    fn the_empty_file_that_a_kill_may_leave_gets_a_key_and_keeps_it() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let [first, second] = [(); 2].map(|()| Key::open(file.path()).unwrap().0);
+        assert!(first == second && first != [0; blake3::KEY_LEN]);
+    }
+
+    #[test]
     fn a_key_that_anyone_can_read_or_that_is_damaged_is_refused() {
         let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, "5c1f").unwrap();
         let problem = || Key::open(file.path()).err().unwrap().to_string();
         assert!(problem().contains("64 hexadecimal digits"));
         fs::set_permissions(&file, fs::Permissions::from_mode(0o644)).unwrap();
