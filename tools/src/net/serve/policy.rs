@@ -73,6 +73,10 @@ fn check(request: &Map<String, Value>, role: Role) -> Result<&str, Refusal> {
         }
         Some(_) => {}
     }
+    // Such a player would be in the world, and keep it live around them, for ever.
+    if op == "join" && role < Role::Administer && request.get("stay").is_some_and(|stay| *stay != false) {
+        return forbid("`stay` needs a token to administer; join without it, and play while you are connected".into());
+    }
     match unsafe_key(request).filter(|_| op == "spawn") {
         Some(key) => forbid(format!(
             "a remote client can't spawn with `{key:.64}`, and can name no file; use a shape, a template, or the hash \
@@ -140,6 +144,13 @@ mod tests {
         assert_eq!([sender(Role::Play), sender(Role::Administer)], [json!("ada"), Value::Null]);
         let key = |role| admitted(role, json!({"op": "input", "key": "1"})).unwrap()["key"].clone();
         assert!(key(Role::Play) == key(Role::Play) && key(Role::Play) != key(Role::Administer));
+    }
+
+    #[test]
+    fn only_an_administrator_leaves_a_player_behind() {
+        let join = |role, stay: bool| admitted(role, json!({"op": "join", "player": "ada", "stay": stay})).err();
+        assert_eq!([join(Role::Play, false), join(Role::Administer, true)], [None, None]);
+        assert_eq!(join(Role::Play, true), Some(ErrorCode::Forbidden));
     }
 
     #[test]
