@@ -10,6 +10,8 @@ pub const HANG_SECONDS: u32 = 15;
 pub const SIM_GRACE: Duration = Duration::from_secs(20);
 /// How long any other child has, and a simulation that is still starting.
 pub const SHORT_GRACE: Duration = Duration::from_secs(2);
+/// How long a launcher waits for the children of a killed one to give up the world. They take 3 s at most.
+pub const ORPHAN_PATIENCE: Duration = Duration::from_secs(10);
 /// How long renderers wait for a world before they start without one. A bad scene fails sooner, so no
 /// window flashes.
 pub const RENDERER_DELAY: Duration = Duration::from_secs(2);

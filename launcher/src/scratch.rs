@@ -4,16 +4,20 @@ use std::fs::{self, File, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
+use farfield_shm::process::{Lifeline, bequeath};
 use tempfile::TempDir;
 
 use crate::failure::Failure;
+use crate::limits::{ORPHAN_PATIENCE, POLL_INTERVAL};
 
 const PREFIX: &str = "farfield-run-";
 /// What leaves room, within the 103 bytes of a socket's path, for the names that go below it.
 const MAX_BASE_BYTES: usize = 60;
 
-/// Removed when dropped. It is locked meanwhile, so the next run can tell one that a kill left.
+/// Removed when dropped. It is locked while this process or any child of it lives, so the next run can
+/// tell one that a kill left, and when the orphans are done with it.
 pub struct Scratch {
     folder: TempDir,
     _lock: File,
@@ -39,7 +43,7 @@ impl Scratch {
             let private = Permissions::from_mode(0o700);
             let folder = tempfile::Builder::new().prefix(PREFIX).permissions(private).tempdir_in(base)?;
             // Until it is locked, another launcher may take it for abandoned.
-            match File::open(&folder).and_then(|lock| lock.lock().map(|()| lock)) {
+            match File::open(&folder).and_then(|lock| lock.lock().and_then(|()| bequeath(&lock)).map(|()| lock)) {
                 Ok(lock) if folder.path().exists() => return Ok(Self { folder, _lock: lock }),
                 Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
                 _ => {}
@@ -51,6 +55,22 @@ impl Scratch {
         self.folder.path()
     }
 
+    /// The folder that it lies in.
+    pub fn base(&self) -> &Path {
+        self.path().parent().unwrap_or(self.path())
+    }
+
+    /// Waits for the children of the killed launcher whose folder was `theirs`, which are saving and leaving.
+    pub fn outwait_orphans(&self, theirs: &Path) {
+        let (started, Ok(lock)) = (Instant::now(), File::open(theirs)) else { return };
+        tracing::info!("waiting for what the last launcher started to exit");
+        while lock.try_lock().is_err() && started.elapsed() < ORPHAN_PATIENCE && !Lifeline::from_env().should_stop() {
+            std::thread::sleep(POLL_INTERVAL);
+        }
+        drop(lock);
+        remove_abandoned(self.base());
+    }
+
     /// Where a run without `--save` keeps its world.
     pub fn save(&self) -> PathBuf {
         self.path().join("save")
@@ -58,10 +78,16 @@ impl Scratch {
 
     /// Moves the temporary save to where it will stay, and says where that is.
     pub fn rescue_save(&self) -> io::Result<PathBuf> {
-        let base = self.path().parent().ok_or(io::ErrorKind::NotFound)?;
-        let kept = tempfile::Builder::new().prefix("farfield-save-").tempdir_in(base)?;
+        let kept = tempfile::Builder::new().prefix("farfield-save-").tempdir_in(self.base())?;
         fs::rename(self.save(), &kept)?;
         Ok(kept.keep())
+    }
+}
+
+impl Drop for Scratch {
+    /// Another's orphans may have held on to their folder when this run began.
+    fn drop(&mut self) {
+        remove_abandoned(self.base());
     }
 }
 

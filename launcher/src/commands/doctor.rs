@@ -103,9 +103,7 @@ fn shared_memory(world: &WorldName) -> Finding {
 
 fn temporary_saves() -> Finding {
     match Scratch::create() {
-        Ok(scratch) => {
-            (Verdict::Ok, format!("they go in {}", scratch.path().parent().unwrap_or(scratch.path()).display()))
-        }
+        Ok(scratch) => (Verdict::Ok, format!("they go in {}", scratch.base().display())),
         Err(failure) => (Verdict::Problem, failure.to_string()),
     }
 }

@@ -87,6 +87,9 @@ impl SessionArgs {
         scratch: &Scratch,
     ) -> Result<ExitCode, Failure> {
         let renderers = self.renderers(world, scratch)?;
+        if let Some(theirs) = Desk::deserted(world) {
+            scratch.outwait_orphans(&theirs);
+        }
         // The simulation would refuse too, but by then a renderer might have joined the other's world.
         if let Ok(other) = Manifest::read(world) {
             return Err(TransportError::NameTaken { name: world.to_string(), pid: other.sim_pid }.into());

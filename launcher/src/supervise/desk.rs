@@ -67,6 +67,12 @@ impl Desk {
         Ok(Self { orders, socket, link })
     }
 
+    /// The folder that the world's last launcher listened in, if it was killed.
+    pub fn deserted(world: &WorldName) -> Option<PathBuf> {
+        let socket = std::fs::read_link(world.launcher_link()).ok()?;
+        UnixStream::connect(&socket).err().and(socket.parent()).map(Path::to_owned)
+    }
+
     pub fn next_order(&self) -> Option<(Order, Caller)> {
         self.orders.try_recv().ok()
     }

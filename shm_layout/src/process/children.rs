@@ -1,9 +1,12 @@
 //! Starting children that can't outlive their parent, and signalling them.
 
+use std::fs::File;
 use std::io::{self, PipeWriter};
 use std::os::fd::AsRawFd;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
+
+use crate::transport::os::checked;
 
 /// What the launcher sends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +39,12 @@ pub fn kill(pid: u32) {
     }
 }
 
+/// Has every child inherit a file, so that a lock on it lasts until the last of them is gone.
+pub fn bequeath(file: &File) -> io::Result<()> {
+    // SAFETY: it takes no pointers, and the file is open.
+    checked(unsafe { libc::fcntl(file.as_raw_fd(), libc::F_SETFD, 0) }).map(drop)
+}
+
 /// When this closes, as it does however its process dies, the child's whole group gets SIGTERM.
 pub struct Tether {
     _open: PipeWriter,
@@ -55,8 +64,6 @@ pub fn spawn_tethered(mut command: Command) -> io::Result<(Child, Tether)> {
 
 #[cfg(target_os = "linux")]
 fn tie_to_parent(pipe: libc::c_int, parent: u32) -> io::Result<()> {
-    use crate::transport::os::checked;
-
     /// Missing from `libc`.
     const F_SETSIG: libc::c_int = 10;
 

@@ -6,7 +6,7 @@ mod graphics;
 mod lifeline;
 mod logging;
 
-pub use children::{Signal, Tether, kill, signal_group, spawn_tethered};
+pub use children::{Signal, Tether, bequeath, kill, signal_group, spawn_tethered};
 pub use graphics::quieten_graphics_drivers;
 pub use lifeline::{Hello, LIFELINE_VARIABLE, Lifeline, Loading, Report, Stop};
 pub use logging::{LOG_FORMAT_VARIABLE, LOG_VARIABLE, init_logging, print_line};
