@@ -1,23 +1,12 @@
 //! However a run ends, no process, segment or file stays behind.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use farfield_shm::Manifest;
 
 use crate::harness::*;
-
-/// The segments of every epoch of the world that `segment` belongs to.
-fn segments_like(segment: &str) -> usize {
-    let world = segment.trim_start_matches('/').rsplit_once('-').unwrap().0;
-    let names = fs::read_dir("/dev/shm").unwrap().flatten().map(|entry| entry.file_name());
-    names.filter(|name| name.to_string_lossy().starts_with(world)).count()
-}
-
-fn files_in(path: &Path) -> usize {
-    fs::read_dir(path).map_or(1, |entries| entries.flatten().map(|entry| files_in(&entry.path())).sum())
-}
 
 /// Ends a run that has the worst of renderers, and waits for all of its processes to go.
 fn end_a_run(sandbox: &Sandbox, signal_name: &str) -> Finished {
@@ -56,6 +45,21 @@ fn no_child_outlives_a_killed_launcher_and_the_next_run_clears_its_temporary_sav
 }
 
 #[test]
+fn a_launcher_that_follows_a_killed_one_at_once_waits_for_its_simulation_to_leave() {
+    let sandbox = Sandbox::new();
+    let killed = sandbox.start(&["run", "ball.toml", "--headless"]);
+    let orphan = sandbox.wait_for_world("ticks", |world| world.tick > 0).sim_pid;
+    // With the journal locked it can't save, and so holds the world's name for the whole of its grace.
+    let journal = files_under(&sandbox.path("tmp")).into_iter().find(|file| file.ends_with("journal.sqlite"));
+    let journal = rusqlite::Connection::open(journal.unwrap()).unwrap();
+    journal.execute_batch("BEGIN IMMEDIATE").unwrap();
+    killed.end_with("KILL");
+    sandbox.run(&["run", "ball.toml", "--headless", "--ticks", "1"]).expect(0, &["stopped at tick 1"]);
+    assert!(!is_running(orphan));
+    sandbox.assert_no_leftovers();
+}
+
+#[test]
 fn a_stopped_simulation_does_not_outlive_a_killed_launcher_either() {
     let sandbox = Sandbox::new();
     let run = sandbox.start(&["run", "ball.toml", "--headless"]);
@@ -70,24 +74,23 @@ fn a_hundred_kills_at_random_moments_pile_up_nothing_and_block_no_start() {
     let sandbox = Sandbox::new();
     let run = sandbox.start(&["run", "ball.toml", "--headless"]);
     let first = sandbox.wait_for_world("ticks", |world| world.tick > 0);
-    let files_at_first = files_in(&sandbox.path("runtime"));
+    let files_at_first = files_under(&sandbox.path("runtime")).len();
 
-    let (mut random, mut last) = (0x5eed_u64, 0);
+    let (mut dice, mut last) = (Dice(0x5eed), 0);
     for kill in 0..100 {
         let sim = wait_for("the next simulation", || children_of(run.pid()).pop().filter(|&pid| pid != last));
         if kill % 4 == 0 {
             wait_until("its world", || Manifest::read(&sandbox.world()).is_ok());
         }
         // This waits for nothing: it picks the moment, most often within start-up.
-        random = random.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        std::thread::sleep(Duration::from_micros((random >> 33) % 200).mul_f64((random >> 56) as f64));
+        std::thread::sleep(dice.time(Duration::from_millis(50)));
         assert!(signal(sim, "KILL"));
         last = sim;
     }
 
     sandbox.wait_for_world("a world that ticks on", |world| world.sim_pid != last && world.tick > first.tick + 10);
     assert_eq!(segments_like(&first.segment), 1);
-    assert!(files_in(&sandbox.path("runtime")) <= files_at_first + 2);
+    assert!(files_under(&sandbox.path("runtime")).len() <= files_at_first + 2);
     let scratch: Vec<PathBuf> = fs::read_dir(sandbox.path("tmp")).unwrap().map(|entry| entry.unwrap().path()).collect();
     let mut kept: Vec<_> = fs::read_dir(&scratch[0]).unwrap().map(|entry| entry.unwrap().file_name()).collect();
     kept.sort();

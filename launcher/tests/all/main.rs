@@ -1,6 +1,7 @@
 //! The built `farfield`, driven from outside, with real processes that are really killed.
 
 mod attaching;
+mod chaos;
 mod command_line;
 mod conformance;
 mod failing_games;

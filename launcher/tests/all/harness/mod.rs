@@ -1,18 +1,18 @@
 //! Driving the built `farfield` from outside, as a user would.
 
+mod dice;
 mod foreign;
 mod process;
 mod sandbox;
-#[cfg(feature = "render")]
 mod xvfb;
 
 use std::io::Write;
 use std::time::{Duration, Instant};
 
+pub use dice::Dice;
 pub use foreign::{c_renderer, python, python_package};
-pub use process::{Finished, Running, children_of, is_running, signal};
-pub use sandbox::Sandbox;
-#[cfg(feature = "render")]
+pub use process::{Finished, Running, children_of, is_running, processes, signal};
+pub use sandbox::{Sandbox, files_under, segments_like};
 pub use xvfb::Xvfb;
 
 /// The program under test.

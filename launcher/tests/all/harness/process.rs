@@ -121,7 +121,10 @@ pub fn is_running(pid: u32) -> bool {
     parent_of(pid).is_some()
 }
 
+pub fn processes() -> impl Iterator<Item = u32> {
+    fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+}
+
 pub fn children_of(parent: u32) -> Vec<u32> {
-    let pids = fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-    pids.filter(|&pid| parent_of(pid) == Some(parent)).collect()
+    processes().filter(|&pid| parent_of(pid) == Some(parent)).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use farfield_shm::endpoint::{ControlClient, ControlError};
@@ -133,4 +133,17 @@ impl Drop for Sandbox {
             }
         }
     }
+}
+
+/// All below a folder that isn't itself a folder.
+pub fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
+}
+
+/// The segments of every epoch of the world that `segment` belongs to.
+pub fn segments_like(segment: &str) -> usize {
+    let world = segment.trim_start_matches('/').rsplit_once('-').unwrap().0;
+    let names = fs::read_dir("/dev/shm").unwrap().flatten().map(|entry| entry.file_name());
+    names.filter(|name| name.to_string_lossy().starts_with(world)).count()
 }
