@@ -1,5 +1,6 @@
 //! Driving the built `farfield` from outside, as a user would.
 
+mod checkpoint;
 mod dice;
 mod foreign;
 mod process;
@@ -9,6 +10,7 @@ mod xvfb;
 use std::io::Write;
 use std::time::{Duration, Instant};
 
+pub use checkpoint::{edit_checkpoint, give_another_solver};
 pub use dice::Dice;
 pub use foreign::{c_renderer, python, python_package};
 pub use process::{Finished, Running, children_of, is_running, processes, signal};

@@ -3,11 +3,10 @@
 use std::fs;
 use std::path::Path;
 
-use farfield_shm::wire::BlobId;
 use serde_json::{Value, json};
 
 use super::{checkpoints, contents, edit_journal, report, sandbox, spawn_ball, start, words};
-use crate::harness::{Sandbox, skip};
+use crate::harness::{Sandbox, give_another_solver, skip};
 
 /// A save with a joint in it and checkpoints at ticks 0, 30 and 60, killed at tick 80. Returns the
 /// hash after each tick from 61 on.
@@ -88,21 +87,8 @@ fn a_save_with_no_sound_checkpoint_or_scene_is_refused_untouched() {
 
 #[test]
 fn without_the_physics_engines_state_a_save_opens_whole_and_says_it_is_not_bit_exact() {
-    let unreadable: fn(&mut Vec<u8>) = |bytes| *bytes.last_mut().unwrap() ^= 1;
-    // A layer that passes its checksum, and that this version of the engine can make nothing of.
-    let foreign: fn(&mut Vec<u8>) = |bytes| {
-        let start = layers_start(bytes);
-        let mut header: Value = serde_json::from_slice(&bytes[..start - 66]).unwrap();
-        let (portable, exact) = bytes[start..].split_at(header["portable"]["bytes"].as_u64().unwrap() as usize);
-        let mut exact = zstd::decode_all(exact).unwrap();
-        let version = exact.windows(2).position(|pair| pair == b"0.").unwrap();
-        exact[version] = b'9';
-        let exact = zstd::encode_all(&exact[..], 1).unwrap();
-        header["exact"] = json!({"bytes": exact.len(), "hash": BlobId::of(&exact)});
-        let lines = format!("{header}\n{}\n", BlobId::of(header.to_string().as_bytes()));
-        *bytes = [lines.as_bytes(), portable, &exact].concat();
-    };
-    for (damage, reason) in [(unreadable, "is damaged"), (foreign, "another version")] {
+    let unreadable: fn(&Path) = |file| edit(file, |bytes| *bytes.last_mut().unwrap() ^= 1);
+    for (damage, reason) in [(unreadable, "is damaged"), (give_another_solver, "another version")] {
         let sandbox = sandbox();
         crashed_save(&sandbox);
         let world = |phrases| {
@@ -116,7 +102,7 @@ fn without_the_physics_engines_state_a_save_opens_whole_and_says_it_is_not_bit_e
             [before[0]["entities"].as_array().unwrap().len(), before[1]["joints"].as_array().unwrap().len()],
             [31, 1]
         );
-        checkpoints(&sandbox).iter().for_each(|file| edit(file, damage));
+        checkpoints(&sandbox).iter().for_each(|file| damage(file));
         let phrases = ["not bit-exact", reason];
         assert_eq!(world(&phrases), before);
         assert!(!sandbox.run(&words("sim --save save --ticks 90")).expect(0, &[]).stderr.contains("bit-exact"));
