@@ -18,7 +18,7 @@ static const char USAGE[] =
     "       farfield-sdl [--name WORLD] --conformance [--tolerance MM]\n"
     "\n"
     "In a game, keys and the mouse go to the game. Click to capture the mouse, and press Escape to free it.\n"
-    "Otherwise, or after F2: W, A, S, D, Q and E fly, Shift hurries, arrows or a drag look, and Home goes back.";
+    "Otherwise, or after Tab: W, A, S, D, Q and E fly, Shift hurries, arrows or a drag look, and Home goes back.";
 
 typedef struct {
     const char *name;

@@ -16,7 +16,6 @@ static const char *const KEY_CODES[SDL_NUM_SCANCODES] = {
     [SDL_SCANCODE_0] = "Digit0",
     [SDL_SCANCODE_SPACE] = "Space",
     [SDL_SCANCODE_RETURN] = "Enter",
-    [SDL_SCANCODE_TAB] = "Tab",
     [SDL_SCANCODE_BACKSPACE] = "Backspace",
     [SDL_SCANCODE_LEFT] = "ArrowLeft",
     [SDL_SCANCODE_RIGHT] = "ArrowRight",
@@ -78,9 +77,9 @@ static void look(Pilot *pilot, double right, double up) {
 static void handle_key(Pilot *pilot, SDL_Scancode key, bool down) {
     if (down && key == SDL_SCANCODE_ESCAPE) {
         SDL_SetRelativeMouseMode(SDL_FALSE);
-    } else if (down && (key == SDL_SCANCODE_HOME || (key == SDL_SCANCODE_F2 && pilot->is_flying))) {
+    } else if (down && (key == SDL_SCANCODE_HOME || (key == SDL_SCANCODE_TAB && pilot->is_flying))) {
         pilot->is_flying = false;
-    } else if (down && key == SDL_SCANCODE_F2) {
+    } else if (down && key == SDL_SCANCODE_TAB) {
         check(farfield_release_all(pilot->viewer));
         look(pilot, 0, 0);
     } else if (!down || is_playing(pilot)) {

@@ -53,6 +53,11 @@ fn the_page_draws_plays_keeps_text_as_text_and_outlasts_a_killed_simulation() {
 
     page.open(gateway.address("play"));
     walk(&mut page, &mut server, "KeyS", 1.0);
+    for is_playing in ["!viewer.pilot.isPlaying", "viewer.pilot.isPlaying"] {
+        page.key("keyDown", "Tab");
+        page.key("keyUp", "Tab");
+        page.wait_until(is_playing);
+    }
     let (markup, who) = ("<img src=x onerror=alert(1)><b>bold</b>", page.text("who"));
     server.ok(json!({"op": "hud", "text": markup}));
     server.ok(json!({"op": "notice", "text": markup}));

@@ -21,7 +21,7 @@ const FLYING_HELP = [
 ];
 const COMMON_HELP = [
   ["Double click", "follow what moves"],
-  ["F", "fly, or go back"],
+  ["Tab", "fly, or go back"],
   ["H", "these keys"],
 ];
 
@@ -114,7 +114,7 @@ export class Viewer extends EventTarget {
     this.#play([0, 0], 0);
     // A game's own use of a key comes first.
     if (!pressed || (this.pilot.isPlaying && this.#bindings?.uses(pressed))) return;
-    if (pressed === "KeyF") this.pilot[this.pilot.mode === "world" ? "fly" : "goHome"]();
+    if (pressed === "Tab") this.pilot[this.pilot.mode === "world" ? "fly" : "goHome"]();
     if (pressed === "KeyH") element("help").toggleAttribute("hidden");
     if (pressed === "KeyP" && this.#welcome?.role === "administer") {
       this.#seat.post({ op: this.stage.frame?.moment.tick.isPaused ? "resume" : "pause" });

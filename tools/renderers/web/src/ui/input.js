@@ -33,7 +33,10 @@ export class Input {
     addEventListener("keydown", (event) => {
       // The browser keeps its own shortcuts.
       if (event.metaKey || event.altKey || /^F\d/.test(event.code)) return;
-      if (/^(Space|Arrow)/.test(event.code) && event.target === document.body) event.preventDefault();
+      // Shift and Tab is the way to the buttons, and from there Tab is the browser's again.
+      const isOnPicture = event.target === document.body;
+      if (event.code === "Tab" && (event.shiftKey || !isOnPicture)) return;
+      if (/^(Space|Arrow|Tab)/.test(event.code) && isOnPicture) event.preventDefault();
       set(event.code, true);
     });
     addEventListener("keyup", (event) => set(event.code, false));
