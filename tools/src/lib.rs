@@ -1,8 +1,15 @@
-//! Tools that look into and drive a running Farfield world.
+//! The `inspect`, `ctl`, `serve` and `mirror` commands of the `farfield` program.
+//!
+//! Use them through that program. This crate has no interface of its own, and what it hides may change
+//! in any release.
 
 #![forbid(unsafe_code)]
 
+#[doc(hidden)]
 pub mod ctl;
+mod failure;
+#[doc(hidden)]
 pub mod inspect;
 mod link;
+#[doc(hidden)]
 pub mod net;

@@ -1,6 +1,12 @@
 //! `farfield ctl`: one request to a running world.
 
+mod bodies;
+mod clock;
+mod levels;
 mod operation;
+mod players;
+mod queries;
+mod signals;
 mod spaces;
 mod values;
 
@@ -14,7 +20,8 @@ use farfield_shm::{Manifest, NAME_VARIABLE, WorldName};
 use serde_json::{Value, json};
 
 use self::operation::Operation;
-use crate::link::{self, Failure, POLL_INTERVAL};
+use crate::failure::{Failure, exit_code, print};
+use crate::link::{self, POLL_INTERVAL};
 
 const KIND: &str = "ctl";
 /// How long a simulation that went away in mid-request has to come back.
@@ -50,25 +57,25 @@ pub struct CtlArgs {
 
 /// Runs the command.
 pub fn run(args: CtlArgs) -> ExitCode {
-    link::exit_code(ctl(&args))
+    exit_code(ctl(&args))
 }
 
 fn ctl(args: &CtlArgs) -> Result<(), Failure> {
-    let line = args.operation.to_json().map_err(Failure::Usage)?.to_string();
-    let mut request = Request::parse(line.as_bytes()).map_err(|(_, refusal)| Failure::Usage(refusal.message))?;
+    let line = args.operation.to_json().map_err(Failure::BadInput)?.to_string();
+    let mut request = Request::parse(line.as_bytes()).map_err(|(_, refusal)| Failure::BadInput(refusal.message))?;
     if let Operation::Events { count, .. } = args.operation {
         return follow(args, request, count.unwrap_or(u64::MAX));
     }
     request.key = request.key.or_else(|| args.key.clone()).or_else(|| Some(fresh_key()));
     let reply = Reply { id: request.id.clone(), ..send(args, &request)? };
     if args.json {
-        link::print(json!(reply))?;
+        print(json!(reply))?;
     }
     match reply.outcome.map_err(ControlError::from)? {
         _ if args.json => Ok(()),
-        Value::Null if matches!(request.command, Command::Ask(_)) => link::print("nothing"),
-        Value::Null => link::print(format_args!("tick {}", reply.tick)),
-        result => link::print(format_args!("tick {}\n{}", reply.tick, values::outline(&result))),
+        Value::Null if matches!(request.command, Command::Ask(_)) => print("nothing"),
+        Value::Null => print(format_args!("tick {}", reply.tick)),
+        result => print(format_args!("tick {}\n{}", reply.tick, values::outline(&result))),
     }
 }
 
@@ -104,7 +111,7 @@ fn follow(args: &CtlArgs, subscription: Request, mut count: u64) -> Result<(), F
     let timeout = args.timeout.unwrap_or(NO_TIMEOUT);
     while count > 0 {
         if let Message::Notification(event) = client.receive(timeout)?.ok_or(ControlError::TimedOut(timeout))? {
-            link::print(json!(event))?;
+            print(json!(event))?;
             count -= 1;
         }
     }

@@ -11,7 +11,7 @@ use serde::{Serialize, Serializer};
 
 use super::InspectArgs;
 use super::fields::Field;
-use crate::link::Failure;
+use crate::failure::Failure;
 
 const DEFAULT_LIMIT: usize = 8;
 const SCOPES: [&str; 4] = ["world", "cell", "entity", "player"];
@@ -63,7 +63,7 @@ impl Serialize for Shown<'_> {
 /// Prints all that can be read, and then fails if a reader would refuse it.
 pub fn dump(bytes: &[u8], args: &InspectArgs) -> Result<(), Failure> {
     let source = args.file.as_ref().map_or("it".into(), |path| path.display().to_string());
-    let refuse = |problem: &dyn std::fmt::Display| Failure::Usage(format!("{source} can't be used: {problem}"));
+    let refuse = |problem: &dyn std::fmt::Display| Failure::BadInput(format!("{source} can't be used: {problem}"));
     let container = Container::parse(bytes).map_err(|error| refuse(&error))?;
     let (header, limit) = (container.header(), args.limit.unwrap_or(DEFAULT_LIMIT));
     let sections = container.sections().map(|entry| Section {
@@ -113,7 +113,7 @@ fn chosen<'a>(mut sections: Vec<Section<'a>>, names: &[String]) -> Result<Vec<Se
         |it: &Section<'_>, name: &String| it.record.eq_ignore_ascii_case(name) || name.parse() == Ok(it.kind);
     if let Some(name) = names.iter().find(|name| !sections.iter().any(|section| is_named(section, name))) {
         let present = Vec::from_iter(sections.iter().map(|section| section.record)).join(", ");
-        return Err(Failure::Usage(format!("it has no section \"{name:.60}\"; its sections are {present}")));
+        return Err(Failure::BadInput(format!("it has no section \"{name:.60}\"; its sections are {present}")));
     }
     sections.retain(|section| names.is_empty() || names.iter().any(|name| is_named(section, name)));
     sections.sort_by_key(|section| section.kind);

@@ -9,7 +9,8 @@ use farfield_shm::{Link, Reader, ReaderStats, WorldName};
 use serde::Serialize;
 
 use super::{InspectArgs, KIND, ask, state};
-use crate::link::{self, Failure};
+use crate::failure::{Failure, print};
+use crate::link;
 
 const DEFAULT_INTERVAL: Duration = Duration::from_secs(1);
 /// How long the simulation has to answer before it is shown as silent.
@@ -54,9 +55,9 @@ pub fn watch(args: &InspectArgs) -> Result<(), Failure> {
             (_, Ok(world)) => Sample { ring, world: Some(world), waiting: None },
         };
         if args.json {
-            link::print(serde_json::json!(sample))?;
+            print(serde_json::json!(sample))?;
         } else {
-            link::print(format_args!("{start}{}\n", state::labelled(rows(&args.name, &sample, &before)).join("\n")))?;
+            print(format_args!("{start}{}\n", state::labelled(rows(&args.name, &sample, &before)).join("\n")))?;
         }
         before = sample.world.map(|world| world.clients).unwrap_or_default();
     }

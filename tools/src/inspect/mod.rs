@@ -14,7 +14,8 @@ use farfield_shm::endpoint::ControlClient;
 use farfield_shm::wire::control::{Command, Inspection};
 use farfield_shm::{NAME_VARIABLE, WorldName};
 
-use crate::link::{self, Failure};
+use crate::failure::{Failure, exit_code, print};
+use crate::link;
 
 const KIND: &str = "inspect";
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -71,7 +72,7 @@ fn limit(text: &str) -> Result<usize, &'static str> {
 
 /// Runs the command.
 pub fn run(args: InspectArgs) -> ExitCode {
-    link::exit_code(inspect(&args))
+    exit_code(inspect(&args))
 }
 
 fn inspect(args: &InspectArgs) -> Result<(), Failure> {
@@ -87,12 +88,12 @@ fn inspect(args: &InspectArgs) -> Result<(), Failure> {
             } else {
                 state::lines(&args.name, &world).join("\n")
             };
-            return link::print(text);
+            return print(text);
         }
     };
     if let Some(path) = &args.out {
         std::fs::write(path, &bytes)
-            .map_err(|error| Failure::Usage(format!("can't write {}: {error}", path.display())))?;
+            .map_err(|error| Failure::BadInput(format!("can't write {}: {error}", path.display())))?;
     }
     dump::dump(&bytes, args)
 }

@@ -9,7 +9,7 @@ use farfield_shm::wire::{BlobId, Packet};
 use farfield_shm::{Link, Manifest, Reader, WorldName};
 
 use super::TIMEOUT;
-use crate::link::Failure;
+use crate::failure::Failure;
 
 /// The newest packet.
 pub fn packet(name: &WorldName) -> Result<Vec<u8>, Failure> {
@@ -20,7 +20,7 @@ pub fn packet(name: &WorldName) -> Result<Vec<u8>, Failure> {
     }
     match (reader.packet_bytes(), reader.link()) {
         (Some(bytes), _) => Ok(bytes.to_vec()),
-        (None, Link::Incompatible { message }) => Err(Failure::Usage(message.clone())),
+        (None, Link::Incompatible { message }) => Err(Failure::BadInput(message.clone())),
         (None, _) => Err(ControlError::TimedOut(TIMEOUT).into()),
     }
 }
@@ -46,16 +46,17 @@ pub fn blob(name: &WorldName, start: &str) -> Result<Vec<u8>, Failure> {
         ),
         _ => format!("the names of {} blobs start with \"{start}\"; give more digits", found.len()),
     };
-    Err(Failure::Usage(problem))
+    Err(Failure::BadInput(problem))
 }
 
 fn root(name: &WorldName) -> Result<BlobId, Failure> {
     let root = Packet::parse(&packet(name)?).ok().and_then(|packet| packet.info.root.some());
-    root.ok_or_else(|| Failure::Usage("the newest packet has no still content, and so no root".into()))
+    root.ok_or_else(|| Failure::BadInput("the newest packet has no still content, and so no root".into()))
 }
 
 pub fn file(path: &Path) -> Result<Vec<u8>, Failure> {
-    let refuse = |problem: &dyn std::fmt::Display| Failure::Usage(format!("can't read {}: {problem}", path.display()));
+    let refuse =
+        |problem: &dyn std::fmt::Display| Failure::BadInput(format!("can't read {}: {problem}", path.display()));
     match fs::metadata(path).map_err(|error| refuse(&error))? {
         found if !found.is_file() => Err(refuse(&"it is not a file")),
         found if found.len() > MAX_PACKET_BYTES as u64 => Err(refuse(&"it is larger than any packet or blob")),

@@ -14,43 +14,10 @@ mod pipe;
 mod serve;
 mod sight;
 
-use std::process::ExitCode;
-
-use farfield_shm::TransportError;
-use farfield_shm::process::{EXIT_BAD_INPUT, EXIT_FAILURE, print_line};
 pub use mirror::{MirrorArgs, mirror};
 pub use serve::{ServeArgs, serve};
 
-/// Why a gateway or a mirror ends.
-#[derive(Debug, thiserror::Error)]
-enum Failure {
-    /// Trying again won't cure it.
-    #[error("{0}")]
-    BadInput(String),
-    #[error("{0}")]
-    Other(String),
-}
-
-impl From<TransportError> for Failure {
-    fn from(error: TransportError) -> Self {
-        match error {
-            TransportError::NameTaken { .. } => Self::BadInput(error.to_string()),
-            _ => Self::Other(error.to_string()),
-        }
-    }
-}
-
-impl From<std::io::Error> for Failure {
-    fn from(error: std::io::Error) -> Self {
-        Self::Other(error.to_string())
-    }
-}
-
-fn exit_code(outcome: Result<(), Failure>) -> ExitCode {
-    let Err(failure) = outcome else { return ExitCode::SUCCESS };
-    print_line(None, &format!("error: {failure}"));
-    if matches!(failure, Failure::BadInput(_)) { EXIT_BAD_INPUT } else { EXIT_FAILURE }.into()
-}
+use crate::failure::{Failure, exit_code};
 
 /// How the other end broke the protocol.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -1,0 +1,104 @@
+//! The subcommands of `ctl` that make, move and join bodies.
+
+use clap::{Args, Subcommand};
+use serde_json::{Map, Value, json};
+
+use super::values::{self, object, value_or_object};
+
+#[derive(Clone, Debug, Subcommand)]
+pub enum BodyOperation {
+    /// Make an entity from a scene's keys: spawn shape.box=1,1,1 body=dynamic position=0,9,0
+    Spawn {
+        #[arg(value_name = "KEY=VALUE", required = true)]
+        keys: Vec<String>,
+    },
+    /// Remove an entity, given by name or as '#42'.
+    Remove { entity: String },
+    /// Change an entity's space, position, rotation, velocity, spin, acceleration, color or data: set crate velocity=0,5,0
+    Set {
+        entity: String,
+        #[arg(value_name = "KEY=VALUE", required = true)]
+        changes: Vec<String>,
+    },
+    /// Push a body for the next tick, in newtons.
+    Force(Push),
+    /// Strike a body, in newton seconds.
+    Impulse(Push),
+    /// Send a character to a point, by a way that it finds itself: walk-to guard 20,0,5
+    WalkTo {
+        entity: String,
+        #[arg(value_parser = values::vector, allow_hyphen_values = true)]
+        to: [f64; 3],
+    },
+    /// End a character's walk.
+    StopWalking { entity: String },
+    /// Join a body to another, or to the world: add-joint door hinge.anchor=0,0,0 hinge.axis=0,1,0
+    AddJoint {
+        entity: String,
+        /// `fixed`, or the keys of a hinge, slider or spring.
+        #[arg(value_name = "KEY=VALUE", required = true)]
+        joint: Vec<String>,
+        /// The entity to hold it to.
+        #[arg(long, value_name = "ENTITY")]
+        base: Option<String>,
+    },
+    /// Remove a joint.
+    RemoveJoint { joint: u64 },
+    /// Drive a hinge or slider, or with no keys let it go: set-motor 1 speed.speed=2 speed.max_force=500
+    SetMotor {
+        joint: u64,
+        #[arg(value_name = "KEY=VALUE")]
+        motor: Vec<String>,
+    },
+}
+
+impl BodyOperation {
+    /// Its request's `op`, and other fields.
+    pub fn to_json(&self) -> Result<(&'static str, Value), String> {
+        Ok(match self {
+            Self::Spawn { keys } => ("spawn", with_absolute_model(object(keys)?).into()),
+            Self::Remove { entity } => ("remove", json!({"entity": entity})),
+            Self::Set { entity, changes } => {
+                ("set", object(changes)?.into_iter().chain([("entity".into(), json!(entity))]).collect())
+            }
+            Self::Force(push) => ("force", push.to_json()),
+            Self::Impulse(push) => ("impulse", push.to_json()),
+            Self::WalkTo { entity, to } => ("walk_to", json!({"entity": entity, "to": to})),
+            Self::StopWalking { entity } => ("stop_walking", json!({"entity": entity})),
+            Self::AddJoint { entity, joint, base } => {
+                ("add_joint", json!({"entity": entity, "base": base, "joint": value_or_object(joint)?}))
+            }
+            Self::RemoveJoint { joint } => ("remove_joint", json!({"joint": joint})),
+            Self::SetMotor { joint, motor } => ("set_motor", json!({"joint": joint, "motor": value_or_object(motor)?})),
+        })
+    }
+}
+
+#[derive(Clone, Debug, Args)]
+pub struct Push {
+    entity: String,
+    #[arg(value_name = "X,Y,Z", value_parser = values::vector, allow_hyphen_values = true)]
+    linear: [f64; 3],
+    /// Where it acts. The centre of mass by default.
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::vector, allow_hyphen_values = true)]
+    at: Option<[f64; 3]>,
+    /// A part that turns the body.
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::vector, allow_hyphen_values = true)]
+    angular: Option<[f64; 3]>,
+}
+
+impl Push {
+    fn to_json(&self) -> Value {
+        json!({"entity": self.entity, "linear": self.linear, "angular": self.angular.unwrap_or_default(), "at": self.at})
+    }
+}
+
+/// The simulation's working folder isn't this one.
+fn with_absolute_model(mut keys: Map<String, Value>) -> Map<String, Value> {
+    if let Some(Value::String(model)) = keys.get_mut("model")
+        && let Some(absolute) = std::path::absolute(&model).ok().as_deref().and_then(|path| path.to_str())
+    {
+        *model = absolute.into();
+    }
+    keys
+}
