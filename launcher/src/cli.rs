@@ -4,11 +4,6 @@ use clap::{Parser, Subcommand};
 
 use crate::commands::{CheckArgs, CompletionsArgs, DoctorArgs, NewArgs, RenderersArgs, ReplayArgs, RunArgs};
 
-/// What a server build says when it is asked to draw.
-#[cfg(not(feature = "render"))]
-pub const NO_RENDERER: &str =
-    "this is the server build, which has no renderer; build with the default features for one";
-
 /// An engine for worlds too big for a float.
 ///
 /// With no command, it runs the built-in scene in a window.

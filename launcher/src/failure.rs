@@ -6,6 +6,11 @@ use std::process::ExitCode;
 use farfield_shm::TransportError;
 use farfield_shm::process::{EXIT_BAD_INPUT, EXIT_FAILURE};
 
+/// What a server build says when it is asked to draw.
+#[cfg(not(feature = "render"))]
+pub const NO_RENDERER: &str =
+    "this is the server build, which has no renderer; build with the default features for one";
+
 /// An exit status, and what is left to say about it.
 #[derive(Debug, serde::Serialize, serde::Deserialize)]
 pub struct Failure {

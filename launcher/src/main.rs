@@ -14,7 +14,7 @@ mod supervise;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::cli::{Cli, Command};
 use crate::failure::Failure;
@@ -35,12 +35,12 @@ fn dispatch(command: Command) -> Result<ExitCode, Failure> {
         #[cfg(feature = "render")]
         Command::Shot(args) => commands::shot(&args),
         #[cfg(not(feature = "render"))]
-        Command::Render(_) | Command::Shot(_) => Err(Failure::bad_input(cli::NO_RENDERER)),
+        Command::Render(_) | Command::Shot(_) => Err(Failure::bad_input(failure::NO_RENDERER)),
         Command::Renderers(args) => commands::renderers(&args),
         Command::Inspect(args) => Ok(farfield_tools::inspect::run(args)),
         Command::New(args) => commands::new(&args),
         Command::Doctor(args) => commands::doctor(&args),
-        Command::Completions(args) => commands::completions(&args),
+        Command::Completions(args) => commands::completions(&args, Cli::command()),
         Command::Schema => commands::schema(),
         Command::Check(args) => commands::check(&args),
         Command::Ctl(args) => Ok(farfield_tools::ctl::run(*args)),

@@ -2,11 +2,9 @@
 
 use std::process::ExitCode;
 
-use clap::CommandFactory;
 use farfield_sim::content::Scene;
 
 use super::answer;
-use crate::cli::Cli;
 use crate::failure::Failure;
 
 #[derive(clap::Args)]
@@ -15,9 +13,9 @@ pub struct CompletionsArgs {
     shell: clap_complete::Shell,
 }
 
-pub fn completions(args: &CompletionsArgs) -> Result<ExitCode, Failure> {
+pub fn completions(args: &CompletionsArgs, mut farfield: clap::Command) -> Result<ExitCode, Failure> {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "farfield", &mut script);
+    clap_complete::generate(args.shell, &mut farfield, "farfield", &mut script);
     answer(String::from_utf8_lossy(&script).trim_end())
 }
 

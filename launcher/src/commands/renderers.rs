@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use farfield_shm::process::{NOTES_FOLDER, NOTES_VARIABLE};
+use farfield_shm::process::NOTES_VARIABLE;
 use farfield_shm::{NAME_VARIABLE, WorldName};
 
 use super::{answer, answer_json};
@@ -63,7 +63,7 @@ impl Choice {
             None => Program::stock("render", world)?.args(&self.flags),
         };
         // Its number isn't known yet, and it must not pick up where another renderer left off.
-        let notes = world.folder().join(NOTES_FOLDER).join(format!("added by {}", std::process::id()));
+        let notes = world.notes_folder().join(format!("added by {}", std::process::id()));
         program.setting(NOTES_VARIABLE, Some(notes)).found_from_here()
     }
 }

@@ -15,13 +15,13 @@ use crate::supervise::{CommandLine, Desk, Ending, HotSwap, Program, Supervisor};
 pub struct SessionArgs {
     /// Start no renderer.
     #[arg(long, conflicts_with = "renderer")]
-    pub headless: bool,
+    headless: bool,
     /// Run this program in place of the stock window. May be repeated.
     #[arg(long, value_name = "CMD")]
     renderer: Vec<CommandLine>,
     /// Run this program, such as a game, in place of the stock simulation.
     #[arg(long, value_name = "CMD")]
-    pub sim: Option<CommandLine>,
+    sim: Option<CommandLine>,
     /// Have the window watch without playing.
     #[arg(long, conflicts_with_all = ["headless", "renderer"])]
     spectate: bool,
@@ -56,7 +56,7 @@ impl SessionArgs {
             _ if self.headless => Ok(Vec::new()),
             #[cfg(not(feature = "render"))]
             [] => {
-                tracing::warn!("running headless: {}", crate::cli::NO_RENDERER);
+                tracing::warn!("running headless: {}", crate::failure::NO_RENDERER);
                 Ok(vec![gateway])
             }
             #[cfg(feature = "render")]

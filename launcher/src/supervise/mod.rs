@@ -5,6 +5,7 @@
 
 mod child;
 mod desk;
+mod ending;
 mod health;
 mod hot_swap;
 mod output;
@@ -17,6 +18,7 @@ mod supervisor;
 #[cfg(feature = "render")]
 pub use child::{Cause, Child};
 pub use desk::{Desk, Listing, Order};
+pub use ending::Ending;
 pub use hot_swap::HotSwap;
 pub use program::{CommandLine, Program};
-pub use supervisor::{Ending, Supervisor};
+pub use supervisor::Supervisor;

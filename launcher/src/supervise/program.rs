@@ -6,7 +6,7 @@ use std::process::Command;
 use std::str::FromStr;
 
 use farfield_shm::process::{
-    LIFELINE_VARIABLE, NOTES_FOLDER, NOTES_VARIABLE, REPLAY_VARIABLE, RESUME_VARIABLE, SAVE_VARIABLE, SCENE_VARIABLE,
+    LIFELINE_VARIABLE, NOTES_VARIABLE, REPLAY_VARIABLE, RESUME_VARIABLE, SAVE_VARIABLE, SCENE_VARIABLE,
     TEMPORARY_SAVE_VARIABLE, VERIFY_VARIABLE, WATCH_VARIABLE,
 };
 use farfield_shm::{NAME_VARIABLE, RUNTIME_DIR_VARIABLE, WorldName};
@@ -91,7 +91,7 @@ impl Program {
             settings: Vec::new(),
             shell: None,
         }
-        .setting(NOTES_VARIABLE, Some(world.folder().join(NOTES_FOLDER).join(label)))
+        .setting(NOTES_VARIABLE, Some(world.notes_folder().join(label)))
         .setting(NAME_VARIABLE, Some(world.as_str()))
         .setting(RUNTIME_DIR_VARIABLE, Some(world.runtime_dir()))
     }

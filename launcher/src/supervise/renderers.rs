@@ -7,9 +7,9 @@ use farfield_shm::process::{EXIT_BAD_INPUT, EXIT_NO_GRAPHICS};
 
 use super::child::{Cause, Child, Exit};
 use super::desk::{Caller, Listing, Order};
+use super::ending::Ending;
 use super::program::Program;
 use super::service::Service;
-use super::supervisor::{Ending, refuse_program};
 use crate::failure::Failure;
 use crate::limits::{MAX_RENDERERS, SHORT_GRACE};
 
@@ -192,7 +192,7 @@ impl Renderer {
             }
             Cause::Status(EXIT_BAD_INPUT) if is_first => return Break(Ending::BadInput),
             Cause::Status(EXIT_BAD_INPUT) => tracing::error!("the world runs on without {label}, which {exit}"),
-            Cause::NotStarted if is_first => return refuse_program(&label, exit),
+            Cause::NotStarted if is_first => return Break(Ending::refusing(&label, exit)),
             _ => {
                 if let Err(message) = self.service.restart(exit) {
                     tracing::error!("{message}\nThe world runs on without it; Ctrl-C stops.");

@@ -10,25 +10,12 @@ use farfield_shm::{Manifest, WorldName};
 
 use super::child::{Cause, Child, Exit};
 use super::desk::Desk;
+use super::ending::Ending;
 use super::hot_swap::HotSwap;
 use super::program::Program;
 use super::renderers::Renderers;
 use super::service::Service;
 use crate::limits::{CONTROL_TIMEOUT, POLL_INTERVAL, RENDERER_DELAY, SHORT_GRACE, SIM_GRACE, TRIAL};
-
-/// Why a run is over.
-pub enum Ending {
-    /// A signal, `ctl stop`, or the last window's closing.
-    Asked,
-    /// A child refused its input, and has said why.
-    BadInput,
-    /// The simulation can't be kept running, or failed to stop cleanly.
-    Failed {
-        message: String,
-        /// Whether it crashed in mid-history, so that its save leads to the crash.
-        mid_history: bool,
-    },
-}
 
 pub struct Supervisor {
     world: WorldName,
@@ -129,7 +116,7 @@ impl Supervisor {
             // One that leaves without a word or a world hasn't done its job, whatever its status.
             Cause::Status(0) if exit.greeted || (self.world_seen && !on_trial) => return Break(Ending::Asked),
             Cause::Status(EXIT_BAD_INPUT) => Ending::BadInput,
-            Cause::NotStarted if self.sim.is_first_start() => return refuse_program(self.sim.label(), &exit),
+            Cause::NotStarted if self.sim.is_first_start() => return Break(Ending::refusing(self.sim.label(), &exit)),
             cause => {
                 if on_trial && !matches!(cause, Cause::Killed(_)) && self.fall_back(&exit) {
                     return Continue(());
@@ -175,11 +162,6 @@ impl Supervisor {
         }
         sim_exit
     }
-}
-
-pub(super) fn refuse_program(label: &str, exit: &Exit) -> ControlFlow<Ending> {
-    crate::failure::print_error(format_args!("error: {label} {exit}: {}", exit.last_output.concat()));
-    Break(Ending::BadInput)
 }
 
 fn show_notice(manifest: &Manifest, text: String) {

@@ -35,7 +35,5 @@ pub const VERIFY_VARIABLE: &str = "FARFIELD_VERIFY";
 pub const TEMPORARY_SAVE_VARIABLE: &str = "FARFIELD_TEMPORARY_SAVE";
 /// The environment variable that names a file in which a child may leave notes for the one that takes over from it.
 pub const NOTES_VARIABLE: &str = "FARFIELD_NOTES";
-/// The folder, in a world's own, that holds those files and is removed with it.
-pub const NOTES_FOLDER: &str = "notes";
 /// The environment variable that, set to 1, tells a child that it is taking over from an earlier one.
 pub const RESUME_VARIABLE: &str = "FARFIELD_RESUME";

@@ -140,8 +140,8 @@ impl Drop for WorldLock {
         self.note.pid = 0;
         let _ = self.write_note();
         if !os::is_byte_locked(&self.file, LEASE_BYTE) {
-            for folder in [BLOBS_FOLDER, crate::process::NOTES_FOLDER] {
-                let _ = fs::remove_dir_all(self.name.folder().join(folder));
+            for folder in [self.name.folder().join(BLOBS_FOLDER), self.name.notes_folder()] {
+                let _ = fs::remove_dir_all(folder);
             }
             let _ = fs::remove_file(self.name.launcher_link());
             let _ = fs::remove_file(lock_path(&self.name));

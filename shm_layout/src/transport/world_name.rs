@@ -57,6 +57,12 @@ impl WorldName {
         self.folder().join("launcher")
     }
 
+    /// Where that launcher's children leave notes for their restarts.
+    #[doc(hidden)]
+    pub fn notes_folder(&self) -> PathBuf {
+        self.folder().join("notes")
+    }
+
     /// Makes the folder, for this user alone.
     pub(crate) fn create_folder(&self) -> Result<(), TransportError> {
         if self.runtime_dir == fallback_dir() {

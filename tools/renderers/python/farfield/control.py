@@ -53,6 +53,7 @@ class Control:
         self,
         name: str | None = None,
         runtime_dir: str | Path | None = None,
+        *,
         kind: str = "python",
         patience: float = 15,
         timeout: float = 60,
