@@ -55,7 +55,7 @@ impl Census {
             pids.iter().for_each(|&(owner, pid)| census.count_process(owner, pid));
             census.count_files(stack.sandbox);
             census.note("segments", Measure::Count, 0, segments.iter().map(|it| segments_like(it) as u64).sum());
-            stack.idle(Duration::from_millis(30));
+            std::thread::sleep(Duration::from_millis(30));
         }
         census
     }

@@ -49,8 +49,11 @@ fn say(text: &str) {
 #[test]
 fn faults_at_random_tear_lose_repeat_and_leak_nothing() {
     let (seconds, seed) = (setting("FARFIELD_CHAOS_SECONDS", 10), setting("FARFIELD_CHAOS_SEED", 1));
+    let length = Duration::from_secs(seconds);
+    // The longest pause between two faults.
+    let pace = (length / 300).clamp(Duration::from_millis(300), Duration::from_secs(2));
     let (sandbox, started, mut dice) = (sandbox(), Instant::now(), Dice(seed));
-    let mut stack = Stack::start(&sandbox);
+    let mut stack = Stack::start(&sandbox, pace);
     let worlds = stack.worlds();
     let watchers = worlds.clone().map(packets::watcher);
     let commanders = [commands::owner(worlds[0].clone()), commands::visitor(worlds[1].clone())];
@@ -67,8 +70,7 @@ fn faults_at_random_tear_lose_repeat_and_leak_nothing() {
     let segments = stack.segments();
     let mut censuses = vec![Census::take(&mut stack, &segments)];
 
-    let (length, mut tally) = (Duration::from_secs(seconds), BTreeMap::<(Role, Fault), u64>::new());
-    let pace = (length / 300).clamp(Duration::from_millis(300), Duration::from_secs(2));
+    let mut tally = BTreeMap::<(Role, Fault), u64>::new();
     for (act, spared) in (1..).zip(ACTS) {
         loop {
             let with_hang = censuses.len() % ROUNDS_TO_A_HANG == 0;

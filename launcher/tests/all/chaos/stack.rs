@@ -55,18 +55,20 @@ pub struct Stack<'a> {
     address: String,
     /// The stopped processes, and when each is to be continued.
     stopped: Vec<(u32, Instant)>,
+    /// How long the window rests at a time, and when it next does.
+    rest: (Duration, Instant),
     /// Last, so that it outlasts the window.
     display: Option<Xvfb>,
 }
 
 impl<'a> Stack<'a> {
-    pub fn start(sandbox: &'a Sandbox) -> Self {
+    pub fn start(sandbox: &'a Sandbox, rest: Duration) -> Self {
         // On an address of its own, nobody takes the port while the gateway is down.
         let [_, high, middle, low] = std::process::id().to_be_bytes();
         let listen = format!("127.{}.{middle}.{low}:0", 128 + high % 64);
         let display = cfg!(feature = "render").then(Xvfb::start).flatten();
-        let mut stack =
-            Self { sandbox, own: BTreeMap::new(), listen, address: String::new(), stopped: Vec::new(), display };
+        let ((own, address, stopped), rest) = (Default::default(), (rest, Instant::now()));
+        let mut stack = Self { sandbox, own, listen, address, stopped, rest, display };
         if stack.display.is_some() && sandbox.run(&["doctor"]).code != Some(0) {
             skip("a GPU adapter");
             stack.display = None;
@@ -142,6 +144,20 @@ impl<'a> Stack<'a> {
         while let Some(left) = time.checked_sub(started.elapsed()) {
             std::thread::sleep(left.min(GLANCE));
             self.tend();
+            self.rest_window();
+        }
+    }
+
+    /// In software it would draw for as long as it had a core, so between faults it runs a fifth of the time.
+    fn rest_window(&mut self) {
+        let (length, now) = (self.rest.0, Instant::now());
+        if now >= self.rest.1
+            && self.display.is_some()
+            && let Some(pid) = self.find(Role::Window)
+        {
+            signal(pid, "STOP");
+            self.stopped.push((pid, now + length));
+            self.rest.1 = now + length * 5 / 4;
         }
     }
 
@@ -184,7 +200,10 @@ impl<'a> Stack<'a> {
         self.recover();
         let pid = self.wait_for(role);
         signal(pid, "STOP");
-        self.wait("the launcher to notice a hang", |_| (!is_running(pid)).then_some(()));
+        wait_until("the launcher to notice a hang", || {
+            self.idle(GLANCE);
+            !is_running(pid)
+        });
     }
 
     /// Waits until nothing is stopped, and the simulation has both renderers for clients.
