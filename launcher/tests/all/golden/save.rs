@@ -69,7 +69,7 @@ pub fn record(release: &Path) {
     for request in [
         json!({"op": "join", "player": "ada", "stay": true}),
         json!({"op": "add_joint", "entity": "door", "joint": hinge}),
-        json!({"op": "set_motor", "joint": 1, "motor": {"speed": {"speed": 0.5, "max_force": 1e5}}}),
+        json!({"op": "set_motor", "joint": 15, "motor": {"speed": {"speed": 0.5, "max_force": 1e5}}}),
         json!({"op": "add_space", "name": "depot", "position": [0, 1e5, 0], "radius": 10}),
         json!({"op": "set", "entity": "crate", "data": {"holds": ["rope", 3]}}),
         json!({"op": "command", "name": "early"}),

@@ -65,6 +65,10 @@ fn exchange(line: &mut Line, request: &Value) -> Value {
         heard.push(line.read().unwrap_or_else(|| panic!("no reply to {request}")));
     }
     heard.iter_mut().for_each(blank_fleeting);
+    if request["op"] == "stop" {
+        // It alone is sent while the clock runs.
+        blank(&mut heard[0]["tick"]);
+    }
     json!({"ask": request, "hear": heard})
 }
 
