@@ -98,13 +98,13 @@ fn report(sandbox: &Sandbox, line: &str) -> Value {
 }
 
 /// A connection as a program in any language would make it: lines of JSON, and none of our types.
-struct Line {
+pub struct Line {
     stream: BufReader<UnixStream>,
 }
 
 impl Line {
     #[track_caller]
-    fn open(sandbox: &Sandbox) -> Self {
+    pub fn open(sandbox: &Sandbox) -> Self {
         wait_for("the control socket", || Self::try_open(sandbox))
     }
 
@@ -114,11 +114,11 @@ impl Line {
         Some(Self { stream: BufReader::new(stream) })
     }
 
-    fn write(&mut self, bytes: impl AsRef<[u8]>) -> std::io::Result<()> {
+    pub fn write(&mut self, bytes: impl AsRef<[u8]>) -> std::io::Result<()> {
         self.stream.get_mut().write_all(bytes.as_ref())
     }
 
-    fn read(&mut self) -> Option<Value> {
+    pub fn read(&mut self) -> Option<Value> {
         let mut line = String::new();
         self.stream.read_line(&mut line).ok()?;
         serde_json::from_str(&line).ok()
@@ -137,7 +137,7 @@ impl Line {
 
     /// The result of a request that must succeed.
     #[track_caller]
-    fn ok(&mut self, request: Value) -> Value {
+    pub fn ok(&mut self, request: Value) -> Value {
         let mut reply = self.ask(request);
         assert!(reply.get("result").is_some(), "{reply}");
         reply["result"].take()
@@ -162,7 +162,7 @@ impl Line {
     }
 
     #[track_caller]
-    fn get(&mut self, entity: &str) -> Value {
+    pub fn get(&mut self, entity: &str) -> Value {
         self.ok(json!({"op": "get", "entity": entity}))
     }
 
