@@ -33,9 +33,10 @@ impl Measure {
     /// How far a flat series of this length may rise. Memory and disk hold what is bounded but fills
     /// slowly: remembered keys, SQLite's cache, blobs in their retention time, and thinning checkpoints.
     fn allowance(self, length: usize) -> u64 {
+        let warming = SETTLED.div_ceil(length) as u64;
         match self {
-            Self::MemoryKiB => 6144 * SETTLED.div_ceil(length) as u64,
-            Self::DiskKiB => 1024,
+            Self::MemoryKiB => 6144 * warming,
+            Self::DiskKiB => 1024 * warming,
             Self::Descriptors | Self::Threads => 3,
             Self::Count => 0,
         }

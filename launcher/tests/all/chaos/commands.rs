@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use farfield_shm::endpoint::{ControlClient, ControlError};
-use farfield_shm::wire::control::{Inspection, Request};
+use farfield_shm::wire::control::Request;
 use farfield_shm::{Manifest, WorldName};
 use serde_json::{Value, json};
 
@@ -117,12 +117,11 @@ pub fn visitor(world: WorldName) -> Worker<Ledger> {
     })
 }
 
-/// Emits once more and ends history. Gives that number, and the world as it was at its last tick.
-pub fn conclude(world: &WorldName) -> (u64, Inspection) {
+/// The number of one more `emit`.
+pub fn conclude(world: &WorldName) -> u64 {
     let mut ledger = Ledger::new(world.clone(), "last");
     ledger.emit();
-    ledger.insist(&json!({"op": "pause"}));
-    (ledger.numbers[0], serde_json::from_value(ledger.insist(&json!({"op": "inspect"}))).unwrap())
+    ledger.numbers[0]
 }
 
 pub fn audit(ledgers: &[Ledger], last: u64) -> Result<String, String> {

@@ -94,14 +94,14 @@ fn faults_at_random_tear_lose_repeat_and_leak_nothing() {
     // One more crash and one more command, which shows up the loss of the ones before it.
     Fault::Kill.inflict(Role::Sim, &mut stack, &mut dice, pace);
     stack.recover();
-    let (last, end) = commands::conclude(&worlds[0]);
+    let last = commands::conclude(&worlds[0]);
     let lasted = started.elapsed().as_secs();
-    stack.stop();
+    let log = stack.stop();
 
     let findings = [
         ("packets", Ok(packets::summary(&sightings))),
         ("commands", commands::audit(&ledgers, last)),
-        ("history", history::audit(&sandbox, &end)),
+        ("history", history::audit(&sandbox, &log)),
         ("left behind", remains::audit(&sandbox, &segments)),
         ("growth", census::audit(&censuses)),
     ];

@@ -220,11 +220,14 @@ impl<'a> Stack<'a> {
         self.own.iter().for_each(|(&role, process)| heed(role, &process.log()));
     }
 
-    /// Ends everything in good order.
-    pub fn stop(mut self) {
+    /// Ends everything in good order, and gives the log of the launcher, which goes last.
+    pub fn stop(mut self) -> String {
+        let mut log = String::new();
         while let Some((role, process)) = self.own.pop_last() {
-            heed(role, &process.end_with("TERM").expect(0, &[]).stderr);
+            log = process.end_with("TERM").expect(0, &[]).stderr;
+            heed(role, &log);
         }
+        log
     }
 }
 
