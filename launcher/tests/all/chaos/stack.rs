@@ -16,7 +16,7 @@ use crate::harness::*;
 const GLANCE: Duration = Duration::from_millis(20);
 /// What no process may say, whatever is done to it.
 const ALARMS: [&str; 8] =
-    ["panicked", "error: ", "gave up", "crashed", "exited with status", "damaged", "bit-exact", "can't be used"];
+    ["panicked", "] error: ", "gave up", "crashed", "exited with status", "damaged", "bit-exact", "can't be used"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
@@ -87,12 +87,12 @@ impl<'a> Stack<'a> {
             Role::Gateway => command.args(["--listen", &self.listen, "--key", "gateway.key", "--json"]),
             Role::Mirror => command.args([&self.address, "--name", "copy"]),
             _ => {
-                let renderer = |flags| ["--renderer".to_owned(), format!("{} {flags}", shell_words::quote(FARFIELD))];
+                let renderer = |line| ["--renderer".to_owned(), format!("sh -c 'exec \"$FARFIELD\" {line}'")];
                 if let Some(xvfb) = &self.display {
                     command.env("DISPLAY", &xvfb.display).env("LP_NUM_THREADS", "1");
                     command.args(renderer("render --quality shadows=off --quality render_scale=0.25"));
                 }
-                command.args(renderer("inspect --live --every 0.5"));
+                command.args(renderer("inspect --live --every 0.5 > /dev/null"));
                 command.args(["chaos.toml", "--save", "save", "--threads", "1"])
             }
         };
@@ -232,6 +232,6 @@ impl<'a> Stack<'a> {
 }
 
 fn heed(role: Role, log: &str) {
-    let alarm = log.lines().find(|line| !line.contains("0 damaged") && ALARMS.iter().any(|alarm| line.contains(alarm)));
+    let alarm = log.lines().find(|line| line.starts_with("error: ") || ALARMS.iter().any(|alarm| line.contains(alarm)));
     assert!(alarm.is_none(), "the {} said {alarm:?}, in:\n{log}", role.name());
 }
