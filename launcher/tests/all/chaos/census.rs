@@ -22,21 +22,24 @@ enum Measure {
     Descriptors,
     Threads,
     DiskKiB,
+    /// The disk of a folder with blobs, where those of the last half minute come and go with the input.
+    BlobsKiB,
     Count,
 }
 
 impl Measure {
     fn name(self) -> &'static str {
-        ["memory, KiB", "descriptors", "threads", "disk, KiB", "count"][self as usize]
+        ["memory, KiB", "descriptors", "threads", "disk, KiB", "disk, KiB", "count"][self as usize]
     }
 
     /// How far a flat series of this length may rise. Memory and disk hold what is bounded but fills
-    /// slowly: remembered keys, SQLite's cache, blobs in their retention time, and thinning checkpoints.
+    /// slowly: caches, and checkpoints that are thinned with age.
     fn allowance(self, length: usize) -> u64 {
         let warming = SETTLED.div_ceil(length) as u64;
         match self {
             Self::MemoryKiB => 6144 * warming,
             Self::DiskKiB => 1024 * warming,
+            Self::BlobsKiB => 4096 * warming,
             Self::Descriptors | Self::Threads => 3,
             Self::Count => 0,
         }
@@ -78,14 +81,10 @@ impl Census {
     fn count_files(&mut self, sandbox: &Sandbox) {
         let is_journal = |file: &Path| file.file_name().unwrap().to_string_lossy().starts_with("journal.sqlite");
         let size = |file: PathBuf| Some(file.symlink_metadata().ok().filter(|_| !is_journal(&file))?.blocks() / 2);
-        for (owner, folder) in [("runtime", "runtime"), ("temporary", "tmp"), ("save", "save")] {
-            self.note(
-                owner,
-                Measure::DiskKiB,
-                0,
-                files_under(&sandbox.path(folder)).into_iter().filter_map(size).sum(),
-            );
-        }
+        let size_of = |folder| files_under(&sandbox.path(folder)).into_iter().filter_map(size).sum();
+        self.note("runtime", Measure::BlobsKiB, 0, size_of("runtime"));
+        self.note("temporary", Measure::DiskKiB, 0, size_of("tmp"));
+        self.note("save", Measure::DiskKiB, 0, size_of("save"));
         self.note("temporary", Measure::Count, 0, fs::read_dir(sandbox.path("tmp")).unwrap().count() as u64);
     }
 }
@@ -179,7 +178,7 @@ fn a_process_that_hoards_memory_descriptors_or_threads_and_a_folder_that_fills_a
     };
     let _clients = Vec::from_iter((0..16).map(hoard));
     for file in ["runtime/stray", "tmp/stray", "save/stray"] {
-        sandbox.write(file, vec![1; 2 << 20]);
+        sandbox.write(file, vec![1; 5 << 20]);
     }
     censuses.splice(SETTLED.., (0..SETTLED).map(|_| take()));
     let risen = audit(&censuses).unwrap_err();

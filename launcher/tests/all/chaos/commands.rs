@@ -11,7 +11,7 @@ use farfield_shm::{Manifest, WorldName};
 use serde_json::{Value, json};
 
 use super::worker::Worker;
-use crate::harness::{DEADLINE, files_under, wait_for};
+use crate::harness::{DEADLINE, Sandbox, files_under, wait_for};
 
 /// A client's pause between two turns.
 const REST: Duration = Duration::from_millis(100);
@@ -115,6 +115,16 @@ pub fn visitor(world: WorldName) -> Worker<Ledger> {
         ledger.play();
         true
     })
+}
+
+/// Begins the save with as many keys as a simulation remembers, so that it has no room left to grow into.
+pub fn fill_keys(sandbox: &Sandbox) {
+    const REMEMBERED: usize = 16_384;
+
+    let sim = sandbox.start(&["sim", "chaos.toml", "--save", "save", "--paused"]);
+    let mut ledger = Ledger::new(sandbox.world(), "early");
+    (0..REMEMBERED).for_each(|_| drop(ledger.change(json!({"op": "pause"}))));
+    sim.end_with("TERM").expect(0, &[]);
 }
 
 /// The number of one more `emit`.

@@ -27,6 +27,8 @@ const ACTS: [&[Role]; 4] =
     [&[Role::Launcher, Role::Window, Role::Reader, Role::Mirror], &[Role::Launcher, Role::Sim], &[Role::Gateway], &[]];
 /// A slow machine takes longer rather than see fewer: over a thousand in half an hour.
 const FAULTS_A_MINUTE: u64 = 36;
+/// From this length on, remembered keys would pass for a leak while they filled up.
+const LONG: Duration = Duration::from_secs(600);
 /// A hang lasts until the launcher's patience ends, so only one round in this many has one.
 const ROUNDS_TO_A_HANG: usize = 8;
 
@@ -51,8 +53,12 @@ fn faults_at_random_tear_lose_repeat_and_leak_nothing() {
     let (seconds, seed) = (setting("FARFIELD_CHAOS_SECONDS", 10), setting("FARFIELD_CHAOS_SEED", 1));
     let length = Duration::from_secs(seconds);
     // The longest pause between two faults.
-    let pace = (length / 300).clamp(Duration::from_millis(300), Duration::from_secs(2));
-    let (sandbox, started, mut dice) = (sandbox(), Instant::now(), Dice(seed));
+    let pace = (length / 300).clamp(Duration::from_millis(300), Duration::from_secs(3));
+    let sandbox = sandbox();
+    if length >= LONG {
+        commands::fill_keys(&sandbox);
+    }
+    let (started, mut dice) = (Instant::now(), Dice(seed));
     let mut stack = Stack::start(&sandbox, pace);
     let worlds = stack.worlds();
     let watchers = worlds.clone().map(packets::watcher);

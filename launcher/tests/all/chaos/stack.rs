@@ -43,7 +43,7 @@ impl Role {
 
     /// About as long as it takes to get going.
     pub fn start_up(self) -> Duration {
-        Duration::from_millis([300, 300, 1000, 50, 50, 100][self as usize])
+        Duration::from_millis([300, 500, 1000, 50, 50, 100][self as usize])
     }
 }
 
