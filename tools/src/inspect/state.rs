@@ -26,7 +26,7 @@ fn rows(name: &WorldName, world: &Inspection) -> Vec<(&'static str, String)> {
     let TickTimes { median, p99, .. } = world.tick_ms;
     let Streaming { cells, loads, evictions, stalls, stall_ms, .. } = world.streaming;
     let CellCounts { live: live_cells, frozen: frozen_cells, unloaded, at_least, .. } = cells;
-    let unloaded = format!("{}{unloaded}", if at_least.to_owned() { "at least " } else { "" });
+    let unloaded = format!("{}{unloaded}", if at_least { "at least " } else { "" });
     let history = match (&world.save, world.replay) {
         (None, _) => "not kept".into(),
         (Some(save), Some([first, last])) => format!("replaying ticks {first} to {last} of {save}"),
