@@ -44,7 +44,7 @@ impl Ground {
             spacing: self.terrain().spacing + (before + after) / quads.as_dvec2(),
             columns: quads.x as usize + 1,
             rows: quads.y as usize + 1,
-            heights: lattice(quads.x + 1, quads.y + 1).map(|vertex| self.height(first + vertex)).collect(),
+            heights: self.heights_over([&Vec::from_iter(first.x..=last.x), &Vec::from_iter(first.y..=last.y)]),
         })
     }
 }

@@ -1,10 +1,12 @@
 //! What is drawn: a model for any tile, with a skirt that hides the gap to a neighbour of any level.
 
+use std::collections::BTreeSet;
+
 use farfield_shm::wire::{BlobId, Bounds, Material};
 use glam::{DVec2, DVec3, I64Vec2, Vec3};
 
-use super::ground::{grid_triangles, lattice, on_quad};
-use super::noise::gradient_noise;
+use super::ground::{crossings, grid_triangles, on_quad};
+use super::perlin::{Along, add_noise};
 use super::{Ground, Tile, smoothstep};
 use crate::content::Library;
 use crate::content::color::vertex_color;
@@ -14,6 +16,8 @@ use crate::content::geometry::{MeshData, store_plain_model};
 const HEM: f64 = 0.05;
 /// The widths, in vertices of the grid, of the patches that vary the land's colour.
 const PATCH_WIDTHS: [f64; 3] = [5.3, 23.0, 97.0];
+/// Rows of the grid that a tile is compared with at a time. A height map may have thousands under one tile.
+const PROBED_ROWS: usize = 128;
 
 /// One tile, ready to draw unturned, unscaled and white.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,29 +34,39 @@ pub struct TileModel {
     pub error: f32,
 }
 
-/// The vertices that a tile keeps.
+/// The heights where some lines of the grid cross.
 struct Samples {
-    /// Its lines of the grid along X, and along Z.
+    /// The lines along X, and along Z, in rising order.
     lines: [Vec<i64>; 2],
     /// Row after row.
     heights: Vec<f64>,
 }
 
 impl Samples {
+    fn of(ground: &Ground, lines: [Vec<i64>; 2]) -> Self {
+        Self { heights: ground.heights_over([&lines[0], &lines[1]]), lines }
+    }
+
     fn vertex(&self, index: usize) -> I64Vec2 {
         let [columns, rows] = &self.lines;
         I64Vec2::new(columns[index % columns.len()], rows[index / columns.len()])
     }
 
-    /// The height of the tile's triangles at any vertex of the grid under it.
-    fn height_over(&self, vertex: I64Vec2) -> f64 {
-        let [(column, along_x), (row, along_z)] = [0, 1].map(|axis| {
-            let lines = &self.lines[axis];
-            let quad = lines[..lines.len() - 1].partition_point(|&line| line <= vertex[axis]) - 1;
-            (quad, (vertex[axis] - lines[quad]) as f64 / (lines[quad + 1] - lines[quad]) as f64)
-        });
-        let corner = |x: i64, z: i64| self.heights[(row + z as usize) * self.lines[0].len() + column + x as usize];
-        on_quad(corner, DVec2::new(along_x, along_z))
+    fn height(&self, column: usize, row: usize) -> f64 {
+        self.heights[row * self.lines[0].len() + column]
+    }
+
+    /// The quad that any line of the grid runs through, and its share of the way across.
+    fn locate(&self, axis: usize, line: i64) -> (usize, f64) {
+        let lines = &self.lines[axis];
+        let quad = lines[..lines.len() - 1].partition_point(|&own| own <= line) - 1;
+        (quad, (line - lines[quad]) as f64 / (lines[quad + 1] - lines[quad]) as f64)
+    }
+
+    /// The height of its triangles where two [located](Self::locate) lines cross.
+    fn height_over(&self, (column, along_x): (usize, f64), (row, along_z): (usize, f64)) -> f64 {
+        let corner = |corner: I64Vec2| self.height(column + corner.x as usize, row + corner.y as usize);
+        on_quad(|corners| corners.map(corner), DVec2::new(along_x, along_z))
     }
 }
 
@@ -65,10 +79,7 @@ impl Ground {
             let inner = (first[axis].div_euclid(tile.step()) + 1..).map(|line| line * tile.step());
             [first[axis]].into_iter().chain(inner.take_while(|&line| line < last[axis])).chain([last[axis]]).collect()
         });
-        let mut samples = Samples { lines, heights: Vec::new() };
-        let count = samples.lines[0].len() * samples.lines[1].len();
-        samples.heights = (0..count).map(|index| self.height(samples.vertex(index))).collect();
-
+        let samples = Samples::of(self, lines);
         let error = self.error_of(&samples, tile, [first, last]);
         let mut mesh = self.surface(&samples, tile.step());
         self.add_skirt(&mut mesh, &samples, tile, error);
@@ -85,42 +96,62 @@ impl Ground {
             return 0.0;
         }
         let stride = if self.is_bounded() { 1 } else { tile.step() / 2 };
-        let count = (last - first) / stride + 1;
-        let probes = lattice(count.x, count.y).map(|probe| first + probe * stride);
-        let found = probes.map(|vertex| (self.height(vertex) - samples.height_over(vertex)).abs()).fold(0.0, f64::max);
+        let [columns, rows] = [0, 1].map(|axis| Vec::from_iter((first[axis]..=last[axis]).step_by(stride as usize)));
+        let (located, mut found) = (Vec::from_iter(columns.iter().map(|&column| samples.locate(0, column))), 0.0_f64);
+        for rows in rows.chunks(PROBED_ROWS) {
+            for (heights, &row) in self.heights_over([&columns, rows]).chunks(columns.len()).zip(rows) {
+                let row = samples.locate(1, row);
+                let strays =
+                    heights.iter().zip(&located).map(|(height, &column)| height - samples.height_over(column, row));
+                found = strays.map(f64::abs).fold(found, f64::max);
+            }
+        }
         // Each finer level adds about half as much again.
         found * (2.0 - 1.0 / stride as f64)
     }
 
     fn surface(&self, samples: &Samples, step: i64) -> MeshData {
-        let (mut mesh, color_range) = (MeshData::default(), self.color_range());
-        for (index, &height) in samples.heights.iter().enumerate() {
-            let vertex = samples.vertex(index);
-            let (offset, normal) = (self.offset_of(vertex - samples.vertex(0)), self.normal(vertex, step));
+        let (mut mesh, [low, high], first) = (MeshData::default(), self.color_range(), samples.vertex(0));
+        let (normals, patches) = (self.normals(samples, step), patches(samples, step));
+        for (index, vertex) in crossings([&samples.lines[0], &samples.lines[1]]).enumerate() {
+            let (offset, height) = (self.offset_of(vertex - first), samples.heights[index]);
             mesh.positions.push(DVec3::new(offset.x, height - samples.heights[0], offset.y).as_vec3());
-            mesh.normals.push(normal.as_vec3());
-            let altitude = (height - color_range[0]) / (color_range[1] - color_range[0]).max(f64::MIN_POSITIVE);
-            mesh.colors.push(vertex_color(self.color(vertex, step, altitude, normal)));
+            mesh.normals.push(normals[index].as_vec3());
+            let altitude = (height - low) / (high - low).max(f64::MIN_POSITIVE);
+            mesh.colors.push(vertex_color(self.color(vertex, altitude, normals[index], patches[index])));
         }
         mesh.indices = grid_triangles(samples.lines[0].len(), samples.lines[1].len()).into_flattened();
         mesh
     }
 
     /// From the neighbours on either side, so that tiles of one level agree along their edges.
-    fn normal(&self, vertex: I64Vec2, step: i64) -> DVec3 {
-        let [x, z] = [I64Vec2::X, I64Vec2::Y].map(|axis| {
-            let [from, to] = [-step, step].map(|step| (vertex + axis * step).clamp(self.grid[0], self.grid[1]));
-            (self.height(from) - self.height(to)) / self.offset_of(to - from).max_element()
+    fn normals(&self, samples: &Samples, step: i64) -> Vec<DVec3> {
+        let trios = |axis: usize| {
+            let within = move |line: i64| line.clamp(self.grid[0][axis], self.grid[1][axis]);
+            samples.lines[axis].iter().map(move |&line| [line - step, line, line + step].map(within))
+        };
+        let around =
+            Samples::of(self, [0, 1].map(|axis| BTreeSet::from_iter(trios(axis).flatten()).into_iter().collect()));
+        // For each line, where it and its neighbours are among those, and the metres between the neighbours.
+        let [columns, rows] = [0, 1].map(|axis| {
+            let place = |line| around.lines[axis].partition_point(|&own| own < line);
+            Vec::from_iter(
+                trios(axis).map(|trio| (trio.map(place), (trio[2] - trio[0]) as f64 * self.terrain().spacing[axis])),
+            )
         });
-        DVec3::new(x, 1.0, z).normalize()
+        let mut normals = Vec::with_capacity(samples.heights.len());
+        for &([before, row, after], depth) in &rows {
+            normals.extend(columns.iter().map(|&([left, column, right], width)| {
+                let x = (around.height(left, row) - around.height(right, row)) / width;
+                DVec3::new(x, 1.0, (around.height(column, before) - around.height(column, after)) / depth).normalize()
+            }));
+        }
+        normals
     }
 
     /// The colour at an `altitude` from 0 to 1.
-    fn color(&self, vertex: I64Vec2, step: i64, altitude: f64, normal: DVec3) -> Vec3 {
+    fn color(&self, vertex: I64Vec2, altitude: f64, normal: DVec3, patch: f64) -> Vec3 {
         let terrain = self.terrain();
-        // Patches too small for this level to sample would only sparkle.
-        let widths = PATCH_WIDTHS.iter().filter(|&&width| width > step as f64);
-        let patch: f64 = widths.map(|width| gradient_noise(0, vertex.x as f64 / width, vertex.y as f64 / width)).sum();
         let altitude = altitude + 0.12 * patch;
         let color = (terrain.palette.low)
             .lerp(terrain.palette.middle, smoothstep(0.05, 0.5, altitude) as f32)
@@ -167,7 +198,19 @@ impl Ground {
             from[axis] = (vertex[axis] >> level << level).max(self.grid[0][axis]);
             to[axis] = (((vertex[axis] >> level) + 1) << level).min(self.grid[1][axis]);
             let along = (vertex[axis] - from[axis]) as f64 / (to[axis] - from[axis]).max(1) as f64;
-            self.height(from) * (1.0 - along) + self.height(to) * along
+            let [from, to] = self.heights_at([from, to]);
+            from * (1.0 - along) + to * along
         })
     }
+}
+
+/// How far each vertex's colour is varied, from about −1 to 1.
+fn patches(samples: &Samples, step: i64) -> Vec<f64> {
+    let mut sums = vec![0.0; samples.heights.len()];
+    // Patches too small for this level to sample would only sparkle.
+    for width in PATCH_WIDTHS.into_iter().filter(|&width| width > step as f64) {
+        let along = |axis: usize| samples.lines[axis].iter().map(move |&line| Along::new(line as f64 / width));
+        add_noise(&mut sums, 0, 1.0, along(0), along(1));
+    }
+    sums
 }

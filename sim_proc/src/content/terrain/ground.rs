@@ -1,5 +1,6 @@
 //! The heights of a terrain.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
@@ -13,7 +14,7 @@ use crate::limits::MAX_TERRAIN_REACH;
 /// can't make a ray at one of them miss.
 pub(super) const RIM: f64 = 1e-5;
 /// Noise is sampled this many times across an area to bound its heights.
-const RANGE_SAMPLES: i64 = 8;
+const RANGE_SAMPLES: usize = 8;
 
 /// A terrain that is ready to answer. It is cheap to clone, and may be shared between threads.
 #[derive(Clone, Debug)]
@@ -74,8 +75,8 @@ impl Ground {
             return None;
         }
         let quad = (inside / spacing).floor().as_i64vec2().clamp(first, last - 1);
-        let corner = |x, z| self.height(quad + I64Vec2::new(x, z));
-        Some(position.y + on_quad(corner, inside / spacing - quad.as_dvec2()))
+        let corners = |corners: [I64Vec2; 3]| self.heights_at(corners.map(|corner| quad + corner));
+        Some(position.y + on_quad(corners, inside / spacing - quad.as_dvec2()))
     }
 
     /// Holds all the land that is over or under `area`, if any is. It is quick for an area of any
@@ -121,8 +122,9 @@ impl Ground {
             Source::Noise(noise) => noise,
         };
         let step = (self.offset_of(last) - self.offset_of(first)) / RANGE_SAMPLES as f64;
-        let samples = lattice(RANGE_SAMPLES + 1, RANGE_SAMPLES + 1);
-        let heights = samples.map(|sample| noise.at(self.offset_of(first) + step * sample.as_dvec2()));
+        let [columns, rows]: [[f64; RANGE_SAMPLES + 1]; 2] =
+            [0, 1].map(|axis| std::array::from_fn(|sample| self.offset_of(first)[axis] + step[axis] * sample as f64));
+        let heights = noise.over(&columns, &rows).into_iter();
         let (low, high) = heights.fold((f64::MAX, f64::MIN), |(low, high), height| (low.min(height), high.max(height)));
         let margin = noise.margin(step.max_element());
         [(low - margin).max(-noise.peak()), (high + margin).min(noise.peak())]
@@ -141,9 +143,37 @@ impl Ground {
         vertex.as_dvec2() * self.terrain.spacing
     }
 
-    /// The height of a vertex above the terrain's position. Past the grid's edge, it is the edge's.
-    pub(super) fn height(&self, vertex: I64Vec2) -> f64 {
-        let vertex = vertex.clamp(self.grid[0], self.grid[1]);
+    /// The heights of a few vertices above the terrain's position. Past the grid's edge, they are the edge's.
+    pub(super) fn heights_at<const N: usize>(&self, vertices: [I64Vec2; N]) -> [f64; N] {
+        let vertices = vertices.map(|vertex| vertex.clamp(self.grid[0], self.grid[1]));
+        let natural = LazyCell::new(|| match &self.source {
+            Source::Map(pixels) => vertices.map(|vertex| pixels.at(vertex)),
+            Source::Noise(noise) => noise.at(vertices.map(|vertex| self.offset_of(vertex))),
+        });
+        std::array::from_fn(|index| self.levelled(vertices[index], || natural[index]))
+    }
+
+    /// The same for each crossing of some of the grid's lines along X and along Z, row after row. It is several
+    /// times as quick.
+    pub(super) fn heights_over(&self, lines: [&[i64]; 2]) -> Vec<f64> {
+        let natural = LazyCell::new(|| match &self.source {
+            Source::Map(pixels) => crossings(lines).map(|vertex| pixels.at(vertex)).collect(),
+            Source::Noise(noise) => {
+                let metres =
+                    |axis: usize| lines[axis].iter().map(move |&line| line as f64 * self.terrain.spacing[axis]);
+                noise.over(&Vec::from_iter(metres(0)), &Vec::from_iter(metres(1)))
+            }
+        });
+        let mut heights = Vec::with_capacity(lines[0].len() * lines[1].len());
+        crossings(lines).for_each(|vertex| {
+            let index = heights.len();
+            heights.push(self.levelled(vertex, || natural[index]));
+        });
+        heights
+    }
+
+    /// A vertex's height once the flats have had their way with its `natural` one.
+    fn levelled(&self, vertex: I64Vec2, natural: impl FnOnce() -> f64) -> f64 {
         // From the last flat back, as one that covers the vertex hides all beneath it.
         let (mut height, mut left) = (0.0, 1.0);
         for flat in self.terrain.flats.iter().rev() {
@@ -154,15 +184,13 @@ impl Ground {
             }
             left *= 1.0 - weight;
         }
-        height + left * self.natural_height(vertex)
+        height + left * natural()
     }
+}
 
-    fn natural_height(&self, vertex: I64Vec2) -> f64 {
-        match &self.source {
-            Source::Map(pixels) => pixels.at(vertex),
-            Source::Noise(noise) => noise.at(self.offset_of(vertex)),
-        }
-    }
+/// The vertices where lines along X and along Z cross, row after row.
+pub(super) fn crossings([columns, rows]: [&[i64]; 2]) -> impl Iterator<Item = I64Vec2> {
+    rows.iter().flat_map(move |&row| columns.iter().map(move |&column| I64Vec2::new(column, row)))
 }
 
 /// The points of a grid from (0, 0), row after row.
@@ -171,13 +199,13 @@ pub(in crate::content) fn lattice(columns: i64, rows: i64) -> impl Iterator<Item
 }
 
 /// The height at a share of the way across a quad, which is cut from corner (1, 0) to corner (0, 1).
-pub(super) fn on_quad(corner: impl Fn(i64, i64) -> f64, along: DVec2) -> f64 {
-    let (right, down) = (corner(1, 0), corner(0, 1));
+/// `heights` gives those of the three corners that it needs.
+pub(super) fn on_quad(heights: impl FnOnce([I64Vec2; 3]) -> [f64; 3], along: DVec2) -> f64 {
     if along.x + along.y <= 1.0 {
-        let near = corner(0, 0);
+        let [near, right, down] = heights([I64Vec2::ZERO, I64Vec2::X, I64Vec2::Y]);
         near + (right - near) * along.x + (down - near) * along.y
     } else {
-        let far = corner(1, 1);
+        let [right, far, down] = heights([I64Vec2::X, I64Vec2::ONE, I64Vec2::Y]);
         far + (down - far) * (1.0 - along.x) + (right - far) * (1.0 - along.y)
     }
 }

@@ -71,7 +71,7 @@ fn read_flat(table: Value<'_>, convention: Convention, natural: &Ground) -> Resu
     let size = size.ok_or_else(|| Invalid::new("", "has no `size`", "give its metres along X and Z"))?;
     let position = natural.terrain().position;
     // At the grid's nearest vertex, so that it doesn't depend on the rounding of far positions.
-    let natural_height = natural.height((flat.centre / natural.terrain().spacing).round().as_i64vec2());
+    let [natural_height] = natural.heights_at([(flat.centre / natural.terrain().spacing).round().as_i64vec2()]);
     let centre = position.xz() + flat.centre;
     let cure = "measure it from the terrain's `position`";
     require(natural.height_at(centre.x, centre.y).is_some(), "centre", "is off the terrain", cure)?;

@@ -11,6 +11,7 @@ mod ground;
 mod height_map;
 mod keys;
 mod noise;
+mod perlin;
 mod tile;
 
 use farfield_shm::wire::BlobId;
@@ -24,7 +25,7 @@ pub(super) use self::ground::{grid_triangles, lattice};
 pub use self::height_map::HeightMap;
 pub(super) use self::keys::read_terrain;
 pub use self::noise::Noise;
-pub(super) use self::noise::floor;
+pub(super) use self::perlin::floor;
 pub use self::tile::Tile;
 use super::Invalid;
 use super::invalid::{all_within, at_most, within};
@@ -164,7 +165,12 @@ impl Flat {
     /// How level it makes the vertex at `point`, from 0 to 1. Vertices one `spacing` beyond it are
     /// still fully level, so that every triangle under it is.
     fn weight(&self, point: DVec2, spacing: DVec2) -> f64 {
-        let outside = ((point - self.centre).abs() - self.size / 2.0 - spacing).max(DVec2::ZERO).length();
+        let outside = ((point - self.centre).abs() - self.size / 2.0 - spacing).max(DVec2::ZERO);
+        // Most land is far from it, and is spared a root and a division.
+        if outside.max_element() > self.blend {
+            return 0.0;
+        }
+        let outside = outside.length();
         if outside == 0.0 { 1.0 } else { 1.0 - smoothstep(0.0, self.blend, outside) }
     }
 }

@@ -58,6 +58,11 @@ impl Ground {
         })
     }
 
+    /// Whether any of a tile is within the terrain's edges.
+    pub fn has_tile(&self, tile: Tile) -> bool {
+        self.vertices_of(tile).is_some()
+    }
+
     /// Holds a tile's land at every level of detail, if the terrain has that tile. It takes a
     /// fraction of the time that building the tile does.
     pub fn tile_extent(&self, tile: Tile) -> Option<Extent> {

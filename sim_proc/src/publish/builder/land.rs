@@ -50,7 +50,8 @@ impl Land {
         let (needed, mut branches) = (needs.len(), Vec::new());
         self.round += 1;
         for root in roots {
-            if self.claim(root, eyes, needs) {
+            let away = self.shape.tile_extent(root).map_or(f64::INFINITY, |extent| remoteness(eyes, extent));
+            if self.claim(root, away, needs) {
                 branches.push(self.visit(root, eyes, shelf, needs)?);
             }
         }
@@ -82,14 +83,13 @@ impl Land {
         (level, roots)
     }
 
-    /// Keeps a tile and says that it is ready, or else asks for it.
-    fn claim(&mut self, tile: Tile, eyes: &[Eye], needs: &mut Vec<Need>) -> bool {
+    /// Keeps a tile and says that it is ready, or else asks for it. It is wanted from `away` metres.
+    fn claim(&mut self, tile: Tile, away: f64, needs: &mut Vec<Need>) -> bool {
         if let Some(laid) = self.tiles.get_mut(&tile) {
             laid.round = self.round;
             return true;
         }
         // A tile that is wide for its distance comes before the things that stand on it.
-        let away = self.shape.tile_extent(tile).map_or(f64::INFINITY, |extent| remoteness(eyes, extent));
         let remoteness = away * (away / (4.0 * self.shape.tile_width(tile.level))).min(1.0) * 0.5;
         needs.push(Need { job: Job::Tile(tile), remoteness, is_renewal: false });
         false
@@ -114,9 +114,11 @@ impl Land {
         let near: Vec<_> = eyes.iter().filter(|eye| self.opens(eye, laid, error)).copied().collect();
         let Some(children) = tile.children() else { return Ok(branch) };
         if !near.is_empty() {
-            let is_there = |tile: &Tile| self.tiles.contains_key(tile) || self.shape.tile_extent(*tile).is_some();
+            let is_there = |tile: &Tile| self.shape.ground().is_none_or(|ground| ground.has_tile(*tile));
             let children: Vec<_> = children.into_iter().filter(is_there).collect();
-            let missing = children.iter().filter(|&&child| !self.claim(child, &near, needs)).count();
+            // None of them shows until all are ready, so they are as urgent as each other.
+            let away = remoteness(&near, branch.extent);
+            let missing = children.iter().filter(|&&child| !self.claim(child, away, needs)).count();
             for &child in children.iter().filter(|_| missing == 0) {
                 fine.push(self.visit(child, &near, shelf, needs)?);
             }
