@@ -9,7 +9,6 @@ mod speck;
 
 use std::collections::hash_map::{Entry, HashMap};
 
-use bytemuck::{Pod, Zeroable};
 use farfield_shm::wire::{BlobId, Bounds, Material};
 use glam::{Affine3A, Quat, Vec3};
 
@@ -21,6 +20,9 @@ use super::geometry::{MeshData, store_plain_model};
 use super::invalid::{require, within};
 use super::rules::SIZES;
 use super::{Invalid, Library};
+
+/// How many vertices back a corner looks for one to share.
+const SHARED_VERTICES: usize = 16;
 
 /// One thing for a proxy to stand in for: an instance, or a finer proxy.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -163,30 +165,27 @@ impl Merged {
     }
 }
 
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C)]
-struct Vertex {
-    position: Vec3,
-    normal: Vec3,
-    color: [u16; 4],
-}
-
-/// Flat-shaded triangles, with equal vertices shared.
+/// Flat-shaded triangles. The triangles of a face come one after another, and share their vertices.
 fn mesh_of(facets: &[Facet]) -> MeshData {
-    let mut corners = Vec::with_capacity(3 * facets.len());
+    // The first vertex of the face in hand.
+    let (mut mesh, mut face) = (MeshData::default(), 0);
     for facet in facets {
         let Some(normal) = facet.area().try_normalize() else { continue };
         // Snapped, so that both halves of a quad have the very same normal. Adding zero clears −0.
-        let normal = ((normal * 256.0).round() + 0.0).normalize();
-        corners.extend(facet.corners.map(|position| Vertex { position, normal, color: vertex_color(facet.color) }));
+        let (normal, color) = (((normal * 256.0).round() + 0.0).normalize(), vertex_color(facet.color));
+        if (mesh.normals.last(), mesh.colors.last()) != (Some(&normal), Some(&color)) {
+            face = mesh.positions.len();
+        }
+        for position in facet.corners {
+            let mut recent = (face..mesh.positions.len()).rev().take(SHARED_VERTICES);
+            let index = recent.find(|&index| mesh.positions[index] == position).unwrap_or(mesh.positions.len());
+            if index == mesh.positions.len() {
+                mesh.positions.push(position);
+                mesh.normals.push(normal);
+                mesh.colors.push(color);
+            }
+            mesh.indices.push(index as u32);
+        }
     }
-    let (count, indices) = meshopt::generate_vertex_remap(&corners, None);
-    let vertices = meshopt::remap_vertex_buffer(&corners, count, &indices);
-    MeshData {
-        positions: vertices.iter().map(|vertex| vertex.position).collect(),
-        normals: vertices.iter().map(|vertex| vertex.normal).collect(),
-        colors: vertices.iter().map(|vertex| vertex.color).collect(),
-        indices,
-        ..MeshData::default()
-    }
+    mesh
 }

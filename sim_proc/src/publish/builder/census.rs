@@ -141,6 +141,11 @@ impl Census {
         (live > 0 || has_bundles).then(|| Holding { live, has_bundles, extent: extent.union(generated) })
     }
 
+    /// Those of a cube's eight parts that may hold anything.
+    pub fn parts(&self, cube: Cube) -> impl Iterator<Item = Cube> {
+        cube.children().filter(|&child| self.holding(child).is_some())
+    }
+
     fn has_tract_with_stock(&self, cube: Cube) -> bool {
         self.setting.is_endless() && self.tallies.contains_key(&cube)
     }
@@ -154,8 +159,9 @@ impl Census {
         self.tallies.get(&cube).map_or(Extent::EMPTY, |tally| tally.extent)
     }
 
-    pub fn has_live(&self, cube: Cube) -> bool {
-        self.tallies.get(&cube).is_some_and(|tally| tally.live > 0)
+    /// How many live figures a cube has.
+    pub fn live(&self, cube: Cube) -> u64 {
+        self.tallies.get(&cube).map_or(0, |tally| tally.live)
     }
 
     pub fn bundles(&self, cell: Cell) -> Vec<Bundle> {

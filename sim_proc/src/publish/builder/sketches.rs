@@ -1,4 +1,5 @@
-//! The proxies of cubes. A cell's is made from its figures, and a larger cube's from those of its parts.
+//! The proxies of cubes. A small cube's is made from its figures, so that its parts need none until a view comes
+//! near. That of a large or crowded cube is made from those of its parts, so that a change costs little.
 
 use std::hash::{Hash, Hasher};
 use std::io;
@@ -20,6 +21,10 @@ use crate::publish::still::{Blob, Branch, Cube, Setting, Sheet, Shelf};
 const LANDMARK_ERRORS: f32 = 16.0;
 /// So few figures are not worth merging either.
 const HANDFUL: usize = 16;
+/// The highest level of a small cube: 512 cells.
+const SMALL: u32 = 3;
+/// A cube with more figures than these is crowded. The work on them can't give way to a deadline.
+const CROWD: u64 = 1 << 15;
 
 /// A proxy, with what it takes to make a larger one from it.
 pub(super) struct Sketch {
@@ -58,6 +63,8 @@ pub(super) struct Sketches {
     made: FxHashMap<Cube, Sketch>,
     /// The cubes whose sketches have been begun, and wait for those of their parts.
     begun: FxHashSet<Cube>,
+    /// Those of them that have been found crowded, and have not changed since.
+    crowded: FxHashSet<Cube>,
     merger: ProxyMerger,
 }
 
@@ -68,30 +75,58 @@ impl Sketches {
 
     pub fn mark_stale(&mut self, cube: Cube) {
         self.made.entry(cube).and_modify(|sketch| sketch.is_fresh = false);
+        self.crowded.remove(&cube);
     }
 
     /// Works toward a fresh sketch of `cube`, and says whether it got there. It gives way at the
     /// `deadline`, but not before it has made something.
     pub fn build(&mut self, cube: Cube, census: &Census, shelf: &Shelf, deadline: Instant) -> io::Result<bool> {
-        let parts: Vec<_> = cube.children().filter(|&child| census.holding(child).is_some()).collect();
-        self.begun.insert(cube);
-        for &part in &parts {
-            let is_fresh = self.get(part).is_some_and(|sketch| sketch.is_fresh);
-            if !is_fresh && (!self.build(part, census, shelf, deadline)? || Instant::now() >= deadline) {
-                return Ok(false);
+        let makings = if let Some(figures) = self.figures_of(cube, census) {
+            Makings::of_figures(figures, &census.setting)
+        } else {
+            let parts: Vec<_> = census.parts(cube).collect();
+            self.begun.insert(cube);
+            for &part in &parts {
+                let is_fresh = self.get(part).is_some_and(|sketch| sketch.is_fresh);
+                if !is_fresh && (!self.build(part, census, shelf, deadline)? || Instant::now() >= deadline) {
+                    return Ok(false);
+                }
             }
-        }
-        self.begun.remove(&cube);
-        let makings = match cube.level {
-            0 => Makings::of_figures(census.figures(cube.cell()), &census.setting),
-            _ => Makings::of_parts(parts.iter().map(|part| &self.made[part])),
+            Makings::of_parts(parts.iter().map(|part| &self.made[part]))
         };
+        self.begun.remove(&cube);
+        self.crowded.remove(&cube);
         let sketch = match self.made.remove(&cube) {
             Some(same) if same.source == makings.source => Sketch { is_fresh: true, ..same },
             _ => self.draw(cube, makings, &census.setting, shelf)?,
         };
         self.made.insert(cube, sketch);
         Ok(true)
+    }
+
+    /// All the figures in a cube, unless its sketch is to be made from those of its parts.
+    fn figures_of(&mut self, cube: Cube, census: &Census) -> Option<Vec<Figure>> {
+        if cube.level == 0 {
+            return Some(census.figures(cube.cell()));
+        }
+        // Whether it is crowded depends on its figures alone. What is known only saves counting them.
+        let sketched = cube.children().filter_map(|part| self.get(part)).filter(|sketch| sketch.is_fresh);
+        let known = sketched.map(|sketch| sketch.branch.instances).sum::<u64>().max(census.live(cube));
+        if cube.level > SMALL || known > CROWD || self.crowded.contains(&cube) {
+            return None;
+        }
+        let (mut figures, mut left) = (Vec::new(), vec![cube]);
+        while let Some(part) = left.pop() {
+            left.extend(census.parts(part));
+            if part.level == 0 {
+                figures.append(&mut census.figures(part.cell()));
+            }
+            if figures.len() as u64 > CROWD {
+                self.crowded.insert(cube);
+                return None;
+            }
+        }
+        Some(figures)
     }
 
     fn draw(&mut self, cube: Cube, makings: Makings, setting: &Setting, shelf: &Shelf) -> io::Result<Sketch> {
@@ -138,6 +173,7 @@ impl Sketches {
     pub fn tidy(&mut self, visited: &FxHashMap<Cube, bool>, census: &Census, budget: u64) {
         let is_covered = |cube: Cube| cube.lineage().find_map(|cube| visited.get(&cube)) == Some(&false);
         self.begun.retain(|&cube| visited.contains_key(&cube) || is_covered(cube));
+        self.crowded.retain(|cube| self.begun.contains(cube));
         let is_in_use = |cube: Cube| {
             visited.contains_key(&cube) || cube.parent().is_some_and(|parent| self.begun.contains(&parent))
         };
@@ -145,7 +181,7 @@ impl Sketches {
 
         // First those beside live figures, which may change at any time. Then the dearest to make again.
         let mut spares: Vec<_> = self.made.keys().copied().filter(|&cube| !is_in_use(cube)).collect();
-        spares.sort_unstable_by_key(|&cube| (cube.parent().is_some_and(|parent| census.has_live(parent)), cube));
+        spares.sort_unstable_by_key(|&cube| (cube.parent().is_some_and(|parent| census.live(parent) > 0), cube));
         let (mut memory, mut disk) = (0, 0);
         for cube in spares.into_iter().rev() {
             let sketch = &self.made[&cube];
