@@ -20,7 +20,7 @@
 mod error;
 mod gpu;
 mod host;
-pub mod limits;
+mod limits;
 mod passes;
 mod quality;
 mod renderer;
@@ -29,7 +29,7 @@ pub use error::RenderError;
 pub use host::{
     Adapter, Offscreen, Picture, RenderArgs, ShotOptions, Size, check_adapter, check_display, run_window, shoot,
 };
-pub use quality::{OutputTransform, Preset, Quality, QualityError, QualitySetting};
+pub use quality::{Preset, Quality, QualityError, QualitySetting};
 pub use renderer::FrameStats;
 
 #[cfg(test)]

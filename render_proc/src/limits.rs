@@ -1,10 +1,5 @@
 //! Every limit on what the renderer takes on. What goes past one is left out and counted.
 
-pub use farfield_shm::limits::{
-    MAX_BRANCHES, MAX_DRAWS, MAX_HUD_BYTES, MAX_LINES, MAX_MODEL_PARTS, MAX_MOVING_INSTANCES, MAX_QUEUED_COMMANDS,
-    MAX_QUEUED_PACKETS,
-};
-
 /// Pixels along either side of a picture, which is WebGPU's baseline.
 pub const MAX_PICTURE_SIDE: u32 = 8192;
 /// Bytes in one attribute or index list of a mesh, or in one node's instances: WebGPU's baseline.

@@ -25,7 +25,7 @@ pub struct FrameStats {
     pub draw_calls: u64,
     /// The rooms that it looked into. Outdoors is not a room.
     pub rooms_drawn: u64,
-    /// Instances, lights and lines that were left out for being past a [limit](crate::limits).
+    /// Instances, lights and lines that were left out for being past a limit.
     pub omitted: u64,
 }
 
@@ -137,7 +137,11 @@ impl Renderer {
         let clip_from_eye = viewpoint.clip_from_eye(size);
         let camera = Volume::of(clip_from_eye);
         let cascades = sun_view.iter().flat_map(|view| view.passes(&camera));
-        let (passes, volumes): (Vec<_>, Vec<_>) = [(clip_from_eye, camera.clone())].into_iter().chain(cascades).unzip();
+        let (passes, mut volumes): (Vec<_>, Vec<_>) =
+            [(clip_from_eye, camera.clone())].into_iter().chain(cascades).unzip();
+        if !self.quality.cull {
+            volumes.fill(Volume::EVERYWHERE);
+        }
 
         let mut list = self.gatherer.gather(moment, &Sight { focus, volumes: &volumes, now });
         list.lights.retain(|placed| !Sun::is_placed(&placed.light));
@@ -202,6 +206,13 @@ impl Renderer {
         enlarger.record(gpu, encoder, targets.size, target, |encoder, view| {
             output.record(gpu, encoder, &targets.hdr, air, view)
         });
+    }
+
+    /// Takes that step by itself.
+    pub fn show_on(&mut self, target: &wgpu::TextureView) {
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        self.show(&mut encoder, target);
+        self.gpu.queue.submit([encoder.finish()]);
     }
 
     fn resize(&mut self, size: [u32; 2]) {

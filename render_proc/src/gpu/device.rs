@@ -52,7 +52,15 @@ impl Gpu {
     pub fn lose(&self) {
         self.device.destroy();
         // It is reported once what is under way has finished.
-        let _ = self.device.poll(wgpu::PollType::wait_indefinitely());
+        let _ = self.finish();
+    }
+
+    /// Waits for all that has been submitted.
+    pub fn finish(&self) -> Result<(), RenderError> {
+        self.device
+            .poll(wgpu::PollType::wait_indefinitely())
+            .map_err(|error| RenderError::Device(error.to_string()))?;
+        self.check()
     }
 
     /// The first thing to have gone wrong, on any thread. The device is no good after it.

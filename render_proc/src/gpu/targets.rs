@@ -136,8 +136,7 @@ impl Readback {
         gpu.queue.submit([encoder.finish()]);
         // If mapping fails, asking for the range says so.
         self.buffer.map_async(wgpu::MapMode::Read, .., |_| ());
-        gpu.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| RenderError::Device(error.to_string()))?;
-        gpu.check()?;
+        gpu.finish()?;
 
         let mapped = self.buffer.get_mapped_range(..).map_err(|error| RenderError::Device(error.to_string()))?;
         let taken = take(&mapped);

@@ -17,7 +17,7 @@ use crate::{FrameStats, RenderError};
 pub struct Size(pub(crate) [u32; 2]);
 
 impl Size {
-    /// The size, if both sides are from 1 to [`MAX_PICTURE_SIDE`].
+    /// The size, if both sides are from 1 to 8,192.
     pub fn new(width: u32, height: u32) -> Option<Self> {
         [width, height].iter().all(|side| (1..=MAX_PICTURE_SIDE).contains(side)).then_some(Self([width, height]))
     }
@@ -72,9 +72,7 @@ impl Picture {
     /// What the renderer last drew, at `size`.
     pub(crate) fn take(gpu: &Gpu, renderer: &mut Renderer, size: Size, stats: FrameStats) -> Result<Self, RenderError> {
         let readback = Readback::new(gpu, size.0, renderer.format);
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        renderer.show(&mut encoder, &readback.view);
-        gpu.queue.submit([encoder.finish()]);
+        renderer.show_on(&readback.view);
         Ok(Self { size, rgb: readback.fetch(gpu)?, stats })
     }
 

@@ -13,6 +13,7 @@ use glam::DVec3;
 use super::{Picture, Size};
 use crate::gpu::{Gpu, Readback};
 use crate::passes::{Shaders, Uploader};
+use crate::quality::QUALITY_HELP;
 use crate::renderer::Renderer;
 use crate::{FrameStats, Quality, QualitySetting, RenderError};
 
@@ -31,9 +32,8 @@ pub struct ShotOptions {
     /// The picture's width and height in pixels
     #[arg(long, value_name = "WxH", default_value_t)]
     pub size: Size,
-    /// Set preset (low, medium, high), output_transform (none, srgb, aces), exposure (a factor), msaa (1, 4),
-    /// shadows, lod, portals (on, off), lod_error (pixels) or render_scale (0.25 to 1)
-    #[arg(long, value_name = "KEY=VALUE")]
+    /// What `--quality` gives. Of two with one key, the later wins.
+    #[arg(long, value_name = "KEY=VALUE", help = QUALITY_HELP)]
     pub quality: Vec<QualitySetting>,
     /// Give up if any one step, such as loading, takes longer than this
     #[arg(long, value_name = "SECONDS", default_value_t = Self::default().timeout)]
@@ -61,7 +61,7 @@ pub fn shoot(
         std::fs::metadata(folder).map_err(|source| RenderError::Output { path: path.into(), source })?;
     }
     let gpu = Gpu::open(&Gpu::instance(), None)?;
-    let (uploader, quality) = (Uploader::new(&gpu), options.quality.iter().copied().collect::<Quality>());
+    let (uploader, quality) = (Uploader::new(&gpu), options.quality.iter().cloned().collect::<Quality>());
     let mut renderer = Renderer::new(&gpu, &uploader, &Shaders::newest(), Readback::FORMAT, quality);
     let demand =
         Demand { viewpoint: None, player: PlayerId::EVERYONE, size: options.size.0, tolerance: quality.tolerance() };

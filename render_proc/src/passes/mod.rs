@@ -4,6 +4,7 @@
 //! cell by one subtraction, which is exact for whatever is near.
 
 mod air_tables;
+mod bound;
 mod cascades;
 mod enlarge;
 mod lighting;

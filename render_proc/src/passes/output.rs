@@ -12,7 +12,7 @@ use super::lighting::environment_uniform;
 use super::sky::AirUniform;
 use super::{AirTables, Shader, Shaders, Sky};
 use crate::gpu::{Gpu, Stream, bind_group, bind_layout, fill, screen_pipeline, texture_binding, uniform_binding};
-use crate::{OutputTransform, Quality};
+use crate::quality::{OutputTransform, Quality};
 
 /// Radians from the middle of a directional light's disc to its edge: half as much again as the Sun's.
 const SUN_RADIUS: f32 = 0.007;

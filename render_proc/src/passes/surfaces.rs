@@ -5,16 +5,18 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use farfield_shm::coords::{Cell, SpaceId};
 use farfield_shm::kit::scene::{Dither, DrawList, Moment, Part, Run, Viewpoint, Visibility, Window};
+use farfield_shm::limits::MAX_DRAWS;
 use farfield_shm::wire::{EntityId, Level, Topology};
 use glam::{DVec3, Mat3A, Mat4, Vec3, Vec4};
 use wgpu::BufferUsages;
 
+use super::bound::Bound;
 use super::pipelines::{Lights, Variant};
 use super::poses::Poses;
 use super::slots::{SLOT_BYTES, Slots};
 use super::{Pipelines, Uploader};
 use crate::gpu::{Gpu, Stream};
-use crate::limits::{MAX_DRAWS, MAX_FRAME_INDICES};
+use crate::limits::MAX_FRAME_INDICES;
 
 /// `Pass` in geometry.wgsl.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -152,39 +154,26 @@ impl Surfaces {
         volume: usize,
         size: Option<[u32; 2]>,
     ) -> Tally {
-        let mut tally = Tally::default();
-        let (mut bound_variant, mut bound_mesh) = (None, None);
-        let mut bound_window = Window::WHOLE;
-        let mut cut_off_at = |pass: &mut wgpu::RenderPass, window: Window| {
-            if let Some(size) = size.filter(|_| std::mem::replace(&mut bound_window, window) != window) {
-                let [left, top, width, height] = window.pixels(size);
-                pass.set_scissor_rect(left, top, width, height);
-            }
-        };
+        let shown = draws.iter().filter(|draw| list.ranges(draw.run, volume).next().is_some());
+        let variant_of =
+            |draw: &Draw| if volume == Visibility::CAMERA { Some(draw.variant) } else { draw.variant.caster() };
+        let mut shown: Vec<_> = shown.filter_map(|draw| Some((draw, variant_of(draw)?))).collect();
+        if volume != Visibility::CAMERA {
+            // Distance from the eye means nothing to the sun, so casters go in the order that binds least.
+            shown.sort_unstable_by_key(|(draw, variant)| (variant.dithered, std::ptr::from_ref(&*draw.part.mesh)));
+        }
+
+        let (mut tally, mut bound) = (Tally::default(), Bound::new(size));
         self.passes.bind(pass, 0, volume);
-        for draw in draws {
-            let variant = if volume == Visibility::CAMERA { Some(draw.variant) } else { draw.variant.caster() };
-            let mut ranges = list.ranges(draw.run, volume).peekable();
-            let (Some(variant), Some(_)) = (variant, ranges.peek()) else { continue };
-            if bound_variant.replace(variant) != Some(variant) {
+        for (draw, variant) in shown {
+            if bound.variant.replace(variant) != Some(variant) {
                 pass.set_pipeline(self.pipelines.get(variant));
             }
-            let mesh = &draw.part.mesh.drawable;
-            if bound_mesh.replace(std::ptr::from_ref(mesh)) != Some(mesh) {
-                pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
-                (0..).zip(&mesh.attributes).for_each(|(slot, buffer)| pass.set_vertex_buffer(slot, buffer.slice(..)));
-            }
-            pass.set_vertex_buffer(
-                mesh.attributes.len() as u32,
-                draw.run.still.unwrap_or(&self.moving.buffer).slice(..),
-            );
-            cut_off_at(pass, draw.run.window);
-            if variant.posed.is_some() {
-                pass.set_vertex_buffer(mesh.attributes.len() as u32 + 1, mesh.influences.slice(..));
-            }
+            bound.part(pass, draw.part, &variant);
+            bound.instances(pass, draw.run.still.unwrap_or(&self.moving.buffer));
+            bound.window(pass, draw.run.window);
             self.draws.bind(pass, 1, draw.slot);
-            pass.set_bind_group(2, &draw.part.material.drawable.bindings, &[]);
-            for instances in ranges {
+            for instances in list.ranges(draw.run, volume) {
                 tally.draw_calls += 1;
                 if variant.topology == Topology::TRIANGLES {
                     tally.triangles += (draw.indices.len() / 3) as u64 * instances.len() as u64;
@@ -192,7 +181,7 @@ impl Surfaces {
                 pass.draw_indexed(draw.indices.clone(), 0, instances);
             }
         }
-        cut_off_at(pass, Window::WHOLE);
+        bound.window(pass, Window::WHOLE);
         tally
     }
 }

@@ -1,13 +1,14 @@
 //! Any bytes in a packet or blob.
 
 use farfield_shm::kit::scene::{Backend, Fault, Pace};
+use farfield_shm::limits::MAX_BRANCHES;
 use farfield_shm::wire::*;
 use glam::{DVec3, Vec3};
 
 use super::fixtures::*;
 use super::ledger::Ledger;
 use super::studio::Studio;
-use crate::limits::{MAX_BRANCHES, MAX_BUFFER_BYTES};
+use crate::limits::MAX_BUFFER_BYTES;
 
 fn facing() -> farfield_shm::kit::scene::Viewpoint {
     eye(FAR + DVec3::Z * 3.0, 0.0, 0.0)

@@ -186,3 +186,18 @@ fn the_two_sides_of_a_fade_share_the_pixels_exactly() {
     }
     assert_eq!(reds, [0.0, 0.0, 0.25, 0.5, 1.0]);
 }
+
+#[test]
+fn with_cull_off_all_is_drawn_and_the_picture_is_the_same() {
+    let Some(mut studio) = Studio::open(&[]) else { return };
+    let cube = studio.store.cube();
+    let [ahead, behind] = [-4.0, 600.0].map(|z| [1, 2].map(|id| thing(id, cube, FAR + dvec3(id as f64 - 1.5, 0.0, z))));
+    let root = studio.store.node(&[ahead[0], behind[0]], &[]);
+    let world = World { lights: vec![sun(glam::Vec3::NEG_ONE, 1.0)], ..World::new(0, root, &[ahead[1], behind[1]]) };
+    let [culled, whole] = ["cull=on", "cull=off"].map(|setting| {
+        studio.change(&["msaa=1", setting]);
+        studio.shoot(&world, eye(FAR, 0.0, 0.0))
+    });
+    assert_eq!([culled.stats.triangles, whole.stats.triangles], [24, 48]);
+    whole.assert_matches(&culled);
+}

@@ -57,6 +57,8 @@ pub struct FarfieldFrame {
     pub driven: bool,
     /// Where it is seen from. Its `position` is in render space.
     pub eye: *const FarfieldEye,
+    /// The metres along a cell's side. Times the eye's `cell`, it is the origin of render space, along native axes.
+    pub cell_size: f64,
     /// From render space to the eye's, which has the convention's own axes.
     pub view: [f32; 16],
     /// From there to clip space: X right, Y up, and depth from 0 to 1, with the far plane at infinity.

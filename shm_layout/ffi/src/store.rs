@@ -64,6 +64,7 @@ impl Store {
             hud: self.text(&frame.hud),
             notice: self.text(&frame.notice),
             eye: &raw const self.eye,
+            cell_size: frame.cell_size.metres(),
             view: frame.view.to_cols_array(),
             projection: frame.projection.to_cols_array(),
             near_plane: frame.near,

@@ -12,7 +12,7 @@ int main(int argc, char **argv) {
     CHECK(farfield_wait(viewer, DEADLINE_MS) == FARFIELD_OK);
     CHECK(farfield_frame(viewer, NULL, 200, 100, &frame) == FARFIELD_OK);
     CHECK(frame.tick == 5 && frame.paused && frame.object_count == 2 && frame.draw_count == 2);
-    CHECK(frame.eye->cell[0] == 156250 && frame.eye->position[2] == -30);
+    CHECK(frame.eye->cell[0] == 156250 && frame.cell_size == 256 && frame.eye->position[2] == -30);
 
     for (size_t index = 0; index < frame.draw_count; index++) {
         const FarfieldDraw *draw = FARFIELD_AT(FarfieldDraw, frame.draws, index);

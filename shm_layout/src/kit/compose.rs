@@ -7,7 +7,7 @@ use super::scene::{Dither, DrawList, Moment, Part, Run, Viewpoint, Visibility};
 use super::{Draw, Event, Eye, Frame, Lamp, Object, Segment, Settings};
 use crate::coords::Conversion;
 use crate::limits::MAX_FRAME_DRAWS;
-use crate::wire::{EntityId, HudText, Instance, Level, Light, Look, OneShot, PacketInfo, PlayerId};
+use crate::wire::{EntityId, HudText, Instance, Level, Light, Look, OneShot, PlayerId};
 
 /// Takes what is measured from the eye to the caller's render space.
 #[derive(Clone, Copy)]
@@ -74,6 +74,7 @@ impl<'a> Frame<'a> {
         let mut frame = Self {
             info: tick.info,
             eye: Eye::of(&viewpoint, convention),
+            cell_size: tick.cell_size,
             driven: order.driven,
             view: convention.view_from_world(viewpoint.place.offset, viewpoint.rotation).as_mat4(),
             projection: convention.clip_from_view(viewpoint.fov.into(), aspect, planes).as_mat4(),
@@ -89,7 +90,7 @@ impl<'a> Frame<'a> {
             spaces: moment.spaces,
             hud: tick.text_for(order.player, HudText::GAME),
             notice: tick.text_for(order.player, HudText::NOTICE),
-            settled: snapshot.settled && !list.fading && tick.info.flags & PacketInfo::LOADING == 0,
+            settled: snapshot.is_complete() && !list.fading,
             omitted: list.omitted + snapshot.unusable.as_ref().map_or(0, |(count, _)| *count),
         };
         for run in &list.runs {

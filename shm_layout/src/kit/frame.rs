@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::{Mat4, Vec3, Vec4};
 
 use super::{Eye, Mesh};
+use crate::coords::CellSize;
 use crate::wire::{Attribute, BlobId, Datum, EntityId, Environment, LightKind, Material, PacketInfo, Spaces};
 
 /// One instant of a world, from one eye.
@@ -19,6 +20,8 @@ pub struct Frame<'a> {
     pub info: PacketInfo,
     /// Where it is seen from. Its `position` lies in its cell, and so is in render space.
     pub eye: Eye,
+    /// The width of a cell. The corner of the eye's is the origin of render space.
+    pub cell_size: CellSize,
     /// Whether the simulation moves that eye. If not, the world only says where to start.
     pub driven: bool,
     /// From render space to the eye's, which has the convention's own axes.

@@ -25,6 +25,9 @@ color = [0, 0, 0]
 emissive = [1, 0, 0]
 "#;
 const SCENES: [u32; 2] = [375, 29];
+const QUALITY: [u32; 2] = [517, 29];
+/// The place on its slider for about twice the light.
+const BRIGHTER: [u32; 2] = [488, 102];
 const CRASH: [u32; 2] = [588, 29];
 
 /// The button so far down an open menu.
@@ -71,7 +74,13 @@ fn the_gpu_the_renderer_and_the_simulation_each_come_back_from_their_button() {
     let Some(mut desktop) = launch() else { return };
     let home = desktop.ball();
     desktop.hold("d", || wait_until("a step to the right", || desktop.ball() + 10 < home));
-    desktop.open_menu(CRASH);
+    let is_bright = |picture: &RgbImage| picture[(100, 100)][0] > 180;
+    desktop.open_menu(QUALITY);
+    desktop.wait_for_picture("the usual exposure", |picture| (!is_bright(picture)).then_some(()));
+    desktop.click(BRIGHTER);
+    desktop.wait_for_picture("a brighter sky", |picture| is_bright(picture).then_some(()));
+    desktop.click(CRASH);
+    desktop.wait_for_picture("the shorter menu", |picture| (picture[(624, 250)][0] > 180).then_some(()));
     let (before, stood) =
         (desktop.sandbox.wait_for_world("the window", |world| renderer_of(world).is_some()), desktop.ball());
 
@@ -90,6 +99,7 @@ fn the_gpu_the_renderer_and_the_simulation_each_come_back_from_their_button() {
     });
     desktop.find_window();
     assert!(desktop.ball().abs_diff(stood) <= 3, "its camera is where the last one's was");
+    desktop.wait_for_picture("the exposure that was chosen", |picture| is_bright(picture).then_some(()));
 
     desktop.wait_for_panel("the menu, still open", [624, 100]);
     desktop.click(row(0));

@@ -10,6 +10,7 @@ use farfield_shm::wire::{Bounds, Camera, Room, RoomGraph, RoomId};
 use farfield_sim::content::Scene;
 use farfield_sim::world::{GameKind, Simulation};
 
+use super::desktop::Desktop;
 use super::*;
 use crate::harness::{announce_skip, wait_for};
 
@@ -82,7 +83,8 @@ fn assert_portals_change_nothing(sandbox: &Sandbox, scene: &Path) {
     let (_sim, mut rooms) = (sandbox.start(&["sim", scene.to_str().unwrap(), "--paused"]), [0; 2]);
     for camera in poses(sandbox, scene) {
         let [with, without] = [0, 1].map(|index| {
-            let frame = wait_for("a frame", || renderers[index].frame_from(&camera).unwrap());
+            renderers[index].set_camera(Some(camera));
+            let frame = wait_for("a frame", || renderers[index].frame().unwrap());
             rooms[index] += frame.stats.rooms_drawn;
             RgbImage::from_raw(frame.size.width(), frame.size.height(), frame.rgb).unwrap()
         });
@@ -126,20 +128,21 @@ fn of_two_rooms_in_one_place_only_the_cameras_shows() {
 }
 
 /// Three rooms in a row. The last bends back over the first, and has a pillar that would stand in it.
+const BEND: &str = "camera = { position = [1, 2, 5], yaw = 90, fov = 90, room = 'near' }
+    [[level]]
+    ambient = 1
+    color = [0, 0, 1]
+    floor_color = [0, 0, 1]
+    room = [
+        { name = 'near', map = \"....\\n....\\n....d\\n....\\n....\", key.d.beside = 'door' },
+        { name = 'door', at = [4, 2], map = '.d', key.d.beside = 'far' },
+        { name = 'far', at = [2, 0], map = \".#..\\n....\\n   .\", color = [1, 0, 0], floor_color = [1, 0, 0] },
+    ]";
+
 #[test]
 fn an_overlapping_room_shows_only_within_its_portal() {
-    let scene = "camera = { position = [1, 2, 5], yaw = 90, fov = 90, room = 'near' }
-        [[level]]
-        ambient = 1
-        color = [0, 0, 1]
-        floor_color = [0, 0, 1]
-        room = [
-            { name = 'near', map = \"....\\n....\\n....d\\n....\\n....\", key.d.beside = 'door' },
-            { name = 'door', at = [4, 2], map = '.d', key.d.beside = 'far' },
-            { name = 'far', at = [2, 0], map = \".#..\\n....\\n   .\", color = [1, 0, 0], floor_color = [1, 0, 0] },
-        ]";
     let sandbox = Sandbox::new();
-    sandbox.write("bend.toml", scene);
+    sandbox.write("bend.toml", BEND);
     let red = |portals| {
         let (picture, _) = shot(&sandbox, "bend.toml", &["--size", "70x70", "--quality", portals])?;
         Some(extent(&picture, |_, _, pixel| pixel[0] > pixel[2]))
@@ -148,4 +151,22 @@ fn an_overlapping_room_shows_only_within_its_portal() {
     // The doorway is 2 m wide and 7 m away: ten pixels.
     assert!(with.is_some_and(|[left, _, right, _]| left >= 29 && right <= 40), "{with:?}");
     assert!(without.is_some_and(|[left, ..]| left < 25), "{without:?}");
+}
+
+#[test]
+fn f3_outlines_the_portals_and_shows_a_plan_of_the_rooms() {
+    let Some(desktop) = Desktop::open(&["--spectate"]) else { return };
+    let _sim = desktop.simulate(BEND);
+    // The doorway's outline is green, and the camera's room is orange on the plan.
+    let marks = |picture: &RgbImage| {
+        let outline = extent(picture, |x, y, &Rgb([r, g, b])| x < 345 && y < 190 && g > 230 && r.max(b) < 150);
+        let room =
+            extent(picture, |x, y, &Rgb([r, g, b])| x > 345 && y > 60 && r > 170 && (100..170).contains(&g) && b < 110);
+        [outline.is_some(), room.is_some()]
+    };
+    for is_on in [false, true, false] {
+        let is_shown = |picture: &RgbImage| red_extent(picture).is_some() && marks(picture) == [is_on; 2];
+        desktop.wait_for_picture(&format!("the overlay to be {is_on}"), |picture| is_shown(picture).then_some(()));
+        desktop.xdotool(&["key", "F3"]);
+    }
 }

@@ -84,8 +84,9 @@ pub struct App {
 impl App {
     pub fn new(event_loop: &ActiveEventLoop, args: &RenderArgs, is_supervised: bool) -> Result<Self, RenderError> {
         let (screen, workshop) = (Screen::open(event_loop, messages::title(&args.name, "waiting"))?, Workshop::open());
-        let mut options = Options { quality: args.quality.iter().copied().collect(), ..Options::default() };
+        let mut options = Options { quality: args.quality.iter().cloned().collect(), ..Options::default() };
         let mut pilot = Pilot::starting_at(args.visit.clone());
+        let notes = Notes::open(&mut pilot, &mut options);
         Ok(Self {
             name: args.name.clone(),
             is_supervised,
@@ -102,7 +103,7 @@ impl App {
             losses: (0, 0.0),
             workshop,
             seat: Seat::take(&args.name, (!args.spectate).then(|| args.player.clone())),
-            notes: Notes::open(&mut pilot, &mut options.menu),
+            notes,
             pilot,
             input: Input::default(),
             mouse: Mouse::default(),
@@ -258,7 +259,7 @@ impl App {
     fn tidy(&mut self) {
         self.tidied_at = self.updated_at;
         self.remark.take_if(|(_, since)| self.updated_at - *since > REMARK_SECONDS);
-        self.notes.keep(&self.pilot, self.options.menu);
+        self.notes.keep(&self.pilot, &self.options);
         if self.chrome == Chrome::Welcome && self.updated_at > WELCOME_SECONDS && self.stage.newest().is_some() {
             self.chrome = Chrome::Status;
         }

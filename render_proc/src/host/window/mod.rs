@@ -25,6 +25,7 @@ use farfield_shm::process::{EXIT_FAILURE, EXIT_NO_GRAPHICS, Lifeline, init_loggi
 use farfield_shm::{NAME_VARIABLE, WorldName};
 
 pub(super) use self::events::find_display;
+use crate::quality::QUALITY_HELP;
 use crate::{QualitySetting, RenderError};
 
 const DEFAULT_PLAYER: &str = "player";
@@ -39,9 +40,8 @@ pub struct RenderArgs {
     /// Only watch: join as no player, and wake no part of the world
     #[arg(long)]
     pub spectate: bool,
-    /// Set preset (low, medium, high), output_transform (none, srgb, aces), exposure (a factor), msaa (1, 4),
-    /// shadows, lod, portals (on, off), lod_error (pixels) or render_scale (0.25 to 1)
-    #[arg(long, value_name = "KEY=VALUE")]
+    /// What `--quality` gives. Of two with one key, the later wins.
+    #[arg(long, value_name = "KEY=VALUE", help = QUALITY_HELP)]
     pub quality: Vec<QualitySetting>,
     /// The player to join as
     #[arg(long, value_name = "NAME", default_value = DEFAULT_PLAYER, conflicts_with = "spectate")]

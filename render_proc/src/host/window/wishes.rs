@@ -29,7 +29,7 @@ impl App {
             Wish::Screenshot => self.screenshot(),
             Wish::KillSimulation => Manifest::read(&self.name).iter().for_each(|manifest| kill(manifest.sim_pid)),
             Wish::KillRenderer => {
-                self.notes.keep(&self.pilot, self.options.menu);
+                self.notes.keep(&self.pilot, &self.options);
                 kill(std::process::id());
             }
             Wish::LoseDevice => self.screen.gpu.lose(),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::art::{Library, Missing};
+use super::library::{Library, Missing};
 use super::tree::{Builder, History, Outlook, Tree};
 use super::{Backend, Bearings, Blobs, Focus, Model, Snapshot, Tick};
 use crate::wire::Packet;
@@ -26,6 +26,12 @@ struct Current<B: Backend> {
     /// When its tree is next worth building again, if the view stays as it is.
     until: f64,
     focus: Focus,
+}
+
+impl<B: Backend> Current<B> {
+    fn suits(&self, focus: &Focus) -> bool {
+        (self.focus.viewpoint.place, self.focus.sharpness) == (focus.viewpoint.place, focus.sharpness)
+    }
 }
 
 pub struct Loader<B: Backend> {
@@ -59,12 +65,14 @@ impl<B: Backend> Loader<B> {
     /// The last packet again, if the view has moved or there is detail still to add.
     pub fn refine(&mut self, blobs: &dyn Blobs, focus: &Focus, now: f64) -> Option<Arc<Snapshot<B>>> {
         self.sweep(now);
-        let Current { snapshot, until, focus: before } = self.current.as_ref()?;
-        let moved = before.viewpoint.place != focus.viewpoint.place || before.sharpness != focus.sharpness;
-        if !(moved || now >= *until) {
-            return None;
-        }
+        let Current { snapshot, .. } =
+            self.current.as_ref().filter(|current| !current.suits(focus) || now >= current.until)?;
         self.snapshot(snapshot.tick.clone(), snapshot.models.clone(), blobs, focus, now).ok()
+    }
+
+    /// Whether the last snapshot has all the detail that `focus` wants, and the simulation has none left to add.
+    pub fn is_settled(&self, focus: &Focus) -> bool {
+        self.current.as_ref().is_some_and(|current| current.suits(focus) && current.snapshot.is_complete())
     }
 
     fn snapshot(

@@ -7,12 +7,14 @@
 //! the [`Moment`] between two snapshots, and a [`Gatherer`] culls it into a [`DrawList`].
 
 mod art;
+mod backend;
 mod bearings;
 mod cache;
 mod clock;
 mod detail;
 mod draw_list;
 mod gather;
+mod library;
 mod live;
 mod loader;
 mod motion;
@@ -26,7 +28,8 @@ mod viewpoint;
 mod volume;
 mod whereabouts;
 
-pub use art::{Backend, Blobs, Fault, Model, Part};
+pub use art::{Model, Part};
+pub use backend::{Backend, Blobs, Fault};
 pub use bearings::{Bearings, Corner};
 pub use detail::{Dither, Focus};
 pub use draw_list::{DrawList, PlacedLight, PlacedLine, Run};

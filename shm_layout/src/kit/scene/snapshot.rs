@@ -96,8 +96,9 @@ impl Tick {
             if !text.is_empty() && !text.ends_with('\n') {
                 text.push('\n');
             }
+            let start = text.len();
             for piece in self.hud.iter().filter(|piece| Some(piece.player) == reader && piece.kind == kind) {
-                if text.len() < MAX_HUD_BYTES {
+                if text.len() - start < MAX_HUD_BYTES {
                     text.push_str(piece.as_str());
                 }
             }
@@ -120,6 +121,11 @@ pub struct Snapshot<B: Backend> {
 }
 
 impl<B: Backend> Snapshot<B> {
+    /// Whether neither the loader nor the simulation has detail left to add.
+    pub fn is_complete(&self) -> bool {
+        self.settled && self.tick.info.flags & PacketInfo::LOADING == 0
+    }
+
     /// Whether it is sure to give the same picture as `other`, from any one place.
     pub fn looks_like(&self, other: &Self) -> bool {
         let (ours, theirs) = (&self.tick, &other.tick);

@@ -7,8 +7,8 @@ use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 use std::time::Instant;
 
-use super::art::{Library, Missing};
 use super::detail::{FADE_SECONDS, HYSTERESIS};
+use super::library::{Library, Missing};
 use super::still::StillNode;
 use super::{Backend, Bearings, Blobs, Focus, Place};
 use crate::coords::{Cell, SpaceId};

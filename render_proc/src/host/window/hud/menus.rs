@@ -6,7 +6,7 @@ use egui::{Button, RichText, Slider, Ui};
 use farfield_shm::wire::control::Command;
 
 use super::{FAINT, Hud, Wish};
-use crate::{OutputTransform, Preset};
+use crate::quality::{PRESETS, SAMPLES, SWITCH, TRANSFORMS};
 
 /// Points across an open menu, and down its list of spaces.
 const WIDTH: f32 = 276.0;
@@ -113,18 +113,14 @@ impl Hud<'_> {
     fn quality(&mut self, ui: &mut Ui) {
         let quality = &mut self.options.quality;
         egui::Grid::new("quality").spacing([8.0, 4.0]).show(ui, |ui| {
-            let presets = [("low", Some(Preset::Low)), ("medium", Some(Preset::Medium)), ("high", Some(Preset::High))];
-            choice(ui, "Preset", &mut quality.preset, &[&[("auto", None)], &presets[..]].concat());
-            let curves =
-                [("none", OutputTransform::None), ("srgb", OutputTransform::Srgb), ("aces", OutputTransform::Aces)];
-            choice(ui, "Output", &mut quality.output_transform, &curves);
+            choice(ui, "Preset", &mut quality.preset, PRESETS);
+            choice(ui, "Output", &mut quality.output_transform, TRANSFORMS);
             slide(ui, "Exposure", &mut quality.exposure, 0.0625..=16.0);
-            choice(ui, "MSAA", &mut quality.msaa, &[("auto", None), ("1", Some(false)), ("4", Some(true))]);
-            for (name, switch) in
-                [("Shadows", &mut quality.shadows), ("Portals", &mut quality.portals), ("Detail", &mut quality.lod)]
-            {
-                choice(ui, name, switch, &[("on", true), ("off", false)]);
-            }
+            choice(ui, "MSAA", &mut quality.msaa, SAMPLES);
+            choice(ui, "Shadows", &mut quality.shadows, SWITCH);
+            choice(ui, "Culling", &mut quality.cull, SWITCH);
+            choice(ui, "Portals", &mut quality.portals, SWITCH);
+            choice(ui, "Detail", &mut quality.lod, SWITCH);
             slide(ui, "Error, px", &mut quality.lod_error, 0.25..=16.0);
             let scales = [("auto", None), ("½", Some(0.5)), ("¾", Some(0.75)), ("1", Some(1.0))];
             choice(ui, "Scale", &mut quality.render_scale, &scales);

@@ -84,6 +84,10 @@ pub struct Standing {
     pub starved: bool,
     /// How far its reading has come, for [`Seat::report`](super::Seat::report).
     pub progress: Progress,
+    /// How many times it has looked for a packet and loaded for the demand.
+    pub turns: u64,
+    /// Whether the last of those left nothing to load.
+    pub settled: bool,
 }
 
 struct Shared<B: Backend> {
@@ -120,10 +124,17 @@ impl<B: Backend> Feed<B> {
             arrivals: ArrayQueue::new(MAX_QUEUED_PACKETS),
             bell: ring,
             demand: Mutex::new(demand),
-            standing: Mutex::new(Standing { link: Link::Waiting, starved: false, progress: Progress::default() }),
+            standing: Mutex::new(Standing {
+                link: Link::Waiting,
+                starved: false,
+                progress: Progress::default(),
+                turns: 0,
+                settled: false,
+            }),
         });
         let (name, weak) = (name.clone(), Arc::downgrade(&shared));
-        let thread = std::thread::spawn(move || run(&name, Loader::new(backend, Pace::Gradual(DETAIL_BUDGET)), &weak));
+        let work = move || run(&name, Loader::new(backend, Pace::Gradual(DETAIL_BUDGET)), &weak);
+        let thread = std::thread::Builder::new().name("loader".into()).spawn(work).expect("a thread can be started");
         Self { playback: None, raw: None, publisher: None, shared, bell, thread: Some(thread) }
     }
 
@@ -174,7 +185,7 @@ impl<B: Backend> Feed<B> {
 
 fn run<B: Backend>(name: &WorldName, mut loader: Loader<B>, shared: &Weak<Shared<B>>) {
     let mut reader = Reader::new(name);
-    let (mut starved, mut wait, mut raw) = (false, Duration::ZERO, None);
+    let (mut starved, mut wait, mut raw, mut turns) = (false, Duration::ZERO, None, 0);
     while let Some(shared) = shared.upgrade() {
         let fresh = reader.wait(wait).is_some();
         let (began, demand, blobs) = (Instant::now(), *lock(&shared.demand), reader.blobs());
@@ -198,10 +209,12 @@ fn run<B: Backend>(name: &WorldName, mut loader: Loader<B>, shared: &Weak<Shared
             shared.arrivals.force_push(Arrival { snapshot, raw: raw.clone(), at, publisher });
             let _ = shared.bell.try_send(());
         }
-        let (info, ReaderStats { read, skipped, .. }) = (reader.packet().map(|packet| packet.info), reader.stats());
-        let PacketInfo { timeline, tick, .. } = info.unwrap_or_default();
+        let (packet, ReaderStats { read, skipped, .. }) = (reader.packet(), reader.stats());
+        let PacketInfo { timeline, tick, .. } = packet.as_ref().map(|packet| packet.info).unwrap_or_default();
+        let settled = !starved && packet.is_some_and(|packet| loader.is_settled(&demand.focus(&packet)));
         let progress = Progress { timeline, tick, read, skipped, ..Progress::default() };
-        *lock(&shared.standing) = Standing { link: reader.link().clone(), starved, progress };
+        turns += 1;
+        *lock(&shared.standing) = Standing { link: reader.link().clone(), starved, progress, turns, settled };
         std::thread::sleep(TURN.saturating_sub(began.elapsed()));
     }
 }

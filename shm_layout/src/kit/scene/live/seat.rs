@@ -1,5 +1,7 @@
 //! The user's place in the world: what the simulation is told of their input and their view.
 
+use std::time::Duration;
+
 use super::bindings::Bindings;
 use super::input::Input;
 use super::session::{Session, Standing};
@@ -64,5 +66,13 @@ impl Seat {
         if due && self.session.post(Command::View(view)) {
             self.declared = Some((view, now));
         }
+    }
+
+    /// Declares a view at once, and says whether the simulation heard of it within `timeout`. If it did, the
+    /// `LOADING` flag of its newest packet answers for that view.
+    pub fn insist(&mut self, view: View, now: f64, timeout: Duration) -> bool {
+        let is_heard = self.session.call(Command::View(view), timeout);
+        self.declared = is_heard.then_some((view, now));
+        is_heard
     }
 }

@@ -43,9 +43,12 @@ impl Standing {
     }
 }
 
+/// A command, and whom to tell once the simulation has carried it out.
+type Errand = (Command, Option<Sender<()>>);
+
 /// The renderer's end. Dropping it ends the thread.
 pub struct Session {
-    commands: Sender<Command>,
+    commands: Sender<Errand>,
     standing: Arc<Mutex<Standing>>,
 }
 
@@ -61,7 +64,13 @@ impl Session {
 
     /// Sends a command without waiting, and says whether there was room for it.
     pub fn post(&self, command: impl Into<Command>) -> bool {
-        self.commands.try_send(command.into()).is_ok()
+        self.commands.try_send((command.into(), None)).is_ok()
+    }
+
+    /// Sends a command, and says whether the simulation carried it out within `timeout`.
+    pub fn call(&self, command: Command, timeout: Duration) -> bool {
+        let (done, answer) = bounded(1);
+        self.commands.try_send((command, Some(done))).is_ok() && answer.recv_timeout(timeout).is_ok()
     }
 
     pub fn standing(&self) -> Standing {
@@ -72,7 +81,7 @@ impl Session {
 struct Worker {
     name: WorldName,
     player: Option<String>,
-    queue: Receiver<Command>,
+    queue: Receiver<Errand>,
     standing: Arc<Mutex<Standing>>,
 }
 
@@ -104,7 +113,11 @@ impl Worker {
                 join_at = (!self.join(&mut client, player)?).then(|| Instant::now() + REJOIN);
             }
             match self.queue.recv_timeout(POLL) {
-                Ok(Command::Inspect) => {
+                Ok((command, Some(done))) => match client.request(command)?.outcome {
+                    Ok(_) => _ = done.send(()),
+                    Err(refusal) => self.refused(refusal.message),
+                },
+                Ok((Command::Inspect, None)) => {
                     let inspection: Inspection = client.call(Command::Inspect)?;
                     // Another scene may have other controls, which only joining again tells.
                     if inspection.scene != first.scene {
@@ -113,12 +126,12 @@ impl Worker {
                     lock(&self.standing).inspection = inspection.into();
                 }
                 // What is only posted gets no reply unless it is refused.
-                Ok(get @ Command::Ask(Query::Get { .. })) => match client.call::<EntityState>(get) {
+                Ok((get @ Command::Ask(Query::Get { .. }), None)) => match client.call::<EntityState>(get) {
                     Ok(entity) => lock(&self.standing).entity = Some(entity.into()),
                     Err(ControlError::Refused(refusal)) => self.refused(refusal.message),
                     Err(error) => return Err(error),
                 },
-                Ok(command) => client.post(command)?,
+                Ok((command, None)) => client.post(command)?,
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return Ok(()),
             }
