@@ -27,7 +27,7 @@ emissive = [1, 0, 0]
 const SCENES: [u32; 2] = [375, 29];
 const QUALITY: [u32; 2] = [517, 29];
 /// The place on its slider for about twice the light.
-const BRIGHTER: [u32; 2] = [488, 102];
+const BRIGHTER: [&str; 2] = ["488", "102"];
 const CRASH: [u32; 2] = [588, 29];
 
 /// The button so far down an open menu.
@@ -77,8 +77,10 @@ fn the_gpu_the_renderer_and_the_simulation_each_come_back_from_their_button() {
     let is_bright = |picture: &RgbImage| picture[(100, 100)][0] > 180;
     desktop.open_menu(QUALITY);
     desktop.wait_for_picture("the usual exposure", |picture| (!is_bright(picture)).then_some(()));
-    desktop.click(BRIGHTER);
+    // A slider follows the mouse only in frames that find its button down.
+    desktop.xdotool(&["mousemove", "--window", &desktop.window, BRIGHTER[0], BRIGHTER[1], "mousedown", "1"]);
     desktop.wait_for_picture("a brighter sky", |picture| is_bright(picture).then_some(()));
+    desktop.xdotool(&["mouseup", "1"]);
     desktop.click(CRASH);
     desktop.wait_for_picture("the shorter menu", |picture| (picture[(624, 250)][0] > 180).then_some(()));
     let (before, stood) =
