@@ -214,6 +214,10 @@ impl<B: Backend> Builder<'_, B> {
         if child.node == BlobId::NONE || !(refine_within + metres).is_finite() {
             return (child.node != BlobId::NONE, f32::INFINITY);
         }
+        // An error of 0 says that the node still has holes.
+        if child.proxy != BlobId::NONE && error == 0.0 {
+            return (false, f32::INFINITY);
+        }
         let coarsen_beyond = refine_within / HYSTERESIS;
         let wanted = metres <= if refined { coarsen_beyond } else { refine_within };
         // From 1e20 m away the threshold is lost in rounding, and the whole way there would count as slack.

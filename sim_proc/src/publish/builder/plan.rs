@@ -27,6 +27,8 @@ pub(in crate::publish) struct Cover {
     pub is_fresh: bool,
     /// Whether the tree would have no hole without it.
     pub is_whole_beneath: bool,
+    /// Whether its parts have yet to be whole for the first time, so that renderers are to keep to it.
+    pub is_binding: bool,
 }
 
 pub(super) enum Job {

@@ -60,11 +60,15 @@ impl Survey<'_> {
         let before = (self.found.covers.len(), self.found.bundles.len(), self.found.open.len());
         let mut fine = if opens { self.open(cube, &holding, &near) } else { None };
         fine = fine.or(is_all_live.then_some(holding.extent));
-        if fine.is_none() && sketch.is_some() && !was_open && holding.live == 0 {
-            // The proxy stays until all its parts are ready.
+        // The proxy stays until all its parts are ready.
+        let is_binding = fine.is_none() && sketch.is_some() && !was_open;
+        if is_binding && holding.live == 0 {
             self.found.covers.truncate(before.0);
             self.found.bundles.truncate(before.1);
             self.found.open.truncate(before.2);
+        } else if is_binding && opens {
+            // Its live figures stay in the tree, but it doesn't count as open yet.
+            self.found.open.swap_remove(before.2);
         }
 
         let is_acceptable = |extent: Extent| !extent.is_empty() && eyes.iter().any(|eye| eye.accepts(extent, error));
@@ -74,8 +78,12 @@ impl Survey<'_> {
         }
         // One that is no longer wanted stays too, for a renderer to fade out of.
         let Some(sketch) = sketch else { return fine };
-        let cover =
-            Cover { branch: sketch.branch.clone(), is_fresh: sketch.is_fresh, is_whole_beneath: fine.is_some() };
+        let cover = Cover {
+            branch: sketch.branch.clone(),
+            is_fresh: sketch.is_fresh,
+            is_whole_beneath: fine.is_some(),
+            is_binding,
+        };
         self.found.covers.extend(cover.branch.proxy.is_some().then_some((cube, cover)));
         fine.or(Some(sketch.branch.extent))
     }

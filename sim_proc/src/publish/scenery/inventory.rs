@@ -117,6 +117,10 @@ impl Foliage for Inventory {
         self.plan.covers.get(&cube).filter(|_| !self.doubted.contains_key(&cube)).map(|cover| &cover.branch)
     }
 
+    fn is_binding(&self, cube: Cube) -> bool {
+        self.plan.covers.get(&cube).is_some_and(|cover| cover.is_binding)
+    }
+
     fn terrain(&self) -> Option<&Branch> {
         self.plan.terrain.as_ref()
     }

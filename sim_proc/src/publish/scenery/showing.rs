@@ -85,7 +85,11 @@ impl Showing {
         if let Some(overtaken) = overtaken.filter(|_| !self.is_small) {
             self.inventory.forget_early(overtaken, &mut self.tree);
         }
-        plan.into_iter().for_each(|plan| self.inventory.follow(plan, &mut self.tree));
+        if let Some(mut plan) = plan {
+            // A small world has every bundle in the tree, and so no hole beneath any proxy.
+            plan.covers.values_mut().for_each(|cover| cover.is_binding &= !self.is_small);
+            self.inventory.follow(plan, &mut self.tree);
+        }
         Ok(())
     }
 

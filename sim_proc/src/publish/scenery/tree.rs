@@ -14,6 +14,8 @@ pub(super) trait Foliage {
     fn nodes(&self, cell: Cell) -> Vec<Branch>;
     /// A branch with the proxy of a cube, if it is to have one.
     fn proxy(&self, cube: Cube) -> Option<&Branch>;
+    /// Whether what hangs beneath that proxy has holes, which renderers are not to be led into.
+    fn is_binding(&self, cube: Cube) -> bool;
     fn terrain(&self) -> Option<&Branch>;
 }
 
@@ -66,12 +68,13 @@ impl Tree {
             return Ok(children.pop());
         }
         let (fine, coarse) = (Fork::default().join(&children, size, shelf)?, coarse.unwrap_or(&Branch::EMPTY));
+        let is_binding = fine.node.is_some() && foliage.is_binding(cube);
         Ok(Some(Branch {
             cell: cube.cell(),
             level: cube.level,
             extent: fine.extent.union(coarse.extent),
             instances: fine.instances.max(coarse.instances),
-            proxy: coarse.proxy.clone(),
+            proxy: coarse.proxy.clone().map(|(proxy, error)| (proxy, if is_binding { 0.0 } else { error })),
             ..fine
         }))
     }
