@@ -302,6 +302,8 @@ typedef struct FarfieldFrame {
     bool driven;
     // Where it is seen from. Its `position` is in render space.
     const struct FarfieldEye *eye;
+    // The metres along a cell's side. Times the eye's `cell`, it is the origin of render space, along native axes.
+    double cell_size;
     // From render space to the eye's, which has the convention's own axes.
     float view[16];
     // From there to clip space: X right, Y up, and depth from 0 to 1, with the far plane at infinity.
