@@ -170,7 +170,8 @@ fn an_error_in_a_tick_is_reported_with_its_line_and_leaves_the_save_before_that_
     line.refused(json!({"op": "step", "ticks": 9}), "crashed", "the well is dry");
     game.finish().expect(1, &["failed in tick 24, at ", file!(), "the well is dry"]);
     studio.start("", "--save save --resume --ticks 24").finish().expect(0, &["resumed at tick 24"]);
-    studio.start("", "--replay save --verify").finish().expect(0, &["verified 24 ticks"]);
+    let verdict = studio.start("", "--replay save --verify").finish().expect(0, &[]).stdout;
+    assert!(verdict.contains("verified 24 ticks"), "{verdict}");
 }
 
 #[test]
