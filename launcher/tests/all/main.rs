@@ -6,6 +6,7 @@ mod command_line;
 mod conformance;
 mod failing_games;
 mod first_run;
+mod folder_order;
 mod golden;
 mod harness;
 mod hot_swap;
