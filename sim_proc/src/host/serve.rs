@@ -144,8 +144,8 @@ impl Host {
 
     /// Makes a change, unless one with this key has been made.
     fn once(&mut self, key: Option<String>, change: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
-        if let Some(receipt) = key.as_deref().and_then(|key| self.receipts.get(key)) {
-            return Ok(receipt.result.clone());
+        if let Some((result, _)) = key.as_deref().and_then(|key| self.receipts.get(key)) {
+            return Ok(result);
         }
         change(self).inspect(|result| self.keep_receipt(key, self.moment(), result))
     }

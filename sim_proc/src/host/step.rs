@@ -35,7 +35,7 @@ impl Host {
         let now = self.moment();
         // A step that a crash cut short has had its actions, and has only the rest of its ticks to run.
         let (actions, end) = match key.as_deref().and_then(|key| self.receipts.get(key)) {
-            Some(receipt) => (receipt.result.clone(), receipt.moment),
+            Some(done) => done,
             None => match self.apply_batch(client, changes) {
                 Ok(actions) => {
                     let end = Moment { tick: now.tick + ticks, ..now };
