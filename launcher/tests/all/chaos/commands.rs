@@ -118,13 +118,19 @@ pub fn visitor(world: WorldName) -> Worker<Ledger> {
 }
 
 /// Begins the save with as many keys as a simulation remembers, so that it has no room left to grow into.
-pub fn fill_keys(sandbox: &Sandbox) {
+/// Their results are as large as those that will take their place.
+pub fn fill_keys(sandbox: &Sandbox) -> Ledger {
     const REMEMBERED: usize = 16_384;
 
-    let sim = sandbox.start(&["sim", "chaos.toml", "--save", "save", "--paused"]);
-    let mut ledger = Ledger::new(sandbox.world(), "early");
-    (0..REMEMBERED).for_each(|_| drop(ledger.change(json!({"op": "pause"}))));
+    let sim = sandbox.start(&["sim", "chaos.toml", "--save", "save", "--paused", "--threads", "1"]);
+    let mut ledger = Ledger::new(sandbox.world(), "forerunner");
+    while ledger.numbers.len() < REMEMBERED {
+        (0..256).for_each(|_| ledger.emit());
+        // Packets repeat each event for two seconds.
+        ledger.insist(&json!({"op": "step", "ticks": 66}));
+    }
     sim.end_with("TERM").expect(0, &[]);
+    ledger
 }
 
 /// The number of one more `emit`.

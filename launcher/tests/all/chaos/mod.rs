@@ -55,9 +55,7 @@ fn faults_at_random_tear_lose_repeat_and_leak_nothing() {
     // The longest pause between two faults.
     let pace = (length / 300).clamp(Duration::from_millis(300), Duration::from_secs(3));
     let sandbox = sandbox();
-    if length >= LONG {
-        commands::fill_keys(&sandbox);
-    }
+    let mut ledgers = Vec::from_iter((length >= LONG).then(|| commands::fill_keys(&sandbox)));
     let (started, mut dice) = (Instant::now(), Dice(seed));
     let mut stack = Stack::start(&sandbox, pace);
     let worlds = stack.worlds();
@@ -96,7 +94,8 @@ fn faults_at_random_tear_lose_repeat_and_leak_nothing() {
         }
     }
 
-    let (ledgers, sightings) = (commanders.map(Worker::finish), watchers.map(Worker::finish));
+    ledgers.extend(commanders.map(Worker::finish));
+    let sightings = watchers.map(Worker::finish);
     // One more crash and one more command, which shows up the loss of the ones before it.
     Fault::Kill.inflict(Role::Sim, &mut stack, &mut dice, pace);
     stack.recover();
