@@ -1,9 +1,10 @@
-//! Every limit on what crosses between processes, and on what the reader kit takes on.
+//! The limits on what crosses between processes, and on what the reader kit takes on. A later release may raise
+//! one. `docs/limits.md` has these and all the rest.
 
 /// Narrowest cell, as a power of two: 1 m.
-pub const MIN_CELL_SIZE_LOG2: u32 = 0;
+pub(crate) const MIN_CELL_SIZE_LOG2: u32 = 0;
 /// Widest cell, as a power of two: 65,536 m, where an f32 offset still resolves 4 mm.
-pub const MAX_CELL_SIZE_LOG2: u32 = 16;
+pub(crate) const MAX_CELL_SIZE_LOG2: u32 = 16;
 
 /// Spaces in a world, with the root and those that the engine makes.
 pub const MAX_SPACES: usize = 4096;
@@ -27,14 +28,10 @@ pub const MAX_TEXTURE_SIDE: u32 = 8192;
 pub const MAX_ASSET_KEY_BYTES: usize = 96;
 /// Bytes of UTF-8 in the name of a clip.
 pub const MAX_CLIP_NAME_BYTES: usize = 96;
-/// Bytes of UTF-8 in one record of HUD text. A longer line continues in the next record.
-pub const HUD_RECORD_BYTES: usize = 112;
 /// Bytes of UTF-8 in the name of an attribute or of a one-shot event.
 pub const MAX_DATUM_NAME_BYTES: usize = 32;
 /// Bytes of UTF-8 in its value.
 pub const MAX_DATUM_BYTES: usize = 48;
-/// The simulated seconds for which packets repeat a one-shot event.
-pub const ONE_SHOT_SECONDS: f64 = 2.0;
 
 /// Bytes in one line from a client of the control socket.
 pub const MAX_REQUEST_BYTES: usize = 1 << 20;
@@ -45,40 +42,47 @@ pub const MAX_LABEL_BYTES: usize = 128;
 /// Events that a control client keeps while it waits for replies.
 pub const MAX_UNREAD_MESSAGES: usize = 1 << 16;
 
-/// Parts in one model.
+/// Parts in one model: its meshes, each counted once for each node that uses it.
 pub const MAX_MODEL_PARTS: usize = 1 << 17;
 /// Branches of still content that one view holds, counting each time that a shared one appears.
 pub const MAX_BRANCHES: usize = 1 << 18;
 /// Moving instances drawn in one frame.
-pub const MAX_MOVING_INSTANCES: usize = 1 << 22;
+pub(crate) const MAX_MOVING_INSTANCES: usize = 1 << 22;
 /// Parts drawn in one frame, each for any number of neighbouring instances.
 pub const MAX_DRAWS: usize = 1 << 19;
 /// Meshes and joints that a [`Frame`](crate::kit::Frame) lists, counting each instance.
-pub const MAX_FRAME_DRAWS: usize = 1 << 22;
+pub(crate) const MAX_FRAME_DRAWS: usize = 1 << 22;
 /// Levels in one world.
 pub const MAX_LEVELS: usize = 64;
-/// Portals that one frame looks through. Past this, rooms are culled as if they had none.
-pub const MAX_PORTAL_STEPS: usize = 1 << 18;
-/// Boxes of rooms on the plan in the portal overlay. The nearest are kept.
-pub const MAX_CHARTED_BOXES: usize = 2048;
 /// Debug lines in one frame.
-pub const MAX_LINES: usize = 1 << 20;
-/// Bytes of one kind of text on the screen.
-pub const MAX_HUD_BYTES: usize = 8192;
-/// Packets waiting for their turn on the screen.
-pub const MAX_QUEUED_PACKETS: usize = 32;
+pub(crate) const MAX_LINES: usize = 1 << 20;
+/// Bytes of UTF-8 in one player's HUD text, and in everyone's.
+pub const MAX_HUD_BYTES: usize = 16 << 10;
 /// Messages waiting to go to the simulation.
 pub const MAX_QUEUED_COMMANDS: usize = 1024;
 
 /// Bytes in a world's name.
 pub const MAX_WORLD_NAME_BYTES: usize = 64;
 /// Bytes in a manifest.
-pub const MAX_MANIFEST_BYTES: usize = 64 << 10;
+pub(crate) const MAX_MANIFEST_BYTES: usize = 64 << 10;
+
+// Tuning: nothing is refused past these, and nothing of the world is lost.
+
+/// Bytes of UTF-8 in one record of HUD text. A longer line continues in the next record.
+pub(crate) const HUD_RECORD_BYTES: usize = 112;
+/// The simulated seconds for which packets repeat a one-shot event.
+pub const ONE_SHOT_SECONDS: f64 = 2.0;
+/// Portals that one frame looks through. Past this, rooms are culled as if they had none.
+pub(crate) const MAX_PORTAL_STEPS: usize = 1 << 18;
+/// Boxes of rooms on the plan in the portal overlay. The nearest are kept.
+pub(crate) const MAX_CHARTED_BOXES: usize = 2048;
+/// Packets waiting for their turn on the screen.
+pub(crate) const MAX_QUEUED_PACKETS: usize = 32;
 /// Slots in a ring: one being written, one newest, and one that a slow reader may still be copying.
-pub const RING_SLOTS: usize = 3;
+pub(crate) const RING_SLOTS: usize = 3;
 /// Bytes in each slot of a new ring: about sixteen thousand moving instances. It grows on demand.
-pub const FIRST_SLOT_BYTES: usize = 1 << 20;
+pub(crate) const FIRST_SLOT_BYTES: usize = 1 << 20;
 /// Times that one read starts again after the writer has overtaken it.
-pub const MAX_READ_ATTEMPTS: usize = 8;
+pub(crate) const MAX_READ_ATTEMPTS: usize = 8;
 /// How long a blob stays on disk after the last packet that led to it.
 pub const BLOB_RETENTION: std::time::Duration = std::time::Duration::from_secs(30);

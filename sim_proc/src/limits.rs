@@ -1,4 +1,7 @@
-//! Every limit on what a simulation takes in.
+//! The limits that a game can meet. A later release may raise one. `docs/limits.md` has these and all the rest.
+
+pub use farfield_shm::limits::MAX_HUD_BYTES;
+pub(crate) use farfield_shm::limits::MAX_MODEL_PARTS;
 
 // Content.
 
@@ -9,85 +12,89 @@ pub const MIN_SIZE: f64 = 1e-6;
 /// Metres across the largest shape.
 pub const MAX_SIZE: f64 = 1e13;
 /// The most that a model may be enlarged or shrunk by.
-pub const MAX_SCALE: f64 = 1e9;
+pub(crate) const MAX_SCALE: f64 = 1e9;
 /// Any component of a new entity's velocity or acceleration, in metres and seconds.
 pub const MAX_SPEED: f64 = 3e8;
 /// Any component of a new entity's spin, in radians a second.
 pub const MAX_SPIN: f64 = 1e5;
 /// The least and the greatest mass, in kilograms. The solver takes anything much heavier to be immovable.
-pub const MASS_RANGE: std::ops::RangeInclusive<f64> = 1e-9..=1e19;
+pub(crate) const MASS_RANGE: std::ops::RangeInclusive<f64> = 1e-9..=1e19;
 /// Any channel of a light or a glow.
-pub const MAX_BRIGHTNESS: f64 = 1e30;
+pub(crate) const MAX_BRIGHTNESS: f64 = 1e30;
 /// Bytes of UTF-8 in a name.
 pub const MAX_NAME_BYTES: usize = 128;
 /// Points that a hull is made from.
-pub const MAX_HULL_POINTS: usize = 10_000;
+pub(crate) const MAX_HULL_POINTS: usize = 10_000;
 /// Shapes in an entity's `parts`.
-pub const MAX_ENTITY_PARTS: usize = 4_096;
+pub(crate) const MAX_ENTITY_PARTS: usize = 4_096;
 /// Vertices, and also triangles, of a `mesh` shape.
-pub const MAX_SHAPE_MESH: usize = 4_000_000;
+pub(crate) const MAX_SHAPE_MESH: usize = 4_000_000;
+/// Points and triangles that a scene's entities copy from templates, and likewise a level's.
+pub(crate) const MAX_COPIED_POINTS: usize = 16_000_000;
 /// Bytes in a scene file.
-pub const MAX_SCENE_BYTES: u64 = 128 << 20;
+pub(crate) const MAX_SCENE_BYTES: u64 = 128 << 20;
 /// Entities that a scene places, with all their copies.
-pub const MAX_SCENE_ENTITIES: u64 = 100_000_000;
+pub(crate) const MAX_SCENE_ENTITIES: u64 = 100_000_000;
 /// The same for a scene without a `live_radius`, all of whose entities stay in memory.
-pub const MAX_UNFROZEN_ENTITIES: u64 = 4_000_000;
+pub(crate) const MAX_UNFROZEN_ENTITIES: u64 = 4_000_000;
 /// Ticks in a simulated second.
-pub const TICK_RATE_RANGE: std::ops::RangeInclusive<f64> = 1.0..=10_000.0;
+pub(crate) const TICK_RATE_RANGE: std::ops::RangeInclusive<f64> = 1.0..=10_000.0;
 /// Warnings listed for one file. The rest are counted.
-pub const MAX_WARNINGS: usize = 50;
+pub(crate) const MAX_WARNINGS: usize = 50;
 /// Bytes in a model's file and all the files that it names.
-pub const MAX_MODEL_BYTES: u64 = 2 << 30;
+pub(crate) const MAX_MODEL_BYTES: u64 = 2 << 30;
 /// Triangles, lines and points in a model, counting a mesh once for each node that uses it.
-pub const MAX_MODEL_PRIMITIVES: u64 = 32_000_000;
+pub(crate) const MAX_MODEL_PRIMITIVES: u64 = 32_000_000;
 /// Triangles, lines or points in one mesh of a model, whose blob must fit the wire's limit.
-pub const MAX_MESH_PRIMITIVES: usize = 5_000_000;
-/// Meshes in a model, counted likewise.
-pub const MAX_MODEL_PARTS: usize = 1_000_000;
+pub(crate) const MAX_MESH_PRIMITIVES: usize = 5_000_000;
 /// Nodes of a model that its clips move, with their ancestors.
-pub const MAX_BONES: usize = 1 << 14;
+pub(crate) const MAX_BONES: usize = 1 << 14;
 /// Joints in all the skins of a model, and its rigid parts that move.
-pub const MAX_MODEL_JOINTS: usize = 1 << 16;
+pub(crate) const MAX_MODEL_JOINTS: usize = 1 << 16;
 /// Clips in a model.
-pub const MAX_CLIPS: usize = 4096;
+pub(crate) const MAX_CLIPS: usize = 4096;
 /// Keyframes in all the clips of a model.
-pub const MAX_KEYFRAMES: usize = 1 << 24;
+pub(crate) const MAX_KEYFRAMES: usize = 1 << 24;
 /// Clips that an entity plays at once.
 pub const MAX_BLENDED_CLIPS: usize = 16;
 /// How many times its own speed a clip may play at.
-pub const MAX_CLIP_SPEED: f64 = 1000.0;
+pub(crate) const MAX_CLIP_SPEED: f64 = 1000.0;
 /// Seconds into a clip that it may start at, and seconds that a fade may take.
-pub const MAX_CLIP_SECONDS: f64 = 1e6;
+pub(crate) const MAX_CLIP_SECONDS: f64 = 1e6;
 /// Elements of a model's accessors that no bytes stand behind, as in sparse ones.
-pub const MAX_IMPLIED_ELEMENTS: u64 = 1 << 20;
+pub(crate) const MAX_IMPLIED_ELEMENTS: u64 = 1 << 20;
 /// Pixels along either side of an image. A texture wider than the wire's limit is halved.
-pub const MAX_IMAGE_SIDE: u32 = 16_384;
+pub(crate) const MAX_IMAGE_SIDE: u32 = 16_384;
 /// Pixels in all of a model's textures.
-pub const MAX_MODEL_TEXELS: u64 = 1 << 29;
+pub(crate) const MAX_MODEL_TEXELS: u64 = 1 << 29;
 /// Bytes in a height map's file.
-pub const MAX_HEIGHT_MAP_BYTES: u64 = 1 << 29;
+pub(crate) const MAX_HEIGHT_MAP_BYTES: u64 = 1 << 29;
 /// Pixels in a height map.
-pub const MAX_HEIGHT_MAP_PIXELS: u64 = 1 << 27;
+pub(crate) const MAX_HEIGHT_MAP_PIXELS: u64 = 1 << 27;
 /// Metres between the vertices of a terrain.
-pub const TERRAIN_SPACING_RANGE: std::ops::RangeInclusive<f64> = 0.05..=1e5;
+pub(crate) const TERRAIN_SPACING_RANGE: std::ops::RangeInclusive<f64> = 0.05..=1e5;
 /// Metres from its position at which terrain or a scatter ends, though it has no bounds of its own.
 pub const MAX_TERRAIN_REACH: f64 = 1e12;
 /// Flattened areas of a terrain.
-pub const MAX_FLATS: usize = 256;
+pub(crate) const MAX_FLATS: usize = 256;
 /// Metres from a planet's middle to a height of zero.
-pub const PLANET_RADIUS_RANGE: std::ops::RangeInclusive<f64> = 10.0..=1e9;
+pub(crate) const PLANET_RADIUS_RANGE: std::ops::RangeInclusive<f64> = 10.0..=1e9;
 /// Metres between a planet's finest vertices.
-pub const PLANET_SPACING_RANGE: std::ops::RangeInclusive<f64> = 1.0..=1e7;
+pub(crate) const PLANET_SPACING_RANGE: std::ops::RangeInclusive<f64> = 1.0..=1e7;
 /// The steepest slope that a planet's relief may give, as rise over run.
-pub const MAX_PLANET_STEEPNESS: f64 = 12.0;
+pub(crate) const MAX_PLANET_STEEPNESS: f64 = 12.0;
 /// Colours in a planet's bands.
-pub const MAX_PLANET_BANDS: usize = 64;
+pub(crate) const MAX_PLANET_BANDS: usize = 64;
 /// `[[scatter]]` tables in a scene.
-pub const MAX_SCATTERS: usize = 256;
+pub(crate) const MAX_SCATTERS: usize = 256;
 /// Kinds of entity in one scatter.
-pub const MAX_SCATTER_KINDS: usize = 1_024;
-/// Entities that one scatter puts in a cell.
-pub const MAX_SCATTER_PER_CELL: u64 = 1 << 20;
+pub(crate) const MAX_SCATTER_KINDS: usize = 1_024;
+/// Entities that one scatter, or a game's generator, puts in a cell.
+pub(crate) const MAX_SCATTER_PER_CELL: u64 = 1 << 20;
+/// Cells along the ground that one scatter spans around one observer, or in all where nothing freezes.
+pub(crate) const MAX_SCATTER_CELLS: u64 = 1 << 22;
+/// Colours that one kind in a scatter varies over.
+pub(crate) const MAX_SCATTER_COLORS: usize = 256;
 
 // The world.
 
@@ -99,186 +106,191 @@ pub const MAX_JOINTS: usize = 1_000_000;
 pub const MAX_ENTITY_DATA_BYTES: usize = 1 << 20;
 /// Players that a world remembers, connected or not.
 pub const MAX_PLAYERS: usize = 65_536;
-/// Bytes of UTF-8 in one player's HUD text, and in everyone's.
-pub const MAX_HUD_BYTES: usize = 16 << 10;
 /// Debug lines in one tick.
 pub const MAX_LINES: usize = 100_000;
 /// Attributes on all entities together. Each is in every packet.
 pub const MAX_ATTRIBUTES: usize = 16_384;
 /// One-shot events that packets repeat at one time.
 pub const MAX_ONE_SHOTS: usize = 4096;
+/// Any component of a force, torque or impulse. It keeps their sums finite.
+pub(crate) const MAX_PUSH: f64 = 1e60;
+/// The most that one request may add to an accumulating axis.
+pub(crate) const MAX_AXIS_STEP: f64 = 1e9;
 /// Metres that a cast may reach.
 pub const MAX_REACH: f64 = 1e9;
 /// Tiles of terrain that one cast may pass close to before it hits.
-pub const MAX_CAST_TILES: usize = 4096;
+pub(crate) const MAX_CAST_TILES: usize = 4096;
 /// Tiles of terrain, and cells of each generated source, that are solid to one body.
-pub const MAX_REACHED_TILES: usize = 16_384;
-/// Metres ahead of a body at which the solver is given obstacles. Beyond it only the swept pass looks.
-pub const MAX_LOOK_AHEAD: f64 = 256.0;
+pub(crate) const MAX_REACHED_TILES: usize = 16_384;
 /// Hits that the swept pass gives one body in a tick. After them it waits for the next tick.
-pub const MAX_HITS_PER_TICK: u32 = 16;
-/// Metres that a body may fall below the lowest place where anything was ever put, before it is set
-/// aside.
+pub(crate) const MAX_HITS_PER_TICK: u32 = 16;
+/// Metres that a body may fall below the land, the generated content and the lowest place where anything
+/// was put, before it is set aside.
 pub const MAX_FALL: f64 = 100_000.0;
 
 // Spaces.
 
 /// The mass of a space, in m³/s²: about ten thousand galaxies.
-pub const MAX_GM: f64 = 1e36;
-/// Metres to the bounds of a space that has neither a mass nor contents that need more.
-pub const DEFAULT_SPACE_RADIUS: f64 = 10_000.0;
+pub(crate) const MAX_GM: f64 = 1e36;
 /// Seconds that spaces move for in a simulated second.
 pub const WARP_RANGE: std::ops::RangeInclusive<f64> = 0.0..=1e10;
 /// Pulls of one space on another that a tick works out: over two years of the solar system. The warp
 /// is lowered to what that keeps up with.
-pub const MAX_GRAVITY_PAIRS_PER_TICK: u64 = 10_000_000;
-/// Metres from its space's origin beyond which a ship, or whatever passes out of a child space, gets a
-/// space of its own. There an f64 resolves a tenth of a micrometre.
-pub const DEEP_SPACE_DISTANCE: f64 = 1e9;
-/// Metres a second beyond which a ship gets one.
-pub const DEEP_SPACE_SPEED: f64 = 1_000.0;
-/// The least radius of such a space, in metres.
-pub const DEEP_SPACE_RADIUS: f64 = 10_000.0;
-/// Such spaces in a world. What finds no room for another stays in the space that it is in.
-pub const MAX_MADE_SPACES: usize = 1_024;
+pub(crate) const MAX_GRAVITY_PAIRS_PER_TICK: u64 = 10_000_000;
+/// Spaces that the engine makes for ships and other strays. What finds no room for another stays in the space that it is in.
+pub(crate) const MAX_MADE_SPACES: usize = 1_024;
 /// Coasting bodies whose landings and meetings reset the warp: ships first, and then in order of id.
-pub const MAX_WATCHED_COASTERS: usize = 64;
-/// Steps in one tick by which a coasting body's approach to one thing is followed. The warp is lowered
-/// to what they keep up with.
-pub const MAX_APPROACH_STEPS: usize = 256;
+pub(crate) const MAX_WATCHED_COASTERS: usize = 64;
 
 // Levels.
 
 /// Bytes in a level file.
-pub const MAX_LEVEL_BYTES: u64 = 64 << 20;
+pub(crate) const MAX_LEVEL_BYTES: u64 = 64 << 20;
 /// Rooms in a level.
-pub const MAX_LEVEL_ROOMS: usize = 8_192;
+pub(crate) const MAX_LEVEL_ROOMS: usize = 8_192;
 /// Sectors in all of a level's rooms, with their walls and rims.
-pub const MAX_LEVEL_SECTORS: usize = 1 << 20;
+pub(crate) const MAX_LEVEL_SECTORS: usize = 1 << 20;
 /// Faces in a level file's rooms and static meshes.
-pub const MAX_LEVEL_FACES: usize = 1 << 21;
+pub(crate) const MAX_LEVEL_FACES: usize = 1 << 21;
 /// Lights, static meshes and other entities that a level brings.
-pub const MAX_LEVEL_FIXTURES: usize = 1 << 17;
+pub(crate) const MAX_LEVEL_FIXTURES: usize = 1 << 17;
 /// Sectors from a level's origin at which a room's map may begin.
-pub const MAX_LEVEL_REACH: i32 = 1 << 15;
+pub(crate) const MAX_LEVEL_REACH: i32 = 1 << 15;
 /// Clicks in any height or slant of a level's text.
-pub const MAX_CLICKS: i16 = 4_096;
+pub(crate) const MAX_CLICKS: i16 = 4_096;
 /// Words in one sector's floor data.
-pub const MAX_FLOOR_DATA_WORDS: usize = 256;
+pub(crate) const MAX_FLOOR_DATA_WORDS: usize = 256;
 /// Rooms that overlap others, in any one neighbourhood. Each needs a collision layer.
-pub const MAX_OVERLAPPING_ROOMS: usize = 29;
+pub(crate) const MAX_OVERLAPPING_ROOMS: usize = 29;
 /// Doorways and openings that are followed from one sector, to find its floor or its ceiling.
-pub const MAX_SECTOR_LINKS: usize = 256;
+pub(crate) const MAX_SECTOR_LINKS: usize = 256;
 /// Portals that are followed along one cast, or one tick of a body's path.
-pub const MAX_PORTALS_CROSSED: usize = 4_096;
+pub(crate) const MAX_PORTALS_CROSSED: usize = 4_096;
 
 // Streaming.
 
 /// Bytes of a memory budget.
-pub const MEMORY_BUDGET_RANGE: std::ops::RangeInclusive<u64> = 1 << 10..=1 << 50;
+pub(crate) const MEMORY_BUDGET_RANGE: std::ops::RangeInclusive<u64> = 1 << 10..=1 << 50;
 /// Bytes of the entities that freeze together in one cell, when they are stored.
-pub const MAX_PARCEL_BYTES: usize = 2 << 30;
-/// Cells of each source that the loader looks at along one path, or around one view.
-pub const MAX_FORESEEN_CELLS: usize = 32_768;
-/// Tiles of terrain that it makes ready ahead of one observer.
-pub const MAX_FORESEEN_TILES: usize = 1_024;
+pub(crate) const MAX_PARCEL_BYTES: usize = 2 << 30;
 /// Untouched cells that `inspect` counts as unloaded.
-pub const MAX_COUNTED_CELLS: usize = 65_536;
-/// Cells whose state one packet carries. Those nearest to a view are kept.
-pub const MAX_SURVEYED_CELLS: usize = 4_096;
+pub(crate) const MAX_COUNTED_CELLS: usize = 65_536;
 /// Milliseconds that `--load-delay` may hold a load up for.
-pub const MAX_LOAD_DELAY_MS: u64 = 10_000;
+pub(crate) const MAX_LOAD_DELAY_MS: u64 = 10_000;
 
 // Navigation.
 
 /// Metres along one path.
 pub const MAX_PATH_METRES: f64 = 4_096.0;
 /// Tiles of the navigation mesh that one search may come to.
-pub const MAX_PATH_TILES: usize = 1_024;
+pub(crate) const MAX_PATH_TILES: usize = 1_024;
 /// The least and the greatest radius, in metres, that a path can be found for.
-pub const AGENT_RADIUS_RANGE: std::ops::RangeInclusive<f64> = 0.01..=100.0;
+pub(crate) const AGENT_RADIUS_RANGE: std::ops::RangeInclusive<f64> = 0.01..=100.0;
 /// The greatest height that a path can be found for, in radii.
-pub const MAX_AGENT_SLENDERNESS: f64 = 30.0;
+pub(crate) const MAX_AGENT_SLENDERNESS: f64 = 30.0;
 /// Characters that look for a way in one tick. The rest stand, and take their turns in order of id.
-pub const MAX_PLANS_PER_TICK: usize = 16;
-/// Bytes of tiles that are kept. Those used longest ago are dropped, and made again if need be.
-pub const MAX_TILE_CACHE_BYTES: usize = 16 << 20;
-/// Tiles that may wait to be made ahead of need. Any more are made when they are needed.
-pub const MAX_TILES_AHEAD: usize = 4_096;
+pub(crate) const MAX_PLANS_PER_TICK: usize = 16;
 
 // What is shown.
 
-/// Entities that aren't live, in a world that is shown whole even while it has no view.
-pub const SMALL_WORLD_ENTITIES: u64 = 32_768;
-/// Cells that they may lie in when the world begins.
-pub const SMALL_WORLD_CELLS: usize = 1024;
 /// Cells' widths from a view within which content that is generated without bounds is shown.
-pub const ENDLESS_HORIZON_CELLS: f64 = 24.0;
-/// Figures that one proxy draws as they are, for being large. Any more are merged like the rest.
-pub const MAX_PROXY_LANDMARKS: usize = 256;
-/// Lights in one proxy. Those that reach farthest are kept.
-pub const MAX_PROXY_LIGHTS: usize = 32;
-/// Bytes on disk of the proxies that are kept for later, though no view needs them yet.
-pub const MAX_SPARE_PROXY_BYTES: u64 = 512 << 20;
-/// The most detail that a view gets of terrain without bounds, a little over a 4K screen's. The
-/// number of tiles follows its square.
-pub const MAX_ENDLESS_TERRAIN_DETAIL: f64 = 1400.0;
-/// Of the finest tiles of such terrain, the widths within which a view that asks for more gets every one.
-pub const FULL_TERRAIN_TILES: f64 = 8.0;
-/// Metres from a view to which such terrain is shown, at least. From high up it is more.
-pub const TERRAIN_HORIZON: f64 = 100_000.0;
+pub(crate) const ENDLESS_HORIZON_CELLS: f64 = 24.0;
+/// Metres from a view to which terrain without bounds is shown, at least. From high up it is more.
+pub(crate) const TERRAIN_HORIZON: f64 = 100_000.0;
 
 // History and the host.
 
-/// Seconds of simulating after which a checkpoint is due: about what a recovery has to replay.
-pub const CHECKPOINT_COST_SECONDS: f64 = 1.0;
-/// Seconds between flushes of the journal to the disk: about what a power cut can lose.
-pub const JOURNAL_SYNC_SECONDS: f64 = 1.0;
-/// The newest checkpoints, which are never pruned.
-pub const RECENT_CHECKPOINTS: usize = 3;
 /// Stretches of history that a save keeps.
-pub const MAX_STRETCHES: usize = 64;
+pub(crate) const MAX_STRETCHES: usize = 64;
 /// Journal entries that a save keeps: four days at 60 ticks a second.
-pub const MAX_JOURNAL_ENTRIES: u64 = 20_000_000;
+pub(crate) const MAX_JOURNAL_ENTRIES: u64 = 20_000_000;
 /// Bytes in either layer of a checkpoint, unpacked.
 pub(crate) const MAX_LAYER_BYTES: u64 = 16 << 30;
 /// Any count in a save, such as its tick. No world gets near it, so counting on from it can't overflow.
 pub(crate) const MAX_SAVED_COUNT: u64 = 1 << 62;
 /// Keys of requests that are remembered, so that a retry isn't applied again.
-pub const MAX_RECEIPTS: usize = 16_384;
+pub(crate) const MAX_RECEIPTS: usize = 16_384;
 /// Bytes of the answers that are remembered with them.
-pub const MAX_RECEIPT_BYTES: usize = 32 << 20;
+pub(crate) const MAX_RECEIPT_BYTES: usize = 32 << 20;
 /// Seconds that players have to reconnect after a restart, before they leave.
-pub const REJOIN_SECONDS: f64 = 3.0;
+pub(crate) const REJOIN_SECONDS: f64 = 3.0;
 /// Connections to the control socket.
-pub const MAX_CLIENTS: usize = 128;
-/// Requests of one client that wait for the tick thread. No more are read until they are answered.
-pub const MAX_REQUESTS_IN_FLIGHT: usize = 64;
+pub(crate) const MAX_CLIENTS: usize = 128;
 /// Requests a second that a client may send without waiting for the replies to earlier ones.
-pub const MAX_REQUEST_RATE: f64 = 2_000.0;
+pub(crate) const MAX_REQUEST_RATE: f64 = 2_000.0;
 /// Such requests that it may send at once.
-pub const MAX_REQUEST_BURST: f64 = 10_000.0;
+pub(crate) const MAX_REQUEST_BURST: f64 = 10_000.0;
 /// Depth of arrays and objects in a request.
-pub const MAX_REQUEST_DEPTH: usize = 32;
+pub(crate) const MAX_REQUEST_DEPTH: usize = 32;
 /// Bytes that may wait for a client to read them.
-pub const MAX_BACKLOG_BYTES: usize = 8 << 20;
+pub(crate) const MAX_BACKLOG_BYTES: usize = 8 << 20;
 /// Seconds for which a client may leave its socket full.
-pub const MAX_STALL_SECONDS: f64 = 5.0;
+pub(crate) const MAX_STALL_SECONDS: f64 = 5.0;
 /// Actions in one `step`, and likewise queries.
-pub const MAX_STEP_PARTS: usize = 4_096;
+pub(crate) const MAX_STEP_PARTS: usize = 4_096;
 /// Queries in one `step` that list entities, players or joints.
-pub const MAX_STEP_LISTINGS: usize = 4;
+pub(crate) const MAX_STEP_LISTINGS: usize = 4;
 /// Queries in one `step` that find a path.
-pub const MAX_STEP_PATHS: usize = 64;
+pub(crate) const MAX_STEP_PATHS: usize = 64;
 /// Ticks in one `step`.
-pub const MAX_STEP_TICKS: u64 = 1_000_000_000;
+pub(crate) const MAX_STEP_TICKS: u64 = 1_000_000_000;
 /// Events in the reply to one `step`.
-pub const MAX_STEP_EVENTS: usize = 16_384;
+pub(crate) const MAX_STEP_EVENTS: usize = 16_384;
 /// Entities in one page of `entities`.
-pub const MAX_PAGE_ENTITIES: usize = 1_000;
+pub(crate) const MAX_PAGE_ENTITIES: usize = 1_000;
 /// Bytes in a notice.
-pub const MAX_NOTICE_BYTES: usize = 8 << 10;
+pub(crate) const MAX_NOTICE_BYTES: usize = 8 << 10;
 /// The slowest and fastest pace of a clock that has one, in simulated seconds per real second.
-pub const SPEED_RANGE: std::ops::RangeInclusive<f64> = 0.001..=1_000.0;
+pub(crate) const SPEED_RANGE: std::ops::RangeInclusive<f64> = 0.001..=1_000.0;
 /// Threads that step the world.
-pub const MAX_THREADS: u16 = 1_024;
+pub(crate) const MAX_THREADS: u16 = 1_024;
+
+// Tuning: nothing is refused past these, and nothing of the world is lost.
+
+/// Metres ahead of a body at which the solver is given obstacles. Beyond it only the swept pass looks.
+pub(crate) const MAX_LOOK_AHEAD: f64 = 256.0;
+/// Metres to the bounds of a space that has neither a mass nor contents that need more.
+pub(crate) const DEFAULT_SPACE_RADIUS: f64 = 10_000.0;
+/// Metres from its space's origin beyond which a ship, or whatever passes out of a child space, gets a
+/// space of its own. There an f64 resolves a tenth of a micrometre.
+pub(crate) const DEEP_SPACE_DISTANCE: f64 = 1e9;
+/// Metres a second beyond which a ship gets one.
+pub(crate) const DEEP_SPACE_SPEED: f64 = 1_000.0;
+/// The least radius of such a space, in metres.
+pub(crate) const DEEP_SPACE_RADIUS: f64 = 10_000.0;
+/// Steps in one tick by which a coasting body's approach to one thing is followed. The warp is lowered
+/// to what they keep up with.
+pub(crate) const MAX_APPROACH_STEPS: usize = 256;
+/// Cells of each source that the loader looks at along one path, or around one view.
+pub(crate) const MAX_FORESEEN_CELLS: usize = 32_768;
+/// Tiles of terrain that the loader makes ready ahead of one observer.
+pub(crate) const MAX_FORESEEN_TILES: usize = 1_024;
+/// Cells whose state one packet carries. Those nearest to a view are kept.
+pub(crate) const MAX_SURVEYED_CELLS: usize = 4_096;
+/// Bytes of navigation tiles that are kept. Those used longest ago are dropped, and made again if need be.
+pub(crate) const MAX_TILE_CACHE_BYTES: usize = 16 << 20;
+/// Tiles that may wait to be made ahead of need. Any more are made when they are needed.
+pub(crate) const MAX_TILES_AHEAD: usize = 4_096;
+/// Entities that aren't live, in a world that is shown whole even while it has no view.
+pub(crate) const SMALL_WORLD_ENTITIES: u64 = 32_768;
+/// Cells that they may lie in when the world begins.
+pub(crate) const SMALL_WORLD_CELLS: usize = 1024;
+/// Figures that one proxy draws as they are, for being large. Any more are merged like the rest.
+pub(crate) const MAX_PROXY_LANDMARKS: usize = 256;
+/// Lights in one proxy. Those that reach farthest are kept.
+pub(crate) const MAX_PROXY_LIGHTS: usize = 32;
+/// Bytes on disk of the proxies that are kept for later, though no view needs them yet.
+pub(crate) const MAX_SPARE_PROXY_BYTES: u64 = 512 << 20;
+/// The most detail that a view gets of terrain without bounds, a little over a 4K screen's. The
+/// number of tiles follows its square.
+pub(crate) const MAX_ENDLESS_TERRAIN_DETAIL: f64 = 1400.0;
+/// Of the finest tiles of such terrain, the widths within which a view that asks for more gets every one.
+pub(crate) const FULL_TERRAIN_TILES: f64 = 8.0;
+/// Seconds of simulating after which a checkpoint is due: about what a recovery has to replay.
+pub(crate) const CHECKPOINT_COST_SECONDS: f64 = 1.0;
+/// Seconds between flushes of the journal to the disk: about what a power cut can lose.
+pub(crate) const JOURNAL_SYNC_SECONDS: f64 = 1.0;
+/// The newest checkpoints, which are never pruned.
+pub(crate) const RECENT_CHECKPOINTS: usize = 3;
+/// Requests of one client that wait for the tick thread. No more are read until they are answered.
+pub(crate) const MAX_REQUESTS_IN_FLIGHT: usize = 64;

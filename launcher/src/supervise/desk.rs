@@ -105,6 +105,11 @@ fn take_calls(listener: &UnixListener, post: &Sender<(Order, Caller)>) {
 impl Order {
     /// Gives it to the launcher of a world, and waits until it has been carried out.
     pub fn give(&self, world: &WorldName) -> Answer {
+        if serde_json::to_vec(self).is_ok_and(|line| line.len() as u64 >= MAX_ORDER_BYTES) {
+            return Err(Failure::bad_input(format!(
+                "with its environment this request takes over {MAX_ORDER_BYTES} bytes; unset the largest variables"
+            )));
+        }
         let stream = std::fs::read_link(world.launcher_link()).and_then(UnixStream::connect).map_err(|_| {
             Failure::other(format!(
                 "no launcher supervises a world named \"{world}\"; start one with `farfield run`, \

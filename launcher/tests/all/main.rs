@@ -15,6 +15,7 @@ mod kit;
 mod languages;
 mod leftovers;
 mod levels;
+mod limits;
 mod network;
 #[cfg(feature = "render")]
 mod pictures;

@@ -85,5 +85,9 @@ int main(int argc, char **argv) {
     check_every_call_gives(FARFIELD_ERROR_STALE, viewer);
     CHECK(farfield_frame(next, NULL, 1, 1, &frame) == FARFIELD_NOTHING && farfield_wait(next, 1) == FARFIELD_NOTHING);
     CHECK(farfield_link(next, &link) == FARFIELD_OK && link.state == FARFIELD_LINK_WAITING && link.message[0] == 0);
-    CHECK(farfield_detach(next) == FARFIELD_OK);
+    for (int attached = 1; attached < FARFIELD_MAX_VIEWERS; attached++) {
+        CHECK(farfield_attach(&absent, &viewer) == FARFIELD_OK);
+    }
+    CHECK(farfield_attach(&absent, &viewer) == FARFIELD_ERROR_LIMIT && strstr(farfield_error(), "256 viewers"));
+    CHECK(farfield_detach(next) == FARFIELD_OK && farfield_attach(&absent, &next) == FARFIELD_OK);
 }

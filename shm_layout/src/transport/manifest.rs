@@ -75,10 +75,14 @@ impl Manifest {
         let path = name.folder().join(MANIFEST_FILE);
         let not_running = || TransportError::NotRunning { name: name.to_string() };
         let mut text = Vec::new();
-        match File::open(&path).and_then(|file| file.take(MAX_MANIFEST_BYTES as u64).read_to_end(&mut text)) {
+        match File::open(&path).and_then(|file| file.take(MAX_MANIFEST_BYTES as u64 + 1).read_to_end(&mut text)) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Err(not_running()),
             result => result.map_err(TransportError::io("read", &path))?,
         };
+        if text.len() > MAX_MANIFEST_BYTES {
+            let source = FormatError::Damaged { place: "manifest", problem: "it has over 65536 bytes" };
+            return Err(TransportError::Manifest { path, source });
+        }
         let manifest = Self::parse(&text).map_err(|source| TransportError::Manifest { path, source })?;
         if manifest.is_alive(name) { Ok(manifest) } else { Err(not_running()) }
     }

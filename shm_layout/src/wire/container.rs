@@ -126,7 +126,7 @@ impl<'a> Container<'a> {
         }
         ensure(header.size == bytes.len() as u64, "header", "its size is not the container's")?;
         let count = header.section_count as usize;
-        ensure(count <= MAX_SECTIONS, "header", "it has too many sections")?;
+        ensure(count <= MAX_SECTIONS, "header", "it has too many sections: over 256")?;
         let table_end = size_of::<Header>() + count * size_of::<SectionEntry>();
         ensure(table_end <= bytes.len(), "section table", "it is cut short")?;
 

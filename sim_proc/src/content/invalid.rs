@@ -72,8 +72,10 @@ pub(super) fn require(holds: bool, key: &str, problem: &str, cure: &str) -> Resu
 
 /// NaN is within no range.
 pub(super) fn within(key: &str, value: impl Into<f64>, range: RangeInclusive<f64>) -> Result<(), Invalid> {
-    let value = value.into();
-    if range.contains(&value) {
+    let (is_narrow, value) = (size_of_val(&value) < size_of::<f64>(), value.into());
+    // An end that is written as an f32 may have been rounded outward.
+    let is_an_end = is_narrow && [range.start(), range.end()].iter().any(|&&end| f64::from(end as f32) == value);
+    if is_an_end || range.contains(&value) {
         return Ok(());
     }
     let problem = match value {

@@ -30,6 +30,15 @@ impl Spawn {
         all_within::<f32>("color", self.color, SHARES)?;
         self.blueprint.validate()
     }
+
+    /// The points and triangles that its shape holds, and so each copy of it too.
+    pub(super) fn points(&self) -> usize {
+        match &self.blueprint.shape {
+            Some(Shape::Hull(points)) => points.len(),
+            Some(Shape::Mesh { vertices, triangles }) => vertices.len() + triangles.len(),
+            _ => 0,
+        }
+    }
 }
 
 pub(super) fn validate_name(name: &str) -> Result<(), Invalid> {

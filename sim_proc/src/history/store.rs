@@ -47,6 +47,10 @@ impl Store {
 
     pub fn get(&self, id: BlobId) -> Result<Vec<u8>, SaveError> {
         let file = self.file(id);
+        let most_packed = zstd::zstd_safe::compress_bound(self.max_bytes) as u64;
+        if fs::metadata(&file).is_ok_and(|found| found.len() > most_packed) {
+            return Err(SaveError::damaged(&file, format!("it holds over the limit of {} bytes", self.max_bytes)));
+        }
         let packed = fs::read(&file).map_err(|error| match error.kind() {
             ErrorKind::NotFound => SaveError::damaged(&file, "it is missing"),
             _ => SaveError::io("read", &file)(error),

@@ -39,3 +39,18 @@ impl Receipts {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_oldest_receipt_is_forgotten_when_results_are_large() {
+        let (mut receipts, result) = (Receipts::default(), Value::from("x".repeat(MAX_RECEIPT_BYTES / 4)));
+        let is_first_kept = ["first", "second", "third", "fourth"].map(|key| {
+            receipts.add(Receipt { key: key.into(), moment: Moment::default(), result: result.clone() });
+            receipts.get("first").is_some()
+        });
+        assert_eq!(is_first_kept, [true, true, true, false]);
+    }
+}

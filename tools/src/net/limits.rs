@@ -40,12 +40,6 @@ pub const MAX_AWAITED_REPLIES: usize = 1024;
 
 /// Packets that are sent and not yet acknowledged: a quarter of a second at 60 Hz.
 pub const WINDOW_PACKETS: usize = 16;
-/// Messages that are.
-pub const WINDOW_MESSAGES: usize = 1024;
-/// Bytes that are, before the last message that was let through.
-pub const WINDOW_BYTES: usize = 512 << 10;
-/// How often a client hears from a gateway with nothing to say.
-pub const HEARTBEAT: Duration = Duration::from_secs(2);
 /// How long either end waits for the other before it hangs up.
 pub const PATIENCE: Duration = Duration::from_secs(20);
 
@@ -55,21 +49,30 @@ pub const MAX_INSTANCES: usize = 1 << 18;
 pub const MAX_PACKET_WORDS: usize = 16 << 20;
 /// Bytes in a message from a gateway, compressed or not: the worst that such a packet can take.
 pub const MAX_GATEWAY_MESSAGE_BYTES: usize = 96 << 20;
-/// Bytes of a blob in one message.
-pub const PIECE_BYTES: usize = 256 << 10;
-/// Bytes of blobs that go unasked ahead of one packet.
-pub const MAX_PUSHED_BYTES: usize = 1 << 20;
-/// Blobs that the gateway remembers having sent to one client.
-pub const MAX_REMEMBERED_BLOBS: usize = 1 << 15;
 
-/// Blobs that a mirror asks for at once.
-pub const MIRROR_WANTS: usize = 256;
 /// Bytes of blobs that a mirror keeps.
 pub const MAX_MIRROR_BYTES: u64 = 4 << 30;
 /// Blobs that it keeps.
 pub const MAX_MIRROR_BLOBS: usize = 1 << 20;
 /// Bytes of replies and events that wait for one of a mirror's own clients, or for a packet.
 pub const MAX_UNREAD_REPLY_BYTES: usize = 32 << 20;
+
+// Tuning: nothing is refused past these, and nothing of the world is lost.
+
+/// Messages that are sent and not yet acknowledged.
+pub const WINDOW_MESSAGES: usize = 1024;
+/// Bytes that are, before the last message that was let through.
+pub const WINDOW_BYTES: usize = 512 << 10;
+/// How often a client hears from a gateway with nothing to say.
+pub const HEARTBEAT: Duration = Duration::from_secs(2);
+/// Bytes of a blob in one message.
+pub const PIECE_BYTES: usize = 256 << 10;
+/// Bytes of blobs that go unasked ahead of one packet.
+pub const MAX_PUSHED_BYTES: usize = 1 << 20;
+/// Blobs that the gateway remembers having sent to one client.
+pub const MAX_REMEMBERED_BLOBS: usize = 1 << 15;
+/// Blobs that a mirror asks for at once.
+pub const MIRROR_WANTS: usize = 256;
 /// How long a mirror holds a packet back for its still content, or a reply for its packet.
 pub const HOLD: Duration = Duration::from_millis(500);
 /// A mirror's first and longest wait before it connects again.

@@ -1,6 +1,5 @@
 //! Whom a gateway lets in, and what it lets them do, as seen by a client written from docs/network.md.
 
-use std::io::Read;
 use std::net::TcpStream;
 
 use serde_json::{Value, json};
@@ -11,14 +10,14 @@ use crate::harness::*;
 
 const PACKET: u8 = 1;
 
-struct Socket {
-    socket: WebSocket<TcpStream>,
+pub struct Socket {
+    pub socket: WebSocket<TcpStream>,
     packets: usize,
 }
 
 impl Socket {
     /// A refusal gives its status.
-    fn try_open(gateway: &Gateway, protocols: &str, origin: Option<&str>) -> Result<Self, u16> {
+    pub fn try_open(gateway: &Gateway, protocols: &str, origin: Option<&str>) -> Result<Self, u16> {
         let request = ClientRequestBuilder::new(format!("ws://{}/socket", gateway.listen()).parse().unwrap());
         let request = protocols.split(' ').fold(request, ClientRequestBuilder::with_sub_protocol);
         let request = origin.into_iter().fold(request, |request, origin| request.with_header("Origin", origin));
@@ -31,16 +30,16 @@ impl Socket {
         }
     }
 
-    fn open(gateway: &Gateway, token: &str) -> Self {
+    pub fn open(gateway: &Gateway, token: &str) -> Self {
         Self::try_open(gateway, &format!("farfield.1 token.{token}"), None).unwrap()
     }
 
-    fn say(&mut self, text: impl Into<String>) {
+    pub fn say(&mut self, text: impl Into<String>) {
         self.socket.send(Message::text(text.into())).unwrap();
     }
 
     /// Acknowledges what it reads.
-    fn read(&mut self) -> Message {
+    pub fn read(&mut self) -> Message {
         let message = self.socket.read().unwrap();
         if let Message::Binary(bytes) = &message {
             self.packets += usize::from(bytes[0] & 0x7f == PACKET);
@@ -51,7 +50,7 @@ impl Socket {
     }
 
     /// The JSON of the next text message that starts so.
-    fn next(&mut self, start: &str) -> Value {
+    pub fn next(&mut self, start: &str) -> Value {
         loop {
             if let Message::Text(text) = self.read()
                 && text.starts_with(start)
@@ -61,8 +60,9 @@ impl Socket {
         }
     }
 
-    /// Why the gateway hung up.
-    fn parting(&mut self) -> String {
+    /// Why the gateway hung up, when it was sent a message so many times.
+    pub fn parting_after(&mut self, message: &Message, times: usize) -> String {
+        let _ = (0..times).try_for_each(|_| self.socket.write(message.clone())).and_then(|()| self.socket.flush());
         loop {
             if let Message::Close(frame) = self.read() {
                 return frame.unwrap().reason.to_string();
@@ -168,43 +168,18 @@ fn a_stalled_client_is_sent_one_window_and_delays_nobody() {
 }
 
 #[test]
-fn sizes_rates_and_connections_are_capped() {
+fn a_client_that_breaks_the_protocol_is_dropped_with_the_reason() {
     let sandbox = sandbox();
-    let (_sim, _local) = (sandbox.start(&["sim", "yard.toml", "--paused"]), Client::of(&sandbox, "default"));
     let gateway = Gateway::start(&sandbox, &[]);
-    let open = || Socket::open(&gateway, gateway.token("watch"));
     let breaches = [
-        (Message::text("1 ".repeat(40_000)), 1, "65536 bytes"),
-        (Message::text("1 close"), 2000, "too many requests"),
-        (Message::binary([vec![2], vec![0; 32 * 2000]].concat()), 9, "too many blobs"),
         (Message::binary(b"\x02../manifest.json".to_vec()), 1, "whole number of hashes"),
         (Message::binary(vec![1]), 50, "never sent"),
         (Message::text("open"), 1, "channel's number"),
     ];
     for (message, times, reason) in breaches {
-        let mut socket = open();
-        let _ = (0..times).try_for_each(|_| socket.socket.write(message.clone())).and_then(|()| socket.socket.flush());
-        let parting = socket.parting();
+        let parting = Socket::open(&gateway, gateway.token("watch")).parting_after(&message, times);
         assert!(parting.contains(reason), "{parting}");
     }
-
-    let mut socket = open();
-    (1..=9).for_each(|channel| socket.say(format!("{channel} open")));
-    assert_eq!((socket.next("9 ")["error"]["code"].take(), gateway.metric("channels")), (json!("busy"), 8));
-    drop(socket);
-    wait_until("every place to be free", || gateway.metric("clients") + gateway.metric("channels") == 0);
-
-    let _clients: Vec<_> = (0..256).map(|_| open()).collect();
-    assert_eq!(
-        Socket::try_open(&gateway, &format!("farfield.1 token.{}", gateway.token("watch")), None).err(),
-        Some(503)
-    );
-    wait_until("only clients to be left", || gateway.metric("connections") == 257);
-    // The last finds the door shut at once. The rest would be cut off after ten seconds.
-    let mut idlers: Vec<_> = (0..257).map(|_| TcpStream::connect(gateway.listen()).unwrap()).collect();
-    assert_eq!(idlers[256].read(&mut [0]).unwrap_or(0), 0);
-    idlers[0].set_nonblocking(true).unwrap();
-    assert_eq!(idlers[0].read(&mut [0]).unwrap_err().kind(), std::io::ErrorKind::WouldBlock);
 }
 
 #[test]

@@ -1,10 +1,10 @@
 //! The gateway, its mirrors and its page, all on loopback.
 
-mod access;
+pub mod access;
 mod browser;
 mod chromium;
 mod mirrors;
-mod strangers;
+pub mod strangers;
 
 use std::io::{Read, Write};
 use std::net::TcpStream;
@@ -60,13 +60,13 @@ fn sandbox() -> Sandbox {
 }
 
 /// `farfield serve`, on a port of its own.
-struct Gateway {
-    process: Running,
+pub struct Gateway {
+    pub process: Running,
     addresses: Value,
 }
 
 impl Gateway {
-    fn start(sandbox: &Sandbox, flags: &[&str]) -> Self {
+    pub fn start(sandbox: &Sandbox, flags: &[&str]) -> Self {
         Self::start_at(sandbox, "127.0.0.1:0", flags)
     }
 
@@ -81,16 +81,16 @@ impl Gateway {
         self.addresses[whose].as_str().or(self.addresses["players"][whose].as_str()).unwrap()
     }
 
-    fn token(&self, whose: &str) -> &str {
+    pub fn token(&self, whose: &str) -> &str {
         self.address(whose).split_once("#token=").unwrap().1
     }
 
-    fn listen(&self) -> &str {
+    pub fn listen(&self) -> &str {
         self.address("listen")
     }
 
     /// The status and the whole text of an answer. Each of `headers` ends with its own `\r\n`.
-    fn get(&self, path: &str, headers: &str) -> (u16, String) {
+    pub fn get(&self, path: &str, headers: &str) -> (u16, String) {
         let (mut stream, mut answer) = (TcpStream::connect(self.listen()).unwrap(), String::new());
         let host = if headers.contains("Host:") { String::new() } else { format!("Host: {}\r\n", self.listen()) };
         write!(stream, "GET {path} HTTP/1.1\r\n{host}{headers}\r\n").unwrap();
@@ -98,7 +98,7 @@ impl Gateway {
         (answer[9..12].parse().unwrap(), answer)
     }
 
-    fn metric(&self, name: &str) -> u64 {
+    pub fn metric(&self, name: &str) -> u64 {
         let text = self.get("/metrics", "").1;
         text.lines().find_map(|line| line.strip_prefix(&format!("farfield_{name} "))).unwrap().parse().unwrap()
     }

@@ -11,7 +11,7 @@ use tungstenite::{Message, WebSocket};
 use super::world;
 use crate::harness::*;
 
-fn number(mut value: u32, out: &mut Vec<u8>) {
+pub fn number(mut value: u32, out: &mut Vec<u8>) {
     while value >= 0x80 {
         out.push(value as u8 | 0x80);
         value >>= 7;
@@ -20,7 +20,7 @@ fn number(mut value: u32, out: &mut Vec<u8>) {
 }
 
 /// A first packet with one record in each section, coded as docs/network.md says.
-fn packet(sections: &[(u32, &[u8])]) -> Message {
+pub fn packet(sections: &[(u32, &[u8])]) -> Message {
     let mut out = vec![1, 0, 1, 1, 0, sections.len() as u8];
     for &(kind, record) in sections {
         [kind, 0, record.len() as u32, 1, 1, 0].into_iter().for_each(|value| number(value, &mut out));
@@ -37,7 +37,7 @@ fn piece(id: BlobId, size: usize, offset: u32, bytes: &[u8]) -> Message {
 }
 
 /// The bytes of one record.
-fn bytes_of<T: Record>(record: T) -> Vec<u8> {
+pub fn bytes_of<T: Record>(record: T) -> Vec<u8> {
     Encoder::new(ContainerKind::PACKET, 1).section(&[record]).finish()[48..][..size_of::<T>()].to_vec()
 }
 
@@ -47,7 +47,7 @@ fn agree(_: &Request, mut response: Response) -> Result<Response, ErrorResponse>
 }
 
 /// Takes the mirror's next call, and tells it of a running world in a format of this major version.
-fn answer(listener: &TcpListener, major: u16) -> WebSocket<TcpStream> {
+pub fn answer(listener: &TcpListener, major: u16) -> WebSocket<TcpStream> {
     let (stream, _) = wait_for("the mirror's call", || listener.accept().ok());
     let mut socket = tungstenite::accept_hdr(stream, agree).unwrap();
     let format = json!({"major": major, "minor": 0});
@@ -60,7 +60,7 @@ fn answer(listener: &TcpListener, major: u16) -> WebSocket<TcpStream> {
     socket
 }
 
-fn start(sandbox: &Sandbox, name: &str) -> (TcpListener, Running) {
+pub fn start(sandbox: &Sandbox, name: &str) -> (TcpListener, Running) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     listener.set_nonblocking(true).unwrap();
     let address = format!("http://{}/#token=t", listener.local_addr().unwrap());

@@ -64,7 +64,7 @@ fn red_extent(picture: &RgbImage) -> Option<[u32; 4]> {
 
 /// Runs `farfield shot`, and returns its picture and its report. `None` if the test is skipped.
 #[track_caller]
-fn shot(sandbox: &Sandbox, scene: &str, options: &[&str]) -> Option<(RgbImage, Value)> {
+pub fn shot(sandbox: &Sandbox, scene: &str, options: &[&str]) -> Option<(RgbImage, Value)> {
     let finished = sandbox.run(&[&["shot", scene, "out.png", "--json"], options].concat());
     if finished.stderr.contains("no GPU adapter") {
         skip("a GPU adapter");

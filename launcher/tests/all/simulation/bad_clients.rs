@@ -1,14 +1,10 @@
 //! A client's mistakes, and its death, harm nobody else.
 
-use std::io::Write;
-use std::thread;
-
 use farfield_shm::limits::MAX_REQUEST_BYTES;
-use farfield_sim::limits::{MAX_CLIENTS, MAX_REQUEST_BURST};
 use serde_json::{Value, json};
 
 use super::{Line, sandbox, start};
-use crate::harness::{wait_for, wait_until};
+use crate::harness::wait_until;
 
 #[test]
 fn malformed_requests_are_refused_and_the_connection_goes_on() {
@@ -44,24 +40,6 @@ fn malformed_requests_are_refused_and_the_connection_goes_on() {
 }
 
 #[test]
-fn a_flood_is_told_to_wait_while_a_patient_client_is_served() {
-    let sandbox = sandbox();
-    let (_sim, mut patient) = start(&sandbox, "sim void.toml --paused");
-    let mut flooder = Line::open(&sandbox);
-    let mut socket = flooder.stream.get_ref().try_clone().unwrap();
-    let burst = MAX_REQUEST_BURST as usize;
-    thread::scope(|scope| {
-        let flood = "{\"op\": \"pause\", \"quiet\": true}\n".repeat(1_000);
-        scope.spawn(move || while socket.write_all(flood.as_bytes()).is_ok() {});
-        assert_eq!(flooder.read().unwrap()["error"]["code"], "busy");
-        patient.step(5);
-        flooder.stream.get_ref().shutdown(std::net::Shutdown::Both).unwrap();
-    });
-    // More than a burst, and faster than the rate, but each after the reply to the last.
-    (0..burst + burst / 2).for_each(|_| drop(patient.op("hash")));
-}
-
-#[test]
 fn a_client_that_never_reads_is_dropped_and_nothing_waits_for_it() {
     let sandbox = sandbox();
     let (sim, mut other) = start(&sandbox, "sim pile.toml");
@@ -76,18 +54,6 @@ fn a_client_that_never_reads_is_dropped_and_nothing_waits_for_it() {
     wait_until("it to be dropped", || !is_listed(&mut other));
     assert_eq!(other.op("inspect")["clients_dropped"], 1);
     sim.wait_for_log("wasn't reading");
-}
-
-#[test]
-fn one_client_too_many_is_told_so() {
-    let sandbox = sandbox();
-    let (_sim, first) = start(&sandbox, "sim void.toml --paused");
-    let mut lines = vec![first];
-    lines.resize_with(MAX_CLIENTS, || Line::open(&sandbox));
-    assert_eq!(Line::open(&sandbox).read().unwrap()["error"]["code"], "busy");
-    sandbox.run(&["inspect"]).expect(1, &["clients already"]);
-    lines.pop().unwrap().op("hash");
-    wait_for("room for another", || sandbox.connect());
 }
 
 /// Whether the player's entity moves along the ground in a few ticks, once it has had time to stop.

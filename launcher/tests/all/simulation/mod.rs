@@ -99,7 +99,7 @@ fn report(sandbox: &Sandbox, line: &str) -> Value {
 
 /// A connection as a program in any language would make it: lines of JSON, and none of our types.
 pub struct Line {
-    stream: BufReader<UnixStream>,
+    pub stream: BufReader<UnixStream>,
 }
 
 impl Line {
@@ -125,13 +125,13 @@ impl Line {
     }
 
     /// The whole reply, unless the simulation dies first.
-    fn try_ask(&mut self, request: &Value) -> Option<Value> {
+    pub fn try_ask(&mut self, request: &Value) -> Option<Value> {
         self.write(format!("{request}\n")).ok()?;
         self.read()
     }
 
     #[track_caller]
-    fn ask(&mut self, request: Value) -> Value {
+    pub fn ask(&mut self, request: Value) -> Value {
         self.try_ask(&request).expect("a reply")
     }
 
@@ -151,13 +151,13 @@ impl Line {
     }
 
     #[track_caller]
-    fn op(&mut self, op: &str) -> Value {
+    pub fn op(&mut self, op: &str) -> Value {
         self.ok(json!({"op": op}))
     }
 
     /// The hash after some more ticks.
     #[track_caller]
-    fn step(&mut self, ticks: u64) -> Value {
+    pub fn step(&mut self, ticks: u64) -> Value {
         self.ok(json!({"op": "step", "ticks": ticks}))["hash"].take()
     }
 
@@ -167,7 +167,7 @@ impl Line {
     }
 
     #[track_caller]
-    fn hash(&mut self) -> Value {
+    pub fn hash(&mut self) -> Value {
         self.op("hash")["hash"].take()
     }
 
@@ -211,7 +211,7 @@ fn edit_journal(sandbox: &Sandbox, statement: &str) {
 }
 
 /// A glTF file of one triangle, `size` metres across.
-fn triangle_model(size: u32) -> String {
+pub fn triangle_model(size: u32) -> String {
     let corners = "AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA";
     let model = json!({
         "asset": {"version": "2.0"},

@@ -130,7 +130,7 @@ fn checkpoints_come_by_themselves_and_are_pruned_with_the_content_that_only_they
     };
     new_stretches(10);
     assert!(blobs() > without, "the journal still spawns it");
-    new_stretches(farfield_sim::limits::MAX_STRETCHES);
+    new_stretches(crate::limits::count("sim::MAX_STRETCHES"));
     assert_eq!(blobs(), without);
     sim.end_with("TERM").expect(0, &[]);
     report(&sandbox, "replay save --verify");

@@ -94,6 +94,7 @@ fn import(
 ) -> Result<BlobId, Invalid> {
     let uses = plan(resources.document, root, warnings)?;
     require(!uses.is_empty(), "", "has nothing to draw", "export it with its meshes, in the default scene")?;
+    texture::check_texels(resources)?;
     let mut materials = Materials::new(resources, library);
     let mut rigging = Rigging::new(resources, root)?;
     let mut meshes: HashMap<Layout, StoredMesh> = HashMap::new();

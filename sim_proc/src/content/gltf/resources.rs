@@ -28,6 +28,11 @@ impl<'a> Resources<'a> {
         Self { document, binary, folder, buffers, bytes_left: Cell::new(bytes_left), sources: RefCell::default() }
     }
 
+    /// Another reader of the same files, for a first look that uses up none of this one's bytes.
+    pub fn scout(&self) -> Self {
+        Self::new(self.document, self.binary, self.folder, self.bytes_left.get())
+    }
+
     /// The files that were read.
     pub fn into_sources(self) -> Vec<PathBuf> {
         self.sources.into_inner()

@@ -54,7 +54,7 @@ impl Skeleton<'_> {
     fn bone_of(&mut self, rig: &mut Rig, node: usize) -> Result<u32, Invalid> {
         let lineage = std::iter::successors(Some(node), |node| self.parents.get(node).copied());
         let new: Vec<usize> = lineage.take_while(|node| !self.bones.contains_key(node)).take(MAX_BONES + 1).collect();
-        at_most("", rig.bones.len() + new.len(), MAX_BONES, "or more nodes that move, or a cycle of nodes")?;
+        at_most("", self.bones.len() + new.len(), MAX_BONES, "or more nodes that move, or a cycle of nodes")?;
         for &index in new.iter().rev() {
             let node = item(&self.document.nodes, index, "nodes")?;
             let parent = self.parents.get(&index).map_or(0, |parent| self.bones[parent]);

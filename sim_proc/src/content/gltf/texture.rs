@@ -2,18 +2,20 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::io::Cursor;
 
 use bytemuck::cast_slice;
 use farfield_shm::limits::MAX_TEXTURE_SIDE;
 use farfield_shm::wire::{BlobId, ContainerKind, Encoder, Encoding, Texel, TextureInfo};
-use image::{ImageFormat, RgbaImage};
+use image::{ImageFormat, ImageReader, RgbaImage};
 
 use super::document::{broken, item};
 use super::resources::Resources;
 use crate::content::color::{LINEAR_FROM_SRGB, SRGB_FROM_LINEAR};
+use crate::content::invalid::at_most;
 use crate::content::source::decode_picture;
 use crate::content::{Invalid, Library};
-use crate::limits::MAX_MODEL_TEXELS;
+use crate::limits::{MAX_IMAGE_SIDE, MAX_MODEL_TEXELS};
 
 /// What a texture holds, which decides how its texels are averaged.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -24,6 +26,23 @@ pub(in crate::content) enum Purpose {
     Color,
     /// The same, weighted by alpha, so that the colour of clear texels doesn't bleed in.
     ColorWithCoverage,
+}
+
+/// Holds the pixels that the images' headers claim to the limit, before any is decoded. Their other
+/// faults are left until they are used.
+pub(super) fn check_texels(resources: &Resources<'_>) -> Result<(), Invalid> {
+    let (scout, mut texels) = (resources.scout(), 0_u64);
+    for image in &resources.document.images {
+        let bytes = match (&image.uri, image.buffer_view) {
+            (_, Some(view)) => resources.view(view.value()).ok().map(|view| Cow::Borrowed(view.0)),
+            (uri, None) => uri.as_ref().and_then(|uri| scout.fetch(uri).ok()).map(Cow::Owned),
+        };
+        let reader = bytes.and_then(|bytes| ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok());
+        let size = reader.and_then(|reader| reader.into_dimensions().ok());
+        let (width, height) = size.filter(|size| size.0.max(size.1) <= MAX_IMAGE_SIDE).unwrap_or_default();
+        texels += u64::from(width) * u64::from(height);
+    }
+    at_most("images", texels, MAX_MODEL_TEXELS, "pixels")
 }
 
 /// Stores each image when it is first used.

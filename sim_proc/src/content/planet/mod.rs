@@ -131,7 +131,11 @@ impl Planet {
         self.atmosphere.map_or(Ok(()), |air| air.validate().map_err(|error| error.under("atmosphere")))?;
         within("friction", self.friction, 0.0..=100.0)?;
         let cure = "lower the `height` or `roughness` of its mountains and continents, or widen their `wavelength`";
-        require(Heights::of(self).steepness <= MAX_PLANET_STEEPNESS, "", "has land that is too steep", cure)
+        let steepness = Heights::of(self).steepness;
+        let problem = format!(
+            "has land that is too steep: slopes of {steepness:.1} in 1, and the limit is {MAX_PLANET_STEEPNESS}"
+        );
+        require(steepness <= MAX_PLANET_STEEPNESS, "", &problem, cure)
     }
 }
 

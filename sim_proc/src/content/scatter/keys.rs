@@ -118,7 +118,7 @@ fn by_grid(table: Value<'_>, convention: Convention) -> Result<Layout, Invalid> 
     let spacing = spacing.ok_or_else(|| Invalid::new("", "has no `spacing`", "give the width of a plot"))?;
     within("jitter", jitter, SHARES)?;
     for axis in 0..2 {
-        within("spacing", spacing[axis], 0.01..=MAX_SIZE)?;
+        within("spacing", spacing[axis], 0.01..=MAX_TERRAIN_REACH)?;
         within("block", block[axis], 1.0..=1e6)?;
         within("street", street[axis], 0.0..=MAX_SIZE)?;
     }

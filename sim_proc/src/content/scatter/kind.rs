@@ -9,9 +9,7 @@ use crate::content::random::Random;
 use crate::content::rules::SHARES;
 use crate::content::source::{Value, read_keys};
 use crate::content::{Invalid, Library, Shape, Spawn};
-
-/// Colours that one kind may vary over.
-const MAX_COLORS: usize = 256;
+use crate::limits::MAX_SCATTER_COLORS;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Kind {
@@ -131,7 +129,7 @@ impl Variation {
             "yaw" => vary.yaw = range(value, -two_turns..=two_turns)?.map(|yaw| convention.degrees(yaw)),
             "color" => vary.colors = value.items(|color| color.color().map_err(list_of_colors))?,
         })?;
-        at_most("color", vary.colors.len(), MAX_COLORS, "colours")?;
+        at_most("color", vary.colors.len(), MAX_SCATTER_COLORS, "colours")?;
         vary.colors.iter().try_for_each(|&color| all_within::<f32>("color", color, SHARES))?;
         Ok(vary)
     }

@@ -86,6 +86,16 @@ impl Scatter {
         self.is_bounded.then(|| self.count_in(&self.plots))
     }
 
+    /// About the most entities that it has in a square `width` metres wide, and the metres that they span.
+    pub(super) fn within(&self, width: f64) -> (u64, DVec2) {
+        let [x, z] = [0, 1].map(|axis| {
+            let (lattice, Range { start, end }) = (self.lattice[axis], self.plots[axis].clone());
+            let span = lattice.middle(end - 1) - lattice.middle(start) + lattice.spacing;
+            (((end - start) as f64 * (width / span).min(1.0)).ceil(), span.min(width))
+        });
+        (((x.0 * z.0) as u64).min(self.total().unwrap_or(u64::MAX)), DVec2::new(x.1, z.1))
+    }
+
     /// No entity draws, lights or collides further than this many metres from its position.
     pub fn reach(&self) -> f64 {
         self.kinds.iter().map(|kind| kind.reach).fold(0.0, f64::max)

@@ -10,6 +10,7 @@ use super::camera::CameraKeys;
 use super::checks::{check_count, check_names};
 use super::entity::{EntityReader, Templates};
 use super::spaces::Grounds;
+use super::spread::{check_copied_points, check_scatters};
 use super::syntax::syntax_error;
 use super::{Placement, Repeat, Scene, lint};
 use crate::content::invalid::require;
@@ -68,6 +69,7 @@ fn read_scene(root: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Scene, I
         scene.find_space(&format!("template.{name}.space"), &template.space)?;
     }
     let templates = &scene.templates;
+    check_copied_points(root, templates)?;
     scene.player = root.key("player", |table| {
         let placement = Placement::new(read_unnamed(table, templates, &["on_terrain"], reader)?, None);
         Ok(stood(placement, table, &scene, &grounds)?.spawn)
@@ -89,6 +91,7 @@ fn read_scene(root: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Scene, I
     let mut camera = scene.read_levels(root, reader, camera)?;
     check_names(&scene.placements, camera.follow.as_deref())?;
     check_count(&scene)?;
+    check_scatters(&scene)?;
     scene.bound_spaces(&grounds)?;
 
     let has_lights = scene.placements.iter().any(|placement| placement.spawn.blueprint.light.is_some());

@@ -17,6 +17,7 @@ mod settings;
 mod shape_keys;
 mod sky;
 mod spaces;
+mod spread;
 mod subject;
 mod syntax;
 

@@ -6,12 +6,9 @@ use glam::{DQuat, DVec3};
 
 use super::{check_point, check_vector};
 use crate::content::Body;
-use crate::limits::{MAX_SPEED, MAX_SPIN};
+use crate::limits::{MAX_PUSH, MAX_SPEED, MAX_SPIN};
 use crate::physics::{Pose, Solid};
 use crate::world::{Entity, Steering, World, WorldError};
-
-/// Any component of a force, torque or impulse. It keeps their sums finite.
-const MAX_PUSH: f64 = 1e60;
 
 const MOVING: &[Body] = &[Body::Dynamic, Body::Kinematic, Body::Character, Body::None];
 

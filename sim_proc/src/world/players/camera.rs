@@ -64,7 +64,7 @@ impl Camera {
             Self::Scene | Self::FirstPerson => Ok(()),
             Self::Chase { distance } => WorldError::unless(
                 distance > 0.0 && distance <= MAX_REACH,
-                "a chase camera's distance must be positive and finite",
+                format!("a chase camera's distance must be positive, and at most {MAX_REACH:e} m"),
             ),
             Self::Placed { eye, target } => check_point("the camera's eye", eye).and(check_point("its target", target)),
             Self::Mounted { view, .. } => {

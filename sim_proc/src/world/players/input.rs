@@ -5,10 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use farfield_shm::wire::control::{AxisKind, Controls, InputChange};
 use serde::{Deserialize, Serialize};
 
+use crate::limits::MAX_AXIS_STEP;
 use crate::world::WorldError;
-
-/// The most that one request may add to an accumulating axis.
-const MAX_AXIS_STEP: f64 = 1e9;
 
 /// A player's buttons and axes in this tick. A name that the game doesn't have reads as untouched.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

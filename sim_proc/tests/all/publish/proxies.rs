@@ -2,7 +2,6 @@
 
 use farfield_sim::content::{Light, Spawn};
 use farfield_sim::glam::{DVec3, Vec3Swizzles};
-use farfield_sim::limits::ENDLESS_HORIZON_CELLS;
 use farfield_sim::shm::wire::control::View;
 
 use super::{DETAIL, FAR, Show, UNLIMITED, at, simulate, vast_field, view};
@@ -150,7 +149,7 @@ fn a_proxy_keeps_the_lights_that_reach_far_enough_to_see() {
 fn an_endless_world_is_shown_out_to_the_stated_horizon_wherever_the_view_goes() {
     let scene = "[world]\ncell_size = 16\nlive_radius = 20\n\
                  [[scatter]]\nposition = [0, 1, 0]\ngrid = { spacing = 8 }\n[scatter.entity]\nshape = { sphere = 1 }\n";
-    let (mut show, horizon) = (Show::of(scene), ENDLESS_HORIZON_CELLS * 16.0);
+    let (mut show, horizon) = (Show::of(scene), 24.0 * 16.0);
     for centre in [DVec3::new(3.0, 2.0, 3.0), FAR] {
         show.views = vec![view(centre, UNLIMITED)];
         let picture = show.served().finest();

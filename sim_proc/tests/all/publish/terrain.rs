@@ -2,7 +2,6 @@
 
 use farfield_sim::content::Scene;
 use farfield_sim::glam::{DVec3, Vec3Swizzles};
-use farfield_sim::limits::TERRAIN_HORIZON;
 use farfield_sim::shm::wire::control::View;
 use image::{ImageBuffer, Luma};
 use tempfile::TempDir;
@@ -75,7 +74,7 @@ fn noise_is_drawn_within_its_tolerance_of_what_collides_out_to_the_horizon() {
     show.views = vec![view];
     let triangles = triangles(&show.served(), &view);
     for step in 0..40 {
-        let (metres, angle) = (TERRAIN_HORIZON.powf(f64::from(step) / 39.0), f64::from(step) * 2.4);
+        let (metres, angle) = (100_000_f64.powf(f64::from(step) / 39.0), f64::from(step) * 2.4);
         let truth = on_ground(FAR + DVec3::new(angle.cos(), 0.0, angle.sin()) * metres);
         let [height] = heights(&triangles, truth)[..] else { panic!("the land {metres} m away isn't there once") };
         assert!((height - truth.y).abs() <= metres / view.detail, "{height} is not {} at {metres} m", truth.y);

@@ -38,7 +38,8 @@ impl Decoder {
             let (kind, scope) = (SectionKind(input.number()?), Scope(input.number()?));
             let (shape, rows) = (Shape { kind, scope, stride: input.number()? }, input.number()?);
             Breach::unless(shape.stride > 0 && rows > 0, "a packet has an empty section")?;
-            room = room.checked_sub(u64::from(rows) * shape.width() as u64).ok_or("a packet is over the limit")?;
+            let too_large = || Breach(format!("a packet is over the limit of {MAX_PACKET_WORDS} words"));
+            room = room.checked_sub(u64::from(rows) * shape.width() as u64).ok_or_else(too_large)?;
             Ok(Plan { shape, sources: self.sources(input, shape, rows)? })
         };
         (0..tables).map(plan).collect()

@@ -241,3 +241,23 @@ impl Walk<'_> {
         Ok((can_wait && proxy.is_some()).then_some(own))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mirror_that_is_full_takes_no_more_blobs() {
+        let folder = tempfile::tempdir().unwrap();
+        let blob = farfield_shm::wire::Encoder::new(ContainerKind(99), 0).finish().to_vec();
+        let with = |bytes| Store { blobs: Some(BlobStore::create(folder.path()).unwrap()), bytes, ..Store::default() };
+        let room = MAX_MIRROR_BYTES - blob.len() as u64;
+        assert!(with(room).keep(&blob).is_ok() && with(room + 1).keep(&blob).is_err());
+
+        let mut store = with(0);
+        store.held.extend((1..MAX_MIRROR_BLOBS as u64).map(|number| {
+            (BlobId(bytemuck::cast([number; 4])), Held { bytes: 0, needs: Vec::new(), children: Vec::new() })
+        }));
+        assert!(store.keep(&blob).is_ok() && store.keep(&blob).is_err());
+    }
+}

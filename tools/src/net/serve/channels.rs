@@ -80,7 +80,9 @@ impl Channels {
         let request: Option<Map<String, Value>> =
             if let Traffic::Line(line) = traffic { serde_json::from_str(line).ok() } else { None };
         let op = request.as_ref().and_then(|request| request.get("op")?.as_str());
-        Breach::unless(self.allowance.spend(cost(text, op)), "too many requests a second")?;
+        if !self.allowance.spend(cost(text, op)) {
+            return Err(Breach(format!("too many requests: they may cost {} a second", REQUEST_RATE.per_second)));
+        }
         Ok(match traffic {
             Traffic::Open => {
                 Breach::unless(!self.open.contains_key(&number), "a channel was opened twice")?;

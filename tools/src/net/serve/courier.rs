@@ -47,7 +47,10 @@ impl Courier {
         let (ids, rest) = ids.as_chunks();
         Breach::unless(rest.is_empty() && !ids.is_empty(), "a request for blobs is a whole number of hashes")?;
         let has_room = self.wanted.len() + ids.len() <= MAX_WANTS && self.allowance.spend(ids.len() as f64);
-        Breach::unless(has_room, "too many blobs were asked for at once")?;
+        if !has_room {
+            let rate = WANT_RATE.per_second;
+            return Err(Breach(format!("too many blobs were asked for: over {MAX_WANTS} at once, or {rate} a second")));
+        }
         self.wanted.extend(ids.iter().copied().map(BlobId));
         Ok(())
     }
@@ -122,5 +125,19 @@ impl Parcel {
         self.file.read_exact(&mut bytes)?;
         self.offset += bytes.len() as u32;
         Ok(bytes)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_client_may_ask_for_one_burst_of_blobs_and_little_more() {
+        let (started, mut courier, ids) = (std::time::Instant::now(), Courier::new(), vec![0; 32 * 1000]);
+        let is_served = |_: &u32| courier.want(&ids).map(|()| courier.wanted.clear()).is_ok();
+        let served = 1000.0 * (0..1000).take_while(is_served).count() as f64;
+        let earned = started.elapsed().as_secs_f64() * WANT_RATE.per_second;
+        assert!((WANT_RATE.burst..=WANT_RATE.burst + earned).contains(&served), "{served}");
     }
 }

@@ -153,3 +153,19 @@ impl Drop for Connection {
         self.crowd.leave(&self.peer);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_has_its_share_of_connections_and_no_more() {
+        let crowd = Crowd { by_address: Mutex::default(), metrics: Arc::default() };
+        let [one, other] =
+            [1, 2].map(|host| Peer { address: ([192, 0, 2, host], 1).into(), is_client: Arc::default() });
+        assert!((0..MAX_CONNECTIONS_PER_ADDRESS).all(|_| crowd.enter(&one)));
+        assert!(!crowd.enter(&one) && crowd.enter(&other));
+        crowd.leave(&one);
+        assert!(crowd.enter(&one));
+    }
+}

@@ -98,7 +98,10 @@ fn connect(
     }
     if grant.is_invitation() {
         let is_due = gateway.guests.lock().unwrap_or_else(PoisonError::into_inner).spend(1.0);
-        grant = Grant::guest().ok().filter(|_| is_due).ok_or_else(|| busy("too many new players just now".into()))?;
+        grant = Grant::guest()
+            .ok()
+            .filter(|_| is_due)
+            .ok_or_else(|| busy("too many new players just now; try again in a minute".into()))?;
     }
     peer.admit();
     let address = peer.address;

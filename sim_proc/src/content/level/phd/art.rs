@@ -6,7 +6,7 @@ use farfield_shm::wire::{AlphaMode, BlobId, Filter, Material, TextureUse, Wrap};
 use glam::{DVec3, Vec2, Vec3};
 use image::{Rgba, RgbaImage};
 
-use super::cursor::{Cursor, Row, Table, damaged};
+use super::cursor::{Cursor, Row, Table, damaged, too_many};
 use super::file::{File, PAGE, RoomRecord};
 use crate::content::color::{linear_from_srgb, vertex_color};
 use crate::content::geometry::MeshData;
@@ -97,7 +97,7 @@ impl<'a> Artist<'a> {
     ) -> Result<Option<BlobId>, Invalid> {
         let mut meshes = BTreeMap::<Finish, MeshData>::new();
         for (list, table) in faces.iter().enumerate() {
-            let too_many = || damaged(table.whole.offset, format_args!("over {MAX_LEVEL_FACES} faces"));
+            let too_many = || too_many(table.whole.offset, MAX_LEVEL_FACES, "faces");
             self.faces_left = self.faces_left.checked_sub(table.len()).ok_or_else(too_many)?;
             let count = if list % 2 == 0 { 4 } else { 3 };
             for face in table.rows() {

@@ -33,6 +33,11 @@ pub(super) fn damaged(offset: usize, problem: impl std::fmt::Display) -> Invalid
     Invalid::new("", format!("has {problem}, at offset {offset}"), CURE)
 }
 
+/// A file that has more `things` than the `limit`, by the count at `offset`.
+pub(super) fn too_many(offset: usize, limit: usize, things: &str) -> Invalid {
+    Invalid::new("", format!("has over {limit} {things}, at offset {offset}"), "split it into several levels")
+}
+
 impl<'a> Cursor<'a> {
     pub fn new(Row { offset, bytes }: Row<'a>) -> Self {
         Self { offset, rest: bytes }

@@ -2,9 +2,9 @@
 
 use glam::DVec3;
 
-use super::cursor::{Cursor, Row, Table, damaged, native};
+use super::cursor::{Cursor, Row, Table, damaged, native, too_many};
 use crate::content::Invalid;
-use crate::limits::{MAX_LEVEL_ROOMS, MAX_LEVEL_SECTORS};
+use crate::limits::{MAX_LEVEL_FACES, MAX_LEVEL_FIXTURES, MAX_LEVEL_ROOMS, MAX_LEVEL_SECTORS};
 
 const VERSION: u32 = 0x20;
 /// The versions that followed it, with the files' usual extensions.
@@ -115,12 +115,21 @@ fn rooms<'a>(cursor: &mut Cursor<'a>) -> Result<Vec<RoomRecord<'a>>, Invalid> {
         let problem = format_args!("a count of {} rooms, where 1 to {MAX_LEVEL_ROOMS} are allowed", count.index(0));
         return Err(damaged(count.offset, problem));
     }
-    let (mut rooms, mut sectors) = (Vec::new(), 0);
+    let (mut rooms, mut totals) = (Vec::new(), [0; 3]);
     for _ in 0..count.index(0) {
         let room = room(cursor)?;
-        sectors += room.sectors.len();
-        if sectors > MAX_LEVEL_SECTORS {
-            return Err(damaged(room.sectors.whole.offset, format_args!("over {MAX_LEVEL_SECTORS} sectors")));
+        // A static mesh is what is drawn, and a box that collides.
+        let fixtures = room.lights.len() + 2 * room.statics.len();
+        let counts = [
+            (room.sectors, room.sectors.len(), MAX_LEVEL_SECTORS, "sectors"),
+            (room.faces[0], room.faces[0].len() + room.faces[1].len(), MAX_LEVEL_FACES, "faces"),
+            (room.lights, fixtures, MAX_LEVEL_FIXTURES, "lights and static meshes"),
+        ];
+        for (total, (table, count, limit, things)) in totals.iter_mut().zip(counts) {
+            *total += count;
+            if *total > limit {
+                return Err(too_many(table.whole.offset, limit, things));
+            }
         }
         rooms.push(room);
     }

@@ -15,14 +15,13 @@ use farfield_shm::wire::BlobId;
 use glam::{DVec3, IVec2, Vec3};
 
 use self::art::{Artist, BRIGHTEST, brightness};
-use self::cursor::{Row, damaged, native};
+use self::cursor::{Row, native};
 use self::file::File;
 use super::Draft;
 use super::faces::{Mason, Stuff};
 use super::layout::spot_of;
 use super::masonry::{solid_model, water_model};
 use crate::content::{Body, Extent, Invalid, Library, Light, Spawn};
-use crate::limits::MAX_LEVEL_FIXTURES;
 
 /// The bits of a kind of static mesh's flags.
 const NOT_SOLID: u16 = 1;
@@ -35,10 +34,6 @@ pub(super) fn read_phd(bytes: &[u8], library: &Library) -> Result<Draft, Invalid
     let kinds: HashMap<u32, Row<'_>> = file.static_kinds.rows().map(|kind| (kind.u32(0), kind)).collect();
     let (level_quads, mut models, mut unknown) = (level_quads(&file), HashMap::new(), 0);
     for (index, record) in file.rooms.iter().enumerate() {
-        if draft.fixtures.len() + record.lights.len() + 2 * record.statics.len() > MAX_LEVEL_FIXTURES {
-            let problem = format_args!("over {MAX_LEVEL_FIXTURES} lights and static meshes");
-            return Err(damaged(record.lights.whole.offset, problem));
-        }
         let (mut faces, anchor) = (mason.shell(index).faces, draft.layout.rooms[index].anchor());
         // Water gets a surface only where the file has none of its own.
         faces.retain(|face| {

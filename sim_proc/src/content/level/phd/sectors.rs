@@ -111,7 +111,12 @@ impl File<'_> {
         let (first, mut chain) = (sector.index(0), Chain::default());
         let mut indices = first..first + MAX_FLOOR_DATA_WORDS;
         let mut next = || {
-            let endless = || damaged(sector.offset, "a sector whose floor data doesn't end");
+            let endless = || {
+                damaged(
+                    sector.offset,
+                    format_args!("a sector whose floor data doesn't end within {MAX_FLOOR_DATA_WORDS} words"),
+                )
+            };
             self.floor_data.named(indices.next().ok_or_else(endless)?, "floor data word", sector.offset)
         };
         let mut is_done = first == 0;

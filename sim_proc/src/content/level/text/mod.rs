@@ -17,7 +17,7 @@ use crate::content::invalid::{at_most, require, suggest, within};
 use crate::content::rules::SHARES;
 use crate::content::source::{Value, read_keys};
 use crate::content::{Body, Invalid, Library, Spawn};
-use crate::limits::{MAX_LEVEL_FIXTURES, MAX_LEVEL_REACH, MAX_LEVEL_ROOMS, MAX_LEVEL_SECTORS};
+use crate::limits::{MAX_COPIED_POINTS, MAX_LEVEL_FIXTURES, MAX_LEVEL_REACH, MAX_LEVEL_ROOMS, MAX_LEVEL_SECTORS};
 
 /// The keys of a `[[level]]` table that are read here.
 pub(super) const KEYS: [&str; 6] = ["room", "base", "key", "color", "floor_color", "ambient"];
@@ -67,6 +67,7 @@ pub(super) fn read_text(
     }
     let placed =
         |(index, spot, error): (usize, IVec2, Invalid)| in_room(index)(in_map(error, spot - details[index].at));
+    check_puts(&details, templates)?;
     joins::join(&mut draft.layout).map_err(placed)?;
     for (index, details) in details.iter().enumerate() {
         furnish(&mut draft, index, details, templates, library)
@@ -175,6 +176,13 @@ fn rows(map: &str) -> Vec<&str> {
     rows
 }
 
+/// Holds what the maps put to the limits, before any of it is copied.
+fn check_puts(details: &[Details<'_>], templates: &BTreeMap<String, Spawn>) -> Result<(), Invalid> {
+    let puts = details.iter().flat_map(|room| room.marks.values()).filter_map(|key| templates.get(key.put?));
+    at_most("", puts.clone().count(), MAX_LEVEL_FIXTURES, "entities in its maps")?;
+    at_most("", puts.map(Spawn::points).sum(), MAX_COPIED_POINTS, "points and triangles in the shapes that it puts")
+}
+
 /// Places the start and the entities that a room's map marks.
 fn furnish(
     draft: &mut Draft,
@@ -194,9 +202,6 @@ fn furnish(
             let cure = suggest(name, &Vec::from_iter(templates.keys().map(String::as_str)));
             return Err(fault(format!("puts \"{name:.60}\", and there is no such template"), cure));
         };
-        if draft.fixtures.len() == MAX_LEVEL_FIXTURES {
-            return Err(fault(format!("puts more than {MAX_LEVEL_FIXTURES} entities"), "use fewer".to_owned()));
-        }
         let extent = template.extent(library).map_err(|error| (spot, error))?;
         let lift = key.lift * CLICK - if extent.is_empty() { 0.0 } else { extent.min.y };
         draft.fixtures.push((Some(room), template.clone().at(template.position + position + DVec3::Y * lift)));

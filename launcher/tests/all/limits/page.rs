@@ -1,0 +1,109 @@
+//! Holds the page, the constants and the trials together.
+
+use std::fs;
+
+use super::stated::{PARTS, constants, path, rows, sources, stated};
+
+/// The page's rows after this need no trials.
+const UNTRIED_ROWS: &str = "\n## Caches and looks\n";
+/// A file's constants after this need no rows.
+const UNSTATED_CONSTANTS: &str = "\n// Tuning";
+
+/// Tests beside the code that pass a limit, where no user's input can, or where its topic has the means.
+const TRIED_ELSEWHERE: &[(&str, &[&str])] = &[
+    ("oddities_are_warned_of_by_line_and_counted_past_the_limit", &["sim::MAX_WARNINGS"]),
+    ("a_warp_that_the_integrator_cannot_keep_up_with_is_lowered_and_told", &["sim::MAX_GRAVITY_PAIRS_PER_TICK"]),
+    ("an_endless_world_is_shown_out_to_the_stated_horizon_wherever_the_view_goes", &["sim::ENDLESS_HORIZON_CELLS"]),
+    (
+        "noise_is_drawn_within_its_tolerance_of_what_collides_out_to_the_horizon",
+        &["sim::TERRAIN_HORIZON", "sim::HORIZON_IN_HEIGHTS"],
+    ),
+    ("history_beyond_the_limits_is_forgotten", &["sim::MAX_STRETCHES", "sim::MAX_JOURNAL_ENTRIES"]),
+    ("unpacking_stops_at_the_limit_whether_or_not_a_frame_says_its_size", &["sim::MAX_LAYER_BYTES"]),
+    ("the_oldest_receipt_is_forgotten_when_results_are_large", &["sim::MAX_RECEIPT_BYTES"]),
+    ("after_a_crash_keys_are_released_and_players_who_dont_return_leave", &["sim::REJOIN_SECONDS"]),
+    ("a_client_that_never_reads_is_dropped_and_nothing_waits_for_it", &["sim::MAX_STALL_SECONDS"]),
+    (
+        "a_tree_that_is_too_deep_or_fans_out_without_end_is_cut_short_and_reported",
+        &["shm::MAX_TREE_DEPTH", "shm::MAX_BRANCHES"],
+    ),
+    ("more_than_a_buffer_holds_is_refused_by_size", &["render::MAX_BUFFER_BYTES"]),
+    ("hundreds_of_lamps_each_light_their_own_spot_and_those_past_the_limit_are_counted", &["render::MAX_LOCAL_LIGHTS"]),
+    ("the_shared_library_refuses_null_stale_and_missized_arguments", &["shm::FARFIELD_MAX_VIEWERS"]),
+    ("an_address_has_its_share_of_connections_and_no_more", &["net::MAX_CONNECTIONS_PER_ADDRESS"]),
+    ("a_client_may_ask_for_one_burst_of_blobs_and_little_more", &["net::WANT_RATE"]),
+    ("a_stalled_client_is_sent_one_window_and_delays_nobody", &["net::WINDOW_PACKETS"]),
+    ("a_small_message_that_inflates_without_end_is_refused", &["net::MAX_GATEWAY_MESSAGE_BYTES"]),
+    ("a_mirror_that_is_full_takes_no_more_blobs", &["net::MAX_MIRROR_BYTES", "net::MAX_MIRROR_BLOBS"]),
+    ("a_simulation_that_crashes_at_every_start_is_given_up_with_its_last_output", &["launcher::MAX_FAILURES"]),
+];
+
+/// Limits that the readers in other languages repeat.
+const COPIES: &[(&str, &str)] = &[
+    ("python::MAX_MANIFEST_BYTES", "shm::MAX_MANIFEST_BYTES"),
+    ("python::MAX_CONTAINER_BYTES", "shm::MAX_PACKET_BYTES"),
+    ("python::MAX_SECTIONS", "shm::MAX_SECTIONS"),
+    ("python::MAX_CELL_SIZE_LOG2", "shm::MAX_CELL_SIZE_LOG2"),
+    ("python::MAX_SPACE_DEPTH", "shm::MAX_SPACE_DEPTH"),
+    ("python::MAX_TREE_DEPTH", "shm::MAX_TREE_DEPTH"),
+    ("python::MAX_NODES", "shm::MAX_BRANCHES"),
+    ("python::MAX_MESSAGE_BYTES", "shm::MAX_MESSAGE_BYTES"),
+    ("python::MAX_UNREAD_MESSAGES", "shm::MAX_UNREAD_MESSAGES"),
+    ("web::MAX_WORDS", "net::MAX_PACKET_WORDS"),
+    ("web::MAX_DEPTH", "shm::MAX_TREE_DEPTH"),
+];
+
+/// Where a page disagrees with the code, or has a limit that the text of the `trials` doesn't name.
+fn faults(page: &str, trials: &str) -> Vec<String> {
+    let mut faults = Vec::new();
+    for row in rows(page).iter().filter(|row| row.names[0].contains("::")) {
+        let numbers = Vec::from_iter(row.names.iter().flat_map(|name| stated(name)));
+        if numbers != row.numbers {
+            faults.push(format!("{:?} are {numbers:?}, and the page says {:?}", row.names, row.numbers));
+        }
+    }
+    let limits = Vec::from_iter(rows(page.split_once(UNTRIED_ROWS).unwrap().0).into_iter().flat_map(|row| row.names));
+    let untried = limits.iter().filter(|limit| !trials.contains(&format!("\"{limit}\"")));
+    faults.extend(untried.map(|limit| format!("{limit} has no trial")));
+    for (part, folder, file) in PARTS {
+        let code = file.map(|file| fs::read_to_string(path(folder).join(file)).unwrap()).unwrap_or_default();
+        let names = constants(code.split(UNSTATED_CONSTANTS).next().unwrap()).map(|it| format!("{part}::{}", it.0));
+        faults.extend(names.filter(|name| !limits.contains(name)).map(|name| format!("{name} has no row")));
+    }
+    faults
+}
+
+#[test]
+fn each_limit_has_a_row_with_its_value_and_a_trial() {
+    let page = fs::read_to_string(path("docs/limits.md")).unwrap();
+    let mut files = sources(&path("launcher/tests/all/limits"));
+    files.retain(|code| code != include_str!("page.rs"));
+    let trials = format!("{}{TRIED_ELSEWHERE:?}", files.concat());
+    assert_eq!(faults(&page, &trials), [""; 0]);
+
+    let controls = [
+        (faults(&page.replace("| A scene file | ", "| A scene file | 1"), &trials), "and the page says"),
+        (faults(&page.replace("| A scene file | ", ""), &trials), "has no row"),
+        (faults(&page, &trials.replace("sim::MAX_SCENE_BYTES", "")), "has no trial"),
+    ];
+    for (found, fault) in controls {
+        assert!(found.len() == 1 && found[0].contains(fault), "{found:?}");
+    }
+}
+
+#[test]
+fn the_tests_that_stand_for_trials_exist_and_are_not_ignored() {
+    let code = ["launcher", "render_proc", "shm_layout", "sim_proc", "tools"].map(|part| sources(&path(part)).concat());
+    let lines = Vec::from_iter(code.iter().flat_map(|code| code.lines().map(str::trim)));
+    let tests = Vec::from_iter(lines.windows(2).filter(|pair| pair[0] == "#[test]").map(|pair| pair[1]));
+    for (test, _) in TRIED_ELSEWHERE {
+        assert!(tests.contains(&&*format!("fn {test}() {{")), "there is no test {test}");
+    }
+}
+
+#[test]
+fn the_readers_in_other_languages_keep_the_same_limits() {
+    for (copy, original) in COPIES {
+        assert_eq!(stated(copy), stated(original), "{copy}");
+    }
+}
