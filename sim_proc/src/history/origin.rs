@@ -67,7 +67,8 @@ impl Stage {
 
 /// A scene as a save's store holds it, without its blobs.
 pub(super) fn read_scene(bytes: &[u8]) -> Result<Scene, String> {
-    ciborium::from_reader(bytes).map_err(|error| format!("its scene: {error}"))
+    let scene: Scene = ciborium::from_reader(bytes).map_err(|error| format!("its scene: {error}"))?;
+    scene.validate().map(|()| scene).map_err(|error| format!("its scene: {error}"))
 }
 
 /// The hash of a game's program. Without a game only the engine's version matters.

@@ -58,6 +58,13 @@ pub(crate) struct Signals {
 }
 
 impl Signals {
+    pub(super) fn audit(&self) -> Result<(), WorldError> {
+        super::audit::check_count(self.emitted, "events")?;
+        WorldError::unless(self.recent.len() as u64 <= self.emitted, "it holds more events than it counts")?;
+        self.attributes.iter().try_for_each(|((_, name), value)| check(name, Some(value)))?;
+        self.recent.iter().try_for_each(|(_, event)| check(&event.name, event.value.as_ref()))
+    }
+
     /// Clears all of an entity's attributes.
     pub(super) fn forget(&mut self, id: EntityId) {
         let own = self.attributes.range((id, String::new())..).map(|(key, _)| key).take_while(|key| key.0 == id);

@@ -16,7 +16,7 @@ use super::freezing::{Index, Page};
 use super::regions::Regions;
 use super::state::{Stage, State};
 use super::touching::Touching;
-use super::{Entity, GameKind, Simulation, Stored, Vault, World, data};
+use super::{Entity, GameKind, Simulation, Stored, Vault, World, WorldError, data};
 use crate::content::Library;
 use crate::physics::SOLVER_VERSION;
 
@@ -192,19 +192,27 @@ impl Simulation {
         kind: GameKind,
     ) -> Result<(Self, bool), RestoreError> {
         let Portable { game, stage, state, live, frozen, tracked, touching, .. } = Portable::decode(portable, kind)?;
-        let mut world =
-            World::empty(stage, state, library, kind).map_err(|error| RestoreError::Damaged(error.to_string()))?;
+        let damaged = |error: WorldError| RestoreError::Damaged(error.to_string());
+        stage.audit(&state).and_then(|()| state.audit(&stage)).map_err(damaged)?;
+        let mut world = World::empty(stage, state, library, kind).map_err(damaged)?;
         world.touching = touching;
         for entity in live.open(&world.kinds).map_err(RestoreError::Damaged)? {
-            world.resolve(&entity.space.into()).map_err(|error| RestoreError::Damaged(error.to_string()))?;
+            world.audit_entity(&entity).map_err(damaged)?;
+            if world.live.get(entity.id).is_some() {
+                return Err(RestoreError::Damaged(format!("it has entity {} twice", entity.id)));
+            }
             world.enter(entity);
         }
-        tracked
-            .open(&world.kinds)
-            .map_err(RestoreError::Damaged)?
-            .into_iter()
-            .for_each(|entity| world.frozen.track(entity));
-        world.frozen.restore(Index::fetch(&frozen, vault, &world.frozen.depot).map_err(RestoreError::Damaged)?);
+        for joint in world.state.joints.iter() {
+            world.audit_joint(joint, |end| world.live.get(end).is_some()).map_err(damaged)?;
+        }
+        for entity in tracked.open(&world.kinds).map_err(RestoreError::Damaged)? {
+            world.audit_entity(&entity).map_err(damaged)?;
+            world.frozen.track(entity);
+        }
+        let index = Index::fetch(&frozen, vault, &world.frozen.depot).map_err(RestoreError::Damaged)?;
+        world.audit_frozen(&index).map_err(damaged)?;
+        world.frozen.restore(index);
         // Entering has queued every entity for the solver, which is all that an inexact start needs.
         let regions = exact.and_then(|exact| decode_exact(exact, portable));
         let is_exact = regions.map(|regions| world.regions = regions).is_some();

@@ -74,6 +74,16 @@ impl Kind {
         Ok(Self { reach: (farthest * vary.scale(1).max_element()).max(light), spawn, share_so_far: weight, foot, vary })
     }
 
+    pub fn validate(&self) -> Result<(), Invalid> {
+        self.spawn.validate()?;
+        let Variation { size, width, height, depth, yaw, .. } = self.vary;
+        let mut factors = [size, width, height].into_iter().chain(depth).flatten();
+        factors.try_for_each(|factor| within("scatter.vary", factor, 1e-3..=1e3))?;
+        let mut others = yaw.into_iter().chain([self.foot, self.reach]);
+        others.try_for_each(|number| within("scatter.entity", number, -1e30..=1e30))?;
+        self.vary.suits(&self.spawn)
+    }
+
     /// The height of its position above what it stands on.
     pub fn lift(&self, scale: DVec3) -> f64 {
         self.spawn.position.y + self.foot * scale.y

@@ -4,6 +4,7 @@
 //! of the seeds and the plot's place in the lattice. So the cell size changes nothing, and neither
 //! does the order in which cells are asked for.
 
+mod audit;
 mod keys;
 mod kind;
 mod lattice;

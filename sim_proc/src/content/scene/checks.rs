@@ -7,6 +7,19 @@ use crate::content::Invalid;
 use crate::content::invalid::{at_most, suggest};
 use crate::limits::{MAX_SCATTERS, MAX_SCENE_ENTITIES, MAX_UNFROZEN_ENTITIES};
 
+impl Scene {
+    /// Checks what a world takes for granted of a scene. All that are read pass, so one from a save must.
+    pub(crate) fn validate(&self) -> Result<(), Invalid> {
+        self.settings.validate()?;
+        for Placement { spawn, repeat, .. } in &self.placements {
+            spawn.validate()?;
+            repeat.map_or(Ok(()), |repeat| repeat.validate(spawn.position))?;
+        }
+        self.scatters.iter().try_for_each(|scatter| scatter.validate(self.settings.cell_size))?;
+        check_count(self)
+    }
+}
+
 pub(super) fn check_names(placements: &[Placement], followed: Option<&str>) -> Result<(), Invalid> {
     let mut names = HashSet::new();
     for (index, placement) in placements.iter().enumerate().filter(|(_, placement)| placement.repeat.is_none()) {
@@ -37,7 +50,7 @@ fn check_crowding(scene: &Scene) -> Result<(), Invalid> {
     Ok(())
 }
 
-pub(super) fn check_count(scene: &Scene) -> Result<(), Invalid> {
+fn check_count(scene: &Scene) -> Result<(), Invalid> {
     let (limit, or_else) = match scene.settings.live_radius {
         Some(_) => (MAX_SCENE_ENTITIES, ""),
         None => (MAX_UNFROZEN_ENTITIES, ", or set `live_radius` in [world] so that far ones can freeze"),

@@ -7,7 +7,7 @@ use glam::DVec3;
 use toml::de::{DeTable, DeValue};
 
 use super::camera::CameraKeys;
-use super::checks::{check_count, check_names};
+use super::checks::check_names;
 use super::entity::{EntityReader, Templates};
 use super::spaces::Grounds;
 use super::spread::{check_copied_points, check_scatters};
@@ -90,7 +90,7 @@ fn read_scene(root: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Scene, I
     scene.scatters = root.key("scatter", |tables| tables.items(read_one))?.unwrap_or_default();
     let mut camera = scene.read_levels(root, reader, camera)?;
     check_names(&scene.placements, camera.follow.as_deref())?;
-    check_count(&scene)?;
+    scene.validate()?;
     check_scatters(&scene)?;
     scene.bound_spaces(&grounds)?;
 

@@ -163,7 +163,7 @@ impl Parcel {
         deposit.fetch().map_err(|problem| self.unreadable(problem))
     }
 
-    fn unreadable(&self, problem: String) -> String {
+    pub(super) fn unreadable(&self, problem: String) -> String {
         let span = self.label.span;
         format!("the stored {span} can't be read: {problem}. Nothing was overwritten; restore that file from a backup")
     }

@@ -9,7 +9,7 @@ use farfield_shm::wire::EntityId;
 use super::parcel::Contents;
 use super::{Need, Parcel, Receipt, Sleeper};
 use crate::world::touching::pair;
-use crate::world::{Entity, Event, Halt, Span, World};
+use crate::world::{Entity, Event, Halt, Span, World, WorldError};
 
 impl World {
     /// Moves the live area with the observers, and thaws all that it has come to cover.
@@ -46,7 +46,9 @@ impl World {
 
     fn wake(&mut self, Sleeper { parcel, since }: Sleeper) -> Result<(), Halt> {
         let contents = parcel.open()?;
+        let damaged = |error: WorldError| Halt::Unreadable(parcel.unreadable(error.to_string()));
         for entity in &contents.entities {
+            self.audit_entity(entity).map_err(damaged)?;
             self.frozen.untrack(entity.id);
             self.revive(entity.clone());
         }
@@ -54,6 +56,7 @@ impl World {
             self.touching.insert((a, b), sensor);
         }
         for &(id, link) in &contents.joints {
+            self.audit_joint((id, &link), |end| self.live.get(end).is_some()).map_err(damaged)?;
             Arc::make_mut(&mut self.state.joints).insert(id, link);
             self.regions.pending.joints.insert(id);
         }
@@ -83,6 +86,10 @@ impl World {
     }
 
     fn revive(&mut self, entity: Entity) {
+        // Only a save that was tampered with has an entity in two places.
+        if self.live.get(entity.id).is_some() {
+            return;
+        }
         // While it was frozen it may have stood in a region as an obstacle.
         if entity.is_movable() {
             self.disturb_place_of(&entity);

@@ -54,7 +54,7 @@ impl Route {
     }
 
     fn step(&mut self, feet: DVec3, agent: Agent, speed: f64, seconds: f64) -> Step {
-        self.stalled += 1;
+        self.stalled = self.stalled.saturating_add(1);
         let is_at = |point: &mut DVec3| {
             plane::distance(*point, feet) < agent.radius / 4.0 && (point.y - feet.y).abs() < agent.height
         };
@@ -82,7 +82,7 @@ impl Route {
         if self.least_left.is_none_or(|least| left < least - SIDESTEP * agent.radius) {
             (self.least_left, self.setbacks) = (Some(left), 0);
         }
-        self.setbacks += 1;
+        self.setbacks = self.setbacks.saturating_add(1);
         if self.setbacks > MAX_SETBACKS { Step::End(Some(Shortfall::Blocked)) } else { Step::Walk(DVec3::ZERO) }
     }
 }

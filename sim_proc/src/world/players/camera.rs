@@ -59,7 +59,7 @@ impl Camera {
         entity.kind.blueprint.craft.map_or(Self::CHASE, |_| Self::Chase { distance: CRAFT_CHASE * entity.radius() })
     }
 
-    pub(super) fn check(self) -> Result<(), WorldError> {
+    pub(in crate::world) fn check(self) -> Result<(), WorldError> {
         match self {
             Self::Scene | Self::FirstPerson => Ok(()),
             Self::Chase { distance } => WorldError::unless(

@@ -8,7 +8,7 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::{Entity, Event, Viewpoint, World, WorldError};
-use crate::content::{Body, Layers, Sector};
+use crate::content::{Body, Layers, Levels, Sector};
 
 /// Metres above a floor within which something is on it.
 const FOOTING: f64 = 0.1;
@@ -46,6 +46,14 @@ impl Entity {
 
     pub fn layers(&self) -> Layers {
         self.indoors.as_ref().map_or(Layers::OUTDOORS, |indoors| indoors.layers)
+    }
+
+    /// Whether `levels` have the rooms that it names.
+    pub(super) fn is_housed_in(&self, levels: &Levels) -> bool {
+        self.indoors.as_ref().is_none_or(|indoors| {
+            let level_of = |room| levels.of(room).map(std::ptr::from_ref);
+            level_of(indoors.room).is_some_and(|level| indoors.part_of.is_none_or(|room| level_of(room) == Some(level)))
+        })
     }
 
     fn behaviours(&self) -> [Option<Behaviour>; 3] {

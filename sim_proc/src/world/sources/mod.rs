@@ -27,7 +27,7 @@ use crate::content::{Body, Extent, Ground, Landscape, Placement, Planet, Scatter
 use crate::limits::MAX_COORDINATE;
 
 /// Set in the ids of scattered and generated entities, which no counter gives out.
-const GENERATED: u64 = 1 << 63;
+pub(super) const GENERATED: u64 = 1 << 63;
 
 /// The scene's share of a space's sources, as a save holds it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

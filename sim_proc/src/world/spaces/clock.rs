@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::limits::{MAX_SAVED_COUNT, WARP_RANGE};
+
 /// It counts ticks from when the warp was last set, so rounding doesn't pile up.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Clock {
@@ -15,6 +17,13 @@ pub(crate) struct Clock {
 impl Clock {
     pub fn new(now: f64, warp: f64) -> Self {
         Self { now, warp, set_at: now, ticks: 0 }
+    }
+
+    pub fn is_sound(&self) -> bool {
+        self.now.is_finite()
+            && self.set_at.is_finite()
+            && WARP_RANGE.contains(&self.warp)
+            && self.ticks <= MAX_SAVED_COUNT
     }
 
     /// As it will be after one more tick.

@@ -79,6 +79,12 @@ impl Swarm {
         swarm
     }
 
+    /// Whether it has as many of each thing as it has masses.
+    pub fn is_sound(&self) -> bool {
+        let lists = self.knots.iter().flat_map(|knot| [&knot.positions, &knot.velocities, &knot.pulls]);
+        !self.masses.is_empty() && lists.map(Vec::len).chain([self.primaries.len()]).all(|it| it == self.masses.len())
+    }
+
     /// The latest time that it can place its members at.
     pub fn horizon(&self) -> f64 {
         self.knots[1].clock

@@ -16,6 +16,7 @@ use super::clock::Clock;
 use super::node::{Course, Fall, Node, Rules};
 use super::swarm::Swarm;
 use crate::content::{ROOT_SPACE, Scene, Settings};
+use crate::world::WorldError;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "Stored", into = "Stored")]
@@ -53,6 +54,19 @@ impl Spaces {
         let (clock, swarms) = (Clock::new(0.0, warp), BTreeMap::new());
         Self::try_from(Stored { cell_size, clock, last_id: reserved, nodes: nodes.into(), swarms })
             .expect("it is a tree")
+    }
+
+    /// Checks one that comes from a save.
+    pub(in crate::world) fn audit(&self, size: CellSize) -> Result<(), WorldError> {
+        let Stored { cell_size, clock, last_id, nodes, swarms } = &self.stored;
+        let root = &self[SpaceId::ROOT];
+        let is_rooted = root.parent == SpaceId::ROOT && !root.is_made() && root.ride().is_none();
+        let is_sound = is_rooted
+            && *cell_size == size
+            && clock.is_sound()
+            && nodes.keys().all(|id| id.0 <= *last_id)
+            && swarms.values().all(Swarm::is_sound);
+        WorldError::unless(is_sound, "its table of spaces is at odds with itself")
     }
 
     pub fn clock(&self) -> Clock {
