@@ -76,7 +76,7 @@ mod avx2 {
     pub const LANES: usize = 8;
     /// From this size on, the slots and a reader's buffers together overflow a last-level cache. Stores
     /// that bypass it then save fetching every line that is about to be overwritten.
-    const STREAMING_BYTES: usize = 4 << 20;
+    const STREAMING_BYTES: usize = 16 << 20;
 
     /// # Safety
     /// As [`copy`](super::copy), for one or more `lines`, with `to` at the start of a cache line.
@@ -85,10 +85,12 @@ mod avx2 {
         let mut sums = [_mm256_setzero_si256(); 2];
         let mut weighted = sums;
         macro_rules! copy_loop {
-            ($store:literal, $fence:literal) => {
+            ($store:literal, $claim:literal, $fence:literal) => {
                 asm!(
                     $fence,
                     "2:",
+                    "prefetcht0 [{from} + 2048]",
+                    $claim,
                     "vmovdqu {low}, [{from}]",
                     "vmovdqu {high}, [{from} + 32]",
                     concat!($store, " [{to}], {low}"),
@@ -115,13 +117,14 @@ mod avx2 {
                 )
             };
         }
-        // SAFETY: the loop touches exactly the lines. The ring's fences order ordinary stores, but not
-        // streaming ones, which therefore have an `sfence` on either side.
+        // The processor's own prefetching stops at the end of each page, so the loop asks half a page ahead.
+        // SAFETY: the loop touches exactly the lines, and a prefetch never faults. The ring's fences order
+        // ordinary stores, but not streaming ones, which therefore have an `sfence` on either side.
         unsafe {
             if lines * LINE_BYTES < STREAMING_BYTES {
-                copy_loop!("vmovdqa", "")
+                copy_loop!("vmovdqa", "prefetchw [{to} + 2048]", "")
             } else {
-                copy_loop!("vmovntdq", "sfence")
+                copy_loop!("vmovntdq", "", "sfence")
             }
         }
         let [sums, weighted] = [sums, weighted].map(bytemuck::cast::<[__m256i; 2], [u64; LANES]>);
@@ -141,7 +144,7 @@ mod tests {
     #[test]
     fn copies_and_checksums_match_the_definition_at_every_length_and_alignment() {
         let short = (0..40_u64).flat_map(|length| (0..8).map(move |skew| (length, skew)));
-        for (length, skew) in short.chain([(600_003, 1)]) {
+        for (length, skew) in short.chain([(2_200_003, 1)]) {
             let words: Vec<u64> = (1..=length).map(|index| index.wrapping_mul(0x9e37_79b9_7f4a_7c15)).collect();
             let wide = || words.iter().map(|&word| u128::from(word));
             let weighted = wide().rev().zip(1..).map(|(word, weight)| word * weight).sum::<u128>();

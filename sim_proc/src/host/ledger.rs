@@ -11,6 +11,11 @@ use crate::limits::CHECKPOINT_COST_SECONDS;
 /// About what it costs to read an entry back, which is most of replaying a very small world.
 const ENTRY_COST: Duration = Duration::from_micros(5);
 
+/// A checkpoint costs what is live. A world with several times this many entities waits that many times longer
+/// for one, up to [`LONGEST_WAIT`] times, so that they take about the same share of its time.
+const ENTITIES_PER_WAIT: f64 = 2000.0;
+const LONGEST_WAIT: f64 = 10.0;
+
 /// Without a save it records nothing, and costs nothing.
 #[derive(Default)]
 pub struct Ledger {
@@ -107,7 +112,9 @@ impl Ledger {
 
     /// Takes a checkpoint, if one is due and the last has been written.
     pub fn checkpoint_if_due(&mut self, run: &Run, batch: &mut Batch) {
-        let due = !self.savers.is_empty() || (self.journal && self.cost.as_secs_f64() >= CHECKPOINT_COST_SECONDS);
+        let waits = (run.world().counts().live as f64 / ENTITIES_PER_WAIT).clamp(1.0, LONGEST_WAIT);
+        let due =
+            !self.savers.is_empty() || (self.journal && self.cost.as_secs_f64() >= waits * CHECKPOINT_COST_SECONDS);
         if let Some(busy) = due.then(|| self.turn.take()).flatten() {
             let capture = Some(self.capture(run, batch));
             batch.errand =

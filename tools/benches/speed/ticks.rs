@@ -5,6 +5,7 @@
 //! helper threads is done in the peer's time.
 
 use std::fmt::Write;
+use std::time::Duration;
 
 use farfield_shm::wire::control::{Command, Inspection, Step, Stepped};
 use rapier3d_f64::prelude::{ColliderBuilder, PhysicsWorld, RigidBodyBuilder, Vector};
@@ -29,7 +30,7 @@ struct Piles {
 }
 
 pub fn one_heap() {
-    let (side, ticks) = if measure::is_full_run() { (20, 150) } else { (2, 5) };
+    let (side, ticks) = if measure::is_full_run() { (20, 50) } else { (2, 5) };
     let work = "Whole tick (physics, hash, journal, publish), one heap of 2,000";
     compare(Piles { count: 1, side }, ticks, work, "bare rapier step, same threads", Target::AtMost(1.08));
 }
@@ -40,7 +41,7 @@ pub fn many_piles() {
     compare(Piles { count, side }, ticks, work, beside, Target::AtMost(0.6));
 }
 
-/// A turn is this many `ticks`: enough that nearly each has a checkpoint in it.
+/// The two alternate every `ticks` ticks. A turn is the mean of enough such slices to have a checkpoint in it.
 fn compare(piles: Piles, ticks: u32, work: &str, beside: &str, target: Target) {
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
     let folder = tempfile::tempdir().expect("a temporary folder");
@@ -59,8 +60,13 @@ fn compare(piles: Piles, ticks: u32, work: &str, beside: &str, target: Target) {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads");
     let mut bare = || pool.install(|| measure::time(|| (0..ticks).for_each(|_| rapier.step()))) / ticks;
 
-    // In the first turn both find their contacts.
-    let turns = measure::take_turns(if measure::is_full_run() { 12 } else { 2 }, 0, 1, [&mut farfield, &mut bare]);
+    let (turns, slices) = if measure::is_full_run() { (5, 6) } else { (1, 1) };
+    // In the first slice both find their contacts.
+    let times = measure::take_turns(1 + turns * slices, 0, 1, [&mut farfield, &mut bare]);
+    let mean = |turn: &[[Duration; 2]]| {
+        [0, 1].map(|side| turn.iter().map(|slice| slice[side]).sum::<Duration>() / slices as u32)
+    };
+    let turns: Vec<_> = times[1..].chunks(slices).map(mean).collect();
     simulation.signal("CONT");
     let Inspection { counts, hash, journal, .. } = control.call(Command::Inspect).expect("its state");
     let boxes = (piles.count * piles.side * piles.side * LAYERS) as usize;
@@ -69,7 +75,7 @@ fn compare(piles: Piles, ticks: u32, work: &str, beside: &str, target: Target) {
     assert_eq!(standing.count(), boxes);
     control.request(Command::Stop).expect("its end");
     assert!(simulation.0.wait().expect("its end").success());
-    println!("{}", Row { work, beside, target, turns: &turns[1..], hash: Some(&hash) });
+    println!("{}", Row { work, beside, target, turns: &turns, hash: Some(&hash) });
 }
 
 impl Piles {

@@ -67,6 +67,10 @@ impl Inventory {
         });
     }
 
+    pub fn has_early(&self) -> bool {
+        !self.early.is_empty()
+    }
+
     /// Sets aside, until they are rebuilt, the proxies in which the coming or going of a figure of
     /// this radius would be plain to see. Only those that have all their detail beneath them can be spared.
     pub fn doubt(&mut self, cell: Cell, radius: f32, serial: u64, setting: &Setting, tree: &mut Tree) {

@@ -52,6 +52,14 @@ impl Showing {
         serial: u64,
         builder: &Builder,
     ) -> io::Result<()> {
+        if changes.is_empty()
+            && plan.is_none()
+            && !self.is_first
+            && self.demand == *demand
+            && (self.is_small || !self.inventory.has_early())
+        {
+            return Ok(());
+        }
         let (was_watched, is_watched) = (self.demand.is_watched(), demand.is_watched());
         let (mut turnovers, is_first) = (self.sort_out(changes), std::mem::take(&mut self.is_first));
         self.is_small = self.is_small && (!is_first || self.add_generated(&mut turnovers));

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use super::homes::Homes;
 use super::news::News;
 use super::places::{Places, Sort};
-use super::{Entity, Resident};
+use super::{Entity, IdMap, Resident};
 use crate::content::Extent;
 use crate::physics::{Motion, Probe, Solid};
 use crate::world::Span;
@@ -23,7 +23,7 @@ pub(crate) struct Live {
     cell_size: CellSize,
     slots: Vec<Option<Resident>>,
     free: Vec<u32>,
-    by_id: FxHashMap<EntityId, u32>,
+    by_id: IdMap<u32>,
     names: BTreeMap<Arc<str>, EntityId>,
     digest: u64,
     set_aside: u64,

@@ -3,6 +3,7 @@
 mod batch;
 mod entity;
 mod homes;
+mod id_map;
 mod kind;
 mod live;
 mod marks;
@@ -14,6 +15,7 @@ mod view;
 pub(crate) use batch::Batch;
 pub(crate) use entity::Entity;
 pub use entity::Steering;
+pub(crate) use id_map::IdMap;
 pub(crate) use kind::{Kind, Kinds};
 pub(crate) use live::Live;
 pub(crate) use places::Sort;

@@ -16,9 +16,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::EntityId;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use super::entities::IdMap;
 use super::span::{Span, SpanMap};
 use super::touching::Pair;
 use crate::content::Extent;
@@ -35,7 +36,7 @@ pub(crate) struct Regions {
     all: BTreeMap<RegionId, Territory>,
     founded: BTreeMap<SpaceId, u64>,
     claims: SpanMap<RegionId>,
-    members: FxHashMap<EntityId, Member>,
+    members: IdMap<Member>,
     dormant: FxHashSet<EntityId>,
     joints: BTreeMap<JointId, RegionId>,
     pub pending: Pending,
