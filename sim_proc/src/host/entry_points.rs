@@ -96,6 +96,7 @@ fn in_pool(args: &RunningArgs, work: impl FnOnce(Lifeline) -> Result<ExitCode, F
     const STACK_BYTES: usize = 8 << 20;
 
     init_logging();
+    super::wide::become_wider_twin();
     let lifeline = Lifeline::from_env();
     let pool = rayon::ThreadPoolBuilder::new().num_threads(args.threads.map_or(0, usize::from));
     let pool = pool.stack_size(STACK_BYTES).thread_name(|index| format!("tick {index}")).build();

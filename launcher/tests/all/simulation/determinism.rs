@@ -77,3 +77,25 @@ fn saving_in_mid_impact_and_resuming_changes_nothing() {
     let resumed = sandbox.run(&words("sim pile.toml --ticks 240 --unpaced --save save --json"));
     assert_eq!(resumed.expect(0, &["resumed at tick 45"]).json()["hash"], undisturbed());
 }
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn an_avx2_twin_takes_over_where_it_can_run_unless_it_is_stale() {
+    use std::time::SystemTime;
+
+    let sandbox = sandbox();
+    assert!(sandbox.program("cp").args([env!("CARGO_BIN_EXE_farfield"), "plain"]).status().unwrap().success());
+    let twin = sandbox.script("plain.avx2", "echo \"the twin ran $*\"");
+    let run = || {
+        let mut plain = sandbox.program(sandbox.path("plain").to_str().unwrap());
+        let output = plain.args(words("sim pile.toml --ticks 1")).output().unwrap();
+        assert!(output.status.success());
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
+    };
+    let has_avx2 = is_x86_feature_detected!("avx2");
+    assert_eq!(run().contains("the twin ran sim pile.toml --ticks 1"), has_avx2);
+
+    std::fs::File::open(twin).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    let said = run();
+    assert!(said.contains("stopped at tick 1") && said.contains("is older than this program") == has_avx2, "{said}");
+}
