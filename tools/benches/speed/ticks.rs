@@ -4,14 +4,20 @@
 //! checkpoints, packet and ring. It is stopped during rapier's turns, so nothing that it leaves to its
 //! helper threads is done in the peer's time.
 
+use std::ffi::OsStr;
 use std::fmt::Write;
 use std::time::Duration;
 
+use farfield_shm::endpoint::ControlClient;
 use farfield_shm::wire::control::{Command, Inspection, Step, Stepped};
 use rapier3d_f64::prelude::{ColliderBuilder, PhysicsWorld, RigidBodyBuilder, Vector};
+use tempfile::TempDir;
 
 use crate::measure::{self, Row, Target};
-use crate::stacks::{Process, connect, start};
+use crate::stacks::{Process, connect, start, start_as};
+
+/// The variable that names what `tools/widen` made. With it, each row has a second.
+const TWIN: &str = "FARFIELD_BENCH_TWIN";
 
 const LAYERS: u32 = 5;
 /// Metres from one stack of a pile to the next.
@@ -41,44 +47,89 @@ pub fn many_piles() {
     compare(Piles { count, side }, ticks, work, beside, Target::AtMost(0.6));
 }
 
-/// The two alternate every `ticks` ticks. A turn is the mean of enough such slices to have a checkpoint in it.
+/// They take turns every `ticks` ticks. A turn is the mean of enough such slices to have a checkpoint in it.
 fn compare(piles: Piles, ticks: u32, work: &str, beside: &str, target: Target) {
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
-    let folder = tempfile::tempdir().expect("a temporary folder");
-    std::fs::write(folder.path().join("stack.toml"), piles.scene()).expect("room for a scene");
-    let mut simulation = Process(start(folder.path(), &format!("--paused --save save --threads {threads}")));
-    let mut control = connect(folder.path());
-    let mut farfield = || {
-        simulation.signal("CONT");
-        let step = Command::Step(Step { ticks: ticks.into(), ..Step::default() });
-        let time = measure::time(|| drop(control.call::<Stepped>(step).expect("its ticks")));
-        simulation.signal("STOP");
-        time / ticks
-    };
-
+    let mut plain = Farfield::start(piles, threads, None);
+    let mut twin = std::env::var_os(TWIN).map(|program| Farfield::start(piles, threads, Some(&program)));
     let mut rapier = piles.rapier();
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads");
-    let mut bare = || pool.install(|| measure::time(|| (0..ticks).for_each(|_| rapier.step()))) / ticks;
 
-    let (turns, slices) = if measure::is_full_run() { (5, 6) } else { (1, 1) };
-    // In the first slice both find their contacts.
-    let times = measure::take_turns(1 + turns * slices, 0, 1, [&mut farfield, &mut bare]);
-    let mean = |turn: &[[Duration; 2]]| {
-        [0, 1].map(|side| turn.iter().map(|slice| slice[side]).sum::<Duration>() / slices as u32)
-    };
-    let turns: Vec<_> = times[1..].chunks(slices).map(mean).collect();
-    simulation.signal("CONT");
-    let Inspection { counts, hash, journal, .. } = control.call(Command::Inspect).expect("its state");
-    let boxes = (piles.count * piles.side * piles.side * LAYERS) as usize;
-    assert!(journal && counts.live == boxes as u64 + u64::from(piles.count));
+    let (turns, slices) = if measure::is_full_run() { (9, 6) } else { (1, 1) };
+    // In the first slice all find their contacts.
+    let times = measure::take_turns(
+        1 + turns * slices,
+        0,
+        1,
+        [
+            &mut || pool.install(|| measure::time(|| (0..ticks).for_each(|_| rapier.step()))) / ticks,
+            &mut || plain.time_a_tick(ticks),
+            &mut || twin.as_mut().map_or(Duration::ZERO, |twin| twin.time_a_tick(ticks)),
+        ],
+    );
     let standing = rapier.bodies.iter().filter(|(_, body)| !body.is_sleeping() && body.translation().y > 0.4);
-    assert_eq!(standing.count(), boxes);
-    control.request(Command::Stop).expect("its end");
-    assert!(simulation.0.wait().expect("its end").success());
-    println!("{}", Row { work, beside, target, turns: &turns, hash: Some(&hash) });
+    assert_eq!(standing.count(), piles.boxes() as usize);
+
+    let row = |work, target, contender: usize, hash: &str| {
+        let mean = |turn: &[[Duration; 3]]| {
+            [contender, 0].map(|side| turn.iter().map(|slice| slice[side]).sum::<Duration>() / slices as u32)
+        };
+        let turns: Vec<_> = times[1..].chunks(slices).map(mean).collect();
+        println!("{}", Row { work, beside, target, turns: &turns, hash: Some(hash) });
+    };
+    let hash = plain.finish(piles);
+    row(work, target, 1, &hash);
+    if let Some(wide_hash) = twin.map(|twin| twin.finish(piles)) {
+        row("… with the AVX2 twin", target, 2, &wide_hash);
+        assert_eq!(wide_hash, hash, "the twin's world differs");
+    }
+}
+
+/// A simulation that runs only while it is timed.
+struct Farfield {
+    process: Process,
+    control: ControlClient,
+    _folder: TempDir,
+}
+
+impl Farfield {
+    /// It is this program, or else `farfield`.
+    fn start(piles: Piles, threads: usize, farfield: Option<&OsStr>) -> Self {
+        let folder = tempfile::tempdir().expect("a temporary folder");
+        std::fs::write(folder.path().join("stack.toml"), piles.scene()).expect("room for a scene");
+        let flags = &format!("--paused --save save --threads {threads}");
+        let process = Process(match farfield {
+            Some(program) => start_as(std::process::Command::new(program).arg("sim"), folder.path(), flags),
+            None => start(folder.path(), flags),
+        });
+        Self { process, control: connect(folder.path()), _folder: folder }
+    }
+
+    /// The mean of some `ticks`.
+    fn time_a_tick(&mut self, ticks: u32) -> Duration {
+        self.process.signal("CONT");
+        let step = Command::Step(Step { ticks: ticks.into(), ..Step::default() });
+        let time = measure::time(|| drop(self.control.call::<Stepped>(step).expect("its ticks")));
+        self.process.signal("STOP");
+        time / ticks
+    }
+
+    /// Stops it, and returns its state hash.
+    fn finish(mut self, piles: Piles) -> String {
+        self.process.signal("CONT");
+        let Inspection { counts, hash, journal, .. } = self.control.call(Command::Inspect).expect("its state");
+        assert!(journal && counts.live == u64::from(piles.boxes() + piles.count));
+        self.control.request(Command::Stop).expect("its end");
+        assert!(self.process.0.wait().expect("its end").success());
+        hash
+    }
 }
 
 impl Piles {
+    fn boxes(self) -> u32 {
+        self.count * self.side * self.side * LAYERS
+    }
+
     /// The middle of each floor's top, and the corner of its pile.
     fn places(self) -> impl Iterator<Item = Vector> {
         (0..self.count).map(|pile| Vector::new(4e7 + 1e3 * f64::from(pile % 5), 0.0, 1e3 * f64::from(pile / 5)))
