@@ -7,6 +7,8 @@
 //! - [`shoot`] takes one fully loaded picture.
 //! - [`Offscreen`] gives the frames that a window would show, with no display.
 //!
+//! The options implement `clap`'s traits for the `farfield` command alone: its version isn't promised.
+//!
 //! ```no_run
 //! use farfield_render::{ShotOptions, shoot};
 //!
@@ -26,10 +28,12 @@ mod quality;
 mod renderer;
 
 pub use error::RenderError;
-pub use host::{
-    Adapter, Offscreen, Picture, RenderArgs, ShotOptions, Size, check_adapter, check_display, run_window, shoot,
-};
-pub use quality::{Preset, Quality, QualityError, QualitySetting};
+#[doc(hidden)]
+pub use host::{Adapter, check_adapter, check_display};
+pub use host::{Offscreen, Picture, RenderArgs, ShotOptions, Size, run_window, shoot};
+#[doc(hidden)]
+pub use quality::Preset;
+pub use quality::{Quality, QualityError, QualitySetting};
 pub use renderer::FrameStats;
 
 #[cfg(test)]

@@ -17,6 +17,7 @@ pub mod wire;
 pub use endpoint::{Link, Reader, ReaderStats, Writer};
 pub use glam;
 pub use transport::{
-    Address, BlobError, BlobStore, Lease, Manifest, NAME_VARIABLE, RUNTIME_DIR_VARIABLE, TransportError, Version,
-    WorldName, clear_world,
+    Address, BlobError, BlobStore, Manifest, NAME_VARIABLE, RUNTIME_DIR_VARIABLE, TransportError, Version, WorldName,
 };
+#[doc(hidden)]
+pub use transport::{Lease, clear_world};

@@ -53,7 +53,7 @@ pub struct FarfieldFrame {
     pub paused: bool,
     /// Whether all the detail that was last asked for has come.
     pub settled: bool,
-    /// Whether the simulation moves the eye. If not, the world only says where to start.
+    /// Whether the simulation moves the world's camera, or only says where to start. An eye of your own doesn't change it.
     pub driven: bool,
     /// Where it is seen from. Its `position` is in render space.
     pub eye: *const FarfieldEye,

@@ -1,4 +1,8 @@
 //! Farfield's [reader kit](farfield_shm::kit) as a C library. Its header is `shm_layout/include/farfield.h`.
+//!
+//! That header is the interface. Rust programs use the kit itself, and nothing here is promised to them.
+
+#![doc(hidden)]
 
 mod constants;
 mod frame;

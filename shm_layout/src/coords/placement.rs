@@ -90,6 +90,7 @@ pub struct Placement {
 impl Placement {
     /// Where something that is placed at `inner` in this space lies in this space's parent.
     #[must_use]
+    #[doc(hidden)]
     pub fn carrying(&self, inner: &Self, cell_size: CellSize) -> Self {
         let arm = self.rotation * inner.origin.metres(cell_size);
         // Cells stay whole numbers for as long as the grids are aligned.
@@ -107,6 +108,7 @@ impl Placement {
 
     /// Where it is after `seconds` of steady velocity and spin, unless that is beyond the grid.
     #[must_use]
+    #[doc(hidden)]
     pub fn drifted(&self, seconds: f64, cell_size: CellSize) -> Option<Self> {
         let origin = self.origin.moved(self.velocity * seconds, cell_size)?;
         Some(Self { origin, rotation: turn(self.spin * seconds) * self.rotation, ..*self })
@@ -116,6 +118,7 @@ impl Placement {
     /// is beyond the grid. The parent turns under it by `parent_spin`, its
     /// [absolute spin](super::SpaceTree::absolute_spin).
     #[must_use]
+    #[doc(hidden)]
     pub fn coasted(&self, gm: f64, parent_spin: DVec3, seconds: f64, cell_size: CellSize) -> Option<Self> {
         if gm == 0.0 && parent_spin == DVec3::ZERO {
             return self.drifted(seconds, cell_size);

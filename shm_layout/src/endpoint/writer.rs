@@ -12,7 +12,7 @@ const CACHE_LINE: usize = 64;
 
 /// Publishes one world. It never waits for a reader, and never reads what a reader could have changed.
 ///
-/// Dropping it removes the world, but for blobs that a [`Lease`](crate::Lease) keeps.
+/// Dropping it removes the world, but for its blobs while a reader is attached.
 pub struct Writer {
     epoch: Epoch,
     blobs: BlobStore,
@@ -46,6 +46,7 @@ impl Writer {
     }
 
     /// As [`publish`](Self::publish), but in a new ring whether or not it needs one.
+    #[doc(hidden)]
     pub fn publish_in_new_epoch(&mut self, packet: &[u8]) -> Result<(), TransportError> {
         let words = words_of(packet)?;
         let needed = packet.len().max(FIRST_SLOT_BYTES);
@@ -62,6 +63,7 @@ impl Writer {
     ///
     /// # Panics
     /// If it has been taken before.
+    #[doc(hidden)]
     pub fn take_listener(&mut self) -> UnixListener {
         self.listener.take().expect("the listener is taken once")
     }
@@ -72,6 +74,7 @@ impl Writer {
     }
 
     /// The system's name for the current epoch's segment.
+    #[doc(hidden)]
     pub fn segment_name(&self) -> &str {
         self.epoch.segment.name()
     }

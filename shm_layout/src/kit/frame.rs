@@ -22,7 +22,7 @@ pub struct Frame<'a> {
     pub eye: Eye,
     /// The width of a cell. The corner of the eye's is the origin of render space.
     pub cell_size: CellSize,
-    /// Whether the simulation moves that eye. If not, the world only says where to start.
+    /// Whether the simulation moves the world's camera, or only says where to start. An eye of your own doesn't change it.
     pub driven: bool,
     /// From render space to the eye's, which has the convention's own axes.
     pub view: Mat4,

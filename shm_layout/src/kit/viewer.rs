@@ -107,7 +107,7 @@ impl Viewer {
             *playback = Playback::new(playback.newest().clone(), now);
         }
         let moment = playback.moment(now);
-        let (tick, driven) = (&moment.snapshot.tick, moment.driven(player).filter(|_| own.is_none()));
+        let (tick, driven) = (&moment.snapshot.tick, moment.driven(player));
         let viewpoint = own.or(driven).unwrap_or_else(|| tick.viewpoint_for(player));
         let focus = Focus::new(viewpoint, size, settings.tolerance);
         let velocity = eye.map(|eye| settings.convention.to_native().vector(eye.velocity));

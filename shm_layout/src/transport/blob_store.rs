@@ -62,6 +62,7 @@ impl BlobStore {
 
     /// The same store, keeping unwanted blobs for `retention` instead of [`BLOB_RETENTION`].
     #[must_use]
+    #[doc(hidden)]
     pub fn with_retention(self, retention: Duration) -> Self {
         Self { retention, ..self }
     }

@@ -162,6 +162,7 @@ impl Playing {
 
     /// As it was some simulated seconds before its tick.
     #[must_use]
+    #[doc(hidden)]
     pub fn rewound(self, seconds: f32) -> Self {
         Self { time: self.time - self.speed * seconds, weight: self.weight - self.weight_rate * seconds, ..self }
     }
@@ -187,6 +188,7 @@ pub struct Rig {
 
 impl Rig {
     /// How many sections [`encode`](Self::encode) adds, at most.
+    #[doc(hidden)]
     pub const SECTIONS: usize = 6;
 
     /// Copies and validates a model's rig, which is empty if the model never moves.
@@ -217,12 +219,14 @@ impl Rig {
     }
 
     /// Adds it to a model blob.
+    #[doc(hidden)]
     pub fn encode(&self, encoder: &mut Encoder) {
         encoder.section(&self.bones).section(&self.joints).section(&self.skins);
         encoder.section(&self.clips).section(&self.tracks).section(&self.keyframes);
     }
 
     /// The skin of the part at this index, if that part moves.
+    #[doc(hidden)]
     pub fn skin_of(&self, part: u32) -> Option<Skin> {
         self.skins.binary_search_by_key(&part, |skin| skin.part).ok().map(|found| self.skins[found])
     }

@@ -104,6 +104,7 @@ impl RoomGraph {
     }
 
     /// `room` or one that adjoins it, if it holds `point`.
+    #[doc(hidden)]
     pub fn beside(&self, room: RoomId, point: DVec3) -> Option<RoomId> {
         let adjoining = self.portals(room).iter().map(|portal| portal.to);
         std::iter::once(room).chain(adjoining).find(|&room| self.contains(room, point))

@@ -25,6 +25,7 @@ impl Spaces {
     }
 
     /// Becomes these spaces, which must come parents first.
+    #[doc(hidden)]
     pub fn fill(&mut self, cell_size: CellSize, records: impl IntoIterator<Item = Space>) {
         self.records.clear();
         self.places.clear();
@@ -88,6 +89,7 @@ impl Spaces {
     }
 
     /// Where a space will be in its parent `seconds` from now, if it keeps to the orbit that it is on.
+    #[doc(hidden)]
     pub fn foresee(&self, id: SpaceId, seconds: f64) -> Option<Placement> {
         Some(self.ahead(self.get(id)?, seconds, MAX_SPACE_DEPTH))
     }

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use farfield_shm::limits::MAX_ASSET_KEY_BYTES;
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
 use super::geometry::convex_hull;
 use super::invalid::{all_within, at_most, require, within};
@@ -22,8 +22,7 @@ impl Spawn {
     pub fn validate(&self) -> Result<(), Invalid> {
         self.name.as_deref().map_or(Ok(()), validate_name)?;
         all_within::<f64>("position", self.position, COORDINATES)?;
-        let is_unit = (self.rotation.length_squared() - 1.0).abs() < 1e-5;
-        require(is_unit, "rotation", "is not a unit quaternion", "give x, y, z and w whose squares add up to 1")?;
+        validate_rotation(self.rotation)?;
         all_within::<f64>("velocity", self.velocity, -MAX_SPEED..=MAX_SPEED)?;
         all_within::<f64>("spin", self.spin, -MAX_SPIN..=MAX_SPIN)?;
         all_within::<f64>("acceleration", self.acceleration, -MAX_SPEED..=MAX_SPEED)?;
@@ -181,4 +180,9 @@ impl Gait {
         within("gait.step_height", self.step_height, 0.0..=1e3)?;
         within("gait.max_slope", self.max_slope, 0.0..=89.0)
     }
+}
+
+pub(super) fn validate_rotation(rotation: DQuat) -> Result<(), Invalid> {
+    let is_unit = (rotation.length_squared() - 1.0).abs() < 1e-5;
+    require(is_unit, "rotation", "is not a unit quaternion", "give x, y, z and w whose squares add up to 1")
 }

@@ -8,37 +8,14 @@ use std::time::Duration;
 
 use farfield_shm::wire::BlobId;
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
-use rusqlite::config::DbConfig;
-use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Row, params};
+use rusqlite::{Connection, OpenFlags, OptionalExtension, Row, params};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::schema::{ENTRY, SCHEMA, TABLES, explain, inert};
 use super::{Entry, Moment, Pace, Receipt, SaveError, salvage};
 use crate::limits::{MAX_RECEIPTS, MAX_SAVED_COUNT, SPEED_RANGE};
 
-pub(super) const SCHEMA: &str = "
-    PRAGMA journal_mode = WAL;
-    PRAGMA synchronous = NORMAL;
-    PRAGMA wal_autocheckpoint = 8000;
-    BEGIN;
-    CREATE TABLE IF NOT EXISTS entries (
-        number INTEGER PRIMARY KEY, timeline INTEGER, tick INTEGER, inputs TEXT, hash INTEGER, checksum INTEGER);
-    CREATE TABLE IF NOT EXISTS dropped AS SELECT * FROM entries WHERE 0;
-    CREATE TABLE IF NOT EXISTS content (entry INTEGER, blob TEXT, PRIMARY KEY (entry, blob)) WITHOUT ROWID;
-    CREATE TABLE IF NOT EXISTS receipts (number INTEGER PRIMARY KEY, entry INTEGER, receipt TEXT);
-    CREATE TABLE IF NOT EXISTS pace (number INTEGER PRIMARY KEY, pace TEXT);
-    COMMIT;";
-
 const RECEIPTS: &str = "SELECT receipt FROM receipts ORDER BY number";
-const ENTRY: &str = "number, timeline, tick, inputs, hash, checksum";
-
-/// Each table's columns. Statements name those that they use, so a table may have others.
-pub(super) const TABLES: [(&str, &str); 5] = [
-    ("entries", ENTRY),
-    ("dropped", ENTRY),
-    ("content", "entry, blob"),
-    ("receipts", "number, entry, receipt"),
-    ("pace", "number, pace"),
-];
 
 /// One connection to a save's journal. Each thread has its own.
 #[derive(Debug)]
@@ -305,13 +282,6 @@ impl Transaction<'_> {
     }
 }
 
-/// Has a connection run none of the file's own SQL, which may never end.
-pub(super) fn inert(db: Connection) -> rusqlite::Result<Connection> {
-    db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, false)?;
-    db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false)?;
-    Ok(db)
-}
-
 fn moment_of(row: &Row<'_>) -> rusqlite::Result<Moment> {
     Ok(Moment { timeline: unsigned(row, 1)?, tick: unsigned(row, 2)? })
 }
@@ -333,14 +303,4 @@ fn signed(number: u64) -> i64 {
 
 fn unsigned(row: &Row<'_>, column: usize) -> rusqlite::Result<u64> {
     row.get(column).map(i64::cast_unsigned)
-}
-
-pub(super) fn explain(file: &Path) -> impl FnOnce(rusqlite::Error) -> SaveError {
-    move |source| match source.sqlite_error_code() {
-        // Without a code it is a value of the wrong type, and with the general one a table of the wrong shape.
-        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::TooBig | ErrorCode::Unknown) | None => {
-            SaveError::damaged(file, source)
-        }
-        Some(_) => SaveError::Journal { file: file.into(), source },
-    }
 }

@@ -20,6 +20,7 @@ mod recovery;
 mod run;
 mod salvage;
 mod save;
+mod schema;
 mod store;
 #[cfg(test)]
 mod tests;

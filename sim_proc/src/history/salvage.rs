@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rusqlite::types::Value;
 use rusqlite::{Connection, OpenFlags, params_from_iter};
 
-use super::journal::{SCHEMA, TABLES, explain, inert};
+use super::schema::{SCHEMA, TABLES, explain, inert};
 use super::{SaveError, folder};
 
 /// A database's write-ahead log.

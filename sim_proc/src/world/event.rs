@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::{Behaviour, Shortfall};
 
 /// Something that happened since the game last ticked. Terrain appears as [`EntityId::NONE`].
+///
+/// Later releases may add variants. Only those that are marked non-exhaustive may gain fields, so the others can
+/// be built and compared with.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 #[non_exhaustive]

@@ -78,9 +78,10 @@ static void handle_key(Pilot *pilot, SDL_Scancode key, bool down) {
     if (down && key == SDL_SCANCODE_ESCAPE) {
         SDL_SetRelativeMouseMode(SDL_FALSE);
     } else if (down && (key == SDL_SCANCODE_HOME || (key == SDL_SCANCODE_TAB && pilot->is_flying))) {
-        pilot->is_flying = false;
+        pilot->is_flying = pilot->is_free = false;
     } else if (down && key == SDL_SCANCODE_TAB) {
         check(farfield_release_all(pilot->viewer));
+        pilot->is_free = true;
         look(pilot, 0, 0);
     } else if (!down || is_playing(pilot)) {
         send_key(pilot->viewer, key, down);
@@ -158,6 +159,10 @@ void pilot_see(Pilot *pilot, const FarfieldFrame *frame, bool has_player) {
         double x = frame->view[2], y = frame->view[6], z = frame->view[10];
         pilot->yaw = atan2(x, z) / RADIANS_PER_DEGREE;
         pilot->pitch = atan2(y, hypot(x, z)) / RADIANS_PER_DEGREE;
-        pilot->is_in_game = frame->driven && has_player;
+    }
+    pilot->is_in_game = frame->driven && has_player;
+    // A key that was pressed before the game had its camera ready doesn't leave the player behind.
+    if (pilot->is_in_game && !pilot->is_free) {
+        pilot->is_flying = false;
     }
 }

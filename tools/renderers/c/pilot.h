@@ -13,6 +13,8 @@ typedef struct {
     bool is_in_game;
     // Whether the window moves `eye`. Until then, `eye` is a copy of the world's.
     bool is_flying;
+    // Whether Tab has taken the camera from the game.
+    bool is_free;
     // Its size is zero until the first frame.
     FarfieldEye eye;
     // In degrees.

@@ -1,6 +1,7 @@
 //! What is large enough, and near enough, for a client's views to show.
 
 use farfield_shm::coords::{Cell, SpaceId, WorldPosition};
+use farfield_shm::kit::scene::{SPECK, margin};
 use farfield_shm::wire::control::View;
 use farfield_shm::wire::{BlobId, Bounds, Child, Spaces};
 use glam::DVec3;
@@ -11,12 +12,6 @@ use super::limits::MAX_DETAIL;
 
 /// A thing is sent while it is at least this share of the view's tolerance wide.
 const SMALLEST: f64 = 0.5;
-/// A branch with no proxy is drawn until it is this many times narrower than the tolerance.
-const SPECK: f64 = 4.0;
-/// A branch is opened this many times farther out than a renderer needs it, as the simulation does.
-const OPENING: f64 = 1.3;
-/// Once open, it stays so up to this.
-const CLOSING: f64 = 1.6;
 /// Seconds of a view's own motion that are allowed for.
 const FORESIGHT: f64 = 2.0;
 
@@ -58,10 +53,10 @@ impl Sight<'_> {
     pub fn opens(&self, child: &Child, is_open: bool) -> bool {
         let Child { space, cell, bounds, .. } = *child;
         let error = match child.proxy {
-            BlobId::NONE => (bounds.max - bounds.min).as_dvec3().length() * SPECK,
+            BlobId::NONE => (bounds.max - bounds.min).as_dvec3().length() * f64::from(SPECK),
             _ => child.proxy_error.into(),
         };
-        let reach = error * if is_open { CLOSING } else { OPENING };
+        let reach = error * margin(is_open);
         !reach.is_finite() || self.grain(&Site { space, cell, bounds }) <= reach
     }
 

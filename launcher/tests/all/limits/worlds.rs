@@ -191,9 +191,10 @@ fn a_stored_cell_past_the_limit_is_not_read() {
         for cell in files_under(&sandbox.path("save/cells")) {
             write_sparse(sandbox, cell.to_str().unwrap(), count(limit) + count(limit) / 256 + 1);
         }
-        let (sim, mut line) = (sandbox.start(&["sim", "--save", "save", "--paused"]), Line::open(sandbox));
-        line.try_ask(&json!({"op": "step", "actions": [{"op": "spawn", "observer": true}]}));
-        assert_names(&sim.finish().expect(2, &["cells/"]).stderr, most(limit));
+        assert_names(
+            &sandbox.run(&["sim", "--save", "save", "--ticks", "3"]).expect(2, &["cells/"]).stderr,
+            most(limit),
+        );
     });
 }
 

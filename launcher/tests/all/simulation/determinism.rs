@@ -7,7 +7,7 @@ use super::{Line, PILE, report, sandbox, start, words};
 
 /// The pile after 240 ticks. Debug and release builds, on any machine, must all arrive at it. A change
 /// to the physics or to what is hashed changes it, and ends bit-exact replay of older saves.
-const PILE_AT_240: &str = "bd1283222a46e701";
+const PILE_AT_240: &str = "a701930b221932ad";
 
 fn undisturbed() -> Value {
     report(&sandbox(), "sim pile.toml --ticks 240 --unpaced")["hash"].take()

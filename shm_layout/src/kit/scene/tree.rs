@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 use std::time::Instant;
 
+use super::SPECK;
 use super::detail::{FADE_SECONDS, HYSTERESIS};
 use super::library::{Library, Missing};
 use super::still::StillNode;
@@ -14,9 +15,6 @@ use super::{Backend, Bearings, Blobs, Focus, Place};
 use crate::coords::{Cell, SpaceId};
 use crate::limits::{MAX_BRANCHES, MAX_TREE_DEPTH};
 use crate::wire::{BlobId, Child, RoomId};
-
-/// A branch without a proxy is left out once it is this many times narrower than the tolerance.
-const SPECK: f32 = 4.0;
 
 pub struct Tree<B: Backend> {
     pub node: Arc<StillNode<B>>,

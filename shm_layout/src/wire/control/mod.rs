@@ -4,7 +4,8 @@
 //! the order of the requests, and the [`Notification`]s that the client subscribed to.
 //!
 //! Later releases may add operations, and fields to any struct here. So end a struct's literal with
-//! `..Default::default()`, and its pattern with `..`. A hidden field has the compiler insist on both.
+//! `..Default::default()`, and its pattern with `..`. A hidden field has the compiler insist on both. The fields that
+//! a variant has inline never change: where its operation gains an argument, it gets a second variant.
 
 mod action;
 mod command;

@@ -247,6 +247,7 @@ pub struct Reading {
 
 impl Reading {
     /// What is known on hearing `progress` at a `tick` of a `timeline`.
+    #[doc(hidden)]
     pub fn heard(progress: Progress, timeline: u64, tick: u64) -> Self {
         let lag = (progress.timeline == timeline).then(|| tick.saturating_sub(progress.tick));
         Self { progress, lag, ..Self::default() }

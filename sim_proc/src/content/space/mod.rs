@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use self::elements::Elements;
 pub(super) use self::keys::read_space;
 use super::invalid::{all_within, at_most, require, within};
-use super::rules::validate_name;
+use super::rules::{validate_name, validate_rotation};
 use super::{Invalid, Planet, Terrain};
 use crate::limits::{MAX_COORDINATE, MAX_GM, MAX_SPEED, MAX_SPIN, MIN_SIZE};
 
@@ -151,8 +151,7 @@ impl SpaceSpec {
         require(self.name != ROOT_SPACE, "name", "is that of the absolute world", "choose another")?;
         require(self.position.is_finite(), "position", "is not finite", "use finite numbers")?;
         all_within::<f64>("velocity", self.velocity, -MAX_SPEED..=MAX_SPEED)?;
-        let is_unit = (self.rotation.length_squared() - 1.0).abs() < 1e-5;
-        require(is_unit, "rotation", "is not a unit quaternion", "give x, y, z and w whose squares add up to 1")?;
+        validate_rotation(self.rotation)?;
         all_within::<f64>("spin", self.spin, -MAX_SPIN..=MAX_SPIN)?;
         self.radius.map_or(Ok(()), |radius| within("radius", radius, MIN_SIZE..=MAX_COORDINATE))?;
         within("gm", self.gm, 0.0..=MAX_GM)?;

@@ -1,6 +1,7 @@
 //! Where detail is wanted.
 
 use farfield_shm::coords::{SpaceId, WorldPosition};
+use farfield_shm::kit::scene::margin;
 use farfield_shm::wire::control::View;
 use glam::DVec3;
 
@@ -9,11 +10,6 @@ use crate::world::World;
 
 /// The seconds ahead at which each view's path is sampled.
 const FORESIGHT: [f64; 4] = [0.0, 0.5, 1.0, 2.0];
-/// A branch is opened this many times farther out than a renderer asks for it, so that it is there
-/// in time and outlasts the renderer's own hysteresis.
-const OPENING: f64 = 1.3;
-/// Once open, it stays so up to this.
-const CLOSING: f64 = 1.6;
 /// The detail of terrain that no view has asked for.
 const UNWATCHED_DETAIL: f64 = 50.0;
 
@@ -100,12 +96,12 @@ impl Demand {
 impl Eye {
     /// Whether it needs, or soon may, something finer than an `error` within `extent`.
     pub fn opens(&self, extent: Extent, error: f64, is_open: bool) -> bool {
-        extent.distance(self.position) <= error * self.detail * if is_open { CLOSING } else { OPENING }
+        extent.distance(self.position) <= error * self.detail * margin(is_open)
     }
 
     /// Whether it would, or soon may, make do with an `error` within `extent`.
     pub fn accepts(&self, extent: Extent, error: f64) -> bool {
-        extent.distance(self.position) * OPENING > error * self.detail
+        extent.distance(self.position) * margin(false) > error * self.detail
     }
 }
 

@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::Kind;
+use super::walker::Walker;
 use crate::content::{Body, Extent, Spawn};
-use crate::physics::{Footing, Motion, Pose, Solid};
+use crate::physics::{Motion, Pose, Solid};
 use crate::world::data::Data;
-use crate::world::navigation::{Roam, Route};
 use crate::world::rooms::Indoors;
 use crate::world::{Animation, Coast, Span};
 
@@ -55,48 +55,6 @@ pub(crate) struct Entity<K = Arc<Kind>> {
     pub asleep: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub set_aside: bool,
-}
-
-/// What a character tries to do. It holds until the character is steered again.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Steering {
-    /// The velocity that it wants, in metres a second. Only the level part counts.
-    pub velocity: DVec3,
-    /// Whether to jump, if it is on the ground. This alone lasts one tick.
-    pub jump: bool,
-}
-
-impl Steering {
-    /// Walking at this velocity, in metres a second. The default stands still.
-    pub fn new(velocity: impl Into<DVec3>) -> Self {
-        Self { velocity: velocity.into(), jump: false }
-    }
-
-    /// The same, with or without a jump.
-    #[must_use]
-    pub fn jumping(self, jump: bool) -> Self {
-        Self { jump, ..self }
-    }
-}
-
-/// The state that only a character has.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct Walker {
-    pub steering: Steering,
-    pub footing: Option<Footing>,
-    pub route: Option<Route>,
-    pub roam: Option<Roam>,
-}
-
-impl Walker {
-    /// Steering it to move takes it off its route.
-    pub fn steer(&mut self, steering: Steering) {
-        self.steering = steering;
-        self.route.take_if(|_| steering.velocity != DVec3::ZERO);
-    }
 }
 
 impl Entity {

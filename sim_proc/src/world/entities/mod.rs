@@ -11,13 +11,14 @@ mod news;
 mod places;
 mod resident;
 mod view;
+mod walker;
 
 pub(crate) use batch::Batch;
 pub(crate) use entity::Entity;
-pub use entity::Steering;
 pub(crate) use id_map::IdMap;
 pub(crate) use kind::{Kind, Kinds};
 pub(crate) use live::Live;
 pub(crate) use places::Sort;
 pub(crate) use resident::Resident;
 pub use view::EntityView;
+pub use walker::Steering;

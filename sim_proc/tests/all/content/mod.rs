@@ -35,11 +35,11 @@ pub fn samples(folder: &str) -> Option<PathBuf> {
     let found = std::env::var_os("FARFIELD_SAMPLES").map(|root| PathBuf::from(root).join(folder));
     let found = found.filter(|path| path.is_dir());
     if found.is_none() {
-        let required = std::env::var_os("FARFIELD_REQUIRE_ALL").is_some_and(|value| value == "1");
-        assert!(!required, "FARFIELD_SAMPLES has no `{folder}` folder");
+        // They are other people's files, so a clone has none. But whoever names them wants all of them tried.
+        assert!(std::env::var_os("FARFIELD_SAMPLES").is_none(), "FARFIELD_SAMPLES has no `{folder}` folder");
         // Written directly, as the test harness hides what `eprintln!` prints.
         let test = std::thread::current().name().unwrap_or_default().to_owned();
-        let notice = format!("SKIPPED {test}: FARFIELD_SAMPLES has no `{folder}` folder\n");
+        let notice = format!("SKIPPED {test}: FARFIELD_SAMPLES is not set\n");
         std::io::stderr().write_all(notice.as_bytes()).unwrap();
     }
     found

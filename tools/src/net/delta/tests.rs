@@ -117,5 +117,5 @@ fn damaged_deltas_are_refused_or_give_some_packet_but_never_a_panic() {
     assert!(refused > 100, "{refused}");
     // One section of 2³² − 1 records of 64 bytes.
     let huge = [0, 1, 1, 0, 1, 18, 2, 64, 0xff, 0xff, 0xff, 0xff, 0x0f];
-    assert_eq!(Decoder::default().decode(&huge), Err("a packet is over the limit".into()));
+    assert_eq!(Decoder::default().decode(&huge), Err("a packet is over the limit of 16777216 words".into()));
 }
