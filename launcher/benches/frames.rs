@@ -181,26 +181,34 @@ fn beside_a_tenth(city: &mut Contender, plan: &Plan) {
 }
 
 fn beside_everything(city: &mut Contender, plan: &Plan) {
-    // With shadows it would draw everything five times over, and lose by that much more.
-    let mut plain =
-        Contender::start("culling and detail off", plan.widths[0], plan.size, "shadows=off cull=off lod=off");
-    city.frames.set_quality("shadows=off".parse().unwrap());
-    city.costs.clear();
-    let turn = |angle| {
-        let cost = plain.frame(angle);
-        plain.costs.push(cost);
-        [city.turn(angle, 1, |cost| cost.whole), cost.whole]
+    const OFF: &str = "cull=off lod=off";
+
+    let mut plain = Contender::start("culling and detail off", plan.widths[0], plan.size, OFF);
+    let mut row = |work, target, quality: &str| {
+        for (contender, quality) in [(&mut *city, quality), (&mut plain, &format!("{OFF} {quality}"))] {
+            contender.frames.set_quality(quality.parse().unwrap());
+            // This one pays for shaders and for pages that are touched for the first time.
+            contender.frame(0.0);
+            contender.costs.clear();
+        }
+        let turn = |angle| {
+            let cost = plain.frame(angle);
+            plain.costs.push(cost);
+            [city.turn(angle, 1, |cost| cost.whole), cost.whole]
+        };
+        let turns = &Vec::from_iter(stations(plan.turns[1]).map(turn));
+        city.report();
+        plain.report();
+        let (least, most) = (plain.triangles().min().unwrap(), plain.triangles().max().unwrap());
+        assert!(least >= LEAST_TRIANGLES * plain.entities, "{least} triangles can't be every entity in full");
+        // Endless land is laid around the camera, and so differs a little from place to place.
+        assert!(most < least + least / 20, "from {least} to {most} triangles: it matters which way the camera looks");
+        assert!(city.triangles().all(|some| some < least), "culling and detail leave nothing out");
+        println!("{}", Row { work, beside: "culling and detail off", target, turns, hash: None });
     };
-    let turns = &Vec::from_iter(stations(plan.turns[1]).map(turn));
-    city.report();
-    plain.report();
-    let (least, most) = (plain.triangles().min().unwrap(), plain.triangles().max().unwrap());
-    assert!(least >= LEAST_TRIANGLES * plain.entities, "{least} triangles can't be every entity in full");
-    // Endless land is laid around the camera, and so differs a little from place to place.
-    assert!(most < least + least / 20, "from {least} to {most} triangles: it matters which way the camera looks");
-    assert!(city.triangles().all(|some| some < least), "culling and detail leave nothing out");
-    let (work, beside) = ("Whole frame, `city`", "culling and detail off");
-    println!("{}", Row { work, beside, target: Target::Faster(10.0), turns, hash: None });
+    row("Whole frame, `city`", Target::Faster(10.0), "");
+    // With shadows, what isn't culled is drawn five times over.
+    row("… with shadows off in both", Target::NoneButFaster, "shadows=off");
 }
 
 fn main() {
@@ -213,7 +221,7 @@ fn main() {
         Err(error) => panic!("{error}"),
     }
     let plan = match is_full_run() {
-        true => Plan { widths: [None, Some(2_780.0)], size: Size::default(), turns: [5, 3], frames: 3 },
+        true => Plan { widths: [None, Some(2_780.0)], size: Size::default(), turns: [9, 5], frames: 3 },
         false => {
             Plan { widths: [Some(640.0), Some(220.0)], size: Size::new(96, 54).unwrap(), turns: [1, 2], frames: 1 }
         }

@@ -5,6 +5,8 @@
 //! designs were rejected: rebasing the simulation changes its rounding, and with it every recorded
 //! replay; and camera-relative packets would tie a world to one renderer.
 
+#[doc(hidden)]
+pub mod cache;
 pub mod coords;
 pub mod endpoint;
 pub mod kit;

@@ -6,7 +6,7 @@ use std::path::Path;
 
 /// Each crate's folders and top-level files, from those that need nothing to those that need all.
 const ORDERS: [(&str, &str); 5] = [
-    ("shm_layout", "limits coords wire transport process endpoint kit"),
+    ("shm_layout", "limits cache coords wire transport process endpoint kit"),
     ("sim_proc", "limits content physics world history stream publish host prelude internals"),
     ("render_proc", "limits error quality gpu passes renderer host"),
     ("tools", "failure link ctl inspect net"),

@@ -1,5 +1,6 @@
 //! The instances that travel inline, kept grouped by cell and laid out for the pass that encodes them.
 
+use farfield_shm::cache::prefetch;
 use farfield_shm::coords::{Cell, CellSize, SpaceId, WorldPosition};
 use farfield_shm::wire::{BlobId, Bounds, Encoder, EntityId, Group, Instance, Look, RoomId};
 use glam::Vec3;
@@ -7,6 +8,9 @@ use rustc_hash::FxHashMap;
 
 use super::figure::Figure;
 use crate::physics::Pose;
+
+/// How many instances ahead of itself the encoder asks for memory.
+const AHEAD: usize = 32;
 
 /// Where an instance is kept.
 #[derive(Clone, Copy, Debug)]
@@ -169,11 +173,14 @@ impl Batch {
     /// Writes the instances with their f64 poses narrowed, as offsets from `corner`, and returns their bounds.
     fn narrow(&self, poses: &[Pose], corner: WorldPosition, out: &mut [Instance]) -> Bounds {
         let (mut min, mut max) = (Vec3::INFINITY, Vec3::NEG_INFINITY);
-        for (out, &Member { id, scale, color, look, discontinuity, slot }) in out.iter_mut().zip(&self.members) {
+        for (index, &Member { id, scale, color, look, discontinuity, slot }) in self.members.iter().enumerate() {
+            prefetch(&self.members, index + 2 * AHEAD);
+            prefetch(poses, self.members.get(index + AHEAD).map_or(0, |next| next.slot as usize));
+            prefetch(out, index + AHEAD);
             let pose = &poses[slot as usize];
             let offset = WorldPosition(pose.position).offset_from(corner);
             let rotation = pose.rotation.as_quat().to_array();
-            *out = Instance { id, offset, rotation, scale, color, look, discontinuity, reserved: 0 };
+            out[index] = Instance { id, offset, rotation, scale, color, look, discontinuity, reserved: 0 };
             (min, max) = (min.min(offset), max.max(offset));
         }
         Bounds { min: min - self.radius, max: max + self.radius }

@@ -14,6 +14,8 @@ pub enum Target {
     Faster(f64),
     /// The row only explains another.
     None,
+    /// The same, for one of those that say how many times faster it is.
+    NoneButFaster,
 }
 
 /// Prints as a line of a Markdown table.
@@ -33,7 +35,7 @@ impl fmt::Display for Row<'_> {
         let [ours, theirs] = [0, 1].map(|side| quantile(turns.iter().map(|turn| turn[side].as_secs_f64()), 0.5));
         let [ours, theirs] = [ours, theirs].map(Duration::from_secs_f64);
         let ratios = turns.iter().map(|&[ours, theirs]| match target {
-            Target::Faster(_) => theirs.div_duration_f64(ours),
+            Target::Faster(_) | Target::NoneButFaster => theirs.div_duration_f64(ours),
             _ => ours.div_duration_f64(theirs),
         });
         let [low, ratio, high] = [0.1, 0.5, 0.9].map(|share| quantile(ratios.clone(), share));
@@ -42,6 +44,7 @@ impl fmt::Display for Row<'_> {
             Target::AtMost(most) => ("×", format!("≤ {most}×, {}", verdict(ratio <= most))),
             Target::Faster(least) => ("× faster", format!("≥ {least}×, {}", verdict(ratio >= least))),
             Target::None => ("×", String::new()),
+            Target::NoneButFaster => ("× faster", String::new()),
         };
         let hash = hash.map(|hash| format!("`{hash}`")).unwrap_or_default();
         write!(

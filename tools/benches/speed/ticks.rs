@@ -55,7 +55,7 @@ fn compare(piles: Piles, ticks: u32, work: &str, beside: &str, target: Target) {
     let mut rapier = piles.rapier();
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads");
 
-    let (turns, slices) = if measure::is_full_run() { (9, 6) } else { (1, 1) };
+    let (turns, slices) = if measure::is_full_run() { (7, 6) } else { (1, 1) };
     // In the first slice all find their contacts.
     let times = measure::take_turns(
         1 + turns * slices,

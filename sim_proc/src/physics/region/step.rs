@@ -88,8 +88,10 @@ impl Region {
 
         let Self { rapier, report, .. } = self;
         let broken = rapier.quarantine().bodies().iter().copied();
-        let stopped =
-            report.awake_before.iter().filter(|&&handle| rapier.bodies.get(handle).is_some_and(RigidBody::is_sleeping));
+        // Comparing the lists spares a visit to every body, in the many steps that put none to sleep.
+        let is_same = rapier.islands.active_bodies().eq(report.awake_before.iter().copied());
+        let suspects = if is_same { &[] } else { &report.awake_before[..] };
+        let stopped = suspects.iter().filter(|&&handle| rapier.bodies.get(handle).is_some_and(RigidBody::is_sleeping));
         report.moved.clear();
         report.moved.extend(rapier.islands.active_bodies().chain(stopped.copied()).chain(broken).map(|handle| {
             let body = &rapier.bodies[handle];

@@ -57,6 +57,11 @@ pub(crate) struct Entity<K = Arc<Kind>> {
     pub set_aside: bool,
 }
 
+/// An entity's [digest](Entity::digest), from its two parts.
+pub(super) fn digest_with(motion: &Motion, digest_but_motion: u64) -> u64 {
+    xxh3_64_with_seed(bytes_of(motion), digest_but_motion)
+}
+
 impl Entity {
     /// It is in `space`, whichever `spawn` names.
     pub fn new(id: EntityId, space: SpaceId, kind: Arc<Kind>, spawn: &Spawn) -> Self {
@@ -171,11 +176,7 @@ impl Entity {
     /// A hash of every field. The world's hash holds the sum of these, which no order changes and
     /// which is mended one entity at a time.
     pub fn digest(&self) -> u64 {
-        self.digest_from(self.digest_but_motion())
-    }
-
-    pub(super) fn digest_from(&self, digest_but_motion: u64) -> u64 {
-        xxh3_64_with_seed(bytes_of(&self.motion), digest_but_motion)
+        digest_with(&self.motion, self.digest_but_motion())
     }
 
     /// The part of the digest that a tick seldom changes.

@@ -10,6 +10,7 @@ use farfield_shm::coords::{CellSize, SpaceId, WorldPosition};
 use farfield_shm::wire::EntityId;
 use rustc_hash::FxHashMap;
 
+use super::entity::digest_with;
 use super::homes::Homes;
 use super::news::News;
 use super::places::{Places, Sort};
@@ -17,6 +18,14 @@ use super::{Entity, IdMap, Resident};
 use crate::content::Extent;
 use crate::physics::{Motion, Probe, Solid};
 use crate::world::Span;
+
+/// A [planned](Live::plan_shift) change of motion.
+#[derive(Clone, Copy)]
+pub(crate) struct Shift {
+    slot: u32,
+    digest: u64,
+    sort: Sort,
+}
 
 #[derive(Debug, Default)]
 pub(crate) struct Live {
@@ -169,7 +178,7 @@ impl Live {
         let result = change(entity, solid.as_ref());
 
         *digest_but_motion = entity.digest_but_motion();
-        let old_digest = std::mem::replace(digest, entity.digest_from(*digest_but_motion));
+        let old_digest = std::mem::replace(digest, digest_with(&entity.motion, *digest_but_motion));
         if *digest == old_digest {
             return Some(result);
         }
@@ -194,25 +203,26 @@ impl Live {
         Some(result)
     }
 
-    /// Changes only an entity's motion. Every body that is awake comes through here in every tick, so while
-    /// it keeps to its cell this skips all that [`edit`](Self::edit) has to look at.
-    pub fn shift(&mut self, id: EntityId, motion: Motion) {
-        self.remember(id);
-        let Some(&slot) = self.by_id.get(&id) else { return };
-        let Some(resident) = &mut self.slots[slot as usize] else { return };
+    /// Works out a change of nothing but motion, if it is so plain that it can skip what [`edit`](Self::edit) looks at.
+    pub fn plan_shift(&self, id: EntityId, motion: &Motion) -> Option<(Shift, &Resident)> {
+        let slot = *self.by_id.get(&id)?;
+        let resident = self.slots[slot as usize].as_ref()?;
         let is_plain = resident.radius <= self.cell_size.metres() / 2.0
             && self.cell_size.cell_of(WorldPosition(motion.pose.position)) == resident.home.min
             && motion.is_at_rest() == resident.entity.motion.is_at_rest();
-        if !is_plain {
-            self.edit(id, |entity, _| entity.motion = motion);
-            return;
-        }
-        resident.entity.motion = motion;
-        let digest = resident.entity.digest_from(resident.digest_but_motion);
-        if digest != resident.digest {
-            self.digest =
-                self.digest.wrapping_sub(std::mem::replace(&mut resident.digest, digest)).wrapping_add(digest);
-            let (place, sort) = ((resident.entity.space, resident.seat), Sort::of(&resident.entity));
+        let (digest, sort) = (digest_with(motion, resident.digest_but_motion), Sort::of(&resident.entity));
+        is_plain.then_some((Shift { slot, digest, sort }, resident))
+    }
+
+    /// Makes the change that was planned for this `motion`. The entity must not have changed since.
+    pub fn shift(&mut self, Shift { slot, digest, sort }: Shift, motion: &Motion) {
+        debug_assert!(self.undo.is_none(), "only ticks shift, and they are never undone");
+        let resident = self.slots[slot as usize].as_mut().expect("it was there for the plan");
+        resident.entity.motion = *motion;
+        let old_digest = std::mem::replace(&mut resident.digest, digest);
+        if digest != old_digest {
+            self.digest = self.digest.wrapping_sub(old_digest).wrapping_add(digest);
+            let place = (resident.entity.space, resident.seat);
             self.mark(place, &[sort]);
             self.news.shift(slot, motion.pose);
         }

@@ -17,7 +17,7 @@ pub(crate) use batch::Batch;
 pub(crate) use entity::Entity;
 pub(crate) use id_map::IdMap;
 pub(crate) use kind::{Kind, Kinds};
-pub(crate) use live::Live;
+pub(crate) use live::{Live, Shift};
 pub(crate) use places::Sort;
 pub(crate) use resident::Resident;
 pub use view::EntityView;

@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::Entity;
+use super::entity::digest_with;
 use crate::physics::Solid;
 use crate::world::Span;
 
@@ -23,7 +24,7 @@ pub(crate) struct Resident {
 impl Resident {
     pub(super) fn new(entity: Entity, home: Span, seat: u32) -> Self {
         let digest_but_motion = entity.digest_but_motion();
-        let (solid, digest, radius) = (entity.solid(), entity.digest_from(digest_but_motion), entity.radius());
+        let (solid, digest, radius) = (entity.solid(), digest_with(&entity.motion, digest_but_motion), entity.radius());
         Self { entity, solid, digest, digest_but_motion, radius, home, seat }
     }
 

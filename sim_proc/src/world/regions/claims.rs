@@ -9,7 +9,7 @@ use glam::DVec3;
 use super::{RegionId, Territory};
 use crate::content::Extent;
 use crate::limits::MAX_LOOK_AHEAD;
-use crate::physics::Region;
+use crate::physics::{Motion, Region};
 use crate::world::entities::Resident;
 use crate::world::{Entity, Span, World};
 
@@ -27,16 +27,21 @@ impl World {
     }
 
     /// The cells that an entity could touch in the next tick.
-    pub(super) fn reach_of(&self, Resident { entity, radius, .. }: &Resident) -> Span {
-        let near = Extent::around(entity.position(), radius + MARGIN);
-        Span::of(entity.space, near.swept(self.look_ahead(entity)), self.claim_grid())
+    pub(super) fn reach_of(&self, resident: &Resident) -> Span {
+        self.reach_with(resident, &resident.entity.motion)
     }
 
-    /// Twice as far as `entity` will go in the next tick, if it meets nothing.
-    pub(super) fn look_ahead(&self, entity: &Entity) -> DVec3 {
+    /// The same, once it has this `motion`.
+    pub(super) fn reach_with(&self, Resident { entity, radius, .. }: &Resident, motion: &Motion) -> Span {
+        let near = Extent::around(motion.pose.position, radius + MARGIN);
+        Span::of(entity.space, near.swept(self.look_ahead(entity, motion.velocity)), self.claim_grid())
+    }
+
+    /// Twice as far as `entity` will go in the next tick from this `velocity`, if it meets nothing.
+    pub(super) fn look_ahead(&self, entity: &Entity, velocity: DVec3) -> DVec3 {
         let seconds = self.tick_seconds();
         let gain = (entity.acceleration + self.state.spaces[entity.space].rules.gravity) * seconds;
-        (2.0 * (entity.motion.velocity + gain) * seconds).clamp_length_max(MAX_LOOK_AHEAD)
+        (2.0 * (velocity + gain) * seconds).clamp_length_max(MAX_LOOK_AHEAD)
     }
 
     /// Claims `reach` for `owner`, or for a body that has no region yet. Returns the region that has

@@ -35,7 +35,8 @@ impl World {
         }
         let stepping = self.regions.all.values().flat_map(|territory| territory.region.awake());
         let awake = stepping.chain(self.regions.pending.entities.iter().copied()).filter_map(|id| self.live.get(id));
-        let path = |entity: &Entity| (entity.space, entity.extent().swept(self.look_ahead(entity)));
+        let path =
+            |entity: &Entity| (entity.space, entity.extent().swept(self.look_ahead(entity, entity.motion.velocity)));
         areas.extend(awake.filter(|entity| entity.is_solid() && entity.is_movable() && !entity.asleep).map(path));
 
         while let Some((space, area)) = areas.pop() {

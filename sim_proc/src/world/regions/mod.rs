@@ -8,6 +8,7 @@ mod claims;
 mod dormant;
 mod obstacles;
 mod pull;
+mod read_back;
 mod split;
 mod step;
 mod sync;

@@ -1,13 +1,11 @@
-//! Steps the regions, and reads back what they did.
+//! Steps the regions, tells of their contacts, and walks the characters.
 
 use farfield_shm::wire::EntityId;
 use glam::{DMat3, DQuat, DVec3};
 use rayon::prelude::*;
 
 use super::RegionId;
-use crate::content::Body;
-use crate::limits::{MAX_COORDINATE, MAX_FALL};
-use crate::physics::{Arrival, Motion, Moved, Stride, Touch, arc};
+use crate::physics::{Arrival, Motion, Stride, Touch, arc};
 use crate::world::players::up_against;
 use crate::world::touching::{Pair, pair};
 use crate::world::{Event, Halt, World};
@@ -32,7 +30,7 @@ impl World {
         }
         // Contacts are told first, while the entities still have the speeds at which they met.
         self.tell_contacts();
-        stepped.into_iter().for_each(|id| self.read_back(id));
+        self.read_back(&stepped);
         self.finish_curves(curves);
         self.land(landings);
         self.walk_characters();
@@ -72,53 +70,6 @@ impl World {
                 Some(sensor) => Event::SensorLeft { sensor, entity: other_than(sensor) },
                 None => Event::ContactEnded { a, b },
             }),
-        }
-    }
-
-    fn read_back(&mut self, region: RegionId) {
-        let moved = self.regions.territory(region).region.take_moved();
-        for &Moved { id, motion, asleep, broken } in &moved {
-            if self.live.get(id).is_some_and(|entity| entity.kind.blueprint.body != Body::Character) {
-                self.place(id, (!broken).then_some(motion), asleep);
-            }
-        }
-        self.regions.territory(region).region.recycle(moved);
-    }
-
-    /// Records where a tick has taken an entity, or sets it aside if that is nowhere sensible.
-    pub(in crate::world) fn place(&mut self, id: EntityId, motion: Option<Motion>, asleep: bool) {
-        let Some(entity) = self.live.get(id) else { return };
-        let (space, before, was_asleep) = (&self.state.spaces[entity.space], entity.position(), entity.asleep);
-        let is_sensible = |Motion { pose, .. }: &Motion| {
-            pose.position.abs().max_element() <= MAX_COORDINATE
-                && space.depth_of(pose.position) <= space.deepest + MAX_FALL
-        };
-        let Some(motion) = motion.filter(|motion| motion.is_finite() && is_sensible(motion)) else {
-            return self.set_aside(id);
-        };
-        if asleep == was_asleep {
-            self.live.shift(id, motion);
-        } else {
-            self.live.edit(id, |entity, _| (entity.motion, entity.asleep) = (motion, asleep));
-        }
-        if !self.levels.is_empty() {
-            self.track(id, before);
-        }
-        let reach = || self.live.resident(id).map(|resident| self.reach_of(resident));
-        if self.regions.members.get(&id).is_some_and(|member| Some(member.reach) != reach()) {
-            self.regions.pending.reaches.insert(id);
-        }
-    }
-
-    fn set_aside(&mut self, id: EntityId) {
-        let was_news = self.live.edit(id, |entity, _| {
-            entity.motion = Motion { pose: entity.pose(), ..Motion::default() };
-            (entity.load, entity.coast) = (None, None);
-            !std::mem::replace(&mut entity.set_aside, true)
-        });
-        if was_news == Some(true) {
-            self.regions.pending.entities.insert(id);
-            self.state.events.push(Event::SetAside { entity: id });
         }
     }
 
