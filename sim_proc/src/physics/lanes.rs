@@ -7,6 +7,7 @@
 use std::cmp::Reverse;
 use std::sync::{Mutex, PoisonError};
 
+use rapier3d_f64::pipeline::PhysicsPipeline;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::Region;
@@ -14,9 +15,16 @@ use super::Region;
 /// Awake bodies below which a region gains nothing from several threads.
 const MIN_SHARED_LOAD: usize = 256;
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(crate) struct Lanes {
-    pools: Vec<ThreadPool>,
+    lanes: Vec<Lane>,
+    /// For the steps that are made outside any lane.
+    scratch: PhysicsPipeline,
+}
+
+struct Lane {
+    pool: ThreadPool,
+    scratch: PhysicsPipeline,
 }
 
 impl Lanes {
@@ -29,29 +37,34 @@ impl Lanes {
         let fair_share = regions.iter().map(|region| region.load()).sum::<usize>() / threads;
         let large = regions.partition_point(|region| region.load() >= MIN_SHARED_LOAD.max(fair_share + fair_share / 2));
         let (large, small) = regions.split_at_mut(large);
-        large.iter_mut().for_each(|region| region.step());
+        large.iter_mut().for_each(|region| region.step(&mut self.scratch));
 
         let wanted = threads.min(small.len());
-        let lanes = if wanted > 1 { self.open(wanted) } else { &[] };
         let queue = Mutex::new(small.iter_mut());
         let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-        let work = || std::iter::from_fn(next).for_each(|region| region.step());
-        if lanes.is_empty() { work() } else { run_on_each(lanes, &work) }
+        let work = |scratch: &mut PhysicsPipeline| std::iter::from_fn(next).for_each(|region| region.step(scratch));
+        match if wanted > 1 { self.open(wanted) } else { &mut [] } {
+            [] => work(&mut self.scratch),
+            lanes => run_on_each(lanes, &work),
+        }
     }
 
     /// Up to `count` lanes: fewer if the system has no more threads to give.
-    fn open(&mut self, count: usize) -> &[ThreadPool] {
-        let pool =
-            |lane| ThreadPoolBuilder::new().num_threads(1).thread_name(move |_| format!("lane {lane}")).build().ok();
-        self.pools.extend((self.pools.len()..count).map_while(pool));
-        &self.pools[..count.min(self.pools.len())]
+    fn open(&mut self, count: usize) -> &mut [Lane] {
+        let lane = |number| {
+            let pool = ThreadPoolBuilder::new().num_threads(1).thread_name(move |_| format!("lane {number}"));
+            Some(Lane { pool: pool.build().ok()?, scratch: PhysicsPipeline::new() })
+        };
+        self.lanes.extend((self.lanes.len()..count).map_while(lane));
+        let count = count.min(self.lanes.len());
+        &mut self.lanes[..count]
     }
 }
 
-fn run_on_each(lanes: &[ThreadPool], work: &(impl Fn() + Sync)) {
-    if let Some((lane, others)) = lanes.split_first() {
-        lane.in_place_scope(|scope| {
-            scope.spawn(|_| work());
+fn run_on_each(lanes: &mut [Lane], work: &(impl Fn(&mut PhysicsPipeline) + Sync)) {
+    if let Some((Lane { pool, scratch }, others)) = lanes.split_first_mut() {
+        pool.in_place_scope(|scope| {
+            scope.spawn(|_| work(scratch));
             run_on_each(others, work);
         });
     }

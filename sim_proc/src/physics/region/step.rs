@@ -6,7 +6,7 @@ use farfield_shm::wire::EntityId;
 use glam::DVec3;
 use rapier3d_f64::dynamics::{RigidBody, RigidBodyHandle, RigidBodySet, SoftBodySet, SoftBodyTearEvent};
 use rapier3d_f64::geometry::{ColliderHandle, ColliderSet, CollisionEvent, ContactPair};
-use rapier3d_f64::pipeline::EventHandler;
+use rapier3d_f64::pipeline::{EventHandler, PhysicsPipeline};
 
 use super::{Region, entity_of, id_of};
 use crate::physics::{Motion, Pose};
@@ -78,7 +78,18 @@ impl Region {
         self.rapier.islands.num_active_bodies()
     }
 
-    pub(in crate::physics) fn step(&mut self) {
+    /// Steps in the `scratch` memory that other regions have just used, and that is therefore in the cache.
+    pub(in crate::physics) fn step(&mut self, scratch: &mut PhysicsPipeline) {
+        // All that a pipeline keeps from step to step is the layout of joints, so a region with any has its own.
+        if !self.rapier.impulse_joints.is_empty() {
+            return self.step_in_own_pipeline();
+        }
+        std::mem::swap(&mut self.rapier.physics_pipeline, scratch);
+        self.step_in_own_pipeline();
+        *scratch = std::mem::take(&mut self.rapier.physics_pipeline);
+    }
+
+    fn step_in_own_pipeline(&mut self) {
         self.disturbed = false;
         self.report.awake_before.clear();
         self.report.awake_before.extend(self.rapier.islands.active_bodies());
