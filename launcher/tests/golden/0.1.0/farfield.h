@@ -298,7 +298,7 @@ typedef struct FarfieldFrame {
     bool paused;
     // Whether all the detail that was last asked for has come.
     bool settled;
-    // Whether the simulation moves the eye. If not, the world only says where to start.
+    // Whether the simulation moves the world's camera, or only says where to start. An eye of your own doesn't change it.
     bool driven;
     // Where it is seen from. Its `position` is in render space.
     const struct FarfieldEye *eye;
