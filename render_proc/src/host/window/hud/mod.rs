@@ -5,7 +5,7 @@ mod menus;
 mod numbers;
 mod status;
 
-use egui::{Align2, Color32, Context, RichText, Ui};
+use egui::{Align2, Color32, Context, Rect, RichText, Ui, Vec2};
 use farfield_shm::coords::Cell;
 use farfield_shm::wire::control::Command;
 use farfield_shm::wire::{EntityId, PacketInfo};
@@ -25,7 +25,9 @@ const WARNING: Color32 = Color32::from_rgb(255, 200, 100);
 /// Points between the window's edge and a panel.
 const MARGIN: f32 = 12.0;
 /// A window with fewer points than this gets only the shortest status, and no menus.
-const ROOMY: egui::Vec2 = egui::vec2(600.0, 340.0);
+const ROOMY: Vec2 = Vec2::new(600.0, 340.0);
+/// Points down one of [`rows`], at most.
+const ROW_HEIGHT: f32 = 15.0;
 
 /// What changes at every frame. A new value alone isn't worth one.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -125,21 +127,28 @@ impl Hud<'_> {
                 panel(context, "selection", Align2::LEFT_CENTER, true, |ui| selection.show(ui, self.wishes));
             }
         }
-        if !messages.game.is_empty() {
-            let text = RichText::new(&messages.game).size(18.0).color(TEXT);
-            panel(context, "game", Align2::LEFT_TOP, false, |ui| _ = ui.label(text));
-        }
         let has_menus = self.readings.is_some() && is_roomy;
         let is_menu_open = has_menus && self.options.menu.is_some();
-        if !messages.help.is_empty() && !is_menu_open {
-            panel(context, "help", Align2::RIGHT_BOTTOM, false, |ui| rows(ui, "keys", [TEXT, FAINT], &messages.help));
-        }
-        if has_menus {
-            panel(context, "menus", Align2::RIGHT_TOP, true, |ui| self.menus(ui));
+        let top_right = if has_menus {
+            Some(panel(context, "menus", Align2::RIGHT_TOP, true, |ui| self.menus(ui)))
         } else if let Some(map) = &messages.rooms {
-            panel(context, "rooms", Align2::RIGHT_TOP, false, |ui| map.show(ui));
-        } else if let Some(map) = &messages.cells {
-            panel(context, "cells", Align2::RIGHT_TOP, false, |ui| map.show(ui));
+            Some(panel(context, "rooms", Align2::RIGHT_TOP, false, |ui| map.show(ui)))
+        } else {
+            messages.cells.as_ref().map(|map| panel(context, "cells", Align2::RIGHT_TOP, false, |ui| map.show(ui)))
+        };
+        // What the user has opened comes first: the game's text wraps before it, and the help gives way.
+        let taken = top_right.map_or(Vec2::ZERO, |panel| panel.size() + Vec2::splat(MARGIN));
+        if !messages.game.is_empty() {
+            panel(context, "game", Align2::LEFT_TOP, false, |ui| {
+                ui.set_max_width((room.x - taken.x - 4.0 * MARGIN).max(room.x / 3.0));
+                ui.add(egui::Label::new(RichText::new(&messages.game).size(18.0).color(TEXT)).wrap());
+            });
+        }
+        let has_map = messages.rooms.is_some() || messages.cells.is_some();
+        let help_height = messages.help.len() as f32 * ROW_HEIGHT + 3.0 * MARGIN;
+        let is_crowded = is_menu_open || has_map && taken.y + help_height > room.y;
+        if !messages.help.is_empty() && !is_crowded {
+            panel(context, "help", Align2::RIGHT_BOTTOM, false, |ui| rows(ui, "keys", [TEXT, FAINT], &messages.help));
         }
         if messages.waiting.is_some() || !messages.notices.is_empty() {
             panel(context, "notices", Align2::CENTER_TOP, false, |ui| notices(ui, messages));
@@ -147,14 +156,15 @@ impl Hud<'_> {
     }
 }
 
-/// The mouse reaches the picture through a panel that isn't `interactive`.
-fn panel(context: &Context, name: &str, corner: Align2, interactive: bool, contents: impl FnOnce(&mut Ui)) {
+/// Returns what it covers. The mouse reaches the picture through a panel that isn't `interactive`.
+fn panel(context: &Context, name: &str, corner: Align2, interactive: bool, contents: impl FnOnce(&mut Ui)) -> Rect {
     let area = egui::Area::new(egui::Id::unique(name)).anchor(corner, corner.to_sign() * -MARGIN);
-    area.interactable(interactive).fade_in(false).show(context, |ui| {
+    let shown = area.interactable(interactive).fade_in(false).show(context, |ui| {
         ui.set_max_width((context.content_rect().width() - 4.0 * MARGIN).max(MARGIN));
         let frame = egui::Frame::new().fill(Color32::from_black_alpha(165)).corner_radius(6).inner_margin(8);
-        frame.show(ui, contents);
+        frame.show(ui, contents).response.rect
     });
+    shown.inner
 }
 
 fn notices(ui: &mut Ui, messages: &Messages) {
