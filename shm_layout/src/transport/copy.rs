@@ -74,9 +74,9 @@ mod avx2 {
     pub const LINE_BYTES: usize = 64;
     /// Words in a cache line.
     pub const LANES: usize = 8;
-    /// From this size on, the slots and a reader's buffers together overflow a last-level cache. Stores
-    /// that bypass it then save fetching every line that is about to be overwritten.
-    const STREAMING_BYTES: usize = 16 << 20;
+    /// From this size on, a packet, the three slots and a reader's two buffers overflow a last-level cache.
+    /// Stores that bypass it then save fetching every line that is about to be overwritten.
+    const STREAMING_BYTES: usize = 4 << 20;
 
     /// # Safety
     /// As [`copy`](super::copy), for one or more `lines`, with `to` at the start of a cache line.
@@ -85,11 +85,11 @@ mod avx2 {
         let mut sums = [_mm256_setzero_si256(); 2];
         let mut weighted = sums;
         macro_rules! copy_loop {
-            ($store:literal, $claim:literal, $fence:literal) => {
+            ($store:literal, $ahead:literal, $claim:literal, $fence:literal) => {
                 asm!(
                     $fence,
                     "2:",
-                    "prefetcht0 [{from} + 2048]",
+                    concat!("prefetcht0 [{from} + ", $ahead, "]"),
                     $claim,
                     "vmovdqu {low}, [{from}]",
                     "vmovdqu {high}, [{from} + 32]",
@@ -117,14 +117,15 @@ mod avx2 {
                 )
             };
         }
-        // The processor's own prefetching stops at the end of each page, so the loop asks half a page ahead.
+        // The processor's own prefetching stops at the end of each page, so the loop asks ahead. Streaming
+        // stores compete with those requests for the same few buffers, and do better with a short lead.
         // SAFETY: the loop touches exactly the lines, and a prefetch never faults. The ring's fences order
         // ordinary stores, but not streaming ones, which therefore have an `sfence` on either side.
         unsafe {
             if lines * LINE_BYTES < STREAMING_BYTES {
-                copy_loop!("vmovdqa", "prefetchw [{to} + 2048]", "")
+                copy_loop!("vmovdqa", 2048, "prefetchw [{to} + 2048]", "")
             } else {
-                copy_loop!("vmovntdq", "", "sfence")
+                copy_loop!("vmovntdq", 512, "", "sfence")
             }
         }
         let [sums, weighted] = [sums, weighted].map(bytemuck::cast::<[__m256i; 2], [u64; LANES]>);
