@@ -10,6 +10,7 @@ mod packet;
 use std::error::Error;
 use std::hint::black_box;
 use std::sync::mpsc;
+use std::time::Instant;
 
 use farfield_shm::{Reader, WorldName, Writer};
 use iceoryx2::prelude::{Config, LogLevel, NodeBuilder, Path, SemanticString, ipc, set_log_level};
@@ -43,16 +44,21 @@ fn main() -> Result<(), Box<dyn Error>> {
         })
     };
 
-    // Its `send` blocks until the other end has read, so that end needs a thread.
+    // Its `send` blocks until the other end has read, so that end needs a thread. Waking that isn't timed.
     let (sender, receiver) = ipc_channel::ipc::bytes_channel()?;
-    let (ask, asked) = mpsc::channel();
+    let ((ask, asked), (start, started)) = (mpsc::channel(), mpsc::channel());
     let turns = std::thread::scope(|scope| {
-        scope.spawn(move || asked.iter().for_each(|()| sender.send(packet).expect("a receiver")));
+        scope.spawn(move || {
+            for () in asked {
+                start.send(Instant::now()).expect("a receiver");
+                sender.send(packet).expect("a receiver");
+            }
+        });
         let mut channel = move || {
-            time(|| {
-                ask.send(()).expect("a sender");
-                assert_eq!(receiver.recv().expect("the packet").len(), packet.len());
-            })
+            ask.send(()).expect("a sender");
+            let (received, ended) = (receiver.recv().expect("the packet"), Instant::now());
+            assert_eq!(received.len(), packet.len());
+            ended - started.recv().expect("a sender")
         };
         measure::take_turns(41, 6, 9, [&mut ring, &mut iceoryx, &mut channel])
     });

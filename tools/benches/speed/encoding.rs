@@ -2,15 +2,16 @@
 
 use std::cell::RefCell;
 use std::hint::black_box;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use farfield_shm::BlobStore;
-use farfield_shm::wire::Packet;
+use farfield_shm::wire::{Packet, PacketInfo};
 use farfield_sim::internals::publish::{self, Outgoing, Publisher, Scenery, Status};
 use farfield_sim::prelude::{DQuat, DVec3, GameKind, Scene, Simulation};
 use tempfile::TempDir;
 
 use crate::measure::{self, Row, Target};
+use crate::stacks::DEADLINE;
 
 /// Live entities with nothing to collide, so that a tick is little but moving them.
 struct Drifters {
@@ -18,6 +19,8 @@ struct Drifters {
     moving: usize,
     halves: (Publisher, Scenery),
     outgoing: Outgoing,
+    /// Of the last packet.
+    info: PacketInfo,
     _blobs: TempDir,
 }
 
@@ -41,7 +44,15 @@ impl Drifters {
         assert_eq!(simulation.world().counts().live, (moving + still) as u64);
         let folder = tempfile::tempdir().expect("a temporary folder");
         let halves = publish::open(BlobStore::create(folder.path()).expect("a store"), 1 << 20);
-        Self { simulation, moving, halves, outgoing: Outgoing::default(), _blobs: folder }
+        let (outgoing, info) = Default::default();
+        let mut drifters = Self { simulation, moving, halves, outgoing, info, _blobs: folder };
+        let started = Instant::now();
+        while drifters.info.tick == 0 || drifters.info.flags & PacketInfo::LOADING != 0 {
+            assert!(started.elapsed() < DEADLINE, "the still content never loads");
+            drifters.time_a_packet();
+        }
+        assert_eq!(drifters.info.root.some().is_some(), still > 0);
+        drifters
     }
 
     /// Ticks, and times the packet of that tick.
@@ -52,7 +63,9 @@ impl Drifters {
             publisher.encode(self.simulation.world_mut(), &Status::default(), &mut self.outgoing);
             packet = scenery.finish(&mut self.outgoing).expect("room for the blobs");
         });
-        assert_eq!(Packet::parse(packet).expect("a sound packet").moving.instances.len(), self.moving);
+        let packet = Packet::parse(packet).expect("a sound packet");
+        self.info = packet.info;
+        assert_eq!(packet.moving.instances.len(), self.moving);
         time
     }
 }

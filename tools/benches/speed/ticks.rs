@@ -42,12 +42,12 @@ pub fn one_heap() {
 }
 
 pub fn many_piles() {
-    let (count, side, ticks) = if measure::is_full_run() { (20, 10, 40) } else { (3, 2, 5) };
+    let (count, side, ticks) = if measure::is_full_run() { (20, 10, 60) } else { (3, 2, 5) };
     let (work, beside) = ("Whole tick, 20 piles 1 km apart", "bare rapier, one world, same threads");
     compare(Piles { count, side }, ticks, work, beside, Target::AtMost(0.6));
 }
 
-/// They take turns every `ticks` ticks. A turn is the mean of enough such slices to have a checkpoint in it.
+/// They take turns every `ticks` ticks. A turn is the mean of six such slices: on two cores, long enough for a checkpoint.
 fn compare(piles: Piles, ticks: u32, work: &str, beside: &str, target: Target) {
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
     let mut plain = Farfield::start(piles, threads, None);
@@ -70,7 +70,7 @@ fn compare(piles: Piles, ticks: u32, work: &str, beside: &str, target: Target) {
     let standing = rapier.bodies.iter().filter(|(_, body)| !body.is_sleeping() && body.translation().y > 0.4);
     assert_eq!(standing.count(), piles.boxes() as usize);
 
-    let row = |work, target, contender: usize, hash: &str| {
+    let row = |work, beside, target, contender: usize, hash: &str| {
         let mean = |turn: &[[Duration; 3]]| {
             [contender, 0].map(|side| turn.iter().map(|slice| slice[side]).sum::<Duration>() / slices as u32)
         };
@@ -78,9 +78,9 @@ fn compare(piles: Piles, ticks: u32, work: &str, beside: &str, target: Target) {
         println!("{}", Row { work, beside, target, turns: &turns, hash: Some(hash) });
     };
     let hash = plain.finish(piles);
-    row(work, target, 1, &hash);
+    row(work, beside, target, 1, &hash);
     if let Some(wide_hash) = twin.map(|twin| twin.finish(piles)) {
-        row("… with the AVX2 twin", target, 2, &wide_hash);
+        row("… with the AVX2 twin", "that rapier, which has no AVX2", Target::None, 2, &wide_hash);
         assert_eq!(wide_hash, hash, "the twin's world differs");
     }
 }
