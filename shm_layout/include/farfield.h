@@ -356,7 +356,7 @@ typedef struct FarfieldSettings {
     const char *player;
     // A `FARFIELD_CONVENTION_` value: the axes and unit of everything in a frame.
     uint32_t convention;
-    // The pixels by which coarse detail may stray. 0 stands for 1.5, and less asks for the finest only.
+    // The pixels by which coarse detail may stray. 0 stands for 1.5, and a negative value for the finest only.
     float tolerance;
     // Show the newest packet exactly, instead of running evenly a little behind it.
     bool no_interpolation;
@@ -433,6 +433,9 @@ typedef struct FarfieldTexture {
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+// The library's release, such as "0.1.0". A program runs with its header's release and with every later one.
+const char *farfield_version(void);
 
 // Fills `frame` with this instant, for a picture of `width` by `height` pixels, from `eye` or, if that is NULL,
 // from the world's camera. It also declares that view to the simulation, and never blocks.

@@ -51,7 +51,7 @@ fn a_packet_leads_from_dump_to_dump_down_to_its_meshes() {
     let [mesh, material] = ["mesh", "material"].map(|key| blob(&first(&model, "Part")[key]));
     assert_eq!((&mesh["kind"], &mesh["hash"]), (&json!("mesh"), &first(&model, "Part")["mesh"]));
     assert_eq!(
-        (&first(&mesh, "Level")["count"], &first(&material, "Material")["roughness"]),
+        (&first(&mesh, "DetailLevel")["count"], &first(&material, "Material")["roughness"]),
         (&json!(36), &json!(0.25))
     );
 

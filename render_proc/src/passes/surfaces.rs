@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use farfield_shm::coords::{Cell, SpaceId};
 use farfield_shm::kit::scene::{Dither, DrawList, Moment, Part, Run, Viewpoint, Visibility, Window};
 use farfield_shm::limits::MAX_DRAWS;
-use farfield_shm::wire::{EntityId, Level, Topology};
+use farfield_shm::wire::{DetailLevel, EntityId, Topology};
 use glam::{DVec3, Mat3A, Mat4, Vec3, Vec4};
 use wgpu::BufferUsages;
 
@@ -189,7 +189,7 @@ impl Surfaces {
 fn draw<'a>(
     run: &'a Run<Uploader>,
     part: &'a Part<Uploader>,
-    level: Level,
+    level: DetailLevel,
     dither: Dither,
     lights: Lights,
     slot: usize,

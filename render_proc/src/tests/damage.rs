@@ -59,7 +59,7 @@ fn more_than_a_buffer_holds_is_refused_by_size() {
 /// A little of everything.
 fn sampler(store: &Store) -> World {
     let base_color_map = store.texture(2, Encoding::SRGB, &[[200; 4]; 5]);
-    let levels = vec![Level { first: 0, count: 36, error: 0.0 }, Level { first: 0, count: 6, error: 0.01 }];
+    let levels = vec![DetailLevel { first: 0, count: 36, error: 0.0 }, DetailLevel { first: 0, count: 6, error: 0.01 }];
     let model = store
         .model(&Shape { levels, ..Shape::cube() }, Material { base_color_map, checker: 1.0, ..Material::default() });
     let leaf = |id| store.node(&[thing(id, model, FAR)], &[]);

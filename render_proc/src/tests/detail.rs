@@ -1,7 +1,7 @@
 //! Choosing between proxies and nodes, and between a mesh's levels.
 
 use farfield_shm::kit::scene::Pace;
-use farfield_shm::wire::{BlobId, Child, Level, Material};
+use farfield_shm::wire::{BlobId, Child, DetailLevel, Material};
 use glam::{DVec3, dvec3};
 
 use super::fixtures::*;
@@ -105,7 +105,7 @@ fn with_lod_off_only_the_finest_is_drawn() {
 
 /// A cube whose coarse level, one face, strays by half a metre.
 fn levelled(store: &Store) -> BlobId {
-    let levels = vec![Level { first: 0, count: 36, error: 0.0 }, Level { first: 0, count: 6, error: 0.5 }];
+    let levels = vec![DetailLevel { first: 0, count: 36, error: 0.0 }, DetailLevel { first: 0, count: 6, error: 0.5 }];
     store.model(&Shape { levels, ..Shape::cube() }, Material::default())
 }
 
@@ -174,7 +174,8 @@ fn the_two_sides_of_a_fade_share_the_pixels_exactly() {
         .into_iter()
         .map(farfield_shm::wire::VertexColor)
         .collect();
-    shape.levels = vec![Level { first: 0, count: 6, error: 0.0 }, Level { first: 6, count: 6, error: 0.001 }];
+    shape.levels =
+        vec![DetailLevel { first: 0, count: 6, error: 0.0 }, DetailLevel { first: 6, count: 6, error: 0.001 }];
     let world = World::of(&[thing(1, studio.store.model(&shape, unlit([1.0; 4])), FAR).scaled([100.0; 3])]);
 
     let mut reds = Vec::new();

@@ -12,23 +12,34 @@ const GM: f64 = 4e14;
 /// Where the satellite is, at the lowest point of its orbit.
 const PERIAPSIS: DVec3 = dvec3(7e6, 0.0, 0.0);
 
-/// The lines that are seen from `eye`, of an orbit about a planet at 1e20 m, measured from that planet.
+/// The curve that is seen from `eye`, of one orbit.
 fn lines(eccentricity: f64, eye: DVec3) -> Vec<[DVec3; 2]> {
-    let (size, mut world) = (CellSize::default(), World::of(&[]));
-    let (planet, cell) = (SpaceId(1), size.cell_of(WorldPosition(PERIAPSIS)));
-    let satellite = Space {
-        id: SpaceId(2),
-        parent: planet,
-        primary: planet,
-        cell,
-        offset: PERIAPSIS - size.corner(cell).0,
-        velocity: DVec3::NEG_Z * (GM * (1.0 + eccentricity) / PERIAPSIS.x).sqrt(),
-        orbit_gm: GM,
-        motion: SpaceMotion::ORBIT,
-        ..Space::default()
+    let mut lines = lines_of(&[PERIAPSIS], eccentricity, eye);
+    // The last four mark the body.
+    lines.truncate(lines.len().saturating_sub(4));
+    lines
+}
+
+/// The lines that are seen from `eye`, of orbits about a planet at 1e20 m, measured from that planet.
+fn lines_of(satellites: &[DVec3], eccentricity: f64, eye: DVec3) -> Vec<[DVec3; 2]> {
+    let (size, mut world, planet) = (CellSize::default(), World::of(&[]), SpaceId(1));
+    let satellite = |(&periapsis, id): (&DVec3, _)| {
+        let cell = size.cell_of(WorldPosition(periapsis));
+        Space {
+            id: SpaceId(id),
+            parent: planet,
+            primary: planet,
+            cell,
+            offset: periapsis - size.corner(cell).0,
+            velocity: DVec3::NEG_Z * (GM * (1.0 + eccentricity) / periapsis.x).sqrt(),
+            orbit_gm: GM,
+            motion: SpaceMotion::ORBIT,
+            ..Space::default()
+        }
     };
     let far = Cell([390_625_000_000_000_000, 0, 0]);
-    world.spaces = vec![Space { id: planet, cell: far, gm: GM, planet_radius: 6e6, ..Space::default() }, satellite];
+    world.spaces = vec![Space { id: planet, cell: far, gm: GM, planet_radius: 6e6, ..Space::default() }];
+    world.spaces.extend(satellites.iter().zip(2..).map(satellite));
 
     let viewpoint = Viewpoint::of(&Camera { space: planet, ..camera(eye, 0.0, 0.0) }, size);
     let (mut ledger, mut gatherer) = (Ledger::new(Pace::Thorough), Gatherer::default());
@@ -36,9 +47,7 @@ fn lines(eccentricity: f64, eye: DVec3) -> Vec<[DVec3; 2]> {
     let volumes = &[Volume::of(viewpoint.clip_from_eye([64; 2]))];
     let sight = Sight { focus: Focus::new(viewpoint, [64; 2], None), volumes, now: 0.0 };
     let list = gatherer.gather(&ledger.playback.as_mut().unwrap().moment(0.0), &sight);
-    // The last four mark the body.
-    let curve = list.lines.iter().take(list.lines.len().saturating_sub(4));
-    curve.map(|line| line.ends.map(|end| eye + end.as_dvec3())).collect()
+    list.lines.iter().map(|line| line.ends.map(|end| eye + end.as_dvec3())).collect()
 }
 
 #[test]
@@ -62,4 +71,11 @@ fn an_escape_is_drawn_as_one_branch_and_nothing_is_drawn_from_the_ground() {
     let farthest = escape.as_flattened().iter().map(|end| end.length()).fold(0.0, f64::max);
     assert!((1.3e8..1.41e8).contains(&farthest) && escape.as_flattened().iter().all(|end| end.x < 7.001e6));
     assert!(lines(0.6, DVec3::Y * 6.001e6).is_empty());
+}
+
+#[test]
+fn of_too_many_orbits_the_smallest_is_left_out() {
+    let satellites = Vec::from_iter((0..=256).rev().map(|higher| PERIAPSIS + DVec3::X * 1e4 * f64::from(higher)));
+    let [fewer, most, more] = [255, 256, 257].map(|count| lines_of(&satellites[..count], 0.0, DVec3::Y * 5e7));
+    assert!(fewer.len() < most.len() && most == more);
 }

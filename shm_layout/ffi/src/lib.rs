@@ -18,3 +18,9 @@ pub use guard::farfield_error;
 pub use input::*;
 pub use records::*;
 pub use viewer::*;
+
+/// The library's release, such as "0.1.0". A program runs with its header's release and with every later one.
+#[unsafe(no_mangle)]
+pub extern "C" fn farfield_version() -> *const std::ffi::c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+}

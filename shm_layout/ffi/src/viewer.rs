@@ -24,7 +24,7 @@ pub struct FarfieldSettings {
     pub player: *const c_char,
     /// A `FARFIELD_CONVENTION_` value: the axes and unit of everything in a frame.
     pub convention: u32,
-    /// The pixels by which coarse detail may stray. 0 stands for 1.5, and less asks for the finest only.
+    /// The pixels by which coarse detail may stray. 0 stands for 1.5, and a negative value for the finest only.
     pub tolerance: f32,
     /// Show the newest packet exactly, instead of running evenly a little behind it.
     pub no_interpolation: bool,

@@ -45,7 +45,9 @@ fn run(source: &str, library: &str) {
             .args(["-lm", "-lpthread", "-ldl"])
             .current_dir(PACKAGE),
     );
-    succeed(Command::new(program).arg(folder.path()).env("LD_LIBRARY_PATH", libraries).env_remove("FARFIELD_NAME"));
+    let mut program = Command::new(program);
+    program.env("LD_LIBRARY_PATH", libraries).env("CARGO_PKG_VERSION", env!("CARGO_PKG_VERSION"));
+    succeed(program.arg(folder.path()).env_remove("FARFIELD_NAME"));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 #include "check.h"
 
 int main(int argc, char **argv) {
-    CHECK(argc == 2);
+    CHECK(argc == 2 && strcmp(farfield_version(), getenv("CARGO_PKG_VERSION")) == 0);
     FarfieldSettings settings = {.size = sizeof settings, .runtime_dir = argv[1]};
     settings.convention = FARFIELD_CONVENTION_DIRECT3D;
     FarfieldViewer viewer;

@@ -4,10 +4,10 @@ use glam::{DMat4, DQuat, DVec3, Mat4, Vec3, Vec4};
 
 use super::mesh::Converter;
 use super::scene::{Dither, DrawList, Moment, Part, Run, Viewpoint, Visibility};
-use super::{Draw, Event, Eye, Frame, Lamp, Object, Segment, Settings};
+use super::{Draw, Event, Eye, Frame, Lamp, Line, Object, Settings};
 use crate::coords::Conversion;
 use crate::limits::MAX_FRAME_DRAWS;
-use crate::wire::{EntityId, HudText, Instance, Level, Light, Look, OneShot, PlayerId};
+use crate::wire::{DetailLevel, EntityId, HudText, Instance, Light, Look, OneShot, PlayerId};
 
 /// Takes what is measured from the eye to the caller's render space.
 #[derive(Clone, Copy)]
@@ -58,7 +58,7 @@ impl<'a> Frame<'a> {
         let lines = list
             .lines
             .iter()
-            .map(|line| Segment { ends: line.ends.map(|end| output.point(end.into())), color: line.color });
+            .map(|line| Line { ends: line.ends.map(|end| output.point(end.into())), color: line.color });
         let bearings = moment.bearings(viewpoint);
         let events = tick.one_shots.iter().filter(|event| event.number > order.heard).map(|event| {
             let corner = bearings.corner(event.space, event.cell).filter(|_| event.flags & OneShot::PLACED != 0);
@@ -143,7 +143,7 @@ impl<'a> Frame<'a> {
     fn add_part(
         &mut self,
         part: &'a Part<Converter>,
-        level: Level,
+        level: DetailLevel,
         mirrored: bool,
         pose: &[Mat4],
         place: impl Fn(Mat4) -> Mat4,

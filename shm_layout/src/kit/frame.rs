@@ -40,7 +40,7 @@ pub struct Frame<'a> {
     /// The directional lights, brightest first, and then the others, nearest first.
     pub lamps: Vec<Lamp>,
     /// Lines.
-    pub lines: Vec<Segment>,
+    pub lines: Vec<Line>,
     /// The light from all around.
     pub environment: Environment,
     /// The one-shot events that no earlier frame had.
@@ -126,7 +126,7 @@ pub struct Lamp {
 /// A line.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct Segment {
+pub struct Line {
     /// Its ends.
     pub ends: [Vec3; 2],
     /// Linear RGB.

@@ -30,6 +30,6 @@ pub mod scene;
 mod viewer;
 
 pub use eye::Eye;
-pub use frame::{Draw, Event, Frame, Lamp, Object, Segment};
+pub use frame::{Draw, Event, Frame, Lamp, Line, Object};
 pub use mesh::Mesh;
 pub use viewer::{Settings, Viewer};

@@ -13,8 +13,6 @@ use crate::wire::control::{Command, Source};
 use crate::wire::{BlobId, Packet, PacketInfo, PlayerId};
 use crate::{BlobError, Link, WorldName};
 
-/// A held key counts for no longer than this between two calls, so a stall doesn't spin the player round.
-const MAX_TURN_SECONDS: f64 = 0.5;
 /// What detail is loaded for until the first frame says.
 const FIRST_SIZE: [u32; 2] = [1280, 720];
 
@@ -184,7 +182,7 @@ impl Viewer {
     /// Tells the simulation of input and progress.
     fn speak(&mut self) {
         let now = self.feed.now();
-        let seconds = (now - std::mem::replace(&mut self.played_at, now)).min(MAX_TURN_SECONDS);
+        let seconds = (now - std::mem::replace(&mut self.played_at, now)).min(Input::MAX_TURN_SECONDS);
         self.seat.catch_up();
         self.seat.report(self.feed.standing().progress, now);
         self.seat.play(&self.input, seconds);

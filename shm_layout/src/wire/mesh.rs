@@ -32,7 +32,7 @@ pub struct MeshInfo {
 /// One level of detail. The first is the mesh as it was made, and each later one is coarser.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-pub struct Level {
+pub struct DetailLevel {
     /// Its first index.
     pub first: u32,
     /// How many indices it has.
@@ -72,7 +72,7 @@ pub struct Mesh<'a> {
     /// The mesh as a whole.
     pub info: MeshInfo,
     /// At least one level of detail.
-    pub levels: Records<'a, Level>,
+    pub levels: Records<'a, DetailLevel>,
     /// The indices of all levels.
     pub indices: Records<'a, VertexIndex>,
     /// Positions.
@@ -114,10 +114,14 @@ impl<'a> Mesh<'a> {
             VertexIndex::NAME,
             "it names no vertex",
         )?;
-        ensure(!mesh.levels.is_empty(), Level::NAME, "it is missing")?;
+        ensure(!mesh.levels.is_empty(), DetailLevel::NAME, "it is missing")?;
         for level in mesh.levels.iter() {
-            ensure(within(level.first, level.count, mesh.indices.len()), Level::NAME, "it runs past the indices")?;
-            ensure(level.count.is_multiple_of(topology.0), Level::NAME, "it ends in mid-primitive")?;
+            ensure(
+                within(level.first, level.count, mesh.indices.len()),
+                DetailLevel::NAME,
+                "it runs past the indices",
+            )?;
+            ensure(level.count.is_multiple_of(topology.0), DetailLevel::NAME, "it ends in mid-primitive")?;
         }
         Ok(mesh)
     }

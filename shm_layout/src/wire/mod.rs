@@ -40,7 +40,7 @@ pub use container::{Container, ContainerKind, FormatError, Header, MAGIC, MAJOR,
 pub use encoder::Encoder;
 pub use instance::{Bounds, Contents, EntityId, Group, Instance, Light, LightKind, Look, RoomId};
 pub use material::{AlphaMode, Filter, Material, TextureUse, Wrap};
-pub use mesh::{Level, Mesh, MeshInfo, Normal, Position, Topology, Uv0, Uv1, VertexColor, VertexIndex};
+pub use mesh::{DetailLevel, Mesh, MeshInfo, Normal, Position, Topology, Uv0, Uv1, VertexColor, VertexIndex};
 pub use model::{Model, ModelInfo, Part};
 pub use node::{Child, Node};
 pub use packet::{Camera, CameraMode, Environment, HudText, Line, Packet, PacketInfo, PlayerId};

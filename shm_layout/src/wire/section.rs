@@ -124,7 +124,7 @@ sections! {
     46: Playing, 32 bytes, ENTITY;
 
     48: MeshInfo, 28 bytes, WORLD;
-    49: Level, 12 bytes, WORLD;
+    49: DetailLevel, 12 bytes, WORLD;
     50: VertexIndex, 4 bytes, WORLD;
     51: Position, 12 bytes, WORLD;
     52: Normal, 12 bytes, WORLD;

@@ -35,7 +35,7 @@ fn models(writer: &Writer) -> [BlobId; 2] {
     let material = put(Encoder::new(ContainerKind::MATERIAL, 1).section(&[material]));
     let mesh = put(Encoder::new(ContainerKind::MESH, 6)
         .section(&[MeshInfo { topology: Topology::TRIANGLES, bounds: Bounds::around(Vec3::ZERO, 1.0) }])
-        .section(&[Level { first: 0, count: 3, error: 0.0 }])
+        .section(&[DetailLevel { first: 0, count: 3, error: 0.0 }])
         .section(&[0, 1, 2].map(VertexIndex))
         .section(&[Vec3::ZERO, Vec3::X, Vec3::Y].map(Position))
         .section(&[Influence { joints: [1, 0, 0, 0], weights: [u16::MAX, 0, 0, 0] }; 3])

@@ -69,7 +69,7 @@ pub fn containers() -> [Vec<u8>; 7] {
         build(ContainerKind::MESH, &|encoder| {
             encoder
                 .section(&[MeshInfo { topology: Topology::TRIANGLES, ..MeshInfo::default() }])
-                .section(&[Level { first: 0, count: 3, error: 0.0 }])
+                .section(&[DetailLevel { first: 0, count: 3, error: 0.0 }])
                 .section(&[0, 1, 2].map(VertexIndex))
                 .section(&[Position::default(); 3])
                 .section(&[Normal::default(); 3])

@@ -115,7 +115,8 @@ fn draw(packets: &[&[u8]], blobs: &Shelf<'_>) -> Result<(), String> {
             black_box((moment.suns(viewpoint), moment.snapshot.tick.text_for(player, HudText::GAME)));
             for run in &list.runs {
                 for part in &run.model.parts {
-                    let fits = |level: wire::Level| level.first as usize + level.count as usize <= part.mesh.drawable;
+                    let fits =
+                        |level: wire::DetailLevel| level.first as usize + level.count as usize <= part.mesh.drawable;
                     assert!(run.levels(part).all(|(level, _)| fits(level)), "a draw runs past its mesh");
                 }
                 let (instances, mut joints) = (run.still.map_or(list.moving, Vec::as_slice), Vec::new());

@@ -65,12 +65,7 @@ impl Checkpoint {
 
     pub fn write(&self, folder: &Path, portable: &[u8], exact: &[u8]) -> Result<(), SaveError> {
         let file = self.file(folder);
-        if portable.len().max(exact.len()) as u64 > MAX_LAYER_BYTES {
-            let limit = MAX_LAYER_BYTES >> 30;
-            return Err(SaveError::Encoding(format!(
-                "the live world takes over {limit} GiB; shorten its `live_radius`"
-            )));
-        }
+        check_layer_size(portable.len().max(exact.len()) as u64)?;
         let pack = |layer| zstd::bulk::compress(layer, COMPRESSION).map_err(SaveError::io("compress", &file));
         let (portable, exact) = (pack(portable)?, pack(exact)?);
         let extent = |packed: &[u8]| Extent { bytes: packed.len() as u64, hash: BlobId::of(packed) };
@@ -109,6 +104,12 @@ impl Checkpoint {
     }
 }
 
+fn check_layer_size(bytes: u64) -> Result<(), SaveError> {
+    let limit = MAX_LAYER_BYTES >> 30;
+    let refusal = || SaveError::Encoding(format!("the live world takes over {limit} GiB; shorten its `live_radius`"));
+    (bytes <= MAX_LAYER_BYTES).then_some(()).ok_or_else(refusal)
+}
+
 fn open(file: &Path) -> Result<(Header, impl Read + use<>), SaveError> {
     let mut reader = BufReader::new(File::open(file).map_err(SaveError::io("open", file))?);
     let mut line = || {
@@ -122,4 +123,15 @@ fn open(file: &Path) -> Result<(Header, impl Read + use<>), SaveError> {
         return Err(SaveError::damaged(file, "its header fails its checksum"));
     }
     Ok((serde_json::from_slice(&header).map_err(|error| SaveError::damaged(file, error))?, reader))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_layer_too_large_to_be_read_back_is_not_written() {
+        check_layer_size(MAX_LAYER_BYTES).unwrap();
+        assert!(check_layer_size(MAX_LAYER_BYTES + 1).unwrap_err().to_string().contains("over 16 GiB"));
+    }
 }

@@ -4,8 +4,13 @@
 //! is between two programs: the one that was started, which runs on any processor, and a twin beside it that was
 //! built for AVX2. Their arithmetic is the same, bit for bit.
 
+use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
+
+/// Tells a twin the release of the program that it stands in for, since files' times don't show a downgrade.
+const RELEASE_VARIABLE: &str = "FARFIELD_TWIN_OF";
+const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
 /// Becomes the twin, with the same process id and arguments, if there is one that this processor can run.
 pub(super) fn become_wider_twin() {
@@ -17,8 +22,15 @@ pub(super) fn become_wider_twin() {
         return tracing::warn!("{} is older than this program, so it isn't used; build it again", twin.display());
     }
     tracing::info!("running {}", twin.display());
-    let error = Command::new(&twin).args(std::env::args_os().skip(1)).exec();
+    let error = Command::new(&twin).args(std::env::args_os().skip(1)).env(RELEASE_VARIABLE, RELEASE).exec();
     tracing::warn!("can't run {}, so the simulation goes on without AVX2: {error}", twin.display());
+}
+
+/// Fails in a twin that a program of another release has become.
+pub(super) fn check_release() -> io::Result<()> {
+    let Some(other) = std::env::var(RELEASE_VARIABLE).ok().filter(|release| release != RELEASE) else { return Ok(()) };
+    let own = std::env::current_exe()?;
+    Err(io::Error::other(format!("{} is of {RELEASE}, not {other}; remove it, or build it again", own.display())))
 }
 
 fn has_avx2() -> bool {

@@ -171,6 +171,20 @@ fn a_view_has_the_cells_on_its_way_loaded_and_listed_but_not_thawed() {
 }
 
 #[test]
+fn of_too_many_cells_around_a_view_the_nearest_are_listed() {
+    let scene = "world = { cell_size = 16, live_radius = 16 }\n[[entity]]\nshape = { sphere = 1 }\n\
+                 position = [-120, -120, -120]\nrepeat = { count = [17, 17, 17], step = [16, 16, 16] }";
+    let simulation = Simulation::new(&Scene::parse(scene).unwrap(), GameKind::of::<()>(), 0).unwrap();
+    let mut streamed = Streamed::new(simulation, SMALLEST);
+    streamed.views = vec![View { position: DVec3::splat(8.0), cells: true, ..View::default() }];
+    streamed.settle();
+    let cells = streamed.streamer.cells();
+    let is_listed = |cell| cells.iter().any(|status| status.cell.0 == cell);
+    assert_eq!(cells.len(), crate::limits::MAX_SURVEYED_CELLS);
+    assert_eq!([[0; 3], [8, 0, 0], [8; 3], [-8; 3]].map(is_listed), [true, true, false, false]);
+}
+
+#[test]
 fn cells_stay_in_memory_while_their_vault_is_full_and_leave_once_it_has_room() {
     let mut streamed = Streamed::new(avenue(50), SMALLEST);
     streamed.vault.is_full.store(true, Relaxed);

@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::PathBuf;
 
-use farfield_shm::Manifest;
+use farfield_shm::wire::PacketInfo;
+use farfield_shm::{Manifest, Reader};
 
 use crate::harness::*;
 
@@ -42,7 +43,13 @@ pub fn audit(sandbox: &Sandbox, segments: &[String]) -> Result<String, String> {
 #[test]
 fn each_kind_of_thing_that_can_be_left_is_noticed() {
     let sandbox = Sandbox::new();
-    let sim = sandbox.start(&["sim", "ball.toml"]);
+    let sim = sandbox.start(&["sim", "ball.toml", "--paused"]);
+    // From its first whole packet on, it is never caught writing a blob.
+    let mut reader = Reader::new(&sandbox.world());
+    wait_for("a whole packet", || {
+        reader.poll().filter(|packet| packet.info.flags & PacketInfo::LOADING == 0).map(drop)
+    });
+    drop(reader);
     let segments = [wait_for("the world", || Manifest::read(&sandbox.world()).ok()).segment.address];
     let left = || audit(&sandbox, &segments).unwrap_err();
     assert!(left().starts_with("1 processes, 1 segments, 1 sockets, 1 runtime"), "{}", left());

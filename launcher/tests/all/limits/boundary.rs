@@ -28,7 +28,7 @@ pub fn publish_instances(writer: &mut Writer, instances: usize, parts: usize) {
     let bounds = Bounds::around(Vec3::ZERO, 1.0);
     let mesh = put(Encoder::new(ContainerKind::MESH, 5)
         .section(&[MeshInfo { topology: Topology::TRIANGLES, bounds }])
-        .section(&[Level { first: 0, count: 3, error: 0.0 }])
+        .section(&[DetailLevel { first: 0, count: 3, error: 0.0 }])
         .section(&[0, 1, 2].map(VertexIndex))
         .section(&Vec3::AXES.map(Position))
         .section(&[Normal::default(); 3]));

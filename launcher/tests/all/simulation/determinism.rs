@@ -85,7 +85,7 @@ fn an_avx2_twin_takes_over_where_it_can_run_unless_it_is_stale() {
 
     let sandbox = sandbox();
     assert!(sandbox.program("cp").args([env!("CARGO_BIN_EXE_farfield"), "plain"]).status().unwrap().success());
-    let twin = sandbox.script("plain.avx2", "echo \"the twin ran $*\"");
+    let twin = sandbox.script("plain.avx2", "echo \"the twin ran $* for $FARFIELD_TWIN_OF\"");
     let run = || {
         let mut plain = sandbox.program(sandbox.path("plain").to_str().unwrap());
         let output = plain.args(words("sim pile.toml --ticks 1")).output().unwrap();
@@ -93,9 +93,24 @@ fn an_avx2_twin_takes_over_where_it_can_run_unless_it_is_stale() {
         String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
     };
     let has_avx2 = is_x86_feature_detected!("avx2");
-    assert_eq!(run().contains("the twin ran sim pile.toml --ticks 1"), has_avx2);
+    assert_eq!(
+        run().contains(concat!("the twin ran sim pile.toml --ticks 1 for ", env!("CARGO_PKG_VERSION"))),
+        has_avx2
+    );
 
     std::fs::File::open(twin).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
     let said = run();
     assert!(said.contains("stopped at tick 1") && said.contains("is older than this program") == has_avx2, "{said}");
+}
+
+#[test]
+fn a_twin_of_another_release_refuses_to_run() {
+    let sandbox = sandbox();
+    let run = |release| {
+        let mut twin = sandbox.program(env!("CARGO_BIN_EXE_farfield"));
+        twin.env("FARFIELD_TWIN_OF", release).args(words("sim pile.toml --ticks 1")).output().unwrap()
+    };
+    assert!(run(env!("CARGO_PKG_VERSION")).status.success());
+    let refused = run("0.0.1");
+    assert!(!refused.status.success() && String::from_utf8_lossy(&refused.stderr).contains("not 0.0.1; remove it"));
 }

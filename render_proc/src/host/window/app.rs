@@ -24,8 +24,6 @@ use crate::host::stage::{Need, Stage};
 const REFRESH_SECONDS: f64 = 0.25;
 /// The time between turns while there is nothing to draw.
 const IDLE_TURN: Duration = Duration::from_millis(10);
-/// A key counts for no longer than this in one turn, so a stall doesn't fling the camera away.
-const MAX_TURN_SECONDS: f64 = 0.5;
 /// How long a remark stays on the screen.
 const REMARK_SECONDS: f64 = 5.0;
 /// How long the key help stays by itself.
@@ -211,7 +209,7 @@ impl App {
     /// Moves the camera, and tells the simulation and the loader. Returns the stage's time.
     fn update(&mut self) -> f64 {
         let (now, own_now) = (self.stage.catch_up(), self.started.elapsed().as_secs_f64());
-        let seconds = (own_now - std::mem::replace(&mut self.updated_at, own_now)).min(MAX_TURN_SECONDS);
+        let seconds = (own_now - std::mem::replace(&mut self.updated_at, own_now)).min(Input::MAX_TURN_SECONDS);
         self.hear();
         self.seat.report(self.stage.feed.standing().progress, own_now);
         let player = self.seat.player();

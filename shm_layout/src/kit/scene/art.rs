@@ -6,7 +6,7 @@ use glam::{Affine3A, Mat3A};
 
 use super::Backend;
 use super::volume::transformed;
-use crate::wire::{self, AlphaMode, BlobId, Bounds, Level, Rig, Skin, Topology};
+use crate::wire::{self, AlphaMode, BlobId, Bounds, DetailLevel, Rig, Skin, Topology};
 
 pub struct Mesh<B: Backend> {
     pub id: BlobId,
@@ -14,7 +14,7 @@ pub struct Mesh<B: Backend> {
     pub topology: Topology,
     pub(super) bounds: Bounds,
     /// At least one, from the finest on.
-    pub(super) levels: Vec<Level>,
+    pub(super) levels: Vec<DetailLevel>,
 }
 
 pub struct Material<B: Backend> {
@@ -59,7 +59,7 @@ impl<B: Backend> Part<B> {
     }
 
     /// The coarsest level that strays no more than `error`, in the model's units.
-    pub fn level(&self, error: f32) -> Level {
+    pub fn level(&self, error: f32) -> DetailLevel {
         let levels = &self.mesh.levels;
         levels[levels[1..].iter().take_while(|level| error > 0.0 && level.error * self.stretch <= error).count()]
     }

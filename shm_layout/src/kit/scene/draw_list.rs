@@ -6,7 +6,7 @@ use glam::{Affine3A, Vec3};
 
 use super::detail::Blend;
 use super::{Backend, Corner, Dither, Footprint, Model, Part, Visibility, Window};
-use crate::wire::{Instance, Level, Light, Look};
+use crate::wire::{DetailLevel, Instance, Light, Look};
 
 /// Instances that are drawn alike.
 pub struct Run<'a, B: Backend> {
@@ -31,7 +31,7 @@ pub struct Run<'a, B: Backend> {
 
 impl<B: Backend> Run<'_, B> {
     /// The levels at which to draw one of the model's parts, each with its share of the pixels.
-    pub fn levels(&self, part: &Part<B>) -> impl Iterator<Item = (Level, Dither)> + use<B> {
+    pub fn levels(&self, part: &Part<B>) -> impl Iterator<Item = (DetailLevel, Dither)> + use<B> {
         let Blend { finer, coarser, share } = self.blend;
         let levels = [finer, coarser].map(|rung| part.level(self.model.ladder[usize::from(rung)]));
         let dithers = if levels[0] == levels[1] { [Some(self.dither), None] } else { self.dither.split(share) };

@@ -8,6 +8,7 @@ use super::growth::More;
 /// What a client is sent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
+#[non_exhaustive]
 pub enum Message {
     /// It has an `event`.
     Notification(Notification),

@@ -2,7 +2,7 @@
 
 use bytemuck::{cast_slice, pod_collect_to_vec};
 use farfield_shm::wire::{
-    BlobId, ContainerKind, Encoder, Influence, Level, Mesh, MeshInfo, Normal, Position, Topology, Uv0, Uv1,
+    BlobId, ContainerKind, DetailLevel, Encoder, Influence, Mesh, MeshInfo, Normal, Position, Topology, Uv0, Uv1,
     VertexColor, VertexIndex,
 };
 use glam::{DVec3, Vec2, Vec3};
@@ -69,7 +69,7 @@ impl MeshData {
         let coarser = self.coarser.iter().map(|(error, indices)| (*error, indices));
         let (mut levels, mut indices) = (Vec::new(), Vec::new());
         for (error, level) in std::iter::once((0.0, &self.indices)).chain(coarser) {
-            levels.push(Level { first: indices.len() as u32, count: level.len() as u32, error });
+            levels.push(DetailLevel { first: indices.len() as u32, count: level.len() as u32, error });
             indices.extend_from_slice(level);
         }
         let mut encoder = Encoder::new(ContainerKind::MESH, 8 + usize::from(!self.influences.is_empty()));

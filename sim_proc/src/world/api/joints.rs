@@ -17,7 +17,7 @@ pub struct JointView {
     /// Its id.
     pub id: JointId,
     /// What it holds.
-    pub body: EntityId,
+    pub entity: EntityId,
     /// What it holds that to, unless it is the space itself.
     pub base: Option<EntityId>,
     /// The joint, as it was given.
@@ -27,14 +27,14 @@ pub struct JointView {
 }
 
 impl World {
-    /// Holds `body` to `base`, or to the space itself. At least one of them must be dynamic. Unless
+    /// Holds `entity` to `base`, or to the space itself. At least one of them must be dynamic. Unless
     /// the joint is a spring, the two no longer collide.
-    pub fn add_joint(&mut self, body: EntityId, base: Option<EntityId>, joint: Joint) -> Result<JointId, WorldError> {
+    pub fn add_joint(&mut self, entity: EntityId, base: Option<EntityId>, joint: Joint) -> Result<JointId, WorldError> {
         refuse(joint.fault())?;
         WorldError::at_most(self.state.joints.len() + 1, MAX_JOINTS, "live joints")?;
-        WorldError::unless(base != Some(body), "a joint's two ends must be different entities")?;
+        WorldError::unless(base != Some(entity), "a joint's two ends must be different entities")?;
         let end = |id| self.live.get(id).ok_or(WorldError::NotLive(id));
-        let (body, base) = (end(body)?, base.map(end).transpose()?);
+        let (body, base) = (end(entity)?, base.map(end).transpose()?);
         WorldError::unless(
             base.is_none_or(|base| base.space == body.space),
             "a joint's two ends must be in one space",
@@ -71,7 +71,7 @@ impl World {
     pub fn joints(&self) -> impl Iterator<Item = JointView> {
         self.state.joints.iter().map(|(id, &Link { body, base, joint, motor, .. })| JointView {
             id,
-            body,
+            entity: body,
             base,
             joint,
             motor,

@@ -146,6 +146,19 @@ fn a_proxy_keeps_the_lights_that_reach_far_enough_to_see() {
 }
 
 #[test]
+fn a_proxy_with_too_many_lights_loses_the_shortest() {
+    let (mut show, above) = (wide_field(), view(at(600.0, 2000.0, 600.0), DETAIL));
+    let light = |longer: u8| Spawn::light(Light::point([1.0; 3], (100 + longer).into())).at(FAR);
+    let spawned = Vec::from_iter((0..=32).map(|longer| show.spawn(light(longer))));
+    show.tick();
+    show.views = vec![above];
+    let picture = show.served().seen_from(&above);
+    let mut lamps = Vec::from_iter(picture.lights.iter().filter(|light| light.range > 0.0).map(|light| light.id));
+    lamps.sort();
+    assert_eq!(lamps, spawned[1..]);
+}
+
+#[test]
 fn an_endless_world_is_shown_out_to_the_stated_horizon_wherever_the_view_goes() {
     let scene = "[world]\ncell_size = 16\nlive_radius = 20\n\
                  [[scatter]]\nposition = [0, 1, 0]\ngrid = { spacing = 8 }\n[scatter.entity]\nshape = { sphere = 1 }\n";

@@ -51,8 +51,8 @@ class Blobs:
     def mesh(self, name: str | None, tolerance: float = 0) -> Mesh:
         """The coarsest level of a mesh that strays by no more than `tolerance`, in the mesh's own units."""
         blob = self.get(name, "mesh")
-        corners, finest = int(blob.first("MeshInfo")["topology"]), blob.first("Level")
-        level = [finest, *(level for level in blob["Level"] if tolerance > 0 and level["error"] <= tolerance)][-1]
+        corners, finest = int(blob.first("MeshInfo")["topology"]), blob.first("DetailLevel")
+        level = [finest, *(level for level in blob["DetailLevel"] if tolerance > 0 and level["error"] <= tolerance)][-1]
         indices = blob["VertexIndex"]["value"][int(level["first"]) :][: int(level["count"])]
         positions, normals, colors = (blob[record]["value"] for record in ("Position", "Normal", "VertexColor"))
         is_whole = 1 <= corners <= 3 and len(indices) == level["count"] and len(indices) % corners == 0

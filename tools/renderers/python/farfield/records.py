@@ -74,7 +74,7 @@ SECTIONS = {
     "Starfield": (45, _record("brightness:f4")),
     "Playing": (46, _record("id:u8 clip:u4 flags:u4 time:f4 speed:f4 weight:f4 weight_rate:f4")),
     "MeshInfo": (48, _record("topology:u4 bounds:6f4")),
-    "Level": (49, _record("first:u4 count:u4 error:f4")),
+    "DetailLevel": (49, _record("first:u4 count:u4 error:f4")),
     "VertexIndex": (50, _record("value:u4")),
     "Position": (51, _record("value:3f4")),
     "Normal": (52, _record("value:3f4")),

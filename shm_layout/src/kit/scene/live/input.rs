@@ -19,6 +19,9 @@ pub struct Input {
 }
 
 impl Input {
+    /// A held key counts for no longer than this in one turn, so a stall doesn't fling the camera or the player round.
+    pub const MAX_TURN_SECONDS: f64 = 0.5;
+
     pub fn set(&mut self, source: Source, down: bool) {
         if down {
             self.tapped.insert(source.clone());

@@ -45,3 +45,26 @@ pub(super) fn through(portal: &Portal, window: Window, eye: DVec3, clip_from_lev
     }
     (portal.height_of(eye) > 0.0).then(|| window.narrowed(portal.corners().map(DVec3::from), clip_from_level))?
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::{Affine3A, Vec3};
+
+    use super::*;
+    use crate::wire::{Bounds, ContainerKind, Encoder, Room, RoomGraph};
+
+    #[test]
+    fn a_walk_past_the_limit_on_portals_is_given_up() {
+        let walk_past = |portals: usize| {
+            let (room, bounds) = (Room { id: RoomId(1), ..Room::default() }, Bounds::around(Vec3::X * 9.0, 1.0));
+            let facing_away = Portal { from: RoomId::OUTDOORS, to: room.id, normal: Vec3::X, bounds };
+            let mut encoder = Encoder::new(ContainerKind::ROOMS, 2);
+            let graph =
+                &RoomGraph::parse(encoder.section(&[room]).section(&vec![facing_away; portals]).finish()).unwrap();
+            let site =
+                Site { graph, eye: DVec3::ZERO, eye_from_level: DMat4::IDENTITY, level_from_eye: Affine3A::IDENTITY };
+            walk(&[site], RoomId::OUTDOORS, DMat4::IDENTITY).map(|windows| windows.len())
+        };
+        assert_eq!([MAX_PORTAL_STEPS, MAX_PORTAL_STEPS + 1].map(walk_past), [Some(1), None]);
+    }
+}

@@ -6,7 +6,7 @@ import { FIELDS, InstanceBuffer, batchesOf } from "./batches.js";
 
 /** @template T @typedef {import("../scene/library.js").Builder<T>} Builder */
 /** @typedef {{texture: WebGLTexture}} Texture */
-/** @typedef {{vertices: WebGLVertexArrayObject, mode: GLenum, hasNormals: boolean, levels: ReturnType<typeof wire.LEVEL.read>[]}} Mesh */
+/** @typedef {{vertices: WebGLVertexArrayObject, mode: GLenum, hasNormals: boolean, levels: ReturnType<typeof wire.DETAIL_LEVEL.read>[]}} Mesh */
 /** @typedef {{slot: number, texture: WebGLTexture, sampler: WebGLSampler, rows: number[]}} TextureMap */
 /** @typedef {Omit<ReturnType<typeof wire.MATERIAL.read>, "maps"> & {maps: TextureMap[], features: string}} Material */
 /** @typedef {{mesh: Mesh, material: Material, modelFromMesh: number[], isMirrored: boolean, largestScale: number}} Part */
@@ -81,7 +81,7 @@ export class Art {
     const gl = this.#gl;
     const [mode, levels] = [
       [gl.POINTS, gl.LINES, gl.TRIANGLES][blob.required(wire.TOPOLOGY) - 1],
-      blob.records(wire.LEVEL),
+      blob.records(wire.DETAIL_LEVEL),
     ];
     if (mode === undefined || levels.length === 0) throw new Error("it has no topology or no level");
     /** @type {(target: GLenum, bytes: Uint8Array) => WebGLBuffer} */

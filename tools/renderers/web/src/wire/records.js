@@ -147,7 +147,7 @@ export const STARFIELD = layout(45, 4, (f) => f.f32(0));
 
 export const TOPOLOGY = layout(48, 28, (f) => f.u32(0));
 
-export const LEVEL = layout(49, 12, (f) => ({ first: f.u32(0), count: f.u32(4), error: f.f32(8) }));
+export const DETAIL_LEVEL = layout(49, 12, (f) => ({ first: f.u32(0), count: f.u32(4), error: f.f32(8) }));
 
 export const TEXTURE_INFO = layout(64, 16, (f) => ({
   width: f.u32(0),
