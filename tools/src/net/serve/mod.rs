@@ -44,10 +44,10 @@ pub struct ServeArgs {
     /// Where to listen, such as 0.0.0.0:7470. By default 127.0.0.1:7470, or another port if that is taken.
     #[arg(long, value_name = "ADDR", value_parser = socket_address)]
     listen: Option<SocketAddr>,
-    /// Where people reach it, such as https://example.org/world/ behind a proxy.
+    /// Where people reach it, such as `https://example.org/world/` behind a proxy.
     #[arg(long)]
     url: Option<Site>,
-    /// Let in the pages of this other site too, such as https://example.org. May be repeated.
+    /// Let in the pages of this other site too, such as `https://example.org`. May be repeated.
     #[arg(long, value_name = "URL")]
     origin: Vec<Site>,
     /// The file of the secret that tokens are made from, which is made if need be. By default it is in
