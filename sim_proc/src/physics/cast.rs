@@ -12,6 +12,9 @@ use crate::content::Extent;
 const SLACK: f64 = 0.001;
 /// The share by which terrain's triangles are enlarged for a ray, so that neighbours overlap.
 const OVERLAP: f64 = 1e-6;
+/// Metres past which a shape is cast only along the stretch that is near a height field. Parry walks a path
+/// square by square, even where it is far outside the field.
+const LONG_CAST: f64 = 1e4;
 
 /// A point or a solid that moves in a straight line.
 #[derive(Clone, Copy, Debug)]
@@ -59,8 +62,19 @@ impl Probe<'_> {
         let Some(solid) = self.solid else {
             return cast_ray(self.from.position, self.direction, self.reach, &*target.shape, pose);
         };
-        let options = ShapeCastOptions::with_max_time_of_impact(self.reach);
-        cast_shape(&*solid.shape, self.from, self.direction, options, &*target.shape, pose)
+        let cast = |from, reach| {
+            let options = ShapeCastOptions::with_max_time_of_impact(reach);
+            cast_shape(&*solid.shape, from, self.direction, options, &*target.shape, pose)
+        };
+        if self.reach <= LONG_CAST || target.shape.as_heightfield().is_none() {
+            return cast(self.from, self.reach);
+        }
+        let bounds = pose.place(target.bounds);
+        let skipped = (self.enters(bounds)? - 1.0).max(0.0);
+        let across = bounds.size().length() + 2.0 * solid.bounds.size().length() + 2.0;
+        let from = Pose { position: self.from.position + self.direction * skipped, ..self.from };
+        let impact = cast(from, across.min(self.reach - skipped))?;
+        Some(Impact { distance: skipped + impact.distance, ..impact })
     }
 }
 

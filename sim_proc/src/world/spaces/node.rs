@@ -8,6 +8,8 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::limits::{MAX_GM, MAX_SPEED};
+
 /// What is fixed for a space's whole life.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Rules {
@@ -19,6 +21,13 @@ pub(crate) struct Rules {
     pub feels_acceleration: bool,
     /// Of its planet, or 0.
     pub planet_radius: f64,
+}
+
+impl Rules {
+    pub fn is_sound(&self) -> bool {
+        // The limit is for each axis, and a space that the engine makes may be turned.
+        self.gravity.length() <= 2.0 * MAX_SPEED && (0.0..=MAX_GM).contains(&self.gm)
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -57,6 +57,20 @@ fn rays_from_any_side_land_on_the_surface_and_none_slips_through_a_seam() {
 }
 
 #[test]
+fn a_shape_that_is_cast_from_afar_lands_where_one_from_near_does() {
+    let (mut simulation, ball) = (hills(2.0), farfield_sim::content::Shape::Sphere(1.0));
+    for direction in [DVec3::NEG_Y, DVec3::new(0.6, -0.8, 0.0), DVec3::new(-0.48, -0.6, 0.64)] {
+        let [near, afar] = [100.0, 1e7].map(|back| {
+            let ray = Ray::new(at(9.0, 0.0, 21.0) - direction * back, direction, 2.0 * back);
+            let hit = simulation.world_mut().cast_shape(&ball, Default::default(), ray).unwrap().unwrap();
+            (hit.distance - back, hit.point)
+        });
+        assert_near(afar.0, near.0, 1e-3);
+        assert_near(afar.1.distance(near.1), 0.0, 0.02);
+    }
+}
+
+#[test]
 fn a_capsule_crosses_seams_and_corners_without_sinking_or_snagging() {
     // Tiles are 32 m wide here, and two of these lines run exactly along seams and through corners.
     for heading in [DVec3::X, DVec3::new(1.0, 0.0, 1.0).normalize(), DVec3::new(-0.8, 0.0, 0.6)] {

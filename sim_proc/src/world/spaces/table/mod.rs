@@ -66,7 +66,9 @@ impl Spaces {
             && clock.is_sound()
             && nodes.keys().all(|id| id.0 <= *last_id)
             && swarms.values().all(Swarm::is_sound);
-        WorldError::unless(is_sound, "its table of spaces is at odds with itself")
+        WorldError::unless(is_sound, "its table of spaces is at odds with itself")?;
+        let is_lawful = nodes.values().all(|node| node.rules.is_sound());
+        WorldError::unless(is_lawful, "a space's `gravity` or `gm` is past its limit")
     }
 
     pub fn clock(&self) -> Clock {
