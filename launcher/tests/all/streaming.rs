@@ -9,7 +9,7 @@ use farfield_shm::wire::control::{Command, EntityState, Inspection, Query, Step,
 use farfield_sim::glam::DVec3;
 use serde_json::{Value, json};
 
-use crate::harness::{Running, Sandbox, wait_for};
+use crate::harness::{Running, Sandbox, wait_for, wait_until};
 
 const TOUR: &str = include_str!("../../../sim_proc/tests/tour.toml");
 const TOUR_TICKS: u64 = 360;
@@ -136,15 +136,24 @@ fn a_roaming_spectator_has_cells_loaded_and_changes_nothing() {
     let reference = reference(&sandbox);
     let mut sim = Stepper::start(&sandbox, &["--memory-budget", "1MiB", "--load-delay", "2"]);
     let mut spectator = sandbox.connect().unwrap();
-    let hashes = sim.hashes_until(TOUR_TICKS, |sim, tick| {
-        let (before, is_over_posts) = (sim.inspect(), tick % 40 == 0);
-        let position = DVec3::new(4e7 + (tick * 7 % 800) as f64, 8.0, if is_over_posts { 240.0 } else { 8.0 });
+    let mut look_from = |x: u64, z| {
+        let position = DVec3::new(4e7 + (x % 800) as f64, 8.0, z);
         let view = View { position, velocity: DVec3::X * 30.0, detail: 500.0, cells: true, ..View::default() };
         spectator.call::<Value>(Command::View(view)).unwrap();
-        assert_eq!(sim.inspect().counts, before.counts, "a spectator thaws nothing");
+    };
+    let hashes = sim.hashes_until(TOUR_TICKS, |sim, tick| {
+        let (before, is_over_posts, mut x) = (sim.inspect(), tick % 40 == 0, tick * 7);
+        look_from(x, if is_over_posts { 240.0 } else { 8.0 });
         if is_over_posts && tick >= 320 {
             sim.wait_until("loads for the spectator", |now| now.loads > before.streaming.loads);
+            // How much the loader has done by now depends on how fast the ticks went.
+            wait_until("cells to give way to the spectator's", || {
+                x += 20;
+                look_from(x, 240.0);
+                sim.inspect().streaming.evictions > 100
+            });
         }
+        assert_eq!(sim.inspect().counts, before.counts, "a spectator thaws nothing");
     });
     assert_eq!(hashes, reference);
     assert!(sim.inspect().streaming.evictions > 100);
