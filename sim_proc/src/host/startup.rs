@@ -55,7 +55,7 @@ impl Host {
         };
         (host.last_tick, host.scenes) = (args.ticks, super::scenes::on_offer(args, game));
         if let Some(file) = args.scene.clone().filter(|scene| args.watch && scene.is_file()) {
-            let edits = watch::start(file, game).map_err(std::io::Error::other);
+            let edits = watch::start(file, &host.run.stage().scene.sources, game).map_err(std::io::Error::other);
             host.edits = Some(edits.map_err(Failure::system("watch the scene for edits"))?);
         }
         Ok(host)

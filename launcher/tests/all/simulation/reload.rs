@@ -45,3 +45,15 @@ fn an_edited_model_reloads_the_scene_that_uses_it() {
     sandbox.write("art/wall.gltf", triangle_model(8));
     wait_until("the larger wall", || line.ok(ray.clone())["distance"] == 5.0);
 }
+
+#[test]
+fn a_broken_scene_is_mended_by_a_model_in_a_folder_that_was_not_there() {
+    let sandbox = sandbox();
+    let (_sim, mut line) = start(&sandbox, "sim void.toml --watch --paused");
+    sandbox.write("art/readme.txt", "Folders in this one are not watched.");
+    sandbox.write("void.toml", "[[entity]]\nname = 'wall'\nmodel = 'art/walls/wall.gltf'");
+    wait_until("the error", || shown(&sandbox).2.contains("wall.gltf"));
+    sandbox.write("art/walls/wall.gltf", triangle_model(2));
+    wait_until("the reload", || line.now() == (1, 0));
+    line.get("wall");
+}
