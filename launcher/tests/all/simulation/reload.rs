@@ -49,11 +49,16 @@ fn an_edited_model_reloads_the_scene_that_uses_it() {
 #[test]
 fn a_broken_scene_is_mended_by_a_model_in_a_folder_that_was_not_there() {
     let sandbox = sandbox();
-    let (_sim, mut line) = start(&sandbox, "sim void.toml --watch --paused");
-    sandbox.write("art/readme.txt", "Folders in this one are not watched.");
-    sandbox.write("void.toml", "[[entity]]\nname = 'wall'\nmodel = 'art/walls/wall.gltf'");
+    // In a folder of its own, where nothing else is written, such as the log.
+    sandbox.write("scenes/void.toml", VOID);
+    let (_sim, mut line) = start(&sandbox, "sim scenes/void.toml --watch --paused");
+    // After a first reload, nothing that happened at the start can cause another.
+    sandbox.write("scenes/void.toml", VOID.replace("probe", "renamed"));
+    wait_until("the first reload", || line.now() == (1, 0));
+
+    sandbox.write("scenes/void.toml", "[[entity]]\nname = 'wall'\nmodel = '../art/wall.gltf'");
     wait_until("the error", || shown(&sandbox).2.contains("wall.gltf"));
-    sandbox.write("art/walls/wall.gltf", triangle_model(2));
-    wait_until("the reload", || line.now() == (1, 0));
+    sandbox.write("art/wall.gltf", triangle_model(2));
+    wait_until("the reload", || line.now() == (2, 0));
     line.get("wall");
 }
