@@ -21,7 +21,7 @@ pub struct Appearance {
     pub bounds: Bounds,
 }
 
-/// What is drawn for a [valid](Blueprint::validate) blueprint, if anything is.
+/// What is drawn for a valid blueprint, if anything is.
 ///
 /// A shape's model is added to the library on first use. Boxes, spheres and cylinders share one
 /// model a surface, one metre across, and their scale is their full extents: they draw instanced.

@@ -62,8 +62,8 @@ pub struct Scattered {
     pub position: DVec3,
     /// A unit quaternion.
     pub rotation: DQuat,
-    /// Enlarges its kind along its own axes. It multiplies the [appearance](super::Appearance)'s
-    /// scale, and [`Blueprint::resized`](super::Blueprint::resized) gives the solid to match.
+    /// Enlarges its kind along its own axes. It multiplies the appearance's scale, and `Blueprint::resized`
+    /// gives the solid to match.
     pub scale: DVec3,
     /// Linear RGB from 0 to 1.
     pub color: Vec3,
