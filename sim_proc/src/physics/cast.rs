@@ -62,19 +62,8 @@ impl Probe<'_> {
         let Some(solid) = self.solid else {
             return cast_ray(self.from.position, self.direction, self.reach, &*target.shape, pose);
         };
-        let cast = |from, reach| {
-            let options = ShapeCastOptions::with_max_time_of_impact(reach);
-            cast_shape(&*solid.shape, from, self.direction, options, &*target.shape, pose)
-        };
-        if self.reach <= LONG_CAST || target.shape.as_heightfield().is_none() {
-            return cast(self.from, self.reach);
-        }
-        let bounds = pose.place(target.bounds);
-        let skipped = (self.enters(bounds)? - 1.0).max(0.0);
-        let across = bounds.size().length() + 2.0 * solid.bounds.size().length() + 2.0;
-        let from = Pose { position: self.from.position + self.direction * skipped, ..self.from };
-        let impact = cast(from, across.min(self.reach - skipped))?;
-        Some(Impact { distance: skipped + impact.distance, ..impact })
+        let options = ShapeCastOptions::with_max_time_of_impact(self.reach);
+        cast_shape(&*solid.shape, self.from, self.direction, options, &*target.shape, pose)
     }
 }
 
@@ -110,7 +99,21 @@ pub(super) fn cast_shape(
     target: &dyn Shape,
     pose: Pose,
 ) -> Option<Impact> {
-    let hit = cast_shapes(&pose.rapier(), DVec3::ZERO, target, &from.rapier(), direction, shape, options).ok()??;
-    let normal = (pose.rotation * hit.normal1).try_normalize().unwrap_or(-direction);
-    Some(Impact { distance: hit.time_of_impact, point: pose.to_space(hit.witness1), normal })
+    let cast = |from: Pose, options| {
+        let hit =
+            cast_shapes(&pose.rapier(), DVec3::ZERO, target, &from.rapier(), direction, shape, options).ok()??;
+        let normal = (pose.rotation * hit.normal1).try_normalize().unwrap_or(-direction);
+        Some(Impact { distance: hit.time_of_impact, point: pose.to_space(hit.witness1), normal })
+    };
+    let reach = options.max_time_of_impact;
+    if reach <= LONG_CAST || target.as_heightfield().is_none() {
+        return cast(from, options);
+    }
+    let start = shape.compute_aabb(&from.rapier());
+    let near = target.compute_aabb(&pose.rapier()).add_half_extents(start.half_extents() + 1.0);
+    let skipped = near.cast_local_ray(&Ray::new(start.center(), direction), reach, true)?;
+    let from = Pose { position: from.position + direction * skipped, ..from };
+    let max_time_of_impact = near.extents().length().min(reach - skipped);
+    let impact = cast(from, ShapeCastOptions { max_time_of_impact, ..options })?;
+    Some(Impact { distance: skipped + impact.distance, ..impact })
 }
