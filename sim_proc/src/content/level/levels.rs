@@ -252,8 +252,9 @@ impl Levels {
 }
 
 impl Opened {
+    /// One without alternates is not, whatever a save says.
     pub fn is_flipped(&self, flips: Flips) -> bool {
-        flips.0 & self.bit != 0
+        flips.0 & self.bit != 0 && self.surveys.len() > 1
     }
 
     /// `flips` with this level's changed. A level without alternates is never flipped.
