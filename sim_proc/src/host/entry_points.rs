@@ -96,12 +96,10 @@ fn in_pool(args: &RunningArgs, work: impl FnOnce(Lifeline) -> Result<ExitCode, F
     const STACK_BYTES: usize = 8 << 20;
 
     init_logging();
-    super::wide::become_wider_twin();
     let lifeline = Lifeline::from_env();
     let pool = rayon::ThreadPoolBuilder::new().num_threads(args.threads.map_or(0, usize::from));
     let pool = pool.stack_size(STACK_BYTES).thread_name(|index| format!("tick {index}")).build();
     let pool = pool.map_err(io::Error::other).map_err(Failure::system("start the threads; try fewer --threads"));
-    let pool = super::wide::check_release().map_err(Failure::system("use the AVX2 twin")).and(pool);
     let outcome = pool.and_then(|pool| pool.install(|| catching(|| work(lifeline))));
     outcome.unwrap_or_else(|failure| {
         match &failure {

@@ -27,7 +27,6 @@ mod startup;
 mod step;
 mod vigil;
 mod watch;
-mod wide;
 
 use std::collections::VecDeque;
 use std::path::PathBuf;

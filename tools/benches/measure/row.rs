@@ -25,7 +25,7 @@ pub struct Row<'a> {
     pub target: Target,
     /// Farfield's time and the peer's, in each turn.
     pub turns: &'a [[Duration; 2]],
-    /// Of Farfield's world after the last turn, if the work is physics.
+    /// Of Farfield's world after the last turn, if the work is physics. It adds a column.
     pub hash: Option<&'a str>,
 }
 
@@ -46,10 +46,10 @@ impl fmt::Display for Row<'_> {
             Target::None => ("×", String::new()),
             Target::NoneButFaster => ("× faster", String::new()),
         };
-        let hash = hash.map(|hash| format!("`{hash}`")).unwrap_or_default();
+        let hash = hash.map(|hash| format!(" `{hash}` |")).unwrap_or_default();
         write!(
             f,
-            "| {work} | {beside} | {ours:.1?} | {theirs:.1?} | {ratio:.2}{unit} | {low:.2}–{high:.2} | {target} | {hash} |"
+            "| {work} | {beside} | {ours:.1?} | {theirs:.1?} | {ratio:.2}{unit} | {low:.2}–{high:.2} | {target} |{hash}"
         )
     }
 }

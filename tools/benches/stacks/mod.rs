@@ -24,12 +24,12 @@ pub fn stack(side: u32) -> String {
 }
 
 pub fn start(folder: &Path, flags: &str) -> Child {
-    start_as(Command::new(std::env::current_exe().expect("this program")).env(BE_THE_SIMULATION, "1"), folder, flags)
-}
-
-/// Starts a `command` that takes a simulation's arguments.
-pub fn start_as(command: &mut Command, folder: &Path, flags: &str) -> Child {
-    command.env(RUNTIME_DIR_VARIABLE, folder).env("FARFIELD_LOG", "warn").current_dir(folder);
+    let mut command = Command::new(std::env::current_exe().expect("this program"));
+    command
+        .env(BE_THE_SIMULATION, "1")
+        .env(RUNTIME_DIR_VARIABLE, folder)
+        .env("FARFIELD_LOG", "warn")
+        .current_dir(folder);
     command.arg("stack.toml").args(flags.split_whitespace()).stdout(Stdio::piped()).spawn().expect("a simulation")
 }
 

@@ -43,6 +43,7 @@ fn rows(name: &WorldName, world: &Inspection) -> Vec<(&'static str, String)> {
         ("memory", memory(&world.streaming)),
         ("streaming", format!("{loads} loads, {evictions} evictions; {stalls} stalls, {stall_ms:.1} ms in all")),
         ("tick time", format!("{median:.3} ms median, {p99:.3} ms p99; {} ticks late", world.ticks_late)),
+        ("solver", format!("{} instructions; {} contacts left out", world.instructions, world.contacts_left_out)),
         ("history", history),
         ("ring", format!("{}, epoch {}", world.segment, world.epoch)),
         ("refused", format!("{} requests, {} clients", world.requests_refused, world.clients_dropped)),

@@ -12,7 +12,7 @@ const FILE: &str = "control.jsonl";
 /// How far another solver may put a body, in metres, or in metres a second.
 const TOLERANCE: f64 = 0.03;
 /// Fields that follow the machine, the moment or the release. Only their form is promised.
-const FLEETING: [&str; 16] = [
+const FLEETING: [&str; 17] = [
     "hash",
     "message",
     "epoch",
@@ -26,6 +26,7 @@ const FLEETING: [&str; 16] = [
     "age",
     "clients_dropped",
     "requests_refused",
+    "instructions",
     "points",
     "length",
     "shortfall",

@@ -4,6 +4,7 @@ use farfield_shm::Reader;
 use serde_json::{Value, json};
 
 use super::{Line, PILE, report, sandbox, start, words};
+use crate::harness::Running;
 
 /// The pile after 240 ticks. Debug and release builds, on any machine, must all arrive at it. A change
 /// to the physics or to what is hashed changes it, and ends bit-exact replay of older saves.
@@ -78,39 +79,55 @@ fn saving_in_mid_impact_and_resuming_changes_nothing() {
     assert_eq!(resumed.expect(0, &["resumed at tick 45"]).json()["hash"], undisturbed());
 }
 
-#[test]
-#[cfg(target_arch = "x86_64")]
-fn an_avx2_twin_takes_over_where_it_can_run_unless_it_is_stale() {
-    use std::time::SystemTime;
+/// Hangs a chain from the sky that swings into the pile, with each kind of joint in it.
+fn hang_a_chain(line: &mut Line) {
+    let x = |link: usize| 4e7 - 0.5 - link as f64;
+    for link in 0..6 {
+        let (name, anchor) = (format!("link{link}"), [x(link) + 0.5, 6.5, 1.0]);
+        let (shape, mass) = (json!({"box": [0.8, 0.3, 0.3]}), [5, 400][link % 2]);
+        let position = [x(link), 6.5, 1.0];
+        line.ok(
+            json!({"op": "spawn", "name": name, "shape": shape, "body": "dynamic", "mass": mass, "position": position}),
+        );
+        let joint = match link {
+            0 | 1 => json!({"hinge": {"anchor": anchor, "axis": [0, 0, 1], "limits": [-2, 2]}}),
+            2 => json!({"ball": {"anchor": anchor}}),
+            3 => json!("fixed"),
+            4 => json!({"slider": {"axis": [1, 0, 0], "limits": [-0.2, 0.1]}}),
+            _ => json!({"spring": {
+                "anchor": position, "base_anchor": anchor, "length": 0.5, "stiffness": 2e4, "damping": 100,
+            }}),
+        };
+        let base = link.checked_sub(1).map(|base| format!("link{base}"));
+        line.ok(json!({"op": "add_joint", "entity": name, "base": base, "joint": joint}));
+    }
+}
 
+/// The instructions that `inspect` names, and the hash after each 20 of 160 ticks.
+fn run_with_simd(scene: &str, simd: Option<&str>) -> (String, Vec<Value>) {
     let sandbox = sandbox();
-    assert!(sandbox.program("cp").args([env!("CARGO_BIN_EXE_farfield"), "plain"]).status().unwrap().success());
-    let twin = sandbox.script("plain.avx2", "echo \"the twin ran $* for $FARFIELD_TWIN_OF\"");
-    let run = || {
-        let mut plain = sandbox.program(sandbox.path("plain").to_str().unwrap());
-        let output = plain.args(words("sim pile.toml --ticks 1")).output().unwrap();
-        assert!(output.status.success());
-        String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
-    };
-    let has_avx2 = is_x86_feature_detected!("avx2");
-    assert_eq!(
-        run().contains(concat!("the twin ran sim pile.toml --ticks 1 for ", env!("CARGO_PKG_VERSION"))),
-        has_avx2
-    );
-
-    std::fs::File::open(twin).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
-    let said = run();
-    assert!(said.contains("stopped at tick 1") && said.contains("is older than this program") == has_avx2, "{said}");
+    let mut command = sandbox.command(&["sim", scene, "--paused"]);
+    let _sim = Running::start(command.envs(simd.map(|value| ("FARFIELD_SIMD", value))));
+    let mut line = Line::open(&sandbox);
+    if scene == "pile.toml" {
+        hang_a_chain(&mut line);
+    }
+    let hashes = (0..8).map(|_| line.step(20)).collect();
+    let instructions = report(&sandbox, "inspect")["instructions"].as_str().unwrap().to_owned();
+    let text = sandbox.run(&["inspect"]).stdout;
+    assert!(text.contains(&format!("{instructions} instructions; 0 contacts left out")), "{text}");
+    (instructions, hashes)
 }
 
 #[test]
-fn a_twin_of_another_release_refuses_to_run() {
-    let sandbox = sandbox();
-    let run = |release| {
-        let mut twin = sandbox.program(env!("CARGO_BIN_EXE_farfield"));
-        twin.env("FARFIELD_TWIN_OF", release).args(words("sim pile.toml --ticks 1")).output().unwrap()
-    };
-    assert!(run(env!("CARGO_PKG_VERSION")).status.success());
-    let refused = run("0.0.1");
-    assert!(!refused.status.success() && String::from_utf8_lossy(&refused.stderr).contains("not 0.0.1; remove it"));
+fn contacts_and_joints_give_the_same_hashes_with_vector_instructions_and_without() {
+    #[cfg(target_arch = "x86_64")]
+    let best = if is_x86_feature_detected!("avx2") { "avx2" } else { "portable" };
+    #[cfg(not(target_arch = "x86_64"))]
+    let best = "portable";
+    for scene in ["pile.toml", "tumble"] {
+        let [chosen, forced] = [None, Some("off")].map(|simd| run_with_simd(scene, simd));
+        assert_eq!((&*chosen.0, &*forced.0), (best, "portable"));
+        assert_eq!(chosen.1, forced.1, "{scene}");
+    }
 }

@@ -173,6 +173,10 @@ pub struct Inspection {
     pub clients_dropped: u64,
     /// Requests that were answered with an error.
     pub requests_refused: u64,
+    /// The processor's instructions that the solver uses: `avx2` or `portable`.
+    pub instructions: String,
+    /// Contacts that the solver has left out, because a body had more than its limit.
+    pub contacts_left_out: u64,
     #[doc(hidden)]
     #[serde(skip)]
     pub _more: More,

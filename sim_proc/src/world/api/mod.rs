@@ -72,6 +72,11 @@ impl World {
         }
     }
 
+    /// How many contacts the solver has left out, because a body had more than its limit.
+    pub fn contacts_left_out(&self) -> u64 {
+        0
+    }
+
     /// How many groups of bodies are stepped apart.
     #[doc(hidden)]
     pub fn region_count(&self) -> usize {
