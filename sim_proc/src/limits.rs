@@ -19,6 +19,10 @@ pub const MAX_SPEED: f64 = 3e8;
 pub const MAX_SPIN: f64 = 1e5;
 /// The least and the greatest mass, in kilograms. The solver takes anything much heavier to be immovable.
 pub(crate) const MASS_RANGE: std::ops::RangeInclusive<f64> = 1e-9..=1e19;
+/// The least and the greatest moment of inertia that may be given, in kg·m².
+pub(crate) const INERTIA_RANGE: std::ops::RangeInclusive<f64> = 1e-30..=1e45;
+/// The last collision layer. The first is 0.
+pub const MAX_LAYER: u32 = 31;
 /// Any channel of a light or a glow.
 pub(crate) const MAX_BRIGHTNESS: f64 = 1e30;
 /// Bytes of UTF-8 in a name.

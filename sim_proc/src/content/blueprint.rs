@@ -1,12 +1,14 @@
 //! What an entity is, as apart from where it is. Equal blueprints are stored once.
 
+use std::sync::Arc;
+
 use farfield_shm::wire::BlobId;
-use glam::{DVec3, Vec3};
+use glam::{DMat3, DQuat, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::Clip;
+use super::{Clip, LayerMask};
 
-/// All that stays the same through an entity's life.
+/// What an entity is made as. Its mass properties and layers can be changed later, and the rest stays the same.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -53,6 +55,19 @@ pub struct Blueprint {
     pub wander: f64,
     /// Its engines, if a player can board and fly it.
     pub craft: Option<super::Craft>,
+    // A new field goes last, and into the list in `key`.
+    /// That of a dynamic body, in metres along its own axes. Without one, it is that of its solid.
+    pub centre_of_mass: Option<DVec3>,
+    /// That of a dynamic body, in kg·m² about its centre of mass and in its own axes. Without one, it follows
+    /// from its solid and its mass.
+    pub inertia: Option<DMat3>,
+    /// The collision layers that it is in.
+    pub layers: LayerMask,
+    /// The layers that it collides with.
+    pub collides_with: LayerMask,
+    /// The shapes that its model was put together from. A dynamic body collides and weighs as these, unless it
+    /// has a shape or names a collider.
+    pub parts: Arc<[Part]>,
 }
 
 impl Default for Blueprint {
@@ -79,11 +94,36 @@ impl Default for Blueprint {
             gait: Gait::default(),
             wander: 0.0,
             craft: None,
+            centre_of_mass: None,
+            inertia: None,
+            layers: LayerMask::DEFAULT,
+            collides_with: LayerMask::ALL,
+            parts: Arc::default(),
         }
     }
 }
 
 impl Blueprint {
+    /// Bytes that tell it from every other. Saves hold digests of these, so the fields that 0.1.0 lacks are left
+    /// off the end while they have their defaults.
+    pub(crate) fn key(&self) -> Vec<u8> {
+        let later = |it: &Self| {
+            let fields = (it.centre_of_mass, it.inertia, it.layers, it.collides_with, &it.parts);
+            postcard::to_stdvec(&fields).expect("these are plain data")
+        };
+        let (mut key, unused) =
+            (postcard::to_stdvec(self).expect("a blueprint is plain data"), later(&Self::default()));
+        if self.parts.is_empty() && later(self) == unused {
+            key.truncate(key.len() - unused.len());
+        }
+        key
+    }
+
+    /// Whether its solid is a compound of its parts.
+    pub(crate) fn collides_as_parts(&self) -> bool {
+        !self.parts.is_empty() && self.body == Body::Dynamic && self.shape.is_none() && self.collider == Collider::Auto
+    }
+
     /// Whether its light reaches everywhere.
     pub(crate) fn is_sun(&self) -> bool {
         self.light.is_some_and(|light| match light.kind {
@@ -128,12 +168,24 @@ pub enum Shape {
     },
 }
 
+/// One of the shapes that a model was put together from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Part {
+    /// Its shape.
+    pub shape: Shape,
+    /// In metres along the model's axes.
+    pub position: DVec3,
+    /// A unit quaternion.
+    pub rotation: DQuat,
+}
+
 /// The solid that stands for a model.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Collider {
-    /// Its hull if it is dynamic or a character, and otherwise its triangles.
+    /// For a dynamic body its parts, or its hull if it has none. For any other its triangles.
     #[default]
     Auto,
     /// Its triangles.

@@ -2,9 +2,10 @@
 
 use farfield_shm::coords::{rotation_from_ypr, yaw_pitch_of};
 use farfield_shm::wire::BlobId;
-use glam::{DQuat, DVec3, Vec3};
+use glam::{DMat3, DQuat, DVec3, Vec3};
 
-use super::{Blueprint, Body, Collider, Gait, Light, LightKind, Shape, SpaceRef, Spawn};
+use super::mass::stretched_inertia;
+use super::{Blueprint, Body, Collider, Gait, LayerMask, Light, LightKind, Shape, SpaceRef, Spawn};
 
 impl From<Blueprint> for Spawn {
     fn from(blueprint: Blueprint) -> Self {
@@ -94,6 +95,13 @@ macro_rules! setters {
 
 /// Where it is, how it looks and how it moves.
 impl Spawn {
+    /// Draws a model in place of its parts, or of its shape, which still collides.
+    #[must_use]
+    pub fn drawn_as(mut self, model: BlobId) -> Self {
+        (self.blueprint.model, self.blueprint.parts) = (Some(model), Default::default());
+        self
+    }
+
     setters! {
         /// Gives it a name that no other entity has.
         fn named(name: impl Into<String>) { name = Some(name.into()) }
@@ -128,8 +136,6 @@ impl Spawn {
         fn glowing(color: impl Into<Vec3>) { blueprint.surface.emissive = color.into() }
         /// Gives a shape a faint pattern of squares, a power of two metres wide.
         fn checkered(width: f32) { blueprint.surface.checker = width }
-        /// Draws a model in place of its shape, which still collides.
-        fn drawn_as(model: BlobId) { blueprint.model = Some(model) }
         /// Scales its model.
         fn scaled(scale: impl Into<DVec3>) { blueprint.scale = scale.into() }
         /// Leaves it undrawn.
@@ -155,6 +161,18 @@ impl Spawn {
         fn sleepless() { blueprint.can_sleep = false }
         /// Sets its mass, in kilograms.
         fn mass(kilograms: f64) { blueprint.mass = Some(kilograms) }
+        /// Sets its centre of mass, in metres along its own axes.
+        fn centre_of_mass(centre: impl Into<DVec3>) { blueprint.centre_of_mass = Some(centre.into()) }
+        /// Sets its inertia tensor, in kg·m² about its centre of mass and in its own axes.
+        fn inertia(inertia: DMat3) { blueprint.inertia = Some(inertia) }
+        /// The same, where its own axes are the principal ones.
+        fn principal_inertia(moments: impl Into<DVec3>) {
+            blueprint.inertia = Some(DMat3::from_diagonal(moments.into()))
+        }
+        /// Sets the collision layers that it is in.
+        fn in_layers(layers: LayerMask) { blueprint.layers = layers }
+        /// Sets the layers that it collides with.
+        fn collides_with(layers: LayerMask) { blueprint.collides_with = layers }
         /// Sets its coefficient of friction.
         fn friction(friction: f64) { blueprint.friction = friction }
         /// Sets the share of its speed that it keeps in a bounce.
@@ -221,6 +239,8 @@ impl Blueprint {
             shape,
             scale: if self.model.is_some() { self.scale * scale } else { self.scale },
             mass: self.mass.map(|mass| mass * scale.element_product()),
+            centre_of_mass: self.centre_of_mass.map(|centre| centre * scale),
+            inertia: self.inertia.map(|inertia| stretched_inertia(inertia, scale)),
             ..self.clone()
         }
     }

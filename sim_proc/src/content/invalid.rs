@@ -25,7 +25,7 @@ impl Invalid {
     }
 
     /// The same fault, as seen from the table or array that holds its key at `parent`.
-    pub(super) fn under(mut self, parent: impl Display) -> Self {
+    pub(crate) fn under(mut self, parent: impl Display) -> Self {
         let dot = if self.key.is_empty() || self.key.starts_with('[') { "" } else { "." };
         self.key = format!("{parent}{dot}{}", self.key);
         self

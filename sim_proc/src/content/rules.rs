@@ -7,9 +7,9 @@ use glam::{DQuat, DVec3};
 
 use super::geometry::convex_hull;
 use super::invalid::{all_within, at_most, require, within};
-use super::{Blueprint, Body, Gait, Invalid, Light, LightKind, Shape, Spawn, Surface};
+use super::{Blueprint, Body, Gait, Invalid, Light, LightKind, MassProperties, Part, Shape, Spawn, Surface};
 use crate::limits::{
-    AGENT_RADIUS_RANGE, MASS_RANGE, MAX_AGENT_SLENDERNESS, MAX_BRIGHTNESS, MAX_COORDINATE, MAX_HULL_POINTS,
+    AGENT_RADIUS_RANGE, MAX_AGENT_SLENDERNESS, MAX_BRIGHTNESS, MAX_COORDINATE, MAX_ENTITY_PARTS, MAX_HULL_POINTS,
     MAX_NAME_BYTES, MAX_SCALE, MAX_SHAPE_MESH, MAX_SIZE, MAX_SPEED, MAX_SPIN, MIN_SIZE,
 };
 
@@ -32,11 +32,12 @@ impl Spawn {
 
     /// The points and triangles that its shape holds, and so each copy of it too.
     pub(super) fn points(&self) -> usize {
-        match &self.blueprint.shape {
-            Some(Shape::Hull(points)) => points.len(),
-            Some(Shape::Mesh { vertices, triangles }) => vertices.len() + triangles.len(),
-            _ => 0,
-        }
+        self.blueprint.shape.as_ref().map_or(0, Shape::points)
+    }
+
+    /// The same for its parts, each of which counts as a point too. Only a dynamic copy keeps them.
+    pub(super) fn points_of_parts(&self) -> usize {
+        self.blueprint.parts.iter().map(|part| 1 + part.shape.points()).sum()
     }
 }
 
@@ -56,7 +57,9 @@ impl Blueprint {
         self.surface.validate()?;
         at_most("asset", self.asset.len(), MAX_ASSET_KEY_BYTES, "bytes")?;
         require(!self.asset.contains(char::is_control), "asset", "holds a control character", "use printable text")?;
-        self.mass.map_or(Ok(()), |mass| within("mass", mass, MASS_RANGE))?;
+        MassProperties::validate(self.mass, self.centre_of_mass, self.inertia)?;
+        at_most("parts", self.parts.len(), MAX_ENTITY_PARTS, "parts")?;
+        self.parts.iter().try_for_each(Part::validate).map_err(|error| error.under("parts"))?;
         within("friction", self.friction, 0.0..=100.0)?;
         within("restitution", self.restitution, SHARES)?;
         within("drag", self.drag, 0.0..=1e6)?;
@@ -101,7 +104,23 @@ impl Blueprint {
     }
 }
 
+impl Part {
+    fn validate(&self) -> Result<(), Invalid> {
+        self.shape.validate()?;
+        all_within::<f64>("position", self.position, COORDINATES)?;
+        validate_rotation(self.rotation)
+    }
+}
+
 impl Shape {
+    fn points(&self) -> usize {
+        match self {
+            Self::Hull(points) => points.len(),
+            Self::Mesh { vertices, triangles } => vertices.len() + triangles.len(),
+            _ => 0,
+        }
+    }
+
     /// Checks that it is finite, within the limits, and has some extent.
     pub(crate) fn validate(&self) -> Result<(), Invalid> {
         match self {

@@ -1,13 +1,13 @@
 //! What each action does to a world. One that is refused does nothing.
 
-use farfield_shm::wire::control::{Action, Changes, ErrorCode, Push, Refusal};
+use farfield_shm::wire::control::{Action, Changes, ErrorCode, NewJoint, Push, Refusal};
 use farfield_shm::wire::{EntityId, PlayerId};
 use glam::{DVec3, Vec3};
 use serde_json::{Value, json};
 
 use super::given::{converted, space_for, toward};
 use super::lookup::{find_entity, find_id, find_player, find_room, find_space, parse, unknown_op};
-use crate::content::{Clip, SpaceSpec};
+use crate::content::{Clip, JointSpec, LayerMask, MassProperties, SpaceSpec};
 use crate::world::{JointId, OneShot, Simulation, World, WorldError};
 
 /// A call that pushes a body with two vectors.
@@ -34,9 +34,12 @@ pub fn act(simulation: &mut Simulation, action: &Action) -> Result<Value, Refusa
             world.animate(find_id(world, entity)?, &clips, *fade)?;
         }
         Action::AddJoint { entity, base, joint } => {
-            let (body, base) = (find_id(world, entity)?, base.as_ref().map(|base| find_id(world, base)).transpose()?);
-            let joint = converted(parse("joint", joint)?, &toward(world, body, None)?);
-            return Ok(json!({"joint": world.add_joint(body, base, joint)?}));
+            let (entity, base, joint) = (entity.clone(), base.clone(), joint.clone());
+            return add_joint(world, &NewJoint { entity, base, joint, ..NewJoint::default() });
+        }
+        Action::AddJointWith(joint) => return add_joint(world, joint),
+        Action::SetBreakLimits { joint, break_force, break_torque } => {
+            world.set_break_limits(JointId(*joint), *break_force, *break_torque)?;
         }
         Action::RemoveJoint { joint } => world.remove_joint(JointId(*joint))?,
         Action::SetMotor { joint, motor } => world.set_motor(JointId(*joint), parse("motor", motor)?)?,
@@ -79,6 +82,14 @@ pub fn act(simulation: &mut Simulation, action: &Action) -> Result<Value, Refusa
     Ok(Value::Null)
 }
 
+fn add_joint(world: &mut World, new: &NewJoint) -> Result<Value, Refusal> {
+    let NewJoint { ref entity, ref base, ref joint, ref motor, break_force, break_torque, .. } = *new;
+    let (body, base) = (find_id(world, entity)?, base.as_ref().map(|base| find_id(world, base)).transpose()?);
+    let joint = converted(parse("joint", joint)?, &toward(world, body, None)?);
+    let spec = JointSpec { joint, motor: parse("motor", motor)?, break_force, break_torque };
+    Ok(json!({"joint": world.add_joint_with(body, base, spec)?}))
+}
+
 fn set(world: &mut World, changes: &Changes) -> Result<(), Refusal> {
     let Changes { entity, space, room, position, rotation, velocity, spin, acceleration, color, data, .. } = changes;
     let id = find_id(world, entity)?;
@@ -102,11 +113,28 @@ fn set(world: &mut World, changes: &Changes) -> Result<(), Refusal> {
     if let Some(room) = room {
         world.set_room(id, find_room(world, room)?)?;
     }
-    velocity.map(|velocity| world.set_velocity(id, inward.direction(velocity - carried))).transpose()?;
+    // The mass properties and the spin go first, since either may change the velocity.
+    set_properties(world, id, changes)?;
     spin.map(|spin| world.set_spin(id, inward.spin_of(spin))).transpose()?;
+    velocity.map(|velocity| world.set_velocity(id, inward.direction(velocity - carried))).transpose()?;
     acceleration.map(|acceleration| world.set_acceleration(id, inward.direction(acceleration))).transpose()?;
     color.map(|color| world.set_color(id, color)).transpose()?;
     data.as_ref().map(|data| world.set_data(id, data)).transpose()?;
+    Ok(())
+}
+
+fn set_properties(world: &mut World, id: EntityId, changes: &Changes) -> Result<(), WorldError> {
+    let Changes { mass, centre_of_mass, ref inertia, ref layers, ref collides_with, .. } = *changes;
+    let inertia = inertia.as_deref().map(MassProperties::inertia_from).transpose()?;
+    if (mass, centre_of_mass, inertia) != (None, None, None) {
+        world.set_mass_properties(id, mass, centre_of_mass, inertia)?;
+    }
+    if let Some(layers) = layers {
+        world.set_layers(id, LayerMask::listed("layers", layers.iter().copied())?)?;
+    }
+    if let Some(layers) = collides_with {
+        world.set_collides_with(id, LayerMask::listed("collides_with", layers.iter().copied())?)?;
+    }
     Ok(())
 }
 

@@ -25,7 +25,10 @@ pub fn converted(mut joint: Joint, relation: &Relation) -> Joint {
         Joint::Fixed => {}
         Joint::Hinge { anchor, axis, .. } => (*anchor, *axis) = (relation.position(*anchor), relation.direction(*axis)),
         Joint::Slider { axis, .. } => *axis = relation.direction(*axis),
-        Joint::Spring { anchor, base_anchor, .. } => {
+        Joint::Ball { anchor, axis, .. } => {
+            (*anchor, *axis) = (relation.position(*anchor), axis.map(|axis| relation.direction(axis)));
+        }
+        Joint::Spring { anchor, base_anchor, .. } | Joint::Rope { anchor, base_anchor, .. } => {
             [*anchor, *base_anchor] = [*anchor, *base_anchor].map(|point| relation.position(point))
         }
     }

@@ -11,7 +11,7 @@ use crate::limits::MAX_STEP_EVENTS;
 use crate::world::{Event, World};
 
 /// In the order of [`kind_of`].
-const KINDS: [&str; 17] = [
+const KINDS: [&str; 18] = [
     "contact_began",
     "contact_ended",
     "sensor_entered",
@@ -29,6 +29,7 @@ const KINDS: [&str; 17] = [
     "sector_left",
     "flipped",
     "transferred",
+    "joint_broke",
 ];
 
 fn kind_of(event: &Event) -> usize {
@@ -50,6 +51,7 @@ fn kind_of(event: &Event) -> usize {
         Event::SectorLeft { .. } => 14,
         Event::Flipped { .. } => 15,
         Event::Transferred { .. } => 16,
+        Event::JointBroke { .. } => 17,
     }
 }
 

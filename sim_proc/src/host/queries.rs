@@ -7,10 +7,10 @@ use glam::DQuat;
 use serde_json::{Value, json};
 
 use super::spaces;
-use crate::content::Shape;
+use crate::content::{Body, LayerMask, Shape};
 use crate::history::{Run, find_entity, find_id, find_room, find_space, hash_text, unknown_op};
 use crate::limits::{MAX_PAGE_ENTITIES, MAX_PATH_METRES};
-use crate::world::{Agent, EntityView, Hit, PathQuery, Player, Ray, World, WorldError};
+use crate::world::{Agent, EntityView, Hit, JointView, PathQuery, Player, Ray, World, WorldError};
 
 pub fn answer(run: &mut Run, query: &Query) -> Result<Value, Refusal> {
     let world = run.world_to_read();
@@ -44,7 +44,7 @@ pub fn answer(run: &mut Run, query: &Query) -> Result<Value, Refusal> {
             spaces::convert(world, between, GridPosition { cell: *cell, offset: *position }, *velocity, *direction)?
         }
         Query::Players => json!({"players": world.players().map(describe).collect::<Value>()}),
-        Query::Joints => json!({"joints": world.joints().collect::<Vec<_>>()}),
+        Query::Joints => json!({"joints": Vec::from_iter(world.joints().map(|joint| reported(world, joint)))}),
         Query::Hash => json!({"hash": hash_text(run.hash())}),
         _ => return Err(unknown_op()),
     })
@@ -52,6 +52,10 @@ pub fn answer(run: &mut Run, query: &Query) -> Result<Value, Refusal> {
 
 pub fn state_of(world: &World, entity: EntityView<'_>) -> EntityState {
     let motion = world.reported(entity).motion;
+    let body = entity.blueprint().body;
+    let mass = matches!(body, Body::Dynamic | Body::Character).then(|| entity.mass_properties()).flatten();
+    let rigid = mass.filter(|_| body == Body::Dynamic);
+    let unless = |default, layers: LayerMask| (layers != default).then(|| layers.iter().collect());
     EntityState {
         id: entity.id(),
         name: entity.name().map(String::from),
@@ -64,10 +68,22 @@ pub fn state_of(world: &World, entity: EntityView<'_>) -> EntityState {
         coasting: entity.is_coasting(),
         universal: (entity.space() != SpaceId::ROOT).then(|| world.universal_position(entity.id())).flatten(),
         color: entity.color(),
+        mass: mass.map(|it| it.mass),
+        centre_of_mass: rigid.map(|it| it.centre_of_mass),
+        inertia: rigid.map(|it| it.inertia.to_cols_array()),
+        layers: unless(LayerMask::DEFAULT, entity.layers()),
+        collides_with: unless(LayerMask::ALL, entity.collides_with()),
         frozen: entity.is_frozen(),
         data: entity.data().unwrap_or_default(),
         ..EntityState::default()
     }
+}
+
+/// A joint, with its load along the axes of the space that its entity is reported in.
+fn reported(world: &World, joint: JointView) -> JointView {
+    let own = world.entity(joint.entity).map(EntityView::space);
+    let Some(outward) = own.and_then(|own| world.relate(own, world.declared(own)?).ok()) else { return joint };
+    JointView { force: outward.direction(joint.force), torque: outward.direction(joint.torque), ..joint }
 }
 
 fn page(world: &World, after: Option<EntityId>, limit: usize) -> Result<Value, Refusal> {
@@ -90,10 +106,12 @@ fn cast(world: &mut World, shape: Option<(Shape, DQuat)>, ray: &control::Ray) ->
     let space = find_space(world, ray.space.as_deref())?;
     let ignored = ray.ignore.as_ref().map(|entity| find_id(world, entity)).transpose()?;
     let room = ray.room.as_ref().map(|name| find_room(world, name)).transpose()?;
+    let layers = ray.layers.as_ref().map_or(Ok(LayerMask::ALL), |it| LayerMask::listed("layers", it.iter().copied()));
     let inner = world.made_space_at(space, ray.origin);
     let (inward, outward) = (world.relate(space, inner)?, world.relate(inner, space)?);
     let ray = Ray::new(inward.position(ray.origin), inward.direction(ray.direction), ray.reach)
         .in_space(inner)
+        .in_layers(layers.map_err(WorldError::from)?)
         .ignoring(ignored);
     let ray = room.map_or(ray, |room| ray.in_room(room));
     let hit = match shape {

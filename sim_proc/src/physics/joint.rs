@@ -1,13 +1,16 @@
 //! Joints between bodies.
 
+use std::f64::consts::TAU;
 use std::fmt;
 
 use farfield_shm::wire::EntityId;
 use glam::{DQuat, DVec3};
-use rapier3d_f64::dynamics::{GenericJoint, JointAxesMask, JointAxis, MotorModel, SpringJoint};
+use rapier3d_f64::dynamics::{GenericJoint, JointAxesMask, JointAxis, MotorModel, RopeJoint, SpringJoint};
 use serde::{Deserialize, Serialize};
 
-use super::Pose;
+use super::{Motion, Pose, arc};
+use crate::content::JointSpec;
+pub use crate::content::{Joint, Motor};
 
 /// How quickly a [`Motor::Speed`] closes on its speed, per second, when force is to spare.
 const SPEED_GAIN: f64 = 1e4;
@@ -22,114 +25,6 @@ impl fmt::Display for JointId {
     }
 }
 
-/// How a body is held to its base. Points and axes are in the space's coordinates, as things stand
-/// when the joint is made, and angles and distances count from that moment.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
-#[non_exhaustive]
-pub enum Joint {
-    /// Welded.
-    Fixed,
-    /// Free to turn about one line.
-    Hinge {
-        /// A point on the line.
-        anchor: DVec3,
-        /// Its direction. Positive angles are counter-clockwise as seen from its tip.
-        axis: DVec3,
-        /// The least and greatest angle, in radians.
-        limits: Option<[f64; 2]>,
-    },
-    /// Free to slide along one direction.
-    Slider {
-        /// The direction.
-        axis: DVec3,
-        /// The least and greatest distance, in metres.
-        limits: Option<[f64; 2]>,
-    },
-    /// Drawn toward a distance.
-    Spring {
-        /// Where it is fastened to the body.
-        anchor: DVec3,
-        /// Where it is fastened to the base.
-        base_anchor: DVec3,
-        /// Its length at rest, in metres.
-        length: f64,
-        /// In newtons a metre.
-        stiffness: f64,
-        /// In newton-seconds a metre.
-        damping: f64,
-    },
-}
-
-/// Drives a hinge, in radians and newton-metres, or a slider, in metres and newtons.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
-#[non_exhaustive]
-pub enum Motor {
-    /// Keeps up a speed.
-    Speed {
-        /// Per second.
-        speed: f64,
-        /// The most that it can exert.
-        max_force: f64,
-    },
-    /// Seeks a position, without overshooting while force is to spare.
-    Position {
-        /// The angle or distance.
-        target: f64,
-        /// About how many seconds it takes to get there.
-        seconds: f64,
-        /// The most that it can exert.
-        max_force: f64,
-    },
-}
-
-impl Joint {
-    /// The rule that it breaks, if any.
-    pub(crate) fn fault(&self) -> Option<&'static str> {
-        let guide = |axis: DVec3, limits: Option<[f64; 2]>| {
-            let ordered = limits.is_none_or(|[least, most]| least.is_finite() && most.is_finite() && least <= most);
-            let axis = axis.try_normalize().is_none().then_some("a joint's axis must be finite and not zero");
-            axis.or((!ordered).then_some("a joint's limits must be finite, with the lesser first"))
-        };
-        let anchored = |anchor: DVec3| (!anchor.is_finite()).then_some("a joint's anchor must be finite");
-        match *self {
-            Self::Fixed => None,
-            Self::Hinge { anchor, axis, limits } => anchored(anchor).or(guide(axis, limits)),
-            Self::Slider { axis, limits } => guide(axis, limits),
-            Self::Spring { anchor, base_anchor, length, stiffness, damping } => {
-                let sound = [length, stiffness, damping].iter().all(|number| (0.0..=f64::MAX).contains(number));
-                let numbers =
-                    (!sound).then_some("a spring's length, stiffness and damping must be finite and not negative");
-                anchored(anchor).or(anchored(base_anchor)).or(numbers)
-            }
-        }
-    }
-
-    /// The one freedom that limits and a motor act on.
-    fn free_axis(&self) -> Option<JointAxis> {
-        match self {
-            Self::Hinge { .. } => Some(JointAxis::AngX),
-            Self::Slider { .. } => Some(JointAxis::LinX),
-            Self::Fixed | Self::Spring { .. } => None,
-        }
-    }
-}
-
-impl Motor {
-    /// The rule that it breaks on `joint`, if any.
-    pub(crate) fn fault(&self, joint: &Joint) -> Option<&'static str> {
-        let (goal, seconds, max_force) = match *self {
-            Self::Speed { speed, max_force } => (speed, 1.0, max_force),
-            Self::Position { target, seconds, max_force } => (target, seconds, max_force),
-        };
-        let sound = goal.is_finite() && (1e-6..=f64::MAX).contains(&seconds) && (0.0..=f64::MAX).contains(&max_force);
-        let numbers =
-            (!sound).then_some("a motor's numbers must be finite, its seconds positive and its force not negative");
-        joint.free_axis().is_none().then_some("only a hinge or a slider takes a motor").or(numbers)
-    }
-}
-
 /// A joint that has been made.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Link {
@@ -139,27 +34,80 @@ pub(crate) struct Link {
     pub joint: Joint,
     pub motor: Option<Motor>,
     /// The joint's axes in the body's, with its free axis along X.
-    in_body: Pose,
+    pub in_body: Pose,
     /// The same in the base's axes, or the space's.
-    in_base: Pose,
+    pub in_base: Pose,
+    /// In newtons.
+    #[serde(default)]
+    pub break_force: Option<f64>,
+    /// In newton-metres, about the anchor.
+    #[serde(default)]
+    pub break_torque: Option<f64>,
+    /// Within about a radian of the angle of a hinge or the twist of a ball joint. It holds the whole turns, which
+    /// the two poses don't.
+    #[serde(default)]
+    pub angle_hint: f64,
 }
 
 impl Link {
-    pub fn new(joint: Joint, (body, pose): (EntityId, Pose), base: Option<(EntityId, Pose)>) -> Self {
-        let along =
-            |position, axis: DVec3| Pose { position, rotation: DQuat::from_rotation_arc(DVec3::X, axis.normalize()) };
+    pub fn new(spec: JointSpec, (body, pose): (EntityId, Pose), base: Option<(EntityId, Pose)>) -> Self {
+        let JointSpec { joint, motor, break_force, break_torque } = spec;
+        let along = |position, axis: DVec3| Pose { position, rotation: turn_from_x(axis.normalize_or(DVec3::Y)) };
         let [on_body, on_base] = match joint {
             Joint::Fixed => [pose; 2],
             Joint::Hinge { anchor, axis, .. } => [along(anchor, axis); 2],
             Joint::Slider { axis, .. } => [along(pose.position, axis); 2],
-            Joint::Spring { anchor, base_anchor, .. } => [anchor, base_anchor].map(Pose::at),
+            Joint::Ball { anchor, axis, .. } => [along(anchor, axis.unwrap_or(pose.position - anchor)); 2],
+            Joint::Spring { anchor, base_anchor, .. } | Joint::Rope { anchor, base_anchor, .. } => {
+                [anchor, base_anchor].map(Pose::at)
+            }
         };
-        let in_base = base.map_or(on_base, |(_, base)| base.relative(on_base));
-        Self { body, base: base.map(|(id, _)| id), joint, motor: None, in_body: pose.relative(on_body), in_base }
+        let (in_body, in_base) = (pose.relative(on_body), base.map_or(on_base, |(_, base)| base.relative(on_base)));
+        let base = base.map(|(id, _)| id);
+        Self { body, base, joint, motor, in_body, in_base, break_force, break_torque, angle_hint: 0.0 }
+    }
+
+    pub fn spec(&self) -> JointSpec {
+        let Self { joint, motor, break_force, break_torque, .. } = *self;
+        JointSpec { joint, motor, break_force, break_torque }
     }
 
     pub fn ends(&self) -> impl Iterator<Item = EntityId> + use<> {
         std::iter::once(self.body).chain(self.base)
+    }
+
+    /// Radians that the body has turned about the joint's X, with whole turns, when the two ends are rotated so.
+    pub fn twist(&self, body: DQuat, base: DQuat) -> f64 {
+        let turn = (base * self.in_base.rotation).inverse() * (body * self.in_body.rotation);
+        let wrapped = 2.0 * libm::atan2(turn.x, turn.w);
+        wrapped + ((self.angle_hint - wrapped) / TAU).round() * TAU
+    }
+
+    /// Its position and speed, from each end's motion and its centre of mass in its own axes.
+    pub fn measure(&self, body: (Motion, DVec3), base: (Motion, DVec3)) -> [f64; 2] {
+        let velocity_at = |(motion, centre): (Motion, DVec3), local: DVec3| {
+            motion.velocity + motion.spin.cross(motion.pose.rotation * (local - centre))
+        };
+        let (pose, base_pose, spin) = (body.0.pose, base.0.pose, body.0.spin - base.0.spin);
+        let apart = (pose.position - base_pose.position) + pose.rotation * self.in_body.position
+            - base_pose.rotation * self.in_base.position;
+        let parting = velocity_at(body, self.in_body.position) - velocity_at(base, self.in_base.position);
+        let axis = base_pose.rotation * self.in_base.rotation * DVec3::X;
+        // From zero, a length or a swing can only grow.
+        let rate = |direction: DVec3, change: DVec3, from_zero: DVec3| {
+            direction.try_normalize().map_or(from_zero.length(), |direction| direction.dot(change))
+        };
+        match self.joint {
+            Joint::Fixed => [0.0; 2],
+            Joint::Hinge { .. } => [self.twist(pose.rotation, base_pose.rotation), spin.dot(axis)],
+            Joint::Slider { .. } => [apart.dot(axis), (parting - base.0.spin.cross(apart)).dot(axis)],
+            Joint::Spring { .. } | Joint::Rope { .. } => [apart.length(), rate(apart, parting, parting)],
+            Joint::Ball { .. } => {
+                let swung = pose.rotation * self.in_body.rotation * DVec3::X;
+                let across = axis.cross(swung);
+                [libm::atan2(across.length(), axis.dot(swung)), rate(across, spin, spin.cross(axis))]
+            }
+        }
     }
 
     /// Rapier's form, with the base as its first body.
@@ -168,13 +116,19 @@ impl Link {
             Joint::Fixed => (GenericJoint::new(JointAxesMask::LOCKED_FIXED_AXES), None),
             Joint::Hinge { limits, .. } => (GenericJoint::new(JointAxesMask::LOCKED_REVOLUTE_AXES), limits),
             Joint::Slider { limits, .. } => (GenericJoint::new(JointAxesMask::LOCKED_PRISMATIC_AXES), limits),
+            Joint::Ball { .. } => (GenericJoint::new(JointAxesMask::LOCKED_SPHERICAL_AXES), None),
+            Joint::Rope { length, .. } => (*RopeJoint::new(length).data(), None),
             Joint::Spring { length, stiffness, damping, .. } => {
                 (*SpringJoint::new(length, stiffness, damping).data(), None)
             }
         };
         joint.set_local_frame1(self.in_base.rapier()).set_local_frame2(self.in_body.rapier());
         joint.set_contacts_enabled(self.ends_collide());
-        let Some(axis) = self.joint.free_axis() else { return joint };
+        let axis = match self.joint {
+            Joint::Hinge { .. } => JointAxis::AngX,
+            Joint::Slider { .. } => JointAxis::LinX,
+            _ => return joint,
+        };
         if let Some(limits) = limits {
             joint.set_limits(axis, limits);
         }
@@ -196,8 +150,13 @@ impl Link {
         joint
     }
 
-    /// Parts that are hinged or welded usually overlap, so only a spring's ends collide.
+    /// Parts that are hinged or welded usually overlap, so only the ends of a spring or a rope collide.
     pub(super) fn ends_collide(&self) -> bool {
-        matches!(self.joint, Joint::Spring { .. })
+        matches!(self.joint, Joint::Spring { .. } | Joint::Rope { .. })
     }
+}
+
+/// A rotation that takes X to a unit `axis`. The least one loses precision near −X, so there it starts with half a turn.
+fn turn_from_x(axis: DVec3) -> DQuat {
+    if axis.x < 0.0 { arc(DVec3::NEG_X, axis) * DQuat::from_xyzw(0.0, 1.0, 0.0, 0.0) } else { arc(DVec3::X, axis) }
 }

@@ -2,10 +2,12 @@
 
 mod cast;
 mod character;
+mod compound;
 mod impact;
 mod index;
 mod joint;
 mod lanes;
+mod mass;
 mod motion;
 mod region;
 mod solid;

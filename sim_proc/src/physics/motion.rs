@@ -36,6 +36,15 @@ impl Pose {
         Self { position: self.to_local(other.position), rotation: self.rotation.inverse() * other.rotation }
     }
 
+    /// A pose that is given in this one's axes, in the space's.
+    pub fn then(self, local: Self) -> Self {
+        Self { position: self.to_space(local.position), rotation: self.rotation * local.rotation }
+    }
+
+    pub fn inverse(self) -> Self {
+        self.relative(Self::default())
+    }
+
     /// The least box that holds one that is given in this pose's own axes.
     pub fn place(self, local: Extent) -> Extent {
         let (centre, half) =

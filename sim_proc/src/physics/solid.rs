@@ -1,12 +1,14 @@
 //! The part of an entity that collides.
 
 use glam::DVec3;
-use rapier3d_f64::dynamics::MassProperties;
 use rapier3d_f64::geometry::{ColliderBuilder, HeightFieldFlags, SharedShape, TriMeshFlags, TypedShape};
+use rapier3d_f64::parry::mass_properties::MassProperties as PrincipalForm;
 use rapier3d_f64::parry::utils::Array2;
 
-use super::{Motion, Pose};
-use crate::content::{Blueprint, Body, Collider, Extent, Library, Shape, TileCollider, TileMesh, model_triangles};
+use super::{Motion, Pose, compound, mass};
+use crate::content::{
+    Blueprint, Body, Collider, Extent, Library, MassProperties, Shape, TileCollider, TileMesh, model_triangles,
+};
 use crate::limits::MASS_RANGE;
 
 /// Kilograms in a cubic metre of a body that is given no mass.
@@ -18,28 +20,33 @@ const SHEET: f64 = 0.001;
 #[derive(Clone, Debug)]
 pub(crate) struct Solid {
     pub(super) shape: SharedShape,
-    pub(super) mass: MassProperties,
+    pub(super) mass: PrincipalForm,
     /// In its own axes.
     pub bounds: Extent,
 }
 
 impl Solid {
-    /// The solid of a blueprint that has one.
-    pub fn of(blueprint: &Blueprint, library: &Library) -> Result<Option<Self>, String> {
+    /// The solid of a blueprint, if it has one, and its mass properties with or without that.
+    pub fn of(blueprint: &Blueprint, library: &Library) -> Result<(Option<Self>, MassProperties), String> {
         let shape = match (blueprint.body, &blueprint.shape, blueprint.model) {
             (Body::None, ..) | (_, None, None) => None,
             (_, Some(shape), _) => Some(shape_of(shape)?),
+            _ if blueprint.collides_as_parts() => Some(compound::of_parts(&blueprint.parts, blueprint.scale)?),
             (_, None, Some(model)) => {
                 let (vertices, triangles) = model_triangles(model, library).map_err(|error| error.to_string())?;
                 model_shape(blueprint, vertices, triangles)?
             }
         };
-        let solid = shape.map(|shape| Self::new(shape, blueprint.mass));
-        let (kilograms, most) = (solid.as_ref().map_or(0.0, Self::kilograms), MASS_RANGE.end());
+        let natural = shape.as_ref().map_or(MassProperties::of_box(1.0, DVec3::ZERO, DVec3::ONE), natural_mass);
+        let mass = match blueprint.body {
+            Body::Dynamic => natural.with(blueprint.mass, blueprint.centre_of_mass, blueprint.inertia),
+            _ => natural.with(blueprint.mass, None, None),
+        };
+        let (kilograms, most) = (mass.mass, MASS_RANGE.end());
         if blueprint.body == Body::Dynamic && kilograms > *most {
             return Err(format!("at its size it weighs {kilograms:.1e} kg; give it a `mass` of at most {most:e}"));
         }
-        Ok(solid)
+        Ok((shape.map(|shape| Self::with_mass(shape, &mass)), mass))
     }
 
     /// A shape on its own, to cast.
@@ -52,19 +59,12 @@ impl Solid {
     }
 
     fn new(shape: SharedShape, kilograms: Option<f64>) -> Self {
-        let aabb = shape.compute_local_aabb();
-        let bounds = Extent { min: aabb.mins, max: aabb.maxs };
-        let mut mass = shape.mass_properties(DENSITY);
-        let is_sound = mass.mass() > 0.0 && mass.local_com.is_finite() && mass.principal_inertia().min_element() > 0.0;
-        if !is_sound {
-            // An open mesh encloses nothing, so it is weighed as its bounding box.
-            mass = MassProperties::from_cuboid(DENSITY, half_extents(bounds));
-            mass.local_com = bounds.centre();
-        }
-        if let Some(kilograms) = kilograms {
-            mass.set_mass(kilograms, true);
-        }
-        Self { shape, mass, bounds }
+        let mass = natural_mass(&shape).with(kilograms, None, None);
+        Self::with_mass(shape, &mass)
+    }
+
+    fn with_mass(shape: SharedShape, mass: &MassProperties) -> Self {
+        Self { bounds: bounds_of(&shape), shape, mass: mass::principal_form(mass) }
     }
 
     /// A tile of terrain, and where it stands.
@@ -78,13 +78,11 @@ impl Solid {
     /// A tile of a planet, and where it stands.
     pub fn of_globe(tile: TileMesh) -> Option<(Self, Pose)> {
         let shape = mesh(tile.vertices, tile.triangles).ok()?;
-        let aabb = shape.compute_local_aabb();
-        let bounds = Extent { min: aabb.mins, max: aabb.maxs };
-        Some((Self { shape, mass: MassProperties::default(), bounds }, Pose::at(tile.origin)))
+        Some((Self { bounds: bounds_of(&shape), shape, mass: PrincipalForm::default() }, Pose::at(tile.origin)))
     }
 
     /// The same solid, scaled along its own axes by positive factors, and as dense as it was. Round
-    /// shapes stay round, and take their radius from X.
+    /// shapes stay round, and take their radius from X, unless they are parts of a compound.
     pub fn stretched(&self, stretch: DVec3) -> Self {
         if stretch == DVec3::ONE {
             return self.clone();
@@ -98,10 +96,20 @@ impl Solid {
                 let radius = capsule.radius * stretch.x;
                 SharedShape::capsule_y((self.bounds.max.y * stretch.y - radius).max(0.0), radius)
             }
+            TypedShape::Compound(parts) => compound::scaled(parts, stretch),
             // Only round shapes use the count of subdivisions.
             _ => self.shape.scale_dyn(stretch, 0).map_or_else(|| self.shape.clone(), |shape| SharedShape(shape.into())),
         };
         Self::new(shape, Some(self.kilograms() * stretch.element_product()))
+    }
+
+    /// In its own axes.
+    pub fn mass_properties(&self) -> MassProperties {
+        mass::tensor_form(&self.mass)
+    }
+
+    pub fn set_mass_properties(&mut self, properties: &MassProperties) {
+        self.mass = mass::principal_form(properties);
     }
 
     pub fn kilograms(&self) -> f64 {
@@ -129,11 +137,26 @@ impl Solid {
     }
 }
 
+fn bounds_of(shape: &SharedShape) -> Extent {
+    let aabb = shape.compute_local_aabb();
+    Extent { min: aabb.mins, max: aabb.maxs }
+}
+
+/// Those of a shape that is given none. A flat mesh encloses nothing, so it is weighed as its bounding box.
+fn natural_mass(shape: &SharedShape) -> MassProperties {
+    let of_volume = mass::of_shape(&**shape).unwrap_or_else(|| {
+        let bounds = bounds_of(shape);
+        let size = 2.0 * half_extents(bounds);
+        MassProperties::of_box(size.element_product(), bounds.centre(), size)
+    });
+    of_volume.with(Some(of_volume.mass * DENSITY), None, None)
+}
+
 fn half_extents(bounds: Extent) -> DVec3 {
     (bounds.size() / 2.0).max(DVec3::splat(SHEET))
 }
 
-fn shape_of(shape: &Shape) -> Result<SharedShape, String> {
+pub(super) fn shape_of(shape: &Shape) -> Result<SharedShape, String> {
     Ok(match *shape {
         Shape::Box(size) => SharedShape::cuboid(size.x / 2.0, size.y / 2.0, size.z / 2.0),
         Shape::Sphere(radius) => SharedShape::ball(radius),
@@ -164,8 +187,8 @@ fn model_shape(
     }))
 }
 
-fn hull(points: &[DVec3]) -> SharedShape {
-    let has_volume = |shape: &SharedShape| shape.mass_properties(1.0).mass() > 0.0;
+pub(super) fn hull(points: &[DVec3]) -> SharedShape {
+    let has_volume = |shape: &SharedShape| mass::of_shape(&**shape).is_some();
     SharedShape::convex_hull(points).filter(has_volume).unwrap_or_else(|| bounding_box(points))
 }
 

@@ -68,8 +68,9 @@ impl World {
     ) -> Result<(), WorldError> {
         self.state.check_id(id.0)?;
         WorldError::unless(link.ends().all(is_there), "a joint has lost one of its ends")?;
-        let fault = link.joint.fault().or_else(|| link.motor?.fault(&link.joint));
-        fault.map_or(Ok(()), |rule| Err(WorldError::Invalid(rule.into())))
+        WorldError::unless(link.base != Some(link.body), "a joint holds an entity to itself")?;
+        WorldError::unless(link.angle_hint.is_finite(), "a joint's angle is not finite")?;
+        Ok(link.spec().validate()?)
     }
 
     pub(super) fn audit_frozen(&self, index: &Index) -> Result<(), WorldError> {

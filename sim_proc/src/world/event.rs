@@ -5,7 +5,7 @@ use farfield_shm::wire::{EntityId, PlayerId, RoomId};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Behaviour, Shortfall};
+use super::{Behaviour, JointId, Shortfall};
 
 /// Something that happened since the game last ticked. Terrain appears as [`EntityId::NONE`].
 ///
@@ -28,6 +28,9 @@ pub enum Event {
         normal: DVec3,
         /// How fast they were closing, in metres a second.
         speed: f64,
+        /// What each gave the other along the normal in that tick, in newton-seconds.
+        #[serde(default)]
+        impulse: f64,
     },
     /// Two solids parted, or one was removed.
     ContactEnded {
@@ -141,5 +144,19 @@ pub enum Event {
         entity: EntityId,
         /// Why it isn't there.
         reason: Shortfall,
+    },
+    /// A joint's load passed one of its [break limits](super::World::set_break_limits), and it is gone.
+    #[non_exhaustive]
+    JointBroke {
+        /// The joint.
+        joint: JointId,
+        /// What it held.
+        entity: EntityId,
+        /// What it held that to, unless it was the space itself.
+        base: Option<EntityId>,
+        /// The force on it when it broke, in newtons.
+        force: f64,
+        /// The torque about its anchor, in newton-metres.
+        torque: f64,
     },
 }

@@ -6,6 +6,7 @@
 
 mod animation;
 mod api;
+mod assembly;
 mod audit;
 mod conformance;
 mod data;

@@ -62,6 +62,16 @@ impl World {
         }
         check_live_count(copies)?;
         immediate.into_iter().try_for_each(|(id, placement)| world.put(id, placement))?;
+        // Nothing has frozen yet, so both ends are live wherever they are.
+        for joint in &scene.joints {
+            let end = |name: &String| {
+                world
+                    .find(name)
+                    .ok_or_else(|| WorldError::Invalid(format!("a joint holds `{name:.128}`, which is missing")))
+            };
+            let (entity, base) = (end(&joint.entity)?, joint.base.as_ref().map(end).transpose()?);
+            world.add_joint_with(entity, base, joint.spec)?;
+        }
         world.state.spaces.hulls().collect::<Vec<_>>().into_iter().for_each(|hull| world.carry_rider(hull, false));
         let clock = world.state.spaces.clock();
         world.spaces_mut().advance(clock);

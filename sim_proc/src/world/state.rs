@@ -9,6 +9,7 @@ use farfield_shm::wire::{BlobId, EntityId, PlayerId};
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
+use super::assembly::Welds;
 use super::entities::{Kinds, Live};
 use super::freezing::{Area, Depot, Frozen};
 use super::joints::Joints;
@@ -43,6 +44,8 @@ pub struct World {
     pub(super) controls: Controls,
     /// False only when no live entity is outside the live area. It saves a search, and decides nothing.
     pub(super) may_have_strays: bool,
+    /// The welds that were last followed. They save a search, and decide nothing.
+    pub(super) last_welds: Option<Arc<Welds>>,
     /// Shared with no other world, so that whoever follows its changes can tell when it is replaced.
     pub(crate) identity: Arc<()>,
 }
@@ -161,6 +164,7 @@ impl World {
             halt: None,
             controls,
             may_have_strays: true,
+            last_welds: None,
             identity: Arc::default(),
         })
     }

@@ -14,7 +14,8 @@ pub enum BodyOperation {
     },
     /// Remove an entity, given by name or as '#42'.
     Remove { entity: String },
-    /// Change an entity's space, position, rotation, velocity, spin, acceleration, color or data: set crate velocity=0,5,0
+    /// Change an entity's space, position, rotation, velocity, spin, acceleration, mass, centre_of_mass, inertia, layers,
+    /// collides_with, color or data: set crate velocity=0,5,0
     Set {
         entity: String,
         #[arg(value_name = "KEY=VALUE", required = true)]
@@ -35,12 +36,17 @@ pub enum BodyOperation {
     /// Join a body to another, or to the world: add-joint door hinge.anchor=0,0,0 hinge.axis=0,1,0
     AddJoint {
         entity: String,
-        /// `fixed`, or the keys of a hinge, slider or spring.
+        /// `fixed`, or the keys of a hinge, slider, spring, ball or rope.
         #[arg(value_name = "KEY=VALUE", required = true)]
         joint: Vec<String>,
         /// The entity to hold it to.
         #[arg(long, value_name = "ENTITY")]
         base: Option<String>,
+        /// A key of its motor, as for set-motor. Give it once for each.
+        #[arg(long, value_name = "KEY=VALUE")]
+        motor: Vec<String>,
+        #[command(flatten)]
+        limits: BreakLimits,
     },
     /// Remove a joint.
     RemoveJoint { joint: u64 },
@@ -50,27 +56,53 @@ pub enum BodyOperation {
         #[arg(value_name = "KEY=VALUE")]
         motor: Vec<String>,
     },
+    /// Set the loads past which a joint breaks, or with neither let it bear any: set-break-limits 1 --break-force 5000
+    SetBreakLimits {
+        joint: u64,
+        #[command(flatten)]
+        limits: BreakLimits,
+    },
 }
 
 impl BodyOperation {
     /// Its request's `op`, and other fields.
     pub fn to_json(&self) -> Result<(&'static str, Value), String> {
         Ok(match self {
-            Self::Spawn { keys } => ("spawn", with_absolute_model(object(keys)?).into()),
+            Self::Spawn { keys } => ("spawn", with_absolute_model(with_layer_lists(object(keys)?)).into()),
             Self::Remove { entity } => ("remove", json!({"entity": entity})),
             Self::Set { entity, changes } => {
-                ("set", object(changes)?.into_iter().chain([("entity".into(), json!(entity))]).collect())
+                let changes = with_layer_lists(object(changes)?);
+                ("set", changes.into_iter().chain([("entity".into(), json!(entity))]).collect())
             }
             Self::Force(push) => ("force", push.to_json()),
             Self::Impulse(push) => ("impulse", push.to_json()),
             Self::WalkTo { entity, to } => ("walk_to", json!({"entity": entity, "to": to})),
             Self::StopWalking { entity } => ("stop_walking", json!({"entity": entity})),
-            Self::AddJoint { entity, joint, base } => {
-                ("add_joint", json!({"entity": entity, "base": base, "joint": value_or_object(joint)?}))
+            Self::AddJoint { entity, joint, base, motor, limits } => {
+                let (joint, motor) = (value_or_object(joint)?, value_or_object(motor)?);
+                ("add_joint", limits.added_to(json!({"entity": entity, "base": base, "joint": joint, "motor": motor})))
             }
+            Self::SetBreakLimits { joint, limits } => ("set_break_limits", limits.added_to(json!({"joint": joint}))),
             Self::RemoveJoint { joint } => ("remove_joint", json!({"joint": joint})),
             Self::SetMotor { joint, motor } => ("set_motor", json!({"joint": joint, "motor": value_or_object(motor)?})),
         })
+    }
+}
+
+#[derive(Clone, Debug, Args)]
+pub struct BreakLimits {
+    /// The force past which it breaks.
+    #[arg(long, value_name = "NEWTONS", value_parser = values::number)]
+    break_force: Option<f64>,
+    /// The torque about its anchor past which it breaks.
+    #[arg(long, value_name = "NEWTON_METRES", value_parser = values::number)]
+    break_torque: Option<f64>,
+}
+
+impl BreakLimits {
+    fn added_to(&self, mut fields: Value) -> Value {
+        (fields["break_force"], fields["break_torque"]) = (json!(self.break_force), json!(self.break_torque));
+        fields
     }
 }
 
@@ -91,6 +123,16 @@ impl Push {
     fn to_json(&self) -> Value {
         json!({"entity": self.entity, "linear": self.linear, "angular": self.angular.unwrap_or_default(), "at": self.at})
     }
+}
+
+/// `layers=3` has no comma to show that it is a list.
+fn with_layer_lists(mut keys: Map<String, Value>) -> Map<String, Value> {
+    for (_, layer) in keys.iter_mut().filter(|(key, _)| ["layers", "collides_with"].contains(&key.as_str())) {
+        if layer.is_number() {
+            *layer = json!([layer.take()]);
+        }
+    }
+    keys
 }
 
 /// The simulation's working folder isn't this one.

@@ -79,11 +79,14 @@ pub struct Ray {
     /// The space that it lies in. The root by default.
     #[arg(long)]
     space: Option<String>,
+    /// Meet only what is in one of these collision layers.
+    #[arg(long, value_name = "N,N,...", value_delimiter = ',')]
+    layers: Option<Vec<i64>>,
 }
 
 impl Ray {
     fn to_json(&self) -> Value {
-        let Self { origin, direction, reach, ignore, space } = self;
-        json!({"origin": origin, "direction": direction, "reach": reach, "ignore": ignore, "space": space})
+        let Self { origin, direction, reach, ignore, space, layers } = self;
+        json!({"origin": origin, "direction": direction, "reach": reach, "ignore": ignore, "space": space, "layers": layers})
     }
 }

@@ -17,6 +17,7 @@ use crate::wire::{Datum, EntityId};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
+#[expect(clippy::large_enum_variant, reason = "clients build `Set` with its changes inline")]
 pub enum Action {
     /// Makes an entity from the keys of a scene's `[[entity]]` table. Replies with its `entity`.
     Spawn(Map<String, Value>),
@@ -25,7 +26,7 @@ pub enum Action {
         /// Which.
         entity: EntityRef,
     },
-    /// Moves, recolours or annotates an entity.
+    /// Moves, recolours or annotates an entity, or changes its mass properties or layers.
     Set(Changes),
     /// Pushes a dynamic body for the length of the next tick, in newtons and newton metres.
     Force(Push),
@@ -64,15 +65,19 @@ pub enum Action {
         #[serde(default)]
         fade: f64,
     },
-    /// Joins two entities. Replies with the `joint`'s number.
+    /// Joins two entities. Replies with the `joint`'s number. It is read back as [`AddJointWith`](Self::AddJointWith).
+    #[serde(skip_deserializing)]
     AddJoint {
         /// The body that is held.
         entity: EntityRef,
         /// What it is held to. The space itself by default.
         base: Option<EntityRef>,
-        /// How: `"fixed"`, or an object with a `hinge`, `slider` or `spring`.
+        /// How: `"fixed"`, or an object with a `hinge`, `slider`, `spring`, `ball` or `rope`.
         joint: Value,
     },
+    /// The same operation, with a motor and break limits.
+    #[serde(rename = "add_joint")]
+    AddJointWith(NewJoint),
     /// Removes a joint.
     RemoveJoint {
         /// Its number.
@@ -84,6 +89,15 @@ pub enum Action {
         joint: u64,
         /// The motor, or null for none.
         motor: Value,
+    },
+    /// Sets the loads past which a joint breaks. Without a limit it bears any load of that kind.
+    SetBreakLimits {
+        /// The joint's number.
+        joint: u64,
+        /// In newtons.
+        break_force: Option<f64>,
+        /// In newton metres, about its anchor.
+        break_torque: Option<f64>,
     },
     /// Moves an entity into another space without moving it in the world.
     Transfer {
@@ -217,9 +231,48 @@ pub struct Changes {
     pub acceleration: Option<DVec3>,
     /// Linear RGB from 0 to 1.
     pub color: Option<Vec3>,
+    /// In kilograms. Without an `inertia`, that keeps in proportion.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mass: Option<f64>,
+    /// In metres along its own axes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub centre_of_mass: Option<DVec3>,
+    /// In kg·m², about its centre of mass and in its own axes: three moments, or the nine numbers of the tensor.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inertia: Option<Vec<f64>>,
+    /// The collision layers that it is in, each from 0 to 31.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub layers: Option<Vec<i64>>,
+    /// The layers that it collides with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub collides_with: Option<Vec<i64>>,
     /// The game's own data on it. Null clears it.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub data: Option<Value>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _more: More,
+}
+
+/// A joint to make.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NewJoint {
+    /// The body that is held.
+    pub entity: EntityRef,
+    /// What it is held to. The space itself by default.
+    pub base: Option<EntityRef>,
+    /// How: `"fixed"`, or an object with a `hinge`, `slider`, `spring`, `ball` or `rope`.
+    pub joint: Value,
+    /// The motor of a hinge or slider.
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    pub motor: Value,
+    /// The newtons past which it breaks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub break_force: Option<f64>,
+    /// The newton metres about its anchor past which it breaks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub break_torque: Option<f64>,
     #[doc(hidden)]
     #[serde(skip)]
     pub _more: More,

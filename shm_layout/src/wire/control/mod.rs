@@ -17,7 +17,7 @@ mod request;
 mod results;
 mod streaming;
 
-pub use action::{Action, Changes, EntityRef, InputChange, Push};
+pub use action::{Action, Changes, EntityRef, InputChange, NewJoint, Push};
 pub use command::{Command, Hello, Progress, Step, View};
 pub use controls::{Axis, AxisKind, Binding, Button, Controls, MouseButton, Source};
 pub use message::{ErrorCode, Message, Notification, Refusal, Reply};

@@ -99,6 +99,9 @@ pub struct Ray {
     pub reach: f64,
     /// An entity that it passes through.
     pub ignore: Option<EntityRef>,
+    /// It meets only what is in one of these collision layers. All of them by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub layers: Option<Vec<i64>>,
     #[doc(hidden)]
     #[serde(skip)]
     pub _more: More,

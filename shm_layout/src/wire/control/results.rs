@@ -77,6 +77,21 @@ pub struct EntityState {
     pub spin: DVec3,
     /// Linear RGB.
     pub color: Vec3,
+    /// In kilograms, if it is dynamic or a character.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mass: Option<f64>,
+    /// In metres along its own axes, if it is dynamic.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub centre_of_mass: Option<DVec3>,
+    /// Its inertia tensor in kg·m², about its centre of mass and in its own axes, if it is dynamic.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub inertia: Option<[f64; 9]>,
+    /// The collision layers that it is in, unless that is layer 0 alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub layers: Option<Vec<u32>>,
+    /// The layers that it collides with, unless that is all of them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub collides_with: Option<Vec<u32>>,
     /// Whether it is outside the live area.
     pub frozen: bool,
     /// Whether it follows its orbit in closed form.

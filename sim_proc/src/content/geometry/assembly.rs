@@ -6,10 +6,26 @@ use glam::{DAffine3, DMat4};
 use super::appearance::{shape_material, unit_mesh, unit_of};
 use super::mesh_data::MeshData;
 use super::{Extent, store_material, store_model};
-use crate::content::{Invalid, Library, Spawn};
+use crate::content::invalid::{at_most, require};
+use crate::content::{self, Invalid, Library, Spawn};
+use crate::limits::MAX_ENTITY_PARTS;
 
-/// Stores a model that looks as these entities would together. Each must have a shape.
-pub(in crate::content) fn assemble(pieces: &[Spawn], library: &Library) -> Result<BlobId, Invalid> {
+impl Spawn {
+    /// An entity that looks as these would together, and collides so if it is dynamic. Each must have a shape.
+    pub(crate) fn of_parts(pieces: &[Self], library: &Library) -> Result<Self, Invalid> {
+        require(!pieces.is_empty(), "", "is empty", "list some, such as `[{ shape = { box = 1 } }]`")?;
+        at_most("", pieces.len(), MAX_ENTITY_PARTS, "parts")?;
+        let mut whole = Self::model(assemble(pieces, library)?);
+        let part = |piece: &Self| {
+            let (position, rotation) = (piece.position, piece.rotation);
+            piece.blueprint.shape.clone().map(|shape| content::Part { shape, position, rotation })
+        };
+        whole.blueprint.parts = pieces.iter().filter_map(part).collect();
+        Ok(whole)
+    }
+}
+
+fn assemble(pieces: &[Spawn], library: &Library) -> Result<BlobId, Invalid> {
     let (mut parts, mut extent) = (Vec::new(), Extent::EMPTY);
     for piece in pieces {
         let shape =

@@ -10,7 +10,6 @@ mod model;
 mod primitives;
 
 pub use appearance::{Appearance, appearance};
-pub(super) use assembly::assemble;
 pub use extent::Extent;
 pub(super) use extent::{cell_extent, shape_extent};
 pub(super) use hull::convex_hull;

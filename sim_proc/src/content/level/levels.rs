@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::layout::{self, Arranged, CLICK, Layout, Link, spot_of};
 use super::survey::{Survey, layers};
-use super::{Layers, Level, OUTDOORS};
+use super::{Level, OUTDOORS, RoomLayers};
 use crate::content::invalid::{at_most, suggest};
 use crate::content::{Extent, Invalid, Library};
 use crate::limits::MAX_PORTALS_CROSSED;
@@ -85,7 +85,7 @@ pub(crate) struct Opened {
     layout: Layout,
     /// As it begins, and flipped if it has alternates.
     surveys: Vec<Survey>,
-    layers: Vec<Layers>,
+    layers: Vec<RoomLayers>,
 }
 
 impl Levels {
@@ -164,8 +164,8 @@ impl Levels {
         Some(&self.all[index]).filter(|_| room.0 as usize <= self.names.len())
     }
 
-    pub fn layers(&self, room: RoomId) -> Layers {
-        self.of(room).map_or(Layers::OUTDOORS, |level| level.layers[level.index(room)])
+    pub fn layers(&self, room: RoomId) -> RoomLayers {
+        self.of(room).map_or(RoomLayers::OUTDOORS, |level| level.layers[level.index(room)])
     }
 
     /// Whether any room may reach into `area`.

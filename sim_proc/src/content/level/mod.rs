@@ -23,7 +23,7 @@ use serde::{Deserialize, Serialize};
 pub(super) use self::keys::LevelReader;
 pub(crate) use self::levels::{Flips, Levels};
 pub use self::levels::{LevelReport, LevelStart, Sector};
-pub(crate) use self::survey::Layers;
+pub(crate) use self::survey::RoomLayers;
 use super::invalid::require;
 use super::rules::validate_name;
 use super::{Invalid, Spawn};

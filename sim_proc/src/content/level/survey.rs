@@ -15,13 +15,13 @@ const NEARNESS: f64 = 4.0;
 
 /// Which solids can touch: those of which each is in a layer that the other meets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Layers {
+pub(crate) struct RoomLayers {
     /// One bit.
     pub own: u32,
     pub meets: u32,
 }
 
-impl Layers {
+impl RoomLayers {
     pub const OUTDOORS: Self = Self { own: 1, meets: !Self::HIDDEN.own };
     const HIDDEN: Self = Self { own: 1 << 1, meets: 1 << 1 };
     /// The layer of every room that overlaps none. The rest share the bits above it.
@@ -123,7 +123,7 @@ fn overlaps(arranged: Arranged<'_>, shown: &[bool]) -> Result<BTreeSet<[usize; 2
 ///
 /// A room meets every layer but those of the rooms that it overlaps. So a room that it overlaps
 /// must not share a layer with any other that is near it.
-pub(super) fn layers(layout: &Layout, surveys: &[Survey]) -> Result<Vec<Layers>, Invalid> {
+pub(super) fn layers(layout: &Layout, surveys: &[Survey]) -> Result<Vec<RoomLayers>, Invalid> {
     let ids = Vec::from_iter(surveys[0].graph.rooms().map(|room| room.id));
     let states = |place: usize| {
         surveys.iter().filter_map({
@@ -140,11 +140,11 @@ pub(super) fn layers(layout: &Layout, surveys: &[Survey]) -> Result<Vec<Layers>,
     let tangled =
         Vec::from_iter((0..ids.len()).filter(|&place| !overlapped[place].is_empty()).map(|it| (it, extent(it))));
 
-    let mut own = vec![Layers::PLAIN; ids.len()];
+    let mut own = vec![RoomLayers::PLAIN; ids.len()];
     for &(place, extent) in &tangled {
         // It must differ from the rooms near those that it overlaps, and from what rooms near it overlap.
         let reach = overlapped[place].iter().map(|&other| tangled[tangled.partition_point(|it| it.0 < other)].1);
-        let (reach, mut taken) = (reach.fold(extent, Extent::union).grown(NEARNESS), (Layers::PLAIN << 1) - 1);
+        let (reach, mut taken) = (reach.fold(extent, Extent::union).grown(NEARNESS), (RoomLayers::PLAIN << 1) - 1);
         for &(other, _) in tangled.iter().filter(|(_, other)| other.overlaps(reach)) {
             taken |= overlapped[other].iter().fold(own[other], |taken, &third| taken | own[third]);
         }
@@ -152,10 +152,11 @@ pub(super) fn layers(layout: &Layout, surveys: &[Survey]) -> Result<Vec<Layers>,
     }
     let layers = |place: usize| {
         let mut portals = surveys.iter().flat_map(|survey| survey.graph.portals(ids[place]));
-        let outdoors = if portals.any(|portal| portal.to == RoomId::OUTDOORS) { 0 } else { Layers::OUTDOORS.own };
-        let shunned = overlapped[place].iter().fold(Layers::HIDDEN.own | outdoors, |bits, &other| bits | own[other]);
+        let outdoors = if portals.any(|portal| portal.to == RoomId::OUTDOORS) { 0 } else { RoomLayers::OUTDOORS.own };
+        let shunned =
+            overlapped[place].iter().fold(RoomLayers::HIDDEN.own | outdoors, |bits, &other| bits | own[other]);
         let is_hidden = states(place).all(|room| room.flags & Room::HIDDEN != 0);
-        if is_hidden { Layers::HIDDEN } else { Layers { own: own[place], meets: !shunned } }
+        if is_hidden { RoomLayers::HIDDEN } else { RoomLayers { own: own[place], meets: !shunned } }
     };
     Ok((0..ids.len()).map(layers).collect())
 }

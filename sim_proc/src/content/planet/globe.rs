@@ -16,6 +16,8 @@ use crate::content::{Extent, Invalid, Library, Spawn, Tile};
 const FACES: i64 = 6;
 /// How much of a face's middle is kept as it is. The rest is stretched, so that quads are nearly equal.
 const EVENNESS: f64 = 0.76;
+/// The share of the radius, from the middle, down to which all the tiles over an area are found.
+const DEEPEST: f64 = 0.25;
 
 /// A planet that is ready to answer. It is cheap to clone, and may be shared between threads.
 #[derive(Clone, Debug)]
@@ -120,12 +122,39 @@ impl Globe {
 
     /// The tiles of level 0 that may reach into `area`, in a fixed order.
     pub fn tiles_in(&self, area: Extent) -> impl Iterator<Item = Tile> {
+        self.finest_tiles(area, move |tile| self.tile_extent_in(tile, area).is_some())
+    }
+
+    /// The same, with those that lie over it. Every tile is over the planet's middle, so an area that is deeper
+    /// than three quarters of the radius gets only the tiles that it would have there.
+    pub fn tiles_over(&self, area: Extent) -> impl Iterator<Item = Tile> {
+        let [low, high] = self.shell();
+        let rise = (DEEPEST * low - area.centre().length()).max(0.0);
+        let area = area.shifted(area.centre().normalize_or(DVec3::Y) * rise);
+        // What is over the area is that area, enlarged about the planet's middle.
+        let most = (high / area.distance(DVec3::ZERO)).clamp(1.0, 1e9);
+        let column = area.union(Extent { min: area.min * most, max: area.max * most });
+        let is_over = move |land: Extent| {
+            let bounds = (0..3).flat_map(|axis| [(area.min[axis], land.max[axis]), (-area.max[axis], -land.min[axis])]);
+            // Each asks that the enlargement times the first be at most the second.
+            let [least, most] = bounds.fold([1.0, most], |[least, most]: [f64; 2], (edge, bound)| match edge {
+                _ if edge > 0.0 => [least, most.min(bound / edge)],
+                _ if edge < 0.0 => [least.max(bound / edge), most],
+                _ => [least, if bound < 0.0 { 0.0 } else { most }],
+            });
+            least <= most
+        };
+        self.finest_tiles(area, move |tile| self.tile_extent_in(tile, column).is_some_and(is_over))
+    }
+
+    /// The tiles of level 0 that are wanted, as all their ancestors are. There are none if `area` is above all land.
+    fn finest_tiles(&self, area: Extent, is_wanted: impl Fn(Tile) -> bool) -> impl Iterator<Item = Tile> {
         let is_near = area.distance(DVec3::ZERO) <= self.shell()[1];
         let mut left: Vec<Tile> = self.faces().filter(|_| is_near).collect();
         std::iter::from_fn(move || {
             loop {
                 let tile = left.pop()?;
-                match self.tile_extent_in(tile, area).map(|_| tile.children()) {
+                match is_wanted(tile).then(|| tile.children()) {
                     Some(Some(children)) => left.extend(children),
                     Some(None) => return Some(tile),
                     None => {}

@@ -75,6 +75,10 @@ impl Scatter {
         self.kinds.iter().map(|kind| &kind.spawn)
     }
 
+    pub(in crate::content) fn kinds_mut(&mut self) -> impl Iterator<Item = &mut Spawn> {
+        self.kinds.iter_mut().map(|kind| &mut kind.spawn)
+    }
+
     /// One of its entities in full, with its scale worked into its blueprint.
     pub fn spawn(&self, entity: &Scattered) -> Spawn {
         let (kind, &Scattered { position, rotation, color, .. }) = (&self.kinds[entity.kind].spawn, entity);

@@ -16,6 +16,7 @@ impl Scene {
             repeat.map_or(Ok(()), |repeat| repeat.validate(spawn.position))?;
         }
         self.scatters.iter().try_for_each(|scatter| scatter.validate(self.settings.cell_size))?;
+        self.validate_joints()?;
         check_count(self)
     }
 }

@@ -9,6 +9,7 @@ use toml::de::{DeTable, DeValue};
 use super::camera::CameraKeys;
 use super::checks::check_names;
 use super::entity::{EntityReader, Templates};
+use super::joints::read_joint;
 use super::spaces::Grounds;
 use super::spread::{check_copied_points, check_scatters};
 use super::syntax::syntax_error;
@@ -54,7 +55,7 @@ fn read_scene(root: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Scene, I
     reader.convention = convention;
     let mut scene = Scene { library: reader.library.clone(), ..Scene::default() };
     let (mut camera, mut ground) = (CameraKeys::default(), None);
-    read_keys!(root, besides &["format", "convention", "space", "level", "entity", "player", "scatter"], |value| {
+    read_keys!(root, besides &["format", "convention", "space", "level", "entity", "joint", "player", "scatter"], |value| {
         "world" => scene.settings = value.read()?,
         "planet" => scene.planet = value.read()?,
         "camera" => camera = CameraKeys::read(value, convention)?,
@@ -76,6 +77,8 @@ fn read_scene(root: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Scene, I
     })?;
     let read_entity = |table| stood(read_placement(table, templates, reader)?, table, &scene, &grounds);
     scene.placements = root.key("entity", |tables| tables.items(read_entity))?.unwrap_or_default();
+    let read_joint = |table| read_joint(table, convention);
+    scene.joints = root.key("joint", |tables| tables.items(read_joint))?.unwrap_or_default();
     let mut indices = 0..;
     let read_one = |table: Value<'_>| {
         let space = scene.find_space("space", &table.key("space", Value::text)?.map(Into::into).unwrap_or_default())?;
@@ -160,7 +163,8 @@ fn read_templates(tables: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Te
         validate_name(name).map_err(|error| Invalid { key: String::new(), ..error })?;
         let is_own = table.get("template").is_none();
         require(is_own, "template", "can't be used in a template", "write out the keys that it would bring")?;
-        templates.insert(name.to_owned(), read_unnamed(table, &Templates::new(), &[], reader)?);
+        require_unnamed(table)?;
+        templates.insert(name.to_owned(), reader.read_template(table, &Templates::new(), &[])?);
         Ok(())
     })?;
     Ok(templates)
@@ -173,8 +177,12 @@ fn read_unnamed(
     other_keys: &[&str],
     reader: &mut EntityReader<'_>,
 ) -> Result<Spawn, Invalid> {
-    require(table.get("name").is_none(), "name", "would be shared by many entities", "leave it out")?;
+    require_unnamed(table)?;
     reader.read(table, templates, other_keys)
+}
+
+fn require_unnamed(table: Value<'_>) -> Result<(), Invalid> {
+    require(table.get("name").is_none(), "name", "would be shared by many entities", "leave it out")
 }
 
 fn read_placement(

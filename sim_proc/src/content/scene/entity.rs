@@ -67,6 +67,20 @@ impl<'a> EntityReader<'a> {
 
     /// A valid entity. The table may have `other_keys` too, which are the caller's to read.
     pub fn read(&mut self, table: Value<'_>, templates: &Templates, other_keys: &[&str]) -> Result<Spawn, Invalid> {
+        let mut spawn = self.read_template(table, templates, other_keys)?;
+        if spawn.blueprint.body != Body::Dynamic {
+            spawn.blueprint.parts = Default::default();
+        }
+        Ok(spawn)
+    }
+
+    /// The same, keeping its parts whatever its body, since a copy may be made dynamic.
+    pub fn read_template(
+        &mut self,
+        table: Value<'_>,
+        templates: &Templates,
+        other_keys: &[&str],
+    ) -> Result<Spawn, Invalid> {
         // Its parts are in its own convention.
         let own = table.convention(self.convention)?;
         let inherited = std::mem::replace(&mut self.convention, own);
@@ -103,7 +117,10 @@ impl<'a> EntityReader<'a> {
             "acceleration" => spawn.acceleration = value.vector(convention)?,
             "color" => spawn.color = value.color()?,
             "shape" => blueprint.shape = Some(read_shape(value, convention)?),
-            "model" => blueprint.model = Some(self.model(value.text()?, model_convention.unwrap_or_default())?),
+            "model" => {
+                let model = self.model(value.text()?, model_convention.unwrap_or_default())?;
+                (blueprint.model, blueprint.parts) = (Some(model), Default::default());
+            },
             "collider" => blueprint.collider = value.choice(&COLLIDERS)?,
             "scale" => blueprint.scale = convention.to_native().per_axis(value.one_or_three()?.into()).into(),
             "roughness" => blueprint.surface.roughness = value.read()?,
@@ -112,10 +129,14 @@ impl<'a> EntityReader<'a> {
             "checker" => blueprint.surface.checker = value.length(convention)? as f32,
             "visible" => blueprint.visible = value.read()?,
             "asset" => blueprint.asset = value.text()?.to_owned(),
-            "parts" => blueprint.model = Some(self.parts(value, templates)?),
+            "parts" => self.parts(value, templates, blueprint)?,
             "craft" => blueprint.craft = read_craft(value)?,
             "body" => blueprint.body = value.choice(&BODIES)?,
             "mass" => blueprint.mass = value.read()?,
+            "centre_of_mass" => blueprint.centre_of_mass = Some(value.vector(convention)?),
+            "inertia" => blueprint.inertia = Some(value.inertia(convention)?),
+            "layers" => blueprint.layers = value.read()?,
+            "collides_with" => blueprint.collides_with = value.read()?,
             "friction" => blueprint.friction = value.read()?,
             "restitution" => blueprint.restitution = value.read()?,
             "drag" => blueprint.drag = value.read()?,

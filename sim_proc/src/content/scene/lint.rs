@@ -37,6 +37,7 @@ fn of_placement(Placement { spawn, repeat, .. }: &Placement) -> impl Iterator<It
     let stacked = repeat.is_some_and(|repeat| (0..3).any(|axis| repeat.count[axis] > 1 && repeat.step[axis] == 0.0));
 
     let (still, set_body) = ("does nothing to a body that doesn't move", "set `body` to \"dynamic\" or \"kinematic\"");
+    let (is_dynamic, undriven) = (blueprint.body == Body::Dynamic, "does nothing to a body that forces don't turn");
     let checks = [
         (is_still && spawn.velocity != DVec3::ZERO, "velocity", still, set_body),
         (is_still && spawn.spin != DVec3::ZERO, "spin", still, set_body),
@@ -47,6 +48,8 @@ fn of_placement(Placement { spawn, repeat, .. }: &Placement) -> impl Iterator<It
             still,
             "set `body` to \"dynamic\"",
         ),
+        (!is_dynamic && blueprint.centre_of_mass.is_some(), "centre_of_mass", undriven, "set `body` to \"dynamic\""),
+        (!is_dynamic && blueprint.inertia.is_some(), "inertia", undriven, "set `body` to \"dynamic\""),
         (!has_model && blueprint.scale != DVec3::ONE, "scale", "scales only a model", "resize the shape itself"),
         (
             has_model && blueprint.surface != Surface::default(),

@@ -6,6 +6,7 @@ mod checks;
 mod copies;
 mod document;
 mod entity;
+mod joints;
 mod levels;
 mod lint;
 mod load;
@@ -28,6 +29,7 @@ use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::BlobId;
 
 pub use self::camera::SceneCamera;
+use self::joints::SceneJoint;
 pub use self::placement::{Placement, Repeat};
 pub use self::report::check;
 pub use self::settings::{Settings, Sun};
@@ -52,6 +54,8 @@ pub struct Scene {
     /// The entities, in the file's order, and then those of its levels.
     #[doc(hidden)]
     pub placements: Vec<Placement>,
+    /// The `[[joint]]` tables, in the file's order.
+    pub(crate) joints: Vec<SceneJoint>,
     /// The `[terrain]` table.
     #[doc(hidden)]
     pub terrain: Option<Terrain>,
@@ -85,17 +89,16 @@ impl Scene {
     /// Its path, comments, layout, line endings and camera make no difference.
     #[doc(hidden)]
     pub fn identity(&self) -> BlobId {
-        let world = (
-            &self.settings,
-            &self.spaces,
-            &self.levels,
-            &self.placements,
-            &self.templates,
-            &self.player,
-            &self.terrain,
-            &self.planet,
-            &self.scatters,
-        );
+        // Parts are left out. Their model stands for them, and the scene in a save of 0.1.0 has only that.
+        let (mut placements, mut templates) = (self.placements.clone(), self.templates.clone());
+        let (mut player, mut scatters) = (self.player.clone(), self.scatters.clone());
+        let placed = placements.iter_mut().map(|placement| &mut placement.spawn);
+        let scattered = scatters.iter_mut().flat_map(Scatter::kinds_mut);
+        for spawn in placed.chain(templates.values_mut()).chain(&mut player).chain(scattered) {
+            spawn.blueprint.parts = Default::default();
+        }
+        let Self { settings, spaces, levels, terrain, planet, joints, .. } = self;
+        let world = (settings, spaces, levels, placements, templates, player, terrain, planet, scatters, joints);
         BlobId::of(&postcard::to_stdvec(&world).expect("a scene is plain data"))
     }
 

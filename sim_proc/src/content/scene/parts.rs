@@ -1,21 +1,23 @@
 //! An entity's `parts`: a model that is put together from shapes.
 
-use farfield_shm::wire::BlobId;
-
 use super::entity::{EntityReader, Templates};
-use crate::content::Invalid;
-use crate::content::geometry::assemble;
-use crate::content::invalid::{at_most, require};
+use crate::content::invalid::at_most;
 use crate::content::source::Value;
+use crate::content::{Blueprint, Invalid, Spawn};
 use crate::limits::MAX_ENTITY_PARTS;
 
 const KEYS: [&str; 9] =
     ["template", "shape", "position", "rotation", "ypr", "color", "roughness", "metallic", "emissive"];
 
 impl EntityReader<'_> {
-    pub(super) fn parts(&mut self, tables: Value<'_>, templates: &Templates) -> Result<BlobId, Invalid> {
+    /// Gives `whole` the parts, and the model that they make.
+    pub(super) fn parts(
+        &mut self,
+        tables: Value<'_>,
+        templates: &Templates,
+        whole: &mut Blueprint,
+    ) -> Result<(), Invalid> {
         let tables = tables.items(Ok)?;
-        require(!tables.is_empty(), "", "is empty", "list some, such as `[{ shape = { box = 1 } }]`")?;
         at_most("", tables.len(), MAX_ENTITY_PARTS, "parts")?;
         let pieces = tables.into_iter().enumerate().map(|(index, table)| {
             let known =
@@ -25,6 +27,8 @@ impl EntityReader<'_> {
                 .map_err(|error| error.under(format_args!("[{index}]")))
         });
         let pieces = pieces.collect::<Result<Vec<_>, _>>()?;
-        assemble(&pieces, self.library)
+        let Blueprint { model, parts, .. } = Spawn::of_parts(&pieces, self.library)?.blueprint;
+        (whole.model, whole.parts) = (model, parts);
+        Ok(())
     }
 }

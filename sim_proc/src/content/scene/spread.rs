@@ -2,8 +2,8 @@
 
 use super::Scene;
 use super::entity::Templates;
-use crate::content::Invalid;
 use crate::content::source::Value;
+use crate::content::{Body, Invalid};
 use crate::limits::{MAX_COPIED_POINTS, MAX_SCATTER_CELLS, MAX_UNFROZEN_ENTITIES};
 
 /// Refuses a file whose entities would copy too much of their templates' shapes, before any is read.
@@ -25,7 +25,12 @@ fn copied_points(value: Value<'_>, templates: &Templates) -> usize {
     let template = value.get("template").and_then(|name| templates.get(name.text().ok()?));
     let items = if value.is_array() { value.items(Ok).unwrap_or_default() } else { Vec::new() };
     let inner = ["entity", "scatter", "parts"].into_iter().filter_map(|key| value.get(key)).chain(items);
-    template.map_or(0, |template| template.points()) + inner.map(|it| copied_points(it, templates)).sum::<usize>()
+    let body = value.get("body").and_then(|body| body.text().ok());
+    let points = template.map_or(0, |template| {
+        let is_dynamic = body.map_or(template.blueprint.body == Body::Dynamic, |body| body == "dynamic");
+        template.points() + if is_dynamic { template.points_of_parts() } else { 0 }
+    });
+    points + inner.map(|it| copied_points(it, templates)).sum::<usize>()
 }
 
 /// Refuses a scatter that has more around one observer than could be live, or could be searched.

@@ -1,14 +1,25 @@
 //! Values that have axes or a unit: read in a table's convention, and returned as native.
 
 use farfield_shm::coords::Convention;
-use glam::{DQuat, DVec2, DVec3, DVec4, Vec3Swizzles};
+use glam::{DMat3, DQuat, DVec2, DVec3, DVec4, Vec3Swizzles};
 
 use super::{FromValue, Value};
-use crate::content::Invalid;
+use crate::content::{Invalid, LayerMask, MassProperties};
+use crate::limits::MAX_LAYER;
 
 impl FromValue for Convention {
     fn from_value(value: Value<'_>) -> Result<Self, Invalid> {
         value.choice(&Vec::from_iter(Self::ALL.iter().map(|&convention| (convention.name(), convention))))
+    }
+}
+
+impl FromValue for LayerMask {
+    fn from_value(value: Value<'_>) -> Result<Self, Invalid> {
+        let cure = format!("list layers from 0 to {MAX_LAYER}, such as [0, 3]");
+        if !value.is_array() {
+            return Err(value.not("an array", &cure));
+        }
+        Self::listed("", value.items(|layer| layer.read::<i64>().map_err(|_| layer.not("a layer", &cure)))?)
     }
 }
 
@@ -75,6 +86,17 @@ impl Value<'_> {
     pub fn spin(self, convention: Convention) -> Result<DVec3, Invalid> {
         let radians = self.read::<DVec3>()?.map(|angle| convention.degrees(angle).to_radians());
         Ok(convention.to_native().angular_velocity(radians))
+    }
+
+    /// An inertia tensor, from three or nine numbers. Its axes are the convention's, and its unit is always kg·m².
+    pub fn inertia(self, convention: Convention) -> Result<DMat3, Invalid> {
+        let inertia = MassProperties::inertia_from(&self.read::<Vec<f64>>()?);
+        let inertia = inertia.map_err(|error| Invalid { key: String::new(), ..error })?;
+        let turned = |matrix: DMat3| {
+            let [x, y, z] = [0, 1, 2].map(|axis| convention.to_native().direction(matrix.col(axis)));
+            DMat3::from_cols(x, y, z).transpose()
+        };
+        Ok(turned(turned(inertia)))
     }
 
     /// A quaternion, made unit unless it already is to within rounding.

@@ -140,7 +140,7 @@ fn kilograms(state: &BodyState<'_>) -> f64 {
 }
 
 pub(in crate::physics) fn groups(layers: Layers) -> InteractionGroups {
-    let [memberships, filter] = [layers.own, layers.meets].map(Group::from_bits_retain);
+    let [memberships, filter] = [layers.own as u32, layers.meets as u32].map(Group::from_bits_retain);
     InteractionGroups::all().with_memberships(memberships).with_filter(filter)
 }
 

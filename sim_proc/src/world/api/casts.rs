@@ -6,7 +6,7 @@ use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::check_point;
-use crate::content::{Layers, Shape};
+use crate::content::{LayerMask, RoomLayers, Shape};
 use crate::limits::MAX_REACH;
 use crate::physics::{Impact, Pose, Probe, Solid};
 use crate::world::{World, WorldError};
@@ -28,12 +28,14 @@ pub struct Ray {
     pub reach: f64,
     /// An entity that it passes through, such as the one that casts it.
     pub ignore: Option<EntityId>,
+    /// It meets only what is in one of these collision layers, whatever that collides with. Terrain is in layer 0.
+    pub layers: LayerMask,
 }
 
 impl Ray {
     /// The ray that runs for `reach` metres from `origin`, in the root.
     pub fn new(origin: DVec3, direction: DVec3, reach: f64) -> Self {
-        Self { space: SpaceId::ROOT, room: None, origin, direction, reach, ignore: None }
+        Self { space: SpaceId::ROOT, room: None, origin, direction, reach, ignore: None, layers: LayerMask::ALL }
     }
 
     /// The same ray, in another space.
@@ -46,6 +48,12 @@ impl Ray {
     #[must_use]
     pub fn in_room(self, room: RoomId) -> Self {
         Self { room: Some(room), ..self }
+    }
+
+    /// The same ray, meeting only what is in one of these layers.
+    #[must_use]
+    pub fn in_layers(self, layers: LayerMask) -> Self {
+        Self { layers, ..self }
     }
 
     /// The same ray, passing through `entity`.
@@ -108,10 +116,13 @@ impl World {
         Ok(None)
     }
 
-    fn cast_leg(&mut self, ray: &Ray, probe: Probe<'_>, layers: Layers) -> Result<Option<Hit>, WorldError> {
-        let land = self.frozen.sources(ray.space).land.as_ref().filter(|_| layers.meet(Layers::OUTDOORS));
+    fn cast_leg(&mut self, ray: &Ray, probe: Probe<'_>, rooms: RoomLayers) -> Result<Option<Hit>, WorldError> {
+        let meets = |room, layers| rooms.meet(room) && ray.layers.intersects(layers);
+        let land = self.frozen.sources(ray.space).land.as_ref();
+        let land = land.filter(|_| meets(RoomLayers::OUTDOORS, LayerMask::DEFAULT));
         let land = land.map(|land| land.cast(&probe)).transpose()?.flatten();
-        let targets = self.live.solids_along(ray.space, &probe).filter(|target| layers.meet(target.entity.layers()));
+        let targets = self.live.solids_along(ray.space, &probe);
+        let targets = targets.filter(|target| meets(target.entity.room_layers(), target.entity.filter()[0]));
         let targets =
             targets.filter(|target| Some(target.entity.id) != ray.ignore && !target.entity.kind.blueprint.sensor);
         let impacts = targets

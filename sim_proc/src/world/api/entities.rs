@@ -60,6 +60,16 @@ impl World {
         Ok(model)
     }
 
+    /// Puts shapes together, as a scene's `parts` does, and returns the whole to [spawn](Self::spawn) copies of. Each
+    /// part gives its shape, position, rotation, colour and surface. A dynamic copy collides and weighs as they do.
+    pub fn add_parts(&mut self, parts: &[Spawn]) -> Result<Spawn, WorldError> {
+        let checked = parts.iter().try_for_each(Spawn::validate);
+        let whole =
+            checked.and_then(|()| Spawn::of_parts(parts, self.library())).map_err(|error| error.under("parts"))?;
+        self.state.models.extend(whole.blueprint.model);
+        Ok(whole)
+    }
+
     /// The entity of that name, live or frozen.
     pub fn find(&self, name: &str) -> Option<EntityId> {
         self.live.named(name).or_else(|| self.frozen.named(name))

@@ -5,6 +5,8 @@ mod display;
 mod entities;
 mod joints;
 mod motion;
+mod properties;
+mod teleport;
 
 use farfield_shm::wire::control::{Controls, Counts};
 use glam::DVec3;

@@ -36,7 +36,9 @@ impl Batch {
         let kinds: Result<Vec<_>, _> = self.blueprints.iter().map(|blueprint| kinds.of(blueprint)).collect();
         let kinds = kinds.map_err(|error| error.to_string())?;
         let open = |entity: Entity<usize>| {
-            let kind = kinds.get(entity.kind).filter(|_| entity.motion.is_finite() && entity.stretch.is_finite());
+            let is_sound = entity.mass.as_ref().is_none_or(|mass| mass.is_sound());
+            let kind =
+                kinds.get(entity.kind).filter(|_| is_sound && entity.motion.is_finite() && entity.stretch.is_finite());
             let kind = kind.ok_or_else(|| format!("the record of entity {} is damaged", entity.id))?;
             Ok(entity.with_kind(kind.clone()))
         };

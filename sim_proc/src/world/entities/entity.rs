@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::Kind;
 use super::walker::Walker;
-use crate::content::{Body, Extent, Spawn};
+use crate::content::{Body, Extent, LayerMask, MassProperties, Spawn};
 use crate::physics::{Motion, Pose, Solid};
 use crate::world::data::Data;
 use crate::world::rooms::Indoors;
@@ -48,6 +48,12 @@ pub(crate) struct Entity<K = Arc<Kind>> {
     /// Takes the place of its kind's.
     #[serde(default, skip_serializing_if = "is_default")]
     pub animation: Option<Arc<Animation>>,
+    /// Takes the place of its kind's, stretched or not.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub mass: Option<Box<MassProperties>>,
+    /// The layers that it is in and those that it collides with, in place of its kind's.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub filter: Option<[LayerMask; 2]>,
     /// Counts its teleports, and wraps.
     #[serde(default, skip_serializing_if = "is_default")]
     pub discontinuity: u16,
@@ -83,6 +89,8 @@ impl Entity {
             indoors: None,
             data: None,
             animation: None,
+            mass: None,
+            filter: None,
             discontinuity: 0,
             asleep: false,
             set_aside: false,
@@ -130,9 +138,34 @@ impl Entity {
         self.is_simulated() && self.kind.solid.is_some()
     }
 
-    /// Its solid, stretched. This may allocate.
+    /// Its solid, stretched, with the mass properties in force. This may allocate.
     pub fn solid(&self) -> Option<Solid> {
-        self.kind.solid.as_ref().map(|solid| solid.stretched(self.stretch))
+        let mut solid = self.kind.solid.as_ref()?.stretched(self.stretch);
+        if self.mass.is_some() || self.stretch != DVec3::ONE {
+            self.known_mass().inspect(|mass| solid.set_mass_properties(mass));
+        }
+        Some(solid)
+    }
+
+    /// Those in force, in its own axes, whether it has a solid or not. This may allocate.
+    pub fn mass_properties(&self) -> MassProperties {
+        self.known_mass().or_else(|| Some(self.solid()?.mass_properties())).unwrap_or(self.kind.mass)
+    }
+
+    /// Its mass properties, unless they follow from a solid that is stretched.
+    pub(super) fn known_mass(&self) -> Option<MassProperties> {
+        let blueprint = &self.kind.blueprint;
+        match self.mass.as_deref() {
+            Some(mass) => Some(*mass),
+            None if self.stretch == DVec3::ONE => Some(self.kind.mass),
+            None if blueprint.centre_of_mass.is_none() && blueprint.inertia.is_none() => None,
+            None => Some(self.kind.mass.stretched(self.stretch)),
+        }
+    }
+
+    /// The collision layers that it is in, and those that it collides with.
+    pub fn filter(&self) -> [LayerMask; 2] {
+        self.filter.unwrap_or([self.kind.blueprint.layers, self.kind.blueprint.collides_with])
     }
 
     /// Holds its solid and its art.
@@ -167,10 +200,8 @@ impl Entity {
 
     /// Changes whenever it is an obstacle in another place, or to other things.
     pub fn stamp(&self) -> u64 {
-        xxh3_64_with_seed(
-            bytes_of(&self.motion.pose),
-            u64::from(self.layers().own) << 32 | u64::from(self.layers().meets),
-        )
+        let layers = self.layers();
+        xxh3_64_with_seed(bytes_of(&self.motion.pose), xxh3_64(bytes_of(&[layers.own, layers.meets])))
     }
 
     /// A hash of every field. The world's hash holds the sum of these, which no order changes and
@@ -195,6 +226,11 @@ impl Entity {
         if !matches!(rare, (None, None, None, None, None, None)) {
             words[12] = xxh3_64(&postcard::to_stdvec(&rare).expect("these are plain data"));
         }
+        // These are hashed apart, so that an entity without them has the digest that a save of 0.1.0 expects.
+        if self.mass.is_some() || self.filter.is_some() {
+            let changed = postcard::to_stdvec(&(&self.mass, self.filter)).expect("these are plain data");
+            words[12] = xxh3_64_with_seed(&changed, words[12]);
+        }
         xxh3_64(bytemuck::cast_slice(&words))
     }
 }
@@ -217,6 +253,8 @@ impl<K> Entity<K> {
             indoors: self.indoors,
             data: self.data,
             animation: self.animation,
+            mass: self.mass,
+            filter: self.filter,
             discontinuity: self.discontinuity,
             asleep: self.asleep,
             set_aside: self.set_aside,

@@ -7,7 +7,7 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::content::{Appearance, Blueprint, Extent, Library, Repertoire, appearance};
+use crate::content::{Appearance, Blueprint, Extent, Library, MassProperties, Repertoire, appearance};
 use crate::physics::Solid;
 use crate::world::{Animation, WorldError};
 
@@ -17,6 +17,8 @@ pub(crate) struct Kind {
     pub blueprint: Blueprint,
     pub digest: u64,
     pub solid: Option<Solid>,
+    /// In its own axes. Without a solid they are those of a 1 m cube of 1 kg, but for what the blueprint gives.
+    pub mass: MassProperties,
     /// Absent if it isn't drawn.
     pub art: Option<(Look, Appearance)>,
     /// Holds the solid and the art, in the entity's own axes.
@@ -40,7 +42,7 @@ impl Kinds {
 
     pub fn of(&self, blueprint: &Blueprint) -> Result<Arc<Kind>, WorldError> {
         let known = || self.known.lock().unwrap_or_else(PoisonError::into_inner);
-        let key = xxh3_128(&postcard::to_stdvec(blueprint).expect("a blueprint is plain data"));
+        let key = xxh3_128(&blueprint.key());
         if let Some(kind) = known().get(&key).and_then(Weak::upgrade) {
             return Ok(kind);
         }
@@ -55,7 +57,7 @@ impl Kinds {
 
     fn make(&self, blueprint: &Blueprint, digest: u64) -> Result<Kind, WorldError> {
         blueprint.validate()?;
-        let solid = Solid::of(blueprint, &self.library).map_err(WorldError::Invalid)?;
+        let (solid, mass) = Solid::of(blueprint, &self.library).map_err(WorldError::Invalid)?;
         let art = appearance(blueprint, &self.library)?.filter(|_| blueprint.visible);
         let art = art.and_then(|art| Some((Look::new(art.model, &blueprint.asset)?, art)));
         let parts = solid.iter().map(|solid| solid.bounds).chain(art.map(|(_, art)| art.bounds.into()));
@@ -63,6 +65,6 @@ impl Kinds {
         let repertoire = Repertoire::of(blueprint.model, &self.library)?;
         let animation = Animation::default().toward(&blueprint.animation, &repertoire.clips, 0.0, (0, 0.0))?;
         let animation = (!blueprint.animation.is_empty()).then(|| Arc::new(animation));
-        Ok(Kind { blueprint: blueprint.clone(), digest, solid, art, bounds, repertoire, animation })
+        Ok(Kind { blueprint: blueprint.clone(), digest, solid, mass, art, bounds, repertoire, animation })
     }
 }

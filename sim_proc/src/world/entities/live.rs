@@ -8,14 +8,14 @@ use std::sync::Arc;
 
 use farfield_shm::coords::{CellSize, SpaceId, WorldPosition};
 use farfield_shm::wire::EntityId;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::entity::digest_with;
 use super::homes::Homes;
 use super::news::News;
 use super::places::{Places, Sort};
 use super::{Entity, IdMap, Resident};
-use crate::content::Extent;
+use crate::content::{Extent, MassProperties};
 use crate::physics::{Motion, Probe, Solid};
 use crate::world::Span;
 
@@ -43,8 +43,15 @@ pub(crate) struct Live {
     /// For each space that has a live entity.
     places: FxHashMap<SpaceId, Places>,
     pub news: News,
-    /// While a change may yet be undone: each entity as it was before it was touched.
-    undo: Option<Vec<(EntityId, Option<Entity>)>>,
+    undo: Option<Undo>,
+}
+
+/// What is kept while changes may yet be undone.
+#[derive(Debug, Default)]
+struct Undo {
+    /// Each entity as it was before it was first touched.
+    before: Vec<(EntityId, Option<Entity>)>,
+    touched: FxHashSet<EntityId>,
 }
 
 impl Live {
@@ -166,7 +173,7 @@ impl Live {
         Some(entity)
     }
 
-    /// Changes an entity. Its id, name, space, kind and stretch must stay as they are.
+    /// Changes an entity. Its id, name, space, kind, stretch and mass must stay as they are.
     pub fn edit<T>(&mut self, id: EntityId, change: impl FnOnce(&mut Entity, Option<&Solid>) -> T) -> Option<T> {
         self.remember(id);
         let slot = *self.by_id.get(&id)?;
@@ -203,6 +210,25 @@ impl Live {
         Some(result)
     }
 
+    /// Gives an entity, and its solid, other mass properties.
+    pub fn set_mass_properties(&mut self, id: EntityId, mass: MassProperties) {
+        self.edit(id, |entity, _| entity.mass = Some(mass.into()));
+        let resident = self.by_id.get(&id).and_then(|&slot| self.slots[slot as usize].as_mut());
+        resident
+            .into_iter()
+            .flat_map(|resident| &mut resident.solid)
+            .for_each(|solid| solid.set_mass_properties(&mass));
+    }
+
+    /// Changes nothing but an entity's motion, the quick way if it can.
+    pub fn set_motion(&mut self, id: EntityId, motion: &Motion) {
+        self.remember(id);
+        match self.plan_shift(id, motion) {
+            Some((shift, _)) => self.apply_shift(shift, motion),
+            None => _ = self.edit(id, |entity, _| entity.motion = *motion),
+        }
+    }
+
     /// Works out a change of nothing but motion, if it is so plain that it can skip what [`edit`](Self::edit) looks at.
     pub fn plan_shift(&self, id: EntityId, motion: &Motion) -> Option<(Shift, &Resident)> {
         let slot = *self.by_id.get(&id)?;
@@ -215,8 +241,13 @@ impl Live {
     }
 
     /// Makes the change that was planned for this `motion`. The entity must not have changed since.
-    pub fn shift(&mut self, Shift { slot, digest, sort }: Shift, motion: &Motion) {
+    pub fn shift(&mut self, shift: Shift, motion: &Motion) {
         debug_assert!(self.undo.is_none(), "only ticks shift, and they are never undone");
+        self.apply_shift(shift, motion);
+    }
+
+    #[inline]
+    fn apply_shift(&mut self, Shift { slot, digest, sort }: Shift, motion: &Motion) {
         let resident = self.slots[slot as usize].as_mut().expect("it was there for the plan");
         resident.entity.motion = *motion;
         let old_digest = std::mem::replace(&mut resident.digest, digest);
@@ -245,21 +276,21 @@ impl Live {
 
     /// Starts to remember changes, until [`end_undo`](Self::end_undo).
     pub fn begin_undo(&mut self) {
-        self.undo = Some(Vec::new());
+        self.undo = Some(Undo::default());
     }
 
     /// Keeps the changes since [`begin_undo`](Self::begin_undo), or takes them all back.
     pub fn end_undo(&mut self, keep: bool) {
-        for (id, before) in self.undo.take().filter(|_| !keep).into_iter().flatten().rev() {
-            self.remove(id);
-            before.into_iter().for_each(|entity| self.insert(entity));
-        }
+        let Some(Undo { before, .. }) = self.undo.take().filter(|_| !keep) else { return };
+        // All go before any comes back, since a name may have passed from one to another.
+        before.iter().for_each(|&(id, _)| _ = self.remove(id));
+        before.into_iter().filter_map(|(_, entity)| entity).for_each(|entity| self.insert(entity));
     }
 
     fn remember(&mut self, id: EntityId) {
-        if let Some(mut undo) = self.undo.take() {
-            undo.push((id, self.get(id).cloned()));
-            self.undo = Some(undo);
+        if self.undo.as_mut().is_some_and(|undo| undo.touched.insert(id)) {
+            let entity = self.get(id).cloned();
+            self.undo.get_or_insert_default().before.push((id, entity));
         }
     }
 

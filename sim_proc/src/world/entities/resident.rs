@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::Entity;
 use super::entity::digest_with;
+use crate::content::MassProperties;
 use crate::physics::Solid;
 use crate::world::Span;
 
@@ -31,11 +32,20 @@ impl Resident {
     /// Its centre of mass.
     pub fn centre(&self) -> DVec3 {
         let pose = self.entity.pose();
-        self.solid.as_ref().map_or(pose.position, |solid| solid.centre_of_mass(pose))
+        match &self.solid {
+            Some(solid) => solid.centre_of_mass(pose),
+            None => pose.to_space(self.mass_properties().centre_of_mass),
+        }
+    }
+
+    /// Those in force, in its own axes, whether it has a solid or not.
+    pub fn mass_properties(&self) -> MassProperties {
+        let of_solid = || self.solid.as_ref().map(Solid::mass_properties);
+        self.entity.known_mass().or_else(of_solid).unwrap_or(self.entity.kind.mass)
     }
 
     pub fn kilograms(&self) -> f64 {
-        self.solid.as_ref().map_or(self.entity.kind.blueprint.mass.unwrap_or(1.0), Solid::kilograms)
+        self.solid.as_ref().map_or_else(|| self.mass_properties().mass, Solid::kilograms)
     }
 
     /// The acceleration that its own thrust and the forces on it give it in the next tick.

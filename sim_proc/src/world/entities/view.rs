@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Entity;
-use crate::content::Blueprint;
+use crate::content::{Blueprint, Body, LayerMask, MassProperties};
 
 /// One entity, to read.
 #[derive(Clone, Copy, Debug)]
@@ -27,7 +27,7 @@ impl<'a> EntityView<'a> {
         self.entity.name.as_deref()
     }
 
-    /// What it is.
+    /// What it was made as.
     pub fn blueprint(self) -> &'a Blueprint {
         &self.entity.kind.blueprint
     }
@@ -73,9 +73,26 @@ impl<'a> EntityView<'a> {
         self.entity.color
     }
 
-    /// In kilograms, if it is solid.
+    /// In kilograms, if it is solid or dynamic.
     pub fn mass(self) -> Option<f64> {
-        self.entity.solid().map(|solid| solid.kilograms())
+        self.mass_properties().map(|properties| properties.mass)
+    }
+
+    /// Its mass, centre of mass and inertia in its own axes, if it is solid or dynamic. They leave out whatever is
+    /// welded to it.
+    pub fn mass_properties(self) -> Option<MassProperties> {
+        let kind = &self.entity.kind;
+        (kind.solid.is_some() || kind.blueprint.body == Body::Dynamic).then(|| self.entity.mass_properties())
+    }
+
+    /// The collision layers that it is in.
+    pub fn layers(self) -> LayerMask {
+        self.entity.filter()[0]
+    }
+
+    /// The layers that it collides with.
+    pub fn collides_with(self) -> LayerMask {
+        self.entity.filter()[1]
     }
 
     /// What it stands on, if it is a character on the ground. Terrain is [`EntityId::NONE`].

@@ -63,7 +63,7 @@ impl World {
             self.state.events.extend(match encounter.blow {
                 Some((point, normal, speed)) => {
                     let normal = if a == other { normal } else { -normal };
-                    [Event::ContactBegan { a, b, point, normal, speed }, Event::ContactEnded { a, b }]
+                    [Event::ContactBegan { a, b, point, normal, speed, impulse: 0.0 }, Event::ContactEnded { a, b }]
                 }
                 None => {
                     let is_sensor = self.live.get(own).is_some_and(|entity| entity.kind.blueprint.sensor);

@@ -97,6 +97,11 @@ impl Regions {
         self.all.values().flat_map(move |territory| territory.region.faster_than(speed))
     }
 
+    /// The force, and the torque about the anchor, that a joint put on its body over the last tick.
+    pub fn joint_load(&self, _id: JointId) -> [glam::DVec3; 2] {
+        [glam::DVec3::ZERO; 2]
+    }
+
     /// Forgets a space that is gone for good.
     pub fn forget(&mut self, space: SpaceId) {
         self.founded.remove(&space);

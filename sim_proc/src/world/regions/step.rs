@@ -64,7 +64,14 @@ impl World {
             Some((Touch::Contact { point, normal }, sign)) => self.touching.insert((a, b), None).then(|| {
                 let velocity = |id| self.live.get(id).map_or(DVec3::ZERO, |entity| entity.motion.velocity);
                 let normal = normal * sign;
-                Event::ContactBegan { a, b, point, normal, speed: (velocity(a) - velocity(b)).dot(normal).max(0.0) }
+                Event::ContactBegan {
+                    a,
+                    b,
+                    point,
+                    normal,
+                    speed: (velocity(a) - velocity(b)).dot(normal).max(0.0),
+                    impulse: 0.0,
+                }
             }),
             None => Some(match self.touching.remove((a, b))? {
                 Some(sensor) => Event::SensorLeft { sensor, entity: other_than(sensor) },

@@ -4,7 +4,7 @@ use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::{EntityId, RoomId};
 use glam::DVec3;
 
-use crate::content::{Layers, Sector};
+use crate::content::{RoomLayers, Sector};
 use crate::world::{Ray, World, WorldError};
 
 impl World {
@@ -63,7 +63,7 @@ impl World {
 
     /// The stretches of a ray along which it can touch different things: the metres at which each
     /// begins, and its layers. `direction` is of unit length.
-    pub(in crate::world) fn legs(&self, ray: &Ray, direction: DVec3) -> Vec<(f64, Layers)> {
+    pub(in crate::world) fn legs(&self, ray: &Ray, direction: DVec3) -> Vec<(f64, RoomLayers)> {
         let caster =
             || Some(self.room_from(self.live.get(ray.ignore?).filter(|it| it.space == ray.space)?, ray.origin));
         let room = ray.room.or_else(caster).unwrap_or_else(|| self.room_at(ray.space, ray.origin));

@@ -8,7 +8,7 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::{Entity, Event, Viewpoint, World, WorldError};
-use crate::content::{Body, Layers, Levels, Sector};
+use crate::content::{Body, Layers, Levels, RoomLayers, Sector};
 
 /// Metres above a floor within which something is on it.
 const FOOTING: f64 = 0.1;
@@ -33,7 +33,7 @@ pub enum Behaviour {
 pub(crate) struct Indoors {
     room: RoomId,
     /// Those of its room.
-    layers: Layers,
+    layers: RoomLayers,
     /// The room whose contents it is part of, if it stays still where a flip changes them.
     part_of: Option<RoomId>,
     behaviours: [Option<Behaviour>; 3],
@@ -45,7 +45,11 @@ impl Entity {
     }
 
     pub fn layers(&self) -> Layers {
-        self.indoors.as_ref().map_or(Layers::OUTDOORS, |indoors| indoors.layers)
+        Layers::new(self.room_layers(), self.filter())
+    }
+
+    pub fn room_layers(&self) -> RoomLayers {
+        self.indoors.as_ref().map_or(RoomLayers::OUTDOORS, |indoors| indoors.layers)
     }
 
     /// Whether `levels` have the rooms that it names.
@@ -79,7 +83,8 @@ impl World {
 
     /// The layers that an entity will have once it has gone straight to `point`.
     pub(super) fn layers_at(&self, id: EntityId, point: DVec3) -> Layers {
-        self.live.get(id).map_or(Layers::OUTDOORS, |entity| self.levels.layers(self.room_from(entity, point)))
+        let layers = |entity: &Entity| Layers::new(self.levels.layers(self.room_from(entity, point)), entity.filter());
+        self.live.get(id).map_or(Layers::OUTDOORS, layers)
     }
 
     /// The room of a camera. One that follows an entity finds it by way of that entity's.
@@ -164,12 +169,12 @@ impl World {
         events.extend((from != room).then_some(Event::RoomEntered { entity: id, room, from }));
         events
             .extend(changed().filter_map(|(_, now)| Some(Event::SectorEntered { entity: id, room, behaviour: now? })));
-        self.change_indoors(id, |entity| entity.indoors = indoors.map(Box::new));
+        self.change_layers(id, |entity| entity.indoors = indoors.map(Box::new));
         sector
     }
 
-    /// Changes an entity's room, and tells the solver if that changes what it can touch.
-    fn change_indoors(&mut self, id: EntityId, change: impl FnOnce(&mut Entity)) {
+    /// Changes an entity's room or its collision layers, and tells the solver if that changes what it can touch.
+    pub(super) fn change_layers(&mut self, id: EntityId, change: impl FnOnce(&mut Entity)) {
         let changed = self.live.edit(id, |entity, _| {
             let before = entity.layers();
             change(entity);
@@ -197,7 +202,7 @@ impl World {
         parts.sort_unstable_by_key(|entity| entity.id);
         for mut part in parts {
             self.rehouse(&mut part);
-            self.change_indoors(part.id, |entity| entity.indoors = part.indoors);
+            self.change_layers(part.id, |entity| entity.indoors = part.indoors);
         }
     }
 

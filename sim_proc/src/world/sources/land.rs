@@ -44,8 +44,15 @@ impl Land {
         self.shape.globe().map_or(0.0, |globe| globe.shell()[1])
     }
 
-    /// The finest tiles that may reach into `area`, in a fixed order.
+    /// The finest tiles that may reach into `area` or lie over it, in a fixed order. The land is solid beneath them.
     pub fn tiles_in(&self, area: Extent) -> impl Iterator<Item = Tile> {
+        let flat = self.ground().map(|_| self.surface_tiles_in(Extent { max: area.max.with_y(f64::MAX), ..area }));
+        let round = self.shape.globe().map(|globe| globe.tiles_over(area).take(MAX_REACHED_TILES));
+        flat.into_iter().flatten().chain(round.into_iter().flatten())
+    }
+
+    /// The finest tiles that may reach into `area`, in a fixed order.
+    pub fn surface_tiles_in(&self, area: Extent) -> impl Iterator<Item = Tile> {
         let is_near = |ground: &&Ground| ground.extent_under(area).is_some_and(|land| land.overlaps(area));
         let flat = self.ground().filter(is_near).into_iter().flat_map(move |ground| ground.tiles(0, area));
         let flat = flat.take(MAX_REACHED_TILES).filter(move |&tile| self.shape.tile_extent_in(tile, area).is_some());

@@ -157,10 +157,7 @@ impl World {
         let space = resident.entity.space;
         let relation = self.space_tree().relate_cells((coast.host, origin.cell), (space, Default::default()))?;
         let rotation = (relation.rotation * rotation).normalize();
-        let own_centre = resident
-            .solid
-            .as_ref()
-            .map_or(DVec3::ZERO, |solid| solid.centre_of_mass(Pose { position: DVec3::ZERO, rotation }));
+        let own_centre = rotation * resident.mass_properties().centre_of_mass;
         Some(Motion {
             pose: Pose { position: relation.position(origin.offset) - own_centre, rotation },
             velocity: relation.velocity_at(origin.offset, velocity),

@@ -41,6 +41,12 @@ impl World {
             (entity.motion.velocity, entity.motion.spin, entity.acceleration) = (velocity, spin, acceleration)
         });
         self.carry_rider(id, false);
+        let (Some(assembly), Some(resident)) = (self.welded_assembly(id), self.live.resident(id)) else { return };
+        let origin = resident.centre();
+        self.stir_assembly(&assembly, |motion, centre| {
+            (motion.velocity, motion.spin) = (velocity + spin.cross(centre - origin), spin);
+        });
+        assembly.parts.into_iter().for_each(|part| self.carry_rider(part, false));
     }
 
     /// The space that what is at `position` in `space` is simulated in: one that the engine made there, or

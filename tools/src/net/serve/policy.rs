@@ -17,14 +17,15 @@ const OPERATIONS: [(Role, &str); 3] = [
         Role::Administer,
         "pause resume speed step reset seek save journal notice stop spawn remove set force impulse add_joint \
          set_motor remove_joint walk_to stop_walking hud line entities cast_shape find_path joints hash \
-         warp animate flip load attribute emit transfer add_space remove_space",
+         warp animate flip load attribute emit transfer add_space remove_space set_break_limits",
     ),
 ];
 
 /// The keys of `spawn` that can name no file, and those of any request.
 const SPAWN_KEYS: &str = "op id key quiet template name position rotation ypr velocity spin acceleration color shape \
     collider scale roughness metallic emissive checker visible asset body mass friction restitution drag spin_drag \
-    can_sleep sensor observer light gait wander convention space parts animation fit room craft";
+    can_sleep sensor observer light gait wander convention space parts animation fit room craft \
+    centre_of_mass inertia layers collides_with";
 
 /// The fields of `inspect` that only an administrator is told.
 const PRIVATE_FIELDS: [&str; 6] = ["save", "scene", "scenes", "segment", "sim_pid", "clients"];

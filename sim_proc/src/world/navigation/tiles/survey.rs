@@ -6,7 +6,7 @@ use glam::DVec3;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64, xxh3_128_with_seed};
 
 use super::{Grid, Place};
-use crate::content::{Body, Extent};
+use crate::content::{Body, Extent, LayerMask};
 use crate::physics::{Pose, Probe, Solid};
 use crate::world::freezing::Need;
 use crate::world::{Entity, Halt, World};
@@ -69,7 +69,8 @@ impl World {
         let mut pieces = Vec::new();
         let mut note = |entity: &Entity| {
             let kind = &entity.kind;
-            let is_there = !kind.blueprint.sensor && !entity.layers().is_hidden();
+            let is_there =
+                !kind.blueprint.sensor && !entity.layers().is_hidden() && !entity.filter().contains(&LayerMask::NONE);
             if let Some(solid) = kind.solid.as_ref().filter(|_| kind.blueprint.body == Body::Fixed && is_there) {
                 let pose = Pose { position: grid.relative(entity.position(), origin), ..entity.pose() };
                 pieces.push(Piece::new(solid, kind.digest, entity.stretch, pose));
@@ -78,7 +79,7 @@ impl World {
         self.live.fixed_solids_in(space, area).into_iter().for_each(|resident| note(&resident.entity));
         self.frozen.for_each_solid(space, area, note)?;
         if let Some(land) = &self.frozen.sources(space).land {
-            for tile in land.tiles_in(area) {
+            for tile in land.surface_tiles_in(area) {
                 let Some((solid, pose)) = land.solid(tile, Need::Tick) else { continue };
                 let pose = Pose { position: grid.relative(pose.position, origin), ..pose };
                 // A space's terrain never changes, so a tile's number stands for its heights.
