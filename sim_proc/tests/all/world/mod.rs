@@ -3,6 +3,7 @@
 mod bodies;
 mod casts;
 mod characters;
+mod dynamics;
 mod events;
 mod flight;
 mod freezing;
