@@ -292,3 +292,20 @@ impl Default for Gait {
         Self { speed: 4.0, jump_speed: 5.0, step_height: 0.4, max_slope: 46.0 }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_is_that_of_the_first_release_until_a_later_field_is_used() {
+        let it = Blueprint { shape: Some(Shape::Sphere(2.0)), mass: Some(3.0), ..Blueprint::default() };
+        let first_released = (
+            (&it.shape, it.model, it.collider, it.scale, &it.animation, it.surface, it.visible, &it.asset, it.body),
+            (it.mass, it.friction, it.restitution, it.drag, it.spin_drag, it.can_sleep, it.sensor, it.observer),
+            (it.light, it.gait, it.wander, it.craft),
+        );
+        assert_eq!(it.key(), postcard::to_stdvec(&first_released).unwrap());
+        assert_ne!(it.key(), Blueprint { layers: LayerMask::ALL, ..it }.key());
+    }
+}

@@ -108,7 +108,7 @@ impl Host {
             clients: self.clients.describe(),
             clients_dropped: self.server.clients_dropped(),
             requests_refused: self.requests_refused,
-            instructions: solver_instructions().into(),
+            instructions: crate::physics::instructions().into(),
             contacts_left_out: self.run.world().contacts_left_out(),
             ..Inspection::default()
         }
@@ -130,8 +130,4 @@ impl Host {
             spaces: super::spaces::states(world),
         }
     }
-}
-
-fn solver_instructions() -> &'static str {
-    "portable"
 }

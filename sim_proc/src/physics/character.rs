@@ -1,18 +1,18 @@
 //! Walks a capsule through a region.
 //!
 //! A character moves after its region has stepped, so it is carried by where its platform is now
-//! and not by where it was. Its body in rapier follows one tick behind, to be bumped into.
+//! and not by where it was. Its body in the solver follows one tick behind, to be bumped into.
 
 use farfield_shm::wire::EntityId;
+use farfield_solver::PartView;
 use glam::{DQuat, DVec3};
-use rapier3d_f64::dynamics::RigidBody;
-use rapier3d_f64::geometry::{Collider, Shape};
-use rapier3d_f64::parry::query::{ShapeCastOptions, contact};
+use parry3d_f64::query::{ShapeCastOptions, contact};
+use parry3d_f64::shape::Shape;
 use serde::{Deserialize, Serialize};
 
 use super::cast::{cast_ray, cast_shape};
-use super::motion::rapier_box;
-use super::region::{entity_of, groups};
+use super::motion::parry_box;
+use super::region::solver_layers;
 use super::{Impact, Pose, Region, Solid, arc};
 use crate::content::{Extent, Gait, Layers};
 
@@ -69,7 +69,7 @@ pub(crate) struct Arrival {
 /// A surface that a sweep ran into.
 #[derive(Clone, Copy)]
 struct Blocker<'a> {
-    collider: &'a Collider,
+    collider: PartView<'a>,
     impact: Impact,
 }
 
@@ -93,7 +93,7 @@ impl Region {
 impl<'a> Walk<'a> {
     fn run(&self) -> Arrival {
         let Stride { gait, position: start, gravity, .. } = *self.stride;
-        let (seconds, wish) = (self.region.rapier.integration_parameters.dt, self.level(self.stride.wish));
+        let (seconds, wish) = (self.region.scene.tick_seconds(), self.level(self.stride.wish));
         let carried = self.stride.footing.map_or(DVec3::ZERO, |footing| self.carry(footing));
         let leaps = self.stride.footing.is_some() && self.stride.jump;
         let walks = self.stride.footing.is_some() && !leaps;
@@ -133,8 +133,8 @@ impl<'a> Walk<'a> {
                 velocity = self.level(velocity - nudge / seconds) + self.up * self.rise(carried) / seconds;
             }
         }
-        let footing =
-            ground.map(|collider| Footing { ground: entity_of(collider), local: pose_of(collider).to_local(position) });
+        let footing = ground
+            .map(|collider| Footing { ground: EntityId(collider.tag), local: pose_of(collider).to_local(position) });
         let shoves = blockers.iter().filter_map(|blocker| self.shove(blocker, intended + carried / seconds)).collect();
         Arrival { position, up: self.up, velocity, footing, shoves }
     }
@@ -145,12 +145,19 @@ impl<'a> Walk<'a> {
         ground.map_or(DVec3::ZERO, |pose| pose.to_space(footing.local) - self.stride.position)
     }
 
-    /// Leaves whatever has moved into the capsule.
+    /// Leaves the terrain if it is beneath that, and whatever has moved into the capsule.
     fn push_out(&self, mut position: DVec3) -> DVec3 {
+        let beneath_land = self.near(self.bounds(position)).find_map(|collider| {
+            let ground = collider.collider.ground?;
+            cast_ray(position, ground.up, ground.depth, shape_of(collider), pose_of(collider))
+        });
+        if let Some(surface) = beneath_land {
+            position = surface.point + self.up * (SKIN - self.stride.solid.bounds.min.y);
+        }
         for _ in 0..MAX_PUSHES {
             let contacts = self.near(self.bounds(position)).filter_map(|collider| {
-                let (other, own) = (collider.shape(), &*self.stride.solid.shape);
-                contact(collider.position(), other, &self.pose(position).rapier(), own, SKIN / 2.0).ok()?
+                let (other, own) = (shape_of(collider), &*self.stride.solid.shape);
+                contact(&collider.pose, other, &self.pose(position).parry(), own, SKIN / 2.0).ok()?
             });
             let Some(deepest) = contacts.min_by(|a, b| a.dist.total_cmp(&b.dist)) else { break };
             position += deepest.normal1 * (SKIN - deepest.dist);
@@ -216,14 +223,14 @@ impl<'a> Walk<'a> {
     }
 
     /// Drops onto ground that is at most `depth` below.
-    fn settle(&self, position: &mut DVec3, depth: f64) -> Option<&'a Collider> {
+    fn settle(&self, position: &mut DVec3, depth: f64) -> Option<PartView<'a>> {
         let below = self.sweep(*position, -self.up * (depth + SKIN))?;
         let rest = *position - self.up * below.impact.distance;
         // At the foot of a steep slope the capsule leans on the slope, with the ground beneath it.
         let beneath = || {
             let reach = -self.stride.solid.bounds.min.y + 3.0 * SKIN;
-            self.near(self.bounds(rest).grown(3.0 * SKIN)).find(|collider| {
-                let hit = cast_ray(rest, -self.up, reach, collider.shape(), pose_of(collider));
+            self.near(self.bounds(rest).grown(3.0 * SKIN)).find(|&collider| {
+                let hit = cast_ray(rest, -self.up, reach, shape_of(collider), pose_of(collider));
                 hit.is_some_and(|hit| self.is_gentle(hit.normal))
             })
         };
@@ -234,20 +241,20 @@ impl<'a> Walk<'a> {
 
     /// Whether a surface can be stood on. On an edge the capsule's own normal leans, however flat
     /// the top is, so the top is felt with a ray just behind the edge.
-    fn is_ground(&self, Blocker { collider, impact }: &Blocker<'_>) -> bool {
+    fn is_ground(&self, &Blocker { collider, impact }: &Blocker<'_>) -> bool {
         let above = impact.point - self.level(impact.normal).normalize_or_zero() * SKIN + self.up * 5.0 * SKIN;
-        let top = || cast_ray(above, -self.up, 10.0 * SKIN, collider.shape(), pose_of(collider));
+        let top = || cast_ray(above, -self.up, 10.0 * SKIN, shape_of(collider), pose_of(collider));
         let is_flat = |top: Impact| top.distance > 0.0 && self.is_gentle(top.normal);
         self.is_gentle(impact.normal) || (self.rise(impact.normal) > 0.0 && top().is_some_and(is_flat))
     }
 
     /// The impulse that would bring a dynamic body and the character to the same speed.
-    fn shove(&self, Blocker { collider, impact }: &Blocker<'_>, velocity: DVec3) -> Option<(EntityId, DVec3, DVec3)> {
-        let body = self.region.rapier.bodies.get(collider.parent()?).filter(|body| body.is_dynamic())?;
+    fn shove(&self, &Blocker { collider, impact }: &Blocker<'_>, velocity: DVec3) -> Option<(EntityId, DVec3, DVec3)> {
         let into = -self.level(impact.normal).try_normalize().filter(|_| !self.is_gentle(impact.normal))?;
-        let closing = (velocity - body.velocity_at_point(impact.point)).dot(into);
-        let kilograms = (self.stride.solid.kilograms().recip() + ease_of_pushing(body, impact.point, into)).recip();
-        (closing > 0.0).then(|| (entity_of(collider), into * closing * kilograms, impact.point))
+        let (surface, ease) = collider.resistance(impact.point, into)?;
+        let closing = (velocity - surface).dot(into);
+        let kilograms = (self.stride.solid.kilograms().recip() + ease).recip();
+        (closing > 0.0).then(|| (EntityId(collider.tag), into * closing * kilograms, impact.point))
     }
 
     /// The first surface that the capsule, moved by `travel`, would come within its skin of.
@@ -268,12 +275,12 @@ impl<'a> Walk<'a> {
             // A mesh may be floor and wall in one, and the floor that the capsule grazes must not hide the wall.
             let beyond = || {
                 let (mesh, to_mesh) =
-                    (collider.shape().as_trimesh()?, pose_of(collider).relative(Pose::at(DVec3::ZERO)));
-                let area = rapier_box(to_mesh.place(path));
+                    (shape_of(collider).as_trimesh()?, pose_of(collider).relative(Pose::at(DVec3::ZERO)));
+                let area = parry_box(to_mesh.place(path));
                 let impacts = mesh.bvh().intersect_aabb(&area).filter_map(|index| cast(&mesh.triangle(index)));
                 impacts.filter(blocks).min_by(|a, b| a.distance.total_cmp(&b.distance))
             };
-            Some(Blocker { collider, impact: Some(cast(collider.shape())?).filter(blocks).or_else(beyond)? })
+            Some(Blocker { collider, impact: Some(cast(shape_of(collider))?).filter(blocks).or_else(beyond)? })
         });
         blockers.min_by(|a, b| a.impact.distance.total_cmp(&b.impact.distance))
     }
@@ -302,21 +309,17 @@ impl<'a> Walk<'a> {
     }
 
     /// What may block the character within `area`.
-    fn near(&self, area: Extent) -> impl Iterator<Item = &'a Collider> {
-        let found = self.region.rapier.intersect_aabb_conservative(rapier_box(area), Default::default());
-        found
-            .map(|(_, collider)| collider)
-            .filter(|collider| collider.collision_groups().test(groups(self.stride.layers)))
-            .filter(|collider| !collider.is_sensor() && entity_of(collider) != self.stride.id)
+    fn near(&self, area: Extent) -> impl Iterator<Item = PartView<'a>> {
+        let (layers, own) = (solver_layers(self.stride.layers), self.stride.id.0);
+        let found = self.region.scene.near(parry_box(area));
+        found.filter(move |part| part.collider.layers.meet(layers) && !part.collider.sensor && part.tag != own)
     }
 }
 
-fn pose_of(collider: &Collider) -> Pose {
-    Pose::from_rapier(collider.position())
+fn pose_of(part: PartView<'_>) -> Pose {
+    Pose::from_parry(&part.pose)
 }
 
-/// The inverse of the mass that `body` seems to have when pushed at `point` along `direction`.
-fn ease_of_pushing(body: &RigidBody, point: DVec3, direction: DVec3) -> f64 {
-    let lever = (point - body.center_of_mass()).cross(direction);
-    body.mass().recip() + lever.dot(body.mass_properties().effective_world_inv_inertia.mul_vec(lever))
+fn shape_of<'a>(part: PartView<'a>) -> &'a dyn Shape {
+    &*part.collider.shape
 }

@@ -3,7 +3,7 @@
 use std::f64::consts::{PI, TAU};
 
 use glam::{DMat3, DQuat, DVec3};
-use rapier3d_f64::geometry::{Compound, SharedShape, TypedShape};
+use parry3d_f64::shape::{Compound, SharedShape, TypedShape};
 
 use super::Pose;
 use super::solid::{hull, shape_of};
@@ -27,22 +27,22 @@ pub(super) fn of_parts(parts: &[Part], scale: DVec3) -> Result<SharedShape, Stri
 /// A compound, scaled along its own axes.
 pub(super) fn scaled(compound: &Compound, scale: DVec3) -> SharedShape {
     let mut shapes = Vec::with_capacity(compound.shapes().len());
-    compound.shapes().iter().for_each(|(pose, shape)| add_scaled(&mut shapes, shape, Pose::from_rapier(pose), scale));
+    compound.shapes().iter().for_each(|(pose, shape)| add_scaled(&mut shapes, shape, Pose::from_parry(pose), scale));
     SharedShape::compound(shapes)
 }
 
-type Shapes = Vec<(rapier3d_f64::math::Pose, SharedShape)>;
+type Shapes = Vec<(parry3d_f64::math::Pose, SharedShape)>;
 
 /// Adds a shape as it is once all is scaled about the origin. It keeps its kind if it can, and else becomes a hull.
 fn add_scaled(shapes: &mut Shapes, shape: &SharedShape, pose: Pose, scale: DVec3) {
     if let Some(compound) = shape.as_compound() {
         for (inner, shape) in compound.shapes() {
-            add_scaled(shapes, shape, pose.then(Pose::from_rapier(inner)), scale);
+            add_scaled(shapes, shape, pose.then(Pose::from_parry(inner)), scale);
         }
         return;
     }
     if scale == DVec3::ONE {
-        return shapes.push((pose.rapier(), shape.clone()));
+        return shapes.push((pose.parry(), shape.clone()));
     }
     let (position, map) = (pose.position * scale, DMat3::from_diagonal(scale) * DMat3::from_quat(pose.rotation));
     let factors = DVec3::from_array([0, 1, 2].map(|axis| map.col(axis).length()));
@@ -51,7 +51,7 @@ fn add_scaled(shapes: &mut Shapes, shape: &SharedShape, pose: Pose, scale: DVec3
     if let Some(shape) = is_square.then(|| scaled_primitive(shape, factors)).flatten() {
         // Each primitive is its own mirror image.
         let rotation = DQuat::from_mat3(&DMat3::from_cols(x, y, x.cross(y))).normalize();
-        return shapes.push((Pose { position, rotation }.rapier(), shape));
+        return shapes.push((Pose { position, rotation }.parry(), shape));
     }
     let points = Vec::from_iter(corners(shape).into_iter().map(|point| map * point));
     add_scaled(shapes, &hull(&points), Pose::at(position), DVec3::ONE);

@@ -4,12 +4,14 @@
 //! as exact at 3e8 m/s as at 3.
 
 use glam::{DQuat, DVec3};
-use rapier3d_f64::parry::query::contact;
+use parry3d_f64::query::contact;
 
 use super::{Impact, Motion, Pose, Probe, Solid};
 
 /// Metres between two surfaces that count as touching.
 const TOUCHING: f64 = 0.001;
+/// Radians in a tick up to which a body is swept at one attitude.
+const MAX_TURN: f64 = 0.02;
 /// The share of the largest ball inside a solid that is its core.
 const CORE: f64 = 0.75;
 
@@ -49,6 +51,11 @@ impl Mover {
         let before = pose.rotation * self.solid.mass.local_com;
         pose.rotation = (DQuat::from_scaled_axis(*spin * seconds) * pose.rotation).normalize();
         pose.position += before - pose.rotation * self.solid.mass.local_com;
+    }
+
+    /// Whether it turns so far in `seconds` that a straight sweep at one attitude would misplace its surface.
+    pub fn tumbles(&self, seconds: f64) -> bool {
+        self.solid.shape.as_ball().is_none() && self.motion.spin.length() * seconds > MAX_TURN
     }
 
     /// When it reaches `target`, if it does `within` so many seconds.
@@ -121,8 +128,8 @@ impl Mover {
     }
 
     /// Trades impulses with `target`, both having advanced to their meeting. Returns the speed at
-    /// which they were closing.
-    pub fn rebound(&mut self, target: &mut Self, Meeting { arm, normal, is_push, .. }: Meeting) -> f64 {
+    /// which they were closing, and the impulse along the normal.
+    pub fn rebound(&mut self, target: &mut Self, Meeting { arm, normal, is_push, .. }: Meeting) -> [f64; 2] {
         let friction = (self.friction + target.friction) / 2.0;
         let restitution = (self.restitution + target.restitution) / 2.0;
         let speed = (target.motion.velocity - self.motion.velocity).dot(normal);
@@ -146,7 +153,7 @@ impl Mover {
         if let Some(along) = slip.try_normalize() {
             collision.exert(-along * (slip.length() * collision.kilograms(along)).min(friction * blow));
         }
-        speed
+        [speed, blow]
     }
 
     fn kick(&mut self, impulse: DVec3, angular: DVec3) {
@@ -224,13 +231,13 @@ fn strike(probe: &Probe<'_>, target: &Solid, pose: Pose) -> Option<Impact> {
     // Surfaces that are a hair apart have a surer normal than those that just touch.
     let near = at(impact.distance);
     let apart = Pose { position: near.position + impact.normal * TOUCHING, ..near };
-    let closest = contact(&pose.rapier(), &*target.shape, &apart.rapier(), &*solid.shape, 2.0 * TOUCHING);
+    let closest = contact(&pose.parry(), &*target.shape, &apart.parry(), &*solid.shape, 2.0 * TOUCHING);
     if let Some(closest) = closest.ok().flatten().filter(|closest| closest.normal1.dot(impact.normal) > 0.9) {
         (impact.point, impact.normal) = (closest.point1, closest.normal1);
     }
     // Where two faces meet, any of their points will do, and the one before a centre of mass is right.
     let is_shared = |point: &DVec3| {
-        let is_on = |solid: &Solid, pose: Pose| solid.shape.distance_to_point(&pose.rapier(), *point, true) < TOUCHING;
+        let is_on = |solid: &Solid, pose: Pose| solid.shape.distance_to_point(&pose.parry(), *point, true) < TOUCHING;
         is_on(solid, near) && is_on(target, pose)
     };
     let mut centres = [(solid, near), (target, pose)];

@@ -3,10 +3,10 @@
 //! The order of its answers depends on the tree's history, which a restored world doesn't share.
 //! Callers must sort them, or break ties by entity id.
 
-use rapier3d_f64::parry::partitioning::{Bvh, BvhBuildStrategy};
+use parry3d_f64::partitioning::{Bvh, BvhBuildStrategy};
 
 use super::Probe;
-use super::motion::rapier_box;
+use super::motion::parry_box;
 use crate::content::Extent;
 
 #[derive(Debug, Default)]
@@ -23,7 +23,7 @@ impl Index {
             boxes.into_iter().for_each(|(number, bounds)| index.set(number, Some(bounds)));
             return index;
         }
-        let leaves = boxes.into_iter().map(|(number, bounds)| (number as usize, rapier_box(bounds)));
+        let leaves = boxes.into_iter().map(|(number, bounds)| (number as usize, parry_box(bounds)));
         Self { tree: Bvh::from_iter(BvhBuildStrategy::Binned, leaves) }
     }
 
@@ -39,7 +39,7 @@ impl Index {
     pub fn set(&mut self, number: u32, bounds: Option<Extent>) {
         self.tree.remove(number);
         if let Some(bounds) = bounds {
-            self.tree.insert(rapier_box(bounds), number);
+            self.tree.insert(parry_box(bounds), number);
         }
     }
 

@@ -5,15 +5,11 @@ use std::fmt;
 
 use farfield_shm::wire::EntityId;
 use glam::{DQuat, DVec3};
-use rapier3d_f64::dynamics::{GenericJoint, JointAxesMask, JointAxis, MotorModel, RopeJoint, SpringJoint};
 use serde::{Deserialize, Serialize};
 
 use super::{Motion, Pose, arc};
 use crate::content::JointSpec;
 pub use crate::content::{Joint, Motor};
-
-/// How quickly a [`Motor::Speed`] closes on its speed, per second, when force is to spare.
-const SPEED_GAIN: f64 = 1e4;
 
 /// Names a joint. Within one timeline no id is used twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -110,48 +106,8 @@ impl Link {
         }
     }
 
-    /// Rapier's form, with the base as its first body.
-    pub(super) fn rapier(&self) -> GenericJoint {
-        let (mut joint, limits) = match self.joint {
-            Joint::Fixed => (GenericJoint::new(JointAxesMask::LOCKED_FIXED_AXES), None),
-            Joint::Hinge { limits, .. } => (GenericJoint::new(JointAxesMask::LOCKED_REVOLUTE_AXES), limits),
-            Joint::Slider { limits, .. } => (GenericJoint::new(JointAxesMask::LOCKED_PRISMATIC_AXES), limits),
-            Joint::Ball { .. } => (GenericJoint::new(JointAxesMask::LOCKED_SPHERICAL_AXES), None),
-            Joint::Rope { length, .. } => (*RopeJoint::new(length).data(), None),
-            Joint::Spring { length, stiffness, damping, .. } => {
-                (*SpringJoint::new(length, stiffness, damping).data(), None)
-            }
-        };
-        joint.set_local_frame1(self.in_base.rapier()).set_local_frame2(self.in_body.rapier());
-        joint.set_contacts_enabled(self.ends_collide());
-        let axis = match self.joint {
-            Joint::Hinge { .. } => JointAxis::AngX,
-            Joint::Slider { .. } => JointAxis::LinX,
-            _ => return joint,
-        };
-        if let Some(limits) = limits {
-            joint.set_limits(axis, limits);
-        }
-        if let Some(motor) = self.motor {
-            let max_force = match motor {
-                Motor::Speed { speed, max_force } => {
-                    joint.set_motor_velocity(axis, speed, SPEED_GAIN);
-                    max_force
-                }
-                Motor::Position { target, seconds, max_force } => {
-                    // Critically damped, and within 2% after six time constants.
-                    let rate = 6.0 / seconds;
-                    joint.set_motor_position(axis, target, rate * rate, 2.0 * rate);
-                    max_force
-                }
-            };
-            joint.set_motor_model(axis, MotorModel::AccelerationBased).set_motor_max_force(axis, max_force);
-        }
-        joint
-    }
-
     /// Parts that are hinged or welded usually overlap, so only the ends of a spring or a rope collide.
-    pub(super) fn ends_collide(&self) -> bool {
+    pub fn ends_collide(&self) -> bool {
         matches!(self.joint, Joint::Spring { .. } | Joint::Rope { .. })
     }
 }

@@ -1,8 +1,8 @@
 //! The mass properties of shapes, and the form in which a solid holds them.
 
 use glam::{DMat3, DVec3};
-use rapier3d_f64::geometry::{Shape, TypedShape};
-use rapier3d_f64::parry::mass_properties::MassProperties as PrincipalForm;
+use parry3d_f64::mass_properties::MassProperties as PrincipalForm;
+use parry3d_f64::shape::{Shape, TypedShape};
 
 use super::Pose;
 use crate::content::{Extent, MassProperties};
@@ -28,7 +28,7 @@ pub(super) fn of_shape(shape: &dyn Shape) -> Option<MassProperties> {
         }
         TypedShape::Compound(compound) => {
             let parts = Vec::from_iter(compound.shapes().iter().filter_map(|(pose, part)| {
-                let Pose { position, rotation } = Pose::from_rapier(pose);
+                let Pose { position, rotation } = Pose::from_parry(pose);
                 Some(of_shape(&**part)?.placed(position, rotation))
             }));
             (!parts.is_empty()).then(|| MassProperties::combined(parts))

@@ -1,4 +1,4 @@
-//! Rigid bodies, joints, casts and characters. This is the only folder that names rapier.
+//! Rigid bodies, joints, casts and characters. This is the only folder that names the solver and parry.
 
 mod cast;
 mod character;
@@ -6,7 +6,6 @@ mod compound;
 mod impact;
 mod index;
 mod joint;
-mod lanes;
 mod mass;
 mod motion;
 mod region;
@@ -15,14 +14,15 @@ mod surface;
 
 pub(crate) use cast::{Impact, Probe};
 pub(crate) use character::{Arrival, Footing, Stride};
+pub(crate) use farfield_solver::instructions;
+pub(crate) use farfield_solver::limits::MAX_SWEEP;
 pub(crate) use impact::{Meeting, Mover};
 pub(crate) use index::Index;
 pub(crate) use joint::Link;
 pub use joint::{Joint, JointId, Motor};
-pub(crate) use lanes::Lanes;
 pub(crate) use motion::{Motion, Pose, arc};
 pub(crate) use region::{BodyState, Moved, Obstacle, ObstacleKey, Region, Touch};
 pub(crate) use solid::Solid;
 
 /// Names the solver whose exact state a [`Region`] holds. No other version can read that state.
-pub(crate) const SOLVER_VERSION: &str = rapier3d_f64::VERSION;
+pub(crate) const SOLVER_VERSION: &str = farfield_solver::VERSION;

@@ -2,8 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat3, DQuat, DVec3};
-use rapier3d_f64::geometry::Aabb;
-use rapier3d_f64::math;
+use parry3d_f64::bounding_volume::Aabb;
+use parry3d_f64::math;
 use serde::{Deserialize, Serialize};
 
 use crate::content::Extent;
@@ -52,11 +52,11 @@ impl Pose {
         Extent { min: centre - half, max: centre + half }
     }
 
-    pub(super) fn rapier(self) -> math::Pose {
+    pub(super) fn parry(self) -> math::Pose {
         math::Pose::from_parts(self.position, self.rotation)
     }
 
-    pub(super) fn from_rapier(pose: &math::Pose) -> Self {
+    pub(super) fn from_parry(pose: &math::Pose) -> Self {
         Self { position: pose.translation, rotation: pose.rotation }
     }
 }
@@ -82,12 +82,24 @@ impl Motion {
     }
 }
 
+impl From<farfield_solver::Motion> for Motion {
+    fn from(farfield_solver::Motion { pose, velocity, spin }: farfield_solver::Motion) -> Self {
+        Self { pose: Pose::from_parry(&pose), velocity, spin }
+    }
+}
+
+impl From<Motion> for farfield_solver::Motion {
+    fn from(Motion { pose, velocity, spin }: Motion) -> Self {
+        Self { pose: pose.parry(), velocity, spin }
+    }
+}
+
 /// The least rotation that takes one unit direction to another. Every machine gives the same bits.
 pub(crate) fn arc(from: DVec3, to: DVec3) -> DQuat {
     let halfway = (from + to).try_normalize().unwrap_or_else(|| from.any_orthonormal_vector());
     DQuat::from_vec4(from.cross(halfway).extend(from.dot(halfway)))
 }
 
-pub(super) fn rapier_box(extent: Extent) -> Aabb {
+pub(super) fn parry_box(extent: Extent) -> Aabb {
     Aabb::new(extent.min, extent.max)
 }

@@ -1,9 +1,9 @@
 //! The part of an entity that collides.
 
 use glam::DVec3;
-use rapier3d_f64::geometry::{ColliderBuilder, HeightFieldFlags, SharedShape, TriMeshFlags, TypedShape};
-use rapier3d_f64::parry::mass_properties::MassProperties as PrincipalForm;
-use rapier3d_f64::parry::utils::Array2;
+use parry3d_f64::mass_properties::MassProperties as PrincipalForm;
+use parry3d_f64::shape::{HeightFieldFlags, SharedShape, TriMeshFlags, TypedShape};
+use parry3d_f64::utils::Array2;
 
 use super::{Motion, Pose, compound, mass};
 use crate::content::{
@@ -131,10 +131,6 @@ impl Solid {
         motion.velocity += impulse * self.mass.inv_mass;
         motion.spin += from_principal * (from_principal.inverse() * angular * self.mass.inv_principal_inertia);
     }
-
-    pub(super) fn collider(&self) -> ColliderBuilder {
-        ColliderBuilder::new(self.shape.clone()).mass_properties(self.mass)
-    }
 }
 
 fn bounds_of(shape: &SharedShape) -> Extent {
@@ -196,7 +192,7 @@ fn bounding_box(points: &[DVec3]) -> SharedShape {
     let bounds = Extent::of(points.iter().copied());
     let half = half_extents(bounds);
     let centre = Pose::at(bounds.centre());
-    SharedShape::compound(vec![(centre.rapier(), SharedShape::cuboid(half.x, half.y, half.z))])
+    SharedShape::compound(vec![(centre.parry(), SharedShape::cuboid(half.x, half.y, half.z))])
 }
 
 fn mesh(vertices: Vec<DVec3>, triangles: Vec<[u32; 3]>) -> Result<SharedShape, String> {

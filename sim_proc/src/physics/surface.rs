@@ -3,9 +3,9 @@
 use std::f64::consts::{PI, TAU};
 
 use glam::DVec3;
-use rapier3d_f64::geometry::{Shape, TypedShape};
+use parry3d_f64::shape::{Shape, TypedShape};
 
-use super::motion::rapier_box;
+use super::motion::parry_box;
 use super::{Pose, Solid};
 use crate::content::Extent;
 
@@ -34,7 +34,7 @@ struct Tessellator<'a> {
 
 impl Tessellator<'_> {
     fn shape(&mut self, shape: &dyn Shape, pose: Pose) {
-        let local_area = rapier_box(pose.relative(Pose::at(DVec3::ZERO)).place(self.area));
+        let local_area = parry_box(pose.relative(Pose::at(DVec3::ZERO)).place(self.area));
         match shape.as_typed_shape() {
             TypedShape::Ball(ball) => self.ball(pose.position, ball.radius),
             TypedShape::Cuboid(cuboid) => self.closed(cuboid.to_trimesh(), pose),
@@ -57,7 +57,7 @@ impl Tessellator<'_> {
             }),
             TypedShape::Compound(compound) => {
                 for (part_pose, part) in compound.shapes() {
-                    self.shape(&**part, Pose::from_rapier(&(pose.rapier() * *part_pose)));
+                    self.shape(&**part, Pose::from_parry(&(pose.parry() * *part_pose)));
                 }
             }
             other => unreachable!("no solid is made of {other:?}"),

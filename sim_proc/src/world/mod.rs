@@ -1,6 +1,6 @@
 //! The world, and the game that runs in it.
 //!
-//! An entity's record is the truth about it. Rapier is told of changes just before it steps and is
+//! An entity's record is the truth about it. The solver is told of changes just before it steps and is
 //! read back just after, so between ticks the world can be changed, undone, hashed and saved
 //! without touching the solver.
 

@@ -95,6 +95,8 @@ impl Simulation {
         self.is_provisional = false;
         if result.is_err() {
             (self.world.state, self.world.regions.pending) = (state, pending);
+            // Ids will be given out again, perhaps to bodies of other kinds.
+            self.world.last_welds = None;
             if self.game.save().data != game.data {
                 let restored = (self.kind.load)(game, &mut self.world);
                 self.game = restored.unwrap_or_else(|error| panic!("the game can't read its own state: {error}"));

@@ -21,7 +21,7 @@ use super::touching::Touching;
 use super::{Entity, Event, Halt, Player, Random, Spaces};
 use super::{GameKind, WorldError};
 use crate::content::{Flips, Level, Levels, Library, SceneCamera, Settings, Spawn};
-use crate::physics::{JointId, Lanes, Link};
+use crate::physics::{JointId, Link};
 
 /// The entities, joints and players of a simulation, and all that a [`Game`](super::Game) can do
 /// with them.
@@ -35,7 +35,6 @@ pub struct World {
     pub(crate) frozen: Frozen,
     pub(super) touching: Touching,
     pub(super) regions: Regions,
-    pub(super) lanes: Lanes,
     pub(crate) kinds: Kinds,
     pub(super) tiles: Tiles,
     pub(crate) levels: Levels,
@@ -158,7 +157,6 @@ impl World {
             state,
             touching: Touching::default(),
             regions: Regions::default(),
-            lanes: Lanes::default(),
             kinds,
             tiles: Tiles::default(),
             halt: None,

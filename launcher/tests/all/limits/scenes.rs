@@ -38,6 +38,7 @@ const COUNTS: &[Counted<String>] = &[
     }),
     ("sim::MAX_NAME_BYTES", Both, |n| entity(&format!("name = '{}'", "x".repeat(n)))),
     ("shm::MAX_ASSET_KEY_BYTES", Both, |n| entity(&format!("asset = '{}'", "x".repeat(n)))),
+    ("sim::MAX_LAYER", Both, |n| entity(&format!("layers = [{n}]"))),
     ("sim::MAX_HULL_POINTS", Both, |n| format!("[[entity]]\nshape.hull = [{}]", corners(n))),
     ("sim::MAX_ENTITY_PARTS", Past, |n| format!("[[entity]]\nparts = [{}]", "{ shape.box = 1 },".repeat(n))),
     ("sim::MAX_COPIED_POINTS", Past, |n| {
@@ -80,6 +81,8 @@ const NUMBERS: &[(&str, &str)] = &[
     ("sim::MAX_SPEED", "E velocity = [@, 0, 0]"),
     ("sim::MAX_SPEED", "E acceleration = [0, @, 0]"),
     ("sim::MASS_RANGE", "E mass = @"),
+    ("sim::INERTIA_RANGE", "E inertia = [@, @, @]"),
+    ("sim::MAX_SIZE", "E centre_of_mass = [0, @, 0]"),
     ("sim::MAX_BRIGHTNESS", "E emissive = [0, 0, @]"),
     ("sim::TICK_RATE_RANGE", "world.tick_rate = @"),
     ("shm::MIN_CELL_SIZE_LOG2", "world.cell_size = #"),

@@ -1,6 +1,7 @@
 //! The simulation's process: its control socket, its saves and its replays.
 
 mod bad_clients;
+mod bodies;
 mod commands;
 mod control;
 mod damage;

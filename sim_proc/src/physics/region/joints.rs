@@ -1,83 +1,81 @@
 //! The joints of a region.
 //!
-//! An end that can't move is no member of any region. It gets a stand-in body for each joint, so
-//! that a floor with many things hinged to it doesn't tie them all into one region.
-
-use std::collections::BTreeMap;
+//! An end that can't move is no member of any region, so a floor with many things hinged to it doesn't tie them all
+//! into one.
 
 use farfield_shm::wire::EntityId;
-use rapier3d_f64::dynamics::{ImpulseJointHandle, RigidBodyBuilder, RigidBodyHandle};
-use rapier3d_f64::geometry::SolverFlags;
-use rapier3d_f64::pipeline::{ActiveHooks, PairFilterContext, PhysicsHooks};
-use serde::{Deserialize, Serialize};
+use farfield_solver::{End, JointKind};
+use glam::DVec3;
 
-use super::{Region, entity_of};
-use crate::physics::{JointId, Link, Pose};
+use super::Region;
+use crate::physics::{Joint, JointId, Link, Motor, Pose};
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Joints {
-    made: BTreeMap<JointId, Made>,
-    /// Members and the obstacles that they don't collide with, and how many joints say so.
-    muted: BTreeMap<(EntityId, EntityId), u32>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-struct Made {
-    handle: ImpulseJointHandle,
-    stand_in: Option<RigidBodyHandle>,
-    muted: Option<(EntityId, EntityId)>,
-}
-
-impl PhysicsHooks for Joints {
-    fn filter_contact_pair(&self, pair: &PairFilterContext<'_>) -> Option<SolverFlags> {
-        let [a, b] = [pair.collider1, pair.collider2].map(|handle| entity_of(&pair.colliders[handle]));
-        (!self.muted.contains_key(&(a.min(b), a.max(b)))).then(SolverFlags::default)
-    }
-}
+/// Radians that a joint turns before its saved angle is brought up to date.
+const HINT_STEP: f64 = 1.0;
 
 impl Region {
-    /// Makes a joint afresh. One end must be a member; `pose_of` places an end that isn't.
+    /// Makes a joint. One end must be a member; `pose_of` places an end that isn't.
     pub fn put_joint(&mut self, id: JointId, link: &Link, pose_of: impl Fn(EntityId) -> Pose) {
         self.remove_joint(id);
-        let mut stand_in = None;
-        let [base, body] = [link.base, Some(link.body)].map(|end| {
-            end.and_then(|id| self.bodies.get(&id).copied()).unwrap_or_else(|| {
-                let pose = end.map_or_else(Pose::default, &pose_of);
-                *stand_in.insert(self.rapier.insert_body(RigidBodyBuilder::fixed().pose(pose.rapier())))
-            })
-        });
-        let muted = link.base.filter(|_| stand_in.is_some() && !link.ends_collide());
-        let muted = muted.map(|base| (base.min(link.body), base.max(link.body)));
-        if let Some(pair) = muted {
-            *self.joints.muted.entry(pair).or_default() += 1;
-            for &collider in [base, body].iter().flat_map(|&end| self.rapier.bodies[end].colliders()) {
-                self.rapier.colliders[collider].set_active_hooks(ActiveHooks::FILTER_CONTACT_PAIRS);
-            }
-        }
-        let handle = self.rapier.insert_impulse_joint(base, body, link.rapier());
-        self.joints.made.insert(id, Made { handle, stand_in, muted });
+        self.joints.insert(id, self.scene.add_joint(self.describe(id, link, pose_of)));
         self.disturbed = true;
+    }
+
+    /// Changes the motor and the break limits of a joint, if nothing else about it differs. Says whether it did.
+    pub fn adjust_joint(&mut self, id: JointId, link: &Link, pose_of: impl Fn(EntityId) -> Pose) -> bool {
+        self.disturbed = true;
+        let joint = self.describe(id, link, pose_of);
+        self.joints.get(&id).is_some_and(|&made| self.scene.adjust_joint(made, joint))
     }
 
     pub fn remove_joint(&mut self, id: JointId) {
-        let Some(Made { handle, stand_in, muted }) = self.joints.made.remove(&id) else { return };
-        self.rapier.remove_impulse_joint(handle);
-        if let Some(stand_in) = stand_in {
-            self.rapier.remove_body(stand_in);
+        if let Some(joint) = self.joints.remove(&id) {
+            self.scene.remove_joint(joint);
+            self.disturbed = true;
         }
-        if let Some(pair) = muted
-            && let Some(others) = self.joints.muted.remove(&pair).map(|count| count - 1).filter(|&count| count > 0)
-        {
-            self.joints.muted.insert(pair, others);
-        }
-        self.disturbed = true;
     }
 
-    pub(super) fn remove_joints_of(&mut self, body: RigidBodyHandle) {
-        let attached: Vec<_> = self.rapier.impulse_joints_with(body).map(|(_, _, handle, _)| handle).collect();
-        if !attached.is_empty() {
-            let made = self.joints.made.iter().filter(|(_, made)| attached.contains(&made.handle));
-            made.map(|(&id, _)| id).collect::<Vec<_>>().into_iter().for_each(|id| self.remove_joint(id));
-        }
+    /// The force, and the torque about the anchor, that a joint put on its body in the last tick that simulated it.
+    pub fn joint_load(&self, id: JointId) -> Option<[DVec3; 2]> {
+        Some(self.scene.load(*self.joints.get(&id)?))
+    }
+
+    /// Takes the joints that the last step broke, each with its load.
+    pub fn take_broken_joints(&mut self) -> impl Iterator<Item = (JointId, [DVec3; 2])> {
+        self.scene.take_broken().map(|broken| {
+            self.joints.remove(&JointId(broken.tag));
+            (JointId(broken.tag), broken.load)
+        })
+    }
+
+    /// Takes the joints whose saved angles are out of date, each with its angle.
+    pub fn take_turned_joints(&mut self) -> impl Iterator<Item = (JointId, f64)> {
+        self.scene.take_turned(HINT_STEP).map(|(tag, angle)| (JointId(tag), angle))
+    }
+
+    fn describe(&self, id: JointId, link: &Link, pose_of: impl Fn(EntityId) -> Pose) -> farfield_solver::Joint {
+        let place = |(end, frame): (Option<EntityId>, Pose)| match end.and_then(|end| self.bodies.get(&end)) {
+            Some(&part) => (End::Part(part), frame.parry()),
+            None => (End::Fixed(end.map(|end| end.0)), end.map_or(frame, |end| pose_of(end).then(frame)).parry()),
+        };
+        let [base, body] = [(link.base, link.in_base), (Some(link.body), link.in_body)].map(place);
+        let kind = match link.joint {
+            Joint::Fixed => JointKind::Weld,
+            Joint::Hinge { limits, .. } => JointKind::Hinge(limits),
+            Joint::Slider { limits, .. } => JointKind::Slider(limits),
+            Joint::Ball { cone, twist, .. } => JointKind::Ball { cone, twist },
+            Joint::Rope { length, .. } => JointKind::Rope(length),
+            Joint::Spring { length, stiffness, damping, .. } => JointKind::Spring { length, stiffness, damping },
+        };
+        let motor = link.motor.map(|motor| match motor {
+            Motor::Speed { speed, max_force } => farfield_solver::Motor { target: speed, rate: None, max_force },
+            // It is within 2% after six time constants.
+            Motor::Position { target, seconds, max_force } => {
+                farfield_solver::Motor { target, rate: Some(6.0 / seconds), max_force }
+            }
+        });
+        let strength = [link.break_force, link.break_torque].map(|limit| limit.unwrap_or(f64::INFINITY));
+        let (ends, frames) = ([base.0, body.0], [base.1, body.1]);
+        farfield_solver::Joint { tag: id.0, ends, frames, kind, motor, strength, angle: link.angle_hint }
     }
 }

@@ -3,20 +3,22 @@
 use std::collections::btree_map::Entry;
 
 use farfield_shm::wire::EntityId;
+use farfield_solver::{Collider, Ground, PartState, Role};
 use glam::DVec3;
-use rapier3d_f64::dynamics::{RigidBodyBuilder, RigidBodyHandle, RigidBodyType};
-use rapier3d_f64::geometry::{ActiveCollisionTypes, ColliderBuilder, Group, InteractionGroups};
-use rapier3d_f64::pipeline::ActiveEvents;
 use serde::{Deserialize, Serialize};
 
 use super::Region;
-use crate::content::{Blueprint, Body, Layers};
-use crate::physics::{Motion, Pose, Solid};
+use crate::content::{Blueprint, Body, Layers, MassProperties};
+use crate::limits::MAX_FALL;
+use crate::physics::mass::principal_form;
+use crate::physics::{JointId, Motion, Pose, Solid};
 
 /// All that a region needs to know of a body that can move.
 pub(crate) struct BodyState<'a> {
     pub blueprint: &'a Blueprint,
     pub solid: Option<&'a Solid>,
+    /// Those of a body that has no solid.
+    pub mass: Option<MassProperties>,
     pub layers: Layers,
     pub motion: Motion,
     /// In metres a second squared, until it is put again.
@@ -48,63 +50,32 @@ impl Region {
     /// Adds a body or brings it up to date, and wakes it.
     pub fn put_body(&mut self, id: EntityId, state: &BodyState<'_>) {
         self.disturbed = true;
-        let handle = match self.bodies.get(&id) {
-            Some(&handle) => handle,
-            None => self.insert_body(id, state),
+        let (blueprint, bare) = (state.blueprint, state.mass.as_ref().map(principal_form));
+        let mass = state.solid.map(|solid| solid.mass).or(bare).unwrap_or_default();
+        let (motion, force, torque) =
+            (state.motion.into(), state.force + state.acceleration * mass.mass(), state.torque);
+        if let Some(&part) = self.bodies.get(&id) {
+            return self.scene.edit_part(part, state.teleported, |part| {
+                (part.motion, part.mass, part.force, part.torque) = (motion, mass, force, torque);
+                part.collider.iter_mut().for_each(|collider| collider.layers = solver_layers(state.layers));
+            });
+        }
+        let role = match blueprint.body {
+            Body::Dynamic => Role::Dynamic,
+            Body::Character => Role::Character,
+            _ => Role::Kinematic,
         };
-        let body = &mut self.rapier.bodies[handle];
-        // Merely borrowing a collider to change it has rapier look at all its contacts again.
-        for &own in body.colliders() {
-            if self.rapier.colliders[own].collision_groups() != groups(state.layers) {
-                self.rapier.colliders[own].set_collision_groups(groups(state.layers));
-            }
-        }
-        let pose = state.motion.pose.rapier();
-        if state.blueprint.body == Body::Character && !state.teleported {
-            body.set_next_kinematic_position(pose);
-        } else if *body.position() != pose {
-            body.set_position(pose, false);
-        }
-        body.set_linvel(state.motion.velocity, false);
-        body.set_angvel(state.motion.spin, false);
-        body.reset_forces(false);
-        body.reset_torques(false);
-        body.add_force(state.force + state.acceleration * kilograms(state), false);
-        body.add_torque(state.torque, false);
-        body.wake_up(true);
-    }
-
-    fn insert_body(&mut self, id: EntityId, state: &BodyState<'_>) -> RigidBodyHandle {
-        let blueprint = state.blueprint;
-        let body_type = match blueprint.body {
-            Body::Dynamic => RigidBodyType::Dynamic,
-            Body::Character => RigidBodyType::KinematicPositionBased,
-            _ => RigidBodyType::KinematicVelocityBased,
-        };
-        let mut body = RigidBodyBuilder::new(body_type)
-            .user_data(id.0.into())
-            .pose(state.motion.pose.rapier())
-            .linear_damping(blueprint.drag)
-            .angular_damping(blueprint.spin_drag)
-            .allow_fast_rotation(true)
-            .can_sleep(blueprint.can_sleep);
-        if state.solid.is_none() {
-            body = body.additional_mass(kilograms(state));
-        }
-        let handle = self.rapier.insert_body(body);
-        if let Some(solid) = state.solid {
-            let collider = collider(id, blueprint, solid, state.layers).active_events(ActiveEvents::COLLISION_EVENTS);
-            self.rapier.insert_collider(collider, Some(handle));
-        }
-        self.bodies.insert(id, handle);
-        handle
+        let (damping, can_sleep) = ([blueprint.drag, blueprint.spin_drag], blueprint.can_sleep);
+        let collider = state.solid.map(|solid| collider(blueprint, solid, state.layers));
+        let part = PartState { tag: id.0, role, motion, mass, force, torque, damping, can_sleep, collider };
+        self.bodies.insert(id, self.scene.add_part(part));
     }
 
     /// Removes a body with its joints.
     pub fn remove_body(&mut self, id: EntityId) {
-        if let Some(handle) = self.bodies.remove(&id) {
-            self.remove_joints_of(handle);
-            self.rapier.remove_body(handle);
+        if let Some(part) = self.bodies.remove(&id) {
+            self.scene.joints_of(part).for_each(|joint| _ = self.joints.remove(&JointId(joint)));
+            self.scene.remove_part(part);
             self.disturbed = true;
         }
     }
@@ -113,50 +84,52 @@ impl Region {
     pub fn put_obstacle<'a>(&mut self, key: ObstacleKey, stamp: u64, make: impl FnOnce() -> Option<Obstacle<'a>>) {
         match self.obstacles.entry(key) {
             Entry::Occupied(entry) if entry.get().1 == stamp => return,
-            Entry::Occupied(entry) => _ = self.rapier.remove_collider(entry.remove().0),
+            Entry::Occupied(entry) => self.scene.remove_part(entry.remove().0),
             Entry::Vacant(_) => {}
         }
-        let id = match key {
-            ObstacleKey::Entity(id) => id,
-            ObstacleKey::Tile(_) => EntityId::NONE,
-        };
-        let Some(Obstacle { blueprint, solid, layers, pose }) = make() else { return };
-        let handle = self.rapier.insert_collider(collider(id, blueprint, &solid, layers).position(pose.rapier()), None);
-        self.obstacles.insert(key, (handle, stamp));
         self.disturbed = true;
+        let Some(Obstacle { blueprint, solid, layers, pose }) = make() else { return };
+        let (id, ground) = match key {
+            ObstacleKey::Entity(id) => (id, None),
+            ObstacleKey::Tile(_) => (EntityId::NONE, Some(ground_under(&solid, pose))),
+        };
+        let part = PartState {
+            tag: id.0,
+            role: Role::Fixed,
+            motion: Motion { pose, ..Motion::default() }.into(),
+            mass: solid.mass,
+            force: DVec3::ZERO,
+            torque: DVec3::ZERO,
+            damping: [0.0; 2],
+            can_sleep: true,
+            collider: Some(Collider { ground, ..collider(blueprint, &solid, layers) }),
+        };
+        self.obstacles.insert(key, (self.scene.add_part(part), stamp));
     }
 
     /// Removes each obstacle that isn't `wanted`, and wakes what rested on it.
     pub fn retain_obstacles(&mut self, wanted: impl Fn(ObstacleKey) -> bool) {
-        for (_, (handle, _)) in self.obstacles.extract_if(.., |&key, _| !wanted(key)) {
-            self.rapier.remove_collider(handle);
+        for (_, (part, _)) in self.obstacles.extract_if(.., |&key, _| !wanted(key)) {
+            self.scene.remove_part(part);
             self.disturbed = true;
         }
     }
 }
 
-fn kilograms(state: &BodyState<'_>) -> f64 {
-    state.solid.map_or(state.blueprint.mass.unwrap_or(1.0), Solid::kilograms)
+pub(in crate::physics) fn solver_layers(Layers { own, meets }: Layers) -> farfield_solver::Layers {
+    farfield_solver::Layers { own, meets }
 }
 
-pub(in crate::physics) fn groups(layers: Layers) -> InteractionGroups {
-    let [memberships, filter] = [layers.own as u32, layers.meets as u32].map(Group::from_bits_retain);
-    InteractionGroups::all().with_memberships(memberships).with_filter(filter)
+fn collider(&Blueprint { friction, restitution, sensor, .. }: &Blueprint, solid: &Solid, layers: Layers) -> Collider {
+    Collider { shape: solid.shape.clone(), friction, restitution, sensor, layers: solver_layers(layers), ground: None }
 }
 
-fn collider(id: EntityId, blueprint: &Blueprint, solid: &Solid, layers: Layers) -> ColliderBuilder {
-    // Rapier looks only at pairs with a dynamic body in them, unless it is told otherwise.
-    let pairs = if blueprint.sensor || blueprint.body == Body::Character {
-        ActiveCollisionTypes::all() - ActiveCollisionTypes::FIXED_FIXED
-    } else {
-        ActiveCollisionTypes::default()
-    };
-    solid
-        .collider()
-        .user_data(id.0.into())
-        .friction(blueprint.friction)
-        .restitution(blueprint.restitution)
-        .sensor(blueprint.sensor)
-        .collision_groups(groups(layers))
-        .active_collision_types(pairs)
+/// What is solid beneath a tile. A planet's middle is the origin of its space.
+fn ground_under(tile: &Solid, pose: Pose) -> Ground {
+    match tile.shape.as_heightfield() {
+        Some(_) => Ground { up: DVec3::Y, depth: MAX_FALL },
+        None => {
+            Ground { up: pose.position.normalize_or(DVec3::Y), depth: (pose.position.length() / 2.0).min(MAX_FALL) }
+        }
+    }
 }

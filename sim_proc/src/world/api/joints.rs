@@ -97,7 +97,6 @@ impl World {
     }
 
     /// Removes a joint that broke under this force and torque, and tells of it.
-    #[allow(dead_code)]
     pub(in crate::world) fn break_joint(&mut self, id: JointId, force: f64, torque: f64) {
         let Some(&Link { body: entity, base, .. }) = self.state.joints.get(id) else { return };
         self.relink(id, None);

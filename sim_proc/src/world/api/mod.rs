@@ -76,7 +76,7 @@ impl World {
 
     /// How many contacts the solver has left out, because a body had more than its limit.
     pub fn contacts_left_out(&self) -> u64 {
-        0
+        self.regions.left_out
     }
 
     /// How many groups of bodies are stepped apart.

@@ -6,6 +6,7 @@ use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::EntityId;
 use glam::DVec3;
 
+use super::assemblies::Whole;
 use super::forecast::Traffic;
 use crate::content::Body;
 use crate::limits::MAX_HITS_PER_TICK;
@@ -46,8 +47,8 @@ pub(super) struct Prospect {
 /// Two bodies that met.
 pub(super) struct Encounter {
     pub between: (EntityId, EntityId),
-    /// The point, the normal out of the second, and the speed. A sensor gives no blow.
-    pub blow: Option<(DVec3, DVec3, f64)>,
+    /// The point, the normal out of the second, and the speed and the impulse. A sensor gives no blow.
+    pub blow: Option<(DVec3, DVec3, [f64; 2])>,
 }
 
 pub(super) struct Airspace {
@@ -191,15 +192,40 @@ impl Airspace {
 
         let mut mover = own.at(now);
         let mut struck = other.as_ref().map_or_else(|| world.ground_under(self.space, &mover), |other| other.at(now));
-        let speed = mover.rebound(&mut struck, meeting);
-        let blow = Some((mover.motion.pose.position + meeting.arm, meeting.normal, speed));
+        let wholes = [(id, &mut mover), (target, &mut struck)].map(|(id, mover)| Whole::weigh(world, id, mover));
+        let strength = mover.rebound(&mut struck, meeting);
+        let blow = Some((mover.motion.pose.position + meeting.arm, meeting.normal, strength));
         self.encounters.push(Encounter { between: (id, target), blow });
 
-        self.change_course(id, Flight { away: meeting.normal, ..own.clone() }, mover, now);
-        if let Some(other) = other.filter(|other| other.mover.yields) {
-            self.change_course(target, Flight { away: -meeting.normal, ..other }, struck, now);
-            self.look_ahead(world, target, now);
+        let sides = [(id, Some(own.clone()), mover, meeting.normal), (target, other, struck, -meeting.normal)];
+        let mut changed = Vec::new();
+        for ((id, flight, mover, away), whole) in sides.into_iter().zip(wholes) {
+            let Some(flight) = flight.filter(|_| mover.yields) else { continue };
+            match whole {
+                Some(whole) => changed.extend(self.change_courses(world, &whole, &mover, away, now)),
+                None => {
+                    self.change_course(id, Flight { away, ..flight }, mover, now);
+                    changed.push(id);
+                }
+            }
         }
+        changed.into_iter().filter(|&other| other != id).for_each(|other| self.look_ahead(world, other, now));
+    }
+
+    /// Gives each part of an assembly its share of the blow that has left the whole as `after`. Returns the parts.
+    fn change_courses(&mut self, world: &World, whole: &Whole, after: &Mover, away: DVec3, now: f64) -> Vec<EntityId> {
+        let mut parts = Vec::new();
+        for &id in &whole.parts {
+            let Some(flight) = self.flights.get(&id).cloned().or_else(|| Flight::of(world, id)) else { continue };
+            let mover = whole.share(after, flight.at(now));
+            self.change_course(id, Flight { away, ..flight }, mover, now);
+            parts.push(id);
+        }
+        let is_turned_aside = parts.iter().any(|id| self.flights[id].is_turned_aside);
+        for id in &parts {
+            self.flights.entry(*id).and_modify(|flight| flight.is_turned_aside = is_turned_aside);
+        }
+        parts
     }
 
     fn change_course(&mut self, id: EntityId, mut flight: Flight, mover: Mover, now: f64) {

@@ -9,11 +9,11 @@ use glam::DVec3;
 use super::airspace::{Airspace, Flight, Prospect, SWIFT};
 use crate::content::Layers;
 use crate::content::{Body, Extent};
-use crate::physics::{Index, Mover, Pose, Probe, Solid};
+use crate::physics::{Index, MAX_SWEEP, Mover, Pose, Probe, Solid};
+use crate::world::World;
 use crate::world::touching::pair;
-use crate::world::{Joint, World};
 
-/// Metres a second up to which the solver stops a body at fixed things by itself.
+/// Metres a second up to which the solver is left to stop a body by itself.
 const SOLVER_SPEED: f64 = 80.0;
 
 /// The paths of the swift bodies, as seen from their mean velocity, so that a convoy's are short.
@@ -52,9 +52,8 @@ impl Flight {
         // However thick a fixed thing is, the solver would stop the body deep inside it.
         let movable = other.filter(|other| other.body != Body::Fixed);
         let thickness = self.mover.solid.thickness() + movable.map_or(0.0, |other| other.mover.solid.thickness());
-        let least = if movable.is_none() { SOLVER_SPEED } else { SWIFT };
         let sits_out = self.is_turned_aside || other.is_some_and(|other| other.is_turned_aside);
-        sits_out || (speed > least && speed * seconds > thickness)
+        sits_out || (speed > SOLVER_SPEED && speed * seconds > thickness)
     }
 }
 
@@ -82,7 +81,7 @@ impl Airspace {
             if other.is_spent() {
                 struck.motion.velocity = DVec3::ZERO;
             }
-            let meeting = mover.meets(&struck, within)?;
+            let meeting = mover.meets(&struck, within).filter(|_| !are_welded(world, id, target))?;
             let layers =
                 |id, of: &Mover| world.layers_at(id, of.motion.pose.position + of.motion.velocity * meeting.seconds);
             layers(id, &mover).meet(layers(target, &struck)).then_some(Prospect {
@@ -101,7 +100,23 @@ impl Airspace {
         });
         let on_land = on_land.map(|meeting| Prospect { target: EntityId::NONE, target_hits: 0, meeting });
         let prospects = on_land.into_iter().chain(neighbours.into_iter().filter_map(meets));
-        prospects.min_by(|a, b| a.meeting.seconds.total_cmp(&b.meeting.seconds))
+        let first = prospects.min_by(|a, b| a.meeting.seconds.total_cmp(&b.meeting.seconds))?;
+        (!self.is_left_to_solver(world, id, first.target)).then_some(first)
+    }
+
+    /// Whether a hit is one that only the solver gets right, because a body turns or a joint holds it, and one that
+    /// the solver's own sweep reaches.
+    fn is_left_to_solver(&self, world: &World, id: EntityId, target: EntityId) -> bool {
+        let at_rest = if self.flights.contains_key(&target) { None } else { Flight::of(world, target) };
+        let sides = [(id, self.flights.get(&id)), (target, self.flights.get(&target).or(at_rest.as_ref()))];
+        let mut flights = sides.into_iter().filter_map(|(id, flight)| Some((id, flight?)));
+        let is_in_reach = |(_, flight): (_, &Flight)| {
+            !flight.is_sensor && flight.hits == 0 && flight.mover.motion.velocity.length() * self.seconds < MAX_SWEEP
+        };
+        let is_bound = |(id, flight): (_, &Flight)| {
+            flight.mover.tumbles(self.seconds) || (flight.mover.yields && world.state.joints.of(id).next().is_some())
+        };
+        flights.clone().all(is_in_reach) && flights.any(is_bound)
     }
 
     /// All that may come near the rest of a flight, in order of id.
@@ -128,8 +143,13 @@ impl Airspace {
     }
 }
 
+/// Whether the two are parts of one assembly.
+fn are_welded(world: &World, id: EntityId, other: EntityId) -> bool {
+    world.has_weld(other) && world.welds_from(id).parts.binary_search_by_key(&other, |part| part.0).is_ok()
+}
+
 /// Whether a joint keeps the two from colliding.
 fn are_jointed(world: &World, id: EntityId, other: EntityId) -> bool {
     let mut links = world.state.joints.of(id).map(|(_, link)| link);
-    links.any(|link| !matches!(link.joint, Joint::Spring { .. }) && link.ends().any(|end| end == other))
+    links.any(|link| !link.ends_collide() && link.ends().any(|end| end == other))
 }

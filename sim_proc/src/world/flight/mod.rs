@@ -6,6 +6,7 @@
 //! fast bodies pays one comparison for each that is awake.
 
 mod airspace;
+mod assemblies;
 mod forecast;
 
 use farfield_shm::wire::EntityId;
@@ -61,9 +62,9 @@ impl World {
             }
             let (a, b) = pair(own, other);
             self.state.events.extend(match encounter.blow {
-                Some((point, normal, speed)) => {
+                Some((point, normal, [speed, impulse])) => {
                     let normal = if a == other { normal } else { -normal };
-                    [Event::ContactBegan { a, b, point, normal, speed, impulse: 0.0 }, Event::ContactEnded { a, b }]
+                    [Event::ContactBegan { a, b, point, normal, speed, impulse }, Event::ContactEnded { a, b }]
                 }
                 None => {
                     let is_sensor = self.live.get(own).is_some_and(|entity| entity.kind.blueprint.sensor);

@@ -1,7 +1,7 @@
 //! Sleeping bodies that are in no region.
 //!
-//! Rapier wakes a body as soon as it finds its first contact, so one that is put in asleep doesn't
-//! stay so. A body that thaws or changes regions in its sleep is therefore left out, at no cost,
+//! The solver wakes every body that is put in, since it must find the contacts that hold it up.
+//! A body that thaws or changes regions in its sleep is therefore left out, at no cost,
 //! until something comes near it.
 
 use farfield_shm::wire::EntityId;

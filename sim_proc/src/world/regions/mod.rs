@@ -17,6 +17,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::EntityId;
+use glam::DVec3;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
@@ -44,6 +45,9 @@ pub(crate) struct Regions {
     /// Pairs whose touching must be looked at after the next step.
     #[serde(skip)]
     suspects: Vec<Pair>,
+    /// The contacts that the solver has left out since the world was started or opened.
+    #[serde(skip)]
+    pub left_out: u64,
 }
 
 /// What has changed since the regions were last told.
@@ -98,8 +102,9 @@ impl Regions {
     }
 
     /// The force, and the torque about the anchor, that a joint put on its body over the last tick.
-    pub fn joint_load(&self, _id: JointId) -> [glam::DVec3; 2] {
-        [glam::DVec3::ZERO; 2]
+    pub fn joint_load(&self, id: JointId) -> [DVec3; 2] {
+        let territory = self.joints.get(&id).and_then(|region| self.all.get(region));
+        territory.and_then(|territory| territory.region.joint_load(id)).unwrap_or_default()
     }
 
     /// Forgets a space that is gone for good.

@@ -30,6 +30,7 @@ impl World {
         for (&(space, _), territory) in self.regions.all.iter_mut().filter(|(_, it)| it.region.is_restless()) {
             let field = self.state.spaces.field(space);
             if field.is_uniform() {
+                territory.region.release();
                 continue;
             }
             territory.region.pull(|id| {

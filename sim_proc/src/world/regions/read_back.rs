@@ -21,21 +21,23 @@ impl World {
         let lists: Vec<_> = regions.iter().map(|&id| self.regions.territory(id).region.take_moved()).collect();
         let all: Vec<&Moved> = lists.iter().flatten().collect();
         let shifts: Vec<_> = all.par_iter().with_min_len(MIN_SHARE).map(|moved| self.as_shift(moved)).collect();
-        for (Moved { id, motion, asleep, broken }, shift) in all.into_iter().zip(shifts) {
+        for (&Moved { tag, motion, asleep, is_lost }, shift) in all.into_iter().zip(shifts) {
+            let (id, motion) = (EntityId(tag), Motion::from(motion));
             if let Some(shift) = shift {
-                self.live.shift(shift, motion);
-            } else if self.live.get(*id).is_some_and(|entity| entity.kind.blueprint.body != Body::Character) {
-                self.place(*id, (!broken).then_some(*motion), *asleep);
+                self.live.shift(shift, &motion);
+            } else if self.live.get(id).is_some_and(|entity| entity.kind.blueprint.body != Body::Character) {
+                self.place(id, (!is_lost).then_some(motion), asleep);
             }
         }
         regions.iter().zip(lists).for_each(|(&id, list)| self.regions.territory(id).region.recycle(list));
     }
 
     /// The change of motion, if [`place`](Self::place) would do nothing else.
-    fn as_shift(&self, Moved { id, motion, asleep, broken }: &Moved) -> Option<Shift> {
+    fn as_shift(&self, Moved { tag, motion, asleep, is_lost }: &Moved) -> Option<Shift> {
+        let (id, motion) = (&EntityId(*tag), &Motion::from(*motion));
         let (member, (shift, resident)) = (self.regions.members.get(id)?, self.live.plan_shift(*id, motion)?);
         let entity = &resident.entity;
-        let is_all = !broken
+        let is_all = !is_lost
             && *asleep == entity.asleep
             && entity.kind.blueprint.body != Body::Character
             && self.levels.is_empty()

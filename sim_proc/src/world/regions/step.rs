@@ -1,11 +1,13 @@
 //! Steps the regions, tells of their contacts, and walks the characters.
 
+use std::sync::Arc;
+
 use farfield_shm::wire::EntityId;
 use glam::{DMat3, DQuat, DVec3};
 use rayon::prelude::*;
 
 use super::RegionId;
-use crate::physics::{Arrival, Motion, Stride, Touch, arc};
+use crate::physics::{Arrival, JointId, Link, Motion, Region, Stride, Touch, arc};
 use crate::world::players::up_against;
 use crate::world::touching::{Pair, pair};
 use crate::world::{Event, Halt, World};
@@ -23,18 +25,35 @@ impl World {
         let restless = self.regions.all.iter_mut().filter(|(_, territory)| territory.region.is_restless());
         let (stepped, mut regions): (Vec<_>, Vec<_>) =
             restless.map(|(&id, territory)| (id, &mut territory.region)).unzip();
-        self.lanes.step(&mut regions);
+        Region::step_all(&mut regions);
 
+        let (mut broken, mut turned) = (Vec::new(), Vec::new());
         for region in regions {
+            broken.extend(region.take_broken_joints());
+            turned.extend(region.take_turned_joints());
+            self.regions.left_out += region.take_left_out();
             self.regions.suspects.extend(region.take_changed_pairs().map(|(a, b)| pair(a, b)));
         }
         // Contacts are told first, while the entities still have the speeds at which they met.
         self.tell_contacts();
         self.read_back(&stepped);
+        self.note_joints(turned, broken);
         self.finish_curves(curves);
         self.land(landings);
         self.walk_characters();
         Ok(())
+    }
+
+    /// Records the angles of the joints that have `turned` far, and removes those that have `broken` under a load.
+    fn note_joints(&mut self, turned: Vec<(JointId, f64)>, broken: Vec<(JointId, [DVec3; 2])>) {
+        for (id, angle_hint) in turned {
+            if let Some(&link) = self.state.joints.get(id) {
+                Arc::make_mut(&mut self.state.joints).insert(id, Link { angle_hint, ..link });
+            }
+        }
+        for (id, [force, torque]) in broken {
+            self.break_joint(id, force.length(), torque.length());
+        }
     }
 
     fn tell_contacts(&mut self) {
@@ -57,11 +76,12 @@ impl World {
         let touch = |id, other| self.regions.all[&self.regions.members.get(&id)?.region].region.touch(id, other);
         let other_than = |sensor| if sensor == a { b } else { a };
         match touch(a, b).map(|touch| (touch, 1.0)).or_else(|| Some((touch(b, a)?, -1.0))) {
-            Some((Touch::Overlap { sensor }, _)) => self
-                .touching
-                .insert((a, b), Some(sensor))
-                .then(|| Event::SensorEntered { sensor, entity: other_than(sensor) }),
-            Some((Touch::Contact { point, normal }, sign)) => self.touching.insert((a, b), None).then(|| {
+            Some((Touch::Overlap { sensor }, _)) => {
+                let sensor = EntityId(sensor);
+                let is_new = self.touching.insert((a, b), Some(sensor));
+                is_new.then(|| Event::SensorEntered { sensor, entity: other_than(sensor) })
+            }
+            Some((Touch::Contact { point, normal, impulse }, sign)) => self.touching.insert((a, b), None).then(|| {
                 let velocity = |id| self.live.get(id).map_or(DVec3::ZERO, |entity| entity.motion.velocity);
                 let normal = normal * sign;
                 Event::ContactBegan {
@@ -70,7 +90,7 @@ impl World {
                     point,
                     normal,
                     speed: (velocity(a) - velocity(b)).dot(normal).max(0.0),
-                    impulse: 0.0,
+                    impulse,
                 }
             }),
             None => Some(match self.touching.remove((a, b))? {

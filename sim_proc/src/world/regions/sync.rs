@@ -63,13 +63,14 @@ impl World {
 
     /// Puts a body into a region, or brings it up to date there.
     pub(super) fn admit(&mut self, id: EntityId, region: RegionId, reach: Span) {
-        let Some(Resident { entity, solid, .. }) = self.live.resident(id) else { return };
+        let Some(resident @ Resident { entity, solid, .. }) = self.live.resident(id) else { return };
         self.regions.dormant.remove(&id);
         let before = self.regions.members.insert(id, Member { region, reach, discontinuity: entity.discontinuity });
         let [force, torque] = entity.load.as_deref().copied().unwrap_or([DVec3::ZERO; 2]);
         let state = BodyState {
             blueprint: &entity.kind.blueprint,
             solid: solid.as_ref(),
+            mass: solid.is_none().then(|| resident.mass_properties()),
             layers: entity.layers(),
             motion: entity.motion,
             acceleration: entity.acceleration,
@@ -102,15 +103,19 @@ impl World {
     }
 
     fn sync_joint(&mut self, id: JointId) {
+        let is_there = |end| self.live.get(end).is_some_and(|entity| !entity.set_aside);
+        let link = self.state.joints.get(id).copied().filter(|link| link.ends().all(is_there));
         // A joint that is gone may have outlived its region too.
-        if let Some(territory) = self.regions.joints.remove(&id).and_then(|region| self.regions.all.get_mut(&region)) {
+        if let Some(territory) = self.regions.joints.get(&id).and_then(|region| self.regions.all.get_mut(region)) {
+            let pose_of = |end| self.live.get(end).map(Entity::pose).unwrap_or_default();
+            if link.is_some_and(|link| territory.region.adjust_joint(id, &link, pose_of)) {
+                return;
+            }
             territory.region.remove_joint(id);
             territory.loose = true;
         }
-        let Some(&link) = self.state.joints.get(id) else { return };
-        if link.ends().any(|end| self.live.get(end).is_none_or(|entity| entity.set_aside)) {
-            return;
-        }
+        self.regions.joints.remove(&id);
+        let Some(link) = link else { return };
         let ends: BTreeSet<_> = link.ends().filter_map(|end| Some(self.regions.members.get(&end)?.region)).collect();
         let Some(region) = self.merge(ends) else { return };
         let pose_of = |end| self.live.get(end).map(Entity::pose).unwrap_or_default();

@@ -28,6 +28,14 @@ fn a_bad_key_of_an_entity_is_placed_and_explained() {
         ("position = [1e16, 0, 0]", "out of range"),
         ("can_sleep = 1", "must be true or false"),
         ("mass = -2", "`mass` is negative (-2)"),
+        ("inertia = [1, 1, 3]", "at most the sum of the other two"),
+        ("inertia = [1, 1]", "`inertia` has 2 numbers"),
+        ("inertia = [1, -1, 1]", "`inertia` is negative"),
+        ("centre_of_mass = [0, 1e14, 0]", "`centre_of_mass` is out of range"),
+        ("layers = [0, 32]", "`layers` has the layer 32"),
+        ("collides_with = [-1]", "use layers from 0 to 31"),
+        ("layers = [1.5]", "list layers from 0 to 31"),
+        ("layers = 1", "such as [0, 3]"),
         ("color = [255, 0, 0]", "use a number from 0 to 1"),
         ("rotation = [0, 0, 0, 0]", "no rotation"),
         ("rotation = [0, 0, 0, 1]\nypr = [1, 2, 3]", "keep one"),
@@ -54,6 +62,45 @@ fn a_bad_key_of_an_entity_is_placed_and_explained() {
     assert_refused("[[entity]]\nname = 'first'\nshape.box = 1\n\n[[entity]]\nshape = { sphere = 1 }\n", &cases);
     let crowd = [("repeat = { count = [400, 400, 400], step = 0.5 }", "64000000 copies around one observer")];
     assert_refused("[world]\nlive_radius = 100\n[[entity]]\nshape.box = 1\n", &crowd);
+}
+
+#[test]
+fn a_bad_joint_is_placed_and_explained() {
+    let entity = |name, keys| format!("[[entity]]\nname = '{name}'\nshape.box = 1\n{keys}\n");
+    let entities = [
+        entity("door", "body = 'dynamic'"),
+        entity("frame", ""),
+        entity("sign", "body = 'none'"),
+        entity("cart", "space = 'yard'"),
+        entity("posts", "repeat.count = [2, 1, 1]"),
+    ];
+    let scene = format!("[[space]]\nname = 'yard'\n{}", entities.concat());
+    let ends = [
+        ("entity = 'dor'", "did you mean `door`?"),
+        ("entity = 'frame'", "give it or its base `body = \"dynamic\"`"),
+        ("entity = 'door'\nbase = 'door'", "name a different entity"),
+        ("entity = 'door'\nbase = 'posts'", "no entity without `repeat`"),
+        ("entity = 'door'\nbase = 'sign'", "no joint can hold"),
+        ("entity = 'door'\nbase = 'cart'", "put both ends of the joint in one space"),
+        ("entity = 'door'\nbreak_force = -1", "`joint[0].break_force` is negative"),
+        ("entity = 'door'\nbrake_torque = 1", "did you mean `break_torque`?"),
+        ("entity = 'door'\nmotor.speed = { speed = 1, max_force = 1 }", "only for a hinge or a slider"),
+        ("entity = 'door'\nmotor.speed = { speed = 1 }", "has no `max_force`"),
+    ];
+    assert_refused(&format!("{scene}[[joint]]\njoint = 'fixed'\n"), &ends);
+    let kinds = [
+        ("joint = 'hinge'", "write \"fixed\", or a table"),
+        ("joint = {}", "names 0 joints"),
+        ("joint = { hnige = {} }", "did you mean `hinge`?"),
+        ("joint = { hinge = { anchor = [0, 0, 0] } }", "has no `axis`"),
+        ("joint = { slider = { axis = [0, 0, 0] } }", "give a direction"),
+        ("joint = { slider = { axis = [0, 1, 0], limits = [2, 1] } }", "the lesser first"),
+        ("joint = { ball = { anchor = [0, 0, 0], cone = 30 } }", "give the `axis`"),
+        ("joint = { ball = { anchor = [0, 0, 0], axis = [0, 1, 0], cone = 181 } }", "from 0 to 180"),
+        ("joint = { rope = { anchor = [0, 0, 0], length = 1 } }", "has no `base_anchor`"),
+    ];
+    assert_refused(&format!("{scene}[[joint]]\nentity = 'door'\n"), &kinds);
+    assert_refused(&scene, &[("[[joint]]", "has no `entity`")]);
 }
 
 #[test]

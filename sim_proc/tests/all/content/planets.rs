@@ -103,6 +103,24 @@ fn any_spot_of_the_surface_is_in_one_of_the_few_tiles_that_are_found_there() {
 }
 
 #[test]
+fn the_few_tiles_over_a_buried_spot_are_found_at_any_depth() {
+    for globe in [SMALL, EARTH].map(globe) {
+        for up in directions(6).chain([DVec3::Y, DVec3::ONE.normalize()]) {
+            let spot = globe.surface_under(up + 1e-9);
+            let holds_spot = |tile: &_| globe.tile_extent_in(*tile, around(spot, 1e-6)).is_some();
+            let over_spot = Vec::from_iter(globe.tiles_in(around(spot, 1e-6)).filter(holds_spot));
+            for share in [1.0, 0.9999, 0.9, 0.3, 0.001] {
+                let tiles = Vec::from_iter(globe.tiles_over(around(spot * share, 0.1)));
+                assert!(over_spot.iter().all(|tile| tiles.contains(tile)) && tiles.len() <= 40, "{share}: {tiles:?}");
+            }
+            assert_eq!(globe.tiles_in(around(spot * 0.3, 0.1)).count(), 0);
+            assert_eq!(globe.tiles_over(around(spot + up * 2000.0, 0.1)).count(), 0);
+        }
+        assert!(globe.tiles_over(around(DVec3::ZERO, 1.0)).count() <= 40);
+    }
+}
+
+#[test]
 fn the_finest_tiles_are_drawn_where_they_collide_on_land_and_sea() {
     let globe = globe(SMALL);
     let mut parts = Vec::new();

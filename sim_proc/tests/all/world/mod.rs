@@ -1,20 +1,28 @@
 //! The world, driven in process through the API that games use.
 
+mod assemblies;
 mod bodies;
 mod casts;
 mod characters;
+mod dice;
 mod dynamics;
 mod events;
 mod flight;
 mod freezing;
 mod games;
 mod generated;
+mod huge_casts;
+mod joint_readings;
 mod joints;
+mod layers;
+mod mass;
 mod navigation;
+mod parts;
 mod planets;
 mod regions;
 mod restoring;
 mod rooms;
+mod scene_joints;
 mod spaces;
 mod speed;
 mod terrain;
@@ -102,6 +110,15 @@ fn offset(simulation: &Simulation, id: EntityId) -> DVec3 {
 #[track_caller]
 fn assert_near(actual: f64, expected: f64, tolerance: f64) {
     assert!((actual - expected).abs() <= tolerance, "{actual} is not within {tolerance} of {expected}");
+}
+
+/// Vectors, or the columns of matrices, that agree to a share of the expected size.
+#[track_caller]
+fn assert_agree<const N: usize>(actual: impl AsRef<[f64; N]>, expected: impl AsRef<[f64; N]>, share: f64) {
+    let (actual, expected) = (actual.as_ref(), expected.as_ref());
+    let size = expected.iter().fold(0.0, |size: f64, number| size.max(number.abs()));
+    let agree = actual.iter().zip(expected).all(|(actual, expected)| (actual - expected).abs() <= share * size);
+    assert!(agree, "{actual:?} is not within a share of {share} of {expected:?}");
 }
 
 #[derive(Default)]

@@ -1,10 +1,17 @@
 //! Rays and shapes cast against one solid.
 
-use glam::DVec3;
-use rapier3d_f64::geometry::{BoundingVolume, HeightField, Ray, RayIntersection, Shape, Triangle};
-use rapier3d_f64::parry::query::{RayCast, ShapeCastOptions, cast_shapes};
+mod advance;
+mod convex;
+mod sweep;
 
-use super::motion::rapier_box;
+use glam::DVec3;
+use parry3d_f64::bounding_volume::BoundingVolume;
+use parry3d_f64::query::{Ray, RayIntersection};
+use parry3d_f64::query::{RayCast, ShapeCastOptions};
+use parry3d_f64::shape::{Ball, HeightField, Shape, Triangle};
+
+use self::sweep::Sweep;
+use super::motion::parry_box;
 use super::{Pose, Solid};
 use crate::content::Extent;
 
@@ -12,9 +19,8 @@ use crate::content::Extent;
 const SLACK: f64 = 0.001;
 /// The share by which terrain's triangles are enlarged for a ray, so that neighbours overlap.
 const OVERLAP: f64 = 1e-6;
-/// Metres past which a shape is cast only along the stretch that is near a height field. Parry walks a path
-/// square by square, even where it is far outside the field.
-const LONG_CAST: f64 = 1e4;
+/// Metres across a shape, and its widths away from it, past which parry's ray is no longer exact on it.
+const LARGE: f64 = 1e3;
 
 /// A point or a solid that moves in a straight line.
 #[derive(Clone, Copy, Debug)]
@@ -53,7 +59,7 @@ impl Probe<'_> {
     pub fn enters(&self, target: Extent) -> Option<f64> {
         let start = self.start();
         let half = start.size() / 2.0 + SLACK;
-        let target = rapier_box(Extent { min: target.min - half, max: target.max + half });
+        let target = parry_box(Extent { min: target.min - half, max: target.max + half });
         target.cast_local_ray(&Ray::new(start.centre(), self.direction), self.reach, true).map(f64::abs)
     }
 
@@ -68,7 +74,17 @@ impl Probe<'_> {
 }
 
 pub(super) fn cast_ray(from: DVec3, direction: DVec3, reach: f64, target: &dyn Shape, pose: Pose) -> Option<Impact> {
-    let ray = Ray::new(from, direction).inverse_transform_by(&pose.rapier());
+    let ray = Ray::new(from, direction).inverse_transform_by(&pose.parry());
+    // Parry's rays on boxes and triangles are in closed form, and lose nothing to size or distance.
+    let is_flat = target.as_cuboid().is_some() || target.as_trimesh().is_some() || target.as_heightfield().is_some();
+    let aabb = target.compute_local_aabb();
+    let width = aabb.extents().length();
+    if !is_flat && (width > LARGE || ray.origin.distance(aabb.center()) > LARGE * width) {
+        let options = ShapeCastOptions::with_max_time_of_impact(reach);
+        let impact = cast_shape(&Ball::new(0.0), Pose::at(from), direction, options, target, pose)?;
+        let normal = if impact.distance > 0.0 { impact.normal } else { -direction };
+        return Some(Impact { point: from + direction * impact.distance, normal, ..impact });
+    }
     let hit = match target.as_heightfield() {
         Some(land) => cast_ray_on_land(&ray, reach, land),
         None => target.cast_local_ray_and_get_normal(&ray, reach, true),
@@ -83,7 +99,7 @@ fn cast_ray_on_land(ray: &Ray, reach: f64, land: &HeightField) -> Option<RayInte
     let (enters, leaves) = land.local_aabb().loosened(SLACK).clip_ray_parameters(ray)?;
     let path = Extent::of([enters.max(0.0), leaves.min(reach)].map(|distance| ray.point_at(distance)));
     let mut first = None::<RayIntersection>;
-    land.map_elements_in_local_aabb(&rapier_box(path.grown(SLACK)), &mut |_, triangle| {
+    land.map_elements_in_local_aabb(&parry_box(path.grown(SLACK)), &mut |_, triangle| {
         let [a, b, c] = triangle.vertices().map(|corner| corner + (corner - triangle.center()) * OVERLAP);
         let reach = first.map_or(reach, |first| first.time_of_impact);
         first = Triangle::new(a, b, c).cast_local_ray_and_get_normal(ray, reach, true).or(first);
@@ -99,21 +115,5 @@ pub(super) fn cast_shape(
     target: &dyn Shape,
     pose: Pose,
 ) -> Option<Impact> {
-    let cast = |from: Pose, options| {
-        let hit =
-            cast_shapes(&pose.rapier(), DVec3::ZERO, target, &from.rapier(), direction, shape, options).ok()??;
-        let normal = (pose.rotation * hit.normal1).try_normalize().unwrap_or(-direction);
-        Some(Impact { distance: hit.time_of_impact, point: pose.to_space(hit.witness1), normal })
-    };
-    let reach = options.max_time_of_impact;
-    if reach <= LONG_CAST || target.as_heightfield().is_none() {
-        return cast(from, options);
-    }
-    let start = shape.compute_aabb(&from.rapier());
-    let near = target.compute_aabb(&pose.rapier()).add_half_extents(start.half_extents() + 1.0);
-    let skipped = near.cast_local_ray(&Ray::new(start.center(), direction), reach, true)?;
-    let from = Pose { position: from.position + direction * skipped, ..from };
-    let max_time_of_impact = near.extents().length().min(reach - skipped);
-    let impact = cast(from, ShapeCastOptions { max_time_of_impact, ..options })?;
-    Some(Impact { distance: skipped + impact.distance, ..impact })
+    Sweep { shape, from, direction, options }.cast(target, pose)
 }

@@ -1,0 +1,111 @@
+//! Up to four points at which two parts press on each other along one normal.
+
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+use super::clip::{Spot, choose};
+use super::patches::Patch;
+use super::{MARGIN, Pair, Pass, SLOP};
+use crate::body::State;
+
+/// Metres a second at which shapes of 1 m that overlap are moved apart, at most. It gives them no speed to keep.
+const MAX_PUSH: f64 = 3.0;
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Point {
+    /// From the mover's centre of mass.
+    pub arm: DVec3,
+    /// The solver keeps this up to date.
+    pub separation: f64,
+    /// In the last substep.
+    pub force: f64,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Manifold {
+    pub other_body: u32,
+    pub count: u8,
+    /// Out of the support.
+    pub normal: DVec3,
+    /// What turns an arm into one from the support's centre of mass.
+    pub offset: DVec3,
+    pub points: [Point; 4],
+    /// On the mover, in the last substep.
+    pub friction_force: DVec3,
+    /// About the normal.
+    pub friction_torque: f64,
+    pub friction: f64,
+    pub restitution: f64,
+    pub scale: f64,
+    /// In metres a second.
+    pub max_push: f64,
+    /// What the mover was given in the last collision pass: an impulse, and an angular one about its centre of mass.
+    pub given: [DVec3; 2],
+}
+
+impl Manifold {
+    pub(super) fn new(pass: &Pass<'_>, pair: &Pair, other: &State, patch: &Patch, spots: &[Spot]) -> Self {
+        let [own, support] = [pair.own, pair.other].map(|part| pass.parts[part].collider());
+        let (chosen, mut points) = (choose(spots, patch.normal, SLOP * pair.scale), [Point::default(); 4]);
+        for (point, &(arm, separation)) in points.iter_mut().zip(&chosen) {
+            *point = Point { arm, separation, force: 0.0 };
+        }
+        // On a face that turns, the mover must follow the chord of its arc, which is the velocity at halfway.
+        let halfway =
+            || (pass.state.velocity - other.velocity).reject_from_normalized(patch.normal) * pass.seconds / 2.0;
+        let lead = if patch.is_face && patch.lead == DVec3::ZERO { halfway() } else { patch.lead };
+        let burial = if support.ground.is_some() { -2.0 * patch.distance } else { 0.0 };
+        Self {
+            other_body: pair.other_body,
+            count: chosen.len() as u8,
+            normal: patch.normal,
+            offset: pass.state.position - other.position + lead,
+            points,
+            friction_force: DVec3::ZERO,
+            friction_torque: 0.0,
+            friction: (own.friction + support.friction) / 2.0,
+            restitution: (own.restitution + support.restitution) / 2.0,
+            scale: pair.scale,
+            max_push: (MAX_PUSH * pair.scale.sqrt()).max(burial),
+            given: [DVec3::ZERO; 2],
+        }
+    }
+
+    pub fn points(&self) -> &[Point] {
+        &self.points[..self.count.into()]
+    }
+
+    pub fn is_loaded(&self) -> bool {
+        self.points.iter().any(|point| point.force > 0.0)
+    }
+
+    pub fn deepest(&self) -> &Point {
+        self.points().iter().min_by(|a, b| a.separation.total_cmp(&b.separation)).unwrap_or(&self.points[0])
+    }
+
+    /// The mean of its arms by their forces, or else the deepest.
+    pub fn centre_of_pressure(&self) -> DVec3 {
+        let force: f64 = self.points.iter().map(|point| point.force).sum();
+        let mean = || self.points.iter().map(|point| point.arm * (point.force / force)).sum();
+        if force > 0.0 { mean() } else { self.deepest().arm }
+    }
+
+    /// Takes the forces of the pair's `earlier` manifolds that are like this one. Each goes to the nearest point.
+    pub(super) fn inherit(&mut self, earlier: &mut [Self]) {
+        for old in earlier.iter_mut().filter(|old| old.normal.dot(self.normal) > 0.95 && old.is_loaded()) {
+            for point in &mut old.points {
+                let near = self.points[..self.count.into()].iter_mut();
+                let near = near.filter(|new| point.force > 0.0 && new.separation < MARGIN * self.scale);
+                let distance = |new: &Point| new.arm.distance_squared(point.arm);
+                if let Some(nearest) = near.min_by(|a, b| distance(a).total_cmp(&distance(b))) {
+                    nearest.force += point.force;
+                }
+                point.force = 0.0;
+            }
+            if self.points.iter().any(|point| point.force > 0.0) {
+                self.friction_force += old.friction_force;
+                self.friction_torque += old.friction_torque;
+            }
+        }
+    }
+}

@@ -1,0 +1,310 @@
+//! The narrow phase: from pairs of parts to contact manifolds.
+//!
+//! Of each pair, the smaller part that yields is the mover, and its body holds the pair. The other is its support. So
+//! one thread sees all that a shape rests on, which is what it takes to hide the seams between supports.
+//!
+//! Contacts are speculative: they are made before the shapes meet, and let them close by no more than their gap.
+
+mod clip;
+mod manifold;
+mod patches;
+mod piece;
+mod pieces;
+mod separation;
+mod sweep;
+
+use std::cell::RefCell;
+
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use manifold::Manifold;
+pub(crate) use pieces::swept;
+
+use crate::body::State;
+use crate::limits::MAX_SWEEP;
+use crate::part::Part;
+use crate::slab::Slab;
+use patches::Patches;
+use pieces::Encounter;
+
+/// The share of a pair's scale by which a distance may be wrong. A lower step than this isn't felt.
+pub(crate) const SLOP: f64 = 2e-3;
+/// The share of a pair's scale within which shapes at rest have a manifold.
+pub(crate) const MARGIN: f64 = 0.02;
+/// The share of a pair's scale by which its shapes may move before their manifold is made again.
+const REUSE: f64 = 4e-3;
+/// Radians that a shape may turn from one collision pass to the next.
+const MAX_TURN: f64 = 0.3;
+
+/// Two parts whose boxes overlap.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Pair {
+    pub own: u32,
+    pub other: u32,
+    pub other_body: u32,
+    /// How many of the body's manifolds are this pair's.
+    pub manifolds: u16,
+    /// Whether the caller has been told that they touch.
+    pub is_touching: bool,
+    /// Whether they have touched in this tick.
+    pub has_touched: bool,
+    /// Whether they may touch in this step.
+    pub is_near: bool,
+    pub other_yields: bool,
+    /// Whether either body has welds, whose loads depend on what this pair gives.
+    pub is_welded: bool,
+    /// Along the normals, in the last tick that they touched in.
+    pub impulse: f64,
+    /// At least this far apart when they were last looked at.
+    gap: f64,
+    /// The most that one has moved against the other since then.
+    moved: f64,
+    scale: f64,
+    reaches: [f64; 2],
+}
+
+/// The pairs that one body holds, in order of their parts, and their manifolds in the same order.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Contacts {
+    pub pairs: Vec<Pair>,
+    pub manifolds: Vec<Manifold>,
+    /// The pairs that began to touch in this tick.
+    #[serde(skip)]
+    pub began: Vec<Began>,
+    /// For each pair in which a part of a welded body was pressed in the last step: the two parts, and the impulse and
+    /// the angular impulse about this body's centre of mass that this body was given.
+    pub given: Vec<([u32; 2], [DVec3; 2])>,
+}
+
+/// Where a pair first touched.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Began {
+    pub parts: [u32; 2],
+    pub point: DVec3,
+    /// Out of the support.
+    pub normal: DVec3,
+}
+
+/// What a body's contacts ask of the solver.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Needs {
+    /// The collision passes that would follow its pairs through the step.
+    pub passes: f64,
+    /// Manifolds that were left out, past the limits.
+    pub left_out: u32,
+    pub is_near: bool,
+    pub is_bouncy: bool,
+    /// Whether a contact bore a load in the last step.
+    pub is_loaded: bool,
+    /// Whether a contact that bore none is about to take a blow.
+    pub is_struck: bool,
+    /// The greatest speed between it and a support.
+    pub speed: f64,
+}
+
+/// One collision pass of one body.
+pub(crate) struct Pass<'a> {
+    pub parts: &'a Slab<Part>,
+    pub state: &'a State,
+    pub acceleration: DVec3,
+    pub seconds: f64,
+}
+
+thread_local! {
+    static SPARE: RefCell<(Vec<Manifold>, patches::Scratch)> = RefCell::default();
+}
+
+impl Needs {
+    pub const NONE: Self = Self {
+        passes: 0.0,
+        left_out: 0,
+        is_near: false,
+        is_bouncy: false,
+        is_loaded: false,
+        is_struck: false,
+        speed: 0.0,
+    };
+
+    /// What two bodies need together.
+    pub fn with(self, other: &Self) -> Self {
+        Self {
+            passes: self.passes.max(other.passes),
+            left_out: self.left_out + other.left_out,
+            is_near: self.is_near | other.is_near,
+            is_bouncy: self.is_bouncy | other.is_bouncy,
+            is_loaded: self.is_loaded | other.is_loaded,
+            is_struck: self.is_struck | other.is_struck,
+            speed: self.speed.max(other.speed),
+        }
+    }
+}
+
+impl Pair {
+    pub fn new(own: u32, other: u32, other_body: u32, other_yields: bool, is_welded: bool) -> Self {
+        Self {
+            own,
+            other,
+            other_body,
+            manifolds: 0,
+            is_touching: false,
+            has_touched: false,
+            is_near: false,
+            other_yields,
+            is_welded,
+            impulse: 0.0,
+            gap: 0.0,
+            moved: f64::INFINITY,
+            scale: 0.0,
+            reaches: [0.0; 2],
+        }
+    }
+}
+
+impl Contacts {
+    /// Removes the pairs that aren't to be kept, with their manifolds.
+    pub fn retain(&mut self, mut keep: impl FnMut(&Pair) -> bool) {
+        let mut start = 0;
+        self.pairs.retain(|pair| {
+            let (end, is_kept) = (start + usize::from(pair.manifolds), keep(pair));
+            if is_kept {
+                start = end;
+            } else {
+                self.manifolds.drain(start..end);
+            }
+            is_kept
+        });
+    }
+
+    /// Forgets what has touched in this tick.
+    pub fn forget_touches(&mut self) {
+        self.began.clear();
+        self.pairs.iter_mut().for_each(|pair| pair.has_touched = false);
+    }
+
+    /// Forgets the manifolds, and the forces that they would have started from.
+    pub fn cool(&mut self) {
+        self.manifolds.clear();
+        self.pairs.iter_mut().for_each(|pair| (pair.manifolds, pair.moved) = (0, f64::INFINITY));
+    }
+
+    pub fn manifolds_of(&self, pair: &Pair) -> &[Manifold] {
+        let earlier = self.pairs.iter().take_while(|other| (other.own, other.other) != (pair.own, pair.other));
+        &self.manifolds[earlier.map(|other| usize::from(other.manifolds)).sum()..][..pair.manifolds.into()]
+    }
+
+    pub fn find(&self, own: u32, other: u32) -> Result<usize, usize> {
+        self.pairs.binary_search_by_key(&(own, other), |pair| (pair.own, pair.other))
+    }
+
+    /// Adds what the manifolds gave in a collision pass to their pairs. The body's centre of mass is now at `position`.
+    pub fn note_impulses(&mut self, position: DVec3) {
+        let mut manifolds = self.manifolds.iter();
+        for pair in self.pairs.iter_mut().filter(|pair| pair.manifolds > 0) {
+            let parts = [pair.own, pair.other];
+            for manifold in manifolds.by_ref().take(pair.manifolds.into()) {
+                let impulse = manifold.given[0].dot(manifold.normal);
+                // A pair that touches goes on doing so a little way apart, so that trembling makes no events.
+                let within = SLOP * pair.scale * if pair.is_touching { 2.0 } else { 0.01 };
+                if impulse > 0.0 || manifold.deepest().separation <= within {
+                    if !pair.is_touching && !pair.has_touched {
+                        let point = position + manifold.centre_of_pressure();
+                        self.began.push(Began { parts, point, normal: manifold.normal });
+                    }
+                    pair.impulse = impulse.max(0.0) + if pair.has_touched { pair.impulse } else { 0.0 };
+                    pair.has_touched = true;
+                }
+                if pair.is_welded && impulse > 0.0 {
+                    self.given.push((parts, manifold.given));
+                }
+            }
+        }
+    }
+
+    /// Brings the manifolds up to date. A pair is passed over if `state_of` has nothing for its other body.
+    pub fn update(&mut self, pass: &Pass<'_>, state_of: impl Fn(u32) -> Option<State>) -> Needs {
+        let (own, seconds) = (pass.state, pass.seconds);
+        let (fall, turn) = (pass.acceleration.length() * seconds * seconds, own.spin.length() * seconds);
+        let (mut needs, mut is_stale) = (Needs::NONE, false);
+        for pair in &mut self.pairs {
+            let Some(other) = state_of(pair.other_body) else { continue };
+            let [reach, other_reach] = pair.reaches;
+            let moved = own.shift.distance(other.shift) + own.turn * reach + other.turn * other_reach;
+            pair.moved += if own.jumped || other.jumped { f64::INFINITY } else { moved };
+            let speed = own.velocity.distance(other.velocity);
+            let travel = speed * seconds + turn * reach + other.spin.length() * seconds * other_reach;
+            if pair.moved + travel < REUSE * pair.scale {
+                pair.is_near = pair.manifolds > 0;
+            } else if pair.manifolds == 0 && pair.gap - pair.moved - travel > MARGIN * pair.scale + fall {
+                pair.is_near = false;
+            } else {
+                (pair.moved, is_stale) = (f64::INFINITY, true);
+                needs.speed = needs.speed.max(speed);
+            }
+        }
+        if is_stale {
+            SPARE.with_borrow_mut(|(old, scratch)| self.remake(pass, fall, &state_of, old, scratch, &mut needs));
+        }
+        needs.with(&self.standing_needs())
+    }
+
+    /// What its manifolds ask as they are.
+    pub fn standing_needs(&self) -> Needs {
+        let mut needs = Needs { is_near: self.pairs.iter().any(|pair| pair.is_near), ..Needs::NONE };
+        for manifold in &self.manifolds {
+            needs.is_bouncy |= manifold.restitution > 0.0;
+            needs.is_loaded |= manifold.is_loaded();
+        }
+        needs
+    }
+
+    /// Makes the manifolds of each pair that has moved without bound.
+    fn remake(
+        &mut self,
+        pass: &Pass<'_>,
+        fall: f64,
+        state_of: &impl Fn(u32) -> Option<State>,
+        old: &mut Vec<Manifold>,
+        scratch: &mut patches::Scratch,
+        needs: &mut Needs,
+    ) {
+        old.clear();
+        old.append(&mut self.manifolds);
+        let mut old = &mut old[..];
+        for pairs in self.pairs.chunk_by_mut(|a, b| a.own == b.own) {
+            let mut patches = Patches::new(scratch);
+            for (index, pair) in pairs.iter_mut().enumerate().filter(|(_, pair)| pair.moved == f64::INFINITY) {
+                let Some(other) = state_of(pair.other_body) else { continue };
+                let encounter = Encounter::new(pass, pair, &other, fall);
+                (pair.scale, pair.reaches) = (encounter.scale, [encounter.mover.reach, encounter.support.reach]);
+                pair.gap = patches.consider(index, &encounter);
+                pair.is_near = encounter.turn > MAX_TURN && pair.gap < encounter.margin + encounter.travel.length();
+                if pair.gap < encounter.margin + encounter.travel.length() {
+                    needs.passes = needs.passes.max(encounter.turn / MAX_TURN);
+                }
+            }
+            needs.left_out += patches.settle(pairs);
+
+            for (index, pair) in pairs.iter_mut().enumerate() {
+                let before = old.split_off_mut(..usize::from(pair.manifolds)).expect("each pair counts its manifolds");
+                let Some(other) = state_of(pair.other_body).filter(|_| pair.moved == f64::INFINITY) else {
+                    self.manifolds.extend_from_slice(before);
+                    continue;
+                };
+                (pair.moved, pair.manifolds) = (0.0, 0);
+                for (patch, spots) in patches.of(index) {
+                    let mut manifold = Manifold::new(pass, pair, &other, patch, spots);
+                    manifold.inherit(before);
+                    let is_blow = patch.closing > patch.distance.max(0.0) + MARGIN * pair.scale / 4.0;
+                    needs.is_struck |= is_blow && !manifold.is_loaded();
+                    if is_blow && pair.other_body != crate::body::GROUND && patch.closing < MAX_SWEEP {
+                        let thickness = pass.parts[pair.own].size.thickness();
+                        needs.passes = needs.passes.max(patch.closing / thickness);
+                    }
+                    self.manifolds.push(manifold);
+                    (pair.manifolds, pair.is_near) = (pair.manifolds + 1, true);
+                }
+            }
+        }
+    }
+}

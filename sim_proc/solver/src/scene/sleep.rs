@@ -1,0 +1,120 @@
+//! Puts islands to sleep, and wakes them.
+//!
+//! An island is judged by how it has moved over a stretch of time, and not by its speed at one moment. Trembling goes
+//! back and forth. Whatever slides, rolls, swings or gathers speed goes one way, and stays awake however slow it is.
+
+use glam::DVec3;
+
+use super::Scene;
+use super::islands::Islands;
+use crate::body::{Rest, State};
+
+/// Seconds that an island is watched for each verdict.
+const WINDOW: f64 = 0.25;
+/// The verdicts in a row that put it to sleep. One might catch a body just as it turns round.
+const VERDICTS: u8 = 2;
+/// The shares of its size that a body at rest may go in a window: back and forth, and in all.
+const MAX_PATH: f64 = 2.5e-3;
+const MAX_SHIFT: f64 = 2.5e-4;
+/// The share of its size, or of a metre if that is less, that a body may go one way in a window: if nothing holds its
+/// island, if something does, and if that island is a crowd, which settles for ever.
+const MAX_CREEP: [f64; 3] = [1e-10, 1e-6, 1e-4];
+const CROWD: usize = 16;
+
+impl Scene {
+    /// Wakes a body's island.
+    pub(super) fn wake(&mut self, number: u32) {
+        let Some(island) = self.bodies[number].island else { return };
+        for number in self.sleeping.remove(&island).expect("a sleeper's island is listed") {
+            (self.bodies[number].island, self.bodies[number].rest) = (None, Rest::default());
+            self.states[number as usize].awake = true;
+            self.awake += 1;
+        }
+    }
+
+    /// Wakes what leans on a body or hangs from it.
+    pub(super) fn wake_neighbours(&mut self, number: u32) {
+        if self.sleeping.is_empty() {
+            return;
+        }
+        let body = &self.bodies[number];
+        let leans = |owner: &&u32| {
+            self.bodies[**owner].contacts.pairs.iter().any(|pair| pair.other_body == number && pair.is_near)
+        };
+        let joints = body.parts.iter().flat_map(|&part| &self.parts[part].joints);
+        let jointed = joints.flat_map(|&joint| self.joints[joint].joint.parts()).map(|part| self.parts[part].body);
+        let neighbours: Vec<_> = body.owners.iter().filter(leans).copied().chain(jointed).collect();
+        neighbours.into_iter().for_each(|neighbour| self.wake(neighbour));
+    }
+
+    pub(super) fn review_sleep(&mut self, islands: &Islands, before: &[State], seconds: f64) {
+        for group in &islands.groups {
+            let bodies = islands.bodies_of(group);
+            let creep = MAX_CREEP[usize::from(group.is_held) + usize::from(group.is_held && bodies.len() > CROWD)];
+            let creep = if group.plan.is_some() { creep } else { 0.0 };
+            if self.is_at_rest(bodies, group.is_driven, creep, seconds) {
+                self.put_to_sleep(bodies);
+            }
+        }
+        for (number, _) in (0..).zip(before).filter(|(_, state)| state.awake && !state.yields) {
+            if self.is_at_rest(&[number], false, 0.0, seconds) {
+                self.put_to_sleep(&[number]);
+            }
+        }
+    }
+
+    fn is_at_rest(&mut self, bodies: &[u32], is_driven: bool, creep: f64, seconds: f64) -> bool {
+        let mut watched = f64::INFINITY;
+        for &number in bodies {
+            let (body, state) = (&mut self.bodies[number], &self.states[number as usize]);
+            if !body.can_sleep {
+                return false;
+            }
+            let (rest, lever) = (&mut body.rest, body.reach.max(body.scale / 2.0));
+            (rest.seconds, rest.shift, rest.turn) =
+                (rest.seconds + seconds, rest.shift + state.shift, rest.turn + state.spin * seconds);
+            rest.path += state.shift.length() + state.turn * lever;
+            if is_driven || rest.path > MAX_PATH * body.scale {
+                *rest = Rest::default();
+            }
+            watched = watched.min(rest.seconds);
+        }
+        if watched < WINDOW {
+            return false;
+        }
+
+        let (mut shifts, mut paths, mut is_still, mut creeps) = (0.0, 0.0, true, false);
+        for body in bodies.iter().map(|&number| &self.bodies[number]) {
+            let (rest, windows) = (body.rest, body.rest.seconds / watched);
+            let shift = (rest.shift.length() + rest.turn.length() * body.reach.max(body.scale / 2.0)) / windows;
+            (shifts, paths) = (shifts + shift / body.scale, paths + rest.path / windows / body.scale);
+            is_still &= shift <= MAX_SHIFT * body.scale;
+            creeps |= shift > creep * body.scale.min(1.0);
+        }
+        let rests = is_still && !(creeps && shifts > paths / 4.0);
+        let mut fewest = u8::MAX;
+        for &number in bodies {
+            let rest = &mut self.bodies[number].rest;
+            *rest = Rest { verdicts: if rests { rest.verdicts.saturating_add(1) } else { 0 }, ..Rest::default() };
+            fewest = fewest.min(rest.verdicts);
+        }
+        fewest >= VERDICTS
+    }
+
+    fn put_to_sleep(&mut self, bodies: &[u32]) {
+        for &number in bodies {
+            let state = &mut self.states[number as usize];
+            *state = State {
+                velocity: DVec3::ZERO,
+                spin: DVec3::ZERO,
+                shift: DVec3::ZERO,
+                turn: 0.0,
+                awake: false,
+                ..*state
+            };
+            self.bodies[number].island = Some(bodies[0]);
+        }
+        self.awake -= bodies.len();
+        self.sleeping.insert(bodies[0], bodies.to_vec());
+    }
+}

@@ -1,0 +1,183 @@
+//! The order of a tick.
+
+use std::sync::{Mutex, PoisonError};
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::islands::Islands;
+use super::{Broken, Moved, Scene};
+use crate::body::State;
+use crate::collide::{Needs, Pass};
+use crate::limits::MAX_STEP;
+use crate::solve::MIN_SHARE;
+use crate::{JointId, Role};
+
+/// The times that a step may be taken back, to be made again without the joints that it broke.
+const MAX_REPEATS: u32 = 6;
+
+impl Scene {
+    /// Advances by one tick.
+    pub fn tick(&mut self) {
+        self.settle();
+        self.report.is_stirred.clear();
+        self.report.lost.clear();
+        self.begin_touches();
+        let steps = (self.tick_seconds / MAX_STEP).ceil().max(1.0);
+        for count in 0..steps as u32 {
+            self.step(self.tick_seconds / steps, f64::from(count));
+        }
+        self.report_motions();
+        self.end_touches();
+    }
+
+    /// One step, after so many `earlier` ones in the tick.
+    fn step(&mut self, seconds: f64, earlier: f64) {
+        let mut repeats = 0;
+        let (islands, before) = loop {
+            let angles: Vec<_> =
+                self.joints.iter().filter(|_| self.breakable > 0).map(|(at, it)| (at, it.joint.angle)).collect();
+            let islands = self.collide(seconds);
+            let before = self.solve(&islands, seconds);
+            self.report.is_stirred.resize(before.len(), false);
+            self.report.is_stirred.iter_mut().zip(&before).for_each(|(is_stirred, state)| *is_stirred |= state.awake);
+            self.guard(&before, seconds);
+            self.load_welds(&before, seconds);
+
+            let broken = self.overloaded(&islands, seconds, repeats == MAX_REPEATS);
+            if broken.is_empty() {
+                break (islands, before);
+            }
+            // A joint that breaks has stopped nothing, so the step is taken back.
+            angles.into_iter().for_each(|(joint, angle)| self.joints[joint].joint.angle = angle);
+            self.take_back(before);
+            for number in broken {
+                let state = &self.joints[number];
+                self.report.broken.push(Broken { tag: state.joint.tag, load: state.impulse.map(|it| it / seconds) });
+                self.remove_joint(JointId(number));
+            }
+            self.settle();
+            repeats = (repeats + 1).min(MAX_REPEATS);
+        };
+        for state in self.joints.slots.iter_mut().flatten() {
+            let mean =
+                |kind: usize| state.load[kind] + (state.impulse[kind] / seconds - state.load[kind]) / (earlier + 1.0);
+            state.load = [mean(0), mean(1)];
+        }
+        self.review_sleep(&islands, &before, seconds);
+    }
+
+    /// Brings the pairs and their manifolds up to date, and finds the islands.
+    fn collide(&mut self, seconds: f64) -> Islands {
+        self.move_boxes(seconds);
+        let crowded = self.find_pairs();
+        let mut is_active: Vec<_> = self.states.iter().map(|state| state.awake).collect();
+        if !self.sleeping.is_empty() {
+            for (number, _) in (0..).zip(&self.states).filter(|(_, state)| state.awake) {
+                self.bodies[number].owners.iter().for_each(|&owner| is_active[owner as usize] = true);
+            }
+        }
+
+        let (parts, states, broad, parted) = (&self.parts, &self.states, &self.broad, Mutex::new(Vec::new()));
+        let bodies = self.bodies.slots.par_iter_mut().zip(&is_active).enumerate().with_min_len(MIN_SHARE / 2);
+        let needs = bodies.map(|(number, (body, &is_active))| {
+            let Some(body) = body.as_mut().filter(|body| is_active && !body.contacts.pairs.is_empty()) else {
+                return Needs::NONE;
+            };
+            if broad.has_any_moved() {
+                body.contacts.retain(|pair| {
+                    let is_kept = pair.is_touching || pair.has_touched || broad.keeps([pair.own, pair.other]);
+                    if !is_kept {
+                        parted.lock().unwrap_or_else(PoisonError::into_inner).push((number as u32, pair.other_body));
+                    }
+                    is_kept
+                });
+            }
+            let pass = Pass { parts, state: &states[number], acceleration: body.acceleration, seconds };
+            body.contacts.update(&pass, |other| Some(states[other as usize]))
+        });
+        let mut needs: Vec<_> = needs.collect();
+        let mut parted = parted.into_inner().unwrap_or_else(PoisonError::into_inner);
+        parted.sort_unstable();
+        parted.into_iter().for_each(|(holder, body)| self.disown(holder, body));
+        self.prune_watches();
+        self.broad.finish(&crowded);
+        self.report.left_out += needs.iter().map(|needs| u64::from(needs.left_out)).sum::<u64>();
+
+        if !self.sleeping.is_empty() {
+            self.spread_waking(&is_active, &mut needs);
+        }
+        self.find_islands(&needs, seconds)
+    }
+
+    /// The joints that the step broke: in each island the one that was most overloaded, or else `all`.
+    fn overloaded(&self, islands: &Islands, seconds: f64, all: bool) -> Vec<u32> {
+        if self.breakable == 0 {
+            return Vec::new();
+        }
+        let mut found = Vec::new();
+        for (number, state) in self.joints.iter() {
+            let excess = |kind: usize| state.impulse[kind].length() / seconds / state.joint.strength[kind];
+            found.extend(Some((excess(0).max(excess(1)), number)).filter(|&(excess, _)| excess > 1.0));
+        }
+        found.sort_by(|a, b| b.0.total_cmp(&a.0));
+        if !all && found.len() > 1 {
+            let mut leaders: Vec<_> = (0..self.states.len() as u32).collect();
+            for bodies in islands.groups.iter().map(|group| islands.bodies_of(group)) {
+                bodies.iter().for_each(|&body| leaders[body as usize] = bodies[0]);
+            }
+            let mut seen = rustc_hash::FxHashSet::default();
+            found.retain(|&(_, number)| {
+                let bodies = self.joints[number].joint.parts().map(|part| self.parts[part].body);
+                seen.insert(
+                    bodies.max_by_key(|&body| self.states[body as usize].yields).map(|body| leaders[body as usize]),
+                )
+            });
+        }
+        found.into_iter().map(|(_, number)| number).collect()
+    }
+
+    fn take_back(&mut self, before: Vec<State>) {
+        self.states = before;
+        for (number, state) in (0..).zip(&mut self.states).filter(|(_, state)| state.awake) {
+            let body = &mut self.bodies[number];
+            (state.jumped, body.slack) = (true, 0.0);
+            body.contacts.forget_touches();
+            for &part in &body.parts {
+                self.parts[part].state.motion = self.parts[part].motion_in(state);
+            }
+        }
+    }
+
+    fn report_motions(&mut self) {
+        let (states, report) = (&self.states, &mut self.report);
+        let (is_stirred, lost) = (&report.is_stirred, &report.lost);
+        let moved = self.parts.slots.par_iter_mut().with_min_len(4 * MIN_SHARE).filter_map(|part| {
+            let part = part.as_mut().filter(|part| is_stirred[part.body as usize] && part.state.role != Role::Fixed)?;
+            let state = &states[part.body as usize];
+            part.state.motion = part.motion_in(state);
+            Some(Moved {
+                tag: part.state.tag,
+                motion: part.state.motion,
+                asleep: !state.awake,
+                is_lost: lost.contains(&part.body),
+            })
+        });
+        report.moved.clear();
+        report.moved.par_extend(moved);
+    }
+
+    /// Stops the bodies whose numbers are no longer finite, and those that a blow has sent through something thin.
+    fn guard(&mut self, before: &[State], seconds: f64) {
+        for (number, old) in (0..).zip(before).filter(|(_, old)| old.awake) {
+            let state = &mut self.states[number as usize];
+            if !state.is_finite() {
+                *state = State { velocity: DVec3::ZERO, spin: DVec3::ZERO, jumped: true, ..*old };
+                self.report.lost.insert(number);
+                self.bodies[number].contacts.cool();
+            } else if state.yields {
+                self.keep_from_tunnelling(number, old, seconds);
+            }
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! Keeps a body that a blow has turned aside from passing through what its contacts weren't made for.
+
+use parry3d_f64::bounding_volume::Aabb;
+use parry3d_f64::query::Ray;
+
+use super::Scene;
+use crate::body::State;
+use crate::collide::swept;
+
+impl Scene {
+    /// Holds a body back before the first shape that doesn't yield and that its centre has crossed. It keeps its
+    /// velocity, and meets that shape in the next step.
+    pub(super) fn keep_from_tunnelling(&mut self, number: u32, old: &State, seconds: f64) {
+        let (state, body) = (&self.states[number as usize], &self.bodies[number]);
+        let swerve = state.shift - old.velocity * seconds;
+        if swerve.length_squared() < body.scale * body.scale / 64.0 {
+            return;
+        }
+        let own = &self.parts[body.parts[0]];
+        // The centre of any other shape may be outside it.
+        let Some(collider) = own.state.collider.as_ref().filter(|it| !it.sensor && it.shape.is_convex()) else {
+            return;
+        };
+        let (length, depth) = (state.shift.length(), own.size.thickness() / 2.0);
+        if !own.joints.is_empty()
+            || length < depth
+            || (swerve - body.acceleration * seconds * seconds / 2.0).length() < depth
+        {
+            return;
+        }
+        let ray = Ray::new(old.pose() * (own.local * own.size.centre), state.shift / length);
+        let path = swept(Aabb::new(ray.origin, ray.origin), state.shift);
+        let hits = self.broad.near(&path).into_iter().map(|other| &self.parts[other]).filter_map(|other| {
+            let is_solid = !other.collider().sensor && other.collider().layers.meet(collider.layers);
+            let is_firm =
+                is_solid && !self.states[other.body as usize].yields && self.states[other.body as usize].is_still();
+            is_firm.then(|| other.collider().shape.cast_ray(&self.pose_of(other), &ray, length, true))?
+        });
+        if let Some(distance) = hits.filter(|&distance| distance > 0.0).min_by(f64::total_cmp) {
+            let state = &mut self.states[number as usize];
+            state.shift = ray.dir * (distance - depth).max(0.0);
+            (state.position, state.jumped) = (old.position + state.shift, true);
+        }
+    }
+}

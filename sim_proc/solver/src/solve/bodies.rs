@@ -1,0 +1,190 @@
+//! The velocities of a batch's bodies during one collision pass, in the form that the lanes read.
+//!
+//! Velocities count from their island's common velocity, and masses from a power of two near its greatest, so neither
+//! speed nor size costs precision. A spin is kept in the body's principal axes, times the root of each moment. Its
+//! inertia is then the identity, so one vector serves a constraint both to measure a spin and to change it.
+
+use glam::{DQuat, DVec3};
+
+use super::{Batch, Member, Method};
+use crate::inertia::{is_isotropic, turn_freely};
+use crate::simd::{Record, Scalar};
+
+/// A linear and an angular quantity.
+pub(super) type Twist = [DVec3; 2];
+
+/// What converts one body's records.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Units {
+    /// Of its principal axes, at the start of the pass.
+    pub rotation: DQuat,
+    roots: DVec3,
+    inverse_roots: DVec3,
+    /// In kilograms.
+    pub mass: f64,
+    pub velocity: DVec3,
+}
+
+/// Each list has a record of zeros, and then one for each member.
+pub(super) struct Bodies<S> {
+    pub velocities: Vec<Record<S>>,
+    /// What the velocities would be without this substep's iterated contacts.
+    bases: Vec<Record<S>>,
+    /// How far each has moved and turned in the pass.
+    pub travels: Vec<Record<S>>,
+    /// What a substep's forces add to a velocity. The last two numbers are the shares that damping leaves.
+    gains: Vec<Record<S>>,
+    /// The rotation, the inverse roots of the moments, and the inverse mass.
+    pub frames: Vec<Record<S>>,
+    pub units: Vec<Units>,
+    pub substep: f64,
+}
+
+fn record<S: Scalar>([linear, angular]: Twist, last: [f64; 2]) -> Record<S> {
+    Record([linear.x, linear.y, linear.z, angular.x, angular.y, angular.z, last[0], last[1]].map(S::of))
+}
+
+fn twist<S: Scalar>(record: &Record<S>) -> Twist {
+    let [a, b, c, d, e, f, ..] = record.0.map(Into::into);
+    [DVec3::new(a, b, c), DVec3::new(d, e, f)]
+}
+
+fn add<S: Scalar>(to: &mut Record<S>, change: &Record<S>) {
+    to.0.iter_mut().zip(change.0).for_each(|(number, change)| *number = *number + change);
+}
+
+impl Units {
+    fn to_record<S: Scalar>(self, [linear, angular]: Twist) -> Record<S> {
+        record([linear, self.rotation.inverse() * angular * self.roots], [0.0; 2])
+    }
+
+    fn to_twist<S: Scalar>(self, record: &Record<S>) -> Twist {
+        let [linear, angular] = twist(record);
+        [linear, self.rotation * (angular * self.inverse_roots)]
+    }
+}
+
+impl<S: Scalar> Bodies<S> {
+    pub fn new(batch: &Batch<'_, '_>, substep: f64) -> Self {
+        let list = || {
+            let mut list = Vec::with_capacity(batch.members.len() + 1);
+            list.push(Record::default());
+            list
+        };
+        let (mut velocities, mut gains, mut frames) = (list(), list(), list());
+        let mut units = Vec::with_capacity(batch.members.len() + 1);
+        units.push(Units::default());
+        for members in batch.islands.iter().map(|island| &batch.members[island.members.clone()]) {
+            let greatest = members.iter().map(|member| member.body.mass).fold(0.0, f64::max);
+            let mass = f64::from_bits(greatest.to_bits() & 0x7FF << 52);
+            let velocity = members[0].state.velocity;
+            for Member { body, state, .. } in members {
+                let roots = (body.moments / mass).map(f64::sqrt);
+                let own = Units { rotation: state.rotation, roots, inverse_roots: roots.recip(), mass, velocity };
+                velocities.push(own.to_record([state.velocity - velocity, state.spin]));
+                let kept = body.kept(substep);
+                let lasting = if kept[0] < 1.0 - 1e-9 { (1.0 - kept[0]) / body.damping[0] } else { substep };
+                let torque = state.rotation.inverse() * body.torque * own.inverse_roots * (substep / mass);
+                gains.push(record([body.acceleration * lasting + velocity * (kept[0] - 1.0), torque], kept));
+                let ([x, y, z, w], ease) = (state.rotation.to_array(), own.inverse_roots);
+                frames.push(Record([x, y, z, w, ease.x, ease.y, ease.z, mass / body.mass].map(S::of)));
+                units.push(own);
+            }
+        }
+        let travels = vec![Record::default(); velocities.len()];
+        Self { bases: velocities.clone(), velocities, travels, gains, frames, units, substep }
+    }
+
+    /// Has the first substep start from these changes of velocity, which the contacts' last forces would make.
+    pub fn warm_start(&mut self, changes: &[Record<S>]) {
+        for (base, change) in self.bases.iter_mut().zip(changes) {
+            base.0.iter_mut().zip(change.0).for_each(|(number, change)| *number = *number - change);
+        }
+    }
+
+    /// Applies a share of a substep's forces. A kick that `starts` a substep also repeats the last one's contact
+    /// impulses, which is the warm start at the cost of a sum for each body.
+    pub fn kick(&mut self, share: f64, starts: bool) {
+        let (one, share) = (S::of(1.0), S::of(share));
+        for ((velocity, base), gain) in self.velocities.iter_mut().zip(&mut self.bases).zip(&self.gains).skip(1) {
+            let [linear, angular] = [(gain.0[6] - one) * share, (gain.0[7] - one) * share];
+            for (index, loss) in [linear, linear, linear, angular, angular, angular].into_iter().enumerate() {
+                let (before, contacts) = (velocity.0[index], velocity.0[index] - base.0[index]);
+                let after = before + (before * loss + gain.0[index] * share);
+                (base.0[index], velocity.0[index]) =
+                    if starts { (after, after + contacts) } else { (after - contacts, after) };
+            }
+        }
+    }
+
+    /// Moves the bodies for a substep. One that nothing has touched follows its parabola exactly.
+    pub fn drift(&mut self) {
+        let (substep, half) = (S::of(self.substep), S::of(0.5));
+        for (((travel, velocity), base), gain) in
+            self.travels.iter_mut().zip(&self.velocities).zip(&self.bases).zip(&self.gains)
+        {
+            let lag = if velocity.0[..3] == base.0[..3] { half } else { S::default() };
+            for index in 0..6 {
+                travel.0[index] = travel.0[index] + (velocity.0[index] - gain.0[index] * lag) * substep;
+            }
+        }
+    }
+
+    /// From its island's common velocity.
+    pub fn velocity(&self, body: u32) -> Twist {
+        self.units[body as usize].to_twist(&self.velocities[body as usize])
+    }
+
+    /// From where its island's common velocity would have taken it.
+    pub fn travel(&self, body: u32) -> Twist {
+        self.units[body as usize].to_twist(&self.travels[body as usize])
+    }
+
+    /// What a whole kick adds to its velocity, unless contacts bear it.
+    pub fn free_gain(&self, body: u32) -> DVec3 {
+        let body = body as usize;
+        if self.velocities[body].0[..3] == self.bases[body].0[..3] { twist(&self.gains[body])[0] } else { DVec3::ZERO }
+    }
+
+    /// Changes a velocity by something other than the iterated contacts.
+    pub fn add_velocity(&mut self, body: u32, change: Twist) {
+        let change = self.units[body as usize].to_record(change);
+        add(&mut self.velocities[body as usize], &change);
+        add(&mut self.bases[body as usize], &change);
+    }
+
+    pub fn add_travel(&mut self, body: u32, change: Twist) {
+        add(&mut self.travels[body as usize], &self.units[body as usize].to_record(change));
+    }
+
+    /// The change of velocity that an impulse and an angular impulse give a body that no joint holds.
+    pub fn response(&self, body: u32, [impulse, angular]: Twist) -> Twist {
+        let Units { rotation, inverse_roots, mass, .. } = self.units[body as usize];
+        let ease: f64 = self.frames[body as usize].0[7].into();
+        [impulse * (ease / mass), rotation * (rotation.inverse() * angular * inverse_roots * inverse_roots) / mass]
+    }
+
+    /// Gives a member the state that it ends a pass of `seconds` with. A direct solver has turned it already.
+    pub fn finish(&self, place: usize, Member { body, state, .. }: &mut Member<'_>, method: Method, seconds: f64) {
+        let (number, common) = (place as u32 + 1, self.units[place + 1].velocity);
+        let ([velocity, mut spin], [shift, turn]) = (self.velocity(number), self.travel(number));
+        if method == Method::Iterative {
+            let (before, mean) = (state.rotation, turn / seconds);
+            let (rotation, precessed) = turn_freely(before, mean, body.moments, seconds);
+            if !is_isotropic(body.moments) {
+                // Precession does no work.
+                let energy = |rotation: DQuat, spin: DVec3| {
+                    let own = rotation.inverse() * spin;
+                    own.dot(own * body.moments)
+                };
+                let turned = spin + (precessed - mean);
+                let share = energy(before, spin) / energy(rotation, turned);
+                spin = if share.is_finite() { turned * share.sqrt() } else { spin };
+            }
+            state.rotation = rotation;
+        }
+        (state.velocity, state.spin, state.jumped) = (velocity + common, spin, false);
+        (state.shift, state.turn) = (shift + common * seconds, turn.length());
+        state.position += state.shift;
+    }
+}

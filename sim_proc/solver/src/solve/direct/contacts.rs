@@ -1,0 +1,248 @@
+//! The contacts that an island's direct solver takes, and their rows.
+
+use std::ops::Range;
+
+use glam::DVec3;
+
+use super::System;
+use super::cholesky::{Cholesky, dot};
+use super::joints::Link;
+use super::rows::{FIXED, Friction, Row, Side, six, twist};
+use crate::collide::{Manifold, SLOP};
+use crate::simd::{NO_BODY, Scalar};
+use crate::solve::bodies::{Bodies, Twist};
+use crate::solve::contacts::{Contact, List};
+use crate::solve::{Batch, Island, Method};
+
+/// How many times stiffer than its island's whole mass a contact's row is.
+const STIFFNESS: f64 = 1e3;
+/// The share of an overlap that a substep undoes.
+const RECOVERY: f64 = 0.1;
+/// The products of blocks that a factorisation with contacts may take: so many, and so many more for each body.
+const CONTACT_BUDGET: [usize; 2] = [1024, 4];
+/// The same for one of joints alone. Past it, the joints that close loops are iterated.
+const JOINT_BUDGET: [usize; 2] = [65_536, 32];
+/// The most contacts that are taken from an island which has too many to take all.
+const MAX_SOME: usize = 256;
+/// How many times its own mass a body must have to bear, for its contacts to be among those.
+const OVERLOAD: f64 = 12.0;
+
+/// A manifold that is being solved.
+pub(super) struct Touch {
+    contact: Contact,
+    manifold: Manifold,
+    surface: Twist,
+    pub nodes: [u32; 2],
+    pub block: Option<(u32, bool)>,
+    rows: Range<usize>,
+    /// What its rows had given when this solution began.
+    earlier: Twist,
+}
+
+/// Chooses the contacts of an island that are solved directly, takes their lanes, and lays out the `matrix`.
+pub(super) fn choose(
+    batch: &Batch<'_, '_>,
+    island: &Island,
+    list: &mut List,
+    links: &[Link],
+    matrix: &mut Cholesky,
+    common: DVec3,
+) -> Vec<Touch> {
+    let (count, first) = (island.members.len(), island.members.start as u32 + 1);
+    let contacts = &mut list.contacts[list.starts[island.members.start]..list.starts[island.members.end]];
+    let nodes_of = |contact: &Contact| contact.ends.map(|end| if end == NO_BODY { FIXED } else { end - first });
+    let is_edge = |nodes: &[u32; 2]| !nodes.contains(&FIXED);
+    let joints: Vec<_> = links.iter().map(|link| link.nodes).filter(is_edge).collect();
+    let lay_out = |chosen: &[usize]| {
+        let edges =
+            chosen.iter().map(|&index| nodes_of(&contacts[index])).filter(is_edge).chain(joints.iter().copied());
+        Cholesky::new(count, &edges.collect::<Vec<_>>(), CONTACT_BUDGET[0] + CONTACT_BUDGET[1] * count + joints.len())
+    };
+
+    let (mut chosen, mut found) = (Vec::new(), None);
+    if batch.plan.method == Method::Direct {
+        chosen.extend(0..contacts.len());
+        found = (contacts.len() <= MAX_SOME || contacts.len() <= count + count / 4).then(|| lay_out(&chosen)).flatten();
+        if found.is_none() {
+            chosen = overloaded(batch, island, contacts);
+        }
+        while found.is_none() && !chosen.is_empty() {
+            found = lay_out(&chosen);
+            chosen.truncate(if found.is_some() { chosen.len() } else { chosen.len() / 2 });
+        }
+    }
+    let whole = || Cholesky::new(count, &joints, JOINT_BUDGET[0] + JOINT_BUDGET[1] * count);
+    let tree = || Cholesky::new(count, &spanning_tree(count, &joints), usize::MAX).expect("there is no budget");
+    *matrix = found.or_else(whole).unwrap_or_else(tree);
+
+    let touch = |index: usize| {
+        contacts[index].lane = None;
+        let contact = contacts[index];
+        let (manifold, surface) = (*contact.manifold(batch.members), contact.surface(batch, common));
+        Touch {
+            contact,
+            manifold,
+            surface,
+            nodes: nodes_of(&contact),
+            block: None,
+            rows: 0..0,
+            earlier: [DVec3::ZERO; 2],
+        }
+    };
+    chosen.into_iter().map(touch).collect()
+}
+
+/// The contacts of the bodies that are pressed by much heavier ones, the worst first.
+fn overloaded(batch: &Batch<'_, '_>, island: &Island, contacts: &[Contact]) -> Vec<usize> {
+    let first = island.members.start as u32 + 1;
+    let mass = |end: u32| batch.members[end as usize - 1].body.mass;
+    // The greatest mass that leans on each body. It passes from contact to contact as far as the forces have shown it.
+    let mut borne: Vec<_> = batch.members[island.members.clone()].iter().map(|member| member.body.mass).collect();
+    for contact in contacts {
+        let (manifold, mover) = (contact.manifold(batch.members), &batch.members[contact.ends[1] as usize - 1]);
+        let weight =
+            manifold.points.iter().map(|point| point.force).sum::<f64>() / mover.body.acceleration.length().max(1.0);
+        let heavier = contact.ends.iter().filter(|&&end| end != NO_BODY).map(|&end| mass(end)).fold(0.0, f64::max);
+        let is_pressed = manifold.deepest().separation < SLOP * manifold.scale && contact.ends[0] != NO_BODY;
+        for end in contact.ends.into_iter().filter(|&end| end != NO_BODY) {
+            let borne = &mut borne[(end - first) as usize];
+            *borne = borne.max(weight).max(if is_pressed { heavier } else { 0.0 });
+        }
+    }
+    let overload = |contact: &Contact| {
+        let ends = contact.ends.into_iter().filter(|&end| end != NO_BODY);
+        ends.map(|end| borne[(end - first) as usize] / mass(end)).fold(0.0, f64::max)
+    };
+    let mut worst: Vec<_> =
+        contacts.iter().map(overload).zip(0..).filter(|&(overload, _)| overload > OVERLOAD).collect();
+    worst.sort_by(|a, b| b.0.total_cmp(&a.0));
+    worst.into_iter().take(MAX_SOME).map(|(_, index)| index).collect()
+}
+
+fn spanning_tree(count: usize, edges: &[[u32; 2]]) -> Vec<[u32; 2]> {
+    let mut sets = crate::scene::Sets::new(count);
+    edges.iter().copied().filter(|&[a, b]| sets.join(a, b)).collect()
+}
+
+impl Touch {
+    fn line(&self, direction: DVec3, arm: DVec3) -> (DVec3, [DVec3; 2]) {
+        (direction, [(arm + self.manifold.offset).cross(direction), arm.cross(direction)])
+    }
+
+    /// The velocity or the travel of the mover's point at `arm` from the support's, which `of` gives for each node.
+    fn relative(&self, of: impl Fn(u32) -> Twist, surface: Twist, arm: DVec3) -> DVec3 {
+        let at = |[linear, angular]: Twist, arm: DVec3| linear + angular.cross(arm);
+        let support =
+            if self.nodes[0] == FIXED { at(surface, arm) } else { at(of(self.nodes[0]), arm + self.manifold.offset) };
+        at(of(self.nodes[1]), arm) - support
+    }
+
+    fn separations<S: Scalar>(&self, bodies: &Bodies<S>, elapsed: f64) -> [f64; 4] {
+        let travels = self.contact.ends.map(|end| bodies.travel(end));
+        let (of, surface) = (|node| travels[usize::from(node == self.nodes[1])], self.surface.map(|it| it * elapsed));
+        self.manifold
+            .points
+            .map(|point| point.separation + self.relative(of, surface, point.arm).dot(self.manifold.normal))
+    }
+
+    fn given(rows: &[Row]) -> Twist {
+        let add =
+            |sum: [f64; 6], row: &Row| std::array::from_fn(|index| sum[index] + row.jacobian[1][index] * row.impulse);
+        twist(&rows.iter().fold([0.0; 6], add))
+    }
+
+    /// Takes the rows' impulses, which stand for `seconds`.
+    pub fn note(&mut self, rows: &[Row], seconds: f64) {
+        let (rows, manifold) = (&rows[self.rows.clone()], &mut self.manifold);
+        let (points, friction) = rows.split_at(rows.len() - 3);
+        manifold.points.iter_mut().zip(points).for_each(|(point, row)| point.force = row.impulse.max(0.0) / seconds);
+        (manifold.friction_force, manifold.friction_torque) =
+            (Self::given(&friction[..2])[0] / seconds, friction[2].impulse / seconds);
+        let given = Self::given(rows);
+        manifold.given = [0, 1].map(|kind| manifold.given[kind] + given[kind] - self.earlier[kind]);
+    }
+
+    pub fn store<S: Scalar>(&self, batch: &mut Batch<'_, '_>, bodies: &Bodies<S>, seconds: f64) {
+        let manifold = self.contact.manifold_mut(batch.members);
+        let given = [0, 1].map(|kind| manifold.given[kind] + self.manifold.given[kind]);
+        *manifold = Manifold { given, ..self.manifold };
+        manifold
+            .points
+            .iter_mut()
+            .zip(self.separations(bodies, seconds))
+            .for_each(|(point, gap)| point.separation = gap);
+    }
+}
+
+impl System {
+    /// Adds the rows of the contacts, `elapsed` into the pass. The rest is as for [`Self::add_joint_rows`].
+    pub(super) fn add_contact_rows<S: Scalar>(
+        &mut self,
+        bodies: &Bodies<S>,
+        elapsed: f64,
+        kick: f64,
+        relaxed: Option<f64>,
+    ) {
+        let (scales, problem) = (&self.scales, &mut self.problem);
+        let (substep, earlier) = (scales.substep, relaxed.unwrap_or(0.0) * scales.substep);
+        let seconds = earlier + kick * substep;
+        problem.frictions.clear();
+        for touch in &mut self.touches {
+            let (manifold, start) = (&touch.manifold, problem.rows.len());
+            let (normal, slop, gaps) = (manifold.normal, SLOP * manifold.scale, touch.separations(bodies, elapsed));
+            let velocity_at =
+                |arm| touch.relative(|node| twist(&problem.velocities[node as usize]), touch.surface, arm);
+            let row_of = |line: (DVec3, [DVec3; 2]), force: f64| {
+                let row = scales.row(&problem.nodes, touch.nodes, touch.block, line, STIFFNESS);
+                let goal = dot(&row.jacobian[1], &six(touch.surface));
+                Row { goal, offset: force * seconds, impulse: force * earlier, ..row }
+            };
+
+            let (mut weights, mut centre) = (0.0, DVec3::ZERO);
+            for (point, gap) in manifold.points().iter().zip(gaps) {
+                let mut row = row_of(touch.line(normal, point.arm), point.force);
+                let overlap = -gap - slop / 20.0 - scales.rounding;
+                let is_off = relaxed.is_some() && point.force <= 0.0 && gap > slop / 20.0;
+                row.bounds = [0.0, if is_off { 0.0 } else { f64::INFINITY }];
+                row.goal -= gap.max(0.0) / substep;
+                if relaxed.is_none() && overlap > 0.0 {
+                    row.goal += (overlap * RECOVERY / substep).min(manifold.max_push);
+                    self.has_pushed |= overlap > slop / 100.0;
+                }
+                row.start(&problem.velocities);
+                let blow = (row.goal - row.speed(&problem.velocities)).max(0.0)
+                    + row.tolerances[0] * slop / (slop + gap.max(0.0));
+                let weight = row.offset + blow * row.tolerances[1] / row.tolerances[0];
+                (weights, centre) = (weights + weight, centre + point.arm * weight);
+                problem.rows.push(row);
+            }
+            let centre = centre / weights;
+            let radii = manifold.points.map(|point| (point.arm - centre).cross(normal).length());
+            let pressure: f64 = manifold.points.iter().map(|point| point.force).sum();
+            let twist_limit: f64 = manifold.points.iter().zip(radii).map(|(point, radius)| point.force * radius).sum();
+
+            let force = manifold.friction_force.reject_from_normalized(normal);
+            let sticks = force.length() < 0.99 * manifold.friction * pressure;
+            let heading = if sticks { -force } else { velocity_at(centre) };
+            let along =
+                normal.cross(heading).cross(normal).try_normalize().unwrap_or_else(|| normal.any_orthonormal_vector());
+            let lines =
+                [touch.line(along, centre), touch.line(normal.cross(along), centre), (DVec3::ZERO, [normal; 2])];
+            let forces = [force.dot(along), force.dot(lines[1].0), manifold.friction_torque];
+            for ((line, force), limit) in lines.into_iter().zip(forces).zip([pressure, pressure, twist_limit]) {
+                let limit = limit * manifold.friction * seconds;
+                let mut row = Row { bounds: [-limit, limit], ..row_of(line, force) };
+                row.start(&problem.velocities);
+                problem.rows.push(row);
+            }
+            let (rows, coefficient) = (start..problem.rows.len(), manifold.friction);
+            if !sticks && pressure > 0.0 {
+                problem.rows[rows.end - 3].side = Side::Lower;
+            }
+            let friction = Friction { rows: rows.clone(), coefficient, radii };
+            friction.steer(&mut problem.rows, &problem.velocities);
+            problem.frictions.push(friction);
+            (touch.earlier, touch.rows) = (Touch::given(&problem.rows[rows.clone()]), rows);
+        }
+    }
+}

@@ -1,0 +1,308 @@
+//! The rows of an island's joints.
+
+use std::ops::Range;
+
+use glam::DVec3;
+use parry3d_f64::math::Pose;
+
+use super::System;
+use super::lines::{Demand, Line, Placement, add_lines};
+use super::rows::{FIXED, Row, Side, twist};
+use crate::body::{GROUND, State};
+use crate::joint::{JOINT_ROWS, Joint, JointKind, Motor};
+use crate::solve::bodies::Twist;
+use crate::solve::{Batch, Island};
+
+/// How many times stiffer than its island's whole mass a joint's row is.
+const STIFFNESS: f64 = 1e4;
+/// The share of a large error that a substep undoes, beyond what is undone at once.
+const RECOVERY: f64 = 0.05;
+/// The share of the island's size, or the angle, of an error that is undone at once.
+const SMALL_ERROR: f64 = 0.01;
+
+/// A joint that is being solved.
+pub(super) struct Link {
+    /// In the batch's joints.
+    place: usize,
+    joint: Joint,
+    pub nodes: [u32; 2],
+    pub block: Option<(u32, bool)>,
+    /// In each end's body.
+    frames: [Pose; 2],
+    /// An end that doesn't yield at the start of the pass, from the island's origin and common velocity.
+    fixed: State,
+    /// Its lines, which are also its rows.
+    rows: Range<usize>,
+    /// Now, and after a trial.
+    placements: [Placement; 2],
+    forces: [f64; JOINT_ROWS],
+    curvatures: [f64; JOINT_ROWS],
+    /// The error that each row is meant to leave.
+    aims: [f64; JOINT_ROWS],
+    /// What each row's impulse was when this solution began.
+    earlier: [f64; JOINT_ROWS],
+    total: Twist,
+    /// The force and the torque of the last step.
+    pub last_load: Twist,
+}
+
+impl Link {
+    pub fn new(batch: &Batch<'_, '_>, island: &Island, place: usize, origin: DVec3, common: DVec3, time: f64) -> Self {
+        let state = &*batch.joints[place];
+        let (mut frames, mut nodes, mut fixed) = (state.joint.frames, [FIXED; 2], State::default());
+        for end in 0..2 {
+            let part = state.joint.ends[end].part().map(|part| &batch.around.parts[part]);
+            let body = part.map_or(GROUND, |part| part.body);
+            frames[end] = part.map_or(frames[end], |part| part.local * frames[end]);
+            match batch.member_of(island, body) {
+                Some(place) => nodes[end] = (place - island.members.start) as u32,
+                None => fixed = batch.unyielding(body, time).expect("a joint's ends that yield are in one island"),
+            }
+            if body == GROUND {
+                fixed.position = std::mem::take(&mut frames[end].translation);
+            }
+        }
+        Self {
+            place,
+            joint: state.joint,
+            nodes,
+            block: None,
+            frames,
+            fixed: State { position: fixed.position - origin, velocity: fixed.velocity - common, ..fixed },
+            rows: 0..0,
+            placements: [Placement { angle: state.joint.angle, ..Placement::default() }; 2],
+            forces: state.forces,
+            curvatures: state.curvatures,
+            aims: [0.0; JOINT_ROWS],
+            earlier: [0.0; JOINT_ROWS],
+            total: [DVec3::ZERO; 2],
+            last_load: state.load,
+        }
+    }
+
+    /// The longest arm on an end that yields.
+    pub fn reach(&self) -> f64 {
+        let yielding = (0..2).filter(|&end| self.nodes[end] != FIXED);
+        yielding.map(|end| self.frames[end].translation.length()).fold(0.0, f64::max)
+    }
+
+    /// Whether its rows depend on the speed that it had before a kick.
+    pub fn remembers_speed(&self) -> bool {
+        self.joint.motor.is_some() || matches!(self.joint.kind, JointKind::Spring { .. })
+    }
+
+    fn sum(&self, rows: &[Row], amount: impl Fn(usize, &Row) -> f64) -> Twist {
+        let mut sum = [DVec3::ZERO; 2];
+        for (slot, row) in rows[self.rows.clone()].iter().enumerate() {
+            let [linear, angular] = twist(&row.jacobian[1]);
+            let kind = usize::from(linear == DVec3::ZERO);
+            sum[kind] += [linear, angular][kind] * amount(slot, row);
+        }
+        sum
+    }
+
+    /// The impulse of its rows, and the angular impulse of those that hold its axes together.
+    pub fn impulse_of(&self, rows: &[Row]) -> Twist {
+        let is_free = |row: &Row| row.bounds[0] > f64::NEG_INFINITY && row.jacobian[1][..3] == [0.0; 3];
+        self.sum(rows, |_, row| if is_free(row) { 0.0 } else { row.impulse })
+    }
+
+    /// Takes the rows' impulses, which stand for `seconds`.
+    pub fn note(&mut self, rows: &[Row], seconds: f64) {
+        let added = self.sum(rows, |slot, row| row.impulse - self.earlier[slot]);
+        self.total = [self.total[0] + added[0], self.total[1] + added[1]];
+        for (force, row) in self.forces.iter_mut().zip(&rows[self.rows.clone()]) {
+            *force = row.impulse / seconds;
+        }
+    }
+
+    pub fn store(&self, batch: &mut Batch<'_, '_>) {
+        let state = &mut *batch.joints[self.place];
+        (state.forces, state.curvatures, state.joint.angle) = (self.forces, self.curvatures, self.placements[0].angle);
+        state.impulse = [state.impulse[0] + self.total[0], state.impulse[1] + self.total[1]];
+    }
+
+    /// What an end that doesn't yield adds to a line's speed.
+    fn drift(&self, line: &Line) -> f64 {
+        let speed = |end: usize| line.linear.dot(self.fixed.velocity) + line.angular[end].dot(self.fixed.spin);
+        match self.nodes {
+            [FIXED, _] => -speed(0),
+            [_, FIXED] => speed(1),
+            _ => 0.0,
+        }
+    }
+}
+
+impl System {
+    /// Works out the joints' lines for where the bodies are, `elapsed` into the pass.
+    pub(super) fn place_joints(&mut self, elapsed: f64) {
+        self.place(elapsed, 0.0);
+    }
+
+    /// The same for where a trial has taken them.
+    pub(super) fn place_joints_after(&mut self, elapsed: f64) {
+        self.place(elapsed, self.scales.substep);
+    }
+
+    fn place(&mut self, elapsed: f64, ahead: f64) {
+        let lines = &mut self.lines[1];
+        lines.clear();
+        for link in &mut self.links {
+            let poses = link.nodes.map(|node| match self.limbs.get(node as usize) {
+                Some(limb) => {
+                    let position = limb.position + twist(&self.problem.velocities[node as usize])[0] * ahead;
+                    Pose::from_parts(position, limb.turned.0)
+                }
+                None => link.fixed.coasted(elapsed).pose(),
+            });
+            let start = lines.len();
+            link.placements[1] = add_lines(&link.joint, &link.frames, poses, link.placements[0].angle, lines);
+            link.rows = start..lines.len();
+        }
+    }
+
+    /// Makes the lines that were last worked out the present ones.
+    pub(super) fn accept_joints(&mut self) {
+        self.lines.swap(0, 1);
+        self.links.iter_mut().for_each(|link| link.placements[0] = link.placements[1]);
+    }
+
+    /// Adds a row for each line, after a `kick` of so many substeps. If the substep is being `relaxed`, that is the kick
+    /// which its rows have had impulses for already.
+    pub(super) fn add_joint_rows(&mut self, kick: f64, relaxed: Option<f64>) {
+        let (scales, problem) = (&self.scales, &mut self.problem);
+        let (substep, seconds) = (scales.substep, kick * scales.substep);
+        let earlier = relaxed.unwrap_or(0.0) * substep;
+        for link in &mut self.links {
+            for (slot, line) in self.lines[0][link.rows.clone()].iter().enumerate() {
+                let mut row =
+                    scales.row(&problem.nodes, link.nodes, link.block, (line.linear, line.angular), STIFFNESS);
+                let (force, drift, error) = (link.forces[slot], link.drift(line), line.error);
+                let (unit, rounding) =
+                    if line.linear == DVec3::ZERO { (1.0, 0.0) } else { (scales.length, scales.rounding) };
+                let speed_before = |row: &Row| {
+                    let of = |end: usize| {
+                        self.limbs
+                            .get(row.nodes[end] as usize)
+                            .map(|limb| super::cholesky::dot(&row.jacobian[end], &limb.before))
+                    };
+                    of(0).unwrap_or(0.0) + of(1).unwrap_or(0.0) + drift
+                };
+                let mut toward = |aim: f64| {
+                    link.aims[slot] = aim;
+                    (aim - error) / substep - link.curvatures[slot] * substep
+                };
+                let undone = |share: f64| {
+                    let most = SMALL_ERROR * unit + RECOVERY * error.abs();
+                    ((error - error.clamp(-rounding, rounding)) * share).clamp(-most, most)
+                };
+                let is_large = error.abs() > 4.0 * scales.tolerance * unit + rounding;
+                (row.impulse, row.offset) = (force * earlier, force * (earlier + seconds));
+                let goal = match (line.demand, link.joint.kind, link.joint.motor) {
+                    (Demand::Zero, ..) if relaxed.is_some() => 0.0,
+                    (Demand::Zero, ..) => {
+                        // Rows that repeat each other would strain against each other more in each substep.
+                        if row.link.is_some() || row.nodes.contains(&FIXED) {
+                            row.offset = 0.0;
+                        }
+                        self.has_pushed |= is_large;
+                        toward(error - undone(1.0))
+                    }
+                    (Demand::NotNegative, ..) => {
+                        let is_off = relaxed.is_some() && force <= 0.0 && error > 0.0;
+                        row.bounds = [0.0, if is_off { 0.0 } else { f64::INFINITY }];
+                        self.has_pushed |= relaxed.is_none() && error < 0.0 && is_large;
+                        match relaxed {
+                            Some(_) => -(error - scales.tolerance * unit - rounding).max(0.0) / substep,
+                            None => toward(if error > 0.0 { 0.0 } else { error - undone(0.2) }),
+                        }
+                    }
+                    (Demand::Motor, _, Some(Motor { target, rate, max_force })) => {
+                        let most = (max_force * (earlier + seconds)).min(f64::MAX / 4.0);
+                        row.bounds = [-most, most];
+                        match rate {
+                            None => target,
+                            Some(_) if relaxed.is_some() && kick == 0.0 => row.speed(&problem.velocities) + drift,
+                            Some(_) if relaxed.is_some() => speed_before(&row),
+                            Some(rate) => {
+                                let stiffness = rate * rate * substep;
+                                (speed_before(&row) + stiffness * (target - error))
+                                    / (1.0 + (2.0 * rate + stiffness) * substep)
+                            }
+                        }
+                    }
+                    (Demand::Spring, JointKind::Spring { stiffness, damping, .. }, _) => {
+                        // Newmark's average acceleration, which is stable at any stiffness and loses no energy.
+                        let (mass, drag) = (row.tolerances[1] / row.tolerances[0], damping * seconds);
+                        let inertia = if kick > 0.0 { stiffness * substep * substep / 4.0 } else { 0.0 };
+                        let late = (drag - mass).max(drag / 2.0);
+                        let (most, before) = (super::MAX_CONDITION * mass, speed_before(&row));
+                        let share = (most / (inertia + late)).min(1.0);
+                        row.offset = share * (before * (inertia + late - drag) - stiffness * error * seconds);
+                        (row.stiffness, row.impulse, row.is_soft) = (share * (inertia + late), 0.0, true);
+                        0.0
+                    }
+                    _ => unreachable!("a line's demand is one that its joint makes"),
+                };
+                row.goal = goal - drift;
+                row.start(&problem.velocities);
+                link.earlier[slot] = row.impulse;
+                problem.rows.push(row);
+            }
+        }
+    }
+
+    /// Learns how each error strayed from its linear course in a trial. Says whether the substep must be solved again
+    /// for that, if it `may` be.
+    pub(super) fn correct_joints(&mut self, may: bool) -> bool {
+        let (substep, mut is_out) = (self.scales.substep, false);
+        for link in &mut self.links {
+            for (slot, index) in link.rows.clone().enumerate() {
+                let (line, error, row) =
+                    (&self.lines[0][index], self.lines[1][index].error, &mut self.problem.rows[index]);
+                if matches!(line.demand, Demand::Motor | Demand::Spring) {
+                    continue;
+                }
+                let speed = row.speed(&self.problem.velocities) + link.drift(line);
+                let curvature = ((error - line.error) / substep - speed) / substep;
+                let surprise = (curvature - std::mem::replace(&mut link.curvatures[slot], curvature)) * substep;
+                row.goal -= surprise;
+                let unit = if line.linear == DVec3::ZERO { 1.0 } else { self.scales.length };
+                let matters = row.side == Side::Between || error < link.aims[slot];
+                is_out |= matters && (surprise * substep).abs() > self.scales.tolerance * unit;
+            }
+        }
+        is_out && may
+    }
+
+    /// A light link under great tension whips back and forth faster than any substep. Its inertia is raised until it
+    /// doesn't, by too little to slow what it carries. `load` gives a joint's force and torque times `seconds`. Says
+    /// whether any was too light for a solution to stand.
+    pub(super) fn stiffen(&mut self, seconds: f64, load: impl Fn(&Link, &[Row]) -> Twist) -> bool {
+        if self.links.is_empty() {
+            return false;
+        }
+        let needs = &mut self.problem.changes;
+        needs.clear();
+        needs.resize(self.limbs.len(), [0.0; 6]);
+        let factor = self.scales.substep * self.scales.substep / seconds;
+        for link in &self.links {
+            let ([force, torque], Placement { arms, span, .. }) =
+                (load(link, &self.problem.rows).map(DVec3::length), link.placements[0]);
+            for (&node, arm) in link.nodes.iter().zip(arms).filter(|(node, _)| **node != FIXED) {
+                let (need, arm) = (&mut needs[node as usize], arm.length());
+                let across = if span > 0.0 { force / span } else { 0.0 };
+                need[0] += factor * across;
+                need[1] += factor * (force * arm + across * arm * arm + torque);
+            }
+        }
+        let is_first = self.problem.rows.is_empty();
+        let is_short =
+            |(node, need): (&super::Node, &[f64; 6])| need[0] > node.mass || need[1] > node.moments.min_element();
+        let must = is_first || self.problem.nodes.iter().zip(needs.iter()).any(is_short);
+        for (node, need) in self.problem.nodes.iter_mut().zip(needs.iter()).filter(|_| must) {
+            (node.mass, node.moments) = (node.mass.max(1.5 * need[0]), node.moments.max(DVec3::splat(1.5 * need[1])));
+        }
+        must
+    }
+}

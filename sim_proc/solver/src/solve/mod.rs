@@ -1,0 +1,173 @@
+//! Takes islands of bodies through one step.
+//!
+//! A step is one or more collision passes, and a pass is several substeps. Each substep applies the forces, resolves
+//! bounces, solves the constraints with a bias that undoes overlap, moves the bodies, and solves again without the bias.
+
+mod bodies;
+mod bundle;
+mod contacts;
+mod direct;
+mod impacts;
+mod plan;
+
+use std::ops::Range;
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+pub(crate) use direct::{Cholesky, Six, dot};
+pub(crate) use plan::{Method, Plan, Survey};
+
+use crate::body::{Body, State};
+use crate::collide::Pass;
+use crate::joint::JointState;
+use crate::part::Part;
+use crate::simd::{self, Task, Wide};
+use crate::slab::Slab;
+use bodies::Bodies;
+use contacts::{Contacts, List};
+use direct::System;
+
+/// The fewest bodies that are worth handing to another thread.
+pub(crate) const MIN_SHARE: usize = 192;
+
+/// A body that is being stepped.
+pub(crate) struct Member<'a> {
+    pub body: &'a mut Body,
+    pub state: State,
+}
+
+/// The bodies and the joints of one island, as places in those of its batch.
+#[derive(Clone, Debug)]
+pub(crate) struct Island {
+    pub members: Range<usize>,
+    pub joints: Range<usize>,
+}
+
+/// What every batch may read.
+#[derive(Clone, Copy)]
+pub(crate) struct Surroundings<'a> {
+    pub parts: &'a Slab<Part>,
+    /// At the start of the step.
+    pub states: &'a [State],
+    /// Each body's place among the members of all batches.
+    pub places: &'a [u32],
+    pub seconds: f64,
+}
+
+/// Islands that have the same plan, and are solved side by side in the lanes. None affects another.
+pub(crate) struct Batch<'a, 'b> {
+    pub plan: Plan,
+    pub islands: Vec<Island>,
+    pub members: &'b mut [Member<'a>],
+    pub joints: &'b mut [&'a mut JointState],
+    /// The place of its first member.
+    pub first: usize,
+    pub around: Surroundings<'b>,
+}
+
+impl Batch<'_, '_> {
+    pub fn solve(&mut self) {
+        simd::dispatch(self.plan.is_precise, self);
+    }
+
+    /// Where in `members` a body is, if it is in `island`.
+    fn member_of(&self, island: &Island, body: u32) -> Option<usize> {
+        let place = (self.around.places[body as usize] as usize).wrapping_sub(self.first);
+        island.members.contains(&place).then_some(place)
+    }
+
+    /// A body that doesn't yield, `time` into the step.
+    fn unyielding(&self, body: u32, time: f64) -> Option<State> {
+        let state = &self.around.states[body as usize];
+        (!state.yields).then(|| if time == 0.0 || state.is_still() { *state } else { state.coasted(time) })
+    }
+
+    /// Makes the manifolds again, for a pass that starts `time` into the step.
+    fn collide(&mut self, time: f64, seconds: f64) {
+        for island in &self.islands {
+            for place in island.members.clone() {
+                let mut contacts = std::mem::take(&mut self.members[place].body.contacts);
+                let Member { body, state, .. } = &self.members[place];
+                let pass = Pass { parts: self.around.parts, state, acceleration: body.acceleration, seconds };
+                contacts.update(&pass, |other| match self.member_of(island, other) {
+                    Some(place) => Some(self.members[place].state),
+                    None => self.unyielding(other, time),
+                });
+                self.members[place].body.contacts = contacts;
+            }
+        }
+    }
+
+    fn pass<W: Wide>(&mut self, time: f64, seconds: f64) {
+        let plan = self.plan;
+        let substep = seconds / f64::from(plan.substeps);
+        let mut bodies = Bodies::<W::Scalar>::new(self, substep);
+        let mut list = List::new(self);
+        let mut systems = Vec::new();
+        if plan.method != Method::Iterative {
+            systems.extend(self.islands.iter().map(|island| System::new(self, island, &mut list, &bodies, time)));
+        }
+        let mut contacts = Contacts::<W>::new(self, &mut list, &mut bodies, seconds);
+
+        for count in 0..plan.substeps {
+            let (elapsed, is_last) = (f64::from(count) * substep, count + 1 == plan.substeps);
+            let kick = if plan.is_leapfrog && count == 0 { 0.5 } else { 1.0 };
+            systems.iter_mut().for_each(|system| system.begin(&bodies));
+            bodies.kick(kick, true);
+            let has_bounced = plan.is_bouncy && impacts::resolve(self, &list, &mut bodies, &mut systems, elapsed, kick);
+            if has_bounced {
+                contacts.measure(&bodies, elapsed);
+            }
+            (0..plan.iterations).for_each(|_| contacts.solve(&mut bodies));
+            if plan.method == Method::Iterative {
+                bodies.drift();
+            }
+            systems.iter_mut().for_each(|system| system.advance::<W>(&mut bodies, elapsed, kick));
+
+            let last_kick = if plan.is_leapfrog && is_last { 0.5 } else { 0.0 };
+            if last_kick > 0.0 {
+                systems.iter_mut().for_each(|system| system.begin(&bodies));
+                bodies.kick(last_kick, false);
+            }
+            (1..=plan.iterations)
+                .for_each(|round| contacts.relax(&mut bodies, elapsed + substep, round == plan.iterations));
+            for system in systems.iter_mut().filter(|system| is_last || system.has_pushed) {
+                system.relax::<W>(&mut bodies, elapsed + substep, last_kick);
+            }
+        }
+
+        systems.iter().for_each(|system| system.store(self, &bodies, seconds));
+        let finish = |(place, member): (usize, &mut Member<'_>)| {
+            contacts.store(place, member, &list, bodies.units[place + 1].mass);
+            bodies.finish(place, member, plan.method, seconds);
+            member.body.contacts.note_impulses(member.state.position);
+        };
+        self.members.par_iter_mut().enumerate().with_min_len(MIN_SHARE * 2).for_each(finish);
+        contacts.recycle();
+    }
+}
+
+impl Task for &mut Batch<'_, '_> {
+    fn run<W: Wide>(self) {
+        for joint in self.joints.iter_mut() {
+            joint.impulse = [DVec3::ZERO; 2];
+        }
+        self.members.iter_mut().for_each(|member| member.body.contacts.given.clear());
+        if self.plan.passes == 1 {
+            return self.pass::<W>(0.0, self.around.seconds);
+        }
+        let seconds = self.around.seconds / f64::from(self.plan.passes);
+        let mut moved = vec![(DVec3::ZERO, 0.0); self.members.len()];
+        for count in 0..self.plan.passes {
+            self.collide(f64::from(count) * seconds, seconds);
+            self.pass::<W>(f64::from(count) * seconds, seconds);
+            for ((shift, turn), member) in moved.iter_mut().zip(self.members.iter()) {
+                (*shift, *turn) = (*shift + member.state.shift, *turn + member.state.turn);
+            }
+        }
+        for ((shift, turn), member) in moved.into_iter().zip(self.members.iter_mut()) {
+            (member.state.shift, member.state.turn) = (shift, turn);
+        }
+    }
+}
