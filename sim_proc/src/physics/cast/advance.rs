@@ -8,8 +8,10 @@ use glam::DVec3;
 use parry3d_f64::query::details::contact_support_map_support_map;
 use parry3d_f64::shape::{Shape, SupportMap, TypedShape};
 
+use super::Impact;
 use super::convex::{Convex, Tangent};
-use super::{Impact, sweep::Sweep};
+use super::gjk::separation;
+use super::sweep::Sweep;
 use crate::physics::Pose;
 
 /// The gap that counts as touching, as a share of the probe's radius.
@@ -41,14 +43,15 @@ pub(super) fn advance(sweep: Sweep<'_>, target: &dyn Shape, pose: Pose) -> Optio
             point = -normal * distance;
         } else if distance < 4.0 * radius && !is_over_face() {
             let near = target.cropped(centre, 1.5 * (distance + radius));
-            point = -normal * distance;
-            if let Some(contact) = contact_support_map_support_map(&centred, &near, probe, f64::MAX) {
-                let across = contact.normal1;
-                let width = across.dot(lowest(across) - near.local_support_point(across));
-                point = contact.point1;
-                if width > gap + tolerance {
-                    (gap, normal) = (width, across);
-                }
+            let apart = separation(|across| [near.local_support_point(across), lowest(across)], normal, tolerance);
+            point = apart.point;
+            if apart.gap > gap + tolerance {
+                (gap, normal) = (apart.gap, apart.normal);
+            }
+            // Only a probe that starts in the target overlaps it, and GJK says nothing of how.
+            let overlap = || contact_support_map_support_map(&centred, &near, probe, 0.0);
+            if let Some(overlap) = (step == 1 && gap < -tolerance).then(overlap).flatten() {
+                (point, normal) = (overlap.point1, overlap.normal1);
             }
             // Surfaces that were apart had a surer normal than those that touch.
             touch_normal = last_normal.unwrap_or(normal);

@@ -2,13 +2,13 @@
 
 mod advance;
 mod convex;
+mod gjk;
 mod sweep;
 
 use glam::DVec3;
 use parry3d_f64::bounding_volume::BoundingVolume;
-use parry3d_f64::query::{Ray, RayIntersection};
-use parry3d_f64::query::{RayCast, ShapeCastOptions};
-use parry3d_f64::shape::{Ball, HeightField, Shape, Triangle};
+use parry3d_f64::query::{Ray, RayCast, RayIntersection, ShapeCastOptions};
+use parry3d_f64::shape::{Ball, HeightField, Shape, ShapeType, Triangle};
 
 use self::sweep::Sweep;
 use super::motion::parry_box;
@@ -20,7 +20,7 @@ const SLACK: f64 = 0.001;
 /// The share by which terrain's triangles are enlarged for a ray, so that neighbours overlap.
 const OVERLAP: f64 = 1e-6;
 /// Metres across a shape, and its widths away from it, past which parry's ray is no longer exact on it.
-const LARGE: f64 = 1e3;
+const LARGE: f64 = 100.0;
 
 /// A point or a solid that moves in a straight line.
 #[derive(Clone, Copy, Debug)]
@@ -75,11 +75,7 @@ impl Probe<'_> {
 
 pub(super) fn cast_ray(from: DVec3, direction: DVec3, reach: f64, target: &dyn Shape, pose: Pose) -> Option<Impact> {
     let ray = Ray::new(from, direction).inverse_transform_by(&pose.parry());
-    // Parry's rays on boxes and triangles are in closed form, and lose nothing to size or distance.
-    let is_flat = target.as_cuboid().is_some() || target.as_trimesh().is_some() || target.as_heightfield().is_some();
-    let aabb = target.compute_local_aabb();
-    let width = aabb.extents().length();
-    if !is_flat && (width > LARGE || ray.origin.distance(aabb.center()) > LARGE * width) {
+    if !is_exact_in_parry(&ray, target) {
         let options = ShapeCastOptions::with_max_time_of_impact(reach);
         let impact = cast_shape(&Ball::new(0.0), Pose::at(from), direction, options, target, pose)?;
         let normal = if impact.distance > 0.0 { impact.normal } else { -direction };
@@ -91,6 +87,20 @@ pub(super) fn cast_ray(from: DVec3, direction: DVec3, reach: f64, target: &dyn S
     }?;
     let normal = (pose.rotation * hit.normal).try_normalize().unwrap_or(-direction);
     Some(Impact { distance: hit.time_of_impact, point: from + direction * hit.time_of_impact, normal })
+}
+
+/// Parry finds a ray on flat faces in closed form. On the rest it loses digits to size and distance, and a capsule or a
+/// cylinder may be long for its radius at any size.
+fn is_exact_in_parry(ray: &Ray, target: &dyn Shape) -> bool {
+    match target.shape_type() {
+        ShapeType::Cuboid | ShapeType::TriMesh | ShapeType::HeightField => true,
+        ShapeType::Capsule | ShapeType::Cylinder => false,
+        _ => {
+            let aabb = target.compute_local_aabb();
+            let width = aabb.extents().length();
+            width <= LARGE && ray.origin.distance(aabb.center()) <= LARGE * width
+        }
+    }
 }
 
 /// Parry's own walk over a height field loses rays that rounding starts just outside it, and rays

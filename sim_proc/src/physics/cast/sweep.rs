@@ -1,4 +1,4 @@
-//! A shape cast against another: by parry if the two are alike in size, and otherwise by conservative advancement.
+//! A shape cast against another: by parry if the two are alike in size and not small, and otherwise by conservative advancement.
 
 use glam::DVec3;
 use parry3d_f64::bounding_volume::{Aabb, BoundingVolume};
@@ -13,6 +13,8 @@ use crate::physics::motion::parry_box;
 
 /// How many times wider than the other one shape may be, for parry's cast to be exact enough.
 const ALIKE: f64 = 32.0;
+/// Metres across the smaller shape, below which parry's absolute tolerances show.
+const SMALL: f64 = 0.25;
 /// How many widths of the smaller shape the two may be apart, likewise.
 const NEAR: f64 = 1e3;
 /// Metres past which a shape is cast only along the stretch that is near a height field. Parry walks a path
@@ -34,11 +36,11 @@ impl Sweep<'_> {
         let [own, other] = [self.shape, target].map(|shape| shape.compute_local_aabb());
         let [width, other_width] = [own, other].map(|aabb| aabb.extents().length());
         if let Some(land) = target.as_heightfield() {
-            let is_coarse = land.cell_width().max(land.cell_height()) > ALIKE * width;
+            let is_coarse = land.cell_width().max(land.cell_height()) > ALIKE * width || width < SMALL;
             return if is_coarse { self.on_triangles(land, pose) } else { self.on_field(land, pose) };
         }
         let (least, apart) = (width.min(other_width), self.from.to_space(own.center()) - pose.to_space(other.center()));
-        if width.max(other_width) <= ALIKE * least && apart.length() <= NEAR * least {
+        if least >= SMALL && width.max(other_width) <= ALIKE * least && apart.length() <= NEAR * least {
             return self.by_parry(target, pose);
         }
         match target.as_composite_shape() {

@@ -69,32 +69,71 @@ fn support(shape: &Shape, direction: DVec3) -> DVec3 {
 /// A shape, a point of its surface and an outward normal there.
 type Spot = (Shape, DVec3, DVec3);
 
-/// Casts every kind of probe, and a ray, at each spot that `spots` gives for a width.
-fn try_spots(seed: u64, rays: bool, spots: impl Fn(&mut Dice, f64) -> Vec<Spot>) {
+/// A shape or a ray, its rotation, and the point at which it is to touch, from its origin.
+type Toucher = (Option<Shape>, DQuat, DVec3);
+
+/// Every kind of probe at any rotation, to touch a plane with this normal at one point.
+fn by_a_point(dice: &mut Dice, size: f64, normal: DVec3) -> Vec<Toucher> {
+    let probes = probes(dice, size);
+    let turned = |probe| {
+        let rotation = dice.rotation();
+        let foot = rotation * support(&probe, rotation.inverse() * -normal);
+        (Some(probe), rotation, foot)
+    };
+    probes.into_iter().map(turned).collect()
+}
+
+/// A box that lies on that plane by an edge, and one that lies on it by a face.
+fn by_a_side(dice: &mut Dice, size: f64, normal: DVec3) -> [Toucher; 2] {
+    [DVec3::new(1.0, 1.0, 0.0), DVec3::X].map(|side| {
+        let rotation = DQuat::from_rotation_arc(side.normalize(), -normal);
+        let rotation = DQuat::from_axis_angle(normal, dice.between(0.0, 6.0)) * rotation;
+        let foot = side / 2.0 + (1.0 - side) * dice.vector(-0.4, 0.4);
+        (Some(Shape::Box(DVec3::splat(size))), rotation, rotation * foot * size)
+    })
+}
+
+/// Casts every kind of probe at each spot that `spots` gives for a width, and a ray too if the target is smooth there.
+fn try_spots(seed: u64, is_smooth: bool, spots: impl Fn(&mut Dice, f64) -> Vec<Spot>) {
     let mut dice = Dice::new(seed);
-    for trial in 0..60 {
+    for trial in 0..100 {
         let size = dice.size(1e-3, 10.0);
         let width = size * dice.size(100.0, 1e9);
+        // Small shapes are exact on their like too.
+        let width = if size < 0.02 && trial % 2 == 0 { size * dice.size(3.0, 30.0) } else { width };
         for (target, spot, normal) in spots(&mut dice, width) {
             let (mut simulation, turn) = (weightless(), dice.rotation());
             spawn(&mut simulation, Spawn::from(target.clone()).rotated(turn).at(-(turn * spot)).invisible());
             let (normal, tolerance) = (turn * normal, 1e-5 * size + 2e-14 * width);
-            for probe in probes(&mut dice, size).into_iter().map(Some).chain(rays.then_some(None)) {
-                let (rotation, distance) = (dice.rotation(), size * dice.size(0.01, 1000.0));
-                let direction = (dice.direction() * 0.9 - normal).normalize();
-                let foot =
-                    probe.as_ref().map_or(DVec3::ZERO, |it| rotation * support(it, rotation.inverse() * -normal));
-                let mut cast = |direction, reach| {
-                    let (world, ray) =
-                        (simulation.world_mut(), Ray::new(-foot - direction * distance, direction, reach));
-                    probe.as_ref().map(|it| world.cast_shape(it, rotation, ray)).unwrap_or_else(|| world.cast_ray(ray))
+            let mut cast = |dice: &mut Dice, (probe, rotation, foot): Toucher| {
+                let distance = size * dice.size(0.01, 1000.0);
+                // It must lead into an edge or a corner. Whether it would graze one is for rounding to say.
+                let inward = || -(turn * (turn.inverse() * normal * dice.vector(0.3, 3.0)));
+                let direction =
+                    (!is_smooth).then(inward).unwrap_or_else(|| dice.direction() * 0.9 - normal).normalize();
+                let mut within = |reach| {
+                    let ray = Ray::new(-foot - direction * distance, direction, reach);
+                    match &probe {
+                        Some(shape) => simulation.world_mut().cast_shape(shape, rotation, ray).unwrap(),
+                        None => simulation.world_mut().cast_ray(ray).unwrap(),
+                    }
                 };
-                let case = format!("trial {trial}: {probe:?} from {distance} m at {spot} of {target:?}");
-                let hit = cast(direction, 2.0 * distance + size).unwrap().expect(&case);
-                assert!((hit.distance - distance).abs() <= tolerance, "{case} gives {hit:?}");
-                assert!(hit.normal.distance(normal) <= 0.01, "{case} gives {hit:?}, not {normal}");
-                assert!(hit.point.length() <= 0.01 * size, "{case} gives {hit:?}");
-                assert_eq!(cast(direction, distance - 2.0 * tolerance), Ok(None), "{case}");
+                let hit = within(2.0 * distance + size);
+                let case = format!("trial {trial}: {hit:?} from {distance} m at {spot}, for {probe:?} on {target:?}");
+                assert!(hit.is_some_and(|hit| (hit.distance - distance).abs() <= tolerance), "{case}");
+                assert_eq!(within(distance - 2.0 * tolerance), None, "{case}");
+                hit.map(|hit| (hit.point.length() <= 0.01 * size, hit.normal.distance(normal) <= 0.01, case)).unwrap()
+            };
+            // The normal is one of many where two edges or corners meet, and so is the point where two sides do.
+            let ray = is_smooth.then_some((None, DQuat::IDENTITY, DVec3::ZERO));
+            for toucher in by_a_point(&mut dice, size, normal).into_iter().chain(ray) {
+                let is_round = matches!(toucher.0, Some(Shape::Sphere(_) | Shape::Capsule { .. }));
+                let (has_point, has_normal, case) = cast(&mut dice, toucher);
+                assert!(has_point && (has_normal || !(is_smooth || is_round)), "{case}, not {normal}");
+            }
+            for (toucher, is_face) in by_a_side(&mut dice, size, normal).into_iter().zip([false, true]) {
+                let (_, has_normal, case) = cast(&mut dice, toucher);
+                assert!(has_normal || !(is_smooth || is_face), "{case}, not {normal}");
             }
         }
     }
@@ -138,8 +177,8 @@ fn casts_are_exact_on_the_edges_corners_and_rims_of_huge_shapes() {
 
 #[test]
 fn casts_are_exact_on_poles_that_are_very_long_and_thin() {
-    try_spots(4, false, |dice, height| {
-        let (radius, level) = (height * dice.size(1e-5, 1e-3), dice.direction().with_y(0.0).normalize());
+    try_spots(4, true, |dice, height| {
+        let (radius, level) = ((height * dice.size(1e-5, 1e-3)).max(1e-5), dice.direction().with_y(0.0).normalize());
         let spot = level * radius + DVec3::Y * height * dice.between(-0.4, 0.4);
         [Shape::Capsule { radius, height }, Shape::Cylinder { radius, height }].map(|pole| (pole, spot, level)).to_vec()
     });
@@ -169,14 +208,15 @@ fn casts_from_very_far_away_are_exact_on_a_small_ball() {
 
 #[test]
 fn a_cast_that_skims_a_huge_floor_lands_where_its_slope_says_and_one_that_starts_in_it_hits_at_once() {
-    for floor in boxes(DVec3::new(5e8, 1e4, 5e8)) {
+    for floor in boxes(DVec3::new(5e8, 1e8, 5e8)) {
         let mut simulation = weightless();
-        spawn(&mut simulation, Spawn::from(floor).at(DVec3::Y * -1e4).invisible());
+        spawn(&mut simulation, Spawn::from(floor).at(DVec3::Y * -1e8).invisible());
         let mut cast = |height: f64, slope: f64| {
             let ray = Ray::new(DVec3::new(3.0, height, 70.0), DVec3::new(1.0, slope, 0.0), 1e8);
             simulation.world_mut().cast_shape(&Shape::Box(DVec3::ONE), DQuat::IDENTITY, ray).unwrap()
         };
-        assert_near(cast(0.51, -1e-8).unwrap().distance, 1e6, 1e-2);
+        // A height of 1e8 m is rounded to 1.5e-8 m, which is 1.5 m along this slope.
+        assert_near(cast(0.51, -1e-8).unwrap().distance, 1e6, 3.0);
         assert_eq!([cast(0.51, 0.0), cast(0.51, 1e-8)], [None; 2]);
         assert_eq!([0.4, -0.2].map(|height| cast(height, 1.0).map(|hit| hit.distance)), [Some(0.0); 2]);
     }
