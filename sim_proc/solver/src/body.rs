@@ -40,6 +40,8 @@ pub(crate) struct Body {
     /// Whether those two must be summed again.
     pub has_new_forces: bool,
     pub damping: [f64; 2],
+    /// The mass and the moment that it is taken to have at least, while its joints are under great tension.
+    pub least_inertia: [f64; 2],
     /// The least of its parts' scales.
     pub scale: f64,
     /// The greatest of its parts' reaches.

@@ -44,10 +44,10 @@ pub(crate) fn turn_freely(rotation: DQuat, spin: DVec3, moments: DVec3, seconds:
     if spin == DVec3::ZERO {
         return (rotation, spin);
     }
-    if is_isotropic(moments) {
+    let (least, most) = (moments.min_position(), moments.max_position());
+    if least == most || is_isotropic(moments) {
         return ((rotation_by(spin * seconds) * rotation).normalize(), spin);
     }
-    let (least, most) = (moments.min_position(), moments.max_position());
     let ease = moments.recip();
     let middle = ease[3 - least - most];
     let rates = ease - middle;

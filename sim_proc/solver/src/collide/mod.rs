@@ -23,7 +23,7 @@ pub(crate) use pieces::swept;
 
 use crate::body::State;
 use crate::limits::MAX_SWEEP;
-use crate::part::Part;
+use crate::part::{Part, Role};
 use crate::slab::Slab;
 use patches::Patches;
 use pieces::Encounter;
@@ -32,6 +32,8 @@ use pieces::Encounter;
 pub(crate) const SLOP: f64 = 2e-3;
 /// The share of a pair's scale within which shapes at rest have a manifold.
 pub(crate) const MARGIN: f64 = 0.02;
+/// Metres within which a character touches something. Its controller keeps it half as far from everything.
+pub(crate) const CHARACTER_TOUCH: f64 = 0.02;
 /// The share of a pair's scale by which its shapes may move before their manifold is made again.
 const REUSE: f64 = 4e-3;
 /// Radians that a shape may turn from one collision pass to the next.
@@ -54,6 +56,7 @@ pub(crate) struct Pair {
     pub other_yields: bool,
     /// Whether either body has welds, whose loads depend on what this pair gives.
     pub is_welded: bool,
+    with_character: bool,
     /// Along the normals, in the last tick that they touched in.
     pub impulse: f64,
     /// At least this far apart when they were last looked at.
@@ -141,6 +144,20 @@ impl Needs {
 }
 
 impl Pair {
+    /// How near its shapes must be to touch, beyond rounding.
+    fn skin(&self) -> f64 {
+        if self.with_character { CHARACTER_TOUCH } else { 0.0 }
+    }
+
+    fn margin(&self) -> f64 {
+        MARGIN * self.scale + self.skin()
+    }
+
+    /// Whether its shapes are against each other already.
+    pub fn is_close(&self) -> bool {
+        self.is_near && self.gap < self.margin()
+    }
+
     pub fn new(own: u32, other: u32, other_body: u32, other_yields: bool, is_welded: bool) -> Self {
         Self {
             own,
@@ -152,6 +169,7 @@ impl Pair {
             is_near: false,
             other_yields,
             is_welded,
+            with_character: false,
             impulse: 0.0,
             gap: 0.0,
             moved: f64::INFINITY,
@@ -205,7 +223,7 @@ impl Contacts {
             for manifold in manifolds.by_ref().take(pair.manifolds.into()) {
                 let impulse = manifold.given[0].dot(manifold.normal);
                 // A pair that touches goes on doing so a little way apart, so that trembling makes no events.
-                let within = SLOP * pair.scale * if pair.is_touching { 2.0 } else { 0.01 };
+                let within = SLOP * pair.scale * if pair.is_touching { 2.0 } else { 0.01 } + pair.skin();
                 if impulse > 0.0 || manifold.deepest().separation <= within {
                     if !pair.is_touching && !pair.has_touched {
                         let point = position + manifold.centre_of_pressure();
@@ -235,7 +253,7 @@ impl Contacts {
             let travel = speed * seconds + turn * reach + other.spin.length() * seconds * other_reach;
             if pair.moved + travel < REUSE * pair.scale {
                 pair.is_near = pair.manifolds > 0;
-            } else if pair.manifolds == 0 && pair.gap - pair.moved - travel > MARGIN * pair.scale + fall {
+            } else if pair.manifolds == 0 && pair.gap - pair.moved - travel > pair.margin() + fall {
                 pair.is_near = false;
             } else {
                 (pair.moved, is_stale) = (f64::INFINITY, true);
@@ -275,7 +293,8 @@ impl Contacts {
             let mut patches = Patches::new(scratch);
             for (index, pair) in pairs.iter_mut().enumerate().filter(|(_, pair)| pair.moved == f64::INFINITY) {
                 let Some(other) = state_of(pair.other_body) else { continue };
-                let encounter = Encounter::new(pass, pair, &other, fall);
+                pair.with_character = pass.parts[pair.other].state.role == Role::Character;
+                let encounter = Encounter::new(pass, pair, &other, fall + pair.skin());
                 (pair.scale, pair.reaches) = (encounter.scale, [encounter.mover.reach, encounter.support.reach]);
                 pair.gap = patches.consider(index, &encounter);
                 pair.is_near = encounter.turn > MAX_TURN && pair.gap < encounter.margin + encounter.travel.length();

@@ -89,9 +89,10 @@ impl Scene {
                 let tie = &mut ties[body as usize];
                 if pair.other_yields {
                     sets.join(body, pair.other_body);
-                    tie.0 += 1;
+                    tie.0 += u32::from(pair.is_close());
                 } else {
-                    (tie.1, tie.2) = (true, tie.2 || !self.states[pair.other_body as usize].is_still());
+                    (tie.1, tie.2) =
+                        (tie.1 || pair.is_close(), tie.2 || !self.states[pair.other_body as usize].is_still());
                 }
             }
         }
@@ -107,12 +108,11 @@ impl Scene {
             let is_turning = joint.motor.is_some_and(|motor| motor.rate.is_none() && motor.target != 0.0);
             let tie = &mut ties[body as usize];
             (tie.1, tie.2) = (tie.1 || !other.yields, tie.2 || is_turning || !(other.yields || other.is_still()));
-            let mut ease = self.bodies[body].mass.recip();
+
             if other.yields {
                 sets.join(bodies[0], bodies[1]);
-                ease += self.bodies[bodies[1 - end]].mass.recip();
             }
-            joints.push((number, body, ease));
+            joints.push((number, body));
         }
 
         let (mut groups, mut group_of) = (Vec::<Group>::new(), vec![0; self.states.len()]);
@@ -134,8 +134,13 @@ impl Scene {
             group.survey.links += links as usize;
             (group.is_held, group.is_driven) = (group.is_held | is_held, group.is_driven | is_driven);
         }
-        for &(number, body, ease) in &joints {
-            groups[group_of[body as usize]].survey.add_joint(&self.joints[number].joint, ease);
+        for &(number, body) in &joints {
+            let state = &self.joints[number];
+            let ends =
+                (0..2).filter_map(|end| Some((&self.parts[state.joint.ends[end].part()?], state.joint.frames[end])));
+            let ends = ends.filter(|(part, _)| self.states[part.body as usize].yields);
+            let ends = ends.map(|(part, frame)| (&self.bodies[part.body], part.local * frame.translation));
+            groups[group_of[body as usize]].survey.add_joint(state, ends);
         }
 
         let mut next = [0; 2];
@@ -150,12 +155,12 @@ impl Scene {
             std::mem::replace(next, *next + 1)
         };
         members().for_each(|body| islands.bodies[take(body, 0)] = body);
-        joints.iter().for_each(|&(number, body, _)| islands.joints[take(body, 1)] = number);
+        joints.iter().for_each(|&(number, body)| islands.joints[take(body, 1)] = number);
         for group in groups.iter_mut().filter(|group| !group.survey.is_free()) {
             let Survey { bodies, links, joints, .. } = group.survey;
-            let may_be_tall = bodies > TALL as usize && joints == 0 && links < bodies && group.is_held;
+            let may_be_tall = bodies > TALL as usize && joints == 0 && links < bodies + bodies / 4 && group.is_held;
             let is_tall = may_be_tall && self.height(islands.bodies_of(group), &ties) > TALL;
-            group.plan = Some(group.survey.plan(seconds, is_tall));
+            group.plan = Some(group.survey.plan(seconds, group.is_held, is_tall));
         }
         Islands { groups, ..islands }
     }
@@ -164,7 +169,7 @@ impl Scene {
     fn height(&self, bodies: &[u32], ties: &[(u32, bool, bool)]) -> u32 {
         let mut links = Vec::new();
         for &body in bodies {
-            let near = self.bodies[body].contacts.pairs.iter().filter(|pair| pair.is_near && pair.other_yields);
+            let near = self.bodies[body].contacts.pairs.iter().filter(|pair| pair.is_close() && pair.other_yields);
             links.extend(near.flat_map(|pair| [(body, pair.other_body), (pair.other_body, body)]));
         }
         links.sort_unstable();

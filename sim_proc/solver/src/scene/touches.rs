@@ -6,11 +6,8 @@ use rayon::prelude::*;
 
 use super::Scene;
 use crate::PartId;
-use crate::collide::Pair;
+use crate::collide::{CHARACTER_TOUCH, Pair};
 use crate::solve::MIN_SHARE;
-
-/// Metres within which a character touches what doesn't yield.
-const CHARACTER_TOUCH: f64 = 0.002;
 
 /// A pair that has a sensor in it, or a character and something that doesn't yield.
 #[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]

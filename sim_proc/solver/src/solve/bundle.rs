@@ -8,13 +8,13 @@ use crate::simd::{Vector, Wide};
 /// The linear and angular velocities of the support, and then those of the mover.
 pub(super) type Velocities<W> = [Vector<W>; 4];
 
-/// How contacts give way to overlap: a stiff, heavily damped spring, in the terms of one substep.
+/// How a constraint gives way to an error: a stiff, damped spring, in the terms of one substep.
 #[derive(Clone, Copy)]
 pub(super) struct Softness {
-    /// The share of an overlap that is undone in a second.
-    rate: f64,
+    /// The share of an error that is undone in a second.
+    pub rate: f64,
     /// The share of the last impulse that is given up.
-    leak: f64,
+    pub leak: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -70,11 +70,10 @@ pub(super) struct Source<W> {
 }
 
 impl Softness {
-    /// For a spring whose cycle takes `substeps`.
-    pub fn new(substeps: f64, substep: f64) -> Self {
-        const DAMPING_RATIO: f64 = 10.0;
+    /// For a spring whose cycle takes so many substeps.
+    pub fn new([substeps, damping_ratio]: [f64; 2], substep: f64) -> Self {
         let phase = std::f64::consts::TAU / substeps;
-        let resistance = 2.0 * DAMPING_RATIO + phase;
+        let resistance = 2.0 * damping_ratio + phase;
         Self { rate: phase / resistance / substep, leak: 1.0 / (1.0 + phase * resistance) }
     }
 }
@@ -103,11 +102,11 @@ impl<W: Wide> Source<W> {
 
 /// Turns an angular impulse into the change of a body's record.
 #[derive(Clone, Copy)]
-struct Frame<W>([Vector<W>; 3]);
+pub(super) struct Frame<W>([Vector<W>; 3]);
 
 impl<W: Wide> Frame<W> {
     #[inline(always)]
-    fn new([x, y, z, w, a, b, c, _]: [W; 8]) -> Self {
+    pub fn new([x, y, z, w, a, b, c, _]: [W; 8]) -> Self {
         let (one, (x2, y2, z2)) = (W::splat(1.0), (x + x, y + y, z + z));
         let (xx, xy, xz, yy, yz, zz) = (x * x2, x * y2, x * z2, y * y2, y * z2, z * z2);
         let (wx, wy, wz) = (w * x2, w * y2, w * z2);
@@ -119,13 +118,13 @@ impl<W: Wide> Frame<W> {
     }
 
     #[inline(always)]
-    fn apply(&self, vector: Vector<W>) -> Vector<W> {
+    pub fn apply(&self, vector: Vector<W>) -> Vector<W> {
         Vector(self.0[0].dot(vector), self.0[1].dot(vector), self.0[2].dot(vector))
     }
 }
 
 #[inline(always)]
-fn inverse<W: Wide>(number: W) -> W {
+pub(super) fn inverse<W: Wide>(number: W) -> W {
     number.if_positive(W::splat(1.0) / number, W::splat(0.0))
 }
 

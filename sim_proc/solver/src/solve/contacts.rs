@@ -14,6 +14,7 @@ use crate::simd::{Group, NO_BODY, Record, Scalar, Schedule, Vector, Wide};
 
 /// The substeps that a cycle of a contact's spring takes, between two bodies and against what doesn't yield.
 const CYCLES: [f64; 2] = [5.0, 2.5];
+const DAMPING_RATIO: f64 = 10.0;
 
 /// A manifold that is being solved.
 #[derive(Clone, Copy, Debug)]
@@ -89,7 +90,7 @@ impl Contact {
 }
 
 #[inline(always)]
-fn gather<W: Wide>(group: &Group, records: &[Record<W::Scalar>]) -> Velocities<W> {
+pub(super) fn gather<W: Wide>(group: &Group, records: &[Record<W::Scalar>]) -> Velocities<W> {
     let [a, b, c, d, e, f, ..] = if group.is_one_sided { [W::splat(0.0); 8] } else { group.gather(0, records) };
     let [g, h, i, j, k, l, ..] = group.gather(1, records);
     [Vector(a, b, c), Vector(d, e, f), Vector(g, h, i), Vector(j, k, l)]
@@ -162,7 +163,7 @@ impl<W: Wide> Contacts<W> {
 
     pub fn solve(&mut self, bodies: &mut Bodies<W::Scalar>) {
         let (substep, count) = (self.substep, self.schedule.groups().len());
-        let softness = CYCLES.map(|substeps| Softness::new(substeps, substep));
+        let softness = CYCLES.map(|substeps| Softness::new([substeps, DAMPING_RATIO], substep));
         self.schedule.sweep::<W, _>(
             &mut self.bundles[..count],
             &mut bodies.velocities,

@@ -8,7 +8,7 @@ use glam::DVec3;
 use super::bodies::{Bodies, Twist};
 use super::contacts::{Contact, List};
 use super::direct::System;
-use super::{Batch, Island, Method};
+use super::{Batch, Island};
 use crate::collide::Manifold;
 use crate::simd::{NO_BODY, Scalar};
 
@@ -50,7 +50,7 @@ pub(super) fn resolve<S: Scalar>(
                 let surface = contact.surface(batch, bodies.units[contact.ends[1] as usize].velocity);
                 let mut impact = Impact { contact, manifold: *manifold, surface, bodies };
                 let fall = batch.members[contact.ends[1] as usize - 1].body.acceleration.dot(manifold.normal).abs();
-                let system = systems.get_mut(index).filter(|_| batch.plan.method != Method::Iterative);
+                let system = systems.get_mut(index);
                 if let Some(given) = impact.bounce(system, elapsed, kick, fall) {
                     let total = &mut contact.manifold_mut(batch.members).given;
                     (*total, is_quiet) = ([total[0] + given[0], total[1] + given[1]], false);
@@ -117,8 +117,8 @@ impl<S: Scalar> Impact<'_, S> {
             let root = (start * start + 2.0 * closing_gain * gap).max(0.0).sqrt();
             if gap == 0.0 { 0.0 } else { (2.0 * gap / (start + root)).clamp(0.0, 1.0) }
         };
-        let arriving =
-            (0..count).filter(|&index| speeds[index] < -resting && gaps[index] + speeds[index] * substep < 0.0);
+        let arriving = (0..count)
+            .filter(|&index| speeds[index] < -resting && gaps[index] + speeds[index] * substep * 1.0001 < 1e-5 * scale);
         let moment = arriving.map(arrival).min_by(f64::total_cmp)?;
         let is_held = |body| system.as_ref().is_some_and(|system| system.holds(body));
         // A jointed body can't be moved along its old path for a part of the substep, so it bounces at the start.

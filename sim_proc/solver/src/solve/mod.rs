@@ -8,6 +8,8 @@ mod bundle;
 mod contacts;
 mod direct;
 mod impacts;
+mod limbs;
+mod lines;
 mod plan;
 
 use std::ops::Range;
@@ -27,6 +29,7 @@ use crate::slab::Slab;
 use bodies::Bodies;
 use contacts::{Contacts, List};
 use direct::System;
+use limbs::Limbs;
 
 /// The fewest bodies that are worth handing to another thread.
 pub(crate) const MIN_SHARE: usize = 192;
@@ -101,35 +104,41 @@ impl Batch<'_, '_> {
 
     fn pass<W: Wide>(&mut self, time: f64, seconds: f64) {
         let plan = self.plan;
-        let substep = seconds / f64::from(plan.substeps);
+        // Holding half of a substep's forces back until the end makes the energy second-order accurate.
+        let (substep, is_leapfrog) = (seconds / f64::from(plan.substeps), plan.method == Method::Direct);
         let mut bodies = Bodies::<W::Scalar>::new(self, substep);
         let mut list = List::new(self);
         let mut systems = Vec::new();
         if plan.method != Method::Iterative {
             systems.extend(self.islands.iter().map(|island| System::new(self, island, &mut list, &bodies, time)));
         }
+        let has_limbs = plan.method == Method::Iterative && !self.joints.is_empty();
+        let mut limbs = has_limbs.then(|| Limbs::<W>::new(self, &mut bodies));
         let mut contacts = Contacts::<W>::new(self, &mut list, &mut bodies, seconds);
 
         for count in 0..plan.substeps {
             let (elapsed, is_last) = (f64::from(count) * substep, count + 1 == plan.substeps);
-            let kick = if plan.is_leapfrog && count == 0 { 0.5 } else { 1.0 };
+            let kick = if is_leapfrog && count == 0 { 0.5 } else { 1.0 };
             systems.iter_mut().for_each(|system| system.begin(&bodies));
             bodies.kick(kick, true);
             let has_bounced = plan.is_bouncy && impacts::resolve(self, &list, &mut bodies, &mut systems, elapsed, kick);
             if has_bounced {
                 contacts.measure(&bodies, elapsed);
             }
+            systems.iter_mut().for_each(|system| system.preview(&mut bodies, kick));
+            limbs.iter_mut().for_each(|limbs| limbs.solve(&mut bodies));
             (0..plan.iterations).for_each(|_| contacts.solve(&mut bodies));
             if plan.method == Method::Iterative {
                 bodies.drift();
             }
             systems.iter_mut().for_each(|system| system.advance::<W>(&mut bodies, elapsed, kick));
 
-            let last_kick = if plan.is_leapfrog && is_last { 0.5 } else { 0.0 };
+            let last_kick = if is_leapfrog && is_last { 0.5 } else { 0.0 };
             if last_kick > 0.0 {
                 systems.iter_mut().for_each(|system| system.begin(&bodies));
                 bodies.kick(last_kick, false);
             }
+            limbs.iter_mut().for_each(|limbs| limbs.relax(&mut bodies));
             (1..=plan.iterations)
                 .for_each(|round| contacts.relax(&mut bodies, elapsed + substep, round == plan.iterations));
             for system in systems.iter_mut().filter(|system| is_last || system.has_pushed) {
@@ -137,6 +146,7 @@ impl Batch<'_, '_> {
             }
         }
 
+        limbs.iter().for_each(|limbs| limbs.store(self, &bodies));
         systems.iter().for_each(|system| system.store(self, &bodies, seconds));
         let finish = |(place, member): (usize, &mut Member<'_>)| {
             contacts.store(place, member, &list, bodies.units[place + 1].mass);

@@ -5,7 +5,7 @@ use glam::DVec3;
 use crate::body::{Body, State};
 use crate::collide::Needs;
 use crate::inertia::is_isotropic;
-use crate::joint::{Joint, JointKind};
+use crate::joint::{JointKind, JointState};
 use crate::limits::{MAX_PASSES, MAX_SUBSTEPS};
 
 /// Seconds that a substep may last.
@@ -16,7 +16,7 @@ const SUBSTEP_FALL: f64 = 6e-4;
 const PASS_FALL: f64 = 0.05;
 /// Radians that a body with unequal moments may turn in a pass, so that its precession meets its contacts often enough.
 const PASS_SPIN: f64 = 0.5;
-/// Radians that a jointed body may turn in a substep, when it swings freely and when it is pressed against something.
+/// Radians that a jointed body may turn in a substep, and that if its plan is rough.
 const SUBSTEP_TURN: [f64; 2] = [0.06, 0.3];
 /// Radians of a spring's cycle that a substep may take.
 const SUBSTEP_PHASE: f64 = 0.15;
@@ -24,19 +24,26 @@ const SUBSTEP_PHASE: f64 = 0.15;
 const PASS_BUDGET: usize = 1024;
 /// The ratio of masses past which iteration lets the heavier crush the lighter.
 const MAX_EASY_RATIO: f64 = 12.0;
-/// The ratio of masses, and of speeds to sizes a second, past which f32 is too coarse.
+/// The sizes a second of relative speed past which f32 is too coarse.
 const MAX_SINGLE_RANGE: f64 = 1e3;
-/// The bodies of an island that is small enough to be iterated longer when it takes a blow.
+/// The bodies of an island that is small enough to be iterated longer when it takes a blow or a first load.
 const SMALL: usize = 4;
+/// The bodies of an island up to which its contacts are all solved directly even if they form many loops.
+const MAX_DENSE: usize = 48;
+/// The joints from which an island whose joints are all limbs is a ragdoll.
+const MIN_LIMBS: usize = 8;
+/// Radians of a limb's swing under tension that a pass may take, and the passes past which it is solved directly.
+const PASS_PHASE: f64 = 1.5;
+const MAX_WHIPS: f64 = 3.0;
 
 /// What solves an island's constraints.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Method {
-    /// Gauss-Seidel iteration. There are no joints.
+    /// Gauss-Seidel iteration. Any joints are those of ragdolls.
     Iterative,
-    /// A factorisation for the joints, and iteration for the contacts.
+    /// A factorisation for the joints and for the contacts that bear most, and iteration for the other contacts.
     Mixed,
-    /// A factorisation for the joints and for as many contacts as it can afford, the most overloaded first.
+    /// A factorisation for everything.
     Direct,
 }
 
@@ -49,8 +56,8 @@ pub(crate) struct Plan {
     pub iterations: u32,
     /// Whether it is solved in f64.
     pub is_precise: bool,
-    /// Whether half of a substep's forces are held back until the end, which makes the energy second-order accurate.
-    pub is_leapfrog: bool,
+    /// Whether its joints are held only as closely as can be seen, and not so closely that a swing lasts for hours.
+    pub is_rough: bool,
     pub is_bouncy: bool,
 }
 
@@ -59,6 +66,8 @@ pub(crate) struct Plan {
 pub(crate) struct Survey {
     pub bodies: usize,
     pub joints: usize,
+    /// Of those, the hinges and balls between two of its bodies that have limits, and no motor or strength.
+    limbs: usize,
     /// Pairs of its bodies that may touch.
     pub links: usize,
     needs: Needs,
@@ -69,12 +78,17 @@ pub(crate) struct Survey {
     squares: DVec3,
     /// The square of the highest angular frequency of a spring.
     ringing: f64,
+    /// The same for a body that the tension in a joint swings back into line.
+    whipping: f64,
+    /// Whether it has a motor, or any joint but hinges and balls. Those can press its bodies together with any force.
+    is_machine: bool,
 }
 
 impl Survey {
     pub const EMPTY: Self = Self {
         bodies: 0,
         joints: 0,
+        limbs: 0,
         links: 0,
         needs: Needs::NONE,
         masses: [f64::INFINITY, 0.0],
@@ -82,6 +96,8 @@ impl Survey {
         scale: f64::INFINITY,
         squares: DVec3::ZERO,
         ringing: 0.0,
+        whipping: 0.0,
+        is_machine: false,
     };
 
     pub fn add_body(&mut self, body: &Body, state: &State, needs: &Needs) {
@@ -95,9 +111,19 @@ impl Survey {
         self.squares = self.squares.max(DVec3::new(body.acceleration.length_squared(), spin, gyration));
     }
 
-    /// `ease` is the sum of the inverse masses of its ends.
-    pub fn add_joint(&mut self, joint: &Joint, ease: f64) {
+    /// Each end that yields is given by its body, and by the joint's place in that.
+    pub fn add_joint<'a>(&mut self, state: &JointState, ends: impl Iterator<Item = (&'a Body, DVec3)>) {
+        let (joint, mut ease, mut count) = (&state.joint, 0.0, 0);
+        for (body, arm) in ends {
+            let across = (DVec3::splat(arm.length_squared()) - arm * arm) / body.moments;
+            let turning = across.max_element() / arm.length().max(f64::MIN_POSITIVE);
+            self.whipping = self.whipping.max(state.load[0].length() * turning);
+            (ease, count) = (ease + body.mass.recip(), count + 1);
+        }
         self.joints += 1;
+        let is_limited = matches!(joint.kind, JointKind::Hinge(Some(_)) | JointKind::Ball { cone: Some(_), .. });
+        self.limbs += usize::from(is_limited && count == 2 && joint.motor.is_none() && !joint.is_breakable());
+        self.is_machine |= joint.motor.is_some() || !matches!(joint.kind, JointKind::Hinge(_) | JointKind::Ball { .. });
         if let JointKind::Spring { stiffness, damping, .. } = joint.kind {
             // A spring that is damped past ringing has no cycle to follow.
             self.ringing = self.ringing.max(stiffness * ease - damping * damping * ease * ease / 4.0);
@@ -109,37 +135,54 @@ impl Survey {
         self.bodies == 1 && self.joints == 0 && !self.needs.is_near
     }
 
-    /// `is_tall` says whether its bodies stand in a column that is too high for iteration.
-    pub fn plan(&self, seconds: f64, is_tall: bool) -> Plan {
+    /// `is_held` says whether something that doesn't yield holds it, and `is_tall` whether its bodies stand in a column
+    /// that is too high for iteration.
+    pub fn plan(&self, seconds: f64, is_held: bool, is_tall: bool) -> Plan {
         let Needs { is_near, is_loaded, is_bouncy, is_struck, .. } = self.needs;
         let [acceleration, spin, gyration] = self.squares.to_array().map(f64::sqrt);
+        let to_fall = |share: f64| seconds * (acceleration / (2.0 * share * self.scale)).sqrt();
         let ratio = self.masses[1] / self.masses[0];
+        let whips = seconds * self.whipping.sqrt() / PASS_PHASE;
+        let is_ragdoll = self.limbs == self.joints && self.limbs >= MIN_LIMBS;
+        let is_sparse =
+            self.links <= self.bodies + if self.bodies <= MAX_DENSE { self.bodies + 8 } else { self.bodies / 4 };
+        let is_easy_ragdoll = !is_bouncy && ratio <= 2.0 * MAX_EASY_RATIO && (whips <= MAX_WHIPS || !is_sparse);
         let method = match self.joints {
-            _ if is_near && (ratio > MAX_EASY_RATIO || is_tall) => Method::Direct,
-            0 => Method::Iterative,
+            0 if ratio <= MAX_EASY_RATIO && !is_tall => Method::Iterative,
+            _ if is_ragdoll && is_near && is_easy_ragdoll => Method::Iterative,
+            _ if is_sparse => Method::Direct,
             _ => Method::Mixed,
         };
-        let to_fall = |share: f64| seconds * (acceleration / (2.0 * share * self.scale)).sqrt();
+        let is_rough = method == Method::Mixed || is_ragdoll;
 
-        let mut passes = 1;
-        if is_near {
-            let gyration = if method == Method::Iterative { gyration } else { 0.0 };
-            let wanted = self.needs.passes.max(to_fall(PASS_FALL)).max(gyration * seconds / PASS_SPIN);
-            passes = (wanted.ceil() as u32).clamp(1, MAX_PASSES).min((PASS_BUDGET / self.bodies).max(1) as u32);
-        }
-        let mut wanted = (seconds / MAX_SUBSTEP).max(to_fall(SUBSTEP_FALL));
-        if self.joints > 0 {
-            let turning = spin / SUBSTEP_TURN[usize::from(is_loaded)];
-            wanted = wanted.max(seconds * turning.max(self.ringing.sqrt() / SUBSTEP_PHASE));
+        let turning = match method {
+            Method::Iterative if self.joints > 0 => whips.max(spin * seconds / PASS_SPIN),
+            Method::Iterative => gyration * seconds / PASS_SPIN,
+            _ => 0.0,
+        };
+        let passes = if is_near { self.needs.passes.max(to_fall(PASS_FALL)).max(turning) } else { 1.0 };
+        let passes = (passes.ceil() as usize).min(PASS_BUDGET / self.bodies).clamp(1, MAX_PASSES as usize) as u32;
+        // Gravity does nothing to the joints of an island that is falling freely.
+        let is_falling = !is_near && !is_held && !self.is_machine;
+        let needs_few = is_falling || (is_ragdoll && method == Method::Direct);
+        let mut wanted = if needs_few { 1.0 } else { (seconds / MAX_SUBSTEP).max(to_fall(SUBSTEP_FALL)) };
+        if self.joints > 0 && method != Method::Iterative {
+            let whipping = if is_falling && !is_ragdoll { self.whipping.sqrt() / SUBSTEP_PHASE } else { 0.0 };
+            let turning = spin / SUBSTEP_TURN[usize::from(is_rough)];
+            wanted = wanted.max(seconds * turning.max(whipping).max(self.ringing.sqrt() / SUBSTEP_PHASE));
         }
         let speed = self.needs.speed.max(self.velocities[0].distance(self.velocities[1]));
         Plan {
             method,
             passes,
             substeps: (wanted.ceil() as u32).clamp(1, MAX_SUBSTEPS).div_ceil(passes),
-            iterations: if is_struck && self.bodies <= SMALL { 8 } else { 1 },
+            iterations: if (is_struck || !is_loaded) && self.bodies <= SMALL && method == Method::Iterative {
+                8
+            } else {
+                1
+            },
             is_precise: method != Method::Iterative || speed > MAX_SINGLE_RANGE * self.scale,
-            is_leapfrog: method != Method::Iterative && !is_loaded,
+            is_rough,
             is_bouncy,
         }
     }

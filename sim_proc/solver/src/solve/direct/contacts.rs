@@ -7,19 +7,19 @@ use glam::DVec3;
 use super::System;
 use super::cholesky::{Cholesky, dot};
 use super::joints::Link;
-use super::rows::{FIXED, Friction, Row, Side, six, twist};
+use super::rows::{FIXED, Friction, Problem, Row, Side, six, twist};
 use crate::collide::{Manifold, SLOP};
 use crate::simd::{NO_BODY, Scalar};
 use crate::solve::bodies::{Bodies, Twist};
 use crate::solve::contacts::{Contact, List};
 use crate::solve::{Batch, Island, Method};
 
-/// How many times stiffer than its island's whole mass a contact's row is.
-const STIFFNESS: f64 = 1e3;
 /// The share of an overlap that a substep undoes.
 const RECOVERY: f64 = 0.1;
 /// The products of blocks that a factorisation with contacts may take: so many, and so many more for each body.
-const CONTACT_BUDGET: [usize; 2] = [1024, 4];
+const DIRECT_BUDGET: [usize; 2] = [8192, 16];
+/// The same for an island that iterates most of its contacts.
+const MIXED_BUDGET: [usize; 2] = [1024, 2];
 /// The same for one of joints alone. Past it, the joints that close loops are iterated.
 const JOINT_BUDGET: [usize; 2] = [65_536, 32];
 /// The most contacts that are taken from an island which has too many to take all.
@@ -53,27 +53,33 @@ pub(super) fn choose(
     let nodes_of = |contact: &Contact| contact.ends.map(|end| if end == NO_BODY { FIXED } else { end - first });
     let is_edge = |nodes: &[u32; 2]| !nodes.contains(&FIXED);
     let joints: Vec<_> = links.iter().map(|link| link.nodes).filter(is_edge).collect();
-    let lay_out = |chosen: &[usize]| {
+    let lay_out = |chosen: &[usize], budget: [usize; 2]| {
         let edges =
             chosen.iter().map(|&index| nodes_of(&contacts[index])).filter(is_edge).chain(joints.iter().copied());
-        Cholesky::new(count, &edges.collect::<Vec<_>>(), CONTACT_BUDGET[0] + CONTACT_BUDGET[1] * count + joints.len())
+        Cholesky::new(count, &edges.collect::<Vec<_>>(), budget[0] + budget[1] * count + joints.len())
     };
 
-    let (mut chosen, mut found) = (Vec::new(), None);
-    if batch.plan.method == Method::Direct {
-        chosen.extend(0..contacts.len());
-        found = (contacts.len() <= MAX_SOME || contacts.len() <= count + count / 4).then(|| lay_out(&chosen)).flatten();
-        if found.is_none() {
-            chosen = overloaded(batch, island, contacts);
+    let mut chosen: Vec<_> = (0..contacts.len()).collect();
+    let mut found = (batch.plan.method == Method::Direct).then(|| lay_out(&chosen, DIRECT_BUDGET)).flatten();
+    if found.is_none() {
+        let mut is_held = vec![false; count];
+        links
+            .iter()
+            .flat_map(|link| link.nodes)
+            .filter(|&node| node != FIXED)
+            .for_each(|node| is_held[node as usize] = true);
+        let mut worst = overloaded(batch, island, contacts);
+        while found.is_none() && !worst.is_empty() {
+            found = lay_out(&worst, MIXED_BUDGET);
+            worst.truncate(if found.is_some() { worst.len() } else { worst.len() / 2 });
         }
-        while found.is_none() && !chosen.is_empty() {
-            found = lay_out(&chosen);
-            chosen.truncate(if found.is_some() { chosen.len() } else { chosen.len() / 2 });
-        }
+        // These link no two bodies, so they cost the matrix nothing.
+        chosen.retain(|&index| matches!(nodes_of(&contacts[index]), [FIXED, node] if is_held[node as usize]));
+        chosen.extend(worst);
+        chosen.sort_unstable();
+        chosen.dedup();
     }
-    let whole = || Cholesky::new(count, &joints, JOINT_BUDGET[0] + JOINT_BUDGET[1] * count);
-    let tree = || Cholesky::new(count, &spanning_tree(count, &joints), usize::MAX).expect("there is no budget");
-    *matrix = found.or_else(whole).unwrap_or_else(tree);
+    *matrix = found.unwrap_or_else(|| lay_out_joints(count, links));
 
     let touch = |index: usize| {
         contacts[index].lane = None;
@@ -119,9 +125,14 @@ fn overloaded(batch: &Batch<'_, '_>, island: &Island, contacts: &[Contact]) -> V
     worst.into_iter().take(MAX_SOME).map(|(_, index)| index).collect()
 }
 
-fn spanning_tree(count: usize, edges: &[[u32; 2]]) -> Vec<[u32; 2]> {
-    let mut sets = crate::scene::Sets::new(count);
-    edges.iter().copied().filter(|&[a, b]| sets.join(a, b)).collect()
+/// The matrix of so many bodies with their joints alone.
+fn lay_out_joints(count: usize, links: &[Link]) -> Cholesky {
+    let mut edges: Vec<_> = links.iter().map(|link| link.nodes).filter(|nodes| !nodes.contains(&FIXED)).collect();
+    Cholesky::new(count, &edges, JOINT_BUDGET[0] + JOINT_BUDGET[1] * count).unwrap_or_else(|| {
+        let mut sets = crate::scene::Sets::new(count);
+        edges.retain(|&[a, b]| sets.join(a, b));
+        Cholesky::new(count, &edges, usize::MAX).expect("there is no budget")
+    })
 }
 
 impl Touch {
@@ -149,6 +160,14 @@ impl Touch {
         let add =
             |sum: [f64; 6], row: &Row| std::array::from_fn(|index| sum[index] + row.jacobian[1][index] * row.impulse);
         twist(&rows.iter().fold([0.0; 6], add))
+    }
+
+    /// The force and the torque that it last put on each end.
+    pub fn last_load(&self) -> [Twist; 2] {
+        let Manifold { normal, friction_force, friction_torque, offset, .. } = self.manifold;
+        let force = normal * self.manifold.points.iter().map(|point| point.force).sum::<f64>() + friction_force;
+        let torque = self.manifold.centre_of_pressure().cross(force) + normal * friction_torque;
+        [[-force, -torque - offset.cross(force)], [force, torque]]
     }
 
     /// Takes the rows' impulses, which stand for `seconds`.
@@ -192,15 +211,15 @@ impl System {
             let (normal, slop, gaps) = (manifold.normal, SLOP * manifold.scale, touch.separations(bodies, elapsed));
             let velocity_at =
                 |arm| touch.relative(|node| twist(&problem.velocities[node as usize]), touch.surface, arm);
-            let row_of = |line: (DVec3, [DVec3; 2]), force: f64| {
-                let row = scales.row(&problem.nodes, touch.nodes, touch.block, line, STIFFNESS);
+            let row_of = |problem: &Problem, line: (DVec3, [DVec3; 2]), force: f64| {
+                let row = scales.row(problem, touch.nodes, touch.block, line, false);
                 let goal = dot(&row.jacobian[1], &six(touch.surface));
                 Row { goal, offset: force * seconds, impulse: force * earlier, ..row }
             };
 
             let (mut weights, mut centre) = (0.0, DVec3::ZERO);
             for (point, gap) in manifold.points().iter().zip(gaps) {
-                let mut row = row_of(touch.line(normal, point.arm), point.force);
+                let mut row = row_of(problem, touch.line(normal, point.arm), point.force);
                 let overlap = -gap - slop / 20.0 - scales.rounding;
                 let is_off = relaxed.is_some() && point.force <= 0.0 && gap > slop / 20.0;
                 row.bounds = [0.0, if is_off { 0.0 } else { f64::INFINITY }];
@@ -209,10 +228,9 @@ impl System {
                     row.goal += (overlap * RECOVERY / substep).min(manifold.max_push);
                     self.has_pushed |= overlap > slop / 100.0;
                 }
-                row.start(&problem.velocities);
-                let blow = (row.goal - row.speed(&problem.velocities)).max(0.0)
-                    + row.tolerances[0] * slop / (slop + gap.max(0.0));
-                let weight = row.offset + blow * row.tolerances[1] / row.tolerances[0];
+                row.start();
+                let blow = (row.goal - row.speed).max(0.0) + row.slack * slop / (slop + gap.max(0.0));
+                let weight = row.offset + blow * row.mass;
                 (weights, centre) = (weights + weight, centre + point.arm * weight);
                 problem.rows.push(row);
             }
@@ -231,8 +249,8 @@ impl System {
             let forces = [force.dot(along), force.dot(lines[1].0), manifold.friction_torque];
             for ((line, force), limit) in lines.into_iter().zip(forces).zip([pressure, pressure, twist_limit]) {
                 let limit = limit * manifold.friction * seconds;
-                let mut row = Row { bounds: [-limit, limit], ..row_of(line, force) };
-                row.start(&problem.velocities);
+                let mut row = Row { bounds: [-limit, limit], ..row_of(problem, line, force) };
+                row.start();
                 problem.rows.push(row);
             }
             let (rows, coefficient) = (start..problem.rows.len(), manifold.friction);
@@ -240,7 +258,7 @@ impl System {
                 problem.rows[rows.end - 3].side = Side::Lower;
             }
             let friction = Friction { rows: rows.clone(), coefficient, radii };
-            friction.steer(&mut problem.rows, &problem.velocities);
+            friction.steer(&mut problem.rows);
             problem.frictions.push(friction);
             (touch.earlier, touch.rows) = (Touch::given(&problem.rows[rows.clone()]), rows);
         }

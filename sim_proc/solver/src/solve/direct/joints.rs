@@ -6,15 +6,13 @@ use glam::DVec3;
 use parry3d_f64::math::Pose;
 
 use super::System;
-use super::lines::{Demand, Line, Placement, add_lines};
-use super::rows::{FIXED, Row, Side, twist};
+use super::rows::{FIXED, Row, Side, six, twist};
 use crate::body::{GROUND, State};
 use crate::joint::{JOINT_ROWS, Joint, JointKind, Motor};
 use crate::solve::bodies::Twist;
+use crate::solve::lines::{Demand, Ends, Line, Placement, add_lines};
 use crate::solve::{Batch, Island};
 
-/// How many times stiffer than its island's whole mass a joint's row is.
-const STIFFNESS: f64 = 1e4;
 /// The share of a large error that a substep undoes, beyond what is undone at once.
 const RECOVERY: f64 = 0.05;
 /// The share of the island's size, or the angle, of an error that is undone at once.
@@ -32,28 +30,24 @@ pub(super) struct Link {
     /// An end that doesn't yield at the start of the pass, from the island's origin and common velocity.
     fixed: State,
     /// Its lines, which are also its rows.
-    rows: Range<usize>,
+    pub rows: Range<usize>,
     /// Now, and after a trial.
     placements: [Placement; 2],
-    forces: [f64; JOINT_ROWS],
+    pub forces: [f64; JOINT_ROWS],
     curvatures: [f64; JOINT_ROWS],
     /// The error that each row is meant to leave.
     aims: [f64; JOINT_ROWS],
     /// What each row's impulse was when this solution began.
     earlier: [f64; JOINT_ROWS],
     total: Twist,
-    /// The force and the torque of the last step.
-    pub last_load: Twist,
 }
 
 impl Link {
     pub fn new(batch: &Batch<'_, '_>, island: &Island, place: usize, origin: DVec3, common: DVec3, time: f64) -> Self {
         let state = &*batch.joints[place];
-        let (mut frames, mut nodes, mut fixed) = (state.joint.frames, [FIXED; 2], State::default());
-        for end in 0..2 {
-            let part = state.joint.ends[end].part().map(|part| &batch.around.parts[part]);
-            let body = part.map_or(GROUND, |part| part.body);
-            frames[end] = part.map_or(frames[end], |part| part.local * frames[end]);
+        let Ends { bodies, mut frames } = Ends::of(&state.joint, batch.around.parts);
+        let (mut nodes, mut fixed) = ([FIXED; 2], State::default());
+        for (end, body) in bodies.into_iter().enumerate() {
             match batch.member_of(island, body) {
                 Some(place) => nodes[end] = (place - island.members.start) as u32,
                 None => fixed = batch.unyielding(body, time).expect("a joint's ends that yield are in one island"),
@@ -76,7 +70,6 @@ impl Link {
             aims: [0.0; JOINT_ROWS],
             earlier: [0.0; JOINT_ROWS],
             total: [DVec3::ZERO; 2],
-            last_load: state.load,
         }
     }
 
@@ -175,8 +168,13 @@ impl System {
         let earlier = relaxed.unwrap_or(0.0) * substep;
         for link in &mut self.links {
             for (slot, line) in self.lines[0][link.rows.clone()].iter().enumerate() {
-                let mut row =
-                    scales.row(&problem.nodes, link.nodes, link.block, (line.linear, line.angular), STIFFNESS);
+                let mut row = scales.row(
+                    problem,
+                    link.nodes,
+                    link.block,
+                    (line.linear, line.angular),
+                    line.demand == Demand::Zero,
+                );
                 let (force, drift, error) = (link.forces[slot], link.drift(line), line.error);
                 let (unit, rounding) =
                     if line.linear == DVec3::ZERO { (1.0, 0.0) } else { (scales.length, scales.rounding) };
@@ -196,13 +194,13 @@ impl System {
                     let most = SMALL_ERROR * unit + RECOVERY * error.abs();
                     ((error - error.clamp(-rounding, rounding)) * share).clamp(-most, most)
                 };
-                let is_large = error.abs() > 4.0 * scales.tolerance * unit + rounding;
+                let is_large = error.abs() > 4.0 * scales.care.tolerance * unit + rounding;
                 (row.impulse, row.offset) = (force * earlier, force * (earlier + seconds));
                 let goal = match (line.demand, link.joint.kind, link.joint.motor) {
                     (Demand::Zero, ..) if relaxed.is_some() => 0.0,
                     (Demand::Zero, ..) => {
                         // Rows that repeat each other would strain against each other more in each substep.
-                        if row.link.is_some() || row.nodes.contains(&FIXED) {
+                        if !row.is_iterated() {
                             row.offset = 0.0;
                         }
                         self.has_pushed |= is_large;
@@ -213,7 +211,7 @@ impl System {
                         row.bounds = [0.0, if is_off { 0.0 } else { f64::INFINITY }];
                         self.has_pushed |= relaxed.is_none() && error < 0.0 && is_large;
                         match relaxed {
-                            Some(_) => -(error - scales.tolerance * unit - rounding).max(0.0) / substep,
+                            Some(_) => -(error - scales.care.tolerance * unit - rounding).max(0.0) / substep,
                             None => toward(if error > 0.0 { 0.0 } else { error - undone(0.2) }),
                         }
                     }
@@ -222,18 +220,17 @@ impl System {
                         row.bounds = [-most, most];
                         match rate {
                             None => target,
-                            Some(_) if relaxed.is_some() && kick == 0.0 => row.speed(&problem.velocities) + drift,
-                            Some(_) if relaxed.is_some() => speed_before(&row),
+                            Some(_) if kick == 0.0 => row.speed + drift,
                             Some(rate) => {
-                                let stiffness = rate * rate * substep;
+                                let stiffness = rate * rate * seconds;
                                 (speed_before(&row) + stiffness * (target - error))
-                                    / (1.0 + (2.0 * rate + stiffness) * substep)
+                                    / (1.0 + 2.0 * rate * seconds + stiffness * seconds)
                             }
                         }
                     }
                     (Demand::Spring, JointKind::Spring { stiffness, damping, .. }, _) => {
                         // Newmark's average acceleration, which is stable at any stiffness and loses no energy.
-                        let (mass, drag) = (row.tolerances[1] / row.tolerances[0], damping * seconds);
+                        let (mass, drag) = (row.mass, damping * seconds);
                         let inertia = if kick > 0.0 { stiffness * substep * substep / 4.0 } else { 0.0 };
                         let late = (drag - mass).max(drag / 2.0);
                         let (most, before) = (super::MAX_CONDITION * mass, speed_before(&row));
@@ -245,50 +242,51 @@ impl System {
                     _ => unreachable!("a line's demand is one that its joint makes"),
                 };
                 row.goal = goal - drift;
-                row.start(&problem.velocities);
+                row.start();
                 link.earlier[slot] = row.impulse;
                 problem.rows.push(row);
             }
         }
     }
 
-    /// Learns how each error strayed from its linear course in a trial. Says whether the substep must be solved again
-    /// for that, if it `may` be.
-    pub(super) fn correct_joints(&mut self, may: bool) -> bool {
-        let (substep, mut is_out) = (self.scales.substep, false);
+    /// Learns how each error strayed from its linear course in a trial. Returns the greatest surprise, in tolerances.
+    pub(super) fn correct_joints(&mut self) -> f64 {
+        let (substep, mut worst) = (self.scales.substep, 0.0_f64);
         for link in &mut self.links {
             for (slot, index) in link.rows.clone().enumerate() {
-                let (line, error, row) =
-                    (&self.lines[0][index], self.lines[1][index].error, &mut self.problem.rows[index]);
+                let (line, error) = (&self.lines[0][index], self.lines[1][index].error);
                 if matches!(line.demand, Demand::Motor | Demand::Spring) {
                     continue;
                 }
-                let speed = row.speed(&self.problem.velocities) + link.drift(line);
+                let row = &mut self.problem.rows[index];
+                let speed = row.speed + link.drift(line);
                 let curvature = ((error - line.error) / substep - speed) / substep;
                 let surprise = (curvature - std::mem::replace(&mut link.curvatures[slot], curvature)) * substep;
                 row.goal -= surprise;
-                let unit = if line.linear == DVec3::ZERO { 1.0 } else { self.scales.length };
-                let matters = row.side == Side::Between || error < link.aims[slot];
-                is_out |= matters && (surprise * substep).abs() > self.scales.tolerance * unit;
+                if row.side == Side::Between || error < link.aims[slot] {
+                    worst =
+                        worst.max(surprise.abs() / if line.linear == DVec3::ZERO { 1.0 } else { self.scales.length });
+                }
             }
         }
-        is_out && may
+        worst * substep / self.scales.care.tolerance
+    }
+
+    pub(super) fn forget_curvatures(&mut self) {
+        self.links.iter_mut().for_each(|link| link.curvatures = [0.0; JOINT_ROWS]);
     }
 
     /// A light link under great tension whips back and forth faster than any substep. Its inertia is raised until it
-    /// doesn't, by too little to slow what it carries. `load` gives a joint's force and torque times `seconds`. Says
-    /// whether any was too light for a solution to stand.
-    pub(super) fn stiffen(&mut self, seconds: f64, load: impl Fn(&Link, &[Row]) -> Twist) -> bool {
-        if self.links.is_empty() {
-            return false;
-        }
-        let needs = &mut self.problem.changes;
+    /// doesn't, by too little to slow what it carries. It keeps its angular momentum, and so gains no energy. The rows'
+    /// impulses stand for `kick` substeps. Says whether any was too light for their solution to stand.
+    pub(super) fn stiffen(&mut self, kick: f64) -> bool {
+        let needs = &mut self.needs;
         needs.clear();
-        needs.resize(self.limbs.len(), [0.0; 6]);
-        let factor = self.scales.substep * self.scales.substep / seconds;
+        needs.resize(self.limbs.len(), [0.0; 2]);
+        let factor = self.scales.substep / kick;
         for link in &self.links {
             let ([force, torque], Placement { arms, span, .. }) =
-                (load(link, &self.problem.rows).map(DVec3::length), link.placements[0]);
+                (link.impulse_of(&self.problem.rows).map(DVec3::length), link.placements[0]);
             for (&node, arm) in link.nodes.iter().zip(arms).filter(|(node, _)| **node != FIXED) {
                 let (need, arm) = (&mut needs[node as usize], arm.length());
                 let across = if span > 0.0 { force / span } else { 0.0 };
@@ -296,13 +294,16 @@ impl System {
                 need[1] += factor * (force * arm + across * arm * arm + torque);
             }
         }
-        let is_first = self.problem.rows.is_empty();
-        let is_short =
-            |(node, need): (&super::Node, &[f64; 6])| need[0] > node.mass || need[1] > node.moments.min_element();
-        let must = is_first || self.problem.nodes.iter().zip(needs.iter()).any(is_short);
-        for (node, need) in self.problem.nodes.iter_mut().zip(needs.iter()).filter(|_| must) {
-            (node.mass, node.moments) = (node.mass.max(1.5 * need[0]), node.moments.max(DVec3::splat(1.5 * need[1])));
+        let mut is_any_short = false;
+        for ((node, limb), need) in self.problem.nodes.iter_mut().zip(&mut self.limbs).zip(needs.iter()) {
+            if need[0] > node.mass || need[1] > node.moments.min_element() {
+                limb.least = [0, 1].map(|kind| limb.least[kind].max(2.0 * need[kind]));
+                let (before, [velocity, spin]) = (node.moments, twist(&limb.start));
+                (node.mass, node.moments) = (node.mass.max(limb.least[0]), before.max(DVec3::splat(limb.least[1])));
+                limb.start = six([velocity, node.rotation * (node.rotation.inverse() * spin * before / node.moments)]);
+                is_any_short = true;
+            }
         }
-        must
+        is_any_short
     }
 }

@@ -6,7 +6,6 @@
 mod cholesky;
 mod contacts;
 mod joints;
-mod lines;
 mod rows;
 
 use glam::{DQuat, DVec3};
@@ -15,30 +14,47 @@ pub(crate) use cholesky::{Cholesky, Six, dot};
 
 use super::bodies::{Bodies, Twist};
 use super::contacts::List;
-use super::{Batch, Island};
+use super::lines::Line;
+use super::{Batch, Island, Member};
 use crate::inertia::turn_freely;
 use crate::simd::{Scalar, Wide};
 use contacts::Touch;
 use joints::Link;
-use lines::Line;
-use rows::{FIXED, Node, Problem, Row, Side, six, twist};
+use rows::{Effort, FIXED, Node, Problem, Row, Side, six, twist};
 
 /// The times that a substep may be solved again, for what its first solution showed.
-const MAX_CORRECTIONS: usize = 5;
-/// The share of the island's size by which a joint may be out after a substep, when it swings freely and otherwise.
-const TOLERANCES: [f64; 2] = [1e-6, 1e-3];
+const MAX_CORRECTIONS: usize = 8;
+/// How closely an island's rows are met, and how closely if its plan is rough.
+const CARE: [Care; 2] = [
+    Care { tolerance: 1e-6, stiffness: 1e3, effort: Effort(6, 2e-3) },
+    Care { tolerance: 2e-3, stiffness: 30.0, effort: Effort(2, 0.25) },
+];
+/// How many times its island's whole mass the stiffness of a row with no bounds is.
+const STIFFNESS: f64 = 1e4;
+/// The time constant with which a raised inertia returns to the true one.
+const INERTIA_SECONDS: f64 = 0.5;
 /// The most that a row's stiffness may be, over the mass that it acts on. Past it, f64 would lose that mass.
 const MAX_CONDITION: f64 = 1e11;
 
-/// What the rows of an island are measured by.
 #[derive(Clone, Copy, Debug)]
+struct Care {
+    /// The share of the island's size, or the angle, by which a joint may be out after a substep.
+    tolerance: f64,
+    /// How many times the island's whole mass the stiffness of a row with bounds is.
+    stiffness: f64,
+    effort: Effort,
+}
+
+/// What the rows of an island are measured by.
+#[derive(Clone, Debug)]
 struct Scales {
     /// More than any row can have to move: a mass and a moment of inertia.
     inertia: [f64; 2],
     /// The size of its smallest body.
     length: f64,
-    /// The share of that, or the angle, by which a joint may be out.
-    tolerance: f64,
+    /// Each body's inverse mass, and the greatest of its inverse moments.
+    eases: Vec<[f64; 2]>,
+    care: Care,
     /// Metres that rounding may have moved a body by.
     rounding: f64,
     substep: f64,
@@ -55,6 +71,10 @@ struct Limb {
     before: Six,
     /// As the records last had it.
     loaded: Six,
+    /// What a solution starts from.
+    start: Six,
+    /// The mass and the moment that it is taken to have at least.
+    least: [f64; 2],
     is_held: bool,
 }
 
@@ -70,6 +90,11 @@ pub(super) struct System {
     scales: Scales,
     /// Whether the last substep undid an error, and so gave speed that must be taken back.
     pub has_pushed: bool,
+    has_iterated_contacts: bool,
+    /// The changes of velocity that the iterated contacts are being shown.
+    previews: Vec<Twist>,
+    /// The mass and the moment that each body needs, to be stable.
+    needs: Vec<[f64; 2]>,
     /// Whether the matrix is that of the joints alone, for bounces.
     is_ready_to_respond: bool,
     /// The substeps' worth of force that the rows' impulses stand for.
@@ -77,36 +102,63 @@ pub(super) struct System {
 }
 
 impl Scales {
-    /// A row that is `factor` times stiffer than it need be to hold anything in the island. It has no goal or bounds yet.
+    fn new(members: &[Member<'_>], links: &[Link], care: Care, substep: f64) -> Self {
+        let (origin, bodies) = (members[0].state.position, members.iter().map(|member| &*member.body));
+        let mass: f64 = bodies.clone().map(|body| body.mass).sum();
+        let spread = members.iter().map(|member| member.state.position.distance_squared(origin)).fold(0.0, f64::max);
+        let extent = spread.sqrt() + links.iter().map(Link::reach).fold(0.0, f64::max);
+        Self {
+            inertia: [
+                mass,
+                mass * extent * extent + bodies.clone().map(|body| body.moments.max_element()).sum::<f64>(),
+            ],
+            eases: bodies.clone().map(|body| [body.mass.recip(), body.moments.min_element().recip()]).collect(),
+            length: bodies.map(|body| body.scale).fold(f64::INFINITY, f64::min),
+            care,
+            rounding: 4.0 * f64::EPSILON * origin.abs().max_element(),
+            substep,
+        }
+    }
+
+    /// A row with no goal or bounds yet. One that `is_firm` will get none.
+    #[inline(always)]
     fn row(
         &self,
-        nodes: &[Node],
-        ends: [u32; 2],
+        problem: &Problem,
+        nodes: [u32; 2],
         link: Option<(u32, bool)>,
         line: (DVec3, [DVec3; 2]),
-        factor: f64,
+        is_firm: bool,
     ) -> Row {
         let (linear, angular) = line;
         let (is_turning, mut ease) = (linear == DVec3::ZERO, 0.0);
-        for (node, angular) in ends.iter().zip(angular).filter_map(|(&end, it)| Some((nodes.get(end as usize)?, it))) {
-            ease += linear.length_squared() / node.mass + angular.length_squared() / node.moments.min_element();
+        for (node, angular) in nodes.into_iter().zip(angular) {
+            if let Some([linear_ease, angular_ease]) = self.eases.get(node as usize) {
+                ease += linear.length_squared() * linear_ease + angular.length_squared() * angular_ease;
+            }
         }
-        let (mass, is_iterated) = (ease.max(1e-300).recip(), link.is_none() && !ends.contains(&FIXED));
-        let stiffness = (factor * self.inertia[usize::from(is_turning)]).min(MAX_CONDITION * mass);
-        let slack = 1e-7 * if is_turning { 1.0 } else { self.length };
-        Row {
-            nodes: ends,
+        let (mass, factor) = (ease.max(1e-300).recip(), if is_firm { STIFFNESS } else { self.care.stiffness });
+        let mut row = Row {
+            nodes,
             link,
             jacobian: [six([-linear, -angular[0]]), six([linear, angular[1]])],
             goal: 0.0,
-            stiffness: if is_iterated { mass } else { stiffness },
+            stiffness: (factor * self.inertia[usize::from(is_turning)]).min(MAX_CONDITION * mass),
             offset: 0.0,
             bounds: [f64::NEG_INFINITY, f64::INFINITY],
             impulse: 0.0,
+            speed: 0.0,
+            step: 0.0,
             side: Side::Between,
             is_soft: false,
-            tolerances: [slack, slack * mass],
+            mass,
+            slack: self.care.tolerance / 10.0 * if is_turning { 1.0 } else { self.length },
+        };
+        row.speed = row.speed_of(&problem.velocities);
+        if row.is_iterated() {
+            row.stiffness = mass;
         }
+        row
     }
 }
 
@@ -123,10 +175,11 @@ impl System {
         let (origin, common) = (members[0].state.position, bodies.units[first as usize].velocity);
         let (mut problem, mut limbs) = (Problem::default(), Vec::with_capacity(members.len()));
         for member in members {
-            let (mass, moments, rotation) = (member.body.mass, member.body.moments, member.state.rotation);
+            let (least, rotation) = (member.body.least_inertia, member.state.rotation);
+            let (mass, moments) = (member.body.mass.max(least[0]), member.body.moments.max(DVec3::splat(least[1])));
             let (position, turned, still) = (member.state.position - origin, (rotation, DVec3::ZERO), [0.0; 6]);
             problem.nodes.push(Node { mass, moments, rotation });
-            limbs.push(Limb { position, turned, before: still, loaded: still, is_held: false });
+            limbs.push(Limb { position, turned, before: still, loaded: still, start: still, least, is_held: false });
         }
         problem.velocities = vec![[0.0; 6]; members.len()];
         let mut links: Vec<_> =
@@ -142,19 +195,10 @@ impl System {
                 Some(touch.nodes).filter(|nodes| !nodes.contains(&FIXED)).and_then(|nodes| problem.matrix.link(nodes));
         }
 
-        let mass: f64 = problem.nodes.iter().map(|node| node.mass).sum();
-        let arms = links.iter().map(Link::reach).fold(0.0, f64::max);
-        let extent = limbs.iter().map(|limb| limb.position.length_squared()).fold(0.0, f64::max).sqrt() + arms;
-        let scales = Scales {
-            inertia: [
-                mass,
-                mass * extent * extent + problem.nodes.iter().map(|node| node.moments.max_element()).sum::<f64>(),
-            ],
-            length: members.iter().map(|member| member.body.scale).fold(f64::INFINITY, f64::min),
-            tolerance: TOLERANCES[usize::from(!batch.plan.is_leapfrog)],
-            rounding: 4.0 * f64::EPSILON * origin.abs().max_element(),
-            substep: bodies.substep,
-        };
+        let scales = Scales::new(members, &links, CARE[usize::from(batch.plan.is_rough)], bodies.substep);
+        problem.effort = scales.care.effort;
+        let contacts = list.starts[island.members.end] - list.starts[island.members.start];
+        let has_iterated_contacts = touches.len() < contacts;
         let lines = [Vec::with_capacity(8 * links.len()), Vec::with_capacity(8 * links.len())];
         let mut system = Self {
             first,
@@ -165,12 +209,14 @@ impl System {
             lines,
             scales,
             has_pushed: false,
+            has_iterated_contacts,
+            previews: Vec::new(),
+            needs: Vec::new(),
             is_ready_to_respond: false,
             kick: 1.0,
         };
         system.place_joints(0.0);
         system.accept_joints();
-        system.stiffen(1.0, |link, _| link.last_load);
         system
     }
 
@@ -192,6 +238,7 @@ impl System {
         if !std::mem::replace(&mut self.is_ready_to_respond, true) {
             self.problem.rows.clear();
             self.add_joint_rows(1.0, None);
+            self.problem.begin();
             self.problem.factor(|row| row.bounds[0] == f64::NEG_INFINITY && !row.is_soft);
         }
         let mut changes = vec![[0.0; 6]; self.limbs.len()];
@@ -202,10 +249,37 @@ impl System {
         (self.first..).zip(changes.iter().map(twist)).collect()
     }
 
-    fn load<S: Scalar>(&mut self, bodies: &Bodies<S>) {
+    /// Applies the rows' last forces for a `kick` of so many substeps, until the rows are solved. Without them the
+    /// iterated contacts would find nothing to bear.
+    pub fn preview<S: Scalar>(&mut self, bodies: &mut Bodies<S>, kick: f64) {
+        if !self.has_iterated_contacts {
+            return;
+        }
+        self.previews.resize(self.limbs.len(), [DVec3::ZERO; 2]);
+        let joints = self.links.iter().flat_map(|link| {
+            self.lines[0][link.rows.clone()].iter().zip(link.forces).map(|(line, force)| {
+                (link.nodes, [[-line.linear, -line.angular[0]], [line.linear, line.angular[1]]], force)
+            })
+        });
+        for (nodes, loads, force) in
+            joints.chain(self.touches.iter().map(|touch| (touch.nodes, touch.last_load(), 1.0)))
+        {
+            for (node, load) in nodes.into_iter().zip(loads).filter(|&(node, _)| node != FIXED) {
+                let sum = &mut self.previews[node as usize];
+                *sum = [0, 1].map(|kind| sum[kind] + load[kind] * (force * kick * self.scales.substep));
+            }
+        }
+        for (body, preview) in (self.first..).zip(&mut self.previews) {
+            *preview = bodies.response(body, *preview);
+            bodies.add_velocity(body, *preview);
+        }
+    }
+
+    fn load<S: Scalar>(&mut self, bodies: &mut Bodies<S>) {
+        (self.first..).zip(self.previews.drain(..)).for_each(|(body, it)| bodies.add_velocity(body, [-it[0], -it[1]]));
         for ((body, limb), velocity) in (self.first..).zip(&mut self.limbs).zip(&mut self.problem.velocities) {
             limb.loaded = six(bodies.velocity(body));
-            *velocity = limb.loaded;
+            (*velocity, limb.start) = (limb.loaded, limb.loaded);
         }
     }
 
@@ -214,20 +288,17 @@ impl System {
         let substep = self.scales.substep;
         self.load(bodies);
         (self.kick, self.has_pushed) = (kick, false);
-        let mut is_fresh = true;
-        for correction in 0..=MAX_CORRECTIONS {
+        let (mut is_fresh, mut has_given_up, mut last_surprise) = (true, false, f64::INFINITY);
+        for correction in 0.. {
             if is_fresh {
-                self.problem
-                    .velocities
-                    .iter_mut()
-                    .zip(&self.limbs)
-                    .for_each(|(velocity, limb)| *velocity = limb.loaded);
+                self.problem.velocities.iter_mut().zip(&self.limbs).for_each(|(velocity, limb)| *velocity = limb.start);
                 self.problem.rows.clear();
                 self.add_joint_rows(kick, None);
                 self.add_contact_rows(bodies, elapsed, kick, None);
+                self.problem.begin();
             }
-            self.problem.solve::<W>(!is_fresh);
-            is_fresh = correction < MAX_CORRECTIONS / 2 && self.stiffen(kick * substep, Link::impulse_of);
+            self.problem.solve::<W>();
+            is_fresh = correction < MAX_CORRECTIONS && self.stiffen(kick);
             if is_fresh {
                 continue;
             }
@@ -236,8 +307,17 @@ impl System {
                 limb.turned = turn_freely(node.rotation, twist(velocity)[1], node.moments, substep);
             }
             self.place_joints_after(elapsed + substep);
-            if !self.correct_joints(correction < MAX_CORRECTIONS) {
+            if has_given_up {
                 break;
+            }
+            let surprise = self.correct_joints();
+            if surprise <= 1.0 || (correction >= MAX_CORRECTIONS && surprise < last_surprise) {
+                break;
+            }
+            // Where the joints can't be made whole, meeting their speeds alone is safe: it only loses energy.
+            if surprise >= std::mem::replace(&mut last_surprise, surprise) || surprise.is_nan() {
+                self.forget_curvatures();
+                (is_fresh, has_given_up, self.has_pushed) = (true, true, true);
             }
         }
         self.note_impulses(kick);
@@ -259,7 +339,8 @@ impl System {
         self.problem.rows.clear();
         self.add_joint_rows(kick, Some(self.kick));
         self.add_contact_rows(bodies, elapsed, kick, Some(self.kick));
-        self.problem.solve::<W>(false);
+        self.problem.begin();
+        self.problem.solve::<W>();
         self.note_impulses(self.kick + kick);
         for ((body, limb), velocity) in (self.first..).zip(&self.limbs).zip(&self.problem.velocities) {
             bodies.add_velocity(body, twist(&std::array::from_fn(|index| velocity[index] - limb.loaded[index])));
@@ -274,8 +355,10 @@ impl System {
     }
 
     pub fn store<S: Scalar>(&self, batch: &mut Batch<'_, '_>, bodies: &Bodies<S>, seconds: f64) {
-        for (member, node) in batch.members[self.first as usize - 1..].iter_mut().zip(&self.problem.nodes) {
+        let members = batch.members[self.first as usize - 1..].iter_mut();
+        for ((member, node), limb) in members.zip(&self.problem.nodes).zip(&self.limbs) {
             member.state.rotation = node.rotation;
+            member.body.least_inertia = limb.least.map(|least| least * (1.0 - seconds / INERTIA_SECONDS));
         }
         self.links.iter().for_each(|link| link.store(batch));
         self.touches.iter().for_each(|touch| touch.store(batch, bodies, seconds));

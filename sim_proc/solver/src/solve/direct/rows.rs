@@ -1,11 +1,13 @@
-//! Solves constraint rows with bounds on their impulses, by an active set.
+//! Solves constraint rows with bounds on their impulses.
 //!
-//! A row that isn't at a bound is a very stiff penalty, and the velocities that balance all of them come from one
-//! factorisation. Rows that overshoot their bounds, or that should leave them, change sides, and it is solved again.
+//! Each row is a stiff penalty that levels off at its bounds. With the kinetic energy they make a convex function of
+//! the velocities, whose least value Newton's method finds, with one factorisation for each set of rows that are
+//! between their bounds. Every step goes downhill, so one that is cut short is still safe. The penalties are then
+//! centred on the impulses that they gave, friction gets the bounds that those allow, and it may be solved again.
 
 use std::ops::Range;
 
-use glam::DVec3;
+use glam::{DMat3, DQuat, DVec3};
 
 use super::cholesky::{Cholesky, Six, dot};
 use crate::inertia::tensor;
@@ -14,10 +16,8 @@ use crate::solve::bodies::Twist;
 
 /// Stands for an end that doesn't yield.
 pub(super) const FIXED: u32 = u32::MAX;
-/// The rounds after which a row changes sides only the way that holds harder without passing a limit of force, so that
-/// the search must end.
-const FREE_ROUNDS: u32 = 8;
-const MAX_ROUNDS: u32 = 20;
+const MAX_NEWTON_STEPS: u32 = 40;
+const MAX_SEARCH_STEPS: u32 = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Side {
@@ -41,11 +41,16 @@ pub(super) struct Row {
     pub bounds: [f64; 2],
     /// What the velocities have been given of it.
     pub impulse: f64,
+    /// That of its nodes, and what a whole step of Newton's would add.
+    pub speed: f64,
+    pub step: f64,
     pub side: Side,
     /// Whether `offset` stays as it is, which makes the row a spring or a damper.
     pub is_soft: bool,
-    /// The speed and the impulse that count as none.
-    pub tolerances: [f64; 2],
+    /// The mass that its nodes alone put up against it.
+    pub mass: f64,
+    /// The speed that counts as none.
+    pub slack: f64,
 }
 
 /// The rows of one manifold: those of its points, then two of sliding and one of twisting.
@@ -60,8 +65,12 @@ pub(super) struct Friction {
 pub(super) struct Node {
     pub mass: f64,
     pub moments: DVec3,
-    pub rotation: glam::DQuat,
+    pub rotation: DQuat,
 }
+
+/// How hard friction is sought: the times that the rows are solved, and the share by which a bound may then be off.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Effort(pub u32, pub f64);
 
 #[derive(Default)]
 pub(super) struct Problem {
@@ -70,7 +79,12 @@ pub(super) struct Problem {
     pub rows: Vec<Row>,
     pub frictions: Vec<Friction>,
     pub matrix: Cholesky,
-    pub changes: Vec<Six>,
+    pub effort: Effort,
+    inertias: Vec<DMat3>,
+    /// What each node has been given by all rows.
+    given: Vec<Six>,
+    steps: Vec<Six>,
+    is_factored: bool,
 }
 
 #[inline(always)]
@@ -85,53 +99,90 @@ pub(super) fn twist(&[a, b, c, d, e, f]: &Six) -> Twist {
 
 impl Row {
     #[inline(always)]
-    pub fn speed(&self, velocities: &[Six]) -> f64 {
+    pub fn speed_of(&self, velocities: &[Six]) -> f64 {
         let of = |end: usize| velocities.get(self.nodes[end] as usize).map_or(0.0, |it| dot(&self.jacobian[end], it));
         of(0) + of(1)
     }
 
-    /// Chooses its first side, from the impulse that its `offset` expects.
     #[inline(always)]
-    pub fn start(&mut self, velocities: &[Six]) {
-        let [least, most] = self.bounds;
-        if least == f64::NEG_INFINITY {
-            return;
-        }
-        let (short, margin) = (self.goal - self.speed(velocities), 1e-3 * least.abs());
-        self.side = match self.offset {
-            _ if least == most => Side::Lower,
-            offset if offset <= least + margin && short <= 0.0 => Side::Lower,
-            offset if offset >= most - margin && short >= 0.0 => Side::Upper,
-            _ => Side::Between,
-        };
-        self.offset = self.offset.max(least).min(most);
+    pub fn is_iterated(&self) -> bool {
+        self.link.is_none() && !self.nodes.contains(&FIXED)
     }
 
-    /// Changes sides if it should, and says whether it did.
+    /// Adds an `impulse` along it to those of its nodes.
     #[inline(always)]
-    fn review(&mut self, speed: f64, is_free: bool) -> bool {
-        let ([least, most], [slack, trifle]) = (self.bounds, self.tolerances);
-        let is_one_way = most == f64::INFINITY;
-        let wanted = self.offset + self.stiffness * (self.goal - speed);
-        let side = match self.side {
-            Side::Between if self.impulse < least - trifle && (is_free || !is_one_way) => Side::Lower,
-            Side::Between if self.impulse > most + trifle => Side::Upper,
-            _ if least == most || !(is_free || is_one_way) => self.side,
-            Side::Lower if wanted > least + self.stiffness * slack => Side::Between,
-            Side::Upper if wanted < most - self.stiffness * slack => Side::Between,
-            side => side,
-        };
-        std::mem::replace(&mut self.side, side) != side
+    fn add_to(&self, impulses: &mut [Six], impulse: f64) {
+        for end in 0..2 {
+            if let Some(sum) = impulses.get_mut(self.nodes[end] as usize).filter(|_| impulse != 0.0) {
+                sum.iter_mut().zip(&self.jacobian[end]).for_each(|(sum, share)| *sum += share * impulse);
+            }
+        }
+    }
+
+    /// Chooses its first side, from the impulse that its `offset` expects.
+    #[inline(always)]
+    pub fn start(&mut self) {
+        let [least, most] = self.bounds;
+        if least > f64::NEG_INFINITY {
+            let (short, margin) = (self.goal - self.speed, 1e-3 * least.abs());
+            self.side = match self.offset {
+                _ if least == most => Side::Lower,
+                offset if offset <= least + margin && short <= 0.0 => Side::Lower,
+                offset if offset >= most - margin && short >= 0.0 => Side::Upper,
+                _ => Side::Between,
+            };
+            self.offset = self.offset.max(least).min(most);
+        }
+    }
+
+    /// Its impulse after a `share` of the step, if it had no bounds.
+    #[inline(always)]
+    fn unbounded(&self, share: f64) -> f64 {
+        self.offset + self.stiffness * (self.goal - self.speed - self.step * share)
+    }
+
+    /// Its impulse now, on its side.
+    #[inline(always)]
+    fn on_side(&self) -> f64 {
+        match self.side {
+            Side::Lower => self.bounds[0],
+            Side::Between => self.unbounded(0.0),
+            Side::Upper => self.bounds[1],
+        }
+    }
+
+    /// The side that it is on after a `share` of the step. It stays on its own unless it is clearly past the border.
+    #[inline(always)]
+    fn side_after(&self, share: f64) -> Side {
+        let ([least, most], impulse) = (self.bounds, self.unbounded(share));
+        let margin = self.slack * if self.side == Side::Between { -self.mass } else { self.stiffness };
+        match self.side {
+            _ if least == most => Side::Lower,
+            Side::Lower | Side::Between if impulse < least + margin => Side::Lower,
+            Side::Upper | Side::Between if impulse > most - margin => Side::Upper,
+            Side::Lower if impulse > most => Side::Upper,
+            Side::Upper if impulse < least => Side::Lower,
+            _ => Side::Between,
+        }
     }
 }
 
 impl Problem {
+    /// Starts afresh, from the velocities and with the impulses that the rows say that those have had.
+    pub fn begin(&mut self) {
+        self.inertias.clear();
+        self.inertias.extend(self.nodes.iter().map(|node| tensor(node.rotation, node.moments)));
+        self.given.clear();
+        self.given.resize(self.nodes.len(), [0.0; 6]);
+        self.rows.iter().for_each(|row| row.add_to(&mut self.given, row.impulse));
+        self.is_factored = false;
+    }
+
     /// Factors the masses with the rows that `is_in`.
     #[inline(always)]
     pub fn factor(&mut self, is_in: impl Fn(&Row) -> bool) {
         self.matrix.clear();
-        for (block, node) in self.matrix.diagonal.iter_mut().zip(&self.nodes) {
-            let inertia = tensor(node.rotation, node.moments);
+        for ((block, node), inertia) in self.matrix.diagonal.iter_mut().zip(&self.nodes).zip(&self.inertias) {
             *block = Default::default();
             for axis in 0..3 {
                 block[axis][axis] = node.mass;
@@ -142,10 +193,9 @@ impl Problem {
             if !is_in(row) {
                 continue;
             }
-            let is_iterated = row.link.is_none() && !row.nodes.contains(&FIXED);
+            let stiffness = if row.is_iterated() { 2.0 * row.stiffness } else { row.stiffness };
             for end in 0..2 {
                 if row.nodes[end] != FIXED {
-                    let stiffness = if is_iterated { 2.0 * row.stiffness } else { row.stiffness };
                     self.matrix.add_to_node(row.nodes[end], &row.jacobian[end], stiffness);
                 }
             }
@@ -159,102 +209,172 @@ impl Problem {
         });
     }
 
-    /// Changes the velocities until the rows are met. If `is_factored`, the matrix is that of the rows' present sides.
-    pub fn solve<W: Wide>(&mut self, mut is_factored: bool) {
-        W::enabled(
-            #[inline(always)]
-            || {
-                for round in 0..MAX_ROUNDS {
-                    if !is_factored {
-                        self.factor(|row| row.side == Side::Between);
+    /// Changes the velocities until the rows are met. It may be called again once goals have changed.
+    pub fn solve<W: Wide>(&mut self) {
+        let Effort(rounds, tolerance) = self.effort;
+        for _ in 0..rounds {
+            W::enabled(
+                #[inline(always)]
+                || {
+                    for _ in 0..MAX_NEWTON_STEPS {
+                        if self.step() {
+                            break;
+                        }
                     }
-                    is_factored = !self.round(round < FREE_ROUNDS);
-                    if is_factored {
-                        return;
-                    }
-                }
-                self.factor(|row| row.side == Side::Between);
-            },
-        );
+                },
+            );
+            for row in &mut self.rows {
+                row.impulse = row.on_side().max(row.bounds[0]).min(row.bounds[1]);
+                row.offset = if row.is_soft { row.offset } else { row.impulse };
+            }
+            let mut is_settled = true;
+            for friction in &self.frictions {
+                let [is_off, has_changed] = friction.bound(&mut self.rows, tolerance);
+                (is_settled, self.is_factored) = (is_settled && !is_off, self.is_factored && !has_changed);
+            }
+            if is_settled {
+                return;
+            }
+        }
     }
 
-    /// Solves with the rows on their present sides. Says whether any side or bound has changed since.
+    /// One step of Newton's. Says whether it reached the least value.
     #[inline(always)]
-    fn round(&mut self, is_free: bool) -> bool {
-        self.changes.clear();
-        self.changes.resize(self.nodes.len(), [0.0; 6]);
-        for row in &mut self.rows {
-            let wanted = match row.side {
-                Side::Lower => row.bounds[0],
-                Side::Upper => row.bounds[1],
-                Side::Between => row.offset + row.stiffness * (row.goal - row.speed(&self.velocities)),
-            };
-            let change = wanted - std::mem::replace(&mut row.impulse, wanted);
-            if change != 0.0 {
-                for end in 0..2 {
-                    if let Some(sum) = self.changes.get_mut(row.nodes[end] as usize) {
-                        (0..6).for_each(|index| sum[index] += row.jacobian[end][index] * change);
-                    }
-                }
-            }
+    fn step(&mut self) -> bool {
+        if !self.is_factored {
+            self.factor(|row| row.side == Side::Between);
         }
-        self.matrix.solve(&mut self.changes);
-        for (velocity, change) in self.velocities.iter_mut().zip(&self.changes) {
-            (0..6).for_each(|index| velocity[index] += change[index]);
+        self.steps.clear();
+        self.steps.extend(self.given.iter().map(|given| given.map(|number| -number)));
+        for row in &self.rows {
+            row.add_to(&mut self.steps, row.on_side());
+        }
+        self.matrix.solve(&mut self.steps);
+        let (mut is_exact, mut is_slight) = (true, true);
+        for row in &mut self.rows {
+            row.step = row.speed_of(&self.steps);
+            is_slight &= row.step.abs() <= row.slack;
+            is_exact &= row.bounds[0] == f64::NEG_INFINITY || row.side_after(1.0) == row.side;
         }
 
-        let mut has_changed = false;
-        for row in self.rows.iter_mut().filter(|row| row.side == Side::Between) {
-            row.impulse -= row.stiffness * row.speed(&self.changes);
+        let share = if is_exact { 1.0 } else { self.search() };
+        for node in 0..self.nodes.len() {
+            let (step, momentum) = (self.steps[node], self.momentum_of_step(node));
+            for index in 0..6 {
+                self.velocities[node][index] += step[index] * share;
+                self.given[node][index] += momentum[index] * share;
+            }
         }
-        for friction in &self.frictions {
-            has_changed |= friction.bound(&mut self.rows, &self.velocities);
-        }
+        self.is_factored = true;
         for row in &mut self.rows {
-            if !row.is_soft {
-                row.offset = row.impulse.max(row.bounds[0]).min(row.bounds[1]);
+            if !is_exact && row.bounds[0] > f64::NEG_INFINITY {
+                let side = Row { slack: 0.0, ..*row }.side_after(share);
+                self.is_factored &= std::mem::replace(&mut row.side, side) == side;
             }
-            if row.bounds[0] > f64::NEG_INFINITY {
-                has_changed |= row.review(row.speed(&self.velocities), is_free);
+            row.speed += row.step * share;
+        }
+        is_exact || is_slight || (self.is_factored && share == 0.0)
+    }
+
+    #[inline(always)]
+    fn momentum_of_step(&self, node: usize) -> Six {
+        let [linear, angular] = twist(&self.steps[node]);
+        six([linear * self.nodes[node].mass, self.inertias[node] * angular])
+    }
+
+    /// The share of the step at which the function is least. Its slope along the step is piecewise linear.
+    #[inline(always)]
+    fn search(&self) -> f64 {
+        let (mut first, mut rise) = (0.0, 0.0);
+        for (node, step) in self.steps.iter().enumerate() {
+            (first, rise) = (first + dot(step, &self.given[node]), rise + dot(step, &self.momentum_of_step(node)));
+        }
+        let mut bounded = Vec::new();
+        for row in &self.rows {
+            let ([least, most], start, fall) = (row.bounds, row.unbounded(0.0), row.stiffness * row.step);
+            let (low, high) = (start.min(start - 2.0 * fall), start.max(start - 2.0 * fall));
+            if low >= least && high <= most {
+                (first, rise) = (first - row.step * start, rise + row.step * fall);
+            } else if high <= least || low >= most {
+                first -= row.step * start.max(least).min(most);
+            } else {
+                bounded.push([row.step, start, fall, least, most]);
             }
         }
-        for friction in &self.frictions {
-            has_changed |= friction.steer(&mut self.rows, &self.velocities);
+        let slope_at = |share: f64| {
+            bounded.iter().fold((first + rise * share, rise), |(slope, rise), &[step, start, fall, least, most]| {
+                let impulse = start - fall * share;
+                let is_between = impulse > least && impulse < most;
+                (slope - step * impulse.max(least).min(most), rise + if is_between { step * fall } else { 0.0 })
+            })
+        };
+        if slope_at(0.0).0 >= 0.0 {
+            return 0.0;
         }
-        has_changed
+        let (mut low, mut high, mut share) = (0.0, 2.0, 1.0);
+        for _ in 0..MAX_SEARCH_STEPS {
+            let (slope, rise) = slope_at(share);
+            (low, high) = if slope < 0.0 { (share, high) } else { (low, share) };
+            let next = share - slope / rise;
+            if (next - share).abs() <= 1e-9 * share {
+                return share;
+            }
+            share = if next > low && next < high { next } else { (low + high) / 2.0 };
+        }
+        low
     }
 }
 
 impl Friction {
-    /// Sets the bounds of friction from the points' impulses. Says whether one that is in force has changed much.
-    pub fn bound(&self, rows: &mut [Row], velocities: &[Six]) -> bool {
+    /// Sets the bounds of friction from the points' impulses. Says whether an impulse is off by more than a share
+    /// `tolerance` of its bound, and whether the matrix has changed.
+    fn bound(&self, rows: &mut [Row], tolerance: f64) -> [bool; 2] {
         let (points, slides) = rows[self.rows.clone()].split_at_mut(self.rows.len() - 3);
-        let pressures = || points.iter().map(|point| point.impulse.max(0.0));
-        let sliding = self.coefficient * pressures().sum::<f64>();
-        let twisting = self.coefficient * pressures().zip(self.radii).map(|(it, radius)| it * radius).sum::<f64>();
-        let mut has_changed = false;
+        let sliding = self.coefficient * points.iter().map(|point| point.impulse).sum::<f64>();
+        let twisting =
+            self.coefficient * points.iter().zip(self.radii).map(|(it, radius)| it.impulse * radius).sum::<f64>();
+        let (mut is_off, mut has_changed) = (false, false);
         for (row, limit) in slides.iter_mut().zip([sliding, sliding, twisting]) {
-            if row.bounds[1] == 0.0 && row.side != Side::Between {
-                row.side = if row.speed(velocities) > row.goal { Side::Lower } else { Side::Upper };
-            }
-            has_changed |=
-                row.side != Side::Between && (limit - row.impulse.abs()).abs() > 2e-3 * limit + row.tolerances[1];
-            row.bounds = [-limit, limit];
+            let (was, side) = (row.bounds[1], row.side);
+            let error = if side == Side::Between { row.impulse.abs() - limit } else { (limit - was).abs() };
+            is_off |= error > tolerance * limit + row.slack * row.mass;
+            (row.bounds, row.offset) = ([-limit, limit], row.offset.max(-limit).min(limit));
+            row.side = match side {
+                _ if limit == 0.0 => Side::Lower,
+                Side::Between if error <= 0.0 => side,
+                Side::Between => {
+                    if row.impulse < 0.0 {
+                        Side::Lower
+                    } else {
+                        Side::Upper
+                    }
+                }
+                // It sticks if its new bound would stop even its own nodes' slip.
+                _ if (row.speed - row.goal).abs() * row.mass < limit - was => Side::Between,
+                _ => {
+                    if row.speed > row.goal {
+                        Side::Lower
+                    } else {
+                        Side::Upper
+                    }
+                }
+            };
+            has_changed |= (row.side == Side::Between) != (side == Side::Between);
         }
-        has_changed
+        let has_turned = self.steer(rows);
+        [is_off, has_changed || has_turned]
     }
 
     /// The first row of sliding lies along the slip or the force. While that one slides, the second is a damper that
     /// turns the force against the slip; while it sticks, so does the second. Says whether the second has changed.
-    pub fn steer(&self, rows: &mut [Row], velocities: &[Six]) -> bool {
+    pub fn steer(&self, rows: &mut [Row]) -> bool {
         let [along, across, _] = &mut rows[self.rows.end - 3..self.rows.end] else {
             unreachable!("the range has three")
         };
-        let (was, limit) = (across.stiffness, along.bounds[1]);
-        let is_soft = along.side != Side::Between;
-        let damping = limit / (along.speed(velocities) - along.goal).abs().max(along.tolerances[0]);
+        let (was, limit, is_soft) = (across.stiffness, along.bounds[1], along.side != Side::Between);
+        let damping = limit / (along.speed - along.goal).abs().max(along.slack);
         let stiffness = if is_soft { damping.min(along.stiffness) } else { along.stiffness };
-        let is_same = is_soft == across.is_soft && stiffness <= 2.0 * was && was <= 2.0 * stiffness;
+        let is_same = limit == 0.0 || (is_soft == across.is_soft && stiffness <= 2.0 * was && was <= 2.0 * stiffness);
         if !is_same {
             (across.is_soft, across.stiffness, across.side) = (is_soft, stiffness, Side::Between);
             across.offset = if is_soft { 0.0 } else { across.offset };

@@ -5,7 +5,16 @@ use std::f64::consts::TAU;
 use glam::{DMat3, DVec3};
 use parry3d_f64::math::Pose;
 
+use crate::body::GROUND;
 use crate::joint::{Joint, JointKind};
+use crate::part::Part;
+use crate::slab::Slab;
+
+/// The bodies of a joint's ends, and its frame in each.
+pub(super) struct Ends {
+    pub bodies: [u32; 2],
+    pub frames: [Pose; 2],
+}
 
 /// What a line asks of its error.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,6 +46,14 @@ pub(super) struct Placement {
     pub span: f64,
     /// About the axis, with whole turns.
     pub angle: f64,
+}
+
+impl Ends {
+    pub fn of(joint: &Joint, parts: &Slab<Part>) -> Self {
+        let ends = joint.ends.map(|end| end.part().map(|part| &parts[part]));
+        let frames = [0, 1].map(|end| ends[end].map_or(joint.frames[end], |part| part.local * joint.frames[end]));
+        Self { bodies: ends.map(|part| part.map_or(GROUND, |part| part.body)), frames }
+    }
 }
 
 /// Adds the lines of a joint whose bodies have these `poses`, and in which it has these `frames`. A joint always has the
