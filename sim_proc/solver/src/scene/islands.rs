@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::{Scene, Sets};
 use crate::JointKind;
 use crate::body::{Body, State};
-use crate::collide::Needs;
+use crate::collide::{Manifold, Needs};
 use crate::joint::JointState;
 use crate::solve::{Batch, Island, MIN_SHARE, Member, Plan, Surroundings, Survey};
 
@@ -89,7 +89,7 @@ impl Scene {
                 let tie = &mut ties[body as usize];
                 if pair.other_yields {
                     sets.join(body, pair.other_body);
-                    tie.0 += u32::from(pair.is_close());
+                    tie.0 += 1;
                 } else {
                     (tie.1, tie.2) =
                         (tie.1 || pair.is_close(), tie.2 || !self.states[pair.other_body as usize].is_still());
@@ -158,19 +158,38 @@ impl Scene {
         joints.iter().for_each(|&(number, body)| islands.joints[take(body, 1)] = number);
         for group in groups.iter_mut().filter(|group| !group.survey.is_free()) {
             let Survey { bodies, links, joints, .. } = group.survey;
-            let may_be_tall = bodies > TALL as usize && joints == 0 && links < bodies + bodies / 4 && group.is_held;
+            let may_be_tall =
+                bodies > TALL as usize && joints == 0 && links < bodies + (bodies / 4).max(64) && group.is_held;
+            if group.survey.is_uneven() {
+                group.survey.strain =
+                    islands.bodies_of(group).iter().map(|&body| self.strain(body)).fold(0.0, f64::max);
+            }
             let is_tall = may_be_tall && self.height(islands.bodies_of(group), &ties) > TALL;
             group.plan = Some(group.survey.plan(seconds, group.is_held, is_tall));
         }
         Islands { groups, ..islands }
     }
 
-    /// The most bodies in a chain of contacts from one that is held.
+    /// The greatest load on a contact that a body holds, over the mass and the size of the lighter of its bodies.
+    fn strain(&self, number: u32) -> f64 {
+        let body = &self.bodies[number];
+        let strain = |manifold: &Manifold| {
+            let other = self.states[manifold.other_body as usize].yields.then(|| self.bodies[manifold.other_body].mass);
+            let load: f64 = manifold.points.iter().map(|point| point.force).sum();
+            load / (body.mass.min(other.unwrap_or(f64::INFINITY)) * manifold.scale)
+        };
+        body.contacts.manifolds.iter().map(strain).fold(0.0, f64::max)
+    }
+
+    /// The most bodies in a chain of contacts from one that is held, if they stand in columns and not in a heap.
     fn height(&self, bodies: &[u32], ties: &[(u32, bool, bool)]) -> u32 {
         let mut links = Vec::new();
         for &body in bodies {
             let near = self.bodies[body].contacts.pairs.iter().filter(|pair| pair.is_close() && pair.other_yields);
             links.extend(near.flat_map(|pair| [(body, pair.other_body), (pair.other_body, body)]));
+        }
+        if links.len() / 2 >= bodies.len() + bodies.len() / 4 {
+            return 0;
         }
         links.sort_unstable();
         let mut level: Vec<_> = bodies.iter().copied().filter(|&body| ties[body as usize].1).collect();

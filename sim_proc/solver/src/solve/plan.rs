@@ -24,12 +24,16 @@ const SUBSTEP_PHASE: f64 = 0.15;
 const PASS_BUDGET: usize = 1024;
 /// The ratio of masses past which iteration lets the heavier crush the lighter.
 const MAX_EASY_RATIO: f64 = 12.0;
+/// The same for an island of more than a few bodies, for which more substeps are the cheaper cure.
+const MAX_HARD_RATIO: f64 = 300.0;
+/// The share of its size that the load on a contact would move the lighter body in a substep, at most.
+const MAX_STRAIN: f64 = 0.01;
 /// The sizes a second of relative speed past which f32 is too coarse.
 const MAX_SINGLE_RANGE: f64 = 1e3;
 /// The bodies of an island that is small enough to be iterated longer when it takes a blow or a first load.
 const SMALL: usize = 4;
 /// The bodies of an island up to which its contacts are all solved directly even if they form many loops.
-const MAX_DENSE: usize = 48;
+const MAX_DENSE: usize = 24;
 /// The joints from which an island whose joints are all limbs is a ragdoll.
 const MIN_LIMBS: usize = 8;
 /// Radians of a limb's swing under tension that a pass may take, and the passes past which it is solved directly.
@@ -41,7 +45,7 @@ const MAX_WHIPS: f64 = 3.0;
 pub(crate) enum Method {
     /// Gauss-Seidel iteration. Any joints are those of ragdolls.
     Iterative,
-    /// A factorisation for the joints and for the contacts that bear most, and iteration for the other contacts.
+    /// A factorisation for the joints and for what their bodies touch that doesn't yield, and iteration for the rest.
     Mixed,
     /// A factorisation for everything.
     Direct,
@@ -80,6 +84,8 @@ pub(crate) struct Survey {
     ringing: f64,
     /// The same for a body that the tension in a joint swings back into line.
     whipping: f64,
+    /// The greatest load on a contact, over the mass and the size of its lighter body.
+    pub strain: f64,
     /// Whether it has a motor, or any joint but hinges and balls. Those can press its bodies together with any force.
     is_machine: bool,
 }
@@ -97,6 +103,7 @@ impl Survey {
         squares: DVec3::ZERO,
         ringing: 0.0,
         whipping: 0.0,
+        strain: 0.0,
         is_machine: false,
     };
 
@@ -130,6 +137,11 @@ impl Survey {
         }
     }
 
+    /// Whether its masses differ by more than iteration is sure to cope with.
+    pub fn is_uneven(&self) -> bool {
+        self.masses[1] > self.masses[0] * MAX_EASY_RATIO
+    }
+
     /// Whether nothing touches or holds its one body.
     pub fn is_free(&self) -> bool {
         self.bodies == 1 && self.joints == 0 && !self.needs.is_near
@@ -144,13 +156,14 @@ impl Survey {
         let ratio = self.masses[1] / self.masses[0];
         let whips = seconds * self.whipping.sqrt() / PASS_PHASE;
         let is_ragdoll = self.limbs == self.joints && self.limbs >= MIN_LIMBS;
-        let is_sparse =
-            self.links <= self.bodies + if self.bodies <= MAX_DENSE { self.bodies + 8 } else { self.bodies / 4 };
+        let is_sparse = self.links <= self.bodies + self.bodies / 4 || self.bodies <= MAX_DENSE;
         let is_easy_ragdoll = !is_bouncy && ratio <= 2.0 * MAX_EASY_RATIO && (whips <= MAX_WHIPS || !is_sparse);
+        let is_crushing = ratio > if self.bodies <= 2 * SMALL { MAX_EASY_RATIO } else { MAX_HARD_RATIO };
         let method = match self.joints {
-            0 if ratio <= MAX_EASY_RATIO && !is_tall => Method::Iterative,
+            0 if is_tall || (is_crushing && is_sparse) => Method::Direct,
+            0 => Method::Iterative,
             _ if is_ragdoll && is_near && is_easy_ragdoll => Method::Iterative,
-            _ if is_sparse => Method::Direct,
+            _ if self.links <= MAX_DENSE || self.bodies <= MAX_DENSE => Method::Direct,
             _ => Method::Mixed,
         };
         let is_rough = method == Method::Mixed || is_ragdoll;
@@ -166,6 +179,10 @@ impl Survey {
         let is_falling = !is_near && !is_held && !self.is_machine;
         let needs_few = is_falling || (is_ragdoll && method == Method::Direct);
         let mut wanted = if needs_few { 1.0 } else { (seconds / MAX_SUBSTEP).max(to_fall(SUBSTEP_FALL)) };
+        if method != Method::Direct && self.is_uneven() {
+            // A contact is stiffer by the square of the substeps.
+            wanted = wanted.max(seconds * (self.strain / MAX_STRAIN).sqrt());
+        }
         if self.joints > 0 && method != Method::Iterative {
             let whipping = if is_falling && !is_ragdoll { self.whipping.sqrt() / SUBSTEP_PHASE } else { 0.0 };
             let turning = spin / SUBSTEP_TURN[usize::from(is_rough)];

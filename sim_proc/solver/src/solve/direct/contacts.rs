@@ -18,14 +18,8 @@ use crate::solve::{Batch, Island, Method};
 const RECOVERY: f64 = 0.1;
 /// The products of blocks that a factorisation with contacts may take: so many, and so many more for each body.
 const DIRECT_BUDGET: [usize; 2] = [8192, 16];
-/// The same for an island that iterates most of its contacts.
-const MIXED_BUDGET: [usize; 2] = [1024, 2];
 /// The same for one of joints alone. Past it, the joints that close loops are iterated.
 const JOINT_BUDGET: [usize; 2] = [65_536, 32];
-/// The most contacts that are taken from an island which has too many to take all.
-const MAX_SOME: usize = 256;
-/// How many times its own mass a body must have to bear, for its contacts to be among those.
-const OVERLOAD: f64 = 12.0;
 
 /// A manifold that is being solved.
 pub(super) struct Touch {
@@ -52,34 +46,22 @@ pub(super) fn choose(
     let contacts = &mut list.contacts[list.starts[island.members.start]..list.starts[island.members.end]];
     let nodes_of = |contact: &Contact| contact.ends.map(|end| if end == NO_BODY { FIXED } else { end - first });
     let is_edge = |nodes: &[u32; 2]| !nodes.contains(&FIXED);
-    let joints: Vec<_> = links.iter().map(|link| link.nodes).filter(is_edge).collect();
-    let lay_out = |chosen: &[usize], budget: [usize; 2]| {
-        let edges =
-            chosen.iter().map(|&index| nodes_of(&contacts[index])).filter(is_edge).chain(joints.iter().copied());
-        Cholesky::new(count, &edges.collect::<Vec<_>>(), budget[0] + budget[1] * count + joints.len())
-    };
-
     let mut chosen: Vec<_> = (0..contacts.len()).collect();
-    let mut found = (batch.plan.method == Method::Direct).then(|| lay_out(&chosen, DIRECT_BUDGET)).flatten();
-    if found.is_none() {
+    let with_contacts = || {
+        let edges = contacts.iter().map(nodes_of).chain(links.iter().map(|link| link.nodes)).filter(is_edge);
+        Cholesky::new(count, &edges.collect::<Vec<_>>(), DIRECT_BUDGET[0] + DIRECT_BUDGET[1] * count)
+    };
+    *matrix = (batch.plan.method == Method::Direct).then(with_contacts).flatten().unwrap_or_else(|| {
         let mut is_held = vec![false; count];
         links
             .iter()
             .flat_map(|link| link.nodes)
             .filter(|&node| node != FIXED)
             .for_each(|node| is_held[node as usize] = true);
-        let mut worst = overloaded(batch, island, contacts);
-        while found.is_none() && !worst.is_empty() {
-            found = lay_out(&worst, MIXED_BUDGET);
-            worst.truncate(if found.is_some() { worst.len() } else { worst.len() / 2 });
-        }
         // These link no two bodies, so they cost the matrix nothing.
         chosen.retain(|&index| matches!(nodes_of(&contacts[index]), [FIXED, node] if is_held[node as usize]));
-        chosen.extend(worst);
-        chosen.sort_unstable();
-        chosen.dedup();
-    }
-    *matrix = found.unwrap_or_else(|| lay_out_joints(count, links));
+        lay_out_joints(count, links)
+    });
 
     let touch = |index: usize| {
         contacts[index].lane = None;
@@ -96,33 +78,6 @@ pub(super) fn choose(
         }
     };
     chosen.into_iter().map(touch).collect()
-}
-
-/// The contacts of the bodies that are pressed by much heavier ones, the worst first.
-fn overloaded(batch: &Batch<'_, '_>, island: &Island, contacts: &[Contact]) -> Vec<usize> {
-    let first = island.members.start as u32 + 1;
-    let mass = |end: u32| batch.members[end as usize - 1].body.mass;
-    // The greatest mass that leans on each body. It passes from contact to contact as far as the forces have shown it.
-    let mut borne: Vec<_> = batch.members[island.members.clone()].iter().map(|member| member.body.mass).collect();
-    for contact in contacts {
-        let (manifold, mover) = (contact.manifold(batch.members), &batch.members[contact.ends[1] as usize - 1]);
-        let weight =
-            manifold.points.iter().map(|point| point.force).sum::<f64>() / mover.body.acceleration.length().max(1.0);
-        let heavier = contact.ends.iter().filter(|&&end| end != NO_BODY).map(|&end| mass(end)).fold(0.0, f64::max);
-        let is_pressed = manifold.deepest().separation < SLOP * manifold.scale && contact.ends[0] != NO_BODY;
-        for end in contact.ends.into_iter().filter(|&end| end != NO_BODY) {
-            let borne = &mut borne[(end - first) as usize];
-            *borne = borne.max(weight).max(if is_pressed { heavier } else { 0.0 });
-        }
-    }
-    let overload = |contact: &Contact| {
-        let ends = contact.ends.into_iter().filter(|&end| end != NO_BODY);
-        ends.map(|end| borne[(end - first) as usize] / mass(end)).fold(0.0, f64::max)
-    };
-    let mut worst: Vec<_> =
-        contacts.iter().map(overload).zip(0..).filter(|&(overload, _)| overload > OVERLOAD).collect();
-    worst.sort_by(|a, b| b.0.total_cmp(&a.0));
-    worst.into_iter().take(MAX_SOME).map(|(_, index)| index).collect()
 }
 
 /// The matrix of so many bodies with their joints alone.

@@ -349,7 +349,9 @@ impl System {
 
     /// Keeps the rows' forces, and adds to the totals. The impulses stand for `kick` substeps.
     fn note_impulses(&mut self, kick: f64) {
-        let (rows, seconds) = (&self.problem.rows, kick * self.scales.substep);
+        // Forces that can't be trusted are better forgotten than started from.
+        let (rows, seconds) =
+            (&self.problem.rows, if self.problem.has_converged { kick * self.scales.substep } else { f64::INFINITY });
         self.links.iter_mut().for_each(|link| link.note(rows, seconds));
         self.touches.iter_mut().for_each(|touch| touch.note(rows, seconds));
     }

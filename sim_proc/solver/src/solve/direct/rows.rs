@@ -85,6 +85,8 @@ pub(super) struct Problem {
     given: Vec<Six>,
     steps: Vec<Six>,
     is_factored: bool,
+    /// Otherwise the velocities are safe, but the impulses may be far past their bounds.
+    pub has_converged: bool,
 }
 
 #[inline(always)]
@@ -213,26 +215,26 @@ impl Problem {
     pub fn solve<W: Wide>(&mut self) {
         let Effort(rounds, tolerance) = self.effort;
         for _ in 0..rounds {
-            W::enabled(
+            self.has_converged = W::enabled(
                 #[inline(always)]
                 || {
                     for _ in 0..MAX_NEWTON_STEPS {
                         if self.step() {
-                            break;
+                            return true;
                         }
                     }
+                    false
                 },
             );
-            for row in &mut self.rows {
-                row.impulse = row.on_side().max(row.bounds[0]).min(row.bounds[1]);
-                row.offset = if row.is_soft { row.offset } else { row.impulse };
+            for row in self.rows.iter_mut().filter(|row| !row.is_soft) {
+                row.offset = row.impulse.max(row.bounds[0]).min(row.bounds[1]);
             }
             let mut is_settled = true;
             for friction in &self.frictions {
                 let [is_off, has_changed] = friction.bound(&mut self.rows, tolerance);
                 (is_settled, self.is_factored) = (is_settled && !is_off, self.is_factored && !has_changed);
             }
-            if is_settled {
+            if is_settled || !self.has_converged {
                 return;
             }
         }
@@ -267,6 +269,8 @@ impl Problem {
         }
         self.is_factored = true;
         for row in &mut self.rows {
+            let whole = if row.side == Side::Between { row.unbounded(1.0) } else { row.on_side() };
+            row.impulse += (whole - row.impulse) * share;
             if !is_exact && row.bounds[0] > f64::NEG_INFINITY {
                 let side = Row { slack: 0.0, ..*row }.side_after(share);
                 self.is_factored &= std::mem::replace(&mut row.side, side) == side;
@@ -330,9 +334,9 @@ impl Friction {
     /// `tolerance` of its bound, and whether the matrix has changed.
     fn bound(&self, rows: &mut [Row], tolerance: f64) -> [bool; 2] {
         let (points, slides) = rows[self.rows.clone()].split_at_mut(self.rows.len() - 3);
-        let sliding = self.coefficient * points.iter().map(|point| point.impulse).sum::<f64>();
+        let sliding = self.coefficient * points.iter().map(|point| point.offset).sum::<f64>();
         let twisting =
-            self.coefficient * points.iter().zip(self.radii).map(|(it, radius)| it.impulse * radius).sum::<f64>();
+            self.coefficient * points.iter().zip(self.radii).map(|(it, radius)| it.offset * radius).sum::<f64>();
         let (mut is_off, mut has_changed) = (false, false);
         for (row, limit) in slides.iter_mut().zip([sliding, sliding, twisting]) {
             let (was, side) = (row.bounds[1], row.side);
