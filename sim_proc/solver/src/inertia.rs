@@ -30,6 +30,12 @@ pub(crate) fn rotation_by(turn: DVec3) -> DQuat {
     DQuat::from_vec4((turn * (sine / (2.0 * half))).extend(cosine))
 }
 
+/// A rotation whose length is within rounding of 1, brought back to 1.
+#[inline]
+fn renormalised(rotation: DQuat) -> DQuat {
+    rotation * (1.5 - 0.5 * rotation.length_squared())
+}
+
 /// Whether a body with these moments turns alike about every axis.
 #[inline]
 pub(crate) fn is_isotropic(moments: DVec3) -> bool {
@@ -44,11 +50,10 @@ pub(crate) fn turn_freely(rotation: DQuat, spin: DVec3, moments: DVec3, seconds:
     if spin == DVec3::ZERO {
         return (rotation, spin);
     }
-    let (least, most) = (moments.min_position(), moments.max_position());
-    if least == most || is_isotropic(moments) {
-        return ((rotation_by(spin * seconds) * rotation).normalize(), spin);
+    if is_isotropic(moments) || !moments.is_finite() {
+        return (renormalised(rotation_by(spin * seconds) * rotation), spin);
     }
-    let ease = moments.recip();
+    let (least, most, ease) = (moments.min_position(), moments.max_position(), moments.recip());
     let middle = ease[3 - least - most];
     let rates = ease - middle;
     let mut momentum = rotation.inverse() * spin * moments;
@@ -74,7 +79,7 @@ pub(crate) fn turn_freely(rotation: DQuat, spin: DVec3, moments: DVec3, seconds:
             split(&mut momentum, most, seconds / count / 2.0);
         }
     }
-    let turned = turned.normalize();
+    let turned = renormalised(turned);
     (turned, turned * (momentum * ease))
 }
 

@@ -8,6 +8,9 @@ pub const MAX_FIXED_CONTACTS: usize = 1024;
 pub const MAX_MOVING_NEIGHBOURS: usize = 256;
 /// The same for shapes that don't yield, and for the shapes that a sensor or a character watches.
 pub const MAX_FIXED_NEIGHBOURS: usize = 16_384;
+
+// Tuning
+
 /// The collision passes that an island may have in one step, to follow bodies that turn or close quickly.
 pub const MAX_PASSES: u32 = 64;
 /// The substeps that an island may have in one step.

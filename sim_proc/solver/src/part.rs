@@ -4,7 +4,7 @@ use glam::{DMat3, DVec3};
 use parry3d_f64::bounding_volume::Aabb;
 use parry3d_f64::mass_properties::MassProperties;
 use parry3d_f64::math::Pose;
-use parry3d_f64::shape::{SharedShape, TypedShape};
+use parry3d_f64::shape::{SharedShape, TriMesh, TypedShape};
 use serde::{Deserialize, Serialize};
 
 /// Names a part of a scene. The number of one that is removed is used again.
@@ -108,6 +108,8 @@ pub(crate) struct Size {
     pub half: DVec3,
     /// The length that its tolerances are shares of.
     pub scale: f64,
+    /// For a closed mesh, 1 if its triangles' normals point outward and −1 if inward. Otherwise 0.
+    pub winding: f64,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -126,15 +128,27 @@ pub(crate) struct Part {
 }
 
 impl Size {
-    pub fn of(shape: &SharedShape) -> Self {
+    pub fn of(shape: &SharedShape, moves: bool) -> Self {
         let bounds = shape.compute_local_aabb();
         let (least, most) = (bounds.extents().min_element(), bounds.extents().max_element());
-        Self { centre: bounds.center(), half: bounds.half_extents(), scale: (4.0 * least).clamp(most / 50.0, most) }
+        let (scale, winding) =
+            ((4.0 * least).clamp(most / 50.0, most), shape.as_trimesh().filter(|_| moves).map_or(0.0, winding));
+        Self { centre: bounds.center(), half: bounds.half_extents(), scale, winding }
     }
 
     pub fn thickness(&self) -> f64 {
         (2.0 * self.half.min_element()).max(self.scale / 4.0)
     }
+}
+
+fn winding(mesh: &TriMesh) -> f64 {
+    let (bounds, mut gap, mut area, mut volume) = (mesh.local_aabb(), DVec3::ZERO, 0.0, 0.0);
+    for triangle in mesh.triangles() {
+        let normal = triangle.scaled_normal();
+        (gap, area, volume) = (gap + normal, area + normal.length(), volume + normal.dot(triangle.a - bounds.center()));
+    }
+    let is_closed = gap.length() < 1e-6 * area && volume.abs() > 1e-6 * area * bounds.extents().max_element();
+    if is_closed { volume.signum() } else { 0.0 }
 }
 
 impl PartState {

@@ -18,6 +18,14 @@ const TRIED_ELSEWHERE: &[(&str, &[&str])] = &[
         "noise_is_drawn_within_its_tolerance_of_what_collides_out_to_the_horizon",
         &["sim::TERRAIN_HORIZON", "sim::HORIZON_IN_HEIGHTS"],
     ),
+    (
+        "a_shape_keeps_so_many_moving_neighbours_and_contacts_and_counts_the_rest",
+        &["solver::MAX_MOVING_CONTACTS", "solver::MAX_MOVING_NEIGHBOURS"],
+    ),
+    (
+        "a_shape_keeps_so_many_fixed_neighbours_and_contacts_and_counts_the_rest",
+        &["solver::MAX_FIXED_CONTACTS", "solver::MAX_FIXED_NEIGHBOURS"],
+    ),
     ("history_beyond_the_limits_is_forgotten", &["sim::MAX_STRETCHES", "sim::MAX_JOURNAL_ENTRIES"]),
     ("unpacking_stops_at_the_limit_whether_or_not_a_frame_says_its_size", &["sim::MAX_LAYER_BYTES"]),
     ("a_layer_too_large_to_be_read_back_is_not_written", &["sim::MAX_LAYER_BYTES"]),

@@ -4,8 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// What the page calls each part, its folder, and its file of limits if the page has them all.
-pub const PARTS: [(&str, &str, Option<&str>); 8] = [
+pub const PARTS: [(&str, &str, Option<&str>); 9] = [
     ("sim", "sim_proc/src", Some("limits.rs")),
+    ("solver", "sim_proc/solver/src", Some("limits.rs")),
     ("shm", "shm_layout", Some("src/limits.rs")),
     ("render", "render_proc/src", Some("limits.rs")),
     ("launcher", "launcher/src", Some("limits.rs")),

@@ -37,7 +37,7 @@ pub(crate) struct Manifold {
     pub friction: f64,
     pub restitution: f64,
     pub scale: f64,
-    /// In metres a second.
+    /// In metres a second. It is zero for a body that is buried in terrain, which is lifted out instead.
     pub max_push: f64,
     /// What the mover was given in the last collision pass: an impulse, and an angular one about its centre of mass.
     pub given: [DVec3; 2],
@@ -54,7 +54,7 @@ impl Manifold {
         let halfway =
             || (pass.state.velocity - other.velocity).reject_from_normalized(patch.normal) * pass.seconds / 2.0;
         let lead = if patch.is_face && patch.lead == DVec3::ZERO { halfway() } else { patch.lead };
-        let burial = if support.ground.is_some() { -2.0 * patch.distance } else { 0.0 };
+        let is_buried = support.ground.is_some() && patch.distance < -MARGIN * pair.scale;
         Self {
             other_body: pair.other_body,
             count: chosen.len() as u8,
@@ -66,7 +66,7 @@ impl Manifold {
             friction: (own.friction + support.friction) / 2.0,
             restitution: (own.restitution + support.restitution) / 2.0,
             scale: pair.scale,
-            max_push: (MAX_PUSH * pair.scale.sqrt()).max(burial),
+            max_push: if is_buried { 0.0 } else { MAX_PUSH * pair.scale.sqrt() },
             given: [DVec3::ZERO; 2],
         }
     }

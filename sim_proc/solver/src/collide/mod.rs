@@ -13,6 +13,7 @@ mod pieces;
 mod separation;
 mod sweep;
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 
 use glam::DVec3;
@@ -239,18 +240,25 @@ impl Contacts {
         }
     }
 
+    /// The way out of the terrain that the body is buried in, if it is.
+    pub fn way_out(&self) -> Option<DVec3> {
+        let buried = self.manifolds.iter().filter(|manifold| manifold.max_push == 0.0);
+        let ways = buried.map(|manifold| manifold.normal * -manifold.deepest().separation.min(0.0));
+        ways.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))
+    }
+
     /// Brings the manifolds up to date. A pair is passed over if `state_of` has nothing for its other body.
-    pub fn update(&mut self, pass: &Pass<'_>, state_of: impl Fn(u32) -> Option<State>) -> Needs {
+    pub fn update<'a>(&mut self, pass: &Pass<'_>, state_of: impl Fn(u32) -> Option<Cow<'a, State>>) -> Needs {
         let (own, seconds) = (pass.state, pass.seconds);
         let (fall, turn) = (pass.acceleration.length() * seconds * seconds, own.spin.length() * seconds);
         let (mut needs, mut is_stale) = (Needs::NONE, false);
         for pair in &mut self.pairs {
             let Some(other) = state_of(pair.other_body) else { continue };
             let [reach, other_reach] = pair.reaches;
-            let moved = own.shift.distance(other.shift) + own.turn * reach + other.turn * other_reach;
+            let moved = (own.shift - other.shift).abs().element_sum() + own.turn * reach + other.turn * other_reach;
             pair.moved += if own.jumped || other.jumped { f64::INFINITY } else { moved };
-            let speed = own.velocity.distance(other.velocity);
-            let travel = speed * seconds + turn * reach + other.spin.length() * seconds * other_reach;
+            let (speed, other_spin) = (own.velocity.distance(other.velocity), other.spin.abs().element_sum());
+            let travel = speed * seconds + turn * reach + other_spin * seconds * other_reach;
             if pair.moved + travel < REUSE * pair.scale {
                 pair.is_near = pair.manifolds > 0;
             } else if pair.manifolds == 0 && pair.gap - pair.moved - travel > pair.margin() + fall {
@@ -277,11 +285,11 @@ impl Contacts {
     }
 
     /// Makes the manifolds of each pair that has moved without bound.
-    fn remake(
+    fn remake<'a>(
         &mut self,
         pass: &Pass<'_>,
         fall: f64,
-        state_of: &impl Fn(u32) -> Option<State>,
+        state_of: &impl Fn(u32) -> Option<Cow<'a, State>>,
         old: &mut Vec<Manifold>,
         scratch: &mut patches::Scratch,
         needs: &mut Needs,

@@ -9,12 +9,14 @@ use super::clip::{Spot, add_spots};
 use super::piece::Core;
 use super::pieces::Encounter;
 use super::separation::Axis;
-use super::sweep::Approach;
+use super::sweep::{Approach, BACK_FACING};
 use super::{Pair, SLOP};
 use crate::limits::{MAX_FIXED_CONTACTS, MAX_MOVING_CONTACTS};
 
 /// The cosine of the angle within which two normals are the same.
 const SAME_NORMAL: f64 = 1.0 - 1e-6;
+/// The share of its thickness to which a closed mesh is known to have sunk through a triangle, and not to be beyond it.
+const MAX_SINKING: f64 = 0.25;
 /// The faces that are remembered for one piece of the mover.
 const MAX_PLANES: usize = 8;
 
@@ -71,9 +73,15 @@ impl<'a, 'b> Patches<'a, 'b> {
             let approach = match (encounter.ground(), support.core, mover.core) {
                 (Some(ground), ..) => Approach::over_land(support, mover, ground, travel, margin, slop),
                 // Two sheets that sank into each other at all would have changed sides.
-                (None, Core::Triangle { .. }, Core::Triangle { .. }) => {
+                (None, Core::Triangle { .. }, Core::Triangle { normal, .. }) => {
                     support.radius = slop;
-                    Some(Approach::new(support, mover, travel, margin, slop))
+                    let mut approach = Approach::new(support, mover, travel, margin, slop);
+                    approach.face_outward(
+                        normal * encounter.mover.size.winding,
+                        MAX_SINKING * encounter.mover.size.thickness(),
+                    );
+                    // The inside of a closed mesh touches nothing.
+                    Some(approach).filter(|it| it.axis.normal.dot(normal) * encounter.mover.size.winding < BACK_FACING)
                 }
                 _ => Some(Approach::new(support, mover, travel, margin, slop)),
             };

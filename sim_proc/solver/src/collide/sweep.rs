@@ -9,6 +9,8 @@ use crate::part::Ground;
 /// The slops of travel below which a piece is taken where it starts.
 const MIN_SWEEP: f64 = 25.0;
 const MAX_ADVANCES: usize = 16;
+/// The cosine from which a normal pushes a triangle of a closed mesh from the inside.
+pub(super) const BACK_FACING: f64 = 0.9;
 
 /// Two pieces that may meet.
 #[derive(Clone, Copy)]
@@ -58,6 +60,14 @@ impl<'a> Approach<'a> {
             approach.axis = face;
         }
         Some(approach)
+    }
+
+    /// If the axis would push a triangle along its `outward` normal, it has sunk through the support. Takes the face
+    /// that pushes it back, unless that is more than `depth`.
+    pub fn face_outward(&mut self, outward: DVec3, depth: f64) {
+        let face = self.support.face_normal(-outward).filter(|_| self.axis.normal.dot(outward) >= BACK_FACING);
+        let axis = face.map(|face| Axis::along(&self.support, &self.mover, face));
+        self.axis = axis.filter(|axis| axis.distance > -depth).unwrap_or(self.axis);
     }
 
     /// Metres by which the mover closes along the axis in the whole step.

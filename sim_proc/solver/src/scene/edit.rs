@@ -12,7 +12,8 @@ impl Scene {
     /// Adds a part. Its role and its shape can't be changed afterwards, and nor can anything of a fixed one.
     pub fn add_part(&mut self, state: PartState) -> PartId {
         let bare = Size { scale: 1.0, ..Size::default() };
-        let size = state.collider.as_ref().map_or(bare, |collider| Size::of(&collider.shape));
+        let size =
+            state.collider.as_ref().map_or(bare, |collider| Size::of(&collider.shape, state.role != Role::Fixed));
         let (local, is_fixed) = (state.motion.pose, state.role == Role::Fixed);
         let part = Part { body: GROUND, local, reach: 0.0, size, state, pull: DVec3::ZERO, joints: Vec::new() };
         let number = self.parts.insert(part);

@@ -8,6 +8,8 @@ mod loads;
 mod sets;
 mod sleep;
 mod step;
+#[cfg(test)]
+mod tests;
 mod touches;
 mod tunnels;
 

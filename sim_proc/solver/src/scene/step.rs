@@ -1,5 +1,6 @@
 //! The order of a tick.
 
+use std::borrow::Cow;
 use std::sync::{Mutex, PoisonError};
 
 use glam::DVec3;
@@ -94,7 +95,7 @@ impl Scene {
                 });
             }
             let pass = Pass { parts, state: &states[number], acceleration: body.acceleration, seconds };
-            body.contacts.update(&pass, |other| Some(states[other as usize]))
+            body.contacts.update(&pass, |other| Some(Cow::Borrowed(&states[other as usize])))
         });
         let mut needs: Vec<_> = needs.collect();
         let mut parted = parted.into_inner().unwrap_or_else(PoisonError::into_inner);

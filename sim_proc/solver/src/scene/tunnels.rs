@@ -13,7 +13,7 @@ impl Scene {
     pub(super) fn keep_from_tunnelling(&mut self, number: u32, old: &State, seconds: f64) {
         let (state, body) = (&self.states[number as usize], &self.bodies[number]);
         let swerve = state.shift - old.velocity * seconds;
-        if swerve.length_squared() < body.scale * body.scale / 64.0 {
+        if swerve.length_squared() < body.scale * body.scale / 64.0 || body.contacts.way_out().is_some() {
             return;
         }
         let own = &self.parts[body.parts[0]];

@@ -32,18 +32,26 @@ pub(super) struct Bodies<S> {
     bases: Vec<Record<S>>,
     /// How far each has moved and turned in the pass.
     pub travels: Vec<Record<S>>,
-    /// What a substep's forces add to a velocity. The last two numbers are the shares that damping leaves.
-    gains: Vec<Record<S>>,
+    /// What a substep's forces add to a velocity, and the share of it that damping takes.
+    gains: Vec<[Record<S>; 2]>,
     /// The rotation, the inverse roots of the moments, and the inverse mass.
     pub frames: Vec<Record<S>>,
     pub units: Vec<Units>,
     pub substep: f64,
 }
 
-fn record<S: Scalar>([linear, angular]: Twist, last: [f64; 2]) -> Record<S> {
-    Record([linear.x, linear.y, linear.z, angular.x, angular.y, angular.z, last[0], last[1]].map(S::of))
+#[inline(always)]
+fn each<S>(number: impl Fn(usize) -> S) -> Record<S> {
+    Record([number(0), number(1), number(2), number(3), number(4), number(5), number(6), number(7)])
 }
 
+#[inline(always)]
+fn record<S: Scalar>([linear, angular]: Twist) -> Record<S> {
+    let numbers = [linear.x, linear.y, linear.z, angular.x, angular.y, angular.z, 0.0, 0.0];
+    each(|index| S::of(numbers[index]))
+}
+
+#[inline(always)]
 fn twist<S: Scalar>(record: &Record<S>) -> Twist {
     let [a, b, c, d, e, f, ..] = record.0.map(Into::into);
     [DVec3::new(a, b, c), DVec3::new(d, e, f)]
@@ -54,10 +62,12 @@ fn add<S: Scalar>(to: &mut Record<S>, change: &Record<S>) {
 }
 
 impl Units {
+    #[inline(always)]
     fn to_record<S: Scalar>(self, [linear, angular]: Twist) -> Record<S> {
-        record([linear, self.rotation.inverse() * angular * self.roots], [0.0; 2])
+        record([linear, self.rotation.inverse() * angular * self.roots])
     }
 
+    #[inline(always)]
     fn to_twist<S: Scalar>(self, record: &Record<S>) -> Twist {
         let [linear, angular] = twist(record);
         [linear, self.rotation * (angular * self.inverse_roots)]
@@ -71,21 +81,26 @@ impl<S: Scalar> Bodies<S> {
             list.push(Record::default());
             list
         };
-        let (mut velocities, mut gains, mut frames) = (list(), list(), list());
+        let (mut velocities, mut gains, mut frames) = (list(), Vec::with_capacity(batch.members.len() + 1), list());
+        gains.push([Record::default(); 2]);
         let mut units = Vec::with_capacity(batch.members.len() + 1);
         units.push(Units::default());
         for members in batch.islands.iter().map(|island| &batch.members[island.members.clone()]) {
             let greatest = members.iter().map(|member| member.body.mass).fold(0.0, f64::max);
             let mass = f64::from_bits(greatest.to_bits() & 0x7FF << 52);
-            let velocity = members[0].state.velocity;
+            let (velocity, per_mass) = (members[0].state.velocity, mass.recip());
             for Member { body, state, .. } in members {
-                let roots = (body.moments / mass).map(f64::sqrt);
+                let roots = (body.moments * per_mass).map(f64::sqrt);
                 let own = Units { rotation: state.rotation, roots, inverse_roots: roots.recip(), mass, velocity };
                 velocities.push(own.to_record([state.velocity - velocity, state.spin]));
                 let kept = body.kept(substep);
                 let lasting = if kept[0] < 1.0 - 1e-9 { (1.0 - kept[0]) / body.damping[0] } else { substep };
-                let torque = state.rotation.inverse() * body.torque * own.inverse_roots * (substep / mass);
-                gains.push(record([body.acceleration * lasting + velocity * (kept[0] - 1.0), torque], kept));
+                let torque = match body.torque {
+                    DVec3::ZERO => DVec3::ZERO,
+                    torque => state.rotation.inverse() * torque * own.inverse_roots * (substep * per_mass),
+                };
+                let gain = [body.acceleration * lasting + velocity * (kept[0] - 1.0), torque];
+                gains.push([record(gain), record([DVec3::splat(1.0 - kept[0]), DVec3::splat(1.0 - kept[1])])]);
                 let ([x, y, z, w], ease) = (state.rotation.to_array(), own.inverse_roots);
                 frames.push(Record([x, y, z, w, ease.x, ease.y, ease.z, mass / body.mass].map(S::of)));
                 units.push(own);
@@ -104,29 +119,28 @@ impl<S: Scalar> Bodies<S> {
 
     /// Applies a share of a substep's forces. A kick that `starts` a substep also repeats the last one's contact
     /// impulses, which is the warm start at the cost of a sum for each body.
+    #[inline(always)]
     pub fn kick(&mut self, share: f64, starts: bool) {
-        let (one, share) = (S::of(1.0), S::of(share));
-        for ((velocity, base), gain) in self.velocities.iter_mut().zip(&mut self.bases).zip(&self.gains).skip(1) {
-            let [linear, angular] = [(gain.0[6] - one) * share, (gain.0[7] - one) * share];
-            for (index, loss) in [linear, linear, linear, angular, angular, angular].into_iter().enumerate() {
-                let (before, contacts) = (velocity.0[index], velocity.0[index] - base.0[index]);
-                let after = before + (before * loss + gain.0[index] * share);
-                (base.0[index], velocity.0[index]) =
-                    if starts { (after, after + contacts) } else { (after - contacts, after) };
-            }
+        let share = S::of(share);
+        for ((velocity, base), [gain, loss]) in self.velocities.iter_mut().zip(&mut self.bases).zip(&self.gains) {
+            let after = each(|index| velocity.0[index] + (gain.0[index] - velocity.0[index] * loss.0[index]) * share);
+            let contacts = each(|index| velocity.0[index] - base.0[index]);
+            (*base, *velocity) = match starts {
+                true => (after, each(|index| after.0[index] + contacts.0[index])),
+                false => (each(|index| after.0[index] - contacts.0[index]), after),
+            };
         }
     }
 
     /// Moves the bodies for a substep. One that nothing has touched follows its parabola exactly.
+    #[inline(always)]
     pub fn drift(&mut self) {
         let (substep, half) = (S::of(self.substep), S::of(0.5));
-        for (((travel, velocity), base), gain) in
+        for (((travel, velocity), base), [gain, _]) in
             self.travels.iter_mut().zip(&self.velocities).zip(&self.bases).zip(&self.gains)
         {
             let lag = if velocity.0[..3] == base.0[..3] { half } else { S::default() };
-            for index in 0..6 {
-                travel.0[index] = travel.0[index] + (velocity.0[index] - gain.0[index] * lag) * substep;
-            }
+            *travel = each(|index| travel.0[index] + (velocity.0[index] - gain.0[index] * lag) * substep);
         }
     }
 
@@ -143,7 +157,11 @@ impl<S: Scalar> Bodies<S> {
     /// What a whole kick adds to its velocity, unless contacts bear it.
     pub fn free_gain(&self, body: u32) -> DVec3 {
         let body = body as usize;
-        if self.velocities[body].0[..3] == self.bases[body].0[..3] { twist(&self.gains[body])[0] } else { DVec3::ZERO }
+        if self.velocities[body].0[..3] == self.bases[body].0[..3] {
+            twist(&self.gains[body][0])[0]
+        } else {
+            DVec3::ZERO
+        }
     }
 
     /// Changes a velocity by something other than the iterated contacts.
@@ -169,7 +187,7 @@ impl<S: Scalar> Bodies<S> {
         let (number, common) = (place as u32 + 1, self.units[place + 1].velocity);
         let ([velocity, mut spin], [shift, turn]) = (self.velocity(number), self.travel(number));
         if method == Method::Iterative {
-            let (before, mean) = (state.rotation, turn / seconds);
+            let (before, mean) = (state.rotation, turn * seconds.recip());
             let (rotation, precessed) = turn_freely(before, mean, body.moments, seconds);
             if !is_isotropic(body.moments) {
                 // Precession does no work.

@@ -12,6 +12,7 @@ mod limbs;
 mod lines;
 mod plan;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use glam::DVec3;
@@ -33,6 +34,9 @@ use limbs::Limbs;
 
 /// The fewest bodies that are worth handing to another thread.
 pub(crate) const MIN_SHARE: usize = 192;
+
+/// The share of its depth by which a pass lifts a body that is buried in terrain.
+const LIFT: f64 = 0.2;
 
 /// A body that is being stepped.
 pub(crate) struct Member<'a> {
@@ -94,8 +98,8 @@ impl Batch<'_, '_> {
                 let Member { body, state, .. } = &self.members[place];
                 let pass = Pass { parts: self.around.parts, state, acceleration: body.acceleration, seconds };
                 contacts.update(&pass, |other| match self.member_of(island, other) {
-                    Some(place) => Some(self.members[place].state),
-                    None => self.unyielding(other, time),
+                    Some(place) => Some(Cow::Borrowed(&self.members[place].state)),
+                    None => self.unyielding(other, time).map(Cow::Owned),
                 });
                 self.members[place].body.contacts = contacts;
             }
@@ -120,7 +124,10 @@ impl Batch<'_, '_> {
             let (elapsed, is_last) = (f64::from(count) * substep, count + 1 == plan.substeps);
             let kick = if is_leapfrog && count == 0 { 0.5 } else { 1.0 };
             systems.iter_mut().for_each(|system| system.begin(&bodies));
-            bodies.kick(kick, true);
+            W::enabled(
+                #[inline(always)]
+                || bodies.kick(kick, true),
+            );
             let has_bounced = plan.is_bouncy && impacts::resolve(self, &list, &mut bodies, &mut systems, elapsed, kick);
             if has_bounced {
                 contacts.measure(&bodies, elapsed);
@@ -129,7 +136,10 @@ impl Batch<'_, '_> {
             limbs.iter_mut().for_each(|limbs| limbs.solve(&mut bodies));
             (0..plan.iterations).for_each(|_| contacts.solve(&mut bodies));
             if plan.method == Method::Iterative {
-                bodies.drift();
+                W::enabled(
+                    #[inline(always)]
+                    || bodies.drift(),
+                );
             }
             systems.iter_mut().for_each(|system| system.advance::<W>(&mut bodies, elapsed, kick));
 
@@ -152,6 +162,10 @@ impl Batch<'_, '_> {
             contacts.store(place, member, &list, bodies.units[place + 1].mass);
             bodies.finish(place, member, plan.method, seconds);
             member.body.contacts.note_impulses(member.state.position);
+            if let Some(lift) = member.body.contacts.way_out().map(|way| way * LIFT) {
+                let state = &mut member.state;
+                (state.position, state.shift, state.jumped) = (state.position + lift, state.shift + lift, true);
+            }
         };
         self.members.par_iter_mut().enumerate().with_min_len(MIN_SHARE * 2).for_each(finish);
         contacts.recycle();

@@ -198,7 +198,7 @@ impl Survey {
             } else {
                 1
             },
-            is_precise: method != Method::Iterative || speed > MAX_SINGLE_RANGE * self.scale,
+            is_precise: method != Method::Iterative || self.bodies <= 2 || speed > MAX_SINGLE_RANGE * self.scale,
             is_rough,
             is_bouncy,
         }

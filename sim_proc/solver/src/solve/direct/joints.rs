@@ -13,6 +13,8 @@ use crate::solve::bodies::Twist;
 use crate::solve::lines::{Demand, Ends, Line, Placement, add_lines};
 use crate::solve::{Batch, Island};
 
+/// The stiffness of a motor's row, over that of any other with bounds.
+const MOTOR_STIFFNESS: f64 = 0.03;
 /// The share of a large error that a substep undoes, beyond what is undone at once.
 const RECOVERY: f64 = 0.05;
 /// The share of the island's size, or the angle, of an error that is undone at once.
@@ -217,7 +219,8 @@ impl System {
                     }
                     (Demand::Motor, _, Some(Motor { target, rate, max_force })) => {
                         let most = (max_force * (earlier + seconds)).min(f64::MAX / 4.0);
-                        row.bounds = [-most, most];
+                        // Until it has built up its force, it must give way to a limit or a contact.
+                        (row.bounds, row.stiffness) = ([-most, most], row.stiffness * MOTOR_STIFFNESS);
                         match rate {
                             None => target,
                             Some(_) if kick == 0.0 => row.speed + drift,

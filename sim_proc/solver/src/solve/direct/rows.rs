@@ -18,6 +18,8 @@ use crate::solve::bodies::Twist;
 pub(super) const FIXED: u32 = u32::MAX;
 const MAX_NEWTON_STEPS: u32 = 40;
 const MAX_SEARCH_STEPS: u32 = 40;
+/// The slacks by which a row may miss its goal.
+const MISS: f64 = 1e3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Side {
@@ -68,7 +70,7 @@ pub(super) struct Node {
     pub rotation: DQuat,
 }
 
-/// How hard friction is sought: the times that the rows are solved, and the share by which a bound may then be off.
+/// The times that the rows may be solved, and the share by which a bound of friction may then be off.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Effort(pub u32, pub f64);
 
@@ -226,10 +228,12 @@ impl Problem {
                     false
                 },
             );
+            let mut is_settled = true;
             for row in self.rows.iter_mut().filter(|row| !row.is_soft) {
                 row.offset = row.impulse.max(row.bounds[0]).min(row.bounds[1]);
+                // A row that was centred on the wrong impulse has missed its goal, as after a blow or a release.
+                is_settled &= row.side != Side::Between || (row.goal - row.speed).abs() <= MISS * row.slack;
             }
-            let mut is_settled = true;
             for friction in &self.frictions {
                 let [is_off, has_changed] = friction.bound(&mut self.rows, tolerance);
                 (is_settled, self.is_factored) = (is_settled && !is_off, self.is_factored && !has_changed);

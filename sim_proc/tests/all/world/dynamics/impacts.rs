@@ -83,3 +83,21 @@ fn a_thin_post_stops_a_spinning_bar() {
         near("its furthest angle", furthest, angle - (0.15 * size / radius).asin(), 0.02);
     });
 }
+
+#[test]
+fn a_heavy_box_scatters_a_block_of_light_crates_and_makes_no_energy() {
+    super::trials::so_many_trials(3, 54, |draw| {
+        let size = draw.size();
+        let (mass, ratio, rate) = (draw.mass(size), draw.log("mass ratio", 15.0..1000.0), draw.fine_rate(size));
+        let mut rig = Rig::weightless(draw, size, rate);
+        let place = |index: u32| dvec3((index % 4).into(), (index / 4 % 4).into(), (index / 16).into()) * size;
+        let mut blocks =
+            Vec::from_iter((0..48).map(|at| rig.add_block(DVec3::splat(size), mass, |it| it.at(place(at)))));
+        let (start, velocity) = (dvec3(-2.0, 1.3, 0.8) * size, DVec3::X * 3.0 * speed_scale(size));
+        blocks.push(rig.add_block(DVec3::splat(1.5 * size), mass * ratio, |it| it.at(start).moving(velocity)));
+        let (energy, momentum) = (rig.kinetic_energy(&blocks), rig.momentum(&blocks));
+        let [_, most] = rig.extremes(rig.ticks(2.0), |rig| rig.kinetic_energy(&blocks));
+        near("the most energy", most, energy, 0.01 * energy);
+        near("the momentum", rig.momentum(&blocks), momentum, 1e-4 * momentum.length());
+    });
+}

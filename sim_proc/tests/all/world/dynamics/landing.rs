@@ -23,7 +23,10 @@ fn a_thin_plate_that_is_dropped_askew_lands_on_terrain() {
         let (mut rig, mass) = (Rig::on_terrain(draw, size, rate, 0.6), draw.mass(size));
         let place = draw.vector("place", -20.0..20.0).with_y(draw.uniform("height", 1.5..8.0)) * size;
         let plate = Spawn::cuboid([2.0 * size, thickness, 2.0 * size]).dynamic().mass(mass);
-        let plate = rig.add(plate.at(place).rotated(draw.rotation("rotation")));
+        // One that lands on its edge may stay standing.
+        let is_askew = |rotation: &DQuat| (*rotation * DVec3::Y).y.abs() > 0.2;
+        let rotation = std::iter::repeat_with(|| draw.rotation("rotation")).find(is_askew).unwrap();
+        let plate = rig.add(plate.at(place).rotated(rotation));
         rig.settle(20.0);
         near("its height", rig.position(plate).y, thickness / 2.0, 0.01 * size);
     });

@@ -74,15 +74,17 @@ fn each_joint_of_a_hanging_chain_bears_what_is_below_it() {
         let (mass, ratio, rate) = (draw.mass(size), draw.mass_ratio(), draw.usual_rate(size));
         let mut rig = Rig::new(draw, size, rate);
         let masses = [(); 5].map(|()| draw.any("link's mass", &[mass, mass * ratio]));
-        let mut base = None;
+        let (mut base, mut can_tilt) = (None, false);
         let joints = [0, 1, 2, 3, 4].map(|index| {
             let top = DVec3::NEG_Y * index as f64 * size;
             let link = rig.add(cube(0.5 * size).mass(masses[index]).at(top - DVec3::Y * 0.5 * size));
             let joint = match draw.any("joint", &["ball", "hinge", "slider"]) {
                 "ball" => ball_joint(top),
-                "hinge" => hinge(top, DVec3::Z),
-                _ => slider(DVec3::X),
+                // A weight would slide off a rail that could tilt.
+                "slider" if !can_tilt => slider(DVec3::Z),
+                _ => hinge(top, DVec3::Z),
             };
+            can_tilt |= matches!(joint, Joint::Ball { .. });
             rig.join(link, base.replace(link), joint)
         });
         rig.run(60);

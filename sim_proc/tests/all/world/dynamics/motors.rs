@@ -117,3 +117,21 @@ fn a_motor_between_free_bodies_turns_both_and_makes_no_angular_momentum() {
         near("the hull's spin", rig.spin(hull), DVec3::NEG_Y * recoil, 0.01 * recoil);
     });
 }
+
+#[test]
+fn a_motor_with_force_to_spare_stops_at_a_wall_and_goes_on_at_its_speed_when_that_is_gone() {
+    trials(36, |draw| {
+        let size = draw.size();
+        let (mass, rate) = (draw.mass(size), draw.fine_rate(size));
+        let (mut rig, speed) = (Rig::weightless(draw, size, rate), draw.uniform("speed", 0.2..1.0) * speed_scale(size));
+        let (ram, wall) = (rig.add(cube(size).mass(mass)), rig.add(Spawn::cuboid([size; 3]).at(DVec3::X * 1.5 * size)));
+        let rail = rig.join(ram, None, slider(DVec3::X));
+        rig.drive(rail, Motor::Speed { speed, max_force: draw.log("force over weight", 1.0..1e9) * mass * G });
+        let [_, furthest] = rig.extremes(rig.ticks(12.0), |rig| rig.position(ram).x);
+        near("its furthest", furthest, 0.5 * size, 0.02 * size);
+
+        rig.world().remove(wall).unwrap();
+        let [_, fastest] = rig.extremes(rig.ticks(3.0), |rig| rig.velocity(ram).x);
+        near("its greatest speed", fastest, speed, 0.02 * speed);
+    });
+}
