@@ -25,6 +25,7 @@ pub(crate) use pieces::swept;
 use crate::body::State;
 use crate::limits::MAX_SWEEP;
 use crate::part::{Part, Role};
+use crate::simd::prefetch;
 use crate::slab::Slab;
 use patches::Patches;
 use pieces::Encounter;
@@ -32,11 +33,11 @@ use pieces::Encounter;
 /// The share of a pair's scale by which a distance may be wrong. A lower step than this isn't felt.
 pub(crate) const SLOP: f64 = 2e-3;
 /// The share of a pair's scale within which shapes at rest have a manifold.
-pub(crate) const MARGIN: f64 = 0.02;
+pub(crate) const MARGIN: f64 = 0.0125;
 /// Metres within which a character touches something. Its controller keeps it half as far from everything.
 pub(crate) const CHARACTER_TOUCH: f64 = 0.02;
 /// The share of a pair's scale by which its shapes may move before their manifold is made again.
-const REUSE: f64 = 4e-3;
+const REUSE: f64 = 0.01;
 /// Radians that a shape may turn from one collision pass to the next.
 const MAX_TURN: f64 = 0.3;
 
@@ -210,6 +211,13 @@ impl Contacts {
     pub fn manifolds_of(&self, pair: &Pair) -> &[Manifold] {
         let earlier = self.pairs.iter().take_while(|other| (other.own, other.other) != (pair.own, pair.other));
         &self.manifolds[earlier.map(|other| usize::from(other.manifolds)).sum()..][..pair.manifolds.into()]
+    }
+
+    /// Each body's lists lie apart from the next one's, so a loop over bodies asks for them ahead of time.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        prefetch(&self.pairs);
+        prefetch(&self.manifolds);
     }
 
     pub fn find(&self, own: u32, other: u32) -> Result<usize, usize> {

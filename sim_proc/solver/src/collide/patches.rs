@@ -62,7 +62,7 @@ struct Plane {
 impl<'a, 'b> Patches<'a, 'b> {
     pub fn new(scratch: &'b mut Scratch) -> Self {
         scratch.patches.clear();
-        Self { approaches: Vec::new(), scratch }
+        Self { approaches: Vec::with_capacity(8), scratch }
     }
 
     /// Notes the pieces of a pair that may meet. Returns a distance that its shapes are at least apart.

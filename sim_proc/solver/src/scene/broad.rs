@@ -116,7 +116,7 @@ impl BroadPhase {
             let moved = moved.filter(|(_, proxy)| proxy.tree == Some(which));
             let (count, leaves) = (moved.clone().count(), tree.boxes.leaf_count() as usize);
             tree.wear += count;
-            if count > 2 * leaves + 2 || tree.wear > 6 * leaves + 16 {
+            if count > 2 * leaves + 2 || tree.wear > 16 * leaves + 16 {
                 *tree = Tree::build(&self.proxies, which);
             } else if count > leaves / 8 + 2 {
                 moved.for_each(|(number, proxy)| _ = tree.boxes.insert_or_update_partially(proxy.bounds, number, 0.0));

@@ -8,14 +8,17 @@ use rayon::prelude::*;
 
 use super::islands::Islands;
 use super::{Broken, Moved, Scene};
-use crate::body::State;
+use crate::body::{Body, State};
 use crate::collide::{Needs, Pass};
 use crate::limits::MAX_STEP;
+use crate::simd::prefetch;
 use crate::solve::MIN_SHARE;
 use crate::{JointId, Role};
 
 /// The times that a step may be taken back, to be made again without the joints that it broke.
 const MAX_REPEATS: u32 = 6;
+/// The bodies whose contacts a thread updates at a time.
+const SHARE: usize = MIN_SHARE / 2;
 
 impl Scene {
     /// Advances by one tick.
@@ -80,11 +83,7 @@ impl Scene {
         }
 
         let (parts, states, broad, parted) = (&self.parts, &self.states, &self.broad, Mutex::new(Vec::new()));
-        let bodies = self.bodies.slots.par_iter_mut().zip(&is_active).enumerate().with_min_len(MIN_SHARE / 2);
-        let needs = bodies.map(|(number, (body, &is_active))| {
-            let Some(body) = body.as_mut().filter(|body| is_active && !body.contacts.pairs.is_empty()) else {
-                return Needs::NONE;
-            };
+        let update = |number: usize, body: &mut Body| {
             if broad.has_any_moved() {
                 body.contacts.retain(|pair| {
                     let is_kept = pair.is_touching || pair.has_touched || broad.keeps([pair.own, pair.other]);
@@ -96,8 +95,19 @@ impl Scene {
             }
             let pass = Pass { parts, state: &states[number], acceleration: body.acceleration, seconds };
             body.contacts.update(&pass, |other| Some(Cow::Borrowed(&states[other as usize])))
+        };
+        let mut needs = vec![Needs::NONE; states.len()];
+        let shares =
+            self.bodies.slots.par_chunks_mut(SHARE).zip(needs.par_chunks_mut(SHARE)).zip(is_active.par_chunks(SHARE));
+        shares.enumerate().for_each(|(share, ((bodies, needs), is_active))| {
+            for index in (0..bodies.len()).filter(|&index| is_active[index]) {
+                prefetch(bodies.get(index + 4..index + 5).unwrap_or_default());
+                bodies.get(index + 2).into_iter().flatten().for_each(|body| body.contacts.prefetch());
+                if let Some(body) = bodies[index].as_mut().filter(|body| !body.contacts.pairs.is_empty()) {
+                    needs[index] = update(share * SHARE + index, body);
+                }
+            }
         });
-        let mut needs: Vec<_> = needs.collect();
         let mut parted = parted.into_inner().unwrap_or_else(PoisonError::into_inner);
         parted.sort_unstable();
         parted.into_iter().for_each(|(holder, body)| self.disown(holder, body));
@@ -153,7 +163,7 @@ impl Scene {
     fn report_motions(&mut self) {
         let (states, report) = (&self.states, &mut self.report);
         let (is_stirred, lost) = (&report.is_stirred, &report.lost);
-        let moved = self.parts.slots.par_iter_mut().with_min_len(4 * MIN_SHARE).filter_map(|part| {
+        let moved = self.parts.slots.par_iter_mut().with_min_len(2 * MIN_SHARE).filter_map(|part| {
             let part = part.as_mut().filter(|part| is_stirred[part.body as usize] && part.state.role != Role::Fixed)?;
             let state = &states[part.body as usize];
             part.state.motion = part.motion_in(state);

@@ -116,6 +116,19 @@ pub fn instructions() -> &'static str {
     if *HAS_AVX2 { "avx2" } else { "portable" }
 }
 
+/// Starts to bring `items` into the cache.
+#[inline(always)]
+pub(crate) fn prefetch<T>(items: &[T]) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..size_of_val(items).min(2048)).step_by(64) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 processor has the instruction, and it reads nothing that a program can see.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(items.as_ptr().cast::<i8>().wrapping_add(offset)) }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = items;
+}
+
 /// Runs `task` in eight lanes of f32 or, if it must be `precise`, in four of f64.
 pub(crate) fn dispatch(precise: bool, task: impl Task) {
     #[cfg(target_arch = "x86_64")]

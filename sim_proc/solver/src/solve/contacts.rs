@@ -10,7 +10,7 @@ use super::bodies::{Bodies, Twist};
 use super::bundle::{Bundle, Softness, Source, Velocities};
 use super::{Batch, MIN_SHARE, Member};
 use crate::collide::{Manifold, SLOP};
-use crate::simd::{Group, NO_BODY, Record, Scalar, Schedule, Vector, Wide};
+use crate::simd::{Group, NO_BODY, Record, Scalar, Schedule, Vector, Wide, prefetch};
 
 /// The substeps that a cycle of a contact's spring takes, between two bodies and against what doesn't yield.
 const CYCLES: [f64; 2] = [5.0, 2.5];
@@ -46,12 +46,17 @@ thread_local! {
 }
 
 impl List {
-    pub fn new(batch: &mut Batch<'_, '_>) -> Self {
+    /// Also clears what the manifolds have given and, if the pass `is_first`, what the bodies have been given.
+    pub fn new(batch: &mut Batch<'_, '_>, is_first: bool) -> Self {
         let (mut contacts, mut starts) = (Vec::new(), Vec::with_capacity(batch.members.len() + 1));
         let Batch { islands, members, first, around, .. } = batch;
         for island in islands {
             for place in island.members.clone() {
                 starts.push(contacts.len());
+                members.get(place + 3).into_iter().for_each(|member| member.body.contacts.prefetch());
+                if is_first {
+                    members[place].body.contacts.given.clear();
+                }
                 for (index, manifold) in (0..).zip(&mut members[place].body.contacts.manifolds) {
                     manifold.given = [DVec3::ZERO; 2];
                     let other = (around.places[manifold.other_body as usize] as usize).wrapping_sub(*first);
@@ -123,7 +128,11 @@ impl<W: Wide> Contacts<W> {
             W::enabled(
                 #[inline(always)]
                 || {
-                    for (group, bundle) in groups.iter().zip(bundles) {
+                    for (place, (group, bundle)) in groups.iter().zip(bundles).enumerate() {
+                        for &index in groups.get(place + 1).map_or(&[][..], Group::constraints) {
+                            prefetch(std::slice::from_ref(iterated[index as usize].manifold(batch.members)));
+                        }
+
                         let mut source = Source::<W>::zero();
                         for (lane, &index) in group.constraints().iter().enumerate() {
                             pack(&mut source, lane, batch, iterated[index as usize], bodies);

@@ -111,7 +111,7 @@ impl Batch<'_, '_> {
         // Holding half of a substep's forces back until the end makes the energy second-order accurate.
         let (substep, is_leapfrog) = (seconds / f64::from(plan.substeps), plan.method == Method::Direct);
         let mut bodies = Bodies::<W::Scalar>::new(self, substep);
-        let mut list = List::new(self);
+        let mut list = List::new(self, time == 0.0);
         let mut systems = Vec::new();
         if plan.method != Method::Iterative {
             systems.extend(self.islands.iter().map(|island| System::new(self, island, &mut list, &bodies, time)));
@@ -158,16 +158,20 @@ impl Batch<'_, '_> {
 
         limbs.iter().for_each(|limbs| limbs.store(self, &bodies));
         systems.iter().for_each(|system| system.store(self, &bodies, seconds));
-        let finish = |(place, member): (usize, &mut Member<'_>)| {
-            contacts.store(place, member, &list, bodies.units[place + 1].mass);
-            bodies.finish(place, member, plan.method, seconds);
-            member.body.contacts.note_impulses(member.state.position);
-            if let Some(lift) = member.body.contacts.way_out().map(|way| way * LIFT) {
-                let state = &mut member.state;
-                (state.position, state.shift, state.jumped) = (state.position + lift, state.shift + lift, true);
+        let finish = |(share, members): (usize, &mut [Member<'_>])| {
+            for (index, place) in (0..members.len()).zip(share * MIN_SHARE..) {
+                members.get(index + 2).into_iter().for_each(|member| member.body.contacts.prefetch());
+                let member = &mut members[index];
+                contacts.store(place, member, &list, bodies.units[place + 1].mass);
+                bodies.finish(place, member, plan.method, seconds);
+                member.body.contacts.note_impulses(member.state.position);
+                if let Some(lift) = member.body.contacts.way_out().map(|way| way * LIFT) {
+                    let state = &mut member.state;
+                    (state.position, state.shift, state.jumped) = (state.position + lift, state.shift + lift, true);
+                }
             }
         };
-        self.members.par_iter_mut().enumerate().with_min_len(MIN_SHARE * 2).for_each(finish);
+        self.members.par_chunks_mut(MIN_SHARE).enumerate().for_each(finish);
         contacts.recycle();
     }
 }
@@ -177,7 +181,6 @@ impl Task for &mut Batch<'_, '_> {
         for joint in self.joints.iter_mut() {
             joint.impulse = [DVec3::ZERO; 2];
         }
-        self.members.iter_mut().for_each(|member| member.body.contacts.given.clear());
         if self.plan.passes == 1 {
             return self.pass::<W>(0.0, self.around.seconds);
         }

@@ -174,6 +174,7 @@ impl Survey {
             _ => 0.0,
         };
         let passes = if is_near { self.needs.passes.max(to_fall(PASS_FALL)).max(turning) } else { 1.0 };
+        let passes = if is_ragdoll { (passes / 2.0).max(to_fall(PASS_FALL).min(passes)) } else { passes };
         let passes = (passes.ceil() as usize).min(PASS_BUDGET / self.bodies).clamp(1, MAX_PASSES as usize) as u32;
         // Gravity does nothing to the joints of an island that is falling freely.
         let is_falling = !is_near && !is_held && !self.is_machine;
