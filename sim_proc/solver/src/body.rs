@@ -44,6 +44,8 @@ pub(crate) struct Body {
     pub least_inertia: [f64; 2],
     /// The least of its parts' scales.
     pub scale: f64,
+    /// The greatest of its parts' thicknesses.
+    pub thickness: f64,
     /// The greatest of its parts' reaches.
     pub reach: f64,
     /// Metres that it can move before a part could leave its box in the broad phase.

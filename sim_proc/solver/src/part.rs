@@ -4,7 +4,7 @@ use glam::{DMat3, DVec3};
 use parry3d_f64::bounding_volume::Aabb;
 use parry3d_f64::mass_properties::MassProperties;
 use parry3d_f64::math::Pose;
-use parry3d_f64::shape::{SharedShape, TriMesh, TypedShape};
+use parry3d_f64::shape::{ShapeType, SharedShape, TriMesh, TypedShape};
 use serde::{Deserialize, Serialize};
 
 /// Names a part of a scene. The number of one that is removed is used again.
@@ -166,6 +166,12 @@ impl PartState {
 impl Part {
     pub fn collider(&self) -> &Collider {
         self.state.collider.as_ref().expect("only parts with shapes are paired")
+    }
+
+    /// Whether it is round, and rolls in a way that moves its point of contact about its body's centre of mass.
+    pub fn can_wobble(&self) -> bool {
+        let shape = self.collider().shape.shape_type();
+        self.reach > 0.0 && matches!(shape, ShapeType::Ball | ShapeType::Capsule | ShapeType::Cylinder)
     }
 
     /// Sets where it is in its body.

@@ -1,12 +1,15 @@
 //! Up to four points at which two parts press on each other along one normal.
 
 use glam::DVec3;
+use parry3d_f64::math::Pose;
 use serde::{Deserialize, Serialize};
 
 use super::clip::{Spot, choose};
 use super::patches::Patch;
+use super::piece::{Core, Piece, radial};
 use super::{MARGIN, Pair, Pass, SLOP};
 use crate::body::State;
+use crate::part::Part;
 
 /// Metres a second at which shapes of 1 m that overlap are moved apart, at most. It gives them no speed to keep.
 const MAX_PUSH: f64 = 3.0;
@@ -44,11 +47,22 @@ pub(crate) struct Manifold {
 }
 
 impl Manifold {
-    pub(super) fn new(pass: &Pass<'_>, pair: &Pair, other: &State, patch: &Patch, spots: &[Spot]) -> Self {
+    /// Raises `wobble` to the share of the mover's size by which rolling moves a point in the pass.
+    pub(super) fn new(
+        pass: &Pass<'_>,
+        pair: &Pair,
+        other: &State,
+        patch: &Patch,
+        spots: &[Spot],
+        wobble: &mut f64,
+    ) -> Self {
         let [own, support] = [pair.own, pair.other].map(|part| pass.parts[part].collider());
+        let mover = &pass.parts[pair.own];
         let (chosen, mut points) = (choose(spots, patch.normal, SLOP * pair.scale), [Point::default(); 4]);
         for (point, &(arm, separation)) in points.iter_mut().zip(&chosen) {
-            *point = Point { arm, separation, force: 0.0 };
+            let roll = halfway_roll(pass, mover, arm, patch.normal);
+            *point = Point { arm: arm + roll, separation, force: 0.0 };
+            *wobble = wobble.max(2.0 * roll.abs().max_element() / mover.size.scale);
         }
         // On a face that turns, the mover must follow the chord of its arc, which is the velocity at halfway.
         let halfway =
@@ -108,4 +122,22 @@ impl Manifold {
             }
         }
     }
+}
+
+/// How far the point at `arm` of a round shape moves, from the centre of mass, in half a pass. With the arms that it
+/// starts with, a wheel that wobbles or is out of balance would gain energy.
+fn halfway_roll(pass: &Pass<'_>, mover: &Part, arm: DVec3, normal: DVec3) -> DVec3 {
+    let piece =
+        || Piece::of(&*mover.collider().shape, Pose::from_parts(DVec3::ZERO, pass.state.rotation) * mover.local);
+    let Some(Piece { core, origin, radius }) = mover.can_wobble().then(piece).flatten() else { return DVec3::ZERO };
+    let turn = pass.state.spin * (pass.seconds / 2.0);
+    let shift = match core {
+        Core::Cylinder { axis, radius, .. } if axis.cross(normal).length() > 0.05 => {
+            let (turned, centre) = ((axis + turn.cross(axis)).normalize(), origin + axis * axis.dot(arm - origin));
+            turn.cross(centre) + (radial(turned, -normal) - radial(axis, -normal)) * radius
+        }
+        Core::Cylinder { .. } => DVec3::ZERO,
+        _ => turn.cross(arm + normal * radius),
+    };
+    shift.clamp_length_max(mover.size.half.length() / 4.0)
 }

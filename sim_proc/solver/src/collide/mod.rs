@@ -37,7 +37,8 @@ pub(crate) const MARGIN: f64 = 0.0125;
 /// Metres within which a character touches something. Its controller keeps it half as far from everything.
 pub(crate) const CHARACTER_TOUCH: f64 = 0.02;
 /// The share of a pair's scale by which its shapes may move before their manifold is made again.
-const REUSE: f64 = 0.01;
+/// The second is for one that can wobble as it rolls.
+const REUSE: [f64; 2] = [0.01, 1e-4];
 /// Radians that a shape may turn from one collision pass to the next.
 const MAX_TURN: f64 = 0.3;
 
@@ -59,6 +60,7 @@ pub(crate) struct Pair {
     /// Whether either body has welds, whose loads depend on what this pair gives.
     pub is_welded: bool,
     with_character: bool,
+    can_wobble: bool,
     /// Along the normals, in the last tick that they touched in.
     pub impulse: f64,
     /// At least this far apart when they were last looked at.
@@ -102,10 +104,12 @@ pub(crate) struct Needs {
     pub is_bouncy: bool,
     /// Whether a contact bore a load in the last step.
     pub is_loaded: bool,
-    /// Whether a contact that bore none is about to take a blow.
+    /// Whether a contact that bore none is about to take one, or a blow.
     pub is_struck: bool,
     /// The greatest speed between it and a support.
     pub speed: f64,
+    /// The greatest share of its size by which rolling moves a point of contact about its centre of mass.
+    pub wobble: f64,
 }
 
 /// One collision pass of one body.
@@ -129,6 +133,7 @@ impl Needs {
         is_loaded: false,
         is_struck: false,
         speed: 0.0,
+        wobble: 0.0,
     };
 
     /// What two bodies need together.
@@ -141,6 +146,7 @@ impl Needs {
             is_loaded: self.is_loaded | other.is_loaded,
             is_struck: self.is_struck | other.is_struck,
             speed: self.speed.max(other.speed),
+            wobble: self.wobble.max(other.wobble),
         }
     }
 }
@@ -172,6 +178,7 @@ impl Pair {
             other_yields,
             is_welded,
             with_character: false,
+            can_wobble: false,
             impulse: 0.0,
             gap: 0.0,
             moved: f64::INFINITY,
@@ -267,7 +274,7 @@ impl Contacts {
             pair.moved += if own.jumped || other.jumped { f64::INFINITY } else { moved };
             let (speed, other_spin) = (own.velocity.distance(other.velocity), other.spin.abs().element_sum());
             let travel = speed * seconds + turn * reach + other_spin * seconds * other_reach;
-            if pair.moved + travel < REUSE * pair.scale {
+            if pair.moved + travel < REUSE[usize::from(pair.can_wobble)] * pair.scale {
                 pair.is_near = pair.manifolds > 0;
             } else if pair.manifolds == 0 && pair.gap - pair.moved - travel > pair.margin() + fall {
                 pair.is_near = false;
@@ -312,6 +319,7 @@ impl Contacts {
                 pair.with_character = pass.parts[pair.other].state.role == Role::Character;
                 let encounter = Encounter::new(pass, pair, &other, fall + pair.skin());
                 (pair.scale, pair.reaches) = (encounter.scale, [encounter.mover.reach, encounter.support.reach]);
+                pair.can_wobble = encounter.mover.can_wobble();
                 pair.gap = patches.consider(index, &encounter);
                 pair.is_near = encounter.turn > MAX_TURN && pair.gap < encounter.margin + encounter.travel.length();
                 if pair.gap < encounter.margin + encounter.travel.length() {
@@ -328,10 +336,10 @@ impl Contacts {
                 };
                 (pair.moved, pair.manifolds) = (0.0, 0);
                 for (patch, spots) in patches.of(index) {
-                    let mut manifold = Manifold::new(pass, pair, &other, patch, spots);
+                    let mut manifold = Manifold::new(pass, pair, &other, patch, spots, &mut needs.wobble);
                     manifold.inherit(before);
                     let is_blow = patch.closing > patch.distance.max(0.0) + MARGIN * pair.scale / 4.0;
-                    needs.is_struck |= is_blow && !manifold.is_loaded();
+                    needs.is_struck |= (is_blow || patch.distance < SLOP * pair.scale) && !manifold.is_loaded();
                     if is_blow && pair.other_body != crate::body::GROUND && patch.closing < MAX_SWEEP {
                         let thickness = pass.parts[pair.own].size.thickness();
                         needs.passes = needs.passes.max(patch.closing / thickness);

@@ -102,10 +102,12 @@ impl<'a, 'b> Patches<'a, 'b> {
     /// Makes the patches. Returns how many were left out, past the limits.
     pub fn settle(&mut self, pairs: &[Pair]) -> u32 {
         let Scratch { patches, lists, spots, order } = self.scratch;
+        // What is deepest comes first, and a face before an edge that is as deep.
+        let has_rivals = self.approaches.len() > 1;
+        let rank =
+            |it: &Approach<'_>| it.gap - if has_rivals && it.time == 0.0 && it.is_on_face() { it.slop } else { 0.0 };
         order.clear();
-        order.extend(
-            self.approaches.iter().enumerate().map(|(index, (_, piece, it))| (*piece, it.first_distance(), index)),
-        );
+        order.extend(self.approaches.iter().enumerate().map(|(index, (_, piece, it))| (*piece, rank(it), index)));
         order.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)).then(a.2.cmp(&b.2)));
         for run in order.chunk_by(|a, b| a.0 == b.0) {
             let mut planes = arrayvec::ArrayVec::<Plane, MAX_PLANES>::new();

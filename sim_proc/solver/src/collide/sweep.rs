@@ -25,13 +25,15 @@ pub(super) struct Approach<'a> {
     pub axis: Axis,
     /// A share of the step.
     pub time: f64,
+    /// How far apart they are where they start.
+    pub gap: f64,
 }
 
 impl<'a> Approach<'a> {
     /// The pieces where they start.
     pub fn new(support: Piece<'a>, mover: Piece<'a>, travel: DVec3, margin: f64, slop: f64) -> Self {
         let axis = separation(&support, &mover, slop / 20.0, margin + travel.length());
-        Self { support, mover, travel, margin, slop, axis, time: 0.0 }
+        Self { support, mover, travel, margin, slop, axis, time: 0.0, gap: axis.distance }
     }
 
     /// The same for a triangle of terrain, which pushes only outward and reaches all that is beneath it.
@@ -52,12 +54,21 @@ impl<'a> Approach<'a> {
         let centre = mover.ball().0 - support.origin;
         if centre.dot(face.normal) < 0.0 && is_over_triangle(corners, ground.up * side, centre) {
             let witness = Some(mover.support(-face.normal) - face.normal * mover.radius);
-            return Some(Self { support, mover, travel, margin, slop, axis: Axis { witness, ..face }, time: 0.0 });
+            return Some(Self {
+                support,
+                mover,
+                travel,
+                margin,
+                slop,
+                axis: Axis { witness, ..face },
+                time: 0.0,
+                gap: face.distance,
+            });
         }
         let mut approach = Self::new(support, mover, travel, margin, slop);
         let (Axis { normal, distance, .. }, is_inside) = (approach.axis, approach.axis.distance < 0.0);
         if distance < -4.0 * slop || (is_inside && normal.dot(ground.up) < 0.0) {
-            approach.axis = face;
+            (approach.axis, approach.gap) = (face, face.distance);
         }
         Some(approach)
     }

@@ -124,6 +124,7 @@ impl Scene {
         let (body, parts) = (&mut self.bodies[number], places.iter().map(|place| &self.parts[place.part]));
         (body.mass, body.moments, body.has_new_forces, body.rest) = (mass, moments, true, Default::default());
         body.scale = parts.clone().map(|part| part.size.scale).fold(f64::INFINITY, f64::min);
+        body.thickness = parts.clone().map(|part| part.size.thickness()).fold(0.0, f64::max);
         body.reach = parts.clone().map(|part| part.reach).fold(0.0, f64::max);
         body.can_sleep = parts.clone().all(|part| part.state.can_sleep);
         let share = |kind: usize| {

@@ -13,7 +13,8 @@ use crate::collide::{Manifold, SLOP};
 use crate::simd::{Group, NO_BODY, Record, Scalar, Schedule, Vector, Wide, prefetch};
 
 /// The substeps that a cycle of a contact's spring takes, between two bodies and against what doesn't yield.
-const CYCLES: [f64; 2] = [5.0, 2.5];
+/// Much stiffer ones would make a wall shake.
+pub(super) const CYCLES: [f64; 2] = [7.5, 3.5];
 const DAMPING_RATIO: f64 = 10.0;
 
 /// A manifold that is being solved.
@@ -38,6 +39,7 @@ pub(super) struct Contacts<W: Wide> {
     schedule: Schedule,
     bundles: Vec<Bundle<W>>,
     substep: f64,
+    softening: f64,
 }
 
 thread_local! {
@@ -155,7 +157,7 @@ impl<W: Wide> Contacts<W> {
             |group, bundle, velocities| by_sides!(group, bundle.warm_start(velocities)),
         );
         bodies.warm_start(&changes);
-        Self { schedule, bundles, substep }
+        Self { schedule, bundles, substep, softening: batch.plan.softening() }
     }
 
     /// Works out the separations again, after something else has moved the bodies.
@@ -172,7 +174,7 @@ impl<W: Wide> Contacts<W> {
 
     pub fn solve(&mut self, bodies: &mut Bodies<W::Scalar>) {
         let (substep, count) = (self.substep, self.schedule.groups().len());
-        let softness = CYCLES.map(|substeps| Softness::new([substeps, DAMPING_RATIO], substep));
+        let softness = CYCLES.map(|substeps| Softness::new([substeps * self.softening, DAMPING_RATIO], substep));
         self.schedule.sweep::<W, _>(
             &mut self.bundles[..count],
             &mut bodies.velocities,

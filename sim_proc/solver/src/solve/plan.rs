@@ -1,7 +1,10 @@
 //! Decides how much work an island gets.
 
+use std::f64::consts::TAU;
+
 use glam::DVec3;
 
+use super::contacts::CYCLES;
 use crate::body::{Body, State};
 use crate::collide::Needs;
 use crate::inertia::is_isotropic;
@@ -20,14 +23,29 @@ const PASS_SPIN: f64 = 0.5;
 const SUBSTEP_TURN: [f64; 2] = [0.06, 0.3];
 /// Radians of a spring's cycle that a substep may take.
 const SUBSTEP_PHASE: f64 = 0.15;
+/// The passes up to which a small island's wobbling is followed, at so much of a body's size each. The energy that
+/// rolling loses falls with their count.
+const WOBBLES: [f64; 2] = [16.0, 3e-4];
 /// The passes times the bodies that an island may have. A large one has fewer, and relies on speculative contacts.
 const PASS_BUDGET: usize = 1024;
 /// The ratio of masses past which iteration lets the heavier crush the lighter.
 const MAX_EASY_RATIO: f64 = 12.0;
-/// The same for an island of more than a few bodies, for which more substeps are the cheaper cure.
+/// The same for a large island with few loops, for which more substeps are otherwise the cheaper cure.
 const MAX_HARD_RATIO: f64 = 300.0;
-/// The share of its size that the load on a contact would move the lighter body in a substep, at most.
-const MAX_STRAIN: f64 = 0.01;
+/// The bodies of an island up to which it is solved directly while one of them bears more than so many times its weight.
+const MAX_CRUSHED: usize = 64;
+const MAX_EASY_LOAD: f64 = 16.0;
+/// The share of its size by which a body should sink into an iterated contact, at most.
+const MAX_SAG: f64 = 0.005;
+/// Twice the least that keeps a column upright, of the square of its contacts' angular frequency times its thickness,
+/// over the square of its courses times its load for each kilogram.
+const BUCKLING: f64 = 0.9;
+/// How many times as many substeps a cycle of a contact's spring takes between uneven masses, to be stable.
+const SOFTENING: f64 = 2.0;
+/// The substeps times the bodies up to which an island gets more substeps for those two.
+const SUBSTEP_BUDGET: usize = 16_384;
+/// The substeps up to which a link's swing under tension is followed, at so many radians each.
+const WHIPS: [f64; 2] = [24.0, 0.7];
 /// The sizes a second of relative speed past which f32 is too coarse.
 const MAX_SINGLE_RANGE: f64 = 1e3;
 /// The bodies of an island that is small enough to be iterated longer when it takes a blow or a first load.
@@ -62,7 +80,15 @@ pub(crate) struct Plan {
     pub is_precise: bool,
     /// Whether its joints are held only as closely as can be seen, and not so closely that a swing lasts for hours.
     pub is_rough: bool,
+    is_soft: bool,
     pub is_bouncy: bool,
+}
+
+impl Plan {
+    /// How many times slower than usual its contacts' springs are.
+    pub fn softening(&self) -> f64 {
+        if self.is_soft { SOFTENING } else { 1.0 }
+    }
 }
 
 /// What is known of an island.
@@ -78,6 +104,11 @@ pub(crate) struct Survey {
     masses: [f64; 2],
     velocities: [DVec3; 2],
     scale: f64,
+    /// The sum of its bodies'.
+    thickness: f64,
+    /// The least and the greatest potential energy of a kilogram, from its first body's place.
+    heights: [f64; 2],
+    origin: DVec3,
     /// The squares of the greatest acceleration, spin, and spin of a body with unequal moments.
     squares: DVec3,
     /// The square of the highest angular frequency of a spring.
@@ -100,6 +131,9 @@ impl Survey {
         masses: [f64::INFINITY, 0.0],
         velocities: [DVec3::INFINITY, DVec3::NEG_INFINITY],
         scale: f64::INFINITY,
+        thickness: 0.0,
+        heights: [0.0; 2],
+        origin: DVec3::ZERO,
         squares: DVec3::ZERO,
         ringing: 0.0,
         whipping: 0.0,
@@ -108,7 +142,12 @@ impl Survey {
     };
 
     pub fn add_body(&mut self, body: &Body, state: &State, needs: &Needs) {
-        self.bodies += 1;
+        if self.bodies == 0 {
+            self.origin = state.position;
+        }
+        let height = (self.origin - state.position).dot(body.acceleration);
+        self.heights = [self.heights[0].min(height), self.heights[1].max(height)];
+        (self.bodies, self.thickness) = (self.bodies + 1, self.thickness + body.thickness);
         self.needs = self.needs.with(needs);
         self.masses = [self.masses[0].min(body.mass), self.masses[1].max(body.mass)];
         self.velocities = [self.velocities[0].min(state.velocity), self.velocities[1].max(state.velocity)];
@@ -158,9 +197,12 @@ impl Survey {
         let is_ragdoll = self.limbs == self.joints && self.limbs >= MIN_LIMBS;
         let is_sparse = self.links <= self.bodies + self.bodies / 4 || self.bodies <= MAX_DENSE;
         let is_easy_ragdoll = !is_bouncy && ratio <= 2.0 * MAX_EASY_RATIO && (whips <= MAX_WHIPS || !is_sparse);
-        let is_crushing = ratio > if self.bodies <= 2 * SMALL { MAX_EASY_RATIO } else { MAX_HARD_RATIO };
+        let is_overloaded = !is_loaded || self.strain * self.scale > MAX_EASY_LOAD * acceleration;
+        let is_affordable =
+            is_sparse && ratio > MAX_HARD_RATIO || self.bodies <= MAX_CRUSHED && self.links <= 4 * self.bodies;
+        let is_crushing = self.is_uneven() && (self.bodies <= 2 * SMALL || is_overloaded && is_affordable);
         let method = match self.joints {
-            0 if is_tall || (is_crushing && is_sparse) => Method::Direct,
+            0 if is_tall || is_crushing => Method::Direct,
             0 => Method::Iterative,
             _ if is_ragdoll && is_near && is_easy_ragdoll => Method::Iterative,
             _ if self.links <= MAX_DENSE || self.bodies <= MAX_DENSE => Method::Direct,
@@ -173,6 +215,8 @@ impl Survey {
             Method::Iterative => gyration * seconds / PASS_SPIN,
             _ => 0.0,
         };
+        let wobbling = if self.bodies <= SMALL { (self.needs.wobble / WOBBLES[1]).min(WOBBLES[0]) } else { 0.0 };
+        let turning = turning.max(wobbling);
         let passes = if is_near { self.needs.passes.max(to_fall(PASS_FALL)).max(turning) } else { 1.0 };
         let passes = if is_ragdoll { (passes / 2.0).max(to_fall(PASS_FALL).min(passes)) } else { passes };
         let passes = (passes.ceil() as usize).min(PASS_BUDGET / self.bodies).clamp(1, MAX_PASSES as usize) as u32;
@@ -180,12 +224,23 @@ impl Survey {
         let is_falling = !is_near && !is_held && !self.is_machine;
         let needs_few = is_falling || (is_ragdoll && method == Method::Direct);
         let mut wanted = if needs_few { 1.0 } else { (seconds / MAX_SUBSTEP).max(to_fall(SUBSTEP_FALL)) };
-        if method != Method::Direct && self.is_uneven() {
-            // A contact is stiffer by the square of the substeps.
-            wanted = wanted.max(seconds * (self.strain / MAX_STRAIN).sqrt());
+        let is_soft = method != Method::Direct && self.is_uneven() && !is_ragdoll;
+        if method != Method::Direct && !is_ragdoll {
+            // A contact's spring must bear its load, and keep a wall from buckling. It stiffens with the substeps.
+            let thickness = self.thickness / self.bodies as f64;
+            let courses = (self.heights[1] - self.heights[0]) / (thickness * acceleration).max(f64::MIN_POSITIVE) + 1.0;
+            let load = (acceleration * courses / 2.0).max(self.strain * self.scale);
+            let buckling = BUCKLING * load * courses * courses / thickness;
+            let cycle = CYCLES[0] * if is_soft { SOFTENING } else { 1.0 };
+            let stiff = seconds * buckling.max(self.strain / MAX_SAG).sqrt() * cycle / TAU;
+            wanted = wanted.max(stiff.min((SUBSTEP_BUDGET / self.bodies) as f64));
         }
         if self.joints > 0 && method != Method::Iterative {
-            let whipping = if is_falling && !is_ragdoll { self.whipping.sqrt() / SUBSTEP_PHASE } else { 0.0 };
+            let whipping = match is_falling {
+                _ if is_rough => 0.0,
+                true => self.whipping.sqrt() / SUBSTEP_PHASE,
+                false => (self.whipping.sqrt() / WHIPS[1]).min(WHIPS[0] / seconds),
+            };
             let turning = spin / SUBSTEP_TURN[usize::from(is_rough)];
             wanted = wanted.max(seconds * turning.max(whipping).max(self.ringing.sqrt() / SUBSTEP_PHASE));
         }
@@ -201,6 +256,7 @@ impl Survey {
             },
             is_precise: method != Method::Iterative || self.bodies <= 2 || speed > MAX_SINGLE_RANGE * self.scale,
             is_rough,
+            is_soft,
             is_bouncy,
         }
     }

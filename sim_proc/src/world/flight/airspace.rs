@@ -192,6 +192,7 @@ impl Airspace {
 
         let mut mover = own.at(now);
         let mut struck = other.as_ref().map_or_else(|| world.ground_under(self.space, &mover), |other| other.at(now));
+        Whole::break_anchors(world, [(id, &mover), (target, &struck)], meeting);
         let wholes = [(id, &mut mover), (target, &mut struck)].map(|(id, mover)| Whole::weigh(world, id, mover));
         let strength = mover.rebound(&mut struck, meeting);
         let blow = Some((mover.motion.pose.position + meeting.arm, meeting.normal, strength));

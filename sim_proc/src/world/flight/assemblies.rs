@@ -2,7 +2,7 @@
 
 use farfield_shm::wire::EntityId;
 
-use crate::physics::{Motion, Mover, Pose};
+use crate::physics::{Meeting, Motion, Mover, Pose};
 use crate::world::World;
 
 /// An assembly that is about to take a blow.
@@ -12,6 +12,32 @@ pub(super) struct Whole {
 }
 
 impl Whole {
+    /// Breaks the welds that anchor either of two bodies, if they couldn't bear the blow of this `meeting` between them.
+    pub fn break_anchors(world: &mut World, sides: [(EntityId, &Mover); 2], meeting: Meeting) {
+        if !sides.iter().any(|&(id, _)| world.has_weld(id)) {
+            return;
+        }
+        let mut movers = sides.map(|(_, mover)| mover.clone());
+        sides.iter().zip(&mut movers).for_each(|(&(id, _), mover)| _ = Self::weigh(world, id, mover));
+        let ([mover, struck], point) = (&mut movers, sides[0].1.motion.pose.position + meeting.arm);
+        let force =
+            if mover.yields || struck.yields { mover.rebound(struck, meeting)[1] / world.tick_seconds() } else { 0.0 };
+        for (id, _) in sides.into_iter().filter(|(_, mover)| mover.yields) {
+            let anchors = world.welds_from(id).anchors;
+            let share = force / anchors.len() as f64;
+            for joint in anchors {
+                let Some(&link) = world.state.joints.get(joint) else { continue };
+                let anchor = world.live.get(link.body).map_or(point, |entity| entity.position());
+                let torque = (point - anchor).cross(meeting.normal).length() * share;
+                if link.break_force.is_some_and(|most| share > most)
+                    || link.break_torque.is_some_and(|most| torque > most)
+                {
+                    world.break_joint(joint, share, torque);
+                }
+            }
+        }
+    }
+
     /// Gives `mover` the mass of the assembly that the entity is a part of, if it is one, and the velocity of its centre.
     pub fn weigh(world: &mut World, id: EntityId, mover: &mut Mover) -> Option<Self> {
         let (assembly, pose) = (world.welded_assembly(id)?, world.live.get(id)?.pose());

@@ -150,8 +150,13 @@ impl System {
                 }
                 None => link.fixed.coasted(elapsed).pose(),
             });
+            // A rotor may turn by more than half a turn in a substep.
+            let spins = link
+                .nodes
+                .map(|node| self.problem.velocities.get(node as usize).map_or(link.fixed.spin, |it| twist(it)[1]));
+            let turn = (poses[0].rotation * link.frames[0].rotation * DVec3::X).dot(spins[1] - spins[0]) * ahead;
             let start = lines.len();
-            link.placements[1] = add_lines(&link.joint, &link.frames, poses, link.placements[0].angle, lines);
+            link.placements[1] = add_lines(&link.joint, &link.frames, poses, link.placements[0].angle + turn, lines);
             link.rows = start..lines.len();
         }
     }
@@ -299,6 +304,7 @@ impl System {
         }
         let mut is_any_short = false;
         for ((node, limb), need) in self.problem.nodes.iter_mut().zip(&mut self.limbs).zip(needs.iter()) {
+            limb.needed = [0, 1].map(|kind| limb.needed[kind].max(2.0 * need[kind]));
             if need[0] > node.mass || need[1] > node.moments.min_element() {
                 limb.least = [0, 1].map(|kind| limb.least[kind].max(2.0 * need[kind]));
                 let (before, [velocity, spin]) = (node.moments, twist(&limb.start));

@@ -75,6 +75,8 @@ struct Limb {
     start: Six,
     /// The mass and the moment that it is taken to have at least.
     least: [f64; 2],
+    /// What those would have had to be raised to in this pass.
+    needed: [f64; 2],
     is_held: bool,
 }
 
@@ -179,7 +181,16 @@ impl System {
             let (mass, moments) = (member.body.mass.max(least[0]), member.body.moments.max(DVec3::splat(least[1])));
             let (position, turned, still) = (member.state.position - origin, (rotation, DVec3::ZERO), [0.0; 6]);
             problem.nodes.push(Node { mass, moments, rotation });
-            limbs.push(Limb { position, turned, before: still, loaded: still, start: still, least, is_held: false });
+            limbs.push(Limb {
+                position,
+                turned,
+                before: still,
+                loaded: still,
+                start: still,
+                least,
+                needed: [0.0; 2],
+                is_held: false,
+            });
         }
         problem.velocities = vec![[0.0; 6]; members.len()];
         let mut links: Vec<_> =
@@ -360,7 +371,9 @@ impl System {
         let members = batch.members[self.first as usize - 1..].iter_mut();
         for ((member, node), limb) in members.zip(&self.problem.nodes).zip(&self.limbs) {
             member.state.rotation = node.rotation;
-            member.body.least_inertia = limb.least.map(|least| least * (1.0 - seconds / INERTIA_SECONDS));
+            member.body.least_inertia = [0, 1].map(|kind| {
+                limb.needed[kind].min(limb.least[kind]).max(limb.least[kind] * (1.0 - seconds / INERTIA_SECONDS))
+            });
         }
         self.links.iter().for_each(|link| link.store(batch));
         self.touches.iter().for_each(|touch| touch.store(batch, bodies, seconds));

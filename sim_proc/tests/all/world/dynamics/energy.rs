@@ -127,3 +127,37 @@ fn a_fast_wheel_or_ball_rolls_straight_and_keeps_its_speed() {
         near("its velocity", rig.velocity(body), velocity, 0.015 * velocity.x);
     });
 }
+
+#[test]
+fn a_ball_that_is_out_of_balance_rocks_and_keeps_its_energy() {
+    trials(47, |draw| {
+        let size = draw.size();
+        let (mass, rate, offset) = (draw.mass(size), draw.fine_rate(size), draw.uniform("offset", 0.05..0.2) * size);
+        let (mut rig, moment) = (Rig::new(draw, size, rate), mass * size * size / 10.0);
+        rig.add_floor(400.0);
+        let weighted = ball(size).mass(mass).centre_of_mass(DVec3::X * offset).principal_inertia([moment; 3]);
+        let body = rig.add(weighted.at(DVec3::Y * size / 2.0));
+        let height = |rig: &Rig| {
+            let kinetic = rig.velocity(body).length_squared() + rig.spin(body).length_squared() * moment / mass;
+            (rig.rotation(body) * DVec3::X).y * offset + kinetic / (2.0 * G)
+        };
+        for reach in rig.extremes(rig.ticks(40.0), height) {
+            near("the height that its energy is worth", reach, 0.0, 0.05 * offset);
+        }
+    });
+}
+
+#[test]
+fn a_small_weight_that_whirls_on_a_hinge_keeps_its_speed() {
+    trials(48, |draw| {
+        let size = draw.size();
+        let (mass, rate) = (draw.mass(size), draw.fine_rate(size));
+        let (mut rig, spin) =
+            (Rig::weightless(draw, size, rate), DVec3::Z * draw.uniform("turn a tick", 0.15..0.5) * rate);
+        let velocity = spin.cross(DVec3::X * size);
+        let weight = rig.add(ball(0.1 * size).mass(mass).at(DVec3::X * size).moving(velocity).spinning(spin));
+        rig.join(weight, None, draw.each("joint", &[hinge(DVec3::ZERO, DVec3::Z), ball_joint(DVec3::ZERO)]));
+        rig.run(600);
+        near("its speed", rig.velocity(weight).length(), velocity.length(), 0.01 * velocity.length());
+    });
+}

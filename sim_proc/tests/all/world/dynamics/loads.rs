@@ -157,3 +157,16 @@ fn a_gates_hinge_bears_its_moment_and_breaks_past_its_break_torque() {
         near("the torque that broke it", torque, moment, 0.02 * moment);
     });
 }
+
+#[test]
+fn a_weld_to_the_world_breaks_under_a_blow_at_any_speed() {
+    trials(16, |draw| {
+        let (mut rig, speed) = (Rig::weightless(draw, 1.0, 60.0), draw.each("speed", &[5.0, 500.0, 2e4, 1e6]));
+        let target = rig.add(cube(1.0).mass(10.0));
+        let weld = rig.join(target, None, Joint::Fixed);
+        rig.world().set_break_limits(weld, Some(1000.0), None).unwrap();
+        rig.add(ball(0.5).mass(100.0).at(DVec3::NEG_X * (0.75 + speed / 40.0)).moving(DVec3::X * speed));
+        assert!(rig.run(4).iter().any(|event| matches!(event, Event::JointBroke { .. })), "it holds");
+        near("the target's velocity", rig.velocity(target), DVec3::X * speed / 1.1, 0.02 * speed);
+    });
+}

@@ -38,3 +38,25 @@ fn a_tower_of_boxes_stands_while_awake() {
         }
     });
 }
+
+#[test]
+fn a_wall_in_running_bond_stands_still_with_or_without_a_heavy_load() {
+    super::trials::so_many_trials(4, 62, |draw| {
+        let size = draw.log("size", 0.1..2.0);
+        let (courses, ratio) = draw.each("courses and load", &[(16, 1.0), (5, 200.0)]);
+        let (mut rig, brick) = (Rig::new(draw, size, 60.0), dvec3(2.0, 0.65, 1.0) * size);
+        rig.add_floor(400.0);
+        let mut add = |column: f64, course: i32, mass: f64| {
+            let place = dvec3(1.01 * column, f64::from(course) + 0.5, 0.0) * brick;
+            (rig.add(Spawn::cuboid(brick).dynamic().sleepless().mass(mass).at(place)), place)
+        };
+        for (course, column) in (0..courses).flat_map(|course| (0..5 - course % 2).map(move |column| (course, column)))
+        {
+            add(f64::from(column) + f64::from(course % 2) / 2.0, course, 1.0);
+        }
+        let (top, place) = add(2.0, courses, ratio);
+        rig.run(420);
+        near("its top", rig.position(top), place, 0.05 * size);
+        near("the top's velocity", rig.velocity(top), DVec3::ZERO, 0.01 * speed_scale(size));
+    });
+}

@@ -6,16 +6,22 @@ const FRICTION: f64 = 0.1;
 /// Sizes from the origin to either end of a floor.
 const REACH: f64 = 18.0;
 
-/// Sends a box, a ball or a capsule along X, through the origin, over whatever floor `lay` gives a rig.
+/// Sends a box, a ball, a capsule or a wheel along X, through the origin, over whatever floor `lay` gives a rig.
 fn crosses(seed: u64, lay: impl Fn(&mut Draw, f64, f64) -> Rig) {
     trials(seed, |draw| {
         let size = draw.size();
         let (mass, rate) = (draw.mass(size), draw.fine_rate(size));
         let (mut rig, speed) = (lay(draw, size, rate), draw.uniform("speed", 1.0..4.0) * speed_scale(size));
         let yaw = DQuat::from_rotation_y(draw.any("its yaw", &[0.0, 0.4]));
-        let (body, braking) = match draw.each("shape", &["box", "ball", "capsule"]) {
+        let (body, braking) = match draw.each("shape", &["box", "ball", "capsule", "wheel"]) {
             "box" => (cube(size).rotated(yaw), FRICTION * G),
             "ball" => (ball(size).spinning(DVec3::NEG_Z * 2.0 * speed / size), 0.0),
+            "wheel" => {
+                let wheel = Spawn::cylinder(size / 2.0, 0.35 * size)
+                    .dynamic()
+                    .rotated(DQuat::from_rotation_arc(DVec3::Y, DVec3::Z));
+                (wheel.spinning(DVec3::NEG_Z * 2.0 * speed / size), 0.0)
+            }
             _ => {
                 let lengthwise = DQuat::from_rotation_arc(DVec3::Y, DVec3::X);
                 (Spawn::capsule(size / 2.0, 2.0 * size).dynamic().rotated(lengthwise), FRICTION * G)
