@@ -4,10 +4,11 @@
 //! opens it. The exact one is the solver's own state, without which a world goes on from the same
 //! entities but not bit for bit.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use farfield_shm::wire::BlobId;
+use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -18,7 +19,7 @@ use super::state::{Stage, State};
 use super::touching::Touching;
 use super::{Entity, GameKind, Simulation, Stored, Vault, World, WorldError, data};
 use crate::content::Library;
-use crate::physics::SOLVER_VERSION;
+use crate::physics::{JointId, SOLVER_VERSION};
 
 /// The version of the portable layer.
 const FORMAT: u32 = 1;
@@ -90,6 +91,9 @@ struct Portable {
     frozen: Vec<BlobId>,
     tracked: Batch,
     touching: Touching,
+    /// What each joint last bore, so that it reads the same without the solver's state.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    joint_loads: BTreeMap<JointId, [DVec3; 2]>,
 }
 
 impl Snapshot {
@@ -98,7 +102,9 @@ impl Snapshot {
         let Self { mut live, stage, .. } = self;
         live.sort_unstable_by_key(|entity| entity.id);
         let mut models = BTreeSet::new();
+        let joint_loads = self.state.joints.iter().map(|(id, _)| (id, self.regions.joint_load(id))).collect();
         let portable = Portable {
+            joint_loads,
             format: FORMAT,
             game_name: self.game_name.into(),
             game: self.game,
@@ -191,7 +197,8 @@ impl Simulation {
         vault: &Arc<dyn Vault>,
         kind: GameKind,
     ) -> Result<(Self, bool), RestoreError> {
-        let Portable { game, stage, state, live, frozen, tracked, touching, .. } = Portable::decode(portable, kind)?;
+        let Portable { game, stage, state, live, frozen, tracked, touching, joint_loads, .. } =
+            Portable::decode(portable, kind)?;
         let damaged = |error: WorldError| RestoreError::Damaged(error.to_string());
         stage.audit(&state).and_then(|()| state.audit(&stage)).map_err(damaged)?;
         let mut world = World::empty(stage, state, library, kind).map_err(damaged)?;
@@ -216,6 +223,8 @@ impl Simulation {
         // Entering has queued every entity for the solver, which is all that an inexact start needs.
         let regions = exact.and_then(|exact| decode_exact(exact, portable));
         let is_exact = regions.map(|regions| world.regions = regions).is_some();
+
+        world.regions.saved_loads = joint_loads;
 
         let version = game.version;
         let game = (kind.load)(game, &mut world).map_err(|error| {

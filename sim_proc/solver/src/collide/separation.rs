@@ -256,7 +256,9 @@ fn general(a: &Piece<'_>, b: &Piece<'_>, tolerance: f64) -> Axis {
     let tries = [side(b), side(a), b.face_normal(-found.normal).map(|normal| -normal), a.face_normal(found.normal)];
     for axis in tries.into_iter().flatten().map(|normal| Axis::along(a, b, normal)) {
         if axis.distance > found.distance.max(best.distance) - tolerance {
-            best = Axis { witness: found.witness, ..axis };
+            // Along another normal, a point of a wheel's tread would seem to rise or fall as the wheel turns.
+            let is_same = axis.normal.distance_squared(found.normal) < 1e-10;
+            best = Axis { witness: found.witness.filter(|_| is_same || axis.distance < -20.0 * tolerance), ..axis };
         }
     }
     best

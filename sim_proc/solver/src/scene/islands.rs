@@ -233,9 +233,9 @@ impl Scene {
         let mut order = order.into_iter().peekable();
         while let Some(&(plan, _)) = order.peek() {
             let (mut own, mut ends) = (Vec::new(), [0, 0]);
-            while let Some((_, group)) =
-                order.next_if(|it| it.0 == plan && (own.is_empty() || ends[0] + it.1.survey.bodies <= BATCH))
-            {
+            while let Some((_, group)) = order.next_if(|it| {
+                it.0 == plan && (own.is_empty() || !plan.is_swinging && ends[0] + it.1.survey.bodies <= BATCH)
+            }) {
                 let next = [ends[0] + group.survey.bodies, ends[1] + group.survey.joints];
                 own.push(Island { members: ends[0]..next[0], joints: ends[1]..next[1] });
                 ends = next;

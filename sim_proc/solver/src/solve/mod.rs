@@ -38,6 +38,9 @@ pub(crate) const MIN_SHARE: usize = 192;
 /// The share of its depth by which a pass lifts a body that is buried in terrain.
 const LIFT: f64 = 0.2;
 
+/// The substeps up to which a step is made again.
+const MAX_REPEATED_SUBSTEPS: u32 = 256;
+
 /// A body that is being stepped.
 pub(crate) struct Member<'a> {
     pub body: &'a mut Body,
@@ -106,7 +109,22 @@ impl Batch<'_, '_> {
         }
     }
 
-    fn pass<W: Wide>(&mut self, time: f64, seconds: f64) {
+    /// A link can whip with no warning from the step before, so a step in which one did is made again in finer substeps.
+    fn swing<W: Wide>(&mut self) {
+        let members: Vec<_> = self.members.iter().map(|member| (member.state, member.body.least_inertia)).collect();
+        let joints: Vec<_> = self.joints.iter().map(|joint| (**joint).clone()).collect();
+        while self.pass::<W>(0.0, self.around.seconds) && self.plan.substeps * 4 <= MAX_REPEATED_SUBSTEPS {
+            self.plan.substeps *= 4;
+            self.members
+                .iter_mut()
+                .zip(&members)
+                .for_each(|(member, &it)| (member.state, member.body.least_inertia) = it);
+            self.joints.iter_mut().zip(&joints).for_each(|(joint, before)| **joint = before.clone());
+        }
+    }
+
+    /// Says whether its substeps were too long for a direct solver to keep the energy.
+    fn pass<W: Wide>(&mut self, time: f64, seconds: f64) -> bool {
         let plan = self.plan;
         // Holding half of a substep's forces back until the end makes the energy second-order accurate.
         let (substep, is_leapfrog) = (seconds / f64::from(plan.substeps), plan.method == Method::Direct);
@@ -173,6 +191,7 @@ impl Batch<'_, '_> {
         };
         self.members.par_chunks_mut(MIN_SHARE).enumerate().for_each(finish);
         contacts.recycle();
+        systems.iter().any(|system| system.is_coarse)
     }
 }
 
@@ -181,8 +200,11 @@ impl Task for &mut Batch<'_, '_> {
         for joint in self.joints.iter_mut() {
             joint.impulse = [DVec3::ZERO; 2];
         }
-        if self.plan.passes == 1 {
-            return self.pass::<W>(0.0, self.around.seconds);
+        if self.plan.is_swinging {
+            return self.swing::<W>();
+        } else if self.plan.passes == 1 {
+            self.pass::<W>(0.0, self.around.seconds);
+            return;
         }
         let seconds = self.around.seconds / f64::from(self.plan.passes);
         let mut moved = vec![(DVec3::ZERO, 0.0); self.members.len()];

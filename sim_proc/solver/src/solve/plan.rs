@@ -25,7 +25,7 @@ const SUBSTEP_TURN: [f64; 2] = [0.06, 0.3];
 const SUBSTEP_PHASE: f64 = 0.15;
 /// The passes up to which a small island's wobbling is followed, at so much of a body's size each. The energy that
 /// rolling loses falls with their count.
-const WOBBLES: [f64; 2] = [16.0, 3e-4];
+const WOBBLES: [f64; 2] = [32.0, 1.5e-4];
 /// The passes times the bodies that an island may have. A large one has fewer, and relies on speculative contacts.
 const PASS_BUDGET: usize = 1024;
 /// The ratio of masses past which iteration lets the heavier crush the lighter.
@@ -81,6 +81,8 @@ pub(crate) struct Plan {
     /// Whether its joints are held only as closely as can be seen, and not so closely that a swing lasts for hours.
     pub is_rough: bool,
     is_soft: bool,
+    /// Whether it is small and only joints act on it. A step that proves too coarse is then made again.
+    pub is_swinging: bool,
     pub is_bouncy: bool,
 }
 
@@ -257,6 +259,7 @@ impl Survey {
             is_precise: method != Method::Iterative || self.bodies <= 2 || speed > MAX_SINGLE_RANGE * self.scale,
             is_rough,
             is_soft,
+            is_swinging: method == Method::Direct && !is_near && !is_rough && self.bodies <= 3 * SMALL,
             is_bouncy,
         }
     }

@@ -48,6 +48,9 @@ pub(crate) struct Regions {
     /// The contacts that the solver has left out since the world was started or opened.
     #[serde(skip)]
     pub left_out: u64,
+    /// The joints' loads in the save that the world was opened from, until it has stepped.
+    #[serde(skip)]
+    pub saved_loads: BTreeMap<JointId, [DVec3; 2]>,
 }
 
 /// What has changed since the regions were last told.
@@ -104,7 +107,8 @@ impl Regions {
     /// The force, and the torque about the anchor, that a joint put on its body over the last tick.
     pub fn joint_load(&self, id: JointId) -> [DVec3; 2] {
         let territory = self.joints.get(&id).and_then(|region| self.all.get(region));
-        territory.and_then(|territory| territory.region.joint_load(id)).unwrap_or_default()
+        let load = territory.and_then(|territory| territory.region.joint_load(id));
+        load.or_else(|| self.saved_loads.get(&id).copied()).unwrap_or_default()
     }
 
     /// Forgets a space that is gone for good.

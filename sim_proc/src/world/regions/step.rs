@@ -18,6 +18,7 @@ const TURN_RATE: f64 = 14.0;
 impl World {
     /// One tick of physics.
     pub(in crate::world) fn step_regions(&mut self) -> Result<(), Halt> {
+        self.regions.saved_loads.clear();
         let landings = self.fly();
         self.sync_regions()?;
         landings.bodies.iter().for_each(|&(id, _)| _ = self.dismiss(id));

@@ -15,6 +15,8 @@ use crate::solve::{Batch, Island};
 
 /// The stiffness of a motor's row, over that of any other with bounds.
 const MOTOR_STIFFNESS: f64 = 0.03;
+/// The share of an island's energy that raising inertias may take, in a substep that isn't coarse.
+const MAX_LOSS: f64 = 1e-4;
 /// The share of a large error that a substep undoes, beyond what is undone at once.
 const RECOVERY: f64 = 0.05;
 /// The share of the island's size, or the angle, of an error that is undone at once.
@@ -302,7 +304,7 @@ impl System {
                 need[1] += factor * (force * arm + across * arm * arm + torque);
             }
         }
-        let mut is_any_short = false;
+        let (mut is_any_short, mut lost) = (false, 0.0);
         for ((node, limb), need) in self.problem.nodes.iter_mut().zip(&mut self.limbs).zip(needs.iter()) {
             limb.needed = [0, 1].map(|kind| limb.needed[kind].max(2.0 * need[kind]));
             if need[0] > node.mass || need[1] > node.moments.min_element() {
@@ -311,8 +313,16 @@ impl System {
                 (node.mass, node.moments) = (node.mass.max(limb.least[0]), before.max(DVec3::splat(limb.least[1])));
                 limb.start = six([velocity, node.rotation * (node.rotation.inverse() * spin * before / node.moments)]);
                 is_any_short = true;
+                lost += (node.moments - before).max_element() * spin.length_squared();
             }
         }
+        let energy = self
+            .problem
+            .nodes
+            .iter()
+            .zip(&self.limbs)
+            .map(|(node, limb)| node.mass * twist(&limb.start)[0].length_squared());
+        self.is_coarse |= is_any_short && lost > MAX_LOSS * energy.sum::<f64>();
         is_any_short
     }
 }

@@ -31,6 +31,8 @@ const CARE: [Care; 2] = [
 ];
 /// How many times its island's whole mass the stiffness of a row with no bounds is.
 const STIFFNESS: f64 = 1e4;
+/// Radians that a body may turn in a substep that isn't coarse.
+const MAX_TURN: f64 = 0.1;
 /// The time constant with which a raised inertia returns to the true one.
 const INERTIA_SECONDS: f64 = 0.5;
 /// The most that a row's stiffness may be, over the mass that it acts on. Past it, f64 would lose that mass.
@@ -92,6 +94,8 @@ pub(super) struct System {
     scales: Scales,
     /// Whether the last substep undid an error, and so gave speed that must be taken back.
     pub has_pushed: bool,
+    /// Whether a body has turned too far in a substep, or lost energy to a raised inertia.
+    pub is_coarse: bool,
     has_iterated_contacts: bool,
     /// The changes of velocity that the iterated contacts are being shown.
     previews: Vec<Twist>,
@@ -220,6 +224,7 @@ impl System {
             lines,
             scales,
             has_pushed: false,
+            is_coarse: false,
             has_iterated_contacts,
             previews: Vec::new(),
             needs: Vec::new(),
@@ -337,6 +342,7 @@ impl System {
             (self.first..).zip(&mut self.limbs).zip(&mut self.problem.nodes).zip(&self.problem.velocities)
         {
             let ([linear, angular], loaded) = (twist(velocity), twist(&limb.loaded));
+            self.is_coarse |= angular.length_squared() * substep * substep > MAX_TURN * MAX_TURN;
             bodies.add_travel(body, [linear * substep, angular * substep]);
             bodies.add_velocity(body, [linear - loaded[0], limb.turned.1 - loaded[1]]);
             (limb.position, node.rotation) = (limb.position + linear * substep, limb.turned.0);

@@ -161,3 +161,22 @@ fn a_small_weight_that_whirls_on_a_hinge_keeps_its_speed() {
         near("its speed", rig.velocity(weight).length(), velocity.length(), 0.01 * velocity.length());
     });
 }
+
+#[test]
+fn a_double_pendulum_of_small_weights_keeps_its_energy_as_it_whips() {
+    trials(49, |draw| {
+        let size = draw.size();
+        let (mass, ratio, rate) = (draw.mass(size), draw.log("mass ratio", 0.1..10.0), draw.fine_rate(size));
+        let mut rig = Rig::new(draw, size, rate);
+        let mut weight =
+            |at: f64, mass| rig.add_block(DVec3::splat(0.1 * size), mass, |it| it.at(DVec3::X * at * size));
+        let weights = [weight(1.0, mass), weight(2.0, mass * ratio)];
+        rig.join(weights[0].id, None, hinge(DVec3::ZERO, DVec3::Z));
+        rig.join(weights[1].id, Some(weights[0].id), hinge(DVec3::X * size, DVec3::Z));
+        let height =
+            |rig: &Rig| rig.centre_of_mass(&weights).y + rig.kinetic_energy(&weights) / (mass * (1.0 + ratio) * G);
+        for reach in rig.extremes(rig.ticks(30.0), height) {
+            near("the height that its energy is worth", reach, 0.0, 0.02 * size);
+        }
+    });
+}
