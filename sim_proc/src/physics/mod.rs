@@ -1,4 +1,4 @@
-//! Rigid bodies, joints, casts and characters. This is the only folder that names the solver and parry.
+//! Rigid bodies, joints, casts and characters. This is the only folder that drives the solver and parry.
 
 mod cast;
 mod character;

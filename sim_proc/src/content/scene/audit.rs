@@ -6,15 +6,13 @@ use glam::DVec3;
 use super::{Placement, Scene};
 use crate::content::{Body, Invalid, Movement, Scatter, SpaceRef, Spawn};
 
-/// The steps that the solver cuts a tick into. Each rounds a position.
-const SUBSTEPS: f64 = 4.0;
 /// Metres a second. Losing any motion faster than this is worth a warning.
 const NOTICEABLE: f64 = 1e-4;
 
 /// The slowest motion that moves a body at all, that many metres along an axis: half a step between
 /// neighbouring f64s in each of the solver's steps.
 fn slowest_motion(coordinate: f64, tick_rate: f64) -> f64 {
-    (coordinate.next_up() - coordinate) / 2.0 * SUBSTEPS * tick_rate
+    (coordinate.next_up() - coordinate) / 2.0 * (1.0 / tick_rate / farfield_solver::limits::MAX_STEP).ceil() * tick_rate
 }
 
 fn moves(spawn: &Spawn) -> bool {

@@ -68,8 +68,8 @@ fn the_audit_gives_the_slowest_motion_that_really_survives_and_is_content_with_a
         warning.contains("1.5e11 m from the origin of `root`") && warning.contains("put it in a space"),
         "{warning}"
     );
-    assert!(warning.contains("is 0.0037 m/s"), "{warning}");
-    for (speed, moves) in [(0.0036, false), (0.0038, true)] {
+    assert!(warning.contains("is 0.00092 m/s"), "{warning}");
+    for (speed, moves) in [(0.0009, false), (0.00093, true)] {
         let drifting =
             scene(&format!("name = 'it'\nbody = 'dynamic'\nposition = [1.5e11, 0, 0]\nvelocity = [{speed}, 0, 0]"));
         let mut simulation = Simulation::new(&drifting, GameKind::of::<()>(), 0).unwrap();
