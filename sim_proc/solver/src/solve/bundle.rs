@@ -280,6 +280,7 @@ impl<W: Wide> Bundle<W> {
         &mut self,
         velocities: &mut Velocities<W>,
         softness: Option<Softness>,
+        has_friction: bool,
         substep: f64,
     ) {
         let (zero, one, per_second) = (W::splat(0.0), W::splat(1.0), W::splat(1.0 / substep));
@@ -308,6 +309,10 @@ impl<W: Wide> Bundle<W> {
             row.turn::<TWO_SIDED>(velocities, change);
             (parting, added) = (parting + change * ease, added + change);
             (pressure, twist_limit) = (pressure + impulse, twist_limit + impulse * self.radii[index]);
+        }
+
+        if !has_friction {
+            return self.push::<TWO_SIDED>(velocities, self.normal * added);
         }
 
         let (twist, twist_limit) = (&mut self.twist, twist_limit * self.friction);

@@ -8,13 +8,10 @@ use rayon::prelude::*;
 
 use super::bodies::{Bodies, Twist};
 use super::bundle::{Bundle, Softness, Source, Velocities};
-use super::{Batch, MIN_SHARE, Member};
+use super::{Batch, MIN_SHARE, Member, Plan};
 use crate::collide::{Manifold, SLOP};
 use crate::simd::{Group, NO_BODY, Record, Scalar, Schedule, Vector, Wide, prefetch};
 
-/// The substeps that a cycle of a contact's spring takes, between two bodies and against what doesn't yield.
-/// Much stiffer ones would make a wall shake.
-pub(super) const CYCLES: [f64; 2] = [7.5, 3.5];
 const DAMPING_RATIO: f64 = 10.0;
 
 /// A manifold that is being solved.
@@ -39,7 +36,7 @@ pub(super) struct Contacts<W: Wide> {
     schedule: Schedule,
     bundles: Vec<Bundle<W>>,
     substep: f64,
-    softening: f64,
+    plan: Plan,
 }
 
 thread_local! {
@@ -157,7 +154,7 @@ impl<W: Wide> Contacts<W> {
             |group, bundle, velocities| by_sides!(group, bundle.warm_start(velocities)),
         );
         bodies.warm_start(&changes);
-        Self { schedule, bundles, substep, softening: batch.plan.softening() }
+        Self { schedule, bundles, substep, plan: batch.plan }
     }
 
     /// Works out the separations again, after something else has moved the bodies.
@@ -174,13 +171,15 @@ impl<W: Wide> Contacts<W> {
 
     pub fn solve(&mut self, bodies: &mut Bodies<W::Scalar>) {
         let (substep, count) = (self.substep, self.schedule.groups().len());
-        let softness = CYCLES.map(|substeps| Softness::new([substeps * self.softening, DAMPING_RATIO], substep));
+        let softness = self.plan.cycles().map(|substeps| Softness::new([substeps, DAMPING_RATIO], substep));
+        let has_friction = self.plan.solves_friction_twice();
         self.schedule.sweep::<W, _>(
             &mut self.bundles[..count],
             &mut bodies.velocities,
             #[inline(always)]
             |group, bundle, velocities| {
-                by_sides!(group, bundle.solve(velocities, Some(softness[usize::from(group.is_one_sided)]), substep));
+                let softness = Some(softness[usize::from(group.is_one_sided)]);
+                by_sides!(group, bundle.solve(velocities, softness, has_friction, substep));
             },
         );
     }
@@ -194,7 +193,7 @@ impl<W: Wide> Contacts<W> {
             #[inline(always)]
             |group, bundle, velocities| {
                 by_sides!(group, bundle.measure(&gather(group, travels), elapsed));
-                by_sides!(group, bundle.solve(velocities, None, substep));
+                by_sides!(group, bundle.solve(velocities, None, true, substep));
                 if is_last {
                     bundle.add_to_totals();
                 }

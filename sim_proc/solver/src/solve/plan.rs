@@ -4,7 +4,6 @@ use std::f64::consts::TAU;
 
 use glam::DVec3;
 
-use super::contacts::CYCLES;
 use crate::body::{Body, State};
 use crate::collide::Needs;
 use crate::inertia::is_isotropic;
@@ -40,6 +39,11 @@ const MAX_SAG: f64 = 0.005;
 /// Twice the least that keeps a column upright, of the square of its contacts' angular frequency times its thickness,
 /// over the square of its courses times its load for each kilogram.
 const BUCKLING: f64 = 0.9;
+/// The substeps that a cycle of a contact's spring takes, between two bodies and against what doesn't yield.
+/// Much stiffer ones would make a wall shake.
+const CYCLES: [f64; 2] = [7.5, 3.5];
+/// The same among ragdolls, whose limbs bear many times their own weight and build no walls.
+const RAGDOLL_CYCLES: [f64; 2] = [5.0, 2.5];
 /// How many times as many substeps a cycle of a contact's spring takes between uneven masses, to be stable.
 const SOFTENING: f64 = 2.0;
 /// The substeps times the bodies up to which an island gets more substeps for those two.
@@ -87,9 +91,18 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    /// How many times slower than usual its contacts' springs are.
-    pub fn softening(&self) -> f64 {
-        if self.is_soft { SOFTENING } else { 1.0 }
+    /// The substeps that a cycle of a contact's spring takes, between two bodies and against what doesn't yield.
+    pub fn cycles(&self) -> [f64; 2] {
+        match self.method {
+            Method::Iterative if self.is_rough => RAGDOLL_CYCLES,
+            _ if self.is_soft => CYCLES.map(|substeps| substeps * SOFTENING),
+            _ => CYCLES,
+        }
+    }
+
+    /// Whether friction is solved before the bodies move, as well as after. A crowd does as well with its warm start.
+    pub fn solves_friction_twice(&self) -> bool {
+        self.is_precise || self.iterations > 1
     }
 }
 
