@@ -22,8 +22,6 @@ pub fn edit_checkpoint(file: &Path, change: impl FnOnce(&mut Value, &mut Vec<u8>
 
 /// Has it claim a version of the physics engine that this one can make nothing of.
 pub fn give_another_solver(file: &Path) {
-    edit_checkpoint(file, |_, exact| {
-        let version = exact.windows(2).position(|pair| pair == b"0.").unwrap();
-        exact[version] = b'9';
-    });
+    // The layer starts with the length of the version's name, and then that name.
+    edit_checkpoint(file, |_, exact| exact[1] = b'9');
 }
