@@ -1,8 +1,8 @@
-//! The subcommands.
+//! The command line's definition: every subcommand and its help text.
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{CheckArgs, CompletionsArgs, DoctorArgs, NewArgs, RenderersArgs, ReplayArgs, RunArgs};
+use crate::commands::{CheckArgs, CompletionsArgs, DoctorArgs, NewArgs, RenderersArgs, ReplayCommandArgs, RunArgs};
 
 /// An engine for worlds too big for a float.
 ///
@@ -11,11 +11,11 @@ use crate::commands::{CheckArgs, CompletionsArgs, DoctorArgs, NewArgs, Renderers
 #[command(name = "farfield", version)]
 pub struct Cli {
     #[command(subcommand)]
-    pub command: Option<Command>,
+    pub command: Option<CliCommand>,
 }
 
 #[derive(Subcommand)]
-pub enum Command {
+pub enum CliCommand {
     /// Run a simulation and its renderers, and restart whichever dies.
     Run(RunArgs),
     /// Write a small scene to start from.
@@ -30,10 +30,10 @@ pub enum Command {
     Shot(crate::commands::ShotArgs),
     #[cfg(not(feature = "render"))]
     #[command(hide = true)]
-    Render(Anything),
+    Render(IgnoredArgs),
     #[cfg(not(feature = "render"))]
     #[command(hide = true)]
-    Shot(Anything),
+    Shot(IgnoredArgs),
     /// List, add, restart, replace or remove the renderers of a running launcher.
     Renderers(RenderersArgs),
     /// Show the state, rates, packets or blobs of a running world.
@@ -43,7 +43,7 @@ pub enum Command {
     /// Drive a running world.
     Ctl(Box<farfield_tools::ctl::CtlArgs>),
     /// Play back a save's history, or check it against its recorded hashes.
-    Replay(ReplayArgs),
+    Replay(ReplayCommandArgs),
     /// Serve a running world to browsers and mirrors, and print its addresses.
     Serve(farfield_tools::net::ServeArgs),
     /// Publish a served world on this machine, so that any renderer can show and play it.
@@ -59,16 +59,16 @@ pub enum Command {
 /// The arguments of a command that this build lacks, taken so that it can say so.
 #[cfg(not(feature = "render"))]
 #[derive(clap::Args)]
-pub struct Anything {
+pub struct IgnoredArgs {
     #[arg(allow_hyphen_values = true)]
     _ignored: Vec<std::ffi::OsString>,
 }
 
 impl Cli {
-    /// The arguments of `farfield run` with nothing after it.
-    pub fn bare_run() -> RunArgs {
+    /// Returns the arguments of `farfield run` with no flags.
+    pub fn default_run_args() -> RunArgs {
         match Self::parse_from(["farfield", "run"]).command {
-            Some(Command::Run(args)) => args,
+            Some(CliCommand::Run(args)) => args,
             _ => unreachable!("`run` parses as `Run`"),
         }
     }

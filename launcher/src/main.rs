@@ -16,36 +16,36 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use crate::cli::{Cli, Command};
-use crate::failure::Failure;
+use crate::cli::{Cli, CliCommand};
+use crate::failure::CommandFailure;
 
 fn main() -> ExitCode {
     farfield_shm::process::quieten_graphics_drivers();
     farfield_shm::process::init_logging();
-    let command = Cli::parse().command.unwrap_or_else(|| Command::Run(Cli::bare_run()));
-    dispatch(command).unwrap_or_else(Failure::report)
+    let command = Cli::parse().command.unwrap_or_else(|| CliCommand::Run(Cli::default_run_args()));
+    dispatch(command).unwrap_or_else(CommandFailure::report)
 }
 
-fn dispatch(command: Command) -> Result<ExitCode, Failure> {
+fn dispatch(command: CliCommand) -> Result<ExitCode, CommandFailure> {
     match command {
-        Command::Run(args) => commands::run(&args),
-        Command::Sim(args) => Ok(farfield_sim::internals::run_sim(args)),
+        CliCommand::Run(args) => commands::run(&args),
+        CliCommand::Sim(args) => Ok(farfield_sim::internals::run_sim(args)),
         #[cfg(feature = "render")]
-        Command::Render(args) => Ok(farfield_render::run_window(args)),
+        CliCommand::Render(args) => Ok(farfield_render::run_window(args)),
         #[cfg(feature = "render")]
-        Command::Shot(args) => commands::shot(&args),
+        CliCommand::Shot(args) => commands::shot(&args),
         #[cfg(not(feature = "render"))]
-        Command::Render(_) | Command::Shot(_) => Err(Failure::bad_input(failure::NO_RENDERER)),
-        Command::Renderers(args) => commands::renderers(&args),
-        Command::Inspect(args) => Ok(farfield_tools::inspect::run(args)),
-        Command::New(args) => commands::new(&args),
-        Command::Doctor(args) => commands::doctor(&args),
-        Command::Completions(args) => commands::completions(&args, Cli::command()),
-        Command::Schema => commands::schema(),
-        Command::Check(args) => commands::check(&args),
-        Command::Ctl(args) => Ok(farfield_tools::ctl::run(*args)),
-        Command::Replay(args) => commands::replay(args),
-        Command::Serve(args) => Ok(farfield_tools::net::serve(args)),
-        Command::Mirror(args) => Ok(farfield_tools::net::mirror(args)),
+        CliCommand::Render(_) | CliCommand::Shot(_) => Err(CommandFailure::bad_input(failure::NO_RENDERER)),
+        CliCommand::Renderers(args) => commands::renderers(&args),
+        CliCommand::Inspect(args) => Ok(farfield_tools::inspect::run(args)),
+        CliCommand::New(args) => commands::new(&args),
+        CliCommand::Doctor(args) => commands::doctor(&args),
+        CliCommand::Completions(args) => commands::completions(&args, Cli::command()),
+        CliCommand::Schema => commands::schema(),
+        CliCommand::Check(args) => commands::check(&args),
+        CliCommand::Ctl(args) => Ok(farfield_tools::ctl::run(*args)),
+        CliCommand::Replay(args) => commands::replay(args),
+        CliCommand::Serve(args) => Ok(farfield_tools::net::serve(args)),
+        CliCommand::Mirror(args) => Ok(farfield_tools::net::mirror(args)),
     }
 }

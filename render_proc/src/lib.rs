@@ -1,7 +1,7 @@
 //! Farfield's stock renderer: draws a running world with wgpu, in a window or off screen.
 //!
-//! It is a reader like any other. It finds a world by name, takes the newest packet from its ring and
-//! the blobs that the packet leads to, and draws them from the corner of its own camera's cell.
+//! It is an ordinary reader. It finds a world by name, reads the newest packet from its ring and the blobs that the
+//! packet refers to, and draws them relative to the corner of its camera's cell (a floating origin).
 //!
 //! - [`run_window`] opens a window, and plays or watches until it is closed.
 //! - [`shoot`] takes one fully loaded picture.
@@ -19,6 +19,7 @@
 
 #![forbid(unsafe_code)]
 
+mod camera;
 mod error;
 mod gpu;
 mod host;
@@ -26,6 +27,8 @@ mod limits;
 mod passes;
 mod quality;
 mod renderer;
+mod resources;
+mod ui;
 
 pub use error::RenderError;
 #[doc(hidden)]

@@ -1,4 +1,4 @@
-//! The stock renderer on its own. `farfield render` is the same program.
+//! The stock renderer as a program of its own. `farfield render` does the same.
 
 use std::process::ExitCode;
 

@@ -1,4 +1,4 @@
-//! The settings that trade speed for looks.
+//! The quality settings, which trade speed against image quality.
 
 use std::fmt;
 use std::str::FromStr;
@@ -13,27 +13,27 @@ pub(crate) const TRANSFORMS: Choices<OutputTransform> =
 pub(crate) const SAMPLES: Choices<Option<bool>> = &[("auto", None), ("1", Some(false)), ("4", Some(true))];
 pub(crate) const SWITCH: Choices<bool> = &[("on", true), ("off", false)];
 
-/// For every command that has `--quality`.
+/// The help text of every command that has `--quality`.
 pub(crate) const QUALITY_HELP: &str = "Set preset (low, medium, high), output_transform (none, srgb, aces), exposure \
     (a factor), msaa (1, 4), shadows, lod, portals, cull (on, off), lod_error (pixels) or render_scale (0.25 to 1)";
 
-/// How linear light becomes a pixel.
+/// The tone mapping and transfer curve that turn linear light into pixel values.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum OutputTransform {
     /// Clipped at 1, and stored as it is.
     None,
-    /// Clipped at 1, and put on the sRGB curve.
+    /// Clipped at 1, and encoded as sRGB.
     Srgb,
-    /// Rolled off by a fit to the ACES film curve, and put on the sRGB curve.
+    /// Tone-mapped by a fit to the ACES curve, and encoded as sRGB.
     #[default]
     Aces,
 }
 
-/// How much work a frame is worth. It sets the shadows' size and filter, and the default of `msaa`.
+/// A quality preset. It sets the size and filter of the shadow maps, and the default of `msaa`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Preset {
-    /// One sample a pixel, and small, hard shadows. A window also draws fewer pixels while it moves slowly.
+    /// One sample a pixel, and small, hard shadows. A window also uses dynamic resolution.
     Low,
     /// Four samples, and soft shadows.
     Medium,
@@ -42,8 +42,8 @@ pub enum Preset {
 }
 
 impl Preset {
-    /// The one that keeps a window interactive on this kind of adapter.
-    pub(crate) fn suiting(adapter: wgpu::DeviceType) -> Self {
+    /// Returns the preset that keeps a window interactive on this kind of adapter.
+    pub(crate) fn for_adapter(adapter: wgpu::DeviceType) -> Self {
         match adapter {
             wgpu::DeviceType::Cpu => Self::Low,
             wgpu::DeviceType::DiscreteGpu => Self::High,
@@ -51,8 +51,8 @@ impl Preset {
         }
     }
 
-    /// Texels along the side of each shadow map.
-    pub(crate) fn shadow_side(self) -> u32 {
+    /// Returns the texels along the side of each shadow map.
+    pub(crate) fn shadow_map_size(self) -> u32 {
         match self {
             Self::Low => 768,
             Self::Medium => 1024,
@@ -73,26 +73,25 @@ impl Preset {
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Quality {
-    /// Unless told, a window's follows from its adapter, and a shot's is high.
+    /// With `None`, a window's preset depends on its adapter, and a shot's is high.
     pub(crate) preset: Option<Preset>,
-    /// What light is multiplied by before the output transform.
+    /// The factor that light is multiplied by before the output transform.
     pub(crate) exposure: f32,
-    /// How linear light becomes a pixel.
     pub(crate) output_transform: OutputTransform,
-    /// Whether each pixel has four samples. Unless told, the preset decides.
+    /// Whether each pixel has four samples. With `None`, the preset decides.
     pub(crate) msaa: Option<bool>,
     /// Whether the brightest directional light casts shadows.
     pub(crate) shadows: bool,
-    /// Whether coarse levels and proxies stand in for distant content.
+    /// Whether coarser LODs and proxies replace distant content.
     pub(crate) lod: bool,
-    /// The pixels by which a coarse level or proxy may stray from the real thing.
+    /// The screen-space error allowed for a LOD or a proxy, in pixels.
     pub(crate) lod_error: f32,
     /// Whether rooms are culled through their portals.
     pub(crate) portals: bool,
-    /// Whether what no pass can see is left out.
+    /// Whether frustum culling is on.
     pub(crate) cull: bool,
-    /// The share of a picture's width and height that is drawn, and then enlarged. Unless told it is 1,
-    /// but a window at the low preset lowers it while the picture moves.
+    /// The fraction of the width and height that is rendered, and then upscaled. With `None` it is 1, except that a
+    /// window at the low preset lowers it while the picture changes.
     pub(crate) render_scale: Option<f32>,
 }
 
@@ -113,7 +112,7 @@ impl Default for Quality {
     }
 }
 
-/// One `KEY=VALUE`, checked. Collect them into a [`Quality`]; of two with one key, the later wins.
+/// One validated `KEY=VALUE`. Collect them into a [`Quality`]; of two with one key, the later wins.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct QualitySetting(String);
 
@@ -125,21 +124,21 @@ pub struct QualityError(String);
 impl Quality {
     fn set(&mut self, setting: &str) -> Result<(), QualityError> {
         let (key, value) = setting.split_once('=').unwrap_or((setting, ""));
-        let given = Given { key, value };
+        let pair = KeyValue { key, value };
         match key {
-            "preset" => self.preset = given.choice(PRESETS)?,
-            "output_transform" => self.output_transform = given.choice(TRANSFORMS)?,
-            "exposure" => self.exposure = given.number("a factor", 1e-4, 1e4)?,
-            "msaa" => self.msaa = given.choice(SAMPLES)?,
-            "shadows" => self.shadows = given.choice(SWITCH)?,
-            "lod" => self.lod = given.choice(SWITCH)?,
-            "lod_error" => self.lod_error = given.number("a number of pixels", 0.1, 100.0)?,
-            "portals" => self.portals = given.choice(SWITCH)?,
-            "cull" => self.cull = given.choice(SWITCH)?,
+            "preset" => self.preset = pair.choice(PRESETS)?,
+            "output_transform" => self.output_transform = pair.choice(TRANSFORMS)?,
+            "exposure" => self.exposure = pair.number("a factor", 1e-4, 1e4)?,
+            "msaa" => self.msaa = pair.choice(SAMPLES)?,
+            "shadows" => self.shadows = pair.choice(SWITCH)?,
+            "lod" => self.lod = pair.choice(SWITCH)?,
+            "lod_error" => self.lod_error = pair.number("a number of pixels", 0.1, 100.0)?,
+            "portals" => self.portals = pair.choice(SWITCH)?,
+            "cull" => self.cull = pair.choice(SWITCH)?,
             "render_scale" if value == "auto" => self.render_scale = None,
-            "render_scale" => self.render_scale = Some(given.number("auto, or a number", 0.25, 1.0)?),
+            "render_scale" => self.render_scale = Some(pair.number("auto, or a number", 0.25, 1.0)?),
             _ => {
-                let keys = listed(&self.settings().map(|(key, _)| key));
+                let keys = join_with_or(&self.settings().map(|(key, _)| key));
                 return Err(QualityError(format!("`{key:.60}` is not a quality key; use {keys}")));
             }
         }
@@ -161,7 +160,7 @@ impl Quality {
         ]
     }
 
-    /// The preset, where no adapter has chosen one.
+    /// Returns the preset, which is high if neither the user nor an adapter has chosen one.
     pub(crate) fn preset(&self) -> Preset {
         self.preset.unwrap_or(Preset::High)
     }
@@ -170,30 +169,30 @@ impl Quality {
         if self.msaa.unwrap_or(self.preset() != Preset::Low) { 4 } else { 1 }
     }
 
-    /// The pixels of error allowed, or none if only the finest detail will do.
+    /// Returns the pixels of error allowed, or `None` if LOD is off.
     pub(crate) fn tolerance(&self) -> Option<f32> {
         self.lod.then_some(self.lod_error)
     }
 }
 
-/// A setting that is being read.
-struct Given<'a> {
+/// A setting that is being parsed.
+struct KeyValue<'a> {
     key: &'a str,
     value: &'a str,
 }
 
-impl Given<'_> {
+impl KeyValue<'_> {
     fn choice<T: Copy>(&self, choices: Choices<T>) -> Result<T, QualityError> {
         let found = choices.iter().find(|(name, _)| *name == self.value).map(|&(_, choice)| choice);
-        found.ok_or_else(|| self.refuse(&listed(&Vec::from_iter(choices.iter().map(|&(name, _)| name)))))
+        found.ok_or_else(|| self.error(&join_with_or(&Vec::from_iter(choices.iter().map(|&(name, _)| name)))))
     }
 
-    fn number(&self, what: &str, least: f32, most: f32) -> Result<f32, QualityError> {
-        let found = self.value.parse().ok().filter(|number| (least..=most).contains(number));
-        found.ok_or_else(|| self.refuse(&format!("{what} from {least} to {most}")))
+    fn number(&self, what: &str, min: f32, max: f32) -> Result<f32, QualityError> {
+        let found = self.value.parse().ok().filter(|number| (min..=max).contains(number));
+        found.ok_or_else(|| self.error(&format!("{what} from {min} to {max}")))
     }
 
-    fn refuse(&self, expected: &str) -> QualityError {
+    fn error(&self, expected: &str) -> QualityError {
         QualityError(format!("write {}=VALUE, where VALUE is {expected}", self.key))
     }
 }
@@ -202,8 +201,8 @@ fn name_of<T: PartialEq>(value: T, choices: Choices<T>) -> String {
     choices.iter().filter(|(_, choice)| *choice == value).map(|&(name, _)| name).collect()
 }
 
-/// Such as "a, b or c".
-fn listed(names: &[&str]) -> String {
+/// Joins names as in "a, b or c".
+fn join_with_or(names: &[&str]) -> String {
     names.split_last().map(|(last, others)| format!("{} or {last}", others.join(", "))).unwrap_or_default()
 }
 
@@ -260,9 +259,9 @@ mod tests {
     fn a_bad_setting_is_refused_with_the_choices() {
         let refusals =
             [("msaa=2", "1 or 4"), ("shadows", "on or off"), ("lod_error=NaN", "0.1 to 100"), ("shadow=on", "shadows")];
-        for (text, cure) in refusals {
+        for (text, hint) in refusals {
             let message = text.parse::<QualitySetting>().unwrap_err().to_string();
-            assert!(message.contains(cure), "{text}: {message}");
+            assert!(message.contains(hint), "{text}: {message}");
         }
     }
 }

@@ -1,37 +1,40 @@
-//! The order of the passes. A window and a picture off screen both come through here.
+//! Runs the passes of a frame in order, for both a window and an off-screen picture.
 
-use farfield_shm::kit::scene::{Focus, Footprint, Gatherer, Moment, Sight, Viewpoint, Visibility, Volume};
+use farfield_shm::kit::scene::{
+    CullParams, Culler, Frustum, InterpolatedScene, LodView, RoomFootprint, Viewpoint, VisibilityMask,
+};
 use farfield_shm::wire::Environment;
 use glam::Vec2;
 use serde::Serialize;
 
-use crate::gpu::{Gpu, Targets};
+use crate::gpu::{Gpu, RenderTargets};
 use crate::limits::{MAX_DIRECTIONAL_LIGHTS, MAX_LOCAL_LIGHTS};
 use crate::passes::{
-    AirTables, Cascades, Enlarger, Illumination, Lighting, Lights, Lines, Output, Picked, Pipelines, Shaders,
-    ShadowMaps, Sky, Sun, Surfaces, Uploader, cell_edges, narrowed, pick,
+    AtmosphereLuts, FrameLights, Lighting, LightingKey, LinePass, MeshPass, MeshPipelines, OutputPass, PickHit,
+    Shaders, ShadowCascades, ShadowMaps, Sky, SunLight, Upscaler, cell_edges, pick, pick_matrix,
 };
-use crate::{Preset, Quality};
+use crate::quality::{Preset, Quality};
+use crate::resources::Uploader;
 
-/// What one frame drew.
+/// The statistics of one frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct FrameStats {
-    /// The tick that it shows, or is on its way to.
+    /// The tick that the frame shows, or is being interpolated toward.
     pub tick: u64,
-    /// In the camera's pass.
+    /// The triangles drawn in the camera's pass.
     pub triangles: u64,
-    /// In the camera's pass.
+    /// The draw calls in the camera's pass.
     pub draw_calls: u64,
-    /// The rooms that it looked into. Outdoors is not a room.
+    /// The rooms that were visible, not counting the outdoors.
     pub rooms_drawn: u64,
     /// Instances, lights and lines that were left out for being past a limit.
     pub omitted: u64,
 }
 
-/// What a frame shows besides the world, to help in understanding it.
+/// The debug overlays that are switched on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Overlays {
+pub struct DebugOverlays {
     /// The edges of the cells around the camera.
     pub cell_edges: bool,
     /// The outlines of portals, and a plan of the rooms.
@@ -40,30 +43,31 @@ pub struct Overlays {
     pub plain_f32: bool,
 }
 
+/// The passes, their targets, and the state that they keep from frame to frame.
 pub struct Renderer {
-    pub overlays: Overlays,
-    /// The rooms around the last frame's camera, while portals are overlaid.
-    pub footprints: Vec<Footprint>,
+    pub overlays: DebugOverlays,
+    /// The floor plan around the last frame's camera, while the portal overlay is on.
+    pub footprints: Vec<RoomFootprint>,
     gpu: Gpu,
     uploader: Uploader,
     shaders: Shaders,
     pub format: wgpu::TextureFormat,
     quality: Quality,
-    targets: Targets,
-    gatherer: Gatherer,
-    cascades: Cascades,
+    targets: RenderTargets,
+    culler: Culler,
+    cascades: ShadowCascades,
     shadow_maps: ShadowMaps,
-    air: AirTables,
+    atmosphere: AtmosphereLuts,
     lighting: Lighting,
-    surfaces: Surfaces,
-    lines: Lines,
-    output: Output,
-    enlarger: Enlarger,
+    meshes: MeshPass,
+    lines: LinePass,
+    output: OutputPass,
+    upscaler: Upscaler,
     fading: bool,
 }
 
 impl Renderer {
-    /// For pictures of `format`, made of what `uploader` uploads.
+    /// Creates a renderer for targets of `format`, which draws the resources that `uploader` makes.
     pub fn new(
         gpu: &Gpu,
         uploader: &Uploader,
@@ -72,33 +76,33 @@ impl Renderer {
         quality: Quality,
     ) -> Self {
         let (preset, samples) = (quality.preset(), quality.samples());
-        let shadow_side = if quality.shadows { preset.shadow_side() } else { 1 };
-        let (shadow_maps, air) = (ShadowMaps::new(gpu, shadow_side), AirTables::new(gpu, shaders));
-        let lighting = Lighting::new(gpu, &shadow_maps, &air, preset != Preset::Low);
+        let shadow_map_size = if quality.shadows { preset.shadow_map_size() } else { 1 };
+        let (shadow_maps, atmosphere) = (ShadowMaps::new(gpu, shadow_map_size), AtmosphereLuts::new(gpu, shaders));
+        let lighting = Lighting::new(gpu, &shadow_maps, &atmosphere, preset != Preset::Low);
         Self {
-            overlays: Overlays::default(),
+            overlays: DebugOverlays::default(),
             footprints: Vec::new(),
             gpu: gpu.clone(),
             uploader: uploader.clone(),
             shaders: shaders.clone(),
             format,
             quality,
-            targets: Targets::new(gpu, [1, 1], samples),
-            gatherer: Gatherer::default(),
-            cascades: Cascades::new(shadow_side),
-            surfaces: Surfaces::new(gpu, Pipelines::new(gpu, shaders, uploader, &lighting.layout, samples)),
+            targets: RenderTargets::new(gpu, [1, 1], samples),
+            culler: Culler::default(),
+            cascades: ShadowCascades::new(shadow_map_size),
+            meshes: MeshPass::new(gpu, MeshPipelines::new(gpu, shaders, uploader, &lighting.layout, samples)),
             shadow_maps,
-            air,
+            atmosphere,
             lighting,
-            lines: Lines::new(gpu, shaders, samples),
-            output: Output::new(gpu, shaders, format),
-            enlarger: Enlarger::new(gpu, format),
+            lines: LinePass::new(gpu, shaders, samples),
+            output: OutputPass::new(gpu, shaders, format),
+            upscaler: Upscaler::new(gpu, format),
             fading: false,
         }
     }
 
-    /// Goes on with other settings or shaders. What has been uploaded stays, and so do the pipelines if they can.
-    pub fn change(&mut self, quality: Quality, shaders: &Shaders) {
+    /// Applies new settings or shaders. Uploaded resources are kept, and so are the pipelines if they still apply.
+    pub fn reconfigure(&mut self, quality: Quality, shaders: &Shaders) {
         let built_for = |quality: &Quality| (quality.preset(), quality.samples(), quality.shadows);
         if built_for(&quality) != built_for(&self.quality) || *shaders != self.shaders {
             *self =
@@ -107,117 +111,122 @@ impl Renderer {
         self.quality = quality;
     }
 
-    /// The detail that a picture of `size` wants.
-    pub fn focus(&self, viewpoint: Viewpoint, size: [u32; 2]) -> Focus {
-        Focus::new(viewpoint, size, self.quality.tolerance())
+    /// Returns the LOD view for a picture of `size`.
+    pub fn lod_view(&self, viewpoint: Viewpoint, size: [u32; 2]) -> LodView {
+        LodView::new(viewpoint, size, self.quality.tolerance())
     }
 
-    /// Whether the last frame was in the middle of a change of detail.
+    /// Returns whether a LOD cross-fade was in progress in the last frame.
     pub fn is_fading(&self) -> bool {
         self.fading
     }
 
-    /// Draws a moment in linear light. Everything in it is placed from the one `viewpoint`.
+    /// Draws a scene from `viewpoint` into the HDR target.
     ///
-    /// The picture is for a target of `size`, but has only `scale` of its pixels each way.
+    /// The picture is for a target of `size`, but is rendered at `scale` times that width and height.
     pub fn draw(
         &mut self,
-        moment: &Moment<Uploader>,
+        scene: &InterpolatedScene<Uploader>,
         viewpoint: Viewpoint,
         size: [u32; 2],
         scale: f32,
         now: f64,
     ) -> FrameStats {
         self.resize(size.map(|side| (side as f32 * scale).ceil() as u32));
-        (self.gatherer.rooms.portals, self.gatherer.rooms.overlay) = (self.quality.portals, self.overlays.portals);
-        let (focus, gpu, tick) = (self.focus(viewpoint, size), &self.gpu, &moment.snapshot.tick);
-        let sky = Sky::of(moment, viewpoint);
-        let shading = sky.suns.first().filter(|_| self.quality.shadows);
-        let sun_view = shading.map(|sun| self.cascades.follow(&viewpoint, -sun.toward));
+        (self.culler.portals.enabled, self.culler.portals.overlay) = (self.quality.portals, self.overlays.portals);
+        let (lod_view, gpu, tick) = (self.lod_view(viewpoint, size), &self.gpu, &scene.snapshot.tick);
+        let sky = Sky::new(scene, viewpoint);
+        let shadow_sun = sky.suns.first().filter(|_| self.quality.shadows);
+        let cascade_views = shadow_sun.map(|sun| self.cascades.update(&viewpoint, -sun.toward));
         let clip_from_eye = viewpoint.clip_from_eye(size);
-        let camera = Volume::of(clip_from_eye);
-        let cascades = sun_view.iter().flat_map(|view| view.passes(&camera));
-        let (passes, mut volumes): (Vec<_>, Vec<_>) =
+        let camera = Frustum::from_matrix(clip_from_eye);
+        let cascades = cascade_views.iter().flat_map(|view| view.frustums(&camera));
+        let (passes, mut frustums): (Vec<_>, Vec<_>) =
             [(clip_from_eye, camera.clone())].into_iter().chain(cascades).unzip();
         if !self.quality.cull {
-            volumes.fill(Volume::EVERYWHERE);
+            frustums.fill(Frustum::UNBOUNDED);
         }
 
-        let mut list = self.gatherer.gather(moment, &Sight { focus, volumes: &volumes, now });
-        list.lights.retain(|placed| !Sun::is_placed(&placed.light));
+        let mut list = self.culler.cull(scene, &CullParams { lod_view, frustums: &frustums, now });
+        list.lights.retain(|visible| !SunLight::is_distant_point_light(&visible.light));
         if self.overlays.cell_edges {
             list.lines.extend(cell_edges(&viewpoint));
         }
-        self.surfaces.plain_f32 = self.overlays.plain_f32;
-        let lit = Illumination { sky: &sky, shadows: sun_view.as_ref(), local: &list.lights };
-        let lights = self.lighting.prepare(gpu, &lit, clip_from_eye, self.targets.size);
-        let (draws, undrawn) = self.surfaces.prepare(gpu, moment, &list, &viewpoint, &passes, lights);
+        self.meshes.plain_f32 = self.overlays.plain_f32;
+        let frame_lights = FrameLights { sky: &sky, shadows: cascade_views.as_ref(), local: &list.lights };
+        let lighting_key = self.lighting.prepare(gpu, &frame_lights, clip_from_eye, self.targets.size);
+        let (draws, omitted_instances) = self.meshes.prepare(gpu, scene, &list, &viewpoint, &passes, lighting_key);
         self.output.prepare(gpu, &sky, &viewpoint, self.targets.size, &self.quality);
 
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        self.air.record(gpu, &mut encoder, &sky, self.lighting.buffer());
-        for (cascade, volume) in (Visibility::CAMERA + 1..volumes.len()).enumerate() {
-            self.surfaces.record(&mut self.shadow_maps.begin(&mut encoder, cascade), &list, &draws, volume, None);
+        self.atmosphere.record(gpu, &mut encoder, &sky, self.lighting.buffer());
+        for (cascade, frustum) in (VisibilityMask::CAMERA + 1..frustums.len()).enumerate() {
+            self.meshes.record(&mut self.shadow_maps.begin(&mut encoder, cascade), &list, &draws, frustum, None);
         }
         let mut pass = self.targets.begin(&mut encoder);
         self.lighting.bind(&mut pass);
-        let tally = self.surfaces.record(&mut pass, &list, &draws, Visibility::CAMERA, Some(self.targets.size));
+        let pass_stats = self.meshes.record(&mut pass, &list, &draws, VisibilityMask::CAMERA, Some(self.targets.size));
         let lines = self.lines.record(gpu, &mut pass, &list.lines, clip_from_eye);
         drop(pass);
         gpu.queue.submit([encoder.finish()]);
 
         self.fading = list.fading;
         self.footprints.clone_from(&list.footprints);
-        let unlit =
+        let omitted_lights =
             sky.suns.len().saturating_sub(MAX_DIRECTIONAL_LIGHTS) + list.lights.len().saturating_sub(MAX_LOCAL_LIGHTS);
         FrameStats {
             tick: tick.info.tick,
-            triangles: tally.triangles,
-            draw_calls: tally.draw_calls + u64::from(lines),
+            triangles: pass_stats.triangles,
+            draw_calls: pass_stats.draw_calls + u64::from(lines),
             rooms_drawn: list.rooms_drawn,
-            omitted: list.omitted + undrawn + unlit as u64,
+            omitted: list.omitted + omitted_instances + omitted_lights as u64,
         }
     }
 
-    /// What is at a pixel of a picture of `size`, counted from its top left.
+    /// Returns the entity and the point under a pixel, which is counted from the top left of a picture of `size`.
     pub fn pick(
         &mut self,
-        moment: &Moment<Uploader>,
+        scene: &InterpolatedScene<Uploader>,
         viewpoint: Viewpoint,
         size: [u32; 2],
         at: Vec2,
-    ) -> Option<Picked> {
-        let (clip_from_eye, mut gatherer) = (narrowed(viewpoint.clip_from_eye(size), at, size), Gatherer::default());
-        let sight = Sight { focus: self.focus(viewpoint, size), volumes: &[Volume::of(clip_from_eye)], now: f64::MAX };
-        let (list, lights) = (gatherer.gather(moment, &sight), Lights { picking: true, ..Lights::default() });
-        let (draws, _) = self.surfaces.prepare(&self.gpu, moment, &list, &viewpoint, &[clip_from_eye], lights);
-        pick(&self.gpu, clip_from_eye, |pass| _ = self.surfaces.record(pass, &list, &draws, Visibility::CAMERA, None))
+    ) -> Option<PickHit> {
+        let (clip_from_eye, mut culler) = (pick_matrix(viewpoint.clip_from_eye(size), at, size), Culler::default());
+        let params = CullParams {
+            lod_view: self.lod_view(viewpoint, size),
+            frustums: &[Frustum::from_matrix(clip_from_eye)],
+            now: f64::MAX,
+        };
+        let (list, lighting_key) =
+            (culler.cull(scene, &params), LightingKey { picking: true, ..LightingKey::default() });
+        let (draws, _) = self.meshes.prepare(&self.gpu, scene, &list, &viewpoint, &[clip_from_eye], lighting_key);
+        pick(&self.gpu, clip_from_eye, |pass| _ = self.meshes.record(pass, &list, &draws, VisibilityMask::CAMERA, None))
     }
 
-    /// Draws nothing but a sky, for when there is no world yet.
+    /// Prepares a frame with only a sky, for when there is no world yet.
     pub fn draw_sky(&mut self, environment: Environment, size: [u32; 2]) {
         self.resize(size);
-        self.output.prepare(&self.gpu, &Sky::plain(environment), &Viewpoint::default(), size, &self.quality);
+        self.output.prepare(&self.gpu, &Sky::gradient(environment), &Viewpoint::default(), size, &self.quality);
     }
 
-    /// Records the step from what was last drawn to the pixels of `target`.
-    pub fn show(&mut self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView) {
-        let Self { gpu, targets, air, output, enlarger, .. } = self;
-        enlarger.record(gpu, encoder, targets.size, target, |encoder, view| {
-            output.record(gpu, encoder, &targets.hdr, air, view)
+    /// Records the output pass and any upscaling, from the HDR target to `target`.
+    pub fn resolve(&mut self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView) {
+        let Self { gpu, targets, atmosphere, output, upscaler, .. } = self;
+        upscaler.record(gpu, encoder, targets.size, target, |encoder, view| {
+            output.record(gpu, encoder, &targets.hdr, atmosphere, view)
         });
     }
 
-    /// Takes that step by itself.
-    pub fn show_on(&mut self, target: &wgpu::TextureView) {
+    /// Like [`resolve`](Self::resolve), but submits its own command buffer.
+    pub fn resolve_and_submit(&mut self, target: &wgpu::TextureView) {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        self.show(&mut encoder, target);
+        self.resolve(&mut encoder, target);
         self.gpu.queue.submit([encoder.finish()]);
     }
 
     fn resize(&mut self, size: [u32; 2]) {
         if self.targets.size != size {
-            self.targets = Targets::new(&self.gpu, size, self.quality.samples());
+            self.targets = RenderTargets::new(&self.gpu, size, self.quality.samples());
         }
     }
 }

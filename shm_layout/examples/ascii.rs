@@ -1,4 +1,4 @@
-//! A whole renderer: it draws a running world in the terminal, lit and with a depth buffer.
+//! A complete renderer, which draws a running world in the terminal with lighting and a depth buffer.
 //!
 //! ```sh
 //! farfield run tumble --headless &
@@ -23,11 +23,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         std::thread::sleep(Duration::from_millis(50));
         let Some(frame) = viewer.frame(None, SIZE) else { continue };
         let (pixels, width) = (draw(&frame), SIZE[0] as usize);
-        let ink = |color: Vec3| color.powf(1.0 / 2.2).to_array().map(|value| ((value * 255.0) as u8).to_string());
+        let rgb = |color: Vec3| color.powf(1.0 / 2.2).to_array().map(|value| ((value * 255.0) as u8).to_string());
         let mut text = String::from("\x1b[H");
         for rows in pixels.chunks(2 * width) {
             for (upper, lower) in rows.iter().zip(&rows[width..]) {
-                text += &format!("\x1b[38;2;{};48;2;{}m▀", ink(upper.0).join(";"), ink(lower.0).join(";"));
+                text += &format!("\x1b[38;2;{};48;2;{}m▀", rgb(upper.0).join(";"), rgb(lower.0).join(";"));
             }
             text += "\x1b[0m\n";
         }
@@ -35,26 +35,26 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
 }
 
-/// The colour and distance of each pixel.
+/// Returns the colour and depth of each pixel.
 fn draw(frame: &Frame) -> Vec<(Vec3, f32)> {
     let mut pixels = vec![(frame.environment.horizon, f32::INFINITY); (SIZE[0] * SIZE[1]) as usize];
-    let (sunlight, sunward) = frame.lamps.first().map_or((Vec3::ZERO, Vec3::Y), |sun| (sun.color, -sun.direction));
+    let (sunlight, to_sun) = frame.lamps.first().map_or((Vec3::ZERO, Vec3::Y), |sun| (sun.color, -sun.direction));
     for draw in frame.draws.iter().filter(|draw| draw.mesh.topology == Topology::TRIANGLES) {
-        let paint = (frame.objects[draw.object].color * Vec4::from(draw.material.base_color)).truncate();
+        let albedo = (frame.objects[draw.object].color * Vec4::from(draw.material.base_color)).truncate();
         let clip_from_mesh = frame.projection * frame.view * draw.matrix;
         for triangle in draw.mesh.indices[draw.indices.clone()].as_chunks::<3>().0 {
             let [a, b, c] = triangle.map(|index| draw.mesh.positions[index as usize]);
             let normal = draw.matrix.transform_vector3(b - a).cross(draw.matrix.transform_vector3(c - a));
             let normal = if draw.mirrored { -normal } else { normal }.normalize_or_zero();
-            let light = frame.environment.sky * 0.6 + sunlight * 0.5 * normal.dot(sunward).max(0.0);
+            let light = frame.environment.sky * 0.6 + sunlight * 0.5 * normal.dot(to_sun).max(0.0);
             let corners = [a, b, c].map(|corner| clip_from_mesh * corner.extend(1.0));
-            fill(&mut pixels, corners, paint * light + draw.material.emissive);
+            fill(&mut pixels, corners, albedo * light + draw.material.emissive);
         }
     }
     pixels
 }
 
-/// Fills a triangle in homogeneous coordinates, so one that passes behind the eye needs no clipping.
+/// Rasterises a triangle in homogeneous coordinates, so one that passes behind the camera needs no clipping.
 fn fill(pixels: &mut [(Vec3, f32)], corners: [Vec4; 3], color: Vec3) {
     let size = vec2(SIZE[0] as f32, SIZE[1] as f32);
     let [a, b, c] = corners.map(|clip| ((vec2(clip.x, -clip.y) + clip.w) * size / 2.0).extend(clip.w).as_dvec3());

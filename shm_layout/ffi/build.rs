@@ -1,4 +1,5 @@
-//! Names the shared library, and keeps it loaded: a viewer's threads may outlive `dlclose` by a moment.
+//! Sets the shared library's soname, and stops it from being unloaded, since a viewer's threads may briefly outlive
+//! `dlclose`.
 
 fn main() {
     if std::env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "linux") {

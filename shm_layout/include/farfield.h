@@ -1,14 +1,14 @@
 // Farfield's reader kit. Link with -lfarfield_kit, and see docs/renderers.md.
 //
-// Generated from shm_layout/ffi. To write it again: FARFIELD_WRITE_HEADER=1 cargo test -p farfield-c
+// Generated from shm_layout/ffi. To regenerate it: FARFIELD_WRITE_HEADER=1 cargo test -p farfield-c
 //
 // - Every call returns a FarfieldStatus, which is negative for an error, and never unwinds.
 // - Every struct starts with its size. Set it to sizeof in those that you pass in, to be read or filled,
 //   and step through the library's arrays with FARFIELD_AT. Later versions only add fields at the end.
 // - Zero is the default of every setting.
-// - Text is UTF-8 with a zero after it, and is never NULL in what the library fills.
+// - Text is zero-terminated UTF-8, and is never NULL in what the library fills.
 // - Matrices are column-major, with the translation in 12, 13 and 14.
-// - Any thread may call. Calls on one viewer take turns.
+// - Every call is thread-safe. Calls on one viewer are serialised.
 
 #ifndef FARFIELD_H
 #define FARFIELD_H
@@ -17,11 +17,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// A pointer to one element of an array that the library has given.
+// A pointer to one element of an array that the library has returned.
 #define FARFIELD_AT(Type, array, index) \
     ((const Type *)(const void *)((const char *)(array) + (size_t)(index) * (array)->size))
 
-// Viewers that one process may have attached.
+// The maximum number of viewers that one process may have attached.
 #define FARFIELD_MAX_VIEWERS 256
 
 // +X right, +Y up, -Z forward, in metres.
@@ -39,28 +39,28 @@
 // +Y right, +Z up, +X forward, in centimetres. Left-handed.
 #define FARFIELD_CONVENTION_UNREAL 4
 
-// No simulation runs under the name.
+// No simulation is running under the world's name.
 #define FARFIELD_LINK_WAITING 0
 
-// One does.
+// The viewer is attached to a running simulation.
 #define FARFIELD_LINK_ATTACHED 1
 
-// There is a world that this library can't read.
+// The world exists, but this library can't read it.
 #define FARFIELD_LINK_INCOMPATIBLE 2
 
-// Parallel rays.
+// A directional light, with parallel rays.
 #define FARFIELD_LAMP_DIRECTIONAL 0
 
-// From a point, in all directions.
+// A point light.
 #define FARFIELD_LAMP_POINT 1
 
-// From a point, in a cone.
+// A spot light.
 #define FARFIELD_LAMP_SPOT 2
 
-// Alpha does nothing.
+// Alpha is ignored.
 #define FARFIELD_ALPHA_OPAQUE 0
 
-// The surface is there only where alpha reaches the cut-off.
+// Fragments whose alpha is below the cut-off are discarded.
 #define FARFIELD_ALPHA_MASK 1
 
 // The surface is blended over what lies behind it.
@@ -72,16 +72,16 @@
 // `integer` is 0 or 1.
 #define FARFIELD_DATUM_FLAG 1
 
-// See `integer`.
+// The value is in `integer`.
 #define FARFIELD_DATUM_INTEGER 2
 
-// See the first of `numbers`.
+// The value is the first of `numbers`.
 #define FARFIELD_DATUM_NUMBER 3
 
-// See `numbers`.
+// The value is in `numbers`.
 #define FARFIELD_DATUM_VECTOR 4
 
-// See `text`.
+// The value is in `text`.
 #define FARFIELD_DATUM_TEXT 5
 
 // The primary button.
@@ -93,33 +93,35 @@
 // The secondary button.
 #define FARFIELD_MOUSE_RIGHT 2
 
-// How a call went. After a negative one, `farfield_error` says more.
+// The result of a call. After a negative one, `farfield_error` returns a message.
 typedef int32_t FarfieldStatus;
 
-// Names a viewer. 0 names none, and no handle is ever given out twice.
+// A handle to a viewer. 0 is never valid, and handles are never reused.
 typedef uint64_t FarfieldViewer;
 
-// A camera. All but `cell` is in the viewer's convention.
+// A camera. Every field except `cell` is in the viewer's axis convention.
 //
-// To fly, copy the last frame's eye, move it, and pass it back. To stand at an absolute position, leave `cell` at zero.
+// To move the camera, copy the last frame's eye, change it, and pass it back. For an absolute position, leave `cell`
+// at zero.
 typedef struct FarfieldEye {
     // The size of this struct.
     size_t size;
-    // Its space. The root is 0.
+    // The space that contains the camera. The root is 0.
     uint32_t space;
-    // The room that it starts in, which matters only where rooms overlap.
+    // The room that the camera starts in, which matters only where rooms overlap.
     uint32_t room;
     // The cell that `position` is measured from, along native axes.
     int64_t cell[3];
-    // From that cell's corner. It may lie beyond the cell.
+    // The position relative to that cell's corner. It may lie outside the cell.
     double position[3];
-    // A quaternion: x, y, z, w. Unrotated, or all zeroes, it looks along the convention's forward axis.
+    // A quaternion: x, y, z, w. With the identity, or all zeroes, the camera looks along the convention's forward
+    // axis.
     double rotation[4];
-    // In units a second. It only tells the simulation where to load ahead.
+    // The velocity, in units per second. The simulation uses it only to prefetch content.
     double velocity[3];
-    // The vertical field of view, in radians. 0 stands for 60 degrees.
+    // The vertical field of view, in radians. 0 selects 60 degrees.
     float fov;
-    // The distance to what it is meant to show, which sets its near plane. 0 stands for 10 m.
+    // The distance to the subject, which sets the near plane. 0 selects 10 m.
     float focus;
 } FarfieldEye;
 
@@ -127,52 +129,53 @@ typedef struct FarfieldEye {
 typedef struct FarfieldObject {
     // The size of this struct.
     size_t size;
-    // The entity, or 0 for terrain and for a proxy that stands for many.
+    // The entity, or 0 for terrain and for a proxy that represents several.
     uint64_t entity;
-    // The author's key, which is empty if they gave none.
+    // The asset key, which is empty if the scene's author gave none.
     const char *asset;
-    // From its model to render space.
+    // The transform from model space to render space.
     float matrix[16];
     // Linear RGBA, which multiplies its materials' base colours.
     float color[4];
     // Whether `matrix` reverses the winding of triangles.
     bool mirrored;
-    // The pixels that it may show in: left, top, width and height. It is less than the picture only for what is
+    // The scissor rectangle in pixels: left, top, width and height. It is smaller than the image only for an object
     // seen through a portal, in a room that overlaps another.
     uint32_t scissor[4];
 } FarfieldObject;
 
-// A mesh, in the viewer's convention. An attribute that it lacks is NULL.
+// A mesh, in the viewer's convention. A missing vertex attribute is NULL.
 typedef struct FarfieldMesh {
     // The size of this struct.
     size_t size;
-    // Names it for good, so upload it once.
+    // A content hash. The mesh with this id never changes, so upload it once.
     uint8_t id[32];
-    // The indices in one primitive: 1 for points, 2 for lines and 3 for triangles.
+    // The number of indices in one primitive: 1 for points, 2 for lines and 3 for triangles.
     uint32_t topology;
-    // Of every level of detail. Fronts wind counter-clockwise, or clockwise in a left-handed convention.
+    // The indices of every level of detail. Front faces wind counter-clockwise, or clockwise in a left-handed
+    // convention.
     const uint32_t *indices;
-    // How many there are.
+    // The number of indices.
     size_t index_count;
-    // How many vertices each attribute has.
+    // The number of vertices.
     size_t vertex_count;
-    // Three for each vertex.
+    // Three floats for each vertex.
     const float *positions;
-    // Three for each vertex. Triangles always have them.
+    // Three floats for each vertex. Triangles always have normals.
     const float *normals;
-    // Two sets, each with two for each vertex. (0, 0) is an image's top left corner.
+    // Two sets of texture coordinates, each with two floats for each vertex. (0, 0) is an image's top left corner.
     const float *uv[2];
-    // Four for each vertex: linear RGBA to 65,535, which multiplies the base colour.
+    // Four values for each vertex: linear RGBA from 0 to 65,535, which multiplies the base colour.
     const uint16_t *colors;
-    // Eight for each vertex: four of its draw's joints, and then the share of each, to 65,535.
+    // Eight values for each vertex: four indices into the draw's joints, and then their weights, from 0 to 65,535.
     const uint16_t *influences;
 } FarfieldMesh;
 
-// A material, in glTF's metallic-roughness model. Its blob has the samplers, and all the rest.
+// A material, in glTF's metallic-roughness model. Its blob has the samplers and the remaining parameters.
 typedef struct FarfieldMaterial {
     // The size of this struct.
     size_t size;
-    // Names it for good, and names its blob.
+    // The id of the material's blob, which never changes.
     uint8_t id[32];
     // Linear RGBA.
     float base_color[4];
@@ -182,80 +185,82 @@ typedef struct FarfieldMaterial {
     float metallic;
     // From 0 to 1.
     float roughness;
-    // For `FARFIELD_ALPHA_MASK`.
+    // The alpha threshold for `FARFIELD_ALPHA_MASK`.
     float alpha_cutoff;
     // A `FARFIELD_ALPHA_` value.
     uint32_t alpha_mode;
-    // Whether it shows its base colour whatever the light.
+    // Whether the surface shows its base colour regardless of lighting.
     bool unlit;
     // Whether back faces are drawn too.
     bool double_sided;
-    // For `farfield_texture`, or all zeroes: base colour, metal and roughness, normal, occlusion, emissive.
+    // Ids for `farfield_texture`, or all zeroes for none: base colour, metallic-roughness, normal, occlusion,
+    // emissive.
     uint8_t maps[5][32];
 } FarfieldMaterial;
 
-// One mesh of an object, at the right level of detail.
+// A draw call: one mesh of an object, at the selected level of detail.
 typedef struct FarfieldDraw {
     // The size of this struct.
     size_t size;
-    // What it is part of.
+    // The object that the mesh belongs to.
     const struct FarfieldObject *object;
     // The mesh.
     const struct FarfieldMesh *mesh;
-    // Its material.
+    // The material.
     const struct FarfieldMaterial *material;
     // The first of the mesh's indices to draw.
     size_t first_index;
-    // How many to draw.
+    // The number of indices to draw.
     size_t index_count;
-    // From the mesh to render space.
+    // The transform from mesh space to render space.
     float matrix[16];
     // Whether `matrix` reverses the winding of triangles.
     bool mirrored;
-    // While a clip bends it, 16 for each joint: a matrix from the mesh to render space. Blend them by the mesh's
-    // `influences` in place of `matrix`, which leaves it at rest.
+    // The skinning matrices while a clip plays: 16 floats for each joint, from mesh space to render space. Blend them
+    // by the mesh's `influences` and use the result instead of `matrix`, which gives the rest pose.
     const float *joints;
-    // How many joints there are.
+    // The number of joints.
     size_t joint_count;
 } FarfieldDraw;
 
-// A light.
+// A light source.
 typedef struct FarfieldLamp {
     // The size of this struct.
     size_t size;
-    // Its entity, or 0.
+    // The entity that emits the light, or 0.
     uint64_t entity;
     // A `FARFIELD_LAMP_` value.
     uint32_t kind;
-    // Where it is, unless it is directional.
+    // The position, unless the light is directional.
     float position[3];
     // The unit direction in which the light travels.
     float direction[3];
-    // Linear RGB: the colour of a matt white surface that faces it, from one metre away if it has a place.
+    // The intensity as linear RGB: the colour of a matt white surface that faces the light. For a point or spot light
+    // it is measured at one metre.
     float color[3];
-    // The distance at which it has faded to nothing, unless it is directional.
+    // The distance at which the light has faded to zero, unless it is directional.
     float range;
-    // For a spot light, the cosines of the angles within which it is full, and beyond which it is out.
+    // The cosines of a spot light's inner and outer cone angles.
     float cone[2];
 } FarfieldLamp;
 
-// A line.
+// A debug line.
 typedef struct FarfieldLine {
     // The size of this struct.
     size_t size;
-    // Its ends.
+    // The two end points.
     float ends[2][3];
     // Linear RGB.
     float color[3];
 } FarfieldLine;
 
-// A named value: an attribute of an entity, or what an event says.
+// A named value: an entity's attribute, or an event's payload.
 typedef struct FarfieldDatum {
     // The size of this struct.
     size_t size;
     // The entity, or 0.
     uint64_t entity;
-    // What the game calls it.
+    // The name that the game gave it.
     const char *name;
     // A `FARFIELD_DATUM_` value.
     uint32_t kind;
@@ -267,116 +272,119 @@ typedef struct FarfieldDatum {
     const char *text;
 } FarfieldDatum;
 
-// Something that has happened once.
+// A one-shot event.
 typedef struct FarfieldEvent {
     // The size of this struct.
     size_t size;
-    // Counts the world's events, so a gap tells how many were missed.
+    // The sequence number. A gap shows how many events were missed.
     uint64_t number;
-    // Its name, its entity and its value.
+    // The event's name, entity and value.
     const struct FarfieldDatum *datum;
     // Simulated seconds since the first tick that showed it.
     double age;
-    // Where it happened, if it is `placed`.
+    // The position, if `placed` is true.
     float position[3];
-    // Whether it happened at a place.
+    // Whether the event has a position.
     bool placed;
 } FarfieldEvent;
 
-// One instant of a world, from one eye.
+// Everything needed to draw one instant of a world from one camera.
 //
 // Positions and matrices are in render space, whose origin is the corner of the eye's cell, and in the viewer's
-// convention. All that it points to lasts until the viewer's next `farfield_frame`, or its `farfield_detach`.
+// convention. Its pointers are valid until the viewer's next `farfield_frame` or `farfield_detach`.
 typedef struct FarfieldFrame {
     // The size of this struct.
     size_t size;
-    // Ticks, entities and event numbers compare within one.
+    // Ticks, entity ids and event numbers are comparable within one timeline.
     uint64_t timeline;
-    // The tick that it shows, or is on its way to.
+    // The tick that the frame shows, or is interpolating towards.
     uint64_t tick;
-    // Whether no further tick is due.
+    // Whether the simulation is paused.
     bool paused;
-    // Whether all the detail that was last asked for has come.
+    // Whether all the detail that was last requested has loaded.
     bool settled;
-    // Whether the simulation moves the world's camera, or only says where to start. An eye of your own doesn't change it.
+    // Whether the simulation controls the world's camera, rather than only giving its starting pose. Passing your own
+    // eye doesn't affect this.
     bool driven;
-    // Where it is seen from. Its `position` is in render space.
+    // The camera. Its `position` is in render space.
     const struct FarfieldEye *eye;
-    // The metres along a cell's side. Times the eye's `cell`, it is the origin of render space, along native axes.
+    // The width of a cell in metres. Multiplied by the eye's `cell`, it gives the origin of render space, along native
+    // axes.
     double cell_size;
-    // From render space to the eye's, which has the convention's own axes.
+    // The view matrix, from render space to view space, which has the convention's own axes.
     float view[16];
-    // From there to clip space: X right, Y up, and depth from 0 to 1, with the far plane at infinity.
+    // The projection matrix, to clip space: X right, Y up, and depth from 0 to 1, with the far plane at infinity.
     float projection[16];
     // The distance to the near plane.
     float near_plane;
-    // The light from straight up, from level and from straight down, as linear RGB.
+    // The ambient light from above, from the horizon and from below, as linear RGB.
     float environment[3][3];
-    // Each entity or piece of scenery, once. With your own art, draw these.
+    // One entry for each entity or piece of scenery. Draw these if you supply your own art.
     const struct FarfieldObject *objects;
-    // How many there are.
+    // The number of objects.
     size_t object_count;
-    // Each mesh of each object. With the stock art, draw these.
+    // One entry for each mesh of each object. Draw these if you use the world's own models.
     const struct FarfieldDraw *draws;
-    // How many there are.
+    // The number of draws.
     size_t draw_count;
-    // The directional lights, brightest first, and then the others, nearest first.
+    // The lights: directional ones first, by decreasing brightness, and then the others, by increasing distance.
     const struct FarfieldLamp *lamps;
-    // How many there are.
+    // The number of lights.
     size_t lamp_count;
-    // Lines.
+    // Debug lines.
     const struct FarfieldLine *lines;
-    // How many there are.
+    // The number of lines.
     size_t line_count;
     // The one-shot events that no earlier frame had.
     const struct FarfieldEvent *events;
-    // How many there are.
+    // The number of events.
     size_t event_count;
-    // Every attribute of every entity, in view or not, in order of entity and then of name.
+    // Every attribute of every entity, whether visible or not, sorted by entity and then by name.
     const struct FarfieldDatum *attributes;
-    // How many there are.
+    // The number of attributes.
     size_t attribute_count;
-    // The game's text for this viewer.
+    // The game's HUD text for this viewer.
     const char *hud;
-    // The engine's message for it.
+    // The engine's message for this viewer.
     const char *notice;
-    // How many things are left out, for being damaged or past a limit.
+    // The number of items omitted because they are damaged or exceed a limit.
     uint64_t omitted;
 } FarfieldFrame;
 
-// How a viewer sees its world.
+// The settings of a viewer.
 typedef struct FarfieldSettings {
     // The size of this struct.
     size_t size;
-    // The world's name. If NULL, `FARFIELD_NAME` from the environment, or else `default`.
+    // The world's name. If NULL, it is `FARFIELD_NAME` from the environment, or else `default`.
     const char *name;
     // The folder that holds worlds' folders. If NULL, the environment decides.
     const char *runtime_dir;
-    // The name to play under. If NULL, it only watches.
+    // The name of the player to join as. If NULL, the viewer is a spectator.
     const char *player;
     // A `FARFIELD_CONVENTION_` value: the axes and unit of everything in a frame.
     uint32_t convention;
-    // The pixels by which coarse detail may stray. 0 stands for 1.5, and a negative value for the finest only.
+    // The screen-space error allowed when selecting levels of detail, in pixels. 0 selects 1.5, and a negative value
+    // always selects the finest level.
     float tolerance;
-    // Show the newest packet exactly, instead of running evenly a little behind it.
+    // Show the newest packet exactly, instead of interpolating slightly behind it.
     bool no_interpolation;
-    // Keep what is outside the picture.
+    // Disable culling, so that objects outside the view are kept.
     bool no_culling;
     // Make depth 1 at the near plane and 0 at infinity, which suits a float depth buffer.
     bool reversed_depth;
 } FarfieldSettings;
 
-// How a viewer stands with its world.
+// The connection status of a viewer.
 typedef struct FarfieldLink {
     // The size of this struct.
     size_t size;
     // A `FARFIELD_LINK_` value.
     uint32_t state;
-    // The epoch that it is attached to, or 0.
+    // The epoch that the viewer is attached to, or 0.
     uint64_t epoch;
-    // The player that it plays as, or 0 until it has joined.
+    // The id of the viewer's player, or 0 until it has joined.
     uint64_t player;
-    // Why the world can't be read, or what it has just refused. It lasts until the next `farfield_link`.
+    // Why the world can't be read, or why it refused a recent request. It is valid until the next `farfield_link`.
     const char *message;
 } FarfieldLink;
 
@@ -384,9 +392,9 @@ typedef struct FarfieldLink {
 typedef struct FarfieldBytes {
     // The size of this struct.
     size_t size;
-    // Its start.
+    // The first byte.
     const uint8_t *bytes;
-    // Its length.
+    // The number of bytes.
     size_t length;
 } FarfieldBytes;
 
@@ -394,11 +402,11 @@ typedef struct FarfieldBytes {
 typedef struct FarfieldTexture {
     // The size of this struct.
     size_t size;
-    // Texels across the largest mipmap.
+    // The width of the largest mipmap, in texels.
     uint32_t width;
-    // Texels down it.
+    // The height of the largest mipmap, in texels.
     uint32_t height;
-    // Each is half the one before, rounded down but never to 0.
+    // The number of mipmaps. Each is half the size of the one before, rounded down but never to 0.
     uint32_t mip_count;
     // Whether R, G and B are on the sRGB curve.
     bool srgb;
@@ -406,16 +414,16 @@ typedef struct FarfieldTexture {
     const uint8_t *texels;
 } FarfieldTexture;
 
-// It was done.
+// The call succeeded.
 #define FARFIELD_OK 0
 
-// There is no such thing, or none yet. Nothing was filled in.
+// The requested item doesn't exist, or isn't available yet. Nothing was filled in.
 #define FARFIELD_NOTHING 1
 
-// A handle is 0, or a pointer that is needed is NULL.
+// A handle is 0, or a required pointer is NULL.
 #define FARFIELD_ERROR_NULL -1
 
-// A handle has been detached, or was never given out.
+// A handle has been detached, or was never issued.
 #define FARFIELD_ERROR_STALE -2
 
 // A value is out of range, or a struct's `size` isn't set.
@@ -424,24 +432,27 @@ typedef struct FarfieldTexture {
 // Too many viewers are attached, or too many commands are queued.
 #define FARFIELD_ERROR_LIMIT -4
 
-// A blob can't be read, or isn't what was asked for.
+// A blob can't be read, or is of the wrong kind.
 #define FARFIELD_ERROR_DAMAGED -5
 
-// A fault in the library. Detach the viewer, and attach another.
+// The library has a bug. Detach the viewer, and attach another.
 #define FARFIELD_ERROR_INTERNAL -6
 
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
 
-// The library's release, such as "0.1.0". A program runs with its header's release and with every later one.
+// Returns the library's version, such as "0.1.0". A program runs with its header's version and every later one.
 const char *farfield_version(void);
 
-// Fills `frame` with this instant, for a picture of `width` by `height` pixels, from `eye` or, if that is NULL,
-// from the world's camera. It also declares that view to the simulation, and never blocks.
+// Returns the message of this thread's last failed call. It is valid until the thread's next failure.
+const char *farfield_error(void);
+
+// Fills `frame` with the current instant, for an image of `width` by `height` pixels. The camera is `eye`, or the
+// world's camera if that is NULL. The call also reports the view to the simulation, and never blocks.
 //
-// It gives `FARFIELD_NOTHING` until the first packet and its blobs are in. From then on there always is a frame:
-// while the simulation is down, the last picture stays.
+// Returns `FARFIELD_NOTHING` until the first packet and its blobs have loaded. After that there is always a frame:
+// while the simulation is down, the last one is repeated.
 //
 // # Safety
 // Each pointer is NULL, or points to a struct of the size that it states.
@@ -451,7 +462,8 @@ FarfieldStatus farfield_frame(FarfieldViewer viewer,
                               uint32_t height,
                               struct FarfieldFrame *frame);
 
-// Finds one attribute of an entity in the last frame, or gives `FARFIELD_NOTHING`. Its text lasts as that frame's does.
+// Finds an entity's attribute in the last frame, or returns `FARFIELD_NOTHING`. Its text is valid for as long as that
+// frame is.
 //
 // # Safety
 // `name` is NULL or a string, and `datum` is NULL or points to a struct of the size that it states.
@@ -460,75 +472,72 @@ FarfieldStatus farfield_attribute(FarfieldViewer viewer,
                                   const char *name,
                                   struct FarfieldDatum *datum);
 
-// Sets an eye's rotation from angles in a convention's unit: degrees, or 65,536 to the turn for the sector one.
+// Sets an eye's rotation from Euler angles. They are in degrees, or in 65,536ths of a turn for the sector convention.
 // Positive yaw turns right, positive pitch looks up and positive roll lowers the right side.
 //
 // # Safety
 // `eye` is NULL, or points to a struct of the size that it states.
 FarfieldStatus farfield_aim(struct FarfieldEye *eye, uint32_t in_convention, double yaw, double pitch, double roll);
 
-// What went wrong in this thread's last call that failed. It lasts until the next one that does.
-const char *farfield_error(void);
-
-// Says that a key is down, or up again. `code` is its place on the keyboard, as a W3C `KeyboardEvent.code` such as
-// `KeyW` or `Space`, and the game's bindings decide what it means.
+// Reports that a key was pressed or released. `code` is the physical key, as a W3C `KeyboardEvent.code` such as `KeyW`
+// or `Space`. The game's bindings decide what it means.
 //
-// Input goes out at the next `farfield_wait` or `farfield_frame`. A simulation that has restarted is told what is held.
+// Input is sent at the next `farfield_wait` or `farfield_frame`. Held keys are sent again if the simulation restarts.
 //
 // # Safety
 // `code` is NULL or a string.
 FarfieldStatus farfield_key(FarfieldViewer viewer, const char *code, bool down);
 
-// Says that a `FARFIELD_MOUSE_` button is down, or up again.
+// Reports that a `FARFIELD_MOUSE_` button was pressed or released.
 FarfieldStatus farfield_mouse_button(FarfieldViewer viewer, uint32_t button, bool down);
 
-// Says that the mouse has moved so many pixels.
+// Reports relative mouse motion, in pixels.
 FarfieldStatus farfield_mouse_move(FarfieldViewer viewer, double right, double down);
 
-// Lets go of every key and button, as when a window loses focus.
+// Releases every key and button. Call it when the window loses focus.
 FarfieldStatus farfield_release_all(FarfieldViewer viewer);
 
-// Sends any request of docs/control.md, such as `{"op": "pause"}`, without waiting for its reply. If it is refused,
-// `farfield_link` soon says why. What is queued while there is no connection is dropped.
+// Sends any request of docs/control.md, such as `{"op": "pause"}`, without waiting for its reply. If it is refused, a
+// later `farfield_link` gives the reason. Requests queued while there is no connection are dropped.
 //
 // # Safety
 // `json` is NULL or a string.
 FarfieldStatus farfield_send(FarfieldViewer viewer, const char *json);
 
-// Makes a viewer of a world, which need not be running yet. It reattaches by itself after every restart.
+// Creates a viewer of a world, which need not be running yet. The viewer reattaches automatically after every restart.
 // `settings` may be NULL for the defaults.
 //
 // # Safety
 // Each pointer is NULL, or points to as much as its type and its `size` say.
 FarfieldStatus farfield_attach(const struct FarfieldSettings *settings, FarfieldViewer *viewer);
 
-// Ends a viewer, and frees all that it has lent. Its player leaves.
+// Destroys a viewer, and frees all the memory that it has handed out. Its player leaves the world.
 FarfieldStatus farfield_detach(FarfieldViewer viewer);
 
-// Sleeps until there is something new to draw, or gives `FARFIELD_NOTHING` after `milliseconds`. 0 polls.
+// Sleeps until there is something new to draw, or returns `FARFIELD_NOTHING` after `milliseconds`. 0 polls.
 FarfieldStatus farfield_wait(FarfieldViewer viewer, uint32_t milliseconds);
 
-// Says how a viewer stands with its world.
+// Fills `link` with the viewer's connection status.
 //
 // # Safety
 // Each pointer is NULL, or points to as much as its type and its `size` say.
 FarfieldStatus farfield_link(FarfieldViewer viewer, struct FarfieldLink *link);
 
-// Gives the newest packet, validated and aligned to 8, or `FARFIELD_NOTHING` before the first. It lasts until the
-// viewer's next `farfield_wait` or `farfield_frame`.
+// Gets the newest packet, validated and aligned to 8 bytes, or returns `FARFIELD_NOTHING` before the first one. The
+// bytes are valid until the viewer's next `farfield_wait` or `farfield_frame`.
 //
 // # Safety
 // Each pointer is NULL, or points to as much as its type and its `size` say.
 FarfieldStatus farfield_packet(FarfieldViewer viewer, struct FarfieldBytes *packet);
 
-// Reads the blob that the 32 bytes at `id` name, or gives `FARFIELD_NOTHING` if it isn't there. It lasts until the
-// viewer's next `farfield_blob` or `farfield_texture`.
+// Reads the blob whose id is the 32 bytes at `id`, or returns `FARFIELD_NOTHING` if it isn't there. The bytes are
+// valid until the viewer's next `farfield_blob` or `farfield_texture`.
 //
 // # Safety
 // Each pointer is NULL, or points to as much as its type and its `size` say.
 FarfieldStatus farfield_blob(FarfieldViewer viewer, const uint8_t *id, struct FarfieldBytes *blob);
 
-// As `farfield_blob`, for one of a material's maps.
+// Like `farfield_blob`, but parses the blob as one of a material's textures.
 //
 // # Safety
 // Each pointer is NULL, or points to as much as its type and its `size` say.

@@ -1,6 +1,6 @@
-//! A hint to the processor, for Farfield's other crates, which have no `unsafe` of their own.
+//! CPU cache prefetching, for Farfield's other crates, which have no `unsafe` of their own.
 
-/// Starts to fetch an item that a loop will soon come to, if there is one at `index`.
+/// Hints that `items[index]` will soon be read. An index that is out of range is harmless.
 #[inline]
 #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
 pub fn prefetch<T>(items: &[T], index: usize) {

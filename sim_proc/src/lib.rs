@@ -4,12 +4,14 @@
 //! [`main`]. [`Spawn`](content::Spawn) describes entities, and [`Simulation`](world::Simulation) runs
 //! a game in a test, with no clock or files. The [`prelude`] has them all.
 //!
-//! What these pages show is promised to later releases, and what they hide is not. A type's serde form
-//! is that of a save, and not of a scene file.
+//! The items on these pages stay compatible in later releases, and hidden items may not. A type's serde form
+//! is the one that saves use, which differs from that of scene files.
 
 #![forbid(unsafe_code)]
 
+mod commands;
 pub mod content;
+mod engine;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod history;
@@ -20,7 +22,9 @@ pub mod limits;
 mod physics;
 pub mod prelude;
 mod publish;
+mod state;
 mod stream;
+mod systems;
 pub mod world;
 
 pub use host::{main, run_game};

@@ -1,4 +1,4 @@
-//! What eight local readers, one of them stopped, add to the CPU time of a tick.
+//! Measures the CPU time that eight local readers, one of them stopped, add to a tick.
 //!
 //! Three copies of one world take turns at running in real time: one unread, one with readers that copy
 //! every packet, and one with the kit's viewers, which also connect and make a frame of each. The time is
@@ -18,19 +18,19 @@ use measure::median;
 use stacks::{BE_THE_SIMULATION, DEADLINE, Process, connect, stack, start};
 use tempfile::TempDir;
 
-const BE_A_READER: &str = "FARFIELD_BENCH_READER";
+const READER_KIND_VARIABLE: &str = "FARFIELD_BENCH_READER";
 const READERS: usize = 8;
-const POLL: Duration = Duration::from_millis(100);
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 fn main() -> ExitCode {
     if std::env::var_os(BE_THE_SIMULATION).is_some() {
         return farfield_sim::main::<()>();
-    } else if let Ok(kind) = std::env::var(BE_A_READER) {
-        println!("{}", if kind == "viewers" { view() } else { read() });
+    } else if let Ok(kind) = std::env::var(READER_KIND_VARIABLE) {
+        println!("{}", if kind == "viewers" { run_viewer() } else { run_reader() });
         return ExitCode::SUCCESS;
     }
     let (side, turns, slice) = if measure::is_full_run() { (14, 25, 500) } else { (2, 1, 100) };
-    let mut worlds = ["nobody", "readers", "viewers"].map(|kind| World::start(kind, side));
+    let mut worlds = ["nobody", "readers", "viewers"].map(|kind| BenchWorld::start(kind, side));
     let turn = |_| worlds.each_mut().map(|world| world.run_for(Duration::from_millis(slice)));
     let times: Vec<[f64; 3]> = (0..turns).map(turn).collect();
 
@@ -44,22 +44,22 @@ fn main() -> ExitCode {
     ExitCode::SUCCESS
 }
 
-/// Says when it has its first packet, and counts those that follow until the world ends.
-fn read() -> u64 {
+/// Prints a line on the first packet, and counts the packets that follow until the world ends.
+fn run_reader() -> u64 {
     let mut reader = Reader::new(&WorldName::default());
     reader.wait(DEADLINE).expect("a first packet");
     println!();
-    while reader.wait(POLL).is_some() || *reader.link() != Link::Waiting {}
+    while reader.wait(POLL_INTERVAL).is_some() || *reader.link() != Link::Waiting {}
     reader.stats().read - 1
 }
 
-/// The same, for frames.
-fn view() -> u64 {
+/// Like [`run_reader`], but counts a viewer's frames.
+fn run_viewer() -> u64 {
     let (mut viewer, mut frames) = (Viewer::attach(&WorldName::default(), Settings::default()), 0);
     assert!(viewer.wait(DEADLINE) && viewer.frame(None, [1280, 720]).is_some_and(|frame| !frame.draws.is_empty()));
     println!();
     loop {
-        if viewer.wait(POLL) {
+        if viewer.wait(POLL_INTERVAL) {
             frames += u64::from(viewer.frame(None, [1280, 720]).is_some());
         } else if viewer.link() == Link::Waiting {
             return frames;
@@ -67,22 +67,22 @@ fn view() -> u64 {
     }
 }
 
-struct World {
+struct BenchWorld {
     kind: &'static str,
     simulation: Process,
     control: ControlClient,
-    /// The first is stopped.
+    /// The reader processes. The first is stopped with SIGSTOP.
     readers: Vec<Process>,
     _folder: TempDir,
 }
 
-impl World {
+impl BenchWorld {
     fn start(kind: &'static str, side: u32) -> Self {
         let folder = tempfile::tempdir().expect("a temporary folder");
         std::fs::write(folder.path().join("stack.toml"), stack(side)).expect("room for a scene");
         let (simulation, control) = (Process(start(folder.path(), "--paused --threads 1")), connect(folder.path()));
         let mut command = Command::new(std::env::current_exe().expect("this program"));
-        command.env(BE_A_READER, kind).env(RUNTIME_DIR_VARIABLE, folder.path()).stdout(Stdio::piped());
+        command.env(READER_KIND_VARIABLE, kind).env(RUNTIME_DIR_VARIABLE, folder.path()).stdout(Stdio::piped());
         let count = if kind == "nobody" { 0 } else { READERS };
         let mut readers: Vec<_> = (0..count).map(|_| Process(command.spawn().expect("a reader"))).collect();
         readers.iter_mut().for_each(|reader| drop(reader.next_line()));
@@ -90,16 +90,16 @@ impl World {
         Self { kind, simulation, control, readers, _folder: folder }
     }
 
-    /// The CPU seconds of a tick, over at least one.
+    /// Runs the world for at least one tick, and returns the CPU seconds per tick.
     fn run_for(&mut self, slice: Duration) -> f64 {
-        let (before, first) = (self.cpu_seconds(), self.ask(control::Command::Resume));
+        let (before, first) = (self.cpu_seconds(), self.request(control::Command::Resume));
         std::thread::sleep(slice);
-        let last = self.ask(control::Command::Step(control::Step::default()));
+        let last = self.request(control::Command::Step(control::Step::default()));
         (self.cpu_seconds() - before) / (last - first) as f64
     }
 
-    /// Gives the tick of the reply.
-    fn ask(&mut self, command: control::Command) -> u64 {
+    /// Sends a command, and returns the tick of the reply.
+    fn request(&mut self, command: control::Command) -> u64 {
         self.control.request(command).expect("a reply").tick
     }
 
@@ -110,9 +110,9 @@ impl World {
         counts.filter_map(|text| text.split(' ').next()?.parse::<f64>().ok()).sum::<f64>() / 1e9
     }
 
-    /// Ends the world, and says how much of it the running readers took.
+    /// Stops the world, and returns the fewest packets that a running reader read, beside the number of ticks.
     fn finish(mut self) -> String {
-        let ticks = self.ask(control::Command::Stop);
+        let ticks = self.request(control::Command::Stop);
         assert!(self.simulation.0.wait().expect("its end").success());
         let counts = self.readers.iter_mut().skip(1).map(|reader| reader.next_line().parse::<u64>().expect("a count"));
         let Some(fewest) = counts.min() else { return "-".into() };

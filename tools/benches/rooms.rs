@@ -1,4 +1,4 @@
-//! What portals save: the triangles drawn in a maze of 1,000 rooms, beside frustum culling alone.
+//! Measures portal culling: the triangles drawn in a maze of 1,000 rooms, compared with frustum culling alone.
 //!
 //! The world is published and culled by the same code as in a run. Triangles are counted and not drawn.
 
@@ -10,45 +10,47 @@ use std::sync::Arc;
 use farfield_shm::BlobStore;
 use farfield_shm::coords::rotation_from_ypr;
 use farfield_shm::kit::scene::{
-    Backend, Fault, Focus, Gatherer, Loader, Pace, Playback, Sight, Viewpoint, Visibility, Volume,
+    Backend, CullParams, Culler, Frustum, LoadError, LoadMode, LodView, SnapshotLoader, SnapshotPlayback, Viewpoint,
+    VisibilityMask,
 };
 use farfield_shm::wire::{Camera, Instance, Material, Mesh, Packet, Texture};
 use farfield_sim::content::Scene;
-use farfield_sim::internals::publish::{self, Outgoing, Status};
+use farfield_sim::internals::publish::{self, PendingPacket, Status};
 use farfield_sim::world::{GameKind, Random, Simulation};
 use glam::DVec3;
 
-/// Sectors along each side of a room, with the wall that it shares with the next.
+/// Sectors along each side of a room, including the wall that it shares with the next.
 const PITCH: usize = 7;
 const SIZE: [u32; 2] = [1920, 1080];
 const POSES: usize = 200;
-/// How many times fewer triangles portals must draw.
-const GOAL: u64 = 20;
+/// The factor by which portals must reduce the triangle count.
+const MIN_REDUCTION: u64 = 20;
 
-struct Nowhere;
+struct NullBackend;
 
-impl Backend for Nowhere {
+impl Backend for NullBackend {
     type Mesh = ();
     type Texture = ();
     type Material = ();
     type Instances = ();
 
-    fn mesh(&self, _: &Mesh) -> Result<(), Fault> {
+    fn mesh(&self, _: &Mesh) -> Result<(), LoadError> {
         Ok(())
     }
 
-    fn texture(&self, _: &Texture) -> Result<(), Fault> {
+    fn texture(&self, _: &Texture) -> Result<(), LoadError> {
         Ok(())
     }
 
     fn material(&self, _: &Material, _: [Option<Arc<()>>; 5]) {}
 
-    fn instances(&self, _: &[Instance]) -> Result<(), Fault> {
+    fn instances(&self, _: &[Instance]) -> Result<(), LoadError> {
         Ok(())
     }
 }
 
-/// A grid of rooms with uneven floors. Each has a doorway to all four neighbours, so it is full of cycles.
+/// Generates a grid of rooms with uneven floors. Each has a doorway to all four neighbours, so the room graph is
+/// full of cycles.
 fn maze([columns, rows]: [usize; 2], random: &mut Random) -> String {
     let mut text = String::from("[[level]]\n");
     for (column, row) in (0..columns * rows).map(|index| (index % columns, index / columns)) {
@@ -72,11 +74,11 @@ fn maze([columns, rows]: [usize; 2], random: &mut Random) -> String {
 }
 
 fn main() {
-    let (grid, turns) = if measure::is_full_run() { ([40, 25], 9) } else { ([25, 16], 1) };
+    let (grid, repeats) = if measure::is_full_run() { ([40, 25], 9) } else { ([25, 16], 1) };
     let mut random = Random::new(6);
-    let scene = Scene::parse(&maze(grid, &mut random)).expect("a sound level");
-    let mut simulation = Simulation::new(&scene, GameKind::of::<()>(), 0).expect("a world");
-    let (folder, mut outgoing) = (tempfile::tempdir().expect("a temporary folder"), Outgoing::default());
+    let level = Scene::parse(&maze(grid, &mut random)).expect("a sound level");
+    let mut simulation = Simulation::new(&level, GameKind::of::<()>(), 0).expect("a world");
+    let (folder, mut outgoing) = (tempfile::tempdir().expect("a temporary folder"), PendingPacket::default());
     let blobs = BlobStore::create(folder.path()).expect("a store");
     let (mut publisher, mut scenery) = publish::open(blobs.clone(), 1 << 20);
     publisher.encode(simulation.world_mut(), &Status::default(), &mut outgoing);
@@ -86,26 +88,29 @@ fn main() {
         let [x, z] = grid.map(|rooms| 2.0 * ((random.index(rooms) * PITCH) as f64 + 0.5 + 5.0 * random.unit()));
         let rotation = rotation_from_ypr(std::f64::consts::TAU * random.unit(), 0.0, 0.0).to_array();
         let camera = Camera { offset: DVec3::new(x, 1.7, z), rotation, fov: 60_f32.to_radians(), ..Camera::default() };
-        Focus::new(Viewpoint::of(&camera, packet.cell_size), SIZE, None)
+        LodView::new(Viewpoint::from_camera(&camera, packet.cell_size), SIZE, None)
     };
-    let poses: [Focus; POSES] = std::array::from_fn(|_| pose());
-    let snapshot = Loader::new(Nowhere, Pace::Thorough).load(&packet, &blobs, &poses[0], 0.0).expect("every blob");
-    let mut playback = Playback::new(snapshot, 0.0);
-    let moment = playback.moment(0.0);
+    let poses: [LodView; POSES] = std::array::from_fn(|_| pose());
+    let snapshot =
+        SnapshotLoader::new(NullBackend, LoadMode::Complete).load(&packet, &blobs, &poses[0], 0.0).expect("every blob");
+    let mut playback = SnapshotPlayback::new(snapshot, 0.0);
+    let scene = playback.scene_at(0.0);
 
-    // The rooms and the triangles of all the poses.
+    // Returns the rooms and the triangles drawn, summed over all the poses.
     let cull = |portals: bool| {
-        let mut gatherer = Gatherer::default();
-        gatherer.rooms.portals = portals;
-        poses.iter().fold([0; 2], |[rooms, triangles], &focus| {
-            let volumes = &[Volume::of(focus.viewpoint.clip_from_eye(SIZE))];
-            let list = gatherer.gather(&moment, &Sight { focus, volumes, now: 0.0 });
-            let drawn = |run| list.ranges(run, Visibility::CAMERA).flatten().count() as u64 * run.indices() / 3;
-            [rooms + list.rooms_drawn, triangles + list.runs.iter().map(drawn).sum::<u64>()]
+        let mut culler = Culler::default();
+        culler.portals.enabled = portals;
+        poses.iter().fold([0; 2], |[rooms, triangles], &lod_view| {
+            let frustums = &[Frustum::from_matrix(lod_view.viewpoint.clip_from_eye(SIZE))];
+            let list = culler.cull(&scene, &CullParams { lod_view, frustums, now: 0.0 });
+            let drawn = |batch| {
+                list.ranges(batch, VisibilityMask::CAMERA).flatten().count() as u64 * batch.max_index_count() / 3
+            };
+            [rooms + list.rooms_drawn, triangles + list.batches.iter().map(drawn).sum::<u64>()]
         })
     };
     let (mut with, mut without) = ([0; 2], [0; 2]);
-    let times = measure::medians(turns, 0, 1, [&mut || without = cull(false), &mut || with = cull(true)]);
+    let times = measure::medians(repeats, 0, 1, [&mut || without = cull(false), &mut || with = cull(true)]);
 
     let each = |total: u64| format!("{:.1}", total as f64 / POSES as f64);
     let row = |name: &str, [rooms, triangles]: [u64; 2], time: std::time::Duration| {
@@ -114,5 +119,8 @@ fn main() {
     };
     let header = [&*format!("{} rooms", grid[0] * grid[1]), "Rooms drawn", "Triangles", "Times fewer", "Culling"];
     measure::print_table(header, &[row("Frustum alone", without, times[0]), row("Portals", with, times[1])]);
-    assert!(with[1] > 0 && without[1] >= GOAL * with[1], "portals should draw {GOAL} times fewer triangles");
+    assert!(
+        with[1] > 0 && without[1] >= MIN_REDUCTION * with[1],
+        "portals should draw {MIN_REDUCTION} times fewer triangles"
+    );
 }

@@ -1,4 +1,4 @@
-//! How a command answers, and how it ends badly.
+//! The commands' error type, standard output and exit codes.
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
@@ -8,9 +8,10 @@ use farfield_shm::endpoint::ControlError;
 use farfield_shm::process::{EXIT_BAD_INPUT, EXIT_FAILURE, print_line};
 use farfield_shm::wire::control::ErrorCode;
 
+/// The reason why a command failed.
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
-    /// Trying again won't cure it.
+    /// The input is at fault, so retrying won't help.
     #[error("{0}")]
     BadInput(String),
     #[error(transparent)]
@@ -34,6 +35,7 @@ pub fn print(line: impl std::fmt::Display) -> Result<(), Failure> {
     writeln!(io::stdout(), "{line}").map_err(Failure::Output)
 }
 
+/// Prints the error, if there is one, and returns the process's exit code.
 pub fn exit_code(outcome: Result<(), Failure>) -> ExitCode {
     let Err(failure) = outcome else { return ExitCode::SUCCESS };
     let code = match &failure {

@@ -1,7 +1,6 @@
 //! The `inspect`, `ctl`, `serve` and `mirror` commands of the `farfield` program.
 //!
-//! Use them through that program. This crate has no interface of its own, and what it hides may change
-//! in any release.
+//! Use them through that program. This crate has no public API, and its hidden items may change in any release.
 
 #![forbid(unsafe_code)]
 

@@ -1,4 +1,4 @@
-//! Reaching a running world.
+//! Connects to a running world's control socket.
 
 use std::thread;
 use std::time::{Duration, Instant};
@@ -10,16 +10,16 @@ use crate::failure::Failure;
 
 pub const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
-/// Connects as a client of this `kind`, waiting up to `patience` for a world that isn't there.
-pub fn connect(name: &WorldName, kind: &str, patience: Duration, timeout: Duration) -> Result<ControlClient, Failure> {
+/// Connects as a client of this `kind`, retrying for up to `wait` while the world isn't running.
+pub fn connect(name: &WorldName, kind: &str, wait: Duration, timeout: Duration) -> Result<ControlClient, Failure> {
     let started = Instant::now();
     let attempt = || Ok::<_, Failure>(ControlClient::connect(Manifest::read(name)?.socket_path(), kind, timeout)?);
     loop {
         match attempt() {
-            // These are how a simulation that is restarting looks.
+            // A simulation that is restarting gives one of these errors.
             Err(
                 Failure::World(TransportError::NotRunning { .. }) | Failure::Control(ControlError::Disconnected(_)),
-            ) if started.elapsed() < patience => {
+            ) if started.elapsed() < wait => {
                 thread::sleep(POLL_INTERVAL);
             }
             done => return done,

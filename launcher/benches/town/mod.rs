@@ -1,4 +1,4 @@
-//! The built-in scene `city`, whole or cut down to its middle.
+//! Writes the built-in scene `city`, whole or cropped to its centre.
 
 use std::path::{Path, PathBuf};
 
@@ -6,9 +6,9 @@ use farfield_shm::glam::DVec3;
 use toml::{Table, Value};
 
 const CITY: &str = include_str!("../../../sim_proc/scenes/city.toml");
-/// At a height of zero.
+/// The city's centre, at a height of zero.
 pub const MIDDLE: DVec3 = DVec3::new(40_000_000.0, 0.0, -7_500_000.0);
-/// One quad at the height of the streets. Hills without end are too slow to make in an unoptimised build.
+/// One quad at the height of the streets. Endless hills are too slow to generate in an unoptimised build.
 const PLAIN: &str = "position = [39_996_000, 20, -7_504_000]\nspacing = 8_000\nheightmap = 'plain.png'";
 
 /// Writes the scene into `folder`. With a `width`, it has only those entities that stand within a square of
@@ -27,7 +27,7 @@ pub fn write(folder: &Path, width: Option<f64>, has_hills: bool) -> PathBuf {
     path
 }
 
-/// Narrows a scatter, and says whether anything is left of it. Each plot that stays keeps its entity.
+/// Crops a scatter, and returns whether anything is left of it. Each plot that stays keeps its entity.
 fn crop(scatter: &mut Table, width: f64) -> bool {
     let sides = |key: &str| match scatter.get(key) {
         Some(Value::Array(sides)) => [0, 1].map(|axis| sides[axis].as_integer().unwrap() as f64),

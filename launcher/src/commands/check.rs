@@ -1,10 +1,10 @@
-//! `farfield check`.
+//! `farfield check`: validates and describes a scene or model.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::{answer, answer_json};
-use crate::failure::{Failure, print_error};
+use super::print::{print_json, print_result};
+use crate::failure::{CommandFailure, print_error};
 
 #[derive(clap::Args)]
 pub struct CheckArgs {
@@ -15,10 +15,10 @@ pub struct CheckArgs {
     json: bool,
 }
 
-pub fn check(args: &CheckArgs) -> Result<ExitCode, Failure> {
+pub fn check(args: &CheckArgs) -> Result<ExitCode, CommandFailure> {
     let report = farfield_sim::internals::check(&args.file).map_err(|error| {
         print_error(error.for_stderr());
-        Failure::explained()
+        CommandFailure::already_reported()
     })?;
-    if args.json { answer_json(&report) } else { answer(report.to_string().trim_end()) }
+    if args.json { print_json(&report) } else { print_result(report.to_string().trim_end()) }
 }

@@ -1,11 +1,11 @@
-//! `farfield completions` and `farfield schema`: what lets shells and editors finish a user's words.
+//! `farfield completions` and `farfield schema`: completion data for shells and editors.
 
 use std::process::ExitCode;
 
 use farfield_sim::content::Scene;
 
-use super::answer;
-use crate::failure::Failure;
+use super::print::print_result;
+use crate::failure::CommandFailure;
 
 #[derive(clap::Args)]
 pub struct CompletionsArgs {
@@ -13,12 +13,12 @@ pub struct CompletionsArgs {
     shell: clap_complete::Shell,
 }
 
-pub fn completions(args: &CompletionsArgs, mut farfield: clap::Command) -> Result<ExitCode, Failure> {
+pub fn completions(args: &CompletionsArgs, mut farfield: clap::Command) -> Result<ExitCode, CommandFailure> {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut farfield, "farfield", &mut script);
-    answer(String::from_utf8_lossy(&script).trim_end())
+    print_result(String::from_utf8_lossy(&script).trim_end())
 }
 
-pub fn schema() -> Result<ExitCode, Failure> {
-    answer(Scene::SCHEMA.trim_end())
+pub fn schema() -> Result<ExitCode, CommandFailure> {
+    print_result(Scene::SCHEMA.trim_end())
 }

@@ -1,4 +1,4 @@
-//! `farfield doctor`.
+//! `farfield doctor`: checks the GPU, the display, shared memory and the temporary folder.
 
 use std::process::ExitCode;
 
@@ -7,12 +7,12 @@ use farfield_shm::wire::{ContainerKind, Encoder, Instance};
 use farfield_shm::{WorldName, Writer};
 use serde::Serialize;
 
-use super::{answer, answer_json};
-use crate::failure::Failure;
-use crate::scratch::Scratch;
+use super::print::{print_json, print_result};
+use crate::failure::CommandFailure;
+use crate::scratch::ScratchDir;
 
-/// The moving instances of a busy world, for which there should be room.
-const BUSY_WORLD: usize = 100_000;
+/// The number of moving instances that shared memory should have room for.
+const BUSY_WORLD_INSTANCES: usize = 100_000;
 
 #[derive(clap::Args)]
 pub struct DoctorArgs {
@@ -23,87 +23,94 @@ pub struct DoctorArgs {
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Verdict {
+enum CheckStatus {
     Ok,
-    /// Farfield works, with less.
+    /// Farfield works, but with fewer features or more slowly.
     Warning,
     Problem,
 }
 
 /// A verdict, and what was found or what to do.
-type Finding = (Verdict, String);
+type Finding = (CheckStatus, String);
 
-pub fn doctor(args: &DoctorArgs) -> Result<ExitCode, Failure> {
-    let world: WorldName = format!("doctor-{}", std::process::id()).parse().map_err(Failure::other)?;
+pub fn doctor(args: &DoctorArgs) -> Result<ExitCode, CommandFailure> {
+    let world: WorldName = format!("doctor-{}", std::process::id()).parse().map_err(CommandFailure::other)?;
     let findings = [
         ("adapter", adapter()),
         ("display", display()),
         ("shared memory", shared_memory(&world)),
         ("temporary saves", temporary_saves()),
     ];
-    let is_well = findings.iter().all(|(_, (verdict, _))| *verdict != Verdict::Problem);
+    let is_healthy = findings.iter().all(|(_, (verdict, _))| *verdict != CheckStatus::Problem);
     if args.json {
         let check = |(name, (verdict, detail)): &(&str, Finding)| serde_json::json!({"name": name, "verdict": verdict, "detail": detail});
-        answer_json(&serde_json::json!({"ok": is_well, "checks": findings.each_ref().map(check)}))?;
+        print_json(&serde_json::json!({"ok": is_healthy, "checks": findings.each_ref().map(check)}))?;
     } else {
         let line = |(name, (verdict, detail)): &(&str, Finding)| {
             format!("{:<8} {name:<16} {detail}", ["ok", "warning", "PROBLEM"][*verdict as usize])
         };
-        answer(findings.each_ref().map(line).join("\n"))?;
+        print_result(findings.each_ref().map(line).join("\n"))?;
     }
-    Ok(if is_well { ExitCode::SUCCESS } else { EXIT_FAILURE.into() })
+    Ok(if is_healthy { ExitCode::SUCCESS } else { EXIT_FAILURE.into() })
 }
 
 #[cfg(feature = "render")]
 fn adapter() -> Finding {
     match farfield_render::check_adapter() {
         Ok(adapter) if adapter.is_software => {
-            let cure = "It draws in software, at the low preset. If this machine has a GPU, install its Vulkan driver";
-            (Verdict::Warning, format!("{}. {cure}", adapter.description))
+            let help = "It draws in software, at the low preset. If this machine has a GPU, install its Vulkan driver";
+            (CheckStatus::Warning, format!("{}. {help}", adapter.description))
         }
         Ok(adapter) => {
             let preset = format!("{:?}", adapter.preset).to_lowercase();
-            (Verdict::Ok, format!("{}, at the {preset} preset", adapter.description))
+            (CheckStatus::Ok, format!("{}, at the {preset} preset", adapter.description))
         }
-        Err(error) => (Verdict::Problem, error.to_string()),
+        Err(error) => (CheckStatus::Problem, error.to_string()),
     }
 }
 
 #[cfg(feature = "render")]
 fn display() -> Finding {
     let found = farfield_render::check_display();
-    found
-        .map_or_else(|error| (Verdict::Warning, error.to_string()), |()| (Verdict::Ok, "a window can be opened".into()))
+    found.map_or_else(
+        |error| (CheckStatus::Warning, error.to_string()),
+        |()| (CheckStatus::Ok, "a window can be opened".into()),
+    )
 }
 
 #[cfg(not(feature = "render"))]
 fn adapter() -> Finding {
-    (Verdict::Ok, "the server build needs none".into())
+    (CheckStatus::Ok, "the server build needs none".into())
 }
 
 #[cfg(not(feature = "render"))]
 use self::adapter as display;
 
-/// Makes a real world, in the real runtime folder, and grows its ring.
+/// Tests shared memory by creating a world in the real runtime folder, and growing its ring.
 fn shared_memory(world: &WorldName) -> Finding {
     let mut writer = match Writer::create(world) {
         Ok(writer) => writer,
-        Err(error) => return (Verdict::Problem, error.to_string()),
+        Err(error) => return (CheckStatus::Problem, error.to_string()),
     };
     let mut packet = Encoder::new(ContainerKind::PACKET, 1);
-    packet.reserve::<Instance>(BUSY_WORLD);
+    packet.reserve::<Instance>(BUSY_WORLD_INSTANCES);
     match writer.publish(packet.finish()) {
         Ok(()) => {
             let folder = world.runtime_dir().display();
-            (Verdict::Ok, format!("there is room for {BUSY_WORLD} moving bodies, and worlds are listed in {folder}"))
+            (
+                CheckStatus::Ok,
+                format!("there is room for {BUSY_WORLD_INSTANCES} moving bodies, and worlds are listed in {folder}"),
+            )
         }
-        Err(error) => (Verdict::Warning, format!("small worlds fit, but for {BUSY_WORLD} moving bodies {error}")),
+        Err(error) => {
+            (CheckStatus::Warning, format!("small worlds fit, but for {BUSY_WORLD_INSTANCES} moving bodies {error}"))
+        }
     }
 }
 
 fn temporary_saves() -> Finding {
-    match Scratch::create() {
-        Ok(scratch) => (Verdict::Ok, format!("they go in {}", scratch.base().display())),
-        Err(failure) => (Verdict::Problem, failure.to_string()),
+    match ScratchDir::create() {
+        Ok(scratch) => (CheckStatus::Ok, format!("they go in {}", scratch.base().display())),
+        Err(failure) => (CheckStatus::Problem, failure.to_string()),
     }
 }

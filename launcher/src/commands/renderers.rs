@@ -1,13 +1,13 @@
-//! `farfield renderers`: changing the renderers of a running launcher.
+//! `farfield renderers`: lists and changes the renderers of a running launcher.
 
 use std::process::ExitCode;
 
 use farfield_shm::process::NOTES_VARIABLE;
 use farfield_shm::{NAME_VARIABLE, WorldName};
 
-use super::{answer, answer_json};
-use crate::failure::Failure;
-use crate::supervise::{CommandLine, Listing, Order, Program};
+use super::print::{print_json, print_result};
+use crate::failure::CommandFailure;
+use crate::supervise::{AdminRequest, CommandLine, Program, RendererStatus};
 
 #[derive(clap::Args)]
 pub struct RenderersArgs {
@@ -18,15 +18,15 @@ pub struct RenderersArgs {
     #[arg(long, global = true)]
     json: bool,
     #[command(subcommand)]
-    change: Option<Change>,
+    command: Option<RenderersCommand>,
 }
 
 #[derive(clap::Subcommand)]
-enum Change {
+enum RenderersCommand {
     /// Show each renderer's number, state and command. This is the default.
     List,
     /// Start another renderer, and keep it running.
-    Add(Choice),
+    Add(RendererChoice),
     /// Stop a renderer and start it again, as after rebuilding it.
     Restart {
         /// Its number in the list.
@@ -37,7 +37,7 @@ enum Change {
         /// The old one's number in the list.
         number: u32,
         #[command(flatten)]
-        choice: Choice,
+        choice: RendererChoice,
     },
     /// Stop a renderer. The world runs on, even without any.
     Remove {
@@ -47,7 +47,7 @@ enum Change {
 }
 
 #[derive(clap::Args)]
-struct Choice {
+struct RendererChoice {
     /// The program and its arguments, in quotes. By default the stock window.
     #[arg(value_name = "CMD")]
     command: Option<CommandLine>,
@@ -56,36 +56,39 @@ struct Choice {
     flags: Vec<String>,
 }
 
-impl Choice {
-    fn program(&self, world: &WorldName) -> Result<Program, Failure> {
+impl RendererChoice {
+    fn program(&self, world: &WorldName) -> Result<Program, CommandFailure> {
         let program = match &self.command {
             Some(command) => Program::custom("render", command, world)?,
             None => Program::stock("render", world)?.args(&self.flags),
         };
-        // Its number isn't known yet, and it must not pick up where another renderer left off.
+        // The renderer's number isn't known yet, and it must not resume from another renderer's saved state.
         let notes = world.notes_folder().join(format!("added by {}", std::process::id()));
-        program.setting(NOTES_VARIABLE, Some(notes)).found_from_here()
+        program.env(NOTES_VARIABLE, Some(notes)).in_current_context()
     }
 }
 
-pub fn renderers(args: &RenderersArgs) -> Result<ExitCode, Failure> {
-    let order = match &args.change {
-        None | Some(Change::List) => Order::List,
-        Some(Change::Add(choice)) => Order::Add(choice.program(&args.name)?),
-        Some(Change::Restart { number }) => Order::Restart(*number),
-        Some(Change::Replace { number, choice }) => Order::Replace(*number, choice.program(&args.name)?),
-        Some(Change::Remove { number }) => Order::Remove(*number),
-    };
-    match &order.give(&args.name)?[..] {
-        list if args.json => answer_json(&serde_json::json!({ "renderers": list })),
-        [] => answer("no renderers"),
-        list => {
-            answer(format!("number  state     process  starts  command{}", String::from_iter(list.iter().map(row))))
+pub fn renderers(args: &RenderersArgs) -> Result<ExitCode, CommandFailure> {
+    let request = match &args.command {
+        None | Some(RenderersCommand::List) => AdminRequest::List,
+        Some(RenderersCommand::Add(choice)) => AdminRequest::Add(choice.program(&args.name)?),
+        Some(RenderersCommand::Restart { number }) => AdminRequest::Restart(*number),
+        Some(RenderersCommand::Replace { number, choice }) => {
+            AdminRequest::Replace(*number, choice.program(&args.name)?)
         }
+        Some(RenderersCommand::Remove { number }) => AdminRequest::Remove(*number),
+    };
+    match &request.send(&args.name)?[..] {
+        list if args.json => print_json(&serde_json::json!({ "renderers": list })),
+        [] => print_result("no renderers"),
+        list => print_result(format!(
+            "number  state     process  starts  command{}",
+            String::from_iter(list.iter().map(format_row))
+        )),
     }
 }
 
-fn row(Listing { number, state, pid, starts, command }: &Listing) -> String {
+fn format_row(RendererStatus { number, state, pid, starts, command }: &RendererStatus) -> String {
     let pid = pid.map_or("-".into(), |pid| pid.to_string());
     format!("\n{number:<6}  {state:<8}  {pid:<7}  {starts:<6}  {}", command.replace(char::is_control, " "))
 }

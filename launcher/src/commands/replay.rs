@@ -1,45 +1,45 @@
-//! `farfield replay`.
+//! `farfield replay`: plays back a save's history, or verifies its hashes.
 
-use std::os::unix::process::CommandExt;
 use std::process::ExitCode;
 
-use farfield_shm::process::{Lifeline, REPLAY_VARIABLE, VERIFY_VARIABLE};
+use farfield_shm::os;
+use farfield_shm::process::{Heartbeat, REPLAY_VARIABLE, VERIFY_VARIABLE};
 
-use super::session::SessionArgs;
-use crate::failure::Failure;
-use crate::scratch::Scratch;
+use super::supervised_run::SupervisionArgs;
+use crate::failure::CommandFailure;
+use crate::scratch::ScratchDir;
 
 #[derive(clap::Args)]
 #[group(skip)]
-pub struct ReplayArgs {
+pub struct ReplayCommandArgs {
     #[command(flatten)]
     replay: farfield_sim::internals::ReplayArgs,
     #[command(flatten)]
-    session: SessionArgs,
+    supervision: SupervisionArgs,
 }
 
-pub fn replay(args: ReplayArgs) -> Result<ExitCode, Failure> {
-    let ReplayArgs { replay, session } = args;
+pub fn replay(args: ReplayCommandArgs) -> Result<ExitCode, CommandFailure> {
+    let ReplayCommandArgs { replay, supervision } = args;
     let world = &replay.running.name;
-    let sim = session.sim_program(world)?.args(words(&replay)).setting(REPLAY_VARIABLE, Some(&replay.save));
+    let sim = supervision.sim_program(world)?.args(sim_flags(&replay)).env(REPLAY_VARIABLE, Some(&replay.save));
     if replay.running.json && !replay.verify {
-        Err(Failure::bad_input(
+        Err(CommandFailure::bad_input(
             "--json needs --verify; for a replay's final state, use `farfield sim --replay DIR --json`",
         ))
     } else if !replay.verify {
-        Lifeline::from_env();
-        session.supervise(world, sim, None, &Scratch::create()?)
+        Heartbeat::from_env();
+        supervision.supervise(world, sim, None, &ScratchDir::create()?)
     } else if sim.is_stock {
         Ok(farfield_sim::internals::run_replay(replay))
     } else {
-        // A check needs no window and no second try, and its output and status are the answer.
-        let error = sim.clone().setting(VERIFY_VARIABLE, Some("1")).command().exec();
-        Err(Failure::bad_input(format!("can't run {}: {error}", sim.path.display())))
+        // Verification needs no window and no restarts, and the game's output and exit status are the result.
+        let error = os::replace_process(sim.clone().env(VERIFY_VARIABLE, Some("1")).command());
+        Err(CommandFailure::bad_input(format!("can't run {}: {error}", sim.path.display())))
     }
 }
 
-/// Those of the user's flags that are the simulation's to act on.
-fn words(replay: &farfield_sim::internals::ReplayArgs) -> impl Iterator<Item = String> {
+/// Returns the flags to pass on to the simulation.
+fn sim_flags(replay: &farfield_sim::internals::ReplayArgs) -> impl Iterator<Item = String> {
     let running = &replay.running;
     let switches = [("--paused", running.paused), ("--unpaced", running.unpaced), ("--json", running.json)];
     let switches = switches.into_iter().filter(|(_, given)| *given).map(|(flag, _)| flag.to_owned());

@@ -1,17 +1,17 @@
-//! `farfield run`.
+//! `farfield run`: runs a simulation and its renderers under supervision.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use farfield_shm::process::{
-    Lifeline, MEMORY_BUDGET_VARIABLE, SAVE_VARIABLE, SCENE_VARIABLE, TEMPORARY_SAVE_VARIABLE, WATCH_VARIABLE,
+    Heartbeat, MEMORY_BUDGET_VARIABLE, SAVE_VARIABLE, SCENE_VARIABLE, TEMPORARY_SAVE_VARIABLE, WATCH_VARIABLE,
 };
 use farfield_shm::{NAME_VARIABLE, WorldName};
 use farfield_sim::internals::MemoryBudget;
 
-use super::session::SessionArgs;
-use crate::failure::Failure;
-use crate::scratch::Scratch;
+use super::supervised_run::SupervisionArgs;
+use crate::failure::CommandFailure;
+use crate::scratch::ScratchDir;
 use crate::supervise::HotSwap;
 
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ pub struct RunArgs {
     #[arg(long, value_name = "SIZE", env = MEMORY_BUDGET_VARIABLE, default_value_t)]
     memory_budget: MemoryBudget,
     #[command(flatten)]
-    session: SessionArgs,
+    supervision: SupervisionArgs,
     #[command(flatten, next_help_heading = "For the stock simulation (with --sim, write them in CMD)")]
     stock: StockSimArgs,
 }
@@ -54,26 +54,26 @@ struct StockSimArgs {
 }
 
 impl StockSimArgs {
-    fn words(&self) -> impl Iterator<Item = String> {
+    fn flags(&self) -> impl Iterator<Item = String> {
         let numbers = [("--ticks", self.ticks), ("--seed", self.seed), ("--threads", self.threads)];
         let numbers = numbers.into_iter().filter_map(|(flag, value)| Some(format!("{flag}={}", value?)));
         numbers.chain(self.paused.then(|| "--paused".to_owned()))
     }
 }
 
-pub fn run(args: &RunArgs) -> Result<ExitCode, Failure> {
-    // From here on there is something to clear up, so Ctrl-C must not simply end the process.
-    Lifeline::from_env();
-    let scratch = Scratch::create()?;
+pub fn run(args: &RunArgs) -> Result<ExitCode, CommandFailure> {
+    // The signal handlers come first, because from here on Ctrl-C must leave time to clean up.
+    Heartbeat::from_env();
+    let scratch = ScratchDir::create()?;
     let sim = args
-        .session
+        .supervision
         .sim_program(&args.name)?
-        .args(args.stock.words())
-        .setting(SCENE_VARIABLE, args.scene.as_ref())
-        .setting(SAVE_VARIABLE, Some(args.save.clone().unwrap_or_else(|| scratch.save())))
-        .setting(TEMPORARY_SAVE_VARIABLE, args.save.is_none().then_some("1"))
-        .setting(MEMORY_BUDGET_VARIABLE, Some(args.memory_budget.to_string()))
-        .setting(WATCH_VARIABLE, args.watch.then_some("1"));
+        .args(args.stock.flags())
+        .env(SCENE_VARIABLE, args.scene.as_ref())
+        .env(SAVE_VARIABLE, Some(args.save.clone().unwrap_or_else(|| scratch.save_folder())))
+        .env(TEMPORARY_SAVE_VARIABLE, args.save.is_none().then_some("1"))
+        .env(MEMORY_BUDGET_VARIABLE, Some(args.memory_budget.to_string()))
+        .env(WATCH_VARIABLE, args.watch.then_some("1"));
     let hot_swap = (args.watch && !sim.is_stock).then(|| HotSwap::new(&sim, scratch.path()));
-    args.session.supervise(&args.name, sim, hot_swap, &scratch)
+    args.supervision.supervise(&args.name, sim, hot_swap, &scratch)
 }

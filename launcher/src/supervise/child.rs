@@ -1,123 +1,49 @@
-//! One run of one program.
+//! One child process: starting it, detecting a hang, and stopping it.
 
-use std::fmt;
 use std::io;
-use std::os::unix::process::ExitStatusExt;
-use std::process::{ExitStatus, Stdio};
+use std::process::Stdio;
 use std::time::{Duration, Instant};
 
-use farfield_shm::process::{LIFELINE_VARIABLE, Signal, Tether, signal_group, spawn_tethered};
+use farfield_shm::os::ProcessGroup;
+use farfield_shm::process::LIFELINE_VARIABLE;
 
-use super::health::Health;
-use super::output::Output;
+use super::exit::{ChildExit, ExitCause};
+use super::heartbeat_monitor::HeartbeatMonitor;
+use super::output_relay::OutputRelay;
 use super::program::Program;
 use crate::limits::SHORT_GRACE;
 
-/// How long a dead child's last words may take to come through.
-const LAST_WORDS: Duration = Duration::from_millis(500);
+/// How long to wait for a dead child's remaining output and reports.
+const DRAIN_TIMEOUT: Duration = Duration::from_millis(500);
 
-/// Why a child is no longer running.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cause {
-    Status(u8),
-    /// By a signal that somebody sent.
-    Killed(i32),
-    /// By a signal that it brought on itself, such as SIGSEGV or SIGABRT.
-    Faulted(i32),
-    Hung(Duration),
-    /// The system wouldn't run the program.
-    NotStarted,
-}
-
-impl From<ExitStatus> for Cause {
-    fn from(status: ExitStatus) -> Self {
-        /// SIGHUP, SIGINT, SIGKILL and SIGTERM, whose numbers POSIX fixes.
-        const SENT: [i32; 4] = [1, 2, 9, 15];
-
-        match status.signal() {
-            Some(signal) if SENT.contains(&signal) => Self::Killed(signal),
-            Some(signal) => Self::Faulted(signal),
-            None => Self::Status(status.code().unwrap_or_default() as u8),
-        }
-    }
-}
-
-impl fmt::Display for Cause {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Status(status) => write!(f, "exited with status {status}"),
-            Self::Killed(signal) => write!(f, "was killed by signal {signal}"),
-            Self::Faulted(signal) => write!(f, "crashed with signal {signal}"),
-            Self::Hung(silence) => write!(f, "hung for {} s", silence.as_secs()),
-            Self::NotStarted => write!(f, "couldn't be started"),
-        }
-    }
-}
-
-/// How a child ended.
-#[derive(Clone, Debug)]
-pub struct Exit {
-    pub cause: Cause,
-    /// Whether it ever took up its lifeline.
-    pub greeted: bool,
-    /// How long it worked, if it got past starting up.
-    pub worked: Option<Duration>,
-    /// The last tick that it reported.
-    pub tick: u64,
-    pub last_output: Vec<String>,
-}
-
-impl Exit {
-    pub fn not_started(program: &Program, error: &io::Error) -> Self {
-        let last_output = vec![format!("{}: {error}", program.path.display())];
-        Self { cause: Cause::NotStarted, greeted: false, worked: None, tick: 0, last_output }
-    }
-}
-
-impl fmt::Display for Exit {
-    /// Continues a sentence whose subject is the child. The alternate form adds its last output.
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.cause.fmt(f)?;
-        if self.tick > 0 {
-            write!(f, " after tick {}", self.tick)?;
-        }
-        match &self.last_output[..] {
-            _ if !f.alternate() => Ok(()),
-            [] => write!(f, ", and printed nothing"),
-            lines => write!(f, ". Its last output:\n    {}", lines.join("\n    ")),
-        }
-    }
-}
-
-/// A running program and all that it has started. Dropping it kills them.
-pub struct Child {
-    process: std::process::Child,
-    health: Health,
-    output: Output,
+/// A running program and every process that it has started. Dropping it kills them all.
+pub struct ChildProcess {
+    process: ProcessGroup,
+    monitor: HeartbeatMonitor,
+    output: OutputRelay,
     started: Instant,
     is_stock: bool,
     hang_timeout: Option<Duration>,
-    /// Once it has been asked to stop, when it will be killed.
+    /// The deadline for killing the child, once it has been asked to stop.
     kill_at: Option<Instant>,
     hung: Option<Duration>,
-    exit: Option<Exit>,
-    _tether: Tether,
+    exit: Option<ChildExit>,
 }
 
-impl Child {
-    /// Starts a program. Call it on the main thread, whose end is what kills an orphan.
+impl ChildProcess {
+    /// Starts a program. Call it on the main thread, because the child is killed when the calling thread ends.
     pub fn spawn(program: &Program, hang_timeout: Option<Duration>) -> io::Result<Self> {
-        let (pipe, into_pipe) = io::pipe()?;
-        let output = Output::relay(&program.label, pipe)?;
+        let (pipe_reader, pipe_writer) = io::pipe()?;
+        let output = OutputRelay::start(&program.label, pipe_reader)?;
         let mut command = program.command();
-        command.stdin(Stdio::null()).stdout(into_pipe.try_clone()?).stderr(into_pipe);
-        let mut health = Health::listen(program.is_stock)?;
-        command.env(LIFELINE_VARIABLE, health.address());
-        let (process, tether) = spawn_tethered(command).inspect_err(|_| health.finish(Instant::now() + LAST_WORDS))?;
+        command.stdin(Stdio::null()).stdout(pipe_writer.try_clone()?).stderr(pipe_writer);
+        let mut monitor = HeartbeatMonitor::listen(program.is_stock)?;
+        command.env(LIFELINE_VARIABLE, monitor.address());
+        let process = ProcessGroup::spawn(command).inspect_err(|_| monitor.finish(Instant::now() + DRAIN_TIMEOUT))?;
         tracing::debug!("{} is process {}", program.label, process.id());
         Ok(Self {
             process,
-            health,
+            monitor,
             output,
             started: Instant::now(),
             is_stock: program.is_stock,
@@ -125,59 +51,58 @@ impl Child {
             kill_at: None,
             hung: None,
             exit: None,
-            _tether: tether,
         })
     }
 
-    /// How it ended, if it has. Kills it if it is hung, or is late in stopping.
-    pub fn poll(&mut self) -> Option<Exit> {
+    /// Returns how the child ended, if it has. Kills the child if it is hung, or has missed its deadline to stop.
+    pub fn poll(&mut self) -> Option<ChildExit> {
         if self.exit.is_none() {
-            self.exit = self.look();
+            self.exit = self.check();
         }
         self.exit.clone()
     }
 
-    fn look(&mut self) -> Option<Exit> {
-        let silence = self.health.silence();
-        let Ok(Some(status)) = self.process.try_wait() else {
+    fn check(&mut self) -> Option<ChildExit> {
+        let silence = self.monitor.silence();
+        let Ok(Some(termination)) = self.process.try_wait() else {
             if self.kill_at.is_none() {
                 self.hung = self.hung.or(self.hang_timeout.filter(|&timeout| silence > timeout));
             }
             if self.hung.is_some() || self.kill_at.is_some_and(|deadline| Instant::now() > deadline) {
-                signal_group(&self.process, Signal::Kill);
+                self.process.kill();
             }
             return None;
         };
-        // What it started would otherwise hold on to its world, or its window.
-        signal_group(&self.process, Signal::Kill);
-        let deadline = Instant::now() + LAST_WORDS;
-        self.health.finish(deadline);
-        Some(Exit {
-            cause: self.hung.map_or(status.into(), Cause::Hung),
-            greeted: self.health.has_greeted(),
-            worked: self.worked(),
-            tick: self.health.tick(),
+        // The child's own children would otherwise keep its world or its window open.
+        self.process.kill();
+        let deadline = Instant::now() + DRAIN_TIMEOUT;
+        self.monitor.finish(deadline);
+        Some(ChildExit {
+            cause: self.hung.map_or(termination.into(), ExitCause::Hung),
+            connected: self.monitor.is_connected(),
+            uptime: self.uptime(),
+            tick: self.monitor.tick(),
             last_output: self.output.finish(deadline),
         })
     }
 
-    /// How long it has worked, if it is past starting up. A program without a lifeline can't say, so
-    /// for that it is any time after its first second.
-    pub fn worked(&self) -> Option<Duration> {
-        if self.is_stock || self.health.has_greeted() {
-            self.health.worked()
+    /// Returns how long the child has run since start-up, or `None` if it is still starting. A program without a
+    /// heartbeat is assumed to start in one second.
+    pub fn uptime(&self) -> Option<Duration> {
+        if self.is_stock || self.monitor.is_connected() {
+            self.monitor.uptime()
         } else {
             self.started.elapsed().checked_sub(Duration::from_secs(1))
         }
     }
 
-    /// Asks it to save and exit, within `grace` if it has got far enough to have anything to save.
+    /// Asks the child to save and exit within `grace`. One that is still starting has nothing to save, and gets
+    /// [`SHORT_GRACE`].
     pub fn stop(&mut self, grace: Duration) {
         if self.kill_at.is_none() {
-            self.kill_at = Some(Instant::now() + self.health.worked().map_or(SHORT_GRACE, |_| grace));
-            self.health.ask_to_stop();
-            signal_group(&self.process, Signal::Terminate);
-            signal_group(&self.process, Signal::Continue);
+            self.kill_at = Some(Instant::now() + self.monitor.uptime().map_or(SHORT_GRACE, |_| grace));
+            self.monitor.request_stop();
+            self.process.terminate();
         }
     }
 
@@ -190,10 +115,10 @@ impl Child {
     }
 }
 
-impl Drop for Child {
+impl Drop for ChildProcess {
     fn drop(&mut self) {
         if self.exit.is_none() {
-            signal_group(&self.process, Signal::Kill);
+            self.process.kill();
             let _ = self.process.wait();
         }
     }

@@ -1,49 +1,35 @@
-//! Noticing that a game has been rebuilt, and keeping the build before it to fall back on.
+//! Hot swapping: detects that a game has been rebuilt, and keeps the previous build to fall back on.
 //!
-//! The file is polled, not subscribed to: linkers replace it, `cargo clean` removes its folder, and
-//! either way it has to be watched until it settles.
+//! The file is polled instead of watched, because linkers replace it and `cargo clean` removes its folder. It would
+//! have to be polled until it stops changing in any case.
 
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::{Instant, SystemTime};
+use std::time::Instant;
+
+use farfield_shm::os::FileStamp;
 
 use super::program::Program;
-use crate::limits::SETTLE;
+use crate::limits::REBUILD_DEBOUNCE;
 
-/// What changes when a file is rewritten or replaced.
+/// Which build is running.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Stamp {
-    inode: u64,
-    bytes: u64,
-    mode: u32,
-    modified: SystemTime,
-}
-
-impl Stamp {
-    fn of(path: &Path) -> Option<Self> {
-        let file = fs::metadata(path).ok()?;
-        Some(Self { inode: file.ino(), bytes: file.len(), mode: file.mode(), modified: file.modified().ok()? })
-    }
-}
-
-/// Which build runs.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Build {
-    /// The newest, which hasn't yet worked for long.
+enum BuildState {
+    /// The newest build, which hasn't yet run for long.
     OnTrial,
-    /// The newest.
+    /// The newest build, which has run for long enough to be trusted.
     Proven,
-    /// The copy of an earlier one.
+    /// The copy of an earlier build.
     Fallback,
 }
 
 pub struct HotSwap {
     program: Program,
-    build: Build,
-    started: Option<Stamp>,
-    /// The file as last seen, and since when it has been so.
-    seen: (Option<Stamp>, Instant),
+    build: BuildState,
+    /// The file's stamp when the newest build was started.
+    started: Option<FileStamp>,
+    /// The file's stamp at the last poll, and when it last changed.
+    seen: (Option<FileStamp>, Instant),
     /// A copy of the newest build, taken while its file was still there to copy.
     newest_copy: PathBuf,
     fallback_copy: PathBuf,
@@ -52,10 +38,10 @@ pub struct HotSwap {
 impl HotSwap {
     /// Watches `program`'s file, and keeps copies of it in `folder`.
     pub fn new(program: &Program, folder: &Path) -> Self {
-        let started = Stamp::of(&program.path);
+        let started = FileStamp::of(&program.path);
         let swap = Self {
             program: program.clone(),
-            build: Build::Proven,
+            build: BuildState::Proven,
             started,
             seen: (started, Instant::now()),
             newest_copy: folder.join("newest-build"),
@@ -65,41 +51,42 @@ impl HotSwap {
         swap
     }
 
-    /// Whether there is a build that hasn't been started, and the linker is done with it.
+    /// Returns whether there is a build that hasn't been started, and that the linker has finished writing.
     pub fn is_rebuilt(&mut self) -> bool {
-        let stamp = Stamp::of(&self.program.path);
+        let stamp = FileStamp::of(&self.program.path);
         if stamp != self.seen.0 {
             self.seen = (stamp, Instant::now());
         }
-        stamp.is_some() && stamp != self.started && self.seen.1.elapsed() >= SETTLE
+        stamp.is_some() && stamp != self.started && self.seen.1.elapsed() >= REBUILD_DEBOUNCE
     }
 
-    /// The new build, to be started now that the old one has exited.
+    /// Puts the new build on trial, and returns it to be started. The old one must have exited.
     pub fn take_new(&mut self) -> Program {
-        if self.build == Build::Proven {
-            // If it fails there was no copy, which has been reported.
+        if self.build == BuildState::Proven {
+            // The rename fails only if there is no copy, which has been reported already.
             let _ = fs::rename(&self.newest_copy, &self.fallback_copy);
         }
-        (self.build, self.started) = (Build::OnTrial, Stamp::of(&self.program.path));
+        (self.build, self.started) = (BuildState::OnTrial, FileStamp::of(&self.program.path));
         self.copy_newest();
         self.program.clone()
     }
 
-    /// Notes that the running build works.
+    /// Records that the running build has passed its trial.
     pub fn approve(&mut self) {
-        if self.build == Build::OnTrial {
-            self.build = Build::Proven;
+        if self.build == BuildState::OnTrial {
+            self.build = BuildState::Proven;
         }
     }
 
     pub fn is_on_trial(&self) -> bool {
-        self.build == Build::OnTrial
+        self.build == BuildState::OnTrial
     }
 
-    /// The last build that worked before the newest, unless that is the one that has just failed.
+    /// Switches to the last good build before the newest, and returns it. Returns `None` if there is no such build, or
+    /// if it is the one that has just failed.
     pub fn fall_back(&mut self) -> Option<Program> {
-        (self.build != Build::Fallback && self.fallback_copy.exists()).then(|| {
-            self.build = Build::Fallback;
+        (self.build != BuildState::Fallback && self.fallback_copy.exists()).then(|| {
+            self.build = BuildState::Fallback;
             let mut program = self.program.clone();
             program.path.clone_from(&self.fallback_copy);
             program

@@ -1,4 +1,4 @@
-//! What to start: a command line, its environment, and the label for its logs.
+//! The description of a program to start: its command line, its environment, and the label for its log lines.
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -9,13 +9,13 @@ use farfield_shm::process::{
     LIFELINE_VARIABLE, NOTES_VARIABLE, REPLAY_VARIABLE, RESUME_VARIABLE, SAVE_VARIABLE, SCENE_VARIABLE,
     TEMPORARY_SAVE_VARIABLE, VERIFY_VARIABLE, WATCH_VARIABLE,
 };
-use farfield_shm::{NAME_VARIABLE, RUNTIME_DIR_VARIABLE, WorldName};
+use farfield_shm::{NAME_VARIABLE, RUNTIME_DIR_VARIABLE, WorldName, os};
 use serde::{Deserialize, Serialize};
 
-use crate::failure::Failure;
+use crate::failure::CommandFailure;
 
-/// The settings that only the launcher may give a child, whatever its own environment holds.
-const SETTINGS: [&str; 8] = [
+/// The variables that only the launcher may set for a child. They aren't inherited from the launcher's own environment.
+const LAUNCHER_VARIABLES: [&str; 8] = [
     TEMPORARY_SAVE_VARIABLE,
     SCENE_VARIABLE,
     SAVE_VARIABLE,
@@ -46,37 +46,41 @@ impl FromStr for CommandLine {
 pub struct Program {
     pub label: String,
     pub path: PathBuf,
-    /// This executable, which must answer on its lifeline. Other programs may or may not.
+    /// Whether the program is this executable, which must send a heartbeat. For other programs that is optional.
     pub is_stock: bool,
-    /// What to run in its place if it finds no display or no GPU adapter.
-    pub stand_in: Option<Box<Self>>,
+    /// The program to run instead if this one finds no display or no GPU adapter.
+    #[serde(rename = "stand_in")]
+    pub fallback: Option<Box<Self>>,
     args: Vec<OsString>,
-    settings: Vec<(OsString, OsString)>,
-    /// Where it is started from, if not from the launcher's own folder and environment.
-    shell: Option<Shell>,
+    #[serde(rename = "settings")]
+    variables: Vec<(OsString, OsString)>,
+    /// The working folder and environment to start in, if they aren't the launcher's own.
+    #[serde(rename = "shell")]
+    client_context: Option<ClientContext>,
 }
 
+/// The working folder and environment of the `farfield renderers` command that asked for a program.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Shell {
+struct ClientContext {
     folder: OsString,
     environment: Vec<(OsString, OsString)>,
 }
 
 impl Program {
-    /// This executable, running `subcommand` on a world.
-    pub fn stock(subcommand: &str, world: &WorldName) -> Result<Self, Failure> {
+    /// Returns the program that runs this executable's `subcommand` on a world.
+    pub fn stock(subcommand: &str, world: &WorldName) -> Result<Self, CommandFailure> {
         let path = std::env::current_exe()
-            .map_err(|error| Failure::other(format!("can't find the farfield program itself: {error}")))?;
+            .map_err(|error| CommandFailure::other(format!("can't find the farfield program itself: {error}")))?;
         let program = Self { is_stock: true, ..Self::new(subcommand, path, world) };
         Ok(program.args([subcommand, "--name", world.as_str()]))
     }
 
-    /// A user's program, with exactly the arguments that they typed.
-    pub fn custom(label: &str, command: &CommandLine, world: &WorldName) -> Result<Self, Failure> {
-        let path = find_program(&command.program).ok_or_else(|| {
+    /// Returns a user's program, with exactly the arguments that they typed.
+    pub fn custom(label: &str, command: &CommandLine, world: &WorldName) -> Result<Self, CommandFailure> {
+        let path = os::find_program(&command.program).ok_or_else(|| {
             let name = &command.program;
-            let cure = if Path::new(name).is_file() { format!("write ./{name}") } else { "check its path".to_owned() };
-            Failure::bad_input(format!("can't find the program \"{name}\"; {cure}"))
+            let help = if Path::new(name).is_file() { format!("write ./{name}") } else { "check its path".to_owned() };
+            CommandFailure::bad_input(format!("can't find the program \"{name}\"; {help}"))
         })?;
         Ok(Self::new(label, path, world).args(&command.args))
     }
@@ -86,14 +90,14 @@ impl Program {
             label: label.to_owned(),
             path,
             is_stock: false,
-            stand_in: None,
+            fallback: None,
             args: Vec::new(),
-            settings: Vec::new(),
-            shell: None,
+            variables: Vec::new(),
+            client_context: None,
         }
-        .setting(NOTES_VARIABLE, Some(world.notes_folder().join(label)))
-        .setting(NAME_VARIABLE, Some(world.as_str()))
-        .setting(RUNTIME_DIR_VARIABLE, Some(world.runtime_dir()))
+        .env(NOTES_VARIABLE, Some(world.notes_folder().join(label)))
+        .env(NAME_VARIABLE, Some(world.as_str()))
+        .env(RUNTIME_DIR_VARIABLE, Some(world.runtime_dir()))
     }
 
     pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
@@ -102,21 +106,22 @@ impl Program {
     }
 
     /// Sets an environment variable, if there is a value for it.
-    pub fn setting(mut self, variable: &'static str, value: Option<impl AsRef<OsStr>>) -> Self {
-        self.settings.extend(value.map(|value| (variable.into(), value.as_ref().to_owned())));
+    pub fn env(mut self, variable: &'static str, value: Option<impl AsRef<OsStr>>) -> Self {
+        self.variables.extend(value.map(|value| (variable.into(), value.as_ref().to_owned())));
         self
     }
 
-    /// To be started in this process's folder and environment, whichever process starts it.
-    pub fn found_from_here(self) -> Result<Self, Failure> {
-        let folder =
-            std::env::current_dir().map_err(|error| Failure::other(format!("can't use this folder: {error}")))?;
+    /// Captures this process's working folder and environment, so that the program gets them whichever process starts
+    /// it.
+    pub fn in_current_context(self) -> Result<Self, CommandFailure> {
+        let folder = std::env::current_dir()
+            .map_err(|error| CommandFailure::other(format!("can't use this folder: {error}")))?;
         let path = folder.join(self.path).components().collect();
-        let shell = Some(Shell { folder: folder.into(), environment: std::env::vars_os().collect() });
-        Ok(Self { path, shell, ..self })
+        let client_context = Some(ClientContext { folder: folder.into(), environment: std::env::vars_os().collect() });
+        Ok(Self { path, client_context, ..self })
     }
 
-    /// Its file's name and its arguments, as a shell would take them.
+    /// Returns the program's file name and arguments, quoted for a shell.
     pub fn command_line(&self) -> String {
         let words =
             std::iter::once(self.path.file_name().unwrap_or_default()).chain(self.args.iter().map(|arg| &**arg));
@@ -125,25 +130,13 @@ impl Program {
 
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.path);
-        if let Some(Shell { folder, environment }) = &self.shell {
+        if let Some(ClientContext { folder, environment }) = &self.client_context {
             command.current_dir(folder).env_clear().envs(environment.iter().cloned());
         }
-        for variable in SETTINGS {
+        for variable in LAUNCHER_VARIABLES {
             command.env_remove(variable);
         }
-        command.args(&self.args).envs(self.settings.iter().cloned());
+        command.args(&self.args).envs(self.variables.iter().cloned());
         command
     }
-}
-
-/// The file that a shell would run, which is also the one that `--watch` watches.
-fn find_program(name: &str) -> Option<PathBuf> {
-    use std::os::unix::fs::PermissionsExt;
-
-    if name.contains('/') {
-        return Some(PathBuf::from(name)).filter(|path| path.is_file());
-    }
-    let runnable =
-        |path: &PathBuf| path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0);
-    std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(name)).find(runnable)
 }

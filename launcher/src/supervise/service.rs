@@ -1,75 +1,82 @@
-//! A program that is to be kept running, through any number of children.
+//! A supervised service: one program that is kept running through any number of child processes.
 
 use std::time::{Duration, Instant};
 
 use farfield_shm::process::RESUME_VARIABLE;
 
-use super::child::{Child, Exit};
+use super::child::ChildProcess;
+use super::exit::ChildExit;
 use super::program::Program;
-use super::restart::RestartPolicy;
+use super::restart_policy::RestartPolicy;
 
-enum State {
-    Due(Instant),
-    Running(Box<Child>),
+enum ServiceState {
+    Scheduled(Instant),
+    Running(Box<ChildProcess>),
     Down,
 }
 
-/// Starts when first polled. After each exit it stays down until told otherwise.
+/// A program that starts when it is first polled. After each exit it stays down until it is restarted or replaced.
 pub struct Service {
     program: Program,
     hang_timeout: Option<Duration>,
     policy: RestartPolicy,
-    state: State,
+    state: ServiceState,
     starts: u32,
 }
 
 impl Service {
     pub fn new(program: Program, hang_timeout: Option<Duration>) -> Self {
-        Self { program, hang_timeout, policy: RestartPolicy::default(), state: State::Due(Instant::now()), starts: 0 }
+        Self {
+            program,
+            hang_timeout,
+            policy: RestartPolicy::default(),
+            state: ServiceState::Scheduled(Instant::now()),
+            starts: 0,
+        }
     }
 
     /// Starts a child if one is due, and returns its exit once.
-    pub fn poll(&mut self) -> Option<Exit> {
+    pub fn poll(&mut self) -> Option<ChildExit> {
         let exit = match &mut self.state {
-            State::Due(when) if Instant::now() >= *when => {
-                let program = self.program.clone().setting(RESUME_VARIABLE, (self.starts > 0).then_some("1"));
+            ServiceState::Scheduled(when) if Instant::now() >= *when => {
+                let program = self.program.clone().env(RESUME_VARIABLE, (self.starts > 0).then_some("1"));
                 self.starts += 1;
-                match Child::spawn(&program, self.hang_timeout) {
+                match ChildProcess::spawn(&program, self.hang_timeout) {
                     Ok(child) => {
-                        self.state = State::Running(Box::new(child));
+                        self.state = ServiceState::Running(Box::new(child));
                         return None;
                     }
-                    Err(error) => Exit::not_started(&self.program, &error),
+                    Err(error) => ChildExit::not_started(&self.program, &error),
                 }
             }
-            State::Running(child) => child.poll()?,
-            State::Due(_) | State::Down => return None,
+            ServiceState::Running(child) => child.poll()?,
+            ServiceState::Scheduled(_) | ServiceState::Down => return None,
         };
-        self.state = State::Down;
+        self.state = ServiceState::Down;
         Some(exit)
     }
 
-    /// Arranges another start after a failure, or else says why there will be none.
-    pub fn restart(&mut self, exit: &Exit) -> Result<(), String> {
+    /// Schedules another start after a failure, or returns the message that says why there will be none.
+    pub fn restart(&mut self, exit: &ChildExit) -> Result<(), String> {
         let label = &self.program.label;
-        let Some(wait) = self.policy.after(exit) else {
+        let Some(delay) = self.policy.delay_after(exit) else {
             return Err(format!("gave up on {label} after {} tries. The last time it {exit:#}", self.policy.tries()));
         };
-        tracing::warn!("{label} {exit}; starting it again in {} ms", wait.as_millis());
-        self.state = State::Due(Instant::now() + wait);
+        tracing::warn!("{label} {exit}; starting it again in {} ms", delay.as_millis());
+        self.state = ServiceState::Scheduled(Instant::now() + delay);
         Ok(())
     }
 
-    /// Goes on with another program, whose record is clean. No child may be running.
+    /// Switches to another program, and resets the count of failures. No child may be running.
     pub fn replace(&mut self, program: Program) {
         *self = Self { starts: self.starts, ..Self::new(program, self.hang_timeout) };
     }
 
-    /// Asks the child to exit, or calls off its start.
+    /// Asks the child to exit, or cancels its scheduled start.
     pub fn stop(&mut self, grace: Duration) {
         match &mut self.state {
-            State::Running(child) => child.stop(grace),
-            _ => self.state = State::Down,
+            ServiceState::Running(child) => child.stop(grace),
+            _ => self.state = ServiceState::Down,
         }
     }
 
@@ -85,23 +92,23 @@ impl Service {
         self.starts
     }
 
-    pub fn child(&self) -> Option<&Child> {
+    pub fn child(&self) -> Option<&ChildProcess> {
         match &self.state {
-            State::Running(child) => Some(child),
+            ServiceState::Running(child) => Some(child),
             _ => None,
         }
     }
 
     pub fn is_down(&self) -> bool {
-        matches!(self.state, State::Down)
+        matches!(self.state, ServiceState::Down)
     }
 
-    /// Whether any child that has failed got past tick 0.
+    /// Returns whether any child that has failed got past tick 0.
     pub fn has_ticked(&self) -> bool {
         self.policy.furthest_tick() > 0
     }
 
-    /// Whether there has been no child but the first.
+    /// Returns whether the program has been started at most once.
     pub fn is_first_start(&self) -> bool {
         self.starts <= 1
     }

@@ -1,4 +1,4 @@
-//! The commands' arguments, answers and exit statuses.
+//! The commands' arguments, output and exit statuses.
 
 use serde_json::json;
 

@@ -1,4 +1,4 @@
-//! The reader kit against the `conformance` scene.
+//! Tests of the reader kit against the `conformance` scene.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -17,8 +17,8 @@ const TIP: DVec3 = DVec3::new(0.1, 0.2, 0.3);
 const CASES: i64 = 10;
 const SIZE: [u32; 2] = [640, 360];
 
-/// Checks every probe that is drawn, and gives the case's number if all of them are.
-fn judge(frame: &Frame, convention: Convention) -> Result<Option<i64>, String> {
+/// Checks every probe that is drawn, and returns the case's number if all of them are drawn.
+fn check_probes(frame: &Frame, convention: Convention) -> Result<Option<i64>, String> {
     let named = |name: &'static str| frame.attributes.iter().filter(move |attribute| attribute.name() == name);
     let [case, cases] = ["case", "cases"].map(|name| named(name).next().and_then(|attribute| attribute.value()));
     let (Some(Datum::Integer(case)), Some(Datum::Integer(CASES))) = (case, cases) else { return Err("no case".into()) };
@@ -60,7 +60,7 @@ fn the_kit_passes_between_ticks_and_again_after_a_sigkill() {
         wait_until("every case to pass", || {
             for (viewer, convention) in &mut viewers {
                 let frame = viewer.frame(None, SIZE).filter(|frame| frame.info.tick > first);
-                let case = frame.and_then(|frame| judge(&frame, *convention).unwrap());
+                let case = frame.and_then(|frame| check_probes(&frame, *convention).unwrap());
                 passed.extend(case.map(|case| (convention.name(), case)));
             }
             passed.len() == viewers.len() * CASES as usize
@@ -68,7 +68,7 @@ fn the_kit_passes_between_ticks_and_again_after_a_sigkill() {
         sim.end_with("KILL");
         for (viewer, convention) in &mut viewers {
             wait_until("the simulation to be missed", || viewer.link() == Link::Waiting);
-            judge(&viewer.frame(None, SIZE).expect("the last picture"), *convention).unwrap();
+            check_probes(&viewer.frame(None, SIZE).expect("the last picture"), *convention).unwrap();
         }
     }
 }
@@ -90,9 +90,9 @@ fn the_scene_has_its_hard_cases_and_fails_a_renderer_that_is_slightly_wrong() {
             let Some(mut frame) = viewer.frame(None, SIZE).filter(|frame| frame.info.tick == tick) else {
                 return false;
             };
-            let passed = judge(&frame, Convention::Native).unwrap() == Some(case);
+            let passed = check_probes(&frame, Convention::Native).unwrap() == Some(case);
             frame.objects.iter_mut().for_each(|object| object.matrix.w_axis += (Vec3::Y * 2e-4).extend(0.0));
-            passed && judge(&frame, Convention::Native).is_err()
+            passed && check_probes(&frame, Convention::Native).is_err()
         });
         let packet = reader.wait(DEADLINE).unwrap();
         moving.extend(packet.moving.instances.iter().map(|instance| instance.id));

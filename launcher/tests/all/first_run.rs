@@ -1,4 +1,4 @@
-//! What a newcomer does first.
+//! The commands that a new user runs first.
 
 use crate::harness::*;
 

@@ -1,4 +1,4 @@
-//! `--watch` of a game's program. Scripts stand in for builds.
+//! Hot swapping of a game's program under `--watch`. Scripts stand in for builds.
 
 use farfield_shm::wire::control::Inspection;
 

@@ -1,4 +1,4 @@
-//! The reader kit and a real simulation: attributes, events and input.
+//! Tests of the reader kit against a real simulation: attributes, events and input.
 
 use farfield_shm::glam::{DVec3, Vec3};
 use farfield_shm::kit::{Frame, Settings, Viewer};
@@ -32,7 +32,7 @@ fn ctl(sandbox: &Sandbox, line: &str) -> Finished {
     sandbox.run(&["ctl"].into_iter().chain(line.split(' ')).collect::<Vec<_>>())
 }
 
-/// What `read` makes of the first frame of a tick.
+/// Waits for the first frame of a tick, and returns the result of `read` on it.
 fn at_tick<T>(viewer: &mut Viewer, tick: u64, read: impl Fn(&Frame) -> T) -> T {
     wait_for("the tick", || {
         viewer.wait(std::time::Duration::ZERO);

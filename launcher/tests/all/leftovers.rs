@@ -8,7 +8,7 @@ use farfield_shm::Manifest;
 
 use crate::harness::*;
 
-/// Ends a run that has the worst of renderers, and waits for all of its processes to go.
+/// Ends a run whose renderer is badly behaved, and waits for all of its processes to exit.
 fn end_a_run(sandbox: &Sandbox, signal_name: &str) -> Finished {
     sandbox.script("deaf", "trap '' TERM INT HUP; : > deaf-ready; exec sleep 600");
     sandbox.script("parent", "sleep 600 & echo $! > grandchild; wait");
@@ -49,7 +49,7 @@ fn a_launcher_that_follows_a_killed_one_at_once_waits_for_its_simulation_to_leav
     let sandbox = Sandbox::new();
     let killed = sandbox.start(&["run", "ball.toml", "--headless"]);
     let orphan = sandbox.wait_for_world("ticks", |world| world.tick > 0).sim_pid;
-    // With the journal locked it can't save, and so holds the world's name for the whole of its grace.
+    // With the journal locked the simulation can't save, and so holds the world's name for its whole grace period.
     let journal = files_under(&sandbox.path("tmp")).into_iter().find(|file| file.ends_with("journal.sqlite"));
     let journal = rusqlite::Connection::open(journal.unwrap()).unwrap();
     journal.execute_batch("BEGIN IMMEDIATE").unwrap();
@@ -76,14 +76,14 @@ fn a_hundred_kills_at_random_moments_pile_up_nothing_and_block_no_start() {
     let first = sandbox.wait_for_world("ticks", |world| world.tick > 0);
     let files_at_first = files_under(&sandbox.path("runtime")).len();
 
-    let (mut dice, mut last) = (Dice(0x5eed), 0);
+    let (mut random, mut last) = (SeededRandom(0x5eed), 0);
     for kill in 0..100 {
         let sim = wait_for("the next simulation", || children_of(run.pid()).pop().filter(|&pid| pid != last));
         if kill % 4 == 0 {
             wait_until("its world", || Manifest::read(&sandbox.world()).is_ok());
         }
-        // This waits for nothing: it picks the moment, most often within start-up.
-        std::thread::sleep(dice.time(Duration::from_millis(50)));
+        // The sleep only picks the moment, which is most often within start-up.
+        std::thread::sleep(random.time(Duration::from_millis(50)));
         assert!(signal(sim, "KILL"));
         last = sim;
     }

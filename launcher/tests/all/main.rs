@@ -17,6 +17,7 @@ mod leftovers;
 mod levels;
 mod limits;
 mod network;
+mod os_calls;
 #[cfg(feature = "render")]
 mod pictures;
 mod publishing;

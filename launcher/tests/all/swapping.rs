@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::harness::*;
 
-/// Runs `farfield renderers`, and gives the number and process of each renderer afterwards.
+/// Runs `farfield renderers`, and returns the number and process id of each renderer afterwards.
 #[track_caller]
 fn renderers(sandbox: &Sandbox, args: &[&str]) -> Vec<(u64, Option<u32>)> {
     let answer = sandbox.run(&[&["renderers", "--json"], args].concat()).json();

@@ -1,4 +1,4 @@
-//! Layouts and bind groups, whose bindings are all numbered from 0 in order.
+//! Helpers for bind groups and their layouts. Bindings are numbered from 0, in order.
 
 use wgpu::{BindGroupLayout, BindingResource, BindingType, Device, ShaderStages};
 

@@ -1,8 +1,8 @@
-//! Finding a GPU.
+//! Opens the GPU device, and tracks its failure.
 
 use std::sync::{Arc, OnceLock};
 
-use crate::RenderError;
+use crate::error::RenderError;
 
 /// A device with WebGPU's baseline limits. Clones share it.
 #[derive(Clone)]
@@ -14,14 +14,14 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    /// Where adapters and surfaces come from. wgpu's own environment variables apply.
+    /// Creates the wgpu instance. wgpu's own environment variables apply.
     pub fn instance() -> wgpu::Instance {
         let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
         descriptor.flags = wgpu::InstanceFlags::empty();
         wgpu::Instance::new(descriptor.with_env())
     }
 
-    /// The best adapter, among those that can draw to `surface` if there is one.
+    /// Opens the best adapter, among those that can present to `surface` if one is given.
     pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self, RenderError> {
         let options = wgpu::RequestAdapterOptions {
             power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
@@ -43,19 +43,19 @@ impl Gpu {
         Ok(Self { adapter, device, queue, failure })
     }
 
-    /// Whether the processor does the drawing.
+    /// Returns whether the adapter is a software rasteriser.
     pub fn is_software(&self) -> bool {
         self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
     }
 
-    /// Loses the device, as a driver's reset would.
-    pub fn lose(&self) {
+    /// Destroys the device, as a driver reset would.
+    pub fn simulate_loss(&self) {
         self.device.destroy();
-        // It is reported once what is under way has finished.
+        // The loss is reported only once the submitted work has finished.
         let _ = self.finish();
     }
 
-    /// Waits for all that has been submitted.
+    /// Waits for all submitted work.
     pub fn finish(&self) -> Result<(), RenderError> {
         self.device
             .poll(wgpu::PollType::wait_indefinitely())
@@ -63,7 +63,7 @@ impl Gpu {
         self.check()
     }
 
-    /// The first thing to have gone wrong, on any thread. The device is no good after it.
+    /// Returns the first error from any thread. The device is unusable after it.
     pub fn check(&self) -> Result<(), RenderError> {
         self.failure.get().map_or(Ok(()), |failure| Err(RenderError::Device(failure.clone())))
     }

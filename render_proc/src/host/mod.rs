@@ -1,15 +1,15 @@
-//! What connects the renderer to a running world, and to a window or a file.
+//! Connects the renderer to a running world, and to a window, an off-screen target or a file.
 
-mod diagnosis;
-mod governor;
+mod diagnostics;
+mod dynamic_resolution;
+mod live_view;
 mod offscreen;
 mod picture;
-mod shot;
-mod stage;
+mod screenshot;
 mod window;
 
-pub use diagnosis::{Adapter, check_adapter, check_display};
+pub use diagnostics::{Adapter, check_adapter, check_display};
 pub use offscreen::Offscreen;
 pub use picture::{Picture, Size};
-pub use shot::{ShotOptions, shoot};
+pub use screenshot::{ShotOptions, shoot};
 pub use window::{RenderArgs, run_window};

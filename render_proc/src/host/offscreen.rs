@@ -1,39 +1,50 @@
-//! A window's frames, with no window.
+//! [`Offscreen`], which draws a live world's frames without a window.
 
 use std::time::{Duration, Instant};
 
-use farfield_shm::kit::scene::{Playback, Seat, Viewpoint, view};
+use farfield_shm::kit::scene::{PlayerClient, SnapshotPlayback, Viewpoint, control_view};
 use farfield_shm::wire::control::View;
 use farfield_shm::wire::{Camera, PlayerId};
 use farfield_shm::{Link, WorldName};
 use glam::DVec3;
 
-use super::stage::Stage;
-use super::{Picture, Size};
+use super::live_view::LiveView;
+use super::picture::{Picture, Size};
+use crate::error::RenderError;
 use crate::gpu::{Gpu, Readback};
 use crate::passes::Shaders;
-use crate::{FrameStats, Quality, RenderError};
+use crate::quality::Quality;
+use crate::renderer::FrameStats;
 
-/// How often a wait for detail sees whether it is in.
-const POLL: Duration = Duration::from_millis(5);
+/// How often [`Offscreen::load`] checks whether loading has finished.
+const POLL_INTERVAL: Duration = Duration::from_millis(5);
 
-/// Watches a live world as a spectator's window would: interpolated, and loading as it goes.
+/// An off-screen (headless) renderer. It draws a live world as a spectator's window would, with interpolation and
+/// streaming.
+#[doc(alias = "headless")]
 pub struct Offscreen {
     gpu: Gpu,
-    stage: Stage,
-    seat: Seat,
+    live_view: LiveView,
+    client: PlayerClient,
     target: Readback,
     size: Size,
     camera: Option<Camera>,
 }
 
 impl Offscreen {
-    /// Follows the world of this name, which need not be running yet, through the world's own camera.
+    /// Attaches to the world of this name, which need not be running yet, and uses the world's own camera.
     pub fn new(name: &WorldName, size: Size, quality: Quality) -> Result<Self, RenderError> {
         let gpu = Gpu::open(&Gpu::instance(), None)?;
         Ok(Self {
-            stage: Stage::new(name, &gpu, Readback::FORMAT, size.0, unhurried(quality), &Shaders::newest()),
-            seat: Seat::take(name, None),
+            live_view: LiveView::new(
+                name,
+                &gpu,
+                Readback::FORMAT,
+                size.0,
+                without_dynamic_resolution(quality),
+                &Shaders::load(),
+            ),
+            client: PlayerClient::connect(name, None),
             target: Readback::new(&gpu, size.0, Readback::FORMAT),
             gpu,
             size,
@@ -41,75 +52,78 @@ impl Offscreen {
         })
     }
 
-    /// Draws the frames from now on with other settings.
+    /// Sets the quality of later frames.
     pub fn set_quality(&mut self, quality: Quality) {
-        self.stage.change(unhurried(quality), Default::default(), &Shaders::newest());
+        self.live_view.reconfigure(without_dynamic_resolution(quality), Default::default(), &Shaders::load());
     }
 
-    /// Draws them from a camera of the caller's own, or with `None` from the world's again.
+    /// Sets the camera of later frames. `None` returns to the world's own camera.
     pub fn set_camera(&mut self, camera: Option<Camera>) {
         self.camera = camera;
     }
 
-    /// Waits for the world, and for all the detail that the camera wants. The next frame goes on from the
-    /// newest tick.
+    /// Waits for the world, and for all the detail that the camera needs. Playback then continues from the newest
+    /// tick.
     pub fn load(&mut self, timeout: Duration) -> Result<(), RenderError> {
         let started = Instant::now();
-        // The loader's turns so far, when the simulation had heard of the view.
-        let mut heard = None;
+        // The loader's iteration count when the simulation acknowledged the view.
+        let mut acknowledged_at = None;
         loop {
-            let (standing, now) = (self.stage.feed.standing(), self.stage.catch_up());
-            if let Link::Incompatible { message } = standing.link {
+            let (status, now) = (self.live_view.loader.status(), self.live_view.poll());
+            if let Link::Incompatible { message } = status.link {
                 return Err(RenderError::World(message));
             }
-            let aim = self.aim(now);
-            // The turn that was under way may have read an older packet.
-            if standing.settled && heard.is_some_and(|turns| standing.turns >= turns + 2) {
-                let playback = &mut self.stage.feed.playback;
-                *playback = playback.take().map(|playback| Playback::new(playback.newest().clone(), now));
+            let view_state = self.update_view(now);
+            // The iteration that was in progress then may have read an older packet.
+            if status.settled && acknowledged_at.is_some_and(|iterations| status.iterations >= iterations + 2) {
+                let playback = &mut self.live_view.loader.playback;
+                *playback = playback.take().map(|playback| SnapshotPlayback::new(playback.newest().clone(), now));
                 return Ok(());
             }
             let Some(left) = timeout.checked_sub(started.elapsed()) else {
-                let what = if aim.is_some() { "the world's content to load" } else { "the world" };
+                let what = if view_state.is_some() { "the world's content to load" } else { "the world" };
                 return Err(RenderError::TimedOut { what: what.into(), patience: timeout });
             };
-            if heard.is_none() && aim.is_some_and(|(_, view)| self.seat.insist(view, now, left)) {
-                heard = Some(self.stage.feed.standing().turns);
+            if acknowledged_at.is_none()
+                && view_state.is_some_and(|(_, view)| self.client.declare_view_and_wait(view, now, left))
+            {
+                acknowledged_at = Some(self.live_view.loader.status().iterations);
             }
-            std::thread::sleep(POLL);
+            std::thread::sleep(POLL_INTERVAL);
         }
     }
 
-    /// The frame for this instant, or `None` until the first packet and its blobs are in.
+    /// Draws the frame for this instant. Returns `None` until the first packet and its blobs are loaded.
     pub fn frame(&mut self) -> Result<Option<Picture>, RenderError> {
         let Some(stats) = self.draw()? else { return Ok(None) };
-        Ok(Some(Picture { size: self.size, rgb: self.target.fetch(&self.gpu)?, stats }))
+        Ok(Some(Picture { size: self.size, rgb: self.target.read_rgb(&self.gpu)?, stats }))
     }
 
-    /// Draws that frame and waits for the GPU to finish it, but fetches no pixels.
+    /// Like [`frame`](Self::frame), and waits for the GPU to finish, but reads no pixels back.
     pub fn draw(&mut self) -> Result<Option<FrameStats>, RenderError> {
-        let now = self.stage.catch_up();
-        let Some((viewpoint, _)) = self.aim(now) else { return Ok(None) };
-        self.stage.draw(viewpoint, self.size.0, now);
-        self.stage.renderer.show_on(&self.target.view);
-        self.gpu.finish().map(|()| Some(self.stage.stats))
+        let now = self.live_view.poll();
+        let Some((viewpoint, _)) = self.update_view(now) else { return Ok(None) };
+        self.live_view.draw(viewpoint, self.size.0, now);
+        self.live_view.renderer.resolve_and_submit(&self.target.view);
+        self.gpu.finish().map(|()| Some(self.live_view.stats))
     }
 
-    /// Finds where the camera is, and tells the loader and the simulation.
-    fn aim(&mut self, now: f64) -> Option<(Viewpoint, View)> {
-        let (moment, everyone) = (self.stage.moment(now)?, PlayerId::EVERYONE);
-        let own = self.camera.map(|camera| Viewpoint::of(&camera, moment.snapshot.tick.cell_size));
-        let viewpoint = own.or(moment.driven(everyone)).unwrap_or_else(|| moment.snapshot.tick.viewpoint_for(everyone));
-        self.stage.feed.demand().viewpoint = own;
-        let view = view(&self.stage.renderer.focus(viewpoint, self.size.0), DVec3::ZERO);
-        self.seat.catch_up();
-        self.seat.report(self.stage.feed.standing().progress, now);
-        self.seat.declare(view, now);
+    /// Finds the camera, and sends its view to the loader and the simulation.
+    fn update_view(&mut self, now: f64) -> Option<(Viewpoint, View)> {
+        let (scene, everyone) = (self.live_view.scene_at(now)?, PlayerId::EVERYONE);
+        let own = self.camera.map(|camera| Viewpoint::from_camera(&camera, scene.snapshot.tick.cell_size));
+        let viewpoint =
+            own.or(scene.driven_viewpoint(everyone)).unwrap_or_else(|| scene.snapshot.tick.viewpoint_for(everyone));
+        self.live_view.loader.load_params().viewpoint = own;
+        let view = control_view(&self.live_view.renderer.lod_view(viewpoint, self.size.0), DVec3::ZERO);
+        self.client.poll();
+        self.client.report_progress(self.live_view.loader.status().progress, now);
+        self.client.declare_view(view, now);
         Some((viewpoint, view))
     }
 }
 
-/// The caller sets the pace, so the time between frames says nothing of their cost.
-fn unhurried(quality: Quality) -> Quality {
+/// The caller paces the frames, so the time between them says nothing about their cost.
+fn without_dynamic_resolution(quality: Quality) -> Quality {
     Quality { render_scale: quality.render_scale.or(Some(1.0)), ..quality }
 }

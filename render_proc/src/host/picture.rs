@@ -1,4 +1,4 @@
-//! A frame in memory.
+//! [`Picture`], an image in main memory, and its [`Size`].
 
 use std::fmt;
 use std::path::Path;
@@ -7,27 +7,27 @@ use std::str::FromStr;
 use image::ImageEncoder;
 use image::codecs::png::PngEncoder;
 
+use crate::error::RenderError;
 use crate::gpu::{Gpu, Readback};
 use crate::limits::MAX_PICTURE_SIDE;
-use crate::renderer::Renderer;
-use crate::{FrameStats, RenderError};
+use crate::renderer::{FrameStats, Renderer};
 
 /// A picture's width and height in pixels. As text it is `1280x720`, which is the default.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Size(pub(crate) [u32; 2]);
 
 impl Size {
-    /// The size, if both sides are from 1 to 8,192.
+    /// Returns the size, if both sides are from 1 to 8,192.
     pub fn new(width: u32, height: u32) -> Option<Self> {
         [width, height].iter().all(|side| (1..=MAX_PICTURE_SIDE).contains(side)).then_some(Self([width, height]))
     }
 
-    /// Pixels across.
+    /// Returns the width in pixels.
     pub fn width(self) -> u32 {
         self.0[0]
     }
 
-    /// Pixels down.
+    /// Returns the height in pixels.
     pub fn height(self) -> u32 {
         self.0[1]
     }
@@ -56,27 +56,33 @@ impl FromStr for Size {
     }
 }
 
-/// One frame, without HUD.
+/// An image of one frame, without the HUD.
 #[derive(Clone)]
 #[non_exhaustive]
+#[doc(alias = "Image")]
 pub struct Picture {
-    /// Its width and height.
+    /// The width and height.
     pub size: Size,
     /// Three bytes a pixel, in rows from the top.
     pub rgb: Vec<u8>,
-    /// What it drew.
+    /// The statistics of the frame.
     pub stats: FrameStats,
 }
 
 impl Picture {
-    /// What the renderer last drew, at `size`.
-    pub(crate) fn take(gpu: &Gpu, renderer: &mut Renderer, size: Size, stats: FrameStats) -> Result<Self, RenderError> {
+    /// Reads back what the renderer last drew, at `size`.
+    pub(crate) fn read_back(
+        gpu: &Gpu,
+        renderer: &mut Renderer,
+        size: Size,
+        stats: FrameStats,
+    ) -> Result<Self, RenderError> {
         let readback = Readback::new(gpu, size.0, renderer.format);
-        renderer.show_on(&readback.view);
-        Ok(Self { size, rgb: readback.fetch(gpu)?, stats })
+        renderer.resolve_and_submit(&readback.view);
+        Ok(Self { size, rgb: readback.read_rgb(gpu)?, stats })
     }
 
-    /// Writes it as a PNG.
+    /// Writes the image as a PNG file.
     pub fn save(&self, path: &Path) -> Result<(), RenderError> {
         let mut png = Vec::new();
         PngEncoder::new(&mut png)

@@ -1,11 +1,12 @@
-// From a mesh's vertex to metres from the eye.
+// Transforms a mesh's vertices to eye-relative positions.
 
 struct Pass {
     clip_from_eye: mat4x4f,
     // The entity to leave out, or zeroes.
     hidden: vec2u,
-    // Zeroes, unless positions are to be rounded as if they were f32 metres from the world's origin. Then
-    // they are the eye's own, what rounding took from it, and its negative, which no compiler can cancel.
+    // These are zero unless the plain f32 overlay is on, which rounds positions as if they were f32 metres from the
+    // world's origin. Then they are the eye's position, its rounding error, and its negative, which is a separate
+    // uniform so that no compiler can cancel it.
     eye: vec3f,
     eye_remainder: vec3f,
     from_eye: vec3f,
@@ -14,22 +15,22 @@ struct Pass {
 struct Draw {
     model_from_mesh: mat4x3f,
     model_from_mesh_normal: mat3x3f,
-    // The corner that instances' offsets are from. Its f64 metres from the eye are the sum of the two.
+    // The corner that instances' offsets are measured from. Its f64 position is `corner + corner_remainder`.
     corner: vec3f,
     dither_from: u32,
     corner_remainder: vec3f,
     dither_to: u32,
-    // Where the eye is in the checker pattern, in squares.
+    // The eye's position in the checker pattern, in squares.
     checker_phase: vec3f,
-    // Takes the axes of the instances' space, which all of the above are in, to those of the eye's.
-    turn: vec4f,
-    // Where the part's joints start for instance 0, and how many more it has.
+    // The rotation from the instances' space, which all of the above are in, to the eye's space.
+    space_rotation: vec4f,
+    // The index of the part's first joint for instance 0, and the number of joints after that one.
     first_joint: u32,
     last_joint: u32,
     joints_per_instance: u32,
 }
 
-// Whether a fragment carries its entity's id, sixteen bits at a time, in place of texture coordinates.
+// Whether `uv` carries the entity's id, as four 16-bit values, in place of texture coordinates.
 override PICKING: bool;
 
 @group(0) @binding(0) var<uniform> this_pass: Pass;
@@ -51,7 +52,7 @@ struct Instance {
     @location(9) color: vec4f,
 }
 
-struct Fragment {
+struct VertexOutput {
     @builtin(position) clip: vec4f,
     @location(0) @interpolate(perspective, centroid) color: vec4f,
     @location(1) position: vec3f,
@@ -59,35 +60,36 @@ struct Fragment {
     @location(3) uv: vec4f,
 }
 
-fn from_eye(in_model: vec3f, instance: Instance) -> vec3f {
-    // The two large terms cancel first, so an 8 mm model is as crisp at a cell's far side as at its corner.
+fn eye_relative_position(in_model: vec3f, instance: Instance) -> vec3f {
+    // The two large terms cancel first, so an 8 mm model is as precise at a cell's far side as at its corner.
     let centre = instance.offset + draw.corner;
-    let exact = rotate(draw.turn, centre + (draw.corner_remainder + rotate(instance.rotation, in_model * instance.scale)));
+    let exact = rotate(draw.space_rotation, centre
+        + (draw.corner_remainder + rotate(instance.rotation, in_model * instance.scale)));
     return ((exact + this_pass.eye_remainder) + this_pass.eye) + this_pass.from_eye;
 }
 
 @vertex
-fn place(vertex: Vertex, instance: Instance) -> Fragment {
+fn vertex_main(vertex: Vertex, instance: Instance) -> VertexOutput {
     let in_model = draw.model_from_mesh * vec4f(vertex.position, 1.0);
-    return placed(in_model, draw.model_from_mesh_normal * vertex.normal, vertex, instance);
+    return transform_vertex(in_model, draw.model_from_mesh_normal * vertex.normal, vertex, instance);
 }
 
-fn placed(in_model: vec3f, normal_in_model: vec3f, vertex: Vertex, instance: Instance) -> Fragment {
-    let position = from_eye(in_model, instance);
-    // Dividing by the scale, without dividing by zero when a model is flattened.
+fn transform_vertex(in_model: vec3f, normal_in_model: vec3f, vertex: Vertex, instance: Instance) -> VertexOutput {
+    let position = eye_relative_position(in_model, instance);
+    // This divides the normal by the scale, but stays finite when one component of the scale is zero.
     let scale = instance.scale / max(max(abs(instance.scale.x), abs(instance.scale.y)), abs(instance.scale.z));
-    let handed = select(1.0, -1.0, scale.x * scale.y * scale.z < 0.0);
-    let normal = normal_in_model * scale.yzx * scale.zxy * handed;
+    let handedness = select(1.0, -1.0, scale.x * scale.y * scale.z < 0.0);
+    let normal = normal_in_model * scale.yzx * scale.zxy * handedness;
 
     let hidden = all(instance.id == this_pass.hidden) && any(instance.id != vec2u());
     let clip = select(this_pass.clip_from_eye * vec4f(position, 1.0), vec4f(2.0, 2.0, 2.0, 1.0), hidden);
     let id = vec4f(vec4u(instance.id & vec2u(0xffffu), instance.id >> vec2u(16u)));
     let uv = select(vec4f(vertex.uv0, vertex.uv1), id, PICKING);
-    let facing = normalize(rotate(draw.turn, rotate(instance.rotation, normal)));
-    return Fragment(clip, vertex.color * instance.color, position, facing, uv);
+    let facing = normalize(rotate(draw.space_rotation, rotate(instance.rotation, normal)));
+    return VertexOutput(clip, vertex.color * instance.color, position, facing, uv);
 }
 
-// Whether a pixel belongs to the other side of a fade, by its rank in a 4×4 Bayer pattern.
+// Returns whether a pixel belongs to the other side of a LOD cross-fade, by its rank in a 4×4 Bayer pattern.
 fn dithered_out(pixel: vec2f) -> bool {
     let y = u32(pixel.y);
     let mixed = u32(pixel.x) ^ y;

@@ -1,25 +1,26 @@
-//! Debug lines.
+//! The pass that draws debug lines and orbit lines.
 
-use farfield_shm::kit::scene::{PlacedLine, Viewpoint};
+use farfield_shm::kit::scene::{EyeRelativeLine, Viewpoint};
 use glam::{DVec3, Mat4, Vec3};
 use wgpu::BufferUsages;
 
-use super::pipelines::depth_test;
-use super::{Shader, Shaders};
-use crate::gpu::{Gpu, HDR_FORMAT, Stream, bind_group, bind_layout, pipeline_layout, uniform_binding};
+use super::shaders::{ShaderId, Shaders};
+use crate::gpu::{
+    DynamicBuffer, Gpu, HDR_FORMAT, bind_group, bind_layout, depth_test, pipeline_layout, uniform_binding,
+};
 
-pub struct Lines {
+pub struct LinePass {
     pipeline: wgpu::RenderPipeline,
     bindings: wgpu::BindGroup,
-    camera: Stream,
-    vertices: Stream,
+    camera: DynamicBuffer,
+    vertices: DynamicBuffer,
 }
 
-impl Lines {
+impl LinePass {
     pub fn new(gpu: &Gpu, shaders: &Shaders, samples: u32) -> Self {
         let device = &gpu.device;
         let (module, layout) = (
-            &shaders.module(device, Shader::Lines),
+            &shaders.module(device, ShaderId::Lines),
             bind_layout(device, "lines", wgpu::ShaderStages::VERTEX, &[uniform_binding(false)]),
         );
         let vertex = wgpu::VertexBufferLayout {
@@ -48,17 +49,17 @@ impl Lines {
             multiview_mask: None,
             cache: None,
         });
-        let camera = Stream::new(gpu, "line camera", BufferUsages::UNIFORM, size_of::<Mat4>());
+        let camera = DynamicBuffer::new(gpu, "line camera", BufferUsages::UNIFORM, size_of::<Mat4>());
         let bindings = bind_group(device, &layout, [camera.buffer.as_entire_binding()]);
-        Self { pipeline, bindings, camera, vertices: Stream::new(gpu, "lines", BufferUsages::VERTEX, 64) }
+        Self { pipeline, bindings, camera, vertices: DynamicBuffer::new(gpu, "lines", BufferUsages::VERTEX, 64) }
     }
 
-    /// Draws them in one call, and says whether there were any.
+    /// Draws the lines in one call, and returns whether there were any.
     pub fn record(
         &mut self,
         gpu: &Gpu,
         pass: &mut wgpu::RenderPass,
-        lines: &[PlacedLine],
+        lines: &[EyeRelativeLine],
         clip_from_eye: Mat4,
     ) -> bool {
         if lines.is_empty() {
@@ -75,16 +76,16 @@ impl Lines {
     }
 }
 
-/// The edges of the camera's cell and those around it: red along X, green along Y and blue along Z.
-pub fn cell_edges(viewpoint: &Viewpoint) -> impl Iterator<Item = PlacedLine> {
+/// Returns the edges of the camera's cell and its neighbours: red along X, green along Y and blue along Z.
+pub fn cell_edges(viewpoint: &Viewpoint) -> impl Iterator<Item = EyeRelativeLine> {
     const CORNERS: std::ops::RangeInclusive<i32> = -2..=3;
-    let (width, eye) = (viewpoint.cell_size.metres(), viewpoint.place.offset);
+    let (width, eye) = (viewpoint.cell_size.metres(), viewpoint.location.offset);
     let crossings = CORNERS.flat_map(|a| CORNERS.map(move |b| [a, b]));
     crossings.flat_map(move |[a, b]| {
         (0..3).map(move |axis| {
             let [along, first, second] = [0, 1, 2].map(|step| DVec3::AXES[(axis + step) % 3]);
             let corner = |at: i32| (along * f64::from(at) + first * f64::from(a) + second * f64::from(b)) * width - eye;
-            PlacedLine {
+            EyeRelativeLine {
                 ends: [*CORNERS.start(), *CORNERS.end()].map(|at| corner(at).as_vec3()),
                 color: along.as_vec3() + 0.08,
             }

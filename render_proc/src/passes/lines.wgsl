@@ -1,20 +1,20 @@
-// Debug lines.
+// Debug lines and orbit lines.
 
 @group(0) @binding(0) var<uniform> clip_from_eye: mat4x4f;
 
-struct Fragment {
+struct VertexOutput {
     @builtin(position) clip: vec4f,
     @location(0) color: vec3f,
 }
 
 @vertex
-fn place(@location(0) position: vec3f, @location(1) color: vec3f) -> Fragment {
+fn vertex_main(@location(0) position: vec3f, @location(1) color: vec3f) -> VertexOutput {
     let clip = clip_from_eye * vec4f(position, 1.0);
-    // A little nearer, so that a line which lies on a surface shows.
-    return Fragment(clip * vec4f(1.0, 1.0, 1.002, 1.0), color);
+    // A small depth bias keeps a line that lies on a surface visible.
+    return VertexOutput(clip * vec4f(1.0, 1.0, 1.002, 1.0), color);
 }
 
 @fragment
-fn shade(fragment: Fragment) -> @location(0) vec4f {
+fn fragment_main(fragment: VertexOutput) -> @location(0) vec4f {
     return vec4f(fragment.color, 1.0);
 }

@@ -10,8 +10,8 @@ override CHECKER: bool;
 // How much darker the checker's dark squares are.
 const CHECKER_CONTRAST = 0.16;
 
-// The rows of a map's transform. The last of `u` is 1 if it reads the second coordinates.
-struct Mapping {
+// The rows of a texture's UV transform. `u.w` is 1 if the texture uses the second UV set.
+struct UvTransform {
     u: vec4f,
     v: vec4f,
 }
@@ -24,7 +24,7 @@ struct Material {
     normal_scale: f32,
     occlusion_strength: f32,
     alpha_cutoff: f32,
-    mappings: array<Mapping, 5>,
+    uv_transforms: array<UvTransform, 5>,
     squares_per_metre: f32,
 }
 
@@ -43,23 +43,25 @@ struct Material {
 struct Surface {
     normal: vec3f,
     diffuse: vec3f,
-    // Reflectance head on.
+    // The reflectance at normal incidence (F0).
     specular: vec3f,
     roughness: f32,
     occlusion: f32,
     emissive: vec3f,
 }
 
-fn mapped(mapping: Mapping, uv: vec4f) -> vec2f {
-    let chosen = vec3f(select(uv.xy, uv.zw, mapping.u.w != 0.0), 1.0);
-    return vec2f(dot(mapping.u.xyz, chosen), dot(mapping.v.xyz, chosen));
+fn transform_uv(transform: UvTransform, uv: vec4f) -> vec2f {
+    let chosen = vec3f(select(uv.xy, uv.zw, transform.u.w != 0.0), 1.0);
+    return vec2f(dot(transform.u.xyz, chosen), dot(transform.v.xyz, chosen));
 }
 
-fn base_color(fragment: Fragment) -> vec4f {
-    // With several samples, a pixel's middle may lie beyond a plane's horizon, where what is interpolated runs wild.
+fn base_color(fragment: VertexOutput) -> vec4f {
+    // With MSAA, a pixel's centre may lie beyond a plane's horizon, where interpolated values are extrapolated
+    // without bound.
     var color = material.base_color * saturate(fragment.color);
     if BASE_COLOR_MAP {
-        color *= textureSample(base_color_map, base_color_sampler, mapped(material.mappings[0], fragment.uv));
+        color *= textureSample(base_color_map, base_color_sampler,
+            transform_uv(material.uv_transforms[0], fragment.uv));
     }
     if CHECKER {
         color = vec4f(color.rgb * (1.0 - CHECKER_CONTRAST * checker(fragment)), color.a);
@@ -67,55 +69,59 @@ fn base_color(fragment: Fragment) -> vec4f {
     return color;
 }
 
-// The share of a pixel that dark squares cover.
-fn checker(fragment: Fragment) -> f32 {
-    let back = vec4f(-draw.turn.xyz, draw.turn.w);
+// Returns the fraction of a pixel that the checker's dark squares cover.
+fn checker(fragment: VertexOutput) -> f32 {
+    let back = vec4f(-draw.space_rotation.xyz, draw.space_rotation.w);
     let along = rotate(back, fragment.position) * material.squares_per_metre;
     let width = max(fwidth(along), vec3f(1e-4));
     let at = along + draw.checker_phase;
     // The mean of a square wave over the pixel, from its integral at either side.
     let mean = 2.0 * (abs(fract((at - 0.5 * width) * 0.5) - 0.5) - abs(fract((at + 0.5 * width) * 0.5) - 0.5)) / width;
-    // The axis that the surface faces is left out: a floor may lie exactly between two squares.
+    // The axis along the normal is ignored, since a floor may lie exactly between two squares.
     let facing = abs(rotate(back, fragment.normal)) * vec3f(1.0, 1.02, 1.01);
     let wave = select(mean, vec3f(1.0), facing >= max(facing.yzx, facing.zxy));
     return saturate(0.5 - 0.5 * wave.x * wave.y * wave.z);
 }
 
-// Applies the normal map. Tangents come from how the coordinates change across the screen.
-fn bumped(fragment: Fragment, normal: vec3f, side: f32) -> vec3f {
-    let uv = mapped(material.mappings[2], fragment.uv);
-    let bump = textureSample(normal_map, normal_sampler, uv).xyz * 2.0 - 1.0;
+// Applies the normal map. Tangents come from the screen-space derivatives of the UVs.
+fn apply_normal_map(fragment: VertexOutput, normal: vec3f, side: f32) -> vec3f {
+    let uv = transform_uv(material.uv_transforms[2], fragment.uv);
+    let tangent_normal = textureSample(normal_map, normal_sampler, uv).xyz * 2.0 - 1.0;
     let across = vec2f(dpdx(uv));
     let down = vec2f(dpdy(uv));
-    let handed = sign(across.x * down.y - down.x * across.y);
-    let along_u = (dpdx(fragment.position) * down.y - dpdy(fragment.position) * across.y) * handed;
-    let along_v = (dpdy(fragment.position) * across.x - dpdx(fragment.position) * down.x) * handed;
+    let handedness = sign(across.x * down.y - down.x * across.y);
+    let along_u = (dpdx(fragment.position) * down.y - dpdy(fragment.position) * across.y) * handedness;
+    let along_v = (dpdy(fragment.position) * across.x - dpdx(fragment.position) * down.x) * handedness;
     let flat = along_u - normal * dot(normal, along_u);
     let tangent = flat * inverseSqrt(max(dot(flat, flat), 1e-36));
-    // A map's Y is up the image, and v runs down it.
+    // A normal map's Y points up the image, and v runs down it.
     let sideways = cross(normal, tangent);
     let bitangent = sideways * -sign(dot(sideways, along_v));
-    return normalize((tangent * bump.x + bitangent * bump.y) * material.normal_scale * side + normal * bump.z);
+    return normalize((tangent * tangent_normal.x + bitangent * tangent_normal.y) * material.normal_scale * side
+        + normal * tangent_normal.z);
 }
 
 // `side` is -1 on a back face.
-fn surface_at(fragment: Fragment, color: vec3f, normal: vec3f, side: f32) -> Surface {
+fn surface_at(fragment: VertexOutput, color: vec3f, normal: vec3f, side: f32) -> Surface {
     var surface = Surface(normal, color, vec3f(), material.roughness, 1.0, material.emissive);
     var metallic = material.metallic;
     if METAL_ROUGH_MAP {
-        let texel = textureSample(metal_rough_map, metal_rough_sampler, mapped(material.mappings[1], fragment.uv));
+        let texel =
+            textureSample(metal_rough_map, metal_rough_sampler, transform_uv(material.uv_transforms[1], fragment.uv));
         surface.roughness *= texel.g;
         metallic *= texel.b;
     }
     if NORMAL_MAP {
-        surface.normal = bumped(fragment, normal, side);
+        surface.normal = apply_normal_map(fragment, normal, side);
     }
     if OCCLUSION_MAP {
-        let open = textureSample(occlusion_map, occlusion_sampler, mapped(material.mappings[3], fragment.uv)).r;
-        surface.occlusion = mix(1.0, open, material.occlusion_strength);
+        let ambient_occlusion =
+            textureSample(occlusion_map, occlusion_sampler, transform_uv(material.uv_transforms[3], fragment.uv)).r;
+        surface.occlusion = mix(1.0, ambient_occlusion, material.occlusion_strength);
     }
     if EMISSIVE_MAP {
-        surface.emissive *= textureSample(emissive_map, emissive_sampler, mapped(material.mappings[4], fragment.uv)).rgb;
+        surface.emissive *= textureSample(emissive_map, emissive_sampler,
+            transform_uv(material.uv_transforms[4], fragment.uv)).rgb;
     }
     // A perfect mirror would show a punctual light in no pixel at all.
     surface.roughness = clamp(surface.roughness, 0.06, 1.0);

@@ -1,36 +1,30 @@
-//! What the GPU does in a frame. Pipelines last; the rest is written afresh each frame.
+//! The render passes and their shaders. Pipelines persist, and all other data is rewritten each frame.
 //!
-//! Shaders work in metres from the eye, along its space's axes. An instance reaches that from its
-//! cell by one subtraction, which is exact for whatever is near.
+//! Shaders work in metres from the eye, along the axes of its space. An instance gets there from its cell by one
+//! subtraction, which is exact for anything nearby.
+//!
+//! Every `.wgsl` file is in this folder, and `shaders.rs` lists which of them make up each shader.
 
-mod air_tables;
-mod bound;
-mod cascades;
-mod enlarge;
+mod atmosphere_luts;
 mod lighting;
 mod lines;
+mod meshes;
 mod output;
-mod pick;
-mod pipelines;
-mod poses;
+mod picking;
 mod shaders;
-mod shadows;
+mod shadow_cascades;
+mod shadow_maps;
 mod sky;
-mod slots;
-mod surfaces;
-mod upload;
+mod upscale;
 
-pub use air_tables::AirTables;
-pub use cascades::{Cascades, SunView};
-pub use enlarge::Enlarger;
-pub use lighting::{Illumination, Lighting};
-pub use lines::{Lines, cell_edges};
-pub use output::Output;
-pub use pick::{Picked, narrowed, pick};
-pub use pipelines::{Lights, Pipelines};
-use shaders::Shader;
+pub use atmosphere_luts::AtmosphereLuts;
+pub use lighting::{FrameLights, Lighting, LightingKey};
+pub use lines::{LinePass, cell_edges};
+pub use meshes::{MeshPass, MeshPipelines};
+pub use output::OutputPass;
+pub use picking::{PickHit, pick, pick_matrix};
 pub use shaders::{ShaderFolder, Shaders};
-pub use shadows::ShadowMaps;
-pub use sky::{Sky, Sun};
-pub use surfaces::Surfaces;
-pub use upload::Uploader;
+pub use shadow_cascades::ShadowCascades;
+pub use shadow_maps::ShadowMaps;
+pub use sky::{Sky, SunLight};
+pub use upscale::Upscaler;

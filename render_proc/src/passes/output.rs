@@ -1,5 +1,5 @@
-//! The last pass: the sky, and the output transform. One pass does both, since in software every
-//! pass over the whole screen costs milliseconds.
+//! The output pass, which draws the sky and applies exposure and tone mapping. One pass does both, since in
+//! software every full-screen pass costs milliseconds.
 
 use std::collections::HashMap;
 
@@ -8,100 +8,103 @@ use farfield_shm::kit::scene::Viewpoint;
 use glam::{Vec3, Vec4};
 use wgpu::{BindingResource, BindingType};
 
+use super::atmosphere_luts::AtmosphereLuts;
 use super::lighting::environment_uniform;
-use super::sky::AirUniform;
-use super::{AirTables, Shader, Shaders, Sky};
-use crate::gpu::{Gpu, Stream, bind_group, bind_layout, fill, screen_pipeline, texture_binding, uniform_binding};
+use super::shaders::{ShaderId, Shaders};
+use super::sky::{AtmosphereUniform, Sky};
+use crate::gpu::{
+    DynamicBuffer, Gpu, bind_group, bind_layout, draw_fullscreen, fullscreen_pipeline, texture_binding, uniform_binding,
+};
 use crate::quality::{OutputTransform, Quality};
 
-/// Radians from the middle of a directional light's disc to its edge: half as much again as the Sun's.
+/// The angular radius of a directional light's disc, in radians. It is one and a half times the Sun's.
 const SUN_RADIUS: f32 = 0.007;
 /// The shader's constants, in the order of a variant's values.
-const CONSTANTS: [&str; 6] = ["ACES", "SRGB", "SPACE", "STARS", "CLOUDS", "AIR"];
+const CONSTANTS: [&str; 6] = ["ACES", "SRGB", "SPACE", "STARS", "CLOUDS", "ATMOSPHERE"];
 
-/// `Backdrop` in output.wgsl.
+/// `OutputUniform` in output.wgsl.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct BackdropUniform {
+struct OutputUniform {
     environment: [Vec4; 3],
-    air: AirUniform,
+    atmosphere: AtmosphereUniform,
     ray_from_screen: [Vec4; 3],
     sky_from_eye: [Vec4; 3],
     to_sun: Vec3,
     sun_radius: f32,
     sunlight: Vec3,
-    pixel: f32,
+    pixel_angle: f32,
     exposure: Vec4,
 }
 
-pub struct Output {
+pub struct OutputPass {
     module: wgpu::ShaderModule,
     format: wgpu::TextureFormat,
     layout: wgpu::BindGroupLayout,
-    backdrop: Stream,
+    uniforms: DynamicBuffer,
     variant: [u8; CONSTANTS.len()],
     pipelines: HashMap<[u8; CONSTANTS.len()], wgpu::RenderPipeline>,
 }
 
-impl Output {
-    /// For a target of `format`, which must store what it is given with no curve of its own.
+impl OutputPass {
+    /// Creates the pass for a target of `format`, which must not apply an sRGB curve of its own.
     pub fn new(gpu: &Gpu, shaders: &Shaders, format: wgpu::TextureFormat) -> Self {
-        let (table, sampler) = (texture_binding(), BindingType::Sampler(wgpu::SamplerBindingType::Filtering));
-        let types = [uniform_binding(false), texture_binding(), table, sampler, table, sampler];
+        let (lut, sampler) = (texture_binding(), BindingType::Sampler(wgpu::SamplerBindingType::Filtering));
+        let types = [uniform_binding(false), texture_binding(), lut, sampler, lut, sampler];
         Self {
-            module: shaders.module(&gpu.device, Shader::Output),
+            module: shaders.module(&gpu.device, ShaderId::Output),
             format,
             layout: bind_layout(&gpu.device, "output", wgpu::ShaderStages::VERTEX_FRAGMENT, &types),
-            backdrop: Stream::new(gpu, "backdrop", wgpu::BufferUsages::UNIFORM, size_of::<BackdropUniform>()),
+            uniforms: DynamicBuffer::new(gpu, "output", wgpu::BufferUsages::UNIFORM, size_of::<OutputUniform>()),
             variant: Default::default(),
             pipelines: HashMap::new(),
         }
     }
 
-    /// For a picture that is drawn at `size`.
+    /// Uploads the uniforms for a picture that is drawn at `size`.
     pub fn prepare(&mut self, gpu: &Gpu, sky: &Sky, viewpoint: &Viewpoint, size: [u32; 2], quality: &Quality) {
-        let (spread, rotation) = (viewpoint.spread(size), viewpoint.rotation.as_quat());
+        let (tan_half_fov, rotation) = (viewpoint.tan_half_fov(size), viewpoint.rotation.as_quat());
         let sun = sky.suns.first().copied().unwrap_or(Zeroable::zeroed());
-        let uniform = BackdropUniform {
+        let uniform = OutputUniform {
             environment: environment_uniform(sky.environment),
-            air: sky.air,
-            ray_from_screen: [Vec3::X * spread.x, Vec3::Y * spread.y, Vec3::NEG_Z]
+            atmosphere: sky.atmosphere,
+            ray_from_screen: [Vec3::X * tan_half_fov.x, Vec3::Y * tan_half_fov.y, Vec3::NEG_Z]
                 .map(|axis| (rotation * axis).extend(0.0)),
             sky_from_eye: Vec3::AXES.map(|axis| (sky.sky_from_eye * axis).extend(0.0)),
             to_sun: sun.toward,
-            sun_radius: if sun.nearness == 0.0 { SUN_RADIUS } else { 0.0 },
+            sun_radius: if sun.inverse_distance == 0.0 { SUN_RADIUS } else { 0.0 },
             sunlight: sun.color,
-            pixel: viewpoint.pixels_per_radian(size).recip(),
+            pixel_angle: viewpoint.pixels_per_radian(size).recip(),
             exposure: Vec4::splat(quality.exposure),
         };
-        self.backdrop.write(gpu, &[uniform]);
+        self.uniforms.write(gpu, &[uniform]);
         let (aces, srgb) =
             (quality.output_transform == OutputTransform::Aces, quality.output_transform != OutputTransform::None);
-        let [space, stars, clouds] = [sky.is_black_beyond(), sky.shows_stars(), sky.clouds()[0]].map(u8::from);
+        let [space, stars, clouds] = [sky.has_black_background(), sky.shows_stars(), sky.clouds()[0]].map(u8::from);
         self.variant = [aces.into(), srgb.into(), space, stars, clouds, sky.kind as u8];
     }
 
-    /// Fills `target` from what was drawn.
+    /// Composites the `hdr` image over the sky, and writes the result to `target`.
     pub fn record(
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        drawn: &wgpu::TextureView,
-        tables: &AirTables,
+        hdr: &wgpu::TextureView,
+        luts: &AtmosphereLuts,
         target: &wgpu::TextureView,
     ) {
         let pipeline = self.pipelines.entry(self.variant).or_insert_with(|| {
             let constants: Vec<_> = CONSTANTS.into_iter().zip(self.variant.map(f64::from)).collect();
-            screen_pipeline(&gpu.device, &self.module, &self.layout, "shade", &constants, &[self.format])
+            fullscreen_pipeline(&gpu.device, &self.module, &self.layout, "fragment_main", &constants, &[self.format])
         });
         let resources = [
-            self.backdrop.buffer.as_entire_binding(),
-            BindingResource::TextureView(drawn),
-            BindingResource::TextureView(&tables.sky),
-            BindingResource::Sampler(&tables.clamped),
-            BindingResource::TextureView(&tables.clouds),
-            BindingResource::Sampler(&tables.repeating),
+            self.uniforms.buffer.as_entire_binding(),
+            BindingResource::TextureView(hdr),
+            BindingResource::TextureView(&luts.sky),
+            BindingResource::Sampler(&luts.clamp_sampler),
+            BindingResource::TextureView(&luts.clouds),
+            BindingResource::Sampler(&luts.repeat_sampler),
         ];
-        fill(encoder, pipeline, &bind_group(&gpu.device, &self.layout, resources), &[target]);
+        draw_fullscreen(encoder, pipeline, &bind_group(&gpu.device, &self.layout, resources), &[target]);
     }
 }

@@ -1,11 +1,12 @@
-//! The shaders' text. A development build reads it from its source folder, again after each edit.
+//! Assembles and validates the WGSL source. A development build reads it from the source folder, and again after
+//! each edit.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
 
-/// Names a folder of edited `.wgsl` files, which take the place of the built-in ones of the same names.
+/// Names a folder of edited `.wgsl` files, which replace the built-in ones of the same names.
 const FOLDER_VARIABLE: &str = "FARFIELD_SHADERS";
 
 macro_rules! files {
@@ -14,79 +15,92 @@ macro_rules! files {
     };
 }
 
-/// WGSL has no includes, so each shader is its files end to end. They are in the order of [`Shader`].
+/// The files of each shader, in the order of [`ShaderId`]. WGSL has no includes, so they are concatenated.
 const FILES: [&[(&str, &str)]; 4] = [
-    files!["rotation", "sky", "air", "geometry", "skinning", "material", "lighting", "daylight", "shadows", "surfaces"],
+    files![
+        "quaternion",
+        "sky",
+        "atmosphere",
+        "geometry",
+        "skinning",
+        "material",
+        "lighting",
+        "aerial_perspective",
+        "shadows",
+        "meshes"
+    ],
     files!["lines"],
-    files!["screen", "air", "air_tables"],
-    files!["screen", "rotation", "sky", "air", "output"],
+    files!["fullscreen", "atmosphere", "atmosphere_luts"],
+    files!["fullscreen", "quaternion", "sky", "atmosphere", "output"],
 ];
 
 #[derive(Clone, Copy, Debug)]
-pub enum Shader {
-    Surfaces,
+pub enum ShaderId {
+    Meshes,
     Lines,
-    AirTables,
+    AtmosphereLuts,
     Output,
 }
 
-/// The text of every shader, known to be valid. Clones share it.
+/// The validated source of every shader. Clones share it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Shaders(Arc<[String; FILES.len()]>);
 
 impl Default for Shaders {
-    /// The built-in ones.
+    /// Returns the built-in shaders.
     fn default() -> Self {
         Self(Arc::new(FILES.map(|files| files.iter().map(|(_, text)| *text).collect())))
     }
 }
 
 impl Shaders {
-    /// The edited ones if they are valid, and otherwise the built-in ones.
-    pub fn newest() -> Self {
-        let edited = ShaderFolder::usual().and_then(|mut folder| folder.poll());
-        edited.and_then(|edit| edit.inspect_err(|problem| tracing::warn!("{problem}")).ok()).unwrap_or_default()
+    /// Returns the edited shaders if they are valid, and otherwise the built-in ones.
+    pub fn load() -> Self {
+        let edited = ShaderFolder::from_env().and_then(|mut folder| folder.poll());
+        edited.and_then(|edit| edit.inspect_err(|message| tracing::warn!("{message}")).ok()).unwrap_or_default()
     }
 
-    pub fn module(&self, device: &wgpu::Device, shader: Shader) -> wgpu::ShaderModule {
+    pub fn module(&self, device: &wgpu::Device, shader: ShaderId) -> wgpu::ShaderModule {
         let (label, source) =
             (format!("{shader:?}"), wgpu::ShaderSource::Wgsl(self.0[shader as usize].as_str().into()));
         device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(&label), source })
     }
 }
 
-/// Where shaders are edited.
+/// A folder that is watched for edited shaders.
 pub struct ShaderFolder {
     path: PathBuf,
-    /// What it last held, valid or not.
-    seen: Shaders,
+    /// The source at the last poll, valid or not.
+    last_read: Shaders,
 }
 
 impl ShaderFolder {
-    /// The one that the environment names, or else a development build's source.
-    pub fn usual() -> Option<Self> {
+    /// Returns the folder that the environment names, or else a development build's source folder.
+    pub fn from_env() -> Option<Self> {
         let source = cfg!(debug_assertions).then(|| concat!(env!("CARGO_MANIFEST_DIR"), "/src/passes").into());
-        std::env::var_os(FOLDER_VARIABLE).or(source).map(|path| Self { path: path.into(), seen: Shaders::default() })
+        std::env::var_os(FOLDER_VARIABLE)
+            .or(source)
+            .map(|path| Self { path: path.into(), last_read: Shaders::default() })
     }
 
-    /// The shaders, or what is wrong with them, if they have changed since the last call.
+    /// Returns the shaders or their error, if the files have changed since the last call.
     pub fn poll(&mut self) -> Option<Result<Shaders, String>> {
         let read = |&(name, built_in): &(&str, &str)| {
             std::fs::read_to_string(self.path.join(name)).unwrap_or_else(|_| built_in.into())
         };
         let texts = FILES.map(|files| files.iter().map(read).collect::<Vec<_>>());
         let shaders = Shaders(Arc::new(texts.each_ref().map(|texts| texts.concat())));
-        if std::mem::replace(&mut self.seen, shaders.clone()) == shaders {
+        if std::mem::replace(&mut self.last_read, shaders.clone()) == shaders {
             return None;
         }
         Some(FILES.iter().zip(&texts).try_for_each(|(files, texts)| validate(files, texts)).map(|()| shaders))
     }
 }
 
-/// Checks a shader against WebGPU's baseline, and says in which file and line it fails.
+/// Validates a shader against WebGPU's baseline. An error names the file and the line.
 fn validate(files: &[(&str, &str)], texts: &[String]) -> Result<(), String> {
     let source = texts.concat();
-    let (problem, location) = match wgpu::naga::front::wgsl::parse_str(&source) {
+    let (message, location) = match wgpu::naga::front::wgsl::parse_str(&source) {
         Err(error) => (error.message().to_owned(), error.location(&source)),
         Ok(module) => match Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module) {
             Ok(_) => return Ok(()),
@@ -100,11 +114,11 @@ fn validate(files: &[(&str, &str)], texts: &[String]) -> Result<(), String> {
     let mut offset = location.map_or(usize::MAX, |location| location.offset as usize);
     for ((name, _), text) in files.iter().zip(texts) {
         if let Some(before) = text.get(..offset).filter(|before| before.len() < text.len()) {
-            return Err(format!("{name}:{}: {problem}", before.matches('\n').count() + 1));
+            return Err(format!("{name}:{}: {message}", before.matches('\n').count() + 1));
         }
         offset = offset.saturating_sub(text.len());
     }
-    Err(format!("a shader is invalid: {problem}"))
+    Err(format!("a shader is invalid: {message}"))
 }
 
 #[cfg(test)]
@@ -115,7 +129,7 @@ mod tests {
     fn every_shader_is_valid_without_a_gpu() {
         for files in FILES {
             let texts: Vec<String> = files.iter().map(|(_, text)| text.to_string()).collect();
-            validate(files, &texts).unwrap_or_else(|problem| panic!("{problem}"));
+            validate(files, &texts).unwrap_or_else(|message| panic!("{message}"));
         }
         for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/passes")).unwrap() {
             let name = entry.unwrap().file_name().into_string().unwrap();
@@ -129,17 +143,20 @@ mod tests {
     #[test]
     fn an_edit_is_noticed_once_and_a_mistake_is_named_by_file_and_line() {
         let temporary = tempfile::tempdir().unwrap();
-        let mut folder = ShaderFolder { path: temporary.path().into(), seen: Shaders::default() };
+        let mut folder = ShaderFolder { path: temporary.path().into(), last_read: Shaders::default() };
         assert_eq!(folder.poll(), None);
         let edit = |extra: &str| {
-            std::fs::write(temporary.path().join("air.wgsl"), format!("\n{extra}\n{}", include_str!("air.wgsl")))
-                .unwrap()
+            std::fs::write(
+                temporary.path().join("atmosphere.wgsl"),
+                format!("\n{extra}\n{}", include_str!("atmosphere.wgsl")),
+            )
+            .unwrap()
         };
         edit("fn wrong() -> f32 { return missing; }");
-        let problem = folder.poll().unwrap().unwrap_err();
-        assert!(problem.starts_with("air.wgsl:2: ") && problem.contains("missing"), "{problem}");
+        let message = folder.poll().unwrap().unwrap_err();
+        assert!(message.starts_with("atmosphere.wgsl:2: ") && message.contains("missing"), "{message}");
         assert_eq!(folder.poll(), None);
         edit("const RIGHT = 1.0;");
-        assert!(folder.poll().unwrap().unwrap().0[Shader::Output as usize].contains("RIGHT"));
+        assert!(folder.poll().unwrap().unwrap().0[ShaderId::Output as usize].contains("RIGHT"));
     }
 }

@@ -1,14 +1,14 @@
-//! Tests on packets and blobs that are encoded here. Those through real processes are the launcher's.
+//! Tests that use packets and blobs encoded in memory. Tests with real processes are in the launcher.
 
 pub(crate) mod fixtures;
-pub(crate) mod ledger;
-mod studio;
+mod gpu_harness;
+pub(crate) mod mock_renderer;
 
-mod air;
 mod animation;
-mod damage;
-mod detail;
-mod light;
+mod atmosphere;
+mod corrupt_input;
+mod lighting;
+mod lod;
 mod materials;
 mod orbits;
 mod overlays;

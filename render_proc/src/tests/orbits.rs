@@ -1,28 +1,28 @@
-//! Orbits as lines.
+//! Tests of orbit lines.
 
 use farfield_shm::coords::{Cell, CellSize, SpaceId, WorldPosition};
-use farfield_shm::kit::scene::{Focus, Gatherer, Pace, Sight, Viewpoint, Volume};
+use farfield_shm::kit::scene::{CullParams, Culler, Frustum, LoadMode, LodView, Viewpoint};
 use farfield_shm::wire::{Camera, Space, SpaceMotion};
 use glam::{DVec3, dvec3};
 
-use super::fixtures::{World, camera};
-use super::ledger::Ledger;
+use super::fixtures::{TestPacket, camera};
+use super::mock_renderer::MockRenderer;
 
 const GM: f64 = 4e14;
-/// Where the satellite is, at the lowest point of its orbit.
+/// The satellite's position, at the lowest point of its orbit.
 const PERIAPSIS: DVec3 = dvec3(7e6, 0.0, 0.0);
 
-/// The curve that is seen from `eye`, of one orbit.
+/// Returns the segments of one orbit, as seen from `eye`.
 fn lines(eccentricity: f64, eye: DVec3) -> Vec<[DVec3; 2]> {
     let mut lines = lines_of(&[PERIAPSIS], eccentricity, eye);
-    // The last four mark the body.
+    // The last four lines are the body's marker.
     lines.truncate(lines.len().saturating_sub(4));
     lines
 }
 
-/// The lines that are seen from `eye`, of orbits about a planet at 1e20 m, measured from that planet.
+/// Returns the lines seen from `eye` for orbits about a planet at 1e20 m, relative to that planet.
 fn lines_of(satellites: &[DVec3], eccentricity: f64, eye: DVec3) -> Vec<[DVec3; 2]> {
-    let (size, mut world, planet) = (CellSize::default(), World::of(&[]), SpaceId(1));
+    let (size, mut packet, planet) = (CellSize::default(), TestPacket::of(&[]), SpaceId(1));
     let satellite = |(&periapsis, id): (&DVec3, _)| {
         let cell = size.cell_of(WorldPosition(periapsis));
         Space {
@@ -38,15 +38,15 @@ fn lines_of(satellites: &[DVec3], eccentricity: f64, eye: DVec3) -> Vec<[DVec3; 
         }
     };
     let far = Cell([390_625_000_000_000_000, 0, 0]);
-    world.spaces = vec![Space { id: planet, cell: far, gm: GM, planet_radius: 6e6, ..Space::default() }];
-    world.spaces.extend(satellites.iter().zip(2..).map(satellite));
+    packet.spaces = vec![Space { id: planet, cell: far, gm: GM, planet_radius: 6e6, ..Space::default() }];
+    packet.spaces.extend(satellites.iter().zip(2..).map(satellite));
 
-    let viewpoint = Viewpoint::of(&Camera { space: planet, ..camera(eye, 0.0, 0.0) }, size);
-    let (mut ledger, mut gatherer) = (Ledger::new(Pace::Thorough), Gatherer::default());
-    ledger.receive(&world, viewpoint, 0.0).unwrap();
-    let volumes = &[Volume::of(viewpoint.clip_from_eye([64; 2]))];
-    let sight = Sight { focus: Focus::new(viewpoint, [64; 2], None), volumes, now: 0.0 };
-    let list = gatherer.gather(&ledger.playback.as_mut().unwrap().moment(0.0), &sight);
+    let viewpoint = Viewpoint::from_camera(&Camera { space: planet, ..camera(eye, 0.0, 0.0) }, size);
+    let (mut mock, mut culler) = (MockRenderer::new(LoadMode::Complete), Culler::default());
+    mock.receive(&packet, viewpoint, 0.0).unwrap();
+    let frustums = &[Frustum::from_matrix(viewpoint.clip_from_eye([64; 2]))];
+    let params = CullParams { lod_view: LodView::new(viewpoint, [64; 2], None), frustums, now: 0.0 };
+    let list = culler.cull(&mock.playback.as_mut().unwrap().scene_at(0.0), &params);
     list.lines.iter().map(|line| line.ends.map(|end| eye + end.as_dvec3())).collect()
 }
 

@@ -1,4 +1,4 @@
-//! Asking for a frame.
+//! The calls that build a frame, and the structs of a frame and its camera.
 
 use std::ffi::c_char;
 
@@ -7,95 +7,99 @@ use farfield_shm::glam::DQuat;
 use farfield_shm::kit::Eye;
 use farfield_shm::wire::RoomId;
 
-use crate::guard::{Out, convention, guarded, read, text, with};
+use crate::boundary::{OutParam, convention, guarded, read, text, with_viewer};
 use crate::*;
 
-/// A camera. All but `cell` is in the viewer's convention.
+/// A camera. Every field except `cell` is in the viewer's axis convention.
 ///
-/// To fly, copy the last frame's eye, move it, and pass it back. To stand at an absolute position, leave `cell` at zero.
+/// To move the camera, copy the last frame's eye, change it, and pass it back. For an absolute position, leave `cell`
+/// at zero.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct FarfieldEye {
     /// The size of this struct.
     pub size: usize,
-    /// Its space. The root is 0.
+    /// The space that contains the camera. The root is 0.
     pub space: u32,
-    /// The room that it starts in, which matters only where rooms overlap.
+    /// The room that the camera starts in, which matters only where rooms overlap.
     pub room: u32,
     /// The cell that `position` is measured from, along native axes.
     pub cell: [i64; 3],
-    /// From that cell's corner. It may lie beyond the cell.
+    /// The position relative to that cell's corner. It may lie outside the cell.
     pub position: [f64; 3],
-    /// A quaternion: x, y, z, w. Unrotated, or all zeroes, it looks along the convention's forward axis.
+    /// A quaternion: x, y, z, w. With the identity, or all zeroes, the camera looks along the convention's forward
+    /// axis.
     pub rotation: [f64; 4],
-    /// In units a second. It only tells the simulation where to load ahead.
+    /// The velocity, in units per second. The simulation uses it only to prefetch content.
     pub velocity: [f64; 3],
-    /// The vertical field of view, in radians. 0 stands for 60 degrees.
+    /// The vertical field of view, in radians. 0 selects 60 degrees.
     pub fov: f32,
-    /// The distance to what it is meant to show, which sets its near plane. 0 stands for 10 m.
+    /// The distance to the subject, which sets the near plane. 0 selects 10 m.
     pub focus: f32,
 }
 
-/// One instant of a world, from one eye.
+/// Everything needed to draw one instant of a world from one camera.
 ///
 /// Positions and matrices are in render space, whose origin is the corner of the eye's cell, and in the viewer's
-/// convention. All that it points to lasts until the viewer's next `farfield_frame`, or its `farfield_detach`.
+/// convention. Its pointers are valid until the viewer's next `farfield_frame` or `farfield_detach`.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct FarfieldFrame {
     /// The size of this struct.
     pub size: usize,
-    /// Ticks, entities and event numbers compare within one.
+    /// Ticks, entity ids and event numbers are comparable within one timeline.
     pub timeline: u64,
-    /// The tick that it shows, or is on its way to.
+    /// The tick that the frame shows, or is interpolating towards.
     pub tick: u64,
-    /// Whether no further tick is due.
+    /// Whether the simulation is paused.
     pub paused: bool,
-    /// Whether all the detail that was last asked for has come.
+    /// Whether all the detail that was last requested has loaded.
     pub settled: bool,
-    /// Whether the simulation moves the world's camera, or only says where to start. An eye of your own doesn't change it.
+    /// Whether the simulation controls the world's camera, rather than only giving its starting pose. Passing your own
+    /// eye doesn't affect this.
     pub driven: bool,
-    /// Where it is seen from. Its `position` is in render space.
+    /// The camera. Its `position` is in render space.
     pub eye: *const FarfieldEye,
-    /// The metres along a cell's side. Times the eye's `cell`, it is the origin of render space, along native axes.
+    /// The width of a cell in metres. Multiplied by the eye's `cell`, it gives the origin of render space, along native
+    /// axes.
     pub cell_size: f64,
-    /// From render space to the eye's, which has the convention's own axes.
+    /// The view matrix, from render space to view space, which has the convention's own axes.
     pub view: [f32; 16],
-    /// From there to clip space: X right, Y up, and depth from 0 to 1, with the far plane at infinity.
+    /// The projection matrix, to clip space: X right, Y up, and depth from 0 to 1, with the far plane at infinity.
     pub projection: [f32; 16],
     /// The distance to the near plane.
     pub near_plane: f32,
-    /// The light from straight up, from level and from straight down, as linear RGB.
+    /// The ambient light from above, from the horizon and from below, as linear RGB.
     pub environment: [[f32; 3]; 3],
-    /// Each entity or piece of scenery, once. With your own art, draw these.
+    /// One entry for each entity or piece of scenery. Draw these if you supply your own art.
     pub objects: *const FarfieldObject,
-    /// How many there are.
+    /// The number of objects.
     pub object_count: usize,
-    /// Each mesh of each object. With the stock art, draw these.
+    /// One entry for each mesh of each object. Draw these if you use the world's own models.
     pub draws: *const FarfieldDraw,
-    /// How many there are.
+    /// The number of draws.
     pub draw_count: usize,
-    /// The directional lights, brightest first, and then the others, nearest first.
+    /// The lights: directional ones first, by decreasing brightness, and then the others, by increasing distance.
     pub lamps: *const FarfieldLamp,
-    /// How many there are.
+    /// The number of lights.
     pub lamp_count: usize,
-    /// Lines.
+    /// Debug lines.
     pub lines: *const FarfieldLine,
-    /// How many there are.
+    /// The number of lines.
     pub line_count: usize,
     /// The one-shot events that no earlier frame had.
     pub events: *const FarfieldEvent,
-    /// How many there are.
+    /// The number of events.
     pub event_count: usize,
-    /// Every attribute of every entity, in view or not, in order of entity and then of name.
+    /// Every attribute of every entity, whether visible or not, sorted by entity and then by name.
     pub attributes: *const FarfieldDatum,
-    /// How many there are.
+    /// The number of attributes.
     pub attribute_count: usize,
-    /// The game's text for this viewer.
+    /// The game's HUD text for this viewer.
     pub hud: *const c_char,
-    /// The engine's message for it.
+    /// The engine's message for this viewer.
     pub notice: *const c_char,
-    /// How many things are left out, for being damaged or past a limit.
+    /// The number of items omitted because they are damaged or exceed a limit.
     pub omitted: u64,
 }
 
@@ -123,11 +127,11 @@ impl FarfieldEye {
     }
 }
 
-/// Fills `frame` with this instant, for a picture of `width` by `height` pixels, from `eye` or, if that is NULL,
-/// from the world's camera. It also declares that view to the simulation, and never blocks.
+/// Fills `frame` with the current instant, for an image of `width` by `height` pixels. The camera is `eye`, or the
+/// world's camera if that is NULL. The call also reports the view to the simulation, and never blocks.
 ///
-/// It gives `FARFIELD_NOTHING` until the first packet and its blobs are in. From then on there always is a frame:
-/// while the simulation is down, the last picture stays.
+/// Returns `FARFIELD_NOTHING` until the first packet and its blobs have loaded. After that there is always a frame:
+/// while the simulation is down, the last one is repeated.
 ///
 /// # Safety
 /// Each pointer is NULL, or points to a struct of the size that it states.
@@ -139,15 +143,16 @@ pub unsafe extern "C" fn farfield_frame(
     height: u32,
     frame: *mut FarfieldFrame,
 ) -> FarfieldStatus {
-    with(viewer, |held| {
-        // SAFETY: as the caller promises.
-        let (eye, out) = unsafe { ((!eye.is_null()).then(|| read(eye)).transpose()?, Out::new(frame)?) };
-        let frame = held.viewer.frame(eye.map(FarfieldEye::eye).as_ref(), [width, height]);
-        Ok(out.fill(frame.map(|frame| held.store.keep(&frame))))
+    with_viewer(viewer, |state| {
+        // SAFETY: guaranteed by the caller.
+        let (eye, out) = unsafe { ((!eye.is_null()).then(|| read(eye)).transpose()?, OutParam::new(frame)?) };
+        let frame = state.viewer.frame(eye.map(FarfieldEye::eye).as_ref(), [width, height]);
+        Ok(out.fill(frame.map(|frame| state.storage.convert(&frame))))
     })
 }
 
-/// Finds one attribute of an entity in the last frame, or gives `FARFIELD_NOTHING`. Its text lasts as that frame's does.
+/// Finds an entity's attribute in the last frame, or returns `FARFIELD_NOTHING`. Its text is valid for as long as that
+/// frame is.
 ///
 /// # Safety
 /// `name` is NULL or a string, and `datum` is NULL or points to a struct of the size that it states.
@@ -158,14 +163,14 @@ pub unsafe extern "C" fn farfield_attribute(
     name: *const c_char,
     datum: *mut FarfieldDatum,
 ) -> FarfieldStatus {
-    with(viewer, |held| {
-        // SAFETY: as the caller promises.
-        let (name, out) = unsafe { (text(name)?, Out::new(datum)?) };
-        Ok(out.fill(held.store.attribute(entity, name)))
+    with_viewer(viewer, |state| {
+        // SAFETY: guaranteed by the caller.
+        let (name, out) = unsafe { (text(name)?, OutParam::new(datum)?) };
+        Ok(out.fill(state.storage.attribute(entity, name)))
     })
 }
 
-/// Sets an eye's rotation from angles in a convention's unit: degrees, or 65,536 to the turn for the sector one.
+/// Sets an eye's rotation from Euler angles. They are in degrees, or in 65,536ths of a turn for the sector convention.
 /// Positive yaw turns right, positive pitch looks up and positive roll lowers the right side.
 ///
 /// # Safety
@@ -179,8 +184,8 @@ pub unsafe extern "C" fn farfield_aim(
     roll: f64,
 ) -> FarfieldStatus {
     guarded(|| {
-        // SAFETY: as the caller promises.
-        let (before, out) = unsafe { (read(eye)?, Out::new(eye)?) };
+        // SAFETY: guaranteed by the caller.
+        let (before, out) = unsafe { (read(eye)?, OutParam::new(eye)?) };
         let rotation = convention(in_convention)?.rotation_from_ypr(yaw, pitch, roll).into();
         Ok(out.fill(Some(FarfieldEye { rotation, ..before })))
     })

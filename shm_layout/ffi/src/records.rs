@@ -2,41 +2,42 @@
 
 use std::ffi::c_char;
 
-/// A mesh, in the viewer's convention. An attribute that it lacks is NULL.
+/// A mesh, in the viewer's convention. A missing vertex attribute is NULL.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct FarfieldMesh {
     /// The size of this struct.
     pub size: usize,
-    /// Names it for good, so upload it once.
+    /// A content hash. The mesh with this id never changes, so upload it once.
     pub id: [u8; 32],
-    /// The indices in one primitive: 1 for points, 2 for lines and 3 for triangles.
+    /// The number of indices in one primitive: 1 for points, 2 for lines and 3 for triangles.
     pub topology: u32,
-    /// Of every level of detail. Fronts wind counter-clockwise, or clockwise in a left-handed convention.
+    /// The indices of every level of detail. Front faces wind counter-clockwise, or clockwise in a left-handed
+    /// convention.
     pub indices: *const u32,
-    /// How many there are.
+    /// The number of indices.
     pub index_count: usize,
-    /// How many vertices each attribute has.
+    /// The number of vertices.
     pub vertex_count: usize,
-    /// Three for each vertex.
+    /// Three floats for each vertex.
     pub positions: *const f32,
-    /// Three for each vertex. Triangles always have them.
+    /// Three floats for each vertex. Triangles always have normals.
     pub normals: *const f32,
-    /// Two sets, each with two for each vertex. (0, 0) is an image's top left corner.
+    /// Two sets of texture coordinates, each with two floats for each vertex. (0, 0) is an image's top left corner.
     pub uv: [*const f32; 2],
-    /// Four for each vertex: linear RGBA to 65,535, which multiplies the base colour.
+    /// Four values for each vertex: linear RGBA from 0 to 65,535, which multiplies the base colour.
     pub colors: *const u16,
-    /// Eight for each vertex: four of its draw's joints, and then the share of each, to 65,535.
+    /// Eight values for each vertex: four indices into the draw's joints, and then their weights, from 0 to 65,535.
     pub influences: *const u16,
 }
 
-/// A material, in glTF's metallic-roughness model. Its blob has the samplers, and all the rest.
+/// A material, in glTF's metallic-roughness model. Its blob has the samplers and the remaining parameters.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct FarfieldMaterial {
     /// The size of this struct.
     pub size: usize,
-    /// Names it for good, and names its blob.
+    /// The id of the material's blob, which never changes.
     pub id: [u8; 32],
     /// Linear RGBA.
     pub base_color: [f32; 4],
@@ -46,15 +47,16 @@ pub struct FarfieldMaterial {
     pub metallic: f32,
     /// From 0 to 1.
     pub roughness: f32,
-    /// For `FARFIELD_ALPHA_MASK`.
+    /// The alpha threshold for `FARFIELD_ALPHA_MASK`.
     pub alpha_cutoff: f32,
     /// A `FARFIELD_ALPHA_` value.
     pub alpha_mode: u32,
-    /// Whether it shows its base colour whatever the light.
+    /// Whether the surface shows its base colour regardless of lighting.
     pub unlit: bool,
     /// Whether back faces are drawn too.
     pub double_sided: bool,
-    /// For `farfield_texture`, or all zeroes: base colour, metal and roughness, normal, occlusion, emissive.
+    /// Ids for `farfield_texture`, or all zeroes for none: base colour, metallic-roughness, normal, occlusion,
+    /// emissive.
     pub maps: [[u8; 32]; 5],
 }
 
@@ -64,11 +66,11 @@ pub struct FarfieldMaterial {
 pub struct FarfieldTexture {
     /// The size of this struct.
     pub size: usize,
-    /// Texels across the largest mipmap.
+    /// The width of the largest mipmap, in texels.
     pub width: u32,
-    /// Texels down it.
+    /// The height of the largest mipmap, in texels.
     pub height: u32,
-    /// Each is half the one before, rounded down but never to 0.
+    /// The number of mipmaps. Each is half the size of the one before, rounded down but never to 0.
     pub mip_count: u32,
     /// Whether R, G and B are on the sRGB curve.
     pub srgb: bool,
@@ -82,83 +84,84 @@ pub struct FarfieldTexture {
 pub struct FarfieldObject {
     /// The size of this struct.
     pub size: usize,
-    /// The entity, or 0 for terrain and for a proxy that stands for many.
+    /// The entity, or 0 for terrain and for a proxy that represents several.
     pub entity: u64,
-    /// The author's key, which is empty if they gave none.
+    /// The asset key, which is empty if the scene's author gave none.
     pub asset: *const c_char,
-    /// From its model to render space.
+    /// The transform from model space to render space.
     pub matrix: [f32; 16],
     /// Linear RGBA, which multiplies its materials' base colours.
     pub color: [f32; 4],
     /// Whether `matrix` reverses the winding of triangles.
     pub mirrored: bool,
-    /// The pixels that it may show in: left, top, width and height. It is less than the picture only for what is
+    /// The scissor rectangle in pixels: left, top, width and height. It is smaller than the image only for an object
     /// seen through a portal, in a room that overlaps another.
     pub scissor: [u32; 4],
 }
 
-/// One mesh of an object, at the right level of detail.
+/// A draw call: one mesh of an object, at the selected level of detail.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct FarfieldDraw {
     /// The size of this struct.
     pub size: usize,
-    /// What it is part of.
+    /// The object that the mesh belongs to.
     pub object: *const FarfieldObject,
     /// The mesh.
     pub mesh: *const FarfieldMesh,
-    /// Its material.
+    /// The material.
     pub material: *const FarfieldMaterial,
     /// The first of the mesh's indices to draw.
     pub first_index: usize,
-    /// How many to draw.
+    /// The number of indices to draw.
     pub index_count: usize,
-    /// From the mesh to render space.
+    /// The transform from mesh space to render space.
     pub matrix: [f32; 16],
     /// Whether `matrix` reverses the winding of triangles.
     pub mirrored: bool,
-    /// While a clip bends it, 16 for each joint: a matrix from the mesh to render space. Blend them by the mesh's
-    /// `influences` in place of `matrix`, which leaves it at rest.
+    /// The skinning matrices while a clip plays: 16 floats for each joint, from mesh space to render space. Blend them
+    /// by the mesh's `influences` and use the result instead of `matrix`, which gives the rest pose.
     pub joints: *const f32,
-    /// How many joints there are.
+    /// The number of joints.
     pub joint_count: usize,
 }
 
-/// A light.
+/// A light source.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct FarfieldLamp {
     /// The size of this struct.
     pub size: usize,
-    /// Its entity, or 0.
+    /// The entity that emits the light, or 0.
     pub entity: u64,
     /// A `FARFIELD_LAMP_` value.
     pub kind: u32,
-    /// Where it is, unless it is directional.
+    /// The position, unless the light is directional.
     pub position: [f32; 3],
     /// The unit direction in which the light travels.
     pub direction: [f32; 3],
-    /// Linear RGB: the colour of a matt white surface that faces it, from one metre away if it has a place.
+    /// The intensity as linear RGB: the colour of a matt white surface that faces the light. For a point or spot light
+    /// it is measured at one metre.
     pub color: [f32; 3],
-    /// The distance at which it has faded to nothing, unless it is directional.
+    /// The distance at which the light has faded to zero, unless it is directional.
     pub range: f32,
-    /// For a spot light, the cosines of the angles within which it is full, and beyond which it is out.
+    /// The cosines of a spot light's inner and outer cone angles.
     pub cone: [f32; 2],
 }
 
-/// A line.
+/// A debug line.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct FarfieldLine {
     /// The size of this struct.
     pub size: usize,
-    /// Its ends.
+    /// The two end points.
     pub ends: [[f32; 3]; 2],
     /// Linear RGB.
     pub color: [f32; 3],
 }
 
-/// A named value: an attribute of an entity, or what an event says.
+/// A named value: an entity's attribute, or an event's payload.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct FarfieldDatum {
@@ -166,7 +169,7 @@ pub struct FarfieldDatum {
     pub size: usize,
     /// The entity, or 0.
     pub entity: u64,
-    /// What the game calls it.
+    /// The name that the game gave it.
     pub name: *const c_char,
     /// A `FARFIELD_DATUM_` value.
     pub kind: u32,
@@ -178,20 +181,20 @@ pub struct FarfieldDatum {
     pub text: *const c_char,
 }
 
-/// Something that has happened once.
+/// A one-shot event.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct FarfieldEvent {
     /// The size of this struct.
     pub size: usize,
-    /// Counts the world's events, so a gap tells how many were missed.
+    /// The sequence number. A gap shows how many events were missed.
     pub number: u64,
-    /// Its name, its entity and its value.
+    /// The event's name, entity and value.
     pub datum: *const FarfieldDatum,
     /// Simulated seconds since the first tick that showed it.
     pub age: f64,
-    /// Where it happened, if it is `placed`.
+    /// The position, if `placed` is true.
     pub position: [f32; 3],
-    /// Whether it happened at a place.
+    /// Whether the event has a position.
     pub placed: bool,
 }

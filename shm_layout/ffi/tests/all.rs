@@ -1,7 +1,7 @@
-//! The C ABI, from C.
+//! Tests of the C ABI, run from C programs.
 
-#[path = "../../tests/all/exhibit.rs"]
-mod exhibit;
+#[path = "../../tests/all/sample_world.rs"]
+mod sample_world;
 
 use std::path::Path;
 use std::process::Command;
@@ -20,8 +20,8 @@ fn the_header_is_what_cbindgen_makes_of_the_source() {
     if std::env::var_os("FARFIELD_WRITE_HEADER").is_some() {
         std::fs::write(&path, &generated).unwrap();
     }
-    let cure = "FARFIELD_WRITE_HEADER=1 cargo test -p farfield-c";
-    assert!(std::fs::read(&path).unwrap() == generated, "{} is out of date: run {cure}", path.display());
+    let command = "FARFIELD_WRITE_HEADER=1 cargo test -p farfield-c";
+    assert!(std::fs::read(&path).unwrap() == generated, "{} is out of date: run {command}", path.display());
 }
 
 #[track_caller]
@@ -34,7 +34,7 @@ fn succeed(command: &mut Command) {
 fn run(source: &str, library: &str) {
     let folder = tempfile::tempdir().unwrap();
     let mut writer = Writer::create(&WorldName::default().under(&folder)).unwrap();
-    exhibit::publish(&mut writer, 0, 5, 1..3);
+    sample_world::publish(&mut writer, 0, 5, 1..3);
 
     let (test, program) = (std::env::current_exe().unwrap(), folder.path().join("program"));
     let libraries = test.parent().unwrap();

@@ -1,4 +1,4 @@
-// Ends the program, and says where, unless a condition holds.
+// Prints the location and exits, unless a condition is true.
 
 #include <stdio.h>
 #include <stdlib.h>

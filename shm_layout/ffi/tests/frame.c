@@ -1,4 +1,4 @@
-// Reads the world of exhibit.rs, whose runtime folder is the argument.
+// Reads the world of sample_world.rs, whose runtime folder is the argument.
 
 #include "check.h"
 

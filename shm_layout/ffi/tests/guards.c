@@ -1,4 +1,4 @@
-// Makes the mistakes that a renderer's author may, beside the world whose runtime folder is the argument.
+// Checks that the library rejects invalid arguments. The program's argument is the runtime folder of a world.
 
 #include "check.h"
 
@@ -45,7 +45,7 @@ static void check_sizes(FarfieldViewer viewer) {
     CHECK(farfield_frame(viewer, NULL, 1, 1, &unsized) == FARFIELD_ERROR_ARGUMENT && unsized.tick == 99);
     CHECK(farfield_frame(viewer, &(FarfieldEye){.size = 8}, 1, 1, &frame) == FARFIELD_ERROR_ARGUMENT);
 
-    // As a later header might declare it.
+    // A later version of the header might declare the struct like this.
     struct {
         FarfieldFrame known;
         uint64_t added, beyond;
@@ -78,7 +78,7 @@ int main(int argc, char **argv) {
     CHECK(farfield_send(viewer, "{\"op\": \"paws\"}") == FARFIELD_ERROR_ARGUMENT && strstr(farfield_error(), "paws"));
     CHECK(farfield_detach(viewer) == FARFIELD_OK);
 
-    // A new viewer never revives an old handle.
+    // A new viewer never reuses an old handle.
     FarfieldSettings absent = good;
     absent.name = "absent";
     CHECK(farfield_attach(&absent, &next) == FARFIELD_OK && next != viewer);

@@ -6,13 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::limits::{MAX_CELL_SIZE_LOG2, MIN_CELL_SIZE_LOG2};
 
-/// A frame of reference. Every position belongs to one.
+/// The id of a reference frame, which Farfield calls a space. Every position belongs to one.
+#[doc(alias = "reference frame")]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(transparent)]
 pub struct SpaceId(pub u32);
 
 impl SpaceId {
-    /// The absolute world.
+    /// The root space, which is the absolute world.
     pub const ROOT: Self = Self(0);
 }
 
@@ -20,12 +21,13 @@ impl SpaceId {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct WorldPosition(pub DVec3);
 
-/// One cube of the grid. Cell `[0, 0, 0]` has its minimum corner at the space's origin.
+/// The integer coordinates of one cube of the grid. Cell `[0, 0, 0]` has its minimum corner at the space's origin.
+#[doc(alias = "chunk")]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(transparent)]
 pub struct Cell(pub [i64; 3]);
 
-/// A position as it travels: a cell, and metres from that cell's minimum corner.
+/// A position as packets carry it: a cell, and an f32 offset from that cell's minimum corner.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct CellPosition {
     /// The cell that the offset is measured from.
@@ -42,30 +44,30 @@ pub struct CellSize {
 }
 
 impl Default for CellSize {
-    /// 256 m, where an offset is never more than 0.008 mm from the truth on any axis.
+    /// Returns 256 m, at which an offset's rounding error is at most 0.008 mm on each axis.
     fn default() -> Self {
         Self { log2: 8 }
     }
 }
 
 impl CellSize {
-    /// A cell `2^log2` metres wide, if that is within the [limits](crate::limits).
+    /// Returns the size of `2^log2` metres, if that is within the [limits](crate::limits).
     pub fn from_log2(log2: u32) -> Option<Self> {
         (MIN_CELL_SIZE_LOG2..=MAX_CELL_SIZE_LOG2).contains(&log2).then_some(Self { log2 })
     }
 
-    /// The base-two logarithm of the width in metres.
+    /// Returns the base-two logarithm of the width in metres.
     pub fn log2(self) -> u32 {
         self.log2
     }
 
-    /// The width in metres.
+    /// Returns the width in metres.
     #[inline]
     pub fn metres(self) -> f64 {
         f64::from(1_u32 << self.log2)
     }
 
-    /// The cell that holds `position`. Positions beyond the grid land in its outermost cells.
+    /// Returns the cell that contains `position`. Positions beyond the grid are clamped to its outermost cells.
     #[inline]
     pub fn cell_of(self, position: WorldPosition) -> Cell {
         Cell(position.0.to_array().map(|metres| {
@@ -76,14 +78,14 @@ impl CellSize {
         }))
     }
 
-    /// The minimum corner of `cell`.
+    /// Returns the minimum corner of `cell`.
     #[inline]
     pub fn corner(self, cell: Cell) -> WorldPosition {
         WorldPosition(DVec3::from_array(cell.0.map(|index| index as f64)) * self.metres())
     }
 
-    /// The metres from `from`'s corner to `to`'s. Cells are subtracted as integers, so neighbours
-    /// are exactly one width apart however far out they lie.
+    /// Returns the displacement in metres from `from`'s corner to `to`'s. Cells are subtracted as integers, so
+    /// neighbours are exactly one width apart however far out they lie.
     #[inline]
     pub fn between(self, from: Cell, to: Cell) -> DVec3 {
         let cells = std::array::from_fn(|axis| {
@@ -100,7 +102,7 @@ impl CellSize {
         CellPosition { cell, offset: position.offset_from(self.corner(cell)) }
     }
 
-    /// The inverse of [`split`](Self::split), to within the offset's rounding.
+    /// Reverses [`split`](Self::split), to within the offset's rounding.
     #[inline]
     pub fn join(self, position: CellPosition) -> WorldPosition {
         WorldPosition(self.corner(position.cell).0 + position.offset.as_dvec3())
@@ -108,7 +110,7 @@ impl CellSize {
 }
 
 impl WorldPosition {
-    /// Metres from a cell's `corner`: subtracted in f64, and only then narrowed.
+    /// Returns the offset in metres from a cell's `corner`. It subtracts in f64, and only then narrows to f32.
     #[inline]
     pub fn offset_from(self, corner: WorldPosition) -> Vec3 {
         (self.0 - corner.0).as_vec3()

@@ -1,4 +1,5 @@
-//! Other axes, units and handedness. Nothing else in Farfield knows which way their axes point.
+//! Conversion between coordinate systems with other axes, units and handedness. No other code in Farfield depends on a
+//! foreign system's axes.
 
 use std::fmt;
 use std::str::FromStr;
@@ -8,9 +9,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{Angle16, rotation_from_ypr};
 
-/// A choice of axes and units. Each one's number, `convention as u32`, is its index in [`ALL`](Self::ALL).
+/// A coordinate system: a choice of axes and units. Each one's number, `convention as u32`, is its index in
+/// [`ALL`](Self::ALL).
 ///
 /// In all of them positive yaw turns right, positive pitch looks up and positive roll lowers the right side.
+#[doc(alias("coordinate system", "handedness"))]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -36,7 +39,7 @@ impl Convention {
     /// The height of a click, in the units of [`Sector`](Self::Sector): 0.5 m.
     pub const CLICK_UNITS: i32 = 256;
 
-    /// Its name in scene files and on the command line.
+    /// Returns the name that scene files and the command line use.
     pub fn name(self) -> &'static str {
         match self {
             Self::Native => "native",
@@ -47,7 +50,7 @@ impl Convention {
         }
     }
 
-    /// The unit vectors that point right, up and forward, in its own axes.
+    /// Returns the unit vectors that point right, up and forward, in this convention's axes.
     pub fn right_up_forward(self) -> [DVec3; 3] {
         match self {
             Self::Native => [DVec3::X, DVec3::Y, DVec3::NEG_Z],
@@ -58,7 +61,7 @@ impl Convention {
         }
     }
 
-    /// How many of its units of length make a metre.
+    /// Returns how many of this convention's units of length make a metre.
     pub fn units_per_metre(self) -> f64 {
         match self {
             Self::Native | Self::Direct3d | Self::ZUp => 1.0,
@@ -67,17 +70,18 @@ impl Convention {
         }
     }
 
-    /// Whether it is a mirror image of the native convention.
+    /// Returns whether this convention is left-handed, and so a mirror image of the native one.
     pub fn is_left_handed(self) -> bool {
         self.to_native().mirrors()
     }
 
-    /// The degrees in an angle, or an angle a second, that is given in its unit. Nothing wraps.
+    /// Converts an angle or an angular speed from this convention's unit to degrees, without wrapping.
     pub fn degrees(self, angle: f64) -> f64 {
         if self == Self::Sector { angle * Angle16::DEGREES_PER_UNIT } else { angle }
     }
 
-    /// The rotation, in its own axes, that rolls, then pitches, then yaws. Angles are in its unit.
+    /// Converts Euler angles in this convention's unit to a rotation in its axes. Roll applies first, then pitch, then
+    /// yaw.
     ///
     /// For [`Sector`](Self::Sector) that is Ry(yaw) · Rx(pitch) · Rz(roll).
     pub fn rotation_from_ypr(self, yaw: f64, pitch: f64, roll: f64) -> DQuat {
@@ -85,12 +89,12 @@ impl Convention {
         self.from_native().rotation(rotation_from_ypr(yaw, pitch, roll))
     }
 
-    /// Converts what is written in it to native axes and metres.
+    /// Returns the conversion from this convention to native axes and metres.
     pub fn to_native(self) -> Conversion {
         Conversion::between(self, Self::Native)
     }
 
-    /// Converts native axes and metres to it.
+    /// Returns the conversion from native axes and metres to this convention.
     #[allow(clippy::wrong_self_convention, reason = "it is the inverse of `to_native`")]
     pub fn from_native(self) -> Conversion {
         Conversion::between(Self::Native, self)
@@ -114,7 +118,7 @@ impl FromStr for Convention {
     }
 }
 
-/// Takes each kind of quantity from one convention to another.
+/// A change of basis and unit between two conventions, with a method for each kind of quantity.
 ///
 /// Axes are swapped and negated, never multiplied by a matrix, so only a change of unit can round.
 ///
@@ -127,21 +131,23 @@ impl FromStr for Convention {
 /// assert_eq!(to_native.direction(DVec3::Z), DVec3::Y);
 /// assert_eq!(to_native.triangle([0, 1, 2]), [0, 2, 1]);
 /// ```
+#[doc(alias = "change of basis")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Conversion {
-    /// For each axis of the result, the axis that it is taken from.
+    /// For each output axis, the input axis that it is taken from.
     sources: [usize; 3],
-    /// For each axis of the result, whether it points the other way.
+    /// For each output axis, whether it is negated.
     negated: [bool; 3],
     mirrors: bool,
-    /// Units to the metre, before and after. Their quotient would round, where dividing by 100 may not.
+    /// Units per metre, before and after. They are kept apart because their quotient would round, where dividing by 100
+    /// may not.
     units: [f64; 2],
-    /// Where the old origin lies afterwards.
+    /// The position of the old origin in the new convention.
     origin: DVec3,
 }
 
 impl Conversion {
-    /// From one convention to another with the same origin.
+    /// Returns the conversion between two conventions that share an origin.
     pub fn between(from: Convention, to: Convention) -> Self {
         let (before, after) = (from.right_up_forward(), to.right_up_forward());
         let (mut sources, mut negated) = ([0; 3], [false; 3]);
@@ -154,46 +160,46 @@ impl Conversion {
         Self { sources, negated, mirrors, units, origin: DVec3::ZERO }
     }
 
-    /// The same, but with the old origin landing at `origin`, which is in the new convention.
+    /// Adds a translation that puts the old origin at `origin`, which is given in the new convention.
     #[must_use]
     pub fn placed_at(self, origin: DVec3) -> Self {
         Self { origin, ..self }
     }
 
-    /// The way back.
+    /// Returns the conversion in the opposite direction.
     #[must_use]
     pub fn inverse(self) -> Self {
-        let mut back = Self { units: [self.units[1], self.units[0]], ..self };
+        let mut inverse = Self { units: [self.units[1], self.units[0]], ..self };
         for (axis, source) in self.sources.into_iter().enumerate() {
-            (back.sources[source], back.negated[source]) = (axis, self.negated[axis]);
+            (inverse.sources[source], inverse.negated[source]) = (axis, self.negated[axis]);
         }
-        back.placed_at(DVec3::ZERO - back.vector(self.origin))
+        inverse.placed_at(DVec3::ZERO - inverse.vector(self.origin))
     }
 
-    /// Whether it changes handedness.
+    /// Returns whether the conversion changes handedness.
     pub fn mirrors(self) -> bool {
         self.mirrors
     }
 
-    /// A length, a speed or a radius.
+    /// Converts a length, a speed or a radius.
     #[inline]
     pub fn length(self, length: f64) -> f64 {
         if self.units[0] == self.units[1] { length } else { length * self.units[1] / self.units[0] }
     }
 
-    /// A position. It alone follows the [origin](Self::placed_at).
+    /// Converts a position, which includes the [translation](Self::placed_at).
     #[inline]
     pub fn point(self, point: DVec3) -> DVec3 {
         self.vector(point) + self.origin
     }
 
-    /// A displacement, velocity or acceleration: it changes unit, and takes no translation.
+    /// Converts a displacement, velocity or acceleration, which changes unit and isn't translated.
     #[inline]
     pub fn vector(self, vector: DVec3) -> DVec3 {
         self.direction(vector).map(|length| self.length(length))
     }
 
-    /// A direction, such as a camera's up. It keeps its length, and takes no translation.
+    /// Converts a direction, such as a camera's up vector, which keeps its length and isn't translated.
     #[inline]
     pub fn direction(self, direction: DVec3) -> DVec3 {
         let swapped = self.per_axis(direction.to_array());
@@ -203,45 +209,46 @@ impl Conversion {
         ))
     }
 
-    /// A surface's normal. It goes on pointing outward, so under a mirror it gains no sign, though
-    /// the cross product of two edges would.
+    /// Converts a surface normal. It keeps pointing outward, so a change of handedness doesn't negate it, although it
+    /// would negate the cross product of two edges.
     #[inline]
     pub fn normal(self, normal: DVec3) -> DVec3 {
         self.direction(normal)
     }
 
-    /// An angular velocity, whose unit of angle is left as it is. It gains a sign under a mirror.
+    /// Converts an angular velocity, and keeps its unit of angle. A change of handedness negates it.
     #[inline]
     pub fn angular_velocity(self, spin: DVec3) -> DVec3 {
         if self.mirrors { DVec3::ZERO - self.direction(spin) } else { self.direction(spin) }
     }
 
-    /// A rotation: the one that does to converted things what `rotation` did to the originals.
+    /// Converts a rotation. The result does to converted vectors what `rotation` did to the originals.
     #[inline]
     pub fn rotation(self, rotation: DQuat) -> DQuat {
         DQuat::from_vec4(self.angular_velocity(rotation.xyz()).extend(rotation.w))
     }
 
-    /// Anything given once for each axis and without a direction, such as scale factors or counts.
+    /// Reorders per-axis values that have no direction, such as scale factors or counts.
     #[inline]
     pub fn per_axis<T: Copy>(self, values: [T; 3]) -> [T; 3] {
         self.sources.map(|source| values[source])
     }
 
-    /// A box's lengths along each axis.
+    /// Converts a box's lengths along each axis.
     pub fn extents(self, extents: DVec3) -> DVec3 {
         DVec3::from_array(self.per_axis(extents.to_array()).map(|length| self.length(length)))
     }
 
-    /// A triangle's corners, in the order that keeps its outside outside: reversed under a mirror.
+    /// Converts a triangle's winding order. A change of handedness reverses it, so that the front face stays in front.
+    #[doc(alias = "winding")]
     #[inline]
     pub fn triangle<T>(self, [a, b, c]: [T; 3]) -> [T; 3] {
         if self.mirrors { [a, c, b] } else { [a, b, c] }
     }
 
-    /// An affine transform, such as a world matrix: the one that takes the converted model to the
-    /// converted world. Under a mirror that is mirror · `world_from_model` · mirror. The
-    /// [origin](Self::placed_at) moves the world, and not the model.
+    /// Converts an affine transform, such as a world matrix. The result takes the converted model to the converted
+    /// world, which for a change of handedness is mirror · `world_from_model` · mirror. The
+    /// [translation](Self::placed_at) moves the world, and not the model.
     #[inline]
     pub fn matrix(self, world_from_model: DMat4) -> DMat4 {
         let DMat4 { x_axis, y_axis, z_axis, w_axis } = world_from_model;
@@ -252,7 +259,7 @@ impl Conversion {
         DMat4::from_cols(x, y, z, self.point(w_axis.truncate()).extend(1.0))
     }
 
-    /// The conversion itself as a matrix, which does to a point what [`point`](Self::point) does.
+    /// Returns the conversion as a matrix, which transforms a point as [`point`](Self::point) does.
     pub fn as_matrix(self) -> DMat4 {
         let [x, y, z] = DVec3::AXES.map(|axis| self.vector(axis));
         DMat4 { w_axis: DVec4::from((self.origin, 1.0)), ..DMat4::from_mat3(DMat3::from_cols(x, y, z)) }

@@ -1,7 +1,7 @@
-//! Where things are: absolute f64 positions, cells with f32 offsets, and render space.
+//! Coordinates: absolute f64 positions, cells with f32 offsets, and render space with its floating origin.
 //!
-//! Metres, right-handed, Y up. The three kinds of position are different types, so mixing them
-//! doesn't compile. Other axes and units are converted by [`Convention`], and nowhere else.
+//! Coordinates are in metres and right-handed, with Y up. The three kinds of position are different types, so mixing
+//! them doesn't compile. [`Convention`] is the only place where other axes and units are converted.
 
 mod angle16;
 mod angles;

@@ -1,76 +1,80 @@
-//! Kepler's problem in closed form. One formula, in a universal variable, serves ellipses,
-//! parabolas, hyperbolas and straight falls, so nothing special happens at escape speed.
+//! Two-body (Kepler) orbit propagation. The universal-variable formulation covers ellipses, parabolas, hyperbolas and
+//! radial falls alike, so escape speed is no special case.
 
 use std::f64::consts::TAU;
 
 use glam::DVec3;
 
-/// Newton's method takes about five. Halving the bracket, its fallback, takes about sixty.
+/// Newton's method takes about five iterations. Bisection, its fallback, takes about sixty.
 const MAX_ITERATIONS: usize = 200;
 
-/// A free fall about a point mass at the origin, in axes that don't turn.
+/// A Kepler orbit, as a state vector: free fall about a point mass at the origin, in non-rotating axes.
+#[doc(alias("Kepler orbit", "state vector"))]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Orbit {
     /// The gravitational parameter, in m³/s². With 0 the path is straight.
     pub gm: f64,
-    /// Metres from the mass.
+    /// The position relative to the mass, in metres.
     pub position: DVec3,
-    /// In metres a second.
+    /// The velocity, in metres a second.
     pub velocity: DVec3,
 }
 
 impl Orbit {
-    /// Seconds in one revolution, if the orbit is closed.
+    /// Returns the orbital period in seconds, if the orbit is closed.
     pub fn period(&self) -> Option<f64> {
-        let binding = self.binding();
-        (binding > 0.0).then(|| TAU * self.gm / (binding * binding.sqrt()))
+        let beta = self.beta();
+        (beta > 0.0).then(|| TAU * self.gm / (beta * beta.sqrt()))
     }
 
-    /// Points from the mass to the nearest point of the orbit. Its length is the eccentricity.
+    /// Returns the eccentricity vector, which points from the mass to the periapsis. Its length is the eccentricity.
     pub fn eccentricity(&self) -> DVec3 {
         self.velocity.cross(self.position.cross(self.velocity)) / self.gm - self.position.normalize()
     }
 
-    /// The least distance from the mass, past or to come.
+    /// Returns the least distance from the mass, whether that is in the past or the future.
     pub fn periapsis(&self) -> f64 {
-        let momentum = self.position.cross(self.velocity).length_squared();
-        momentum / (self.gm + (self.gm * self.gm - self.binding() * momentum).max(0.0).sqrt())
+        let momentum_squared = self.position.cross(self.velocity).length_squared();
+        momentum_squared / (self.gm + (self.gm * self.gm - self.beta() * momentum_squared).max(0.0).sqrt())
     }
 
-    /// The seconds until it is next `radius` from the mass, if it ever is.
+    /// Returns the seconds until the body is next at distance `radius` from the mass, if it ever is.
     pub fn seconds_until(&self, radius: f64) -> Option<f64> {
-        let (distance, climb) = (self.position.length(), self.position.dot(self.velocity));
-        let (now, then) = (self.since_periapsis(distance, true)?.copysign(climb), self.since_periapsis(radius, false)?);
-        let passages = [Some(-then), Some(then), self.period().map(|period| period - then)];
-        passages.into_iter().flatten().map(|passage| passage - now).find(|&seconds| seconds >= 0.0)
+        let (distance, r_dot_v) = (self.position.length(), self.position.dot(self.velocity));
+        let (now, then) =
+            (self.time_from_periapsis(distance, true)?.copysign(r_dot_v), self.time_from_periapsis(radius, false)?);
+        let crossings = [Some(-then), Some(then), self.period().map(|period| period - then)];
+        crossings.into_iter().flatten().map(|crossing| crossing - now).find(|&seconds| seconds >= 0.0)
     }
 
-    /// The seconds from its periapsis to `radius`, if it gets there. If it `is_there`, rounding is forgiven.
-    fn since_periapsis(&self, radius: f64, is_there: bool) -> Option<f64> {
-        let (nearest, binding) = (self.periapsis(), self.binding());
+    /// Returns the seconds from the periapsis to `radius`, if the orbit reaches it. `is_current` says that the body is
+    /// at that radius now, so rounding can't put it out of reach.
+    fn time_from_periapsis(&self, radius: f64, is_current: bool) -> Option<f64> {
+        let (periapsis, beta) = (self.periapsis(), self.beta());
         if self.gm == 0.0 {
-            let (speed, nearest) =
+            let (speed, periapsis) =
                 (self.velocity.length(), self.position.cross(self.velocity.try_normalize()?).length());
-            return (is_there || radius >= nearest)
-                .then(|| (radius * radius - nearest * nearest).max(0.0).sqrt() / speed);
+            return (is_current || radius >= periapsis)
+                .then(|| (radius * radius - periapsis * periapsis).max(0.0).sqrt() / speed);
         }
-        // The distance is nearest + swing · G2, and the time is nearest · anomaly + swing · G3.
-        let swing = self.gm - binding * nearest;
-        let half = (radius - nearest) / (2.0 * swing);
-        if !(is_there || (half >= 0.0 && half * binding <= 1.0)) {
+        // The distance is periapsis + gm_e · G2, and the time is periapsis · anomaly + gm_e · G3.
+        let gm_e = self.gm - beta * periapsis;
+        let half = (radius - periapsis) / (2.0 * gm_e);
+        if !(is_current || (half >= 0.0 && half * beta <= 1.0)) {
             return None;
         }
-        let (half, root) = (half.max(0.0).sqrt(), binding.abs().sqrt());
+        let (half, root) = (half.max(0.0).sqrt(), beta.abs().sqrt());
         let anomaly = 2.0
-            * match binding {
+            * match beta {
                 0.0 => half,
                 ..0.0 => libm::asinh(half * root) / root,
                 _ => libm::asin((half * root).min(1.0)) / root,
             };
-        Some(nearest * anomaly + swing * stiefel(binding, anomaly)[3])
+        Some(periapsis * anomaly + gm_e * stiefel(beta, anomaly)[3])
     }
 
-    /// The same orbit `seconds` later, or earlier if that is negative. Every platform gives the same bits.
+    /// Propagates the orbit by `seconds`, which may be negative. Every platform gives the same bits.
+    #[doc(alias = "propagate")]
     #[must_use]
     pub fn after(&self, seconds: f64) -> Self {
         let Self { gm, position, velocity } = *self;
@@ -83,33 +87,33 @@ impl Orbit {
             let reversed = Self { velocity: -velocity, ..*self }.after(-seconds);
             return Self { velocity: -reversed.velocity, ..reversed };
         }
-        let ([_, g1, g2, _], distance) = self.solve(seconds);
-        let lead = start * g1 + position.dot(velocity) * g2;
+        let ([_, g1, g2, _], distance) = self.solve_kepler(seconds);
+        let lagrange_g = start * g1 + position.dot(velocity) * g2;
         Self {
             gm,
-            position: position + (velocity * lead - position * (gm * g2 / start)),
+            position: position + (velocity * lagrange_g - position * (gm * g2 / start)),
             velocity: velocity - (position * (g1 / start) + velocity * g2) * (gm / distance),
         }
     }
 
-    /// Twice the energy that a kilogram lacks to escape.
-    fn binding(&self) -> f64 {
+    /// Returns β = 2·gm/r − v², which is −2 times the specific orbital energy. It is positive for a closed orbit.
+    fn beta(&self) -> f64 {
         2.0 * self.gm / self.position.length() - self.velocity.length_squared()
     }
 
-    /// Solves Kepler's equation for a time that isn't negative. Gives Stiefel's functions, and the distance.
-    fn solve(&self, seconds: f64) -> ([f64; 4], f64) {
-        let (start, climb, binding) = (self.position.length(), self.position.dot(self.velocity), self.binding());
+    /// Solves Kepler's equation for a time that isn't negative. Returns Stiefel's G functions and the distance.
+    fn solve_kepler(&self, seconds: f64) -> ([f64; 4], f64) {
+        let (start, r_dot_v, beta) = (self.position.length(), self.position.dot(self.velocity), self.beta());
         let (mut low, mut high, mut last_step) = (0.0, f64::INFINITY, f64::INFINITY);
-        let mut anomaly = (seconds / start).min(TAU / binding.abs().sqrt());
+        let mut anomaly = (seconds / start).min(TAU / beta.abs().sqrt());
         let mut found = ([1.0, 0.0, 0.0, 0.0], start);
         for _ in 0..MAX_ITERATIONS {
-            let g = stiefel(binding, anomaly);
-            found = (g, start * g[0] + climb * g[1] + self.gm * g[2]);
-            let late = start * g[1] + climb * g[2] + self.gm * g[3] - seconds;
-            // An overflow gives NaN, which counts as too late.
-            *(if late < 0.0 { &mut low } else { &mut high }) = anomaly;
-            let newton = anomaly - late / found.1;
+            let g = stiefel(beta, anomaly);
+            found = (g, start * g[0] + r_dot_v * g[1] + self.gm * g[2]);
+            let residual = start * g[1] + r_dot_v * g[2] + self.gm * g[3] - seconds;
+            // An overflow gives NaN, which counts as an upper bound.
+            *(if residual < 0.0 { &mut low } else { &mut high }) = anomaly;
+            let newton = anomaly - residual / found.1;
             if (newton - anomaly).abs() <= f64::EPSILON * anomaly || high - low <= f64::EPSILON * anomaly {
                 break;
             }
@@ -126,12 +130,12 @@ impl Orbit {
     }
 }
 
-/// `anomaly^n` times Stumpff's function `c_n(binding · anomaly²)`, for n from 0 to 3.
-fn stiefel(binding: f64, anomaly: f64) -> [f64; 4] {
-    let z = binding * anomaly * anomaly;
+/// Returns Stiefel's G functions: `anomaly^n` times Stumpff's function `c_n(beta · anomaly²)`, for n from 0 to 3.
+fn stiefel(beta: f64, anomaly: f64) -> [f64; 4] {
+    let z = beta * anomaly * anomaly;
     let angle = z.abs().sqrt();
     let (c2, c3) = if z.abs() < 1.0 {
-        // The closed forms cancel near zero.
+        // Near zero the closed forms lose precision to cancellation, so a series takes their place.
         let series = |n: f64| {
             let ratio = |term: f64| z / ((n + 2.0 * term - 1.0) * (n + 2.0 * term));
             (1..=9).rev().fold(1.0, |sum, term| 1.0 - ratio(f64::from(term)) * sum)

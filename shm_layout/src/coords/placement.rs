@@ -1,4 +1,4 @@
-//! Where a space lies in its parent, and how it moves from there.
+//! The pose and velocity of a space within its parent, and their extrapolation in time.
 
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
@@ -6,23 +6,23 @@ use serde::{Deserialize, Serialize};
 use super::{Cell, CellSize, Orbit};
 
 impl Cell {
-    /// The sum, unless it is beyond the grid.
+    /// Returns the sum, or `None` if it is beyond the grid.
     pub fn checked_add(self, other: Self) -> Option<Self> {
-        self.each_axis(other, i64::checked_add)
+        self.zip_axes(other, i64::checked_add)
     }
 
-    /// The difference, unless it is beyond the grid.
+    /// Returns the difference, or `None` if it is beyond the grid.
     pub fn checked_sub(self, other: Self) -> Option<Self> {
-        self.each_axis(other, i64::checked_sub)
+        self.zip_axes(other, i64::checked_sub)
     }
 
-    fn each_axis(self, other: Self, combine: fn(i64, i64) -> Option<i64>) -> Option<Self> {
+    fn zip_axes(self, other: Self, combine: fn(i64, i64) -> Option<i64>) -> Option<Self> {
         let along = |axis: usize| combine(self.0[axis], other.0[axis]);
         Some(Self([along(0)?, along(1)?, along(2)?]))
     }
 }
 
-/// A position that is equally exact all over the grid, which reaches 2.4e21 m with cells of 256 m.
+/// A cell and an f64 offset. Its precision is the same all over the grid, which reaches 2.4e21 m with cells of 256 m.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct GridPosition {
     /// The cell that the offset is measured from.
@@ -32,10 +32,12 @@ pub struct GridPosition {
 }
 
 impl GridPosition {
-    /// The position `metres` further on, in the cell that holds it, unless that is beyond the grid.
+    /// Translates the position by `metres`, and rebases it on the cell that then contains it. Returns `None` if that is
+    /// beyond the grid.
+    #[doc(alias = "translated")]
     #[must_use]
     pub fn moved(self, metres: DVec3, cell_size: CellSize) -> Option<Self> {
-        // Whole cells come off first, so that a long move doesn't round the offset away.
+        // Whole cells are split off first, so that a long move doesn't round the offset away.
         let split = |metres: DVec3| {
             let cells = (metres / cell_size.metres()).floor();
             let fits = cells.abs().cmplt(DVec3::splat(i64::MAX as f64)).all();
@@ -46,25 +48,28 @@ impl GridPosition {
         Some(Self { cell: self.cell.checked_add(whole.checked_add(carried)?)?, offset })
     }
 
-    /// The metres from here to `other`. Cells are subtracted as integers.
+    /// Returns the displacement in metres from this position to `other`. Cells are subtracted as integers.
     #[inline]
     pub fn to(self, other: Self, cell_size: CellSize) -> DVec3 {
         cell_size.between(self.cell, other.cell) + (other.offset - self.offset)
     }
 
-    /// The metres from the origin, as nearly as f64 holds them.
+    /// Returns the position in metres from the origin, rounded to f64.
     #[inline]
     pub fn metres(self, cell_size: CellSize) -> DVec3 {
         cell_size.corner(self.cell).0 + self.offset
     }
 
-    /// As [`moved`](Self::moved), but what the grid can't hold stays in the offset.
+    /// Translates the position as [`moved`](Self::moved) does, but leaves the translation in the offset if the result
+    /// would be beyond the grid.
     pub(crate) fn shifted(self, metres: DVec3, cell_size: CellSize) -> Self {
         self.moved(metres, cell_size).unwrap_or(Self { cell: self.cell, offset: self.offset + metres })
     }
 }
 
-/// The rotation about `axis` by its length in radians. Every platform gives the same bits.
+/// Converts a rotation vector (a scaled axis) to the rotation about `axis` by its length in radians. Every platform
+/// gives the same bits.
+#[doc(alias("from_scaled_axis", "rotation vector"))]
 pub fn turn(axis: DVec3) -> DQuat {
     let angle = axis.length();
     if angle == 0.0 {
@@ -74,21 +79,23 @@ pub fn turn(axis: DVec3) -> DQuat {
     DQuat::from_vec4((axis * (sin / angle)).extend(cos))
 }
 
-/// Where a space lies and how it moves, all in its parent's coordinates.
+/// The pose and velocity of a space, all in its parent's coordinates.
+#[doc(alias("pose", "transform"))]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Placement {
-    /// Its origin.
+    /// The position of the space's origin.
     pub origin: GridPosition,
-    /// Takes its axes to the parent's.
+    /// The rotation from the space's axes to the parent's.
     pub rotation: DQuat,
-    /// Of its origin, in metres a second.
+    /// The linear velocity of the origin, in metres a second.
     pub velocity: DVec3,
-    /// In radians a second.
+    /// The angular velocity, in radians a second.
+    #[doc(alias = "angular_velocity")]
     pub spin: DVec3,
 }
 
 impl Placement {
-    /// Where something that is placed at `inner` in this space lies in this space's parent.
+    /// Composes two placements: converts `inner` from this space's coordinates to its parent's.
     #[must_use]
     #[doc(hidden)]
     pub fn carrying(&self, inner: &Self, cell_size: CellSize) -> Self {
@@ -106,7 +113,8 @@ impl Placement {
         }
     }
 
-    /// Where it is after `seconds` of steady velocity and spin, unless that is beyond the grid.
+    /// Extrapolates by `seconds` at constant linear and angular velocity. Returns `None` if the result is beyond the
+    /// grid.
     #[must_use]
     #[doc(hidden)]
     pub fn drifted(&self, seconds: f64, cell_size: CellSize) -> Option<Self> {
@@ -114,9 +122,9 @@ impl Placement {
         Some(Self { origin, rotation: turn(self.spin * seconds) * self.rotation, ..*self })
     }
 
-    /// Where it is after `seconds` of free fall about a mass of `gm` at the parent's origin, unless that
-    /// is beyond the grid. The parent turns under it by `parent_spin`, its
-    /// [absolute spin](super::SpaceTree::absolute_spin).
+    /// Propagates by `seconds` along a Kepler orbit about a mass of `gm` at the parent's origin. `parent_spin` is the
+    /// parent's [absolute angular velocity](super::SpaceTree::absolute_spin). Returns `None` if the result is beyond
+    /// the grid.
     #[must_use]
     #[doc(hidden)]
     pub fn coasted(&self, gm: f64, parent_spin: DVec3, seconds: f64, cell_size: CellSize) -> Option<Self> {
@@ -125,13 +133,13 @@ impl Placement {
         }
         let start = self.origin.metres(cell_size);
         let orbit = Orbit { gm, position: start, velocity: self.velocity + parent_spin.cross(start) }.after(seconds);
-        let (back, spin) = (turn(parent_spin * -seconds), self.spin + parent_spin);
-        let position = back * orbit.position;
+        let (inverse_parent_turn, spin) = (turn(parent_spin * -seconds), self.spin + parent_spin);
+        let position = inverse_parent_turn * orbit.position;
         Some(Self {
             origin: self.origin.moved(position - start, cell_size)?,
-            rotation: back * turn(spin * seconds) * self.rotation,
-            velocity: back * orbit.velocity - parent_spin.cross(position),
-            spin: back * spin - parent_spin,
+            rotation: inverse_parent_turn * turn(spin * seconds) * self.rotation,
+            velocity: inverse_parent_turn * orbit.velocity - parent_spin.cross(position),
+            spin: inverse_parent_turn * spin - parent_spin,
         })
     }
 }

@@ -1,45 +1,51 @@
-//! The tree of spaces. Two spaces are related through their nearest common ancestor, never through
-//! the root, so neighbours are as exact at 1e20 m as at the origin.
+//! The hierarchy of spaces (reference frames). Two spaces are related through their nearest common ancestor and not
+//! through the root, so neighbours are as precise at 1e20 m as at the origin.
 
 use glam::{DQuat, DVec3};
 
 use super::{Cell, CellSize, GridPosition, Placement, SpaceId};
 use crate::limits::{MAX_SPACE_DEPTH, MAX_SPACES};
 
-/// How one space's coordinates read in another's, at one moment. [`SpaceTree::relate`] gives it.
+/// The relative transform and velocity from a source space to a target space, at one moment. [`SpaceTree::relate`]
+/// returns it.
+#[doc(alias = "relative transform")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Relation {
-    /// Takes the first space's axes to the second's.
+    /// The rotation from the source's axes to the target's.
     pub rotation: DQuat,
-    /// The metres from the second point of reference to the first, along the second space's axes.
+    /// The displacement in metres from the target's reference point to the source's, along the target's axes.
     pub translation: DVec3,
-    /// How fast the first point of reference moves, as the second space sees it.
+    /// The linear velocity of the source's reference point, relative to the target.
     pub velocity: DVec3,
-    /// How the first space turns, as the second sees it, in radians a second.
+    /// The angular velocity of the source relative to the target, in radians a second.
+    #[doc(alias = "angular_velocity")]
     pub spin: DVec3,
 }
 
 impl Relation {
-    /// Where a point lies. Each side measures from its own point of reference.
+    /// Transforms a point to the target space. Each space measures from its own reference point.
+    #[doc(alias = "transform_point")]
     #[inline]
     pub fn position(&self, position: DVec3) -> DVec3 {
         self.rotation * position + self.translation
     }
 
-    /// Which way a direction points.
+    /// Transforms a direction to the target space.
+    #[doc(alias = "transform_vector")]
     #[inline]
     pub fn direction(&self, direction: DVec3) -> DVec3 {
         self.rotation * direction
     }
 
-    /// The velocity of something that passes `position` at `velocity`.
+    /// Transforms the velocity of a body at `position` to the target space.
     #[inline]
     pub fn velocity_at(&self, position: DVec3, velocity: DVec3) -> DVec3 {
         self.velocity + (self.rotation * velocity + self.spin.cross(self.rotation * position))
     }
 
-    /// The spin of something that has `spin`.
+    /// Transforms an angular velocity to the target space.
+    #[doc(alias = "angular_velocity")]
     #[inline]
     pub fn spin_of(&self, spin: DVec3) -> DVec3 {
         self.spin + self.rotation * spin
@@ -56,24 +62,24 @@ pub enum TreeError {
     /// The parent has not been added.
     #[error("a space comes before its parent")]
     UnknownParent,
-    /// It would pass [`MAX_SPACE_DEPTH`].
+    /// The depth would exceed [`MAX_SPACE_DEPTH`].
     #[error("spaces nest more than {MAX_SPACE_DEPTH} deep")]
     TooDeep,
-    /// It would pass [`MAX_SPACES`].
+    /// The number of spaces would exceed [`MAX_SPACES`].
     #[error("there are more than {MAX_SPACES} spaces")]
     TooMany,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Branch {
+struct TreeEntry {
     id: SpaceId,
     parent: SpaceId,
-    /// 1 for a child of the root.
+    /// The number of ancestors, which is 1 for a child of the root.
     depth: usize,
     placement: Placement,
 }
 
-/// Where every space lies at one moment. It always has the root.
+/// The transform hierarchy of all spaces at one moment. It always contains the root.
 ///
 /// ```
 /// use farfield_shm::coords::{Cell, CellSize, GridPosition, Placement, SpaceId, SpaceTree};
@@ -88,107 +94,110 @@ struct Branch {
 /// assert!((apart.x - 0.001).abs() < 1e-15); // a millimetre, at 7e19 m
 /// # Ok::<(), farfield_shm::coords::TreeError>(())
 /// ```
+#[doc(alias("transform hierarchy", "reference frames"))]
 #[derive(Clone, Debug, Default)]
 pub struct SpaceTree {
     cell_size: CellSize,
-    /// By id.
-    branches: Vec<Branch>,
+    /// Every space but the root, sorted by id.
+    entries: Vec<TreeEntry>,
 }
 
 impl SpaceTree {
-    /// The root alone.
+    /// Creates a tree that holds only the root.
     pub fn new(cell_size: CellSize) -> Self {
-        Self { cell_size, branches: Vec::new() }
+        Self { cell_size, entries: Vec::new() }
     }
 
-    /// Back to the root alone, keeping the memory.
+    /// Removes every space but the root, and keeps the allocation.
     pub fn clear(&mut self, cell_size: CellSize) {
         self.cell_size = cell_size;
-        self.branches.clear();
+        self.entries.clear();
     }
 
-    /// The width of every space's cells.
+    /// Returns the cell size, which all spaces share.
     pub fn cell_size(&self) -> CellSize {
         self.cell_size
     }
 
     /// Adds a space. Its parent must be there already, so there can be no cycle.
     pub fn insert(&mut self, id: SpaceId, parent: SpaceId, placement: Placement) -> Result<(), TreeError> {
-        let at = self.find(id).err().filter(|_| id != SpaceId::ROOT).ok_or(TreeError::Duplicate)?;
+        let index = self.find(id).err().filter(|_| id != SpaceId::ROOT).ok_or(TreeError::Duplicate)?;
         let depth = self.depth(parent).ok_or(TreeError::UnknownParent)? + 1;
         if depth > MAX_SPACE_DEPTH {
             return Err(TreeError::TooDeep);
         }
-        if self.branches.len() + 1 >= MAX_SPACES {
+        if self.entries.len() + 1 >= MAX_SPACES {
             return Err(TreeError::TooMany);
         }
-        self.branches.insert(at, Branch { id, parent, depth, placement });
+        self.entries.insert(index, TreeEntry { id, parent, depth, placement });
         Ok(())
     }
 
     /// Moves a space within its parent. The root stays where it is.
     pub fn place(&mut self, id: SpaceId, placement: Placement) {
-        if let Ok(at) = self.find(id) {
-            self.branches[at].placement = placement;
+        if let Ok(index) = self.find(id) {
+            self.entries[index].placement = placement;
         }
     }
 
-    /// The space that `id` is placed in. The root has none.
+    /// Returns the parent of `id`. The root has none.
     pub fn parent(&self, id: SpaceId) -> Option<SpaceId> {
-        self.branch(id).map(|branch| branch.parent)
+        self.entry(id).map(|entry| entry.parent)
     }
 
-    /// Where `id` lies in its parent.
+    /// Returns the placement of `id` in its parent.
     pub fn placement(&self, id: SpaceId) -> Option<&Placement> {
-        self.branch(id).map(|branch| &branch.placement)
+        self.entry(id).map(|entry| &entry.placement)
     }
 
-    /// How many ancestors `id` has, if it is in the tree.
+    /// Returns how many ancestors `id` has, if it is in the tree.
     pub fn depth(&self, id: SpaceId) -> Option<usize> {
-        if id == SpaceId::ROOT { Some(0) } else { self.branch(id).map(|branch| branch.depth) }
+        if id == SpaceId::ROOT { Some(0) } else { self.entry(id).map(|entry| entry.depth) }
     }
 
-    /// How a space turns against the root, in radians a second about its own axes.
+    /// Returns a space's angular velocity relative to the root, in radians a second about its own axes.
+    #[doc(alias = "angular_velocity")]
     pub fn absolute_spin(&self, id: SpaceId) -> DVec3 {
-        self.branch(id).map_or(DVec3::ZERO, |Branch { parent, placement, .. }| {
+        self.entry(id).map_or(DVec3::ZERO, |TreeEntry { parent, placement, .. }| {
             placement.rotation.inverse() * (placement.spin + self.absolute_spin(*parent))
         })
     }
 
-    /// How coordinates in `from` read in `to`, with each space's origin as its point of reference.
+    /// Returns the transform from `from` to `to`, with each space's origin as its reference point.
     pub fn relate(&self, from: SpaceId, to: SpaceId) -> Option<Relation> {
         self.relate_cells((from, Cell::default()), (to, Cell::default()))
     }
 
-    /// The same, with a cell's corner as each side's point of reference. To draw, relate a group's
-    /// cell to the camera's. Within one space the result is exact, wherever that space is.
+    /// Returns the transform between two spaces, with a cell's corner as each one's reference point. To draw, relate a
+    /// group's cell to the camera's. Within one space the result is exact, wherever that space is.
     pub fn relate_cells(&self, from: (SpaceId, Cell), to: (SpaceId, Cell)) -> Option<Relation> {
-        let (from, to) = self.meet(from, to)?;
-        let back = to.rotation.inverse();
-        let apart = to.origin.to(from.origin, self.cell_size);
+        let (from, to) = self.in_common_ancestor(from, to)?;
+        let inverse = to.rotation.inverse();
+        let separation = to.origin.to(from.origin, self.cell_size);
         Some(Relation {
-            rotation: back * from.rotation,
-            translation: back * apart,
-            velocity: back * (from.velocity - to.velocity - to.spin.cross(apart)),
-            spin: back * (from.spin - to.spin),
+            rotation: inverse * from.rotation,
+            translation: inverse * separation,
+            velocity: inverse * (from.velocity - to.velocity - to.spin.cross(separation)),
+            spin: inverse * (from.spin - to.spin),
         })
     }
 
-    /// Where a position in `from` lies on the grid of `to`, unless it is beyond that grid. In the
-    /// root, this is a universal position.
+    /// Converts a position in `from` to the grid of `to`, unless it is beyond that grid. When `to` is the root, the
+    /// result is a universal position.
     pub fn locate(&self, position: GridPosition, from: SpaceId, to: SpaceId) -> Option<GridPosition> {
-        let (ours, theirs) = self.meet((from, position.cell), (to, Cell::default()))?;
-        let position = ours.origin.moved(ours.rotation * position.offset, self.cell_size)?;
-        if theirs.rotation == DQuat::IDENTITY {
-            let cell = position.cell.checked_sub(theirs.origin.cell)?;
-            return GridPosition { cell, offset: position.offset }.moved(-theirs.origin.offset, self.cell_size);
+        let (source, target) = self.in_common_ancestor((from, position.cell), (to, Cell::default()))?;
+        let position = source.origin.moved(source.rotation * position.offset, self.cell_size)?;
+        if target.rotation == DQuat::IDENTITY {
+            let cell = position.cell.checked_sub(target.origin.cell)?;
+            return GridPosition { cell, offset: position.offset }.moved(-target.origin.offset, self.cell_size);
         }
-        let metres = theirs.rotation.inverse() * theirs.origin.to(position, self.cell_size);
+        let metres = target.rotation.inverse() * target.origin.to(position, self.cell_size);
         GridPosition::default().moved(metres, self.cell_size)
     }
 
-    /// Two cells' corners with their spaces' axes, as placed in the spaces' nearest common ancestor.
-    fn meet(&self, a: (SpaceId, Cell), b: (SpaceId, Cell)) -> Option<(Placement, Placement)> {
+    /// Returns the placements of two cells' corners, each with its space's axes, in the spaces' nearest common
+    /// ancestor.
+    fn in_common_ancestor(&self, a: (SpaceId, Cell), b: (SpaceId, Cell)) -> Option<(Placement, Placement)> {
         let start = |(space, cell): (SpaceId, Cell)| {
             let origin = GridPosition { cell, offset: DVec3::ZERO };
             Some((space, self.depth(space)?, Placement { origin, ..Placement::default() }))
@@ -196,17 +205,17 @@ impl SpaceTree {
         let (mut a, mut b) = (start(a)?, start(b)?);
         while a.0 != b.0 {
             let deeper = if a.1 >= b.1 { &mut a } else { &mut b };
-            let branch = self.branch(deeper.0)?;
-            *deeper = (branch.parent, branch.depth - 1, branch.placement.carrying(&deeper.2, self.cell_size));
+            let entry = self.entry(deeper.0)?;
+            *deeper = (entry.parent, entry.depth - 1, entry.placement.carrying(&deeper.2, self.cell_size));
         }
         Some((a.2, b.2))
     }
 
     fn find(&self, id: SpaceId) -> Result<usize, usize> {
-        self.branches.binary_search_by_key(&id, |branch| branch.id)
+        self.entries.binary_search_by_key(&id, |entry| entry.id)
     }
 
-    fn branch(&self, id: SpaceId) -> Option<&Branch> {
-        self.find(id).ok().map(|at| &self.branches[at])
+    fn entry(&self, id: SpaceId) -> Option<&TreeEntry> {
+        self.find(id).ok().map(|index| &self.entries[index])
     }
 }

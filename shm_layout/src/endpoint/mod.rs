@@ -1,4 +1,4 @@
-//! The two ends of the boundary: what a simulation holds, and what its renderers and clients hold.
+//! The endpoints of the transport: the simulation's writer, a renderer's reader, and the control socket's client.
 
 mod control_client;
 mod reader;

@@ -1,23 +1,22 @@
-//! The simulation's end.
-
-use std::os::unix::net::UnixListener;
+//! The writing end of the packet ring, which the simulation uses.
 
 use crate::limits::{FIRST_SLOT_BYTES, MAX_PACKET_BYTES, RING_SLOTS};
-use crate::transport::{BlobStore, Manifest, Ring, Segment, Shape, TransportError, WorldLock, WorldName, os};
+use crate::os::{self, LocalListener, Segment};
+use crate::transport::{BlobStore, Manifest, Ring, RingLayout, TransportError, WorldLock, WorldName};
 use crate::wire::{MAJOR, MINOR};
 
-const WORD: usize = size_of::<u64>();
+const WORD_BYTES: usize = size_of::<u64>();
 /// Slots are whole cache lines, so that every packet starts on one.
-const CACHE_LINE: usize = 64;
+const CACHE_LINE_BYTES: usize = 64;
 
 /// Publishes one world. It never waits for a reader, and never reads what a reader could have changed.
 ///
-/// Dropping it removes the world, but for its blobs while a reader is attached.
+/// Dropping it removes the world, except that the blobs stay while a reader is attached.
 pub struct Writer {
-    epoch: Epoch,
+    epoch: EpochRing,
     blobs: BlobStore,
-    listener: Option<UnixListener>,
-    /// Last, so that the name is released only when the rest is gone.
+    listener: Option<LocalListener>,
+    /// This field is dropped last, so that the name is released only when the rest is gone.
     lock: WorldLock,
 }
 
@@ -28,107 +27,108 @@ impl Writer {
         let mut lock = WorldLock::acquire(name)?;
         let blobs = lock.open_blobs()?;
         let socket = name.prepare_socket_path()?;
-        let listener = UnixListener::bind(&socket).map_err(TransportError::io("listen on", &socket))?;
-        let epoch = Epoch::begin(&mut lock, None, FIRST_SLOT_BYTES)?;
-        epoch.announce(name)?;
+        let listener = LocalListener::bind(&socket).map_err(TransportError::io("listen on", &socket))?;
+        let epoch = EpochRing::begin(&mut lock, None, FIRST_SLOT_BYTES)?;
+        epoch.write_manifest(name)?;
         Ok(Self { epoch, blobs, listener: Some(listener), lock })
     }
 
-    /// Publishes an encoded packet. It allocates nothing, unless the packet has outgrown the ring and
-    /// so begins a new epoch. After an error readers keep the packet before.
+    /// Publishes an encoded packet. It allocates nothing, unless the packet has outgrown the ring and so begins a new
+    /// epoch. After an error, readers keep the previous packet.
     pub fn publish(&mut self, packet: &[u8]) -> Result<(), TransportError> {
         let words = words_of(packet)?;
-        if words.len() <= self.epoch.shape.capacity && self.epoch.segment.is_whole() {
+        if words.len() <= self.epoch.layout.capacity && self.epoch.segment.is_intact() {
             self.epoch.write(words);
             return Ok(());
         }
         self.publish_in_new_epoch(packet)
     }
 
-    /// As [`publish`](Self::publish), but in a new ring whether or not it needs one.
+    /// Works as [`publish`](Self::publish) does, but always begins a new epoch.
     #[doc(hidden)]
     pub fn publish_in_new_epoch(&mut self, packet: &[u8]) -> Result<(), TransportError> {
         let words = words_of(packet)?;
         let needed = packet.len().max(FIRST_SLOT_BYTES);
-        let mut begin = |slot_bytes| Epoch::begin(&mut self.lock, Some(self.epoch.number), slot_bytes);
+        let mut begin = |slot_bytes| EpochRing::begin(&mut self.lock, Some(self.epoch.number), slot_bytes);
         let mut next = begin((needed + needed / 2).min(MAX_PACKET_BYTES)).or_else(|_| begin(needed))?;
         // In this order, a reader that finds the old ring closed finds the new one with a packet in it.
         next.write(words);
-        next.announce(self.lock.name())?;
+        next.write_manifest(self.lock.name())?;
         self.epoch = next;
         Ok(())
     }
 
-    /// The control socket, bound and listening.
+    /// Takes the control socket, which is bound and listening.
     ///
     /// # Panics
-    /// If it has been taken before.
+    /// Panics if the socket has been taken before.
     #[doc(hidden)]
-    pub fn take_listener(&mut self) -> UnixListener {
-        self.listener.take().expect("the listener is taken once")
+    pub fn take_listener(&mut self) -> os::StdListener {
+        self.listener.take().expect("the listener is taken once").into()
     }
 
-    /// The current epoch.
+    /// Returns the current epoch.
     pub fn epoch(&self) -> u64 {
         self.epoch.number
     }
 
-    /// The system's name for the current epoch's segment.
+    /// Returns the system's name for the current epoch's segment.
     #[doc(hidden)]
     pub fn segment_name(&self) -> &str {
         self.epoch.segment.name()
     }
 
-    /// Where to put a blob before publishing a packet that leads to it.
+    /// Returns the blob store. Put a blob there before publishing a packet that refers to it.
     pub fn blobs(&self) -> BlobStore {
         self.blobs.clone()
     }
 }
 
-fn words_of(packet: &[u8]) -> Result<&[[u8; WORD]], TransportError> {
+fn words_of(packet: &[u8]) -> Result<&[[u8; WORD_BYTES]], TransportError> {
     match packet.as_chunks() {
         (words, []) if packet.len() <= MAX_PACKET_BYTES => Ok(words),
         _ => Err(TransportError::PacketSize { bytes: packet.len() }),
     }
 }
 
-/// One ring, from its creation until it is closed and unlinked by being dropped.
-struct Epoch {
+/// The ring of one epoch. Dropping it closes the ring and unlinks its segment.
+struct EpochRing {
     number: u64,
     segment: Segment,
-    shape: Shape,
+    layout: RingLayout,
     published: u64,
 }
 
-impl Epoch {
+impl EpochRing {
     fn begin(lock: &mut WorldLock, current: Option<u64>, slot_bytes: usize) -> Result<Self, TransportError> {
-        let shape = Shape { slots: RING_SLOTS, capacity: slot_bytes.next_multiple_of(CACHE_LINE) / WORD };
-        let bytes = shape.words().expect("the largest packet's ring fits in memory") * WORD;
+        let layout =
+            RingLayout { slots: RING_SLOTS, capacity: slot_bytes.next_multiple_of(CACHE_LINE_BYTES) / WORD_BYTES };
+        let bytes = layout.words().expect("the largest packet's ring fits in memory") * WORD_BYTES;
         let (number, name) = lock.begin_epoch(current)?;
         let segment = Segment::create(&name, bytes).map_err(|source| TransportError::SharedMemory { bytes, source })?;
-        let epoch = Self { number, segment, shape, published: 0 };
-        epoch.ring().format(number, MAJOR, MINOR);
+        let epoch = Self { number, segment, layout, published: 0 };
+        epoch.ring().initialise(number, MAJOR, MINOR);
         Ok(epoch)
     }
 
-    fn announce(&self, name: &WorldName) -> Result<(), TransportError> {
+    fn write_manifest(&self, name: &WorldName) -> Result<(), TransportError> {
         Manifest::new(self.number, self.segment.name(), &name.socket_path()).write(name)
     }
 
-    fn write(&mut self, packet: &[[u8; WORD]]) {
+    fn write(&mut self, packet: &[[u8; WORD_BYTES]]) {
         self.published += 1;
         self.ring().write(self.published, packet);
         os::wake_all(self.ring().head_word());
     }
 
     fn ring(&self) -> Ring<'_> {
-        Ring { words: self.segment.words(), shape: self.shape }
+        Ring { words: self.segment.words(), layout: self.layout }
     }
 }
 
-impl Drop for Epoch {
+impl Drop for EpochRing {
     fn drop(&mut self) {
-        if self.segment.is_whole() {
+        if self.segment.is_intact() {
             self.ring().close(self.published);
             os::wake_all(self.ring().head_word());
         }

@@ -1,4 +1,4 @@
-//! A camera, in the caller's convention.
+//! [`Eye`], the camera that a caller passes in and gets back.
 
 use glam::{DQuat, DVec3};
 
@@ -6,46 +6,47 @@ use super::scene::Viewpoint;
 use crate::coords::{Cell, CellSize, Convention, SpaceId};
 use crate::wire::{Camera, RoomId};
 
-/// Where a frame is seen from. All but `cell` is in the viewer's convention.
+/// A camera. All its fields but `cell` are in the viewer's convention.
 ///
-/// To fly, take the last [`Frame::eye`](super::Frame::eye), move it, and pass it back. To stand at an
+/// For a free camera, take the last [`Frame::eye`](super::Frame::eye), move it, and pass it back. To give an
 /// absolute position, leave `cell` at zero.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "Camera")]
 pub struct Eye {
-    /// Its space.
+    /// The space that the camera is in.
     pub space: SpaceId,
-    /// The room that it starts in, which matters only where rooms overlap.
+    /// The room that the camera starts in, which matters only where rooms overlap.
     pub room: RoomId,
     /// The cell that `position` is measured from, along native axes.
     pub cell: Cell,
-    /// From that cell's corner. It may lie beyond the cell.
+    /// The offset from that cell's corner. It may lie outside the cell.
     pub position: DVec3,
-    /// Unrotated, it looks along the convention's forward axis.
+    /// The orientation. With the identity, the camera looks along the convention's forward axis.
     pub rotation: DQuat,
-    /// In units a second. It only tells the simulation where to load ahead.
+    /// The velocity in units a second. The simulation uses it only to load content ahead of the camera.
     pub velocity: DVec3,
     /// The vertical field of view, in radians.
     pub fov: f32,
-    /// The distance to what it is meant to show, which sets its near plane. 0 stands for 10 m.
+    /// The distance to the subject, which sets the near plane. 0 stands for 10 m.
     pub focus: f32,
 }
 
 impl Default for Eye {
-    /// At the root's origin, with a 60° lens.
+    /// Returns a camera at the root space's origin, with a 60° field of view.
     fn default() -> Self {
-        Self { focus: 0.0, ..Self::of(&Viewpoint::default(), Convention::Native) }
+        Self { focus: 0.0, ..Self::from_viewpoint(&Viewpoint::default(), Convention::Native) }
     }
 }
 
 impl Eye {
-    pub(super) fn of(viewpoint: &Viewpoint, convention: Convention) -> Self {
-        let (place, convert) = (viewpoint.place, convention.from_native());
+    pub(super) fn from_viewpoint(viewpoint: &Viewpoint, convention: Convention) -> Self {
+        let (location, convert) = (viewpoint.location, convention.from_native());
         Self {
-            space: place.space,
+            space: location.space,
             room: viewpoint.room,
-            cell: place.cell,
-            position: convert.vector(place.offset),
+            cell: location.cell,
+            position: convert.vector(location.offset),
             rotation: convert.rotation(viewpoint.rotation),
             velocity: DVec3::ZERO,
             fov: viewpoint.fov,
@@ -53,8 +54,8 @@ impl Eye {
         }
     }
 
-    /// With defaults in place of any numbers that make no sense.
-    pub(super) fn viewpoint(&self, convention: Convention, cell_size: CellSize) -> Viewpoint {
+    /// Converts to native axes, and replaces invalid values with defaults.
+    pub(super) fn to_viewpoint(self, convention: Convention, cell_size: CellSize) -> Viewpoint {
         let convert = convention.to_native();
         let camera = Camera {
             space: self.space,
@@ -66,6 +67,6 @@ impl Eye {
             focus: convert.length(self.focus.into()) as f32,
             ..Camera::default()
         };
-        Viewpoint::of(&camera, cell_size)
+        Viewpoint::from_camera(&camera, cell_size)
     }
 }

@@ -1,10 +1,10 @@
-//! Art as plain arrays, in the caller's convention.
+//! [`Mesh`], and the backend that keeps meshes in main memory in the caller's convention.
 
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
-use super::scene::{Backend, Fault};
+use super::scene::{Backend, LoadError};
 use crate::coords::Conversion;
 use crate::wire::{self, Influence, Instance, Topology};
 
@@ -12,12 +12,12 @@ use crate::wire::{self, Influence, Instance, Topology};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Mesh {
-    /// What the indices describe.
+    /// Whether the indices describe triangles, lines or points.
     pub topology: Topology,
-    /// Of every level of detail. The cross product of a triangle's first two edges points outward, so
+    /// The indices of every level of detail. The cross product of a triangle's first two edges points outward, so
     /// its front is counter-clockwise in a right-handed convention and clockwise in a left-handed one.
     pub indices: Vec<u32>,
-    /// Positions.
+    /// Vertex positions.
     pub positions: Vec<Vec3>,
     /// Unit normals. Triangles always have them.
     pub normals: Vec<Vec3>,
@@ -25,16 +25,17 @@ pub struct Mesh {
     pub uv: [Vec<Vec2>; 2],
     /// Linear RGBA from 0 to 65,535, which multiplies the material's base colour.
     pub colors: Vec<[u16; 4]>,
-    /// The joints that move each vertex, counted from the first of its draw's.
+    /// The joints and weights that skin each vertex. Joint indices count from the start of the draw's
+    /// [`joints`](super::Draw::joints).
     pub influences: Vec<Influence>,
-    /// The highest that they name.
+    /// The highest joint index in `influences`.
     pub(super) last_joint: usize,
 }
 
-/// Keeps meshes in memory, converted. Textures are left on disk for whoever wants them.
-pub(super) struct Converter(pub Conversion);
+/// Keeps converted meshes in main memory. Textures stay on disk until the caller asks for them.
+pub(super) struct CpuBackend(pub Conversion);
 
-impl Backend for Converter {
+impl Backend for CpuBackend {
     type Mesh = Arc<Mesh>;
     type Texture = ();
     type Material = ();
@@ -42,12 +43,12 @@ impl Backend for Converter {
 
     const KEEPS_PACKETS: bool = true;
 
-    fn mesh(&self, mesh: &wire::Mesh) -> Result<Arc<Mesh>, Fault> {
+    fn mesh(&self, mesh: &wire::Mesh) -> Result<Arc<Mesh>, LoadError> {
         let (Self(convert), topology) = (self, mesh.info.topology);
         let mut indices: Vec<u32> = mesh.indices.iter().map(|index| index.0).collect();
         if topology == Topology::TRIANGLES {
             if mesh.levels.iter().any(|level| !level.first.is_multiple_of(3)) {
-                return Err(Fault::Unusable("one of its levels starts in mid-triangle".into()));
+                return Err(LoadError::Unusable("one of its levels starts in mid-triangle".into()));
             }
             indices.as_chunks_mut().0.iter_mut().for_each(|triangle| *triangle = convert.triangle(*triangle));
         }
@@ -63,13 +64,13 @@ impl Backend for Converter {
         }))
     }
 
-    fn texture(&self, _: &wire::Texture) -> Result<(), Fault> {
+    fn texture(&self, _: &wire::Texture) -> Result<(), LoadError> {
         Ok(())
     }
 
     fn material(&self, _: &wire::Material, _: [Option<Arc<()>>; 5]) {}
 
-    fn instances(&self, instances: &[Instance]) -> Result<Vec<Instance>, Fault> {
+    fn instances(&self, instances: &[Instance]) -> Result<Vec<Instance>, LoadError> {
         Ok(instances.into())
     }
 }

@@ -1,8 +1,8 @@
-//! The reader kit: from a running world to what a renderer draws.
+//! The reader kit, which turns a running world into frames for a renderer to draw.
 //!
-//! A [`Viewer`] attaches to a world by name, and reattaches by itself. It reads packets and loads
-//! blobs on a thread of its own, so [`Viewer::frame`] never waits for either. That one call gives
-//! f32 matrices in render space, with spaces composed, ticks interpolated and detail chosen, in the
+//! A [`Viewer`] attaches to a world by name, and reattaches after a restart. It reads packets and loads blobs on
+//! its own thread, so [`Viewer::frame`] never waits for either. That call returns f32 matrices in render space,
+//! with spaces composed, ticks interpolated and levels of detail chosen, in the
 //! [convention](crate::coords::Convention) of your choice.
 //!
 //! ```no_run
@@ -19,17 +19,19 @@
 //! }
 //! ```
 //!
-//! For packets as they are, with no threads, use a [`Reader`](crate::Reader).
+//! To read raw packets, with no threads, use a [`Reader`](crate::Reader).
 
-mod compose;
 mod eye;
 mod frame;
+mod frame_builder;
 mod mesh;
 #[doc(hidden)]
 pub mod scene;
+mod settings;
 mod viewer;
 
 pub use eye::Eye;
 pub use frame::{Draw, Event, Frame, Lamp, Line, Object};
 pub use mesh::Mesh;
-pub use viewer::{Settings, Viewer};
+pub use settings::Settings;
+pub use viewer::Viewer;

@@ -21,9 +21,9 @@ pub const LOG_FORMAT_VARIABLE: &str = "FARFIELD_LOG_FORMAT";
 
 /// Sends `tracing`'s events to standard error, unless the program has already sent them elsewhere.
 pub fn init_logging() {
-    let parsed = setting(LOG_VARIABLE).as_deref().map(str::parse::<LevelFilter>);
+    let parsed = non_empty_variable(LOG_VARIABLE).as_deref().map(str::parse::<LevelFilter>);
     let level = parsed.clone().and_then(Result::ok).unwrap_or(LevelFilter::INFO);
-    // The window libraries narrate at `info`.
+    // The window libraries are too verbose at `info`.
     let quiet = ["winit", "calloop", "sctk"].map(|target| (target, level.min(LevelFilter::WARN)));
     let targets = Targets::new().with_default(level).with_targets(quiet);
     // Reporting a closed standard error on standard error would panic.
@@ -31,17 +31,18 @@ pub fn init_logging() {
         tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr).log_internal_errors(false);
     let started = match is_json() {
         true => subscriber.json().flatten_event(true).finish().with(targets).try_init(),
-        false => subscriber.with_ansi(false).event_format(ShortLine).finish().with(targets).try_init(),
+        false => subscriber.with_ansi(false).event_format(ShortLineFormat).finish().with(targets).try_init(),
     };
     if started.is_ok() && matches!(parsed, Some(Err(_))) {
         tracing::warn!("{LOG_VARIABLE} should be off, error, warn, info, debug or trace; using info");
     }
-    if started.is_ok() && setting(LOG_FORMAT_VARIABLE).is_some_and(|format| format != "text" && !is_json()) {
+    if started.is_ok() && non_empty_variable(LOG_FORMAT_VARIABLE).is_some_and(|format| format != "text" && !is_json()) {
         tracing::warn!("{LOG_FORMAT_VARIABLE} should be text or json; using text");
     }
 }
 
-/// Puts a line in the log whatever the level: this process's own, or one that its child `label` wrote.
+/// Writes a line to the log whatever the level. `label` names the child that wrote the line, if it isn't this process's
+/// own.
 ///
 /// Unlike `eprintln!` it makes one write, and doesn't panic if standard error is closed.
 pub fn print_line(label: Option<&str>, line: &str) {
@@ -53,6 +54,7 @@ pub fn print_line(label: Option<&str>, line: &str) {
     let _ = std::io::stderr().write_all((line + "\n").as_bytes());
 }
 
+/// Converts a line to a JSON log record. A line that is a JSON object already only gains the label.
 fn json_line(label: Option<&str>, line: &str) -> String {
     let mut fields: Map<String, Value> = serde_json::from_str(line).unwrap_or_else(|_| {
         let levels = [("error: ", "ERROR"), ("warning: ", "WARN")];
@@ -68,16 +70,17 @@ fn json_line(label: Option<&str>, line: &str) -> String {
 }
 
 fn is_json() -> bool {
-    setting(LOG_FORMAT_VARIABLE).is_some_and(|format| format == "json")
+    non_empty_variable(LOG_FORMAT_VARIABLE).is_some_and(|format| format == "json")
 }
 
-fn setting(variable: &str) -> Option<String> {
+fn non_empty_variable(variable: &str) -> Option<String> {
     std::env::var(variable).ok().filter(|text| !text.is_empty())
 }
 
-struct ShortLine;
+/// Formats an event as its message, with a prefix for every level but `info`.
+struct ShortLineFormat;
 
-impl<S, N> FormatEvent<S, N> for ShortLine
+impl<S, N> FormatEvent<S, N> for ShortLineFormat
 where
     S: Subscriber + for<'a> LookupSpan<'a>,
     N: for<'a> FormatFields<'a> + 'static,

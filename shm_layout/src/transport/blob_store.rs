@@ -1,33 +1,30 @@
-//! Immutable files named by the hash of their bytes.
+//! The content-addressed store: immutable files named by the hash of their bytes.
 
 use std::collections::{HashMap, HashSet};
-use std::fs::{self, File, Metadata, Permissions};
+use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Read};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use crate::limits::{BLOB_RETENTION, MAX_BLOB_BYTES};
+use crate::os;
 use crate::wire::BlobId;
 
-const DRAFT_EXTENSION: &str = "draft";
-/// The permission that an unwanted blob loses. The file's time of change then says since when, so the
-/// retention time runs on through restarts, however close together they come.
-const OWNER_WRITES: u32 = 0o200;
+const TEMP_EXTENSION: &str = "draft";
 
 /// Why a blob can't be stored or fetched.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum BlobError {
-    /// It was never stored, or has been collected. A newer packet won't need it.
+    /// The blob was never stored, or has been garbage-collected. A newer packet won't need it.
     #[error("blob {0} is not in the store")]
     Missing(BlobId),
-    /// Its bytes don't hash to its name.
+    /// The blob's bytes don't hash to its name.
     #[error("blob {0} is damaged: its bytes don't match its name")]
     Damaged(BlobId),
-    /// It is over the limit.
+    /// The blob is larger than [`MAX_BLOB_BYTES`].
     #[error("a blob of {0} bytes is over the limit of {MAX_BLOB_BYTES}; split the mesh or texture")]
     TooLarge(u64),
     /// A file operation failed.
@@ -35,46 +32,47 @@ pub enum BlobError {
     Io {
         /// The blob's file.
         path: PathBuf,
-        /// The system's answer.
+        /// The system's error.
         source: io::Error,
     },
 }
 
-/// A folder of blobs. Clones share it.
+/// A content-addressed store of blobs in one folder. Clones share it.
+#[doc(alias("content-addressed store", "asset cache"))]
 #[derive(Clone, Debug)]
 pub struct BlobStore {
     folder: Arc<Path>,
     retention: Duration,
-    /// Since when each blob has gone unwanted. Holding it also keeps `put` and `collect` apart.
-    unwanted: Arc<Mutex<HashMap<BlobId, Instant>>>,
+    /// When each unreferenced blob was first found to be so. The mutex also keeps `put` and `collect` from racing.
+    unreferenced: Arc<Mutex<HashMap<BlobId, Instant>>>,
 }
 
 impl BlobStore {
-    /// The store in `folder`, which is made if it is missing.
+    /// Opens the store in `folder`, and creates the folder if it is missing.
     pub fn create(folder: impl AsRef<Path>) -> io::Result<Self> {
         fs::create_dir_all(&folder)?;
         Ok(Self::at(folder.as_ref()))
     }
 
     pub(crate) fn at(folder: &Path) -> Self {
-        Self { folder: folder.into(), retention: BLOB_RETENTION, unwanted: Arc::default() }
+        Self { folder: folder.into(), retention: BLOB_RETENTION, unreferenced: Arc::default() }
     }
 
-    /// The same store, keeping unwanted blobs for `retention` instead of [`BLOB_RETENTION`].
+    /// Returns the same store, but keeping unreferenced blobs for `retention` instead of [`BLOB_RETENTION`].
     #[must_use]
     #[doc(hidden)]
     pub fn with_retention(self, retention: Duration) -> Self {
         Self { retention, ..self }
     }
 
-    /// The folder. Each file in it is named by its [`BlobId`].
+    /// Returns the store's folder, where each file is named by its [`BlobId`].
     pub fn folder(&self) -> &Path {
         &self.folder
     }
 
-    /// Stores a blob, unless it is there already. Readers see all of it or none.
+    /// Stores a blob, unless it is there already. The write is atomic, so readers never see part of a blob.
     pub fn put(&self, bytes: &[u8]) -> Result<BlobId, BlobError> {
-        static DRAFTS: AtomicU64 = AtomicU64::new(0);
+        static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
 
         if bytes.len() > MAX_BLOB_BYTES {
             return Err(BlobError::TooLarge(bytes.len() as u64));
@@ -82,35 +80,35 @@ impl BlobStore {
         let id = BlobId::of(bytes);
         let path = self.path(id);
         let found = {
-            let mut unwanted = self.unwanted();
-            unwanted.remove(&id);
-            mark_wanted(&path)
+            let mut unreferenced = self.unreferenced();
+            unreferenced.remove(&id);
+            mark_referenced(&path)
         };
         // Blobs aren't synced, so a power cut can leave a short file under the right name.
         if found.is_ok_and(|found| found.len() == bytes.len() as u64) {
             return Ok(id);
         }
-        let serial = DRAFTS.fetch_add(1, Ordering::Relaxed);
-        let draft = self.folder.join(format!("{}-{serial}.{DRAFT_EXTENSION}", std::process::id()));
-        fs::write(&draft, bytes).and_then(|()| fs::rename(&draft, &path)).map(|()| id).map_err(|source| {
-            let _ = fs::remove_file(&draft);
+        let serial = NEXT_SERIAL.fetch_add(1, Ordering::Relaxed);
+        let temp = self.folder.join(format!("{}-{serial}.{TEMP_EXTENSION}", std::process::id()));
+        fs::write(&temp, bytes).and_then(|()| fs::rename(&temp, &path)).map(|()| id).map_err(|source| {
+            let _ = fs::remove_file(&temp);
             BlobError::Io { path, source }
         })
     }
 
-    /// Whether a blob is stored.
+    /// Returns whether a blob is stored.
     pub fn contains(&self, id: BlobId) -> bool {
         self.path(id).is_file()
     }
 
-    /// A blob's bytes, checked against its name.
+    /// Reads a blob, and verifies its hash.
     pub fn get(&self, id: BlobId) -> Result<Vec<u8>, BlobError> {
         let path = self.path(id);
         let failed = |source: io::Error| match source.kind() {
             ErrorKind::NotFound => BlobError::Missing(id),
             _ => BlobError::Io { path: path.clone(), source },
         };
-        // Asking before opening, since opening a pipe would block.
+        // The file's type is checked before it is opened, since opening a pipe would block.
         let found = fs::metadata(&path).map_err(failed)?;
         if !found.is_file() {
             return Err(BlobError::Damaged(id));
@@ -122,27 +120,31 @@ impl BlobStore {
         if BlobId::of(&bytes) == id { Ok(bytes) } else { Err(BlobError::Damaged(id)) }
     }
 
-    /// Deletes the blobs that have been neither in `wanted` nor [put](Self::put) for the retention
-    /// time, and says how many. It lists the folder: call it every few seconds, off the tick thread.
+    /// Collects garbage: deletes the blobs that have been neither in `wanted` nor [put](Self::put) for the retention
+    /// time, and returns how many. It lists the folder, so call it only every few seconds, and not on the tick thread.
+    #[doc(alias("garbage collection", "gc"))]
     pub fn collect(&self, wanted: &HashSet<BlobId>) -> usize {
-        self.unwanted().extract_if(|id, _| wanted.contains(id)).for_each(|(id, _)| _ = mark_wanted(&self.path(id)));
+        self.unreferenced()
+            .extract_if(|id, _| wanted.contains(id))
+            .for_each(|(id, _)| _ = mark_referenced(&self.path(id)));
         let stored = self.files().filter_map(|path| path.file_name()?.to_str()?.parse::<BlobId>().ok());
         let mut deleted = 0;
         for id in stored.filter(|id| !wanted.contains(id)) {
-            let mut unwanted = self.unwanted();
-            let since =
-                *unwanted.entry(id).or_insert_with(|| mark_unwanted(&self.path(id)).unwrap_or_else(Instant::now));
+            let mut unreferenced = self.unreferenced();
+            let since = *unreferenced
+                .entry(id)
+                .or_insert_with(|| mark_unreferenced(&self.path(id)).unwrap_or_else(Instant::now));
             if since.elapsed() >= self.retention && fs::remove_file(self.path(id)).is_ok() {
-                unwanted.remove(&id);
+                unreferenced.remove(&id);
                 deleted += 1;
             }
         }
         deleted
     }
 
-    pub(super) fn remove_drafts(&self) {
-        for draft in self.files().filter(|path| path.extension().is_some_and(|found| found == DRAFT_EXTENSION)) {
-            let _ = fs::remove_file(draft);
+    pub(super) fn remove_temp_files(&self) {
+        for temp in self.files().filter(|path| path.extension().is_some_and(|found| found == TEMP_EXTENSION)) {
+            let _ = fs::remove_file(temp);
         }
     }
 
@@ -154,26 +156,29 @@ impl BlobStore {
         self.folder.join(id.to_string())
     }
 
-    fn unwanted(&self) -> MutexGuard<'_, HashMap<BlobId, Instant>> {
-        self.unwanted.lock().unwrap_or_else(PoisonError::into_inner)
+    fn unreferenced(&self) -> MutexGuard<'_, HashMap<BlobId, Instant>> {
+        self.unreferenced.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-fn mark_wanted(blob: &Path) -> io::Result<Metadata> {
+/// Clears the mark that [`mark_unreferenced`] sets, and returns the blob's metadata.
+fn mark_referenced(blob: &Path) -> io::Result<Metadata> {
     let found = fs::metadata(blob)?;
-    if found.mode() & OWNER_WRITES == 0 {
-        fs::set_permissions(blob, Permissions::from_mode(found.mode() | OWNER_WRITES))?;
+    if !os::is_writable(&found) {
+        os::set_writable(blob, &found, true)?;
     }
     Ok(found)
 }
 
-/// If an earlier process has marked it already, says when.
-fn mark_unwanted(blob: &Path) -> Option<Instant> {
+/// Marks a blob as unreferenced by making its file read-only. If an earlier process has marked it, returns when.
+///
+/// The file's status-change time records the moment of marking, so the retention time runs on through restarts,
+/// however close together they come.
+fn mark_unreferenced(blob: &Path) -> Option<Instant> {
     let found = fs::metadata(blob).ok()?;
-    if found.mode() & OWNER_WRITES != 0 {
-        let _ = fs::set_permissions(blob, Permissions::from_mode(found.mode() & !OWNER_WRITES));
+    if os::is_writable(&found) {
+        let _ = os::set_writable(blob, &found, false);
         return None;
     }
-    let changed = Duration::new(found.ctime().try_into().ok()?, found.ctime_nsec().try_into().ok()?);
-    Instant::now().checked_sub(SystemTime::UNIX_EPOCH.checked_add(changed)?.elapsed().ok()?)
+    Instant::now().checked_sub(os::status_change_time(&found)?.elapsed().ok()?)
 }

@@ -1,9 +1,10 @@
-//! Why a world can't be published or found.
+//! The error type of the transport.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::limits::MAX_PACKET_BYTES;
+use crate::os::SHARED_MEMORY_HELP;
 use crate::wire::FormatError;
 
 /// Why a world can't be published or found.
@@ -24,15 +25,15 @@ pub enum TransportError {
         /// The world's name.
         name: String,
     },
-    /// The world speaks another major version, or its manifest is damaged.
+    /// The world uses another major version of the formats, or its manifest is damaged.
     #[error("{}: {source}", path.display())]
     Manifest {
-        /// The manifest.
+        /// The manifest's path.
         path: PathBuf,
         /// What is wrong with it.
         source: FormatError,
     },
-    /// Somebody else could read or replace what goes in the runtime folder.
+    /// Another user could read or replace the files in the runtime folder.
     #[error("{} is not a folder of this user's; remove it, or point FARFIELD_RUNTIME_DIR elsewhere", path.display())]
     ForeignFolder {
         /// The folder.
@@ -40,35 +41,35 @@ pub enum TransportError {
     },
     /// The system has too little shared memory for the ring.
     #[error(
-        "the packet ring needs {} MiB of shared memory, which the system refused: {source}; free or enlarge /dev/shm (in Docker, with --shm-size)",
+        "the packet ring needs {} MiB of shared memory, which the system refused: {source}; {SHARED_MEMORY_HELP}",
         bytes.div_ceil(1 << 20)
     )]
     SharedMemory {
-        /// The size needed.
+        /// The size needed, in bytes.
         bytes: usize,
-        /// The refusal.
+        /// The system's error.
         source: io::Error,
     },
-    /// The bytes can't be a packet.
+    /// The packet's size isn't a multiple of 8, or is over the limit.
     #[error("a packet of {bytes} bytes can't be published: the size must be a multiple of 8, up to {MAX_PACKET_BYTES}")]
     PacketSize {
-        /// Their length.
+        /// The packet's size, in bytes.
         bytes: usize,
     },
     /// A file operation failed.
     #[error("can't {action} {}: {source}", path.display())]
     Io {
-        /// What was tried.
+        /// The operation that failed.
         action: &'static str,
-        /// What it was tried on.
+        /// The file or folder that the operation was on.
         path: PathBuf,
-        /// The system's answer.
+        /// The system's error.
         source: io::Error,
     },
 }
 
 impl TransportError {
-    /// For `map_err`: says what was being done to which file.
+    /// Returns a function for `map_err` that adds the operation and the path to an I/O error.
     pub(crate) fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |source| Self::Io { action, path: path.to_owned(), source }
     }

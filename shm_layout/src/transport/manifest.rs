@@ -6,46 +6,43 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::world_name::BLOBS_FOLDER;
 use super::{Lease, TransportError, WorldName};
 use crate::limits::MAX_MANIFEST_BYTES;
+use crate::os::{SEGMENT_SCHEME, SOCKET_SCHEME};
 use crate::wire::{FormatError, MAJOR, MINOR};
 
-pub(super) const MANIFEST_FILE: &str = "manifest.json";
-pub(super) const DRAFT_FILE: &str = "manifest.draft";
-pub(crate) const BLOBS_FOLDER: &str = "blobs";
-
-const SEGMENT_SCHEME: &str = "posix-shm";
 const BLOBS_SCHEME: &str = "folder";
-const SOCKET_SCHEME: &str = "unix";
 
 /// A version of the formats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Version {
-    /// Readers and writers must agree on it.
+    /// The major version, on which readers and writers must agree.
     pub major: u16,
-    /// Raised by additions that older readers skip.
+    /// The minor version, which rises with additions that older readers skip.
     pub minor: u16,
 }
 
-/// Where something is, and by what means it is reached.
+/// The address of a resource, with the scheme by which it is reached.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Address {
-    /// The means.
+    /// The kind of resource, such as `unix`.
     pub scheme: String,
-    /// The place, in the scheme's terms.
+    /// The location, whose form depends on the scheme.
     pub address: String,
 }
 
-/// One epoch of a world. It lies in the world's folder as `manifest.json`, and is replaced whole.
+/// The discovery record of one epoch of a world. It is stored in the world's folder as `manifest.json`, and is replaced
+/// atomically.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Manifest {
     /// The version that the simulation writes.
     pub format: Version,
-    /// Rises with each start of the simulation and each growth of the ring.
+    /// The epoch, which rises with each start of the simulation and each growth of the ring.
     pub epoch: u64,
-    /// The simulation's process.
+    /// The simulation's process id.
     pub sim_pid: u32,
     /// The ring. Scheme `posix-shm`: a name for `shm_open`.
     pub segment: Address,
@@ -68,11 +65,11 @@ impl Manifest {
         }
     }
 
-    /// The manifest of a world that is running. One that a killed simulation left counts as
+    /// Reads the manifest of a running world. One that a killed simulation left behind counts as
     /// [`NotRunning`](TransportError::NotRunning).
     pub fn read(name: &WorldName) -> Result<Self, TransportError> {
         name.check_folder()?;
-        let path = name.folder().join(MANIFEST_FILE);
+        let path = name.manifest_path();
         let not_running = || TransportError::NotRunning { name: name.to_string() };
         let mut text = Vec::new();
         match File::open(&path).and_then(|file| file.take(MAX_MANIFEST_BYTES as u64 + 1).read_to_end(&mut text)) {
@@ -87,25 +84,26 @@ impl Manifest {
         if manifest.is_alive(name) { Ok(manifest) } else { Err(not_running()) }
     }
 
-    /// Whether the simulation that wrote this still runs. A reused process id doesn't fool it.
+    /// Returns whether the simulation that wrote this manifest is still running. It tests a file lock, so a reused
+    /// process id can't mislead it.
     pub fn is_alive(&self, name: &WorldName) -> bool {
         Lease::on_existing(name).is_some_and(|lease| lease.is_writer_alive(self.epoch))
     }
 
-    /// The control socket.
+    /// Returns the control socket's path.
     pub fn socket_path(&self) -> &Path {
         Path::new(&self.socket.address)
     }
 
     fn parse(text: &[u8]) -> Result<Self, FormatError> {
-        /// All that every major version promises.
+        /// The only field that every major version has.
         #[derive(Deserialize)]
-        struct Versioned {
+        struct VersionHeader {
             format: Version,
         }
 
         let damaged = |problem| FormatError::Damaged { place: "manifest", problem };
-        let Versioned { format } = serde_json::from_slice(text).map_err(|_| damaged("it names no format"))?;
+        let VersionHeader { format } = serde_json::from_slice(text).map_err(|_| damaged("it names no format"))?;
         if format.major != MAJOR {
             return Err(FormatError::Version { major: format.major, minor: format.minor });
         }
@@ -117,10 +115,10 @@ impl Manifest {
         Ok(manifest)
     }
 
-    /// Replaces the manifest in one step. Only the holder of the world's lock may.
+    /// Replaces the manifest atomically. The caller must hold the world's lock.
     pub(crate) fn write(&self, name: &WorldName) -> Result<(), TransportError> {
-        let (draft, path) = (name.folder().join(DRAFT_FILE), name.folder().join(MANIFEST_FILE));
+        let (temp, path) = (name.manifest_temp_path(), name.manifest_path());
         let text = serde_json::to_vec_pretty(self).expect("a manifest is only strings and integers");
-        fs::write(&draft, text).and_then(|()| fs::rename(&draft, &path)).map_err(TransportError::io("write", &path))
+        fs::write(&temp, text).and_then(|()| fs::rename(&temp, &path)).map_err(TransportError::io("write", &path))
     }
 }

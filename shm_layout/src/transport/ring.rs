@@ -1,4 +1,4 @@
-//! The seqlocked ring: one writer that waits for nobody, and readers that never write.
+//! The packet ring buffer, in which a seqlock guards each slot. The one writer never waits, and readers never write.
 //!
 //! Everything is a little-endian 64-bit word.
 //!
@@ -22,7 +22,7 @@ const SIGNATURE: usize = 0;
 const EPOCH: usize = 1;
 const SLOTS: usize = 2;
 const CAPACITY: usize = 3;
-/// On a cache line of its own, which is the only one that an idle reader touches.
+/// The head has a cache line of its own, which is the only one that an idle reader touches.
 const HEAD: usize = 8;
 const HEADER_WORDS: usize = 16;
 
@@ -31,27 +31,27 @@ const LENGTH: usize = 1;
 const CHECKSUM: [usize; 2] = [2, 3];
 const SLOT_HEADER_WORDS: usize = 8;
 
-/// A ring's dimensions. Each side keeps its own copy, so later damage to the header misleads nobody.
+/// A ring's dimensions. Each side keeps its own copy, so later damage to the header can't affect it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Shape {
+pub(crate) struct RingLayout {
     pub slots: usize,
-    /// Words of packet in a slot.
+    /// The size of the largest packet that a slot holds, in words.
     pub capacity: usize,
 }
 
-impl Shape {
-    /// Words in the whole ring, if that can be counted.
+impl RingLayout {
+    /// Returns the size of the whole ring in words, or `None` on overflow.
     pub fn words(self) -> Option<usize> {
         self.capacity.checked_add(SLOT_HEADER_WORDS)?.checked_mul(self.slots)?.checked_add(HEADER_WORDS)
     }
 }
 
-/// How far the writer has come.
+/// The value of a ring's head word: the newest packet's number, and whether the ring is closed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Head(pub u64);
 
 impl Head {
-    /// The number of the newest whole packet, or 0.
+    /// Returns the number of the newest complete packet, or 0 if there is none.
     pub fn newest(self) -> u64 {
         self.0 >> 1
     }
@@ -61,38 +61,39 @@ impl Head {
     }
 }
 
-/// Why some words are not the ring that a reader expected.
+/// Why a segment doesn't hold the ring that a reader expected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum RingError {
     Version { major: u16, minor: u16 },
     Damaged,
 }
 
-/// What came of one try at copying a packet.
+/// The outcome of one attempt to copy a packet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Read {
-    /// The buffer starts with this many words of it.
-    Whole(usize),
-    /// The writer has taken its slot for a later one.
-    Overtaken,
-    /// The sequence held still, yet the length or checksum is wrong: somebody else wrote there.
+pub(crate) enum ReadOutcome {
+    /// The packet is at the start of the buffer, and has this many words.
+    Complete(usize),
+    /// The writer has reused the slot for a later packet.
+    Lapped,
+    /// The sequence number didn't change, yet the length or checksum is wrong, so another process has written to the
+    /// slot.
     Damaged,
 }
 
-/// A view of words as a ring. It holds no state: the writer counts its own packets, and never reads.
+/// A view of shared words as a ring. It holds no state: the writer counts its own packets, and never reads the ring.
 #[derive(Clone, Copy)]
 pub(crate) struct Ring<'a> {
     pub words: &'a [AtomicU64],
-    pub shape: Shape,
+    pub layout: RingLayout,
 }
 
 impl<'a> Ring<'a> {
-    /// Writes the header over zeroes. No reader may learn of the ring until this returns.
-    pub fn format(self, epoch: u64, major: u16, minor: u16) {
+    /// Writes the header into zeroed memory. No reader may learn of the ring until this returns.
+    pub fn initialise(self, epoch: u64, major: u16, minor: u16) {
         self.words[SIGNATURE].store(u64::from(MAGIC) | u64::from(major) << 32 | u64::from(minor) << 48, Relaxed);
         self.words[EPOCH].store(epoch, Relaxed);
-        self.words[SLOTS].store(self.shape.slots as u64, Relaxed);
-        self.words[CAPACITY].store(self.shape.capacity as u64, Relaxed);
+        self.words[SLOTS].store(self.layout.slots as u64, Relaxed);
+        self.words[CAPACITY].store(self.layout.capacity as u64, Relaxed);
     }
 
     /// Checks that `words` hold a whole ring of this epoch and major version.
@@ -106,23 +107,23 @@ impl<'a> Ring<'a> {
             return Err(RingError::Version { major, minor });
         }
         let [slots, capacity] = [SLOTS, CAPACITY].map(|field| header[field].load(Relaxed) as usize);
-        let shape = Shape { slots, capacity };
-        let fits = slots > 0 && shape.words().is_some_and(|needed| needed <= words.len());
-        (fits && header[EPOCH].load(Relaxed) == epoch).then_some(Self { words, shape }).ok_or(RingError::Damaged)
+        let layout = RingLayout { slots, capacity };
+        let fits = slots > 0 && layout.words().is_some_and(|needed| needed <= words.len());
+        (fits && header[EPOCH].load(Relaxed) == epoch).then_some(Self { words, layout }).ok_or(RingError::Damaged)
     }
 
     /// Writes packet `number`, which must follow the last one and fit a slot.
     pub fn write(self, number: u64, packet: &[[u8; 8]]) {
         let (header, body) = self.slot(number);
         header[SEQUENCE].store(2 * number - 1, Relaxed);
-        // Whoever sees any store below, and then fences, also sees the odd sequence.
+        // A reader that sees any store below, and then fences, also sees the odd sequence number.
         fence(Release);
         let checksum = store_words(packet, &body[..packet.len()]);
         header[LENGTH].store(packet.len() as u64, Relaxed);
         header[CHECKSUM[0]].store(checksum[0], Relaxed);
         header[CHECKSUM[1]].store(checksum[1], Relaxed);
         header[SEQUENCE].store(2 * number, Relaxed);
-        // Whoever sees the new head, and then fences, also sees the whole slot.
+        // A reader that sees the new head, and then fences, also sees the whole slot.
         fence(Release);
         self.head_word().store(2 * number, Relaxed);
     }
@@ -132,7 +133,7 @@ impl<'a> Ring<'a> {
         self.head_word().store(2 * newest + 1, Release);
     }
 
-    /// The word that changes with every packet, for readers to sleep on.
+    /// Returns the word that changes with every packet, on which readers wait.
     pub fn head_word(self) -> &'a AtomicU64 {
         &self.words[HEAD]
     }
@@ -145,7 +146,7 @@ impl<'a> Ring<'a> {
     }
 
     /// Copies the packet that `head` names into `buffer`, which grows if it must but never shrinks.
-    pub fn read(self, head: Head, buffer: &mut Vec<u64>) -> Read {
+    pub fn read(self, head: Head, buffer: &mut Vec<u64>) -> ReadOutcome {
         let (header, body) = self.slot(head.newest());
         let copied = body.get(..header[LENGTH].load(Relaxed) as usize).map(|packet| {
             if buffer.len() < packet.len() {
@@ -154,18 +155,19 @@ impl<'a> Ring<'a> {
             (packet.len(), load_words(packet, &mut buffer[..packet.len()]))
         });
         let expected = CHECKSUM.map(|field| header[field].load(Relaxed));
-        // The head vouched that the packet was whole before the copy, so one look afterwards is enough.
+        // The head shows that the packet was complete before the copy, so one check of the sequence afterwards is
+        // enough.
         fence(Acquire);
         match copied {
-            _ if header[SEQUENCE].load(Relaxed) != 2 * head.newest() => Read::Overtaken,
-            Some((words, checksum)) if checksum == expected => Read::Whole(words),
-            _ => Read::Damaged,
+            _ if header[SEQUENCE].load(Relaxed) != 2 * head.newest() => ReadOutcome::Lapped,
+            Some((words, checksum)) if checksum == expected => ReadOutcome::Complete(words),
+            _ => ReadOutcome::Damaged,
         }
     }
 
     fn slot(self, number: u64) -> (&'a [AtomicU64], &'a [AtomicU64]) {
-        let stride = SLOT_HEADER_WORDS + self.shape.capacity;
-        let start = HEADER_WORDS + (number % self.shape.slots as u64) as usize * stride;
+        let stride = SLOT_HEADER_WORDS + self.layout.capacity;
+        let start = HEADER_WORDS + (number % self.layout.slots as u64) as usize * stride;
         self.words[start..][..stride].split_at(SLOT_HEADER_WORDS)
     }
 }

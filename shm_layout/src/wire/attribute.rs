@@ -1,28 +1,30 @@
-//! What a game tells renderers beside poses: lasting attributes, and one-shot events.
+//! Game data for renderers: attributes, which persist, and one-shot events.
 
 use bytemuck::{Pod, Zeroable, bytes_of, pod_read_unaligned};
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::EntityId;
-use super::instance::padded_text;
-use super::section::open_enum;
+use super::layout::{open_enum, record};
+use super::padding::{padded, padded_text};
 use crate::coords::{Cell, SpaceId};
 use crate::limits::{MAX_DATUM_BYTES, MAX_DATUM_NAME_BYTES};
 
-/// The value of an attribute or of a one-shot event. In JSON it is a boolean, a whole number, any
-/// other number, an array of three numbers, or a string.
+/// A dynamically typed value, as held by an attribute or a one-shot event.
+///
+/// In JSON it is a boolean, an integer, any other number, an array of three numbers, or a string.
+#[doc(alias = "Value", alias = "Variant")]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged, expecting = "a value is true or false, a number, an array of three numbers, or a string")]
 #[non_exhaustive]
 pub enum Datum {
-    /// On or off.
+    /// A boolean.
     Flag(bool),
-    /// A count or a code.
+    /// A signed integer.
     Integer(i64),
-    /// An amount.
+    /// A floating-point number.
     Number(f64),
-    /// Three numbers. Their meaning is the game's, so no change of axes or space applies to them.
+    /// Three numbers. The game defines their meaning, so they are never converted between axes or spaces.
     Vector(DVec3),
     /// Up to [`MAX_DATUM_BYTES`] of UTF-8.
     Text(String),
@@ -47,9 +49,10 @@ datum_from! {
 }
 
 open_enum! {
-    /// How to read the bytes of a [`Datum`].
+    /// The type tag of an encoded [`Datum`].
+    #[doc(alias = "ValueType")]
     DatumKind(u32) {
-        /// There is none.
+        /// There is no value.
         NONE = 0,
         /// An i64 that is 0 or 1.
         FLAG = 1,
@@ -65,7 +68,7 @@ open_enum! {
 }
 
 impl Datum {
-    /// Its amount, if it is a number of either kind.
+    /// Returns the value as an `f64` if it is an integer or a number.
     pub fn as_number(&self) -> Option<f64> {
         match *self {
             Self::Integer(integer) => Some(integer as f64),
@@ -74,7 +77,7 @@ impl Datum {
         }
     }
 
-    fn pack(&self) -> Option<(DatumKind, [u8; MAX_DATUM_BYTES])> {
+    fn encode(&self) -> Option<(DatumKind, [u8; MAX_DATUM_BYTES])> {
         Some(match self {
             Self::Flag(flag) => (DatumKind::FLAG, padded(&[u8::from(*flag)])?),
             Self::Integer(integer) => (DatumKind::INTEGER, padded(bytes_of(integer))?),
@@ -84,7 +87,7 @@ impl Datum {
         })
     }
 
-    fn unpack(kind: DatumKind, bytes: &[u8; MAX_DATUM_BYTES]) -> Option<Self> {
+    fn decode(kind: DatumKind, bytes: &[u8; MAX_DATUM_BYTES]) -> Option<Self> {
         Some(match kind {
             DatumKind::FLAG => Self::Flag(bytes[0] != 0),
             DatumKind::INTEGER => Self::Integer(pod_read_unaligned(&bytes[..8])),
@@ -96,91 +99,95 @@ impl Datum {
     }
 }
 
-fn padded<const N: usize>(bytes: &[u8]) -> Option<[u8; N]> {
-    let mut field = [0; N];
-    field.get_mut(..bytes.len())?.copy_from_slice(bytes);
-    Some(field)
-}
-
-/// A named value on an entity, such as an engine's glow. It is in every packet until the game clears
-/// it, whether the entity moves or is still. Records are in order of entity, and then of name.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub struct Attribute {
-    /// The entity.
-    pub id: EntityId,
-    /// UTF-8, padded with zeroes.
-    pub name: [u8; MAX_DATUM_NAME_BYTES],
-    /// How to read `value`.
-    pub kind: DatumKind,
-    /// Zero.
-    pub reserved: u32,
-    /// Padded with zeroes.
-    pub value: [u8; MAX_DATUM_BYTES],
+record! {
+    /// A named value on an entity, such as an engine's glow.
+    ///
+    /// It is in every packet until the game clears it, whether the entity is moving or static. Records are sorted by
+    /// entity, and then by name.
+    #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+    #[repr(C)]
+    pub struct Attribute {
+        /// The entity that has the attribute.
+        pub id: EntityId,
+        /// The name, as zero-padded UTF-8.
+        pub name: [u8; MAX_DATUM_NAME_BYTES] as Text,
+        /// The type of `value`.
+        pub kind: DatumKind,
+        /// Zero.
+        pub reserved: u32,
+        /// The encoded value, padded with zeroes.
+        pub value: [u8; MAX_DATUM_BYTES] as Datum,
+    }
 }
 
 impl Attribute {
-    /// An attribute, unless its name or its text is past the [limits](crate::limits).
+    /// Creates an attribute. Returns `None` if the name or a text value exceeds the [limits](crate::limits).
     pub fn new(id: EntityId, name: &str, value: &Datum) -> Option<Self> {
-        let (kind, value) = value.pack()?;
+        let (kind, value) = value.encode()?;
         Some(Self { id, name: padded(name.as_bytes())?, kind, reserved: 0, value })
     }
 
-    /// Its name.
+    /// Returns the name.
     pub fn name(&self) -> &str {
         padded_text(&self.name)
     }
 
-    /// Its value, if it is of a kind that this version knows.
+    /// Decodes the value. Returns `None` if this version doesn't know its type.
     pub fn value(&self) -> Option<Datum> {
-        Datum::unpack(self.kind, &self.value)
+        Datum::decode(self.kind, &self.value)
     }
 }
 
-/// Something that happened once, such as an explosion. It is repeated in every packet for
-/// [`ONE_SHOT_SECONDS`](crate::limits::ONE_SHOT_SECONDS), so act on each number once.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub struct OneShot {
-    /// It counts a world's events without gaps. Numbers compare within one timeline, and records are in their order.
-    pub number: u64,
-    /// The first tick that shows it.
-    pub tick: u64,
-    /// The entity that it concerns, if any. That may be gone by now.
-    pub entity: EntityId,
-    /// The cell where it happened.
-    pub cell: Cell,
-    /// That cell's space.
-    pub space: SpaceId,
-    /// Metres from the cell's corner.
-    pub offset: Vec3,
-    /// UTF-8, padded with zeroes.
-    pub name: [u8; MAX_DATUM_NAME_BYTES],
-    /// How to read `value`.
-    pub kind: DatumKind,
-    /// [`PLACED`](Self::PLACED).
-    pub flags: u32,
-    /// Padded with zeroes.
-    pub value: [u8; MAX_DATUM_BYTES],
+record! {
+    /// An event that happened once, such as an explosion.
+    ///
+    /// Every packet repeats it for [`ONE_SHOT_SECONDS`](crate::limits::ONE_SHOT_SECONDS), so act on each `number` only
+    /// once.
+    #[doc(alias = "Event")]
+    #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+    #[repr(C)]
+    pub struct OneShot {
+        /// The sequence number, which has no gaps. It is comparable within one timeline, and records are sorted by it.
+        pub number: u64,
+        /// The first tick whose packet has the event.
+        pub tick: u64,
+        /// The entity that the event concerns, if any. It may have been removed since.
+        pub entity: EntityId,
+        /// The cell where the event happened.
+        pub cell: Cell,
+        /// The space that contains the cell.
+        pub space: SpaceId,
+        /// The position, in metres from the cell's corner.
+        pub offset: Vec3,
+        /// The name, as zero-padded UTF-8.
+        pub name: [u8; MAX_DATUM_NAME_BYTES] as Text,
+        /// The type of `value`.
+        pub kind: DatumKind,
+        /// Bit flags: [`PLACED`](Self::PLACED).
+        pub flags: u32,
+        /// The encoded value, padded with zeroes.
+        pub value: [u8; MAX_DATUM_BYTES] as Datum,
+    }
 }
 
 impl OneShot {
-    /// It happened at a place. Without this, `cell`, `space` and `offset` mean nothing.
+    /// The event has a position. Without this flag, ignore `cell`, `space` and `offset`.
     pub const PLACED: u32 = 1;
 
-    /// An event with no number or place yet, unless its name or its text is past the [limits](crate::limits).
+    /// Creates an event with no number or position. Returns `None` if the name or a text value exceeds the
+    /// [limits](crate::limits).
     pub fn new(name: &str, value: Option<&Datum>) -> Option<Self> {
-        let (kind, value) = value.map_or(Some((DatumKind::NONE, [0; MAX_DATUM_BYTES])), Datum::pack)?;
+        let (kind, value) = value.map_or(Some((DatumKind::NONE, [0; MAX_DATUM_BYTES])), Datum::encode)?;
         Some(Self { name: padded(name.as_bytes())?, kind, value, ..Self::zeroed() })
     }
 
-    /// Its name.
+    /// Returns the name.
     pub fn name(&self) -> &str {
         padded_text(&self.name)
     }
 
-    /// Its value, if it has one of a kind that this version knows.
+    /// Decodes the value. Returns `None` if there is none, or if this version doesn't know its type.
     pub fn value(&self) -> Option<Datum> {
-        Datum::unpack(self.kind, &self.value)
+        Datum::decode(self.kind, &self.value)
     }
 }

@@ -1,4 +1,4 @@
-//! The name of a blob.
+//! The content hash that identifies a blob.
 
 use std::fmt;
 use std::str::FromStr;
@@ -6,24 +6,30 @@ use std::str::FromStr;
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use super::layout::{Element, FieldType, WireType};
+
 /// The BLAKE3 hash of a blob's bytes. As text it is 64 lower-case hexadecimal digits.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct BlobId(pub [u8; 32]);
 
 impl BlobId {
-    /// All zeroes: names no blob.
+    /// The all-zero id, which refers to no blob.
     pub const NONE: Self = Self([0; 32]);
 
-    /// The name of the blob with these bytes.
+    /// Hashes a blob's bytes.
     pub fn of(bytes: &[u8]) -> Self {
         Self(blake3::hash(bytes).into())
     }
 
-    /// The id, unless it is [`NONE`](Self::NONE).
+    /// Returns the id, or `None` if it is [`NONE`](Self::NONE).
     pub fn some(self) -> Option<Self> {
         (self != Self::NONE).then_some(self)
     }
+}
+
+impl WireType for BlobId {
+    const TYPE: FieldType = FieldType::one(Element::Blob);
 }
 
 impl fmt::Display for BlobId {

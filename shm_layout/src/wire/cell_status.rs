@@ -1,31 +1,33 @@
-//! Which cells are live, frozen and unloaded, for views that ask.
+//! The streaming state of cells, for views that request it.
 
 use bytemuck::{Pod, Zeroable};
 
-use super::section::open_enum;
+use super::layout::{open_enum, record};
 use crate::coords::{Cell, SpaceId};
 
 open_enum! {
-    /// Where a cell's entities are.
+    /// Whether a cell's entities are simulated, frozen or unloaded.
     CellState(u32) {
-        /// They are simulated.
+        /// The entities are simulated.
         LIVE = 0,
-        /// They are frozen, and in memory.
+        /// The entities are frozen, and in memory.
         FROZEN = 1,
-        /// They are frozen, and on disk or yet to be generated.
+        /// The entities are frozen, and either on disk or not yet generated.
         UNLOADED = 2,
     }
 }
 
-/// A cell that holds entities, near a [`View`](super::control::View) that has asked for `cells`. It may
-/// be a few ticks older than its packet.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
-#[repr(C)]
-pub struct CellStatus {
-    /// The cell.
-    pub cell: Cell,
-    /// Its space.
-    pub space: SpaceId,
-    /// Its state.
-    pub state: CellState,
+record! {
+    /// The state of an occupied cell near a [`View`](super::control::View) that has requested `cells`. It may be a few
+    /// ticks older than its packet.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+    #[repr(C)]
+    pub struct CellStatus {
+        /// The cell.
+        pub cell: Cell,
+        /// The space that contains the cell.
+        pub space: SpaceId,
+        /// The cell's state.
+        pub state: CellState,
+    }
 }

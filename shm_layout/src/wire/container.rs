@@ -1,16 +1,16 @@
-//! Reading the frame that packets and blobs share. Nothing here trusts its input.
+//! Parsing of containers, the file format that packets and blobs share. All input is treated as untrusted.
 
 use std::marker::PhantomData;
 
 use bytemuck::{Pod, Zeroable, pod_read_unaligned};
 
-use super::section::open_enum;
-use super::{BlobId, Child, Interior, Look, Material, Part, Record, Scope, SectionKind};
+use super::layout::{open_enum, record};
+use super::{Record, Scope, SectionKind};
 use crate::limits::MAX_SECTIONS;
 
 /// The first four bytes of every packet and blob.
 pub const MAGIC: [u8; 4] = *b"FARF";
-/// The format's major version. A reader of another one can't read it.
+/// The format's major version. Different major versions are incompatible.
 pub const MAJOR: u16 = 1;
 /// The format's minor version, raised when sections or trailing fields are added.
 pub const MINOR: u16 = 0;
@@ -20,13 +20,13 @@ open_enum! {
     ContainerKind(u32) {
         /// One tick of a world.
         PACKET = 1,
-        /// A node in the tree of still content.
+        /// A node in the tree of static content.
         NODE = 2,
-        /// Meshes with their materials and places.
+        /// A model: meshes with their materials and transforms.
         MODEL = 3,
         /// Vertices and indices.
         MESH = 4,
-        /// How a surface looks.
+        /// A surface material.
         MATERIAL = 5,
         /// An image with its mipmaps.
         TEXTURE = 6,
@@ -35,48 +35,69 @@ open_enum! {
     }
 }
 
-/// The start of a packet or blob. The table of sections follows at once.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub struct Header {
-    /// Always [`MAGIC`].
-    pub magic: [u8; 4],
-    /// The writer's [`MAJOR`].
-    pub major: u16,
-    /// The writer's [`MINOR`].
-    pub minor: u16,
-    /// What it holds.
-    pub kind: ContainerKind,
-    /// Entries in the table.
-    pub section_count: u32,
-    /// Bytes in the whole container: a multiple of 8.
-    pub size: u64,
+impl ContainerKind {
+    /// Returns the name that the protocol page and `farfield inspect` use, unless the kind is unknown.
+    #[doc(hidden)]
+    pub fn name(self) -> Option<&'static str> {
+        Some(match self {
+            Self::PACKET => "packet",
+            Self::NODE => "node",
+            Self::MODEL => "model",
+            Self::MESH => "mesh",
+            Self::MATERIAL => "material",
+            Self::TEXTURE => "texture",
+            Self::ROOMS => "rooms",
+            _ => return None,
+        })
+    }
 }
 
-/// One entry in the table of sections.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub struct SectionEntry {
-    /// Which record it holds.
-    pub kind: SectionKind,
-    /// Whom the records concern.
-    pub scope: Scope,
-    /// How many records there are.
-    pub count: u32,
-    /// Bytes from one record to the next.
-    pub stride: u32,
-    /// Bytes from the start of the container to the first record: a multiple of 8.
-    pub offset: u64,
+record! {
+    /// The header of a packet or blob. The section table follows it directly.
+    #[derive(Clone, Copy, Debug, Pod, Zeroable)]
+    #[repr(C)]
+    pub struct Header {
+        /// Always [`MAGIC`].
+        pub magic: [u8; 4] as Text,
+        /// The writer's [`MAJOR`].
+        pub major: u16,
+        /// The writer's [`MINOR`].
+        pub minor: u16,
+        /// What the container holds.
+        pub kind: ContainerKind,
+        /// The number of entries in the section table.
+        pub section_count: u32,
+        /// The size of the whole container in bytes, which is a multiple of 8.
+        pub size: u64,
+    }
 }
 
-/// Why some bytes are not the packet or blob that they should be.
+record! {
+    /// An entry in a container's section table.
+    #[derive(Clone, Copy, Debug, Pod, Zeroable)]
+    #[repr(C)]
+    pub struct SectionEntry {
+        /// The type of record that the section holds.
+        pub kind: SectionKind,
+        /// What the records are keyed by.
+        pub scope: Scope,
+        /// The number of records.
+        pub count: u32,
+        /// The distance in bytes from one record to the next.
+        pub stride: u32,
+        /// The offset in bytes of the first record from the start of the container, which is a multiple of 8.
+        pub offset: u64,
+    }
+}
+
+/// The reason why bytes are not a valid packet or blob.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum FormatError {
-    /// They don't start with [`MAGIC`].
+    /// The bytes don't start with [`MAGIC`].
     #[error("not a Farfield packet or blob")]
     Foreign,
-    /// Another major version wrote them.
+    /// The bytes were written in another major version.
     #[error(
         "written in format {major}.{minor}, but this reader knows format {MAJOR}.{MINOR}; use a reader and a simulation of the same major version"
     )]
@@ -86,7 +107,7 @@ pub enum FormatError {
         /// The writer's minor version.
         minor: u16,
     },
-    /// They break the format's rules.
+    /// The bytes break a rule of the format.
     #[error("damaged {place}: {problem}")]
     Damaged {
         /// The header or record at fault.
@@ -96,12 +117,12 @@ pub enum FormatError {
     },
 }
 
-/// Fails with [`FormatError::Damaged`] unless the rule `holds`.
-pub(super) fn ensure(holds: bool, place: &'static str, problem: &'static str) -> Result<(), FormatError> {
-    if holds { Ok(()) } else { Err(FormatError::Damaged { place, problem }) }
+/// Returns [`FormatError::Damaged`] unless `condition` is true.
+pub(super) fn ensure(condition: bool, place: &'static str, problem: &'static str) -> Result<(), FormatError> {
+    if condition { Ok(()) } else { Err(FormatError::Damaged { place, problem }) }
 }
 
-/// Whether `count` items from `first` lie within `len` items.
+/// Returns whether the range of `count` items that starts at `first` lies within `len` items.
 pub(super) fn within(first: u32, count: u32, len: usize) -> bool {
     u64::from(first) + u64::from(count) <= len as u64
 }
@@ -114,7 +135,7 @@ pub struct Container<'a> {
 }
 
 impl<'a> Container<'a> {
-    /// Checks the header and the table of sections.
+    /// Validates the header and the section table.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, FormatError> {
         if !bytes.starts_with(&MAGIC) {
             return Err(FormatError::Foreign);
@@ -144,41 +165,42 @@ impl<'a> Container<'a> {
         Ok(container)
     }
 
-    /// The header.
+    /// Returns the header.
     pub fn header(&self) -> Header {
         self.header
     }
 
-    /// The table of sections, those of unknown kinds included.
+    /// Iterates over the section table, including sections of unknown kinds.
     pub fn sections(&self) -> impl Iterator<Item = SectionEntry> + use<'a> {
         let entries = self.bytes[size_of::<Header>()..].chunks_exact(size_of::<SectionEntry>());
         entries.take(self.header.section_count as usize).map(pod_read_unaligned)
     }
 
-    /// The records of the first section of `T`'s kind. An absent section has none.
+    /// Returns the records of the first section of `T`'s kind, or no records if there is no such section.
     pub fn records<T: Record>(&self) -> Result<Records<'a, T>, FormatError> {
-        let Some(entry) = self.sections().find(|entry| entry.kind == T::KIND) else {
-            return Ok(Records::default());
-        };
-        let stride = entry.stride as usize;
-        ensure(stride >= size_of::<T>(), T::NAME, "its stride is less than the record's size")?;
-        let bytes = &self.bytes[entry.offset as usize..][..entry.count as usize * stride];
+        let (bytes, stride) = self.section_bytes(T::KIND, T::NAME, size_of::<T>())?;
         Ok(Records { bytes, stride, record: PhantomData })
     }
 
-    /// The record of a section that must be there.
-    pub(super) fn required<T: Record>(&self) -> Result<T, FormatError> {
-        self.records()?.get(0).ok_or(FormatError::Damaged { place: T::NAME, problem: "it is missing" })
+    /// Returns the bytes and the stride of the first section of a kind, whose records need `record_size` bytes each.
+    #[inline]
+    pub(super) fn section_bytes(
+        &self,
+        kind: SectionKind,
+        name: &'static str,
+        record_size: usize,
+    ) -> Result<(&'a [u8], usize), FormatError> {
+        let Some(entry) = self.sections().find(|entry| entry.kind == kind) else {
+            return Ok((&[], record_size));
+        };
+        let stride = entry.stride as usize;
+        ensure(stride >= record_size, name, "its stride is less than the record's size")?;
+        Ok((&self.bytes[entry.offset as usize..][..entry.count as usize * stride], stride))
     }
 
-    /// The blobs that this one names directly, but for a packet's root. There may be repeats.
-    pub fn references(&self) -> Result<Vec<BlobId>, FormatError> {
-        let models = self.records::<Look>()?.iter().map(|look| look.model);
-        let nodes = self.records::<Child>()?.iter().flat_map(|child| [child.node, child.proxy]);
-        let parts = self.records::<Part>()?.iter().flat_map(|part| [part.mesh, part.material]);
-        let maps = self.records::<Material>()?.iter().flat_map(|material| material.maps().map(|map| map.texture));
-        let rooms = self.records::<Interior>()?.iter().map(|interior| interior.rooms);
-        Ok(models.chain(nodes).chain(rooms).chain(parts).chain(maps).filter_map(BlobId::some).collect())
+    /// Returns the first record of a mandatory section.
+    pub(super) fn required<T: Record>(&self) -> Result<T, FormatError> {
+        self.records()?.get(0).ok_or(FormatError::Damaged { place: T::NAME, problem: "it is missing" })
     }
 }
 
@@ -197,38 +219,38 @@ impl<T: Record> Default for Records<'_, T> {
 }
 
 impl<'a, T: Record> Records<'a, T> {
-    /// How many there are.
+    /// Returns the number of records.
     pub fn len(&self) -> usize {
         self.bytes.len() / self.stride
     }
 
-    /// Whether there are none.
+    /// Returns whether there are no records.
     pub fn is_empty(&self) -> bool {
         self.bytes.is_empty()
     }
 
-    /// A copy of the record at `index`.
+    /// Returns a copy of the record at `index`.
     #[inline]
     pub fn get(&self, index: usize) -> Option<T> {
         let rest = self.bytes.get(index.checked_mul(self.stride)?..)?;
         rest.get(..size_of::<T>()).map(pod_read_unaligned)
     }
 
-    /// Copies of the records, in order.
+    /// Iterates over copies of the records, in order.
     #[inline]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = T> + Clone + use<'a, T> {
         self.bytes.chunks_exact(self.stride).map(|record| pod_read_unaligned(&record[..size_of::<T>()]))
     }
 
-    /// Up to `count` records, from `first` on.
+    /// Returns up to `count` records, starting at `first`.
     pub fn range(&self, first: u32, count: u32) -> Self {
         let first = (first as usize).min(self.len());
         let count = (count as usize).min(self.len() - first);
         Self { bytes: &self.bytes[first * self.stride..][..count * self.stride], ..*self }
     }
 
-    /// The records packed end to end, as a GPU takes them. They are copied only if a later minor
-    /// version has widened them.
+    /// Returns the records tightly packed, for upload to a GPU. They are copied only if a later minor version has
+    /// made them wider.
     pub fn packed(&self) -> std::borrow::Cow<'a, [u8]> {
         if self.stride == size_of::<T>() {
             return self.bytes.into();

@@ -1,4 +1,4 @@
-//! Writing packets and blobs.
+//! Encoding of packets and blobs.
 
 use bytemuck::{bytes_of, cast_slice, cast_slice_mut};
 
@@ -6,11 +6,10 @@ use super::{ContainerKind, Header, MAGIC, MAJOR, MINOR, Record, SectionEntry};
 
 const WORD: usize = size_of::<u64>();
 
-/// Builds one container after another in a buffer that it keeps, so it stops allocating once it has
-/// seen its largest.
+/// Builds containers in a reused buffer, so it allocates only when a container is its largest so far.
 #[derive(Debug, Default)]
 pub struct Encoder {
-    /// Held as words, so that every record is aligned.
+    /// The buffer holds 8-byte words so that every record is aligned.
     buffer: Vec<u64>,
     words_used: usize,
     kind: ContainerKind,
@@ -19,7 +18,7 @@ pub struct Encoder {
 }
 
 impl Encoder {
-    /// An encoder that has [begun](Self::begin) its first container.
+    /// Creates an encoder and [begins](Self::begin) its first container.
     pub fn new(kind: ContainerKind, sections: usize) -> Self {
         let mut encoder = Self::default();
         encoder.begin(kind, sections);
@@ -29,10 +28,10 @@ impl Encoder {
     /// Starts a container with room in its table for `sections` sections.
     pub fn begin(&mut self, kind: ContainerKind, sections: usize) {
         (self.kind, self.sections, self.table_capacity, self.words_used) = (kind, 0, sections, 0);
-        self.claim(size_of::<Header>() + sections * size_of::<SectionEntry>()).fill(0);
+        self.allocate(size_of::<Header>() + sections * size_of::<SectionEntry>()).fill(0);
     }
 
-    /// Adds a section with these records. An empty one is left out.
+    /// Adds a section with these records. An empty section is omitted.
     ///
     /// # Panics
     /// As [`reserve`](Self::reserve) does.
@@ -41,8 +40,8 @@ impl Encoder {
         self
     }
 
-    /// Adds a section of `count` records for the caller to fill in. They start as leftovers of
-    /// earlier containers.
+    /// Adds a section of `count` records for the caller to fill in. Initially they hold stale bytes from earlier
+    /// containers.
     ///
     /// # Panics
     /// If the table is full, or `count` doesn't fit 32 bits.
@@ -58,12 +57,12 @@ impl Encoder {
             stride: size_of::<T>() as u32,
             offset: (self.words_used * WORD) as u64,
         };
-        self.put(size_of::<Header>() + self.sections * size_of::<SectionEntry>(), bytes_of(&entry));
+        self.write_at(size_of::<Header>() + self.sections * size_of::<SectionEntry>(), bytes_of(&entry));
         self.sections += 1;
-        cast_slice_mut(self.claim(count * size_of::<T>()))
+        cast_slice_mut(self.allocate(count * size_of::<T>()))
     }
 
-    /// The finished container.
+    /// Writes the header, and returns the finished container.
     pub fn finish(&mut self) -> &[u8] {
         let header = Header {
             magic: MAGIC,
@@ -73,17 +72,16 @@ impl Encoder {
             section_count: self.sections as u32,
             size: (self.words_used * WORD) as u64,
         };
-        self.put(0, bytes_of(&header));
+        self.write_at(0, bytes_of(&header));
         cast_slice(&self.buffer[..self.words_used])
     }
 
-    fn put(&mut self, offset: usize, bytes: &[u8]) {
+    fn write_at(&mut self, offset: usize, bytes: &[u8]) {
         cast_slice_mut(&mut self.buffer)[offset..][..bytes.len()].copy_from_slice(bytes);
     }
 
-    /// Takes the next `bytes` bytes, and zeroes the padding after them: a blob's name is the hash of
-    /// all that it holds.
-    fn claim(&mut self, bytes: usize) -> &mut [u8] {
+    /// Allocates the next `bytes` bytes. The padding after them is zeroed, because a blob's id hashes every byte.
+    fn allocate(&mut self, bytes: usize) -> &mut [u8] {
         let start = self.words_used;
         self.words_used += bytes.div_ceil(WORD);
         if self.buffer.len() < self.words_used {

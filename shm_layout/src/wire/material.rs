@@ -3,15 +3,15 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use super::section::open_enum;
+use super::layout::{open_enum, record};
 use super::{BlobId, Container, ContainerKind, FormatError};
 
 open_enum! {
-    /// What alpha does.
+    /// How a material's alpha is interpreted.
     AlphaMode(u32) {
-        /// Nothing.
+        /// Alpha is ignored.
         OPAQUE = 0,
-        /// The surface is there only where alpha reaches the cut-off.
+        /// Fragments whose alpha is below the cut-off are discarded.
         MASK = 1,
         /// The surface is blended over what lies behind it.
         BLEND = 2,
@@ -19,49 +19,53 @@ open_enum! {
 }
 
 open_enum! {
-    /// What lies outside a texture.
+    /// A texture's address mode: how coordinates outside 0 to 1 are sampled.
+    #[doc(alias = "AddressMode")]
     Wrap(u8) {
-        /// More of it.
+        /// The texture repeats.
         REPEAT = 0,
-        /// Its edge.
+        /// Coordinates are clamped to the edge.
         CLAMP = 1,
-        /// Its mirror image.
+        /// The texture repeats, mirrored.
         MIRROR = 2,
     }
 }
 
 open_enum! {
-    /// How samples are taken between texels or mipmaps.
+    /// How a texture is filtered between texels or between mipmaps.
     Filter(u8) {
-        /// Blended.
+        /// Linear interpolation.
         LINEAR = 0,
-        /// The nearest.
+        /// Nearest-neighbour sampling.
         NEAREST = 1,
-        /// For mipmaps only: none is used.
+        /// Mipmaps are not used. This is valid only as a mipmap filter.
         NONE = 2,
     }
 }
 
-/// A texture, and how a material reads it.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub struct TextureUse {
-    /// A texture blob, if the material has this map.
-    pub texture: BlobId,
-    /// A column-major 2×3 matrix that is applied to the mesh's coordinates.
-    pub uv_transform: [f32; 6],
-    /// Which coordinates: 0 or 1.
-    pub uv_set: u8,
-    /// Along u and v.
-    pub wrap: [Wrap; 2],
-    /// When a texel is larger than a pixel.
-    pub mag_filter: Filter,
-    /// When it is smaller.
-    pub min_filter: Filter,
-    /// Between mipmaps.
-    pub mip_filter: Filter,
-    /// Zero.
-    pub reserved: [u8; 2],
+record! {
+    /// A texture binding: one of a material's textures, with its sampler and UV transform.
+    #[doc(alias = "TextureBinding", alias = "Sampler")]
+    #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+    #[repr(C)]
+    pub struct TextureUse {
+        /// A texture blob, if the material has this map.
+        pub texture: BlobId,
+        /// A column-major 2×3 matrix that is applied to the mesh's texture coordinates.
+        pub uv_transform: [f32; 6],
+        /// The set of texture coordinates to use: 0 or 1.
+        pub uv_set: u8,
+        /// The address modes along u and v.
+        pub wrap: [Wrap; 2],
+        /// The magnification filter.
+        pub mag_filter: Filter,
+        /// The minification filter.
+        pub min_filter: Filter,
+        /// The filter between mipmaps.
+        pub mip_filter: Filter,
+        /// Zero.
+        pub reserved: [u8; 2],
+    }
 }
 
 impl Default for TextureUse {
@@ -70,47 +74,49 @@ impl Default for TextureUse {
     }
 }
 
-/// How a surface looks. Each map multiplies its factor.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub struct Material {
-    /// Linear RGBA.
-    pub base_color: [f32; 4],
-    /// Linear RGB, which may exceed 1.
-    pub emissive: Vec3,
-    /// From 0 to 1.
-    pub metallic: f32,
-    /// From 0 to 1.
-    pub roughness: f32,
-    /// Scales the normal map's X and Y.
-    pub normal_scale: f32,
-    /// How much of the occlusion map applies, from 0 to 1.
-    pub occlusion_strength: f32,
-    /// For [`AlphaMode::MASK`].
-    pub alpha_cutoff: f32,
-    /// What alpha does.
-    pub alpha_mode: AlphaMode,
-    /// [`UNLIT`](Self::UNLIT) and [`DOUBLE_SIDED`](Self::DOUBLE_SIDED).
-    pub flags: u32,
-    /// The width in metres of the squares of a faint pattern anchored to the world, or 0 for none.
-    /// It is a power of two.
-    pub checker: f32,
-    /// Zero.
-    pub reserved: [u32; 3],
-    /// RGBA.
-    pub base_color_map: TextureUse,
-    /// Roughness in G, metal in B.
-    pub metal_rough_map: TextureUse,
-    /// Tangent-space normals.
-    pub normal_map: TextureUse,
-    /// In R.
-    pub occlusion_map: TextureUse,
-    /// RGB.
-    pub emissive_map: TextureUse,
+record! {
+    /// A physically based (PBR) material. Each map multiplies the corresponding factor.
+    #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+    #[repr(C)]
+    pub struct Material {
+        /// The base colour, as linear RGBA.
+        pub base_color: [f32; 4],
+        /// The emitted light as linear RGB, which may exceed 1.
+        pub emissive: Vec3,
+        /// The metalness, from 0 to 1.
+        pub metallic: f32,
+        /// The roughness, from 0 to 1.
+        pub roughness: f32,
+        /// Scales the normal map's X and Y.
+        pub normal_scale: f32,
+        /// How much of the occlusion map applies, from 0 to 1.
+        pub occlusion_strength: f32,
+        /// The alpha threshold for [`AlphaMode::MASK`].
+        pub alpha_cutoff: f32,
+        /// How alpha is interpreted.
+        pub alpha_mode: AlphaMode,
+        /// Bit flags: [`UNLIT`](Self::UNLIT) and [`DOUBLE_SIDED`](Self::DOUBLE_SIDED).
+        pub flags: u32,
+        /// The square size in metres of a faint checker pattern that is anchored to the world. It is a power of two, or
+        /// 0 for no pattern.
+        pub checker: f32,
+        /// Zero.
+        pub reserved: [u32; 3],
+        /// The base colour, in RGBA.
+        pub base_color_map: TextureUse,
+        /// Roughness in G, metal in B.
+        pub metal_rough_map: TextureUse,
+        /// Tangent-space normals.
+        pub normal_map: TextureUse,
+        /// Ambient occlusion, in R.
+        pub occlusion_map: TextureUse,
+        /// The emitted light, in RGB.
+        pub emissive_map: TextureUse,
+    }
 }
 
 impl Default for Material {
-    /// Opaque, white and fairly matt.
+    /// Returns an opaque, white and fairly matt material.
     fn default() -> Self {
         let none = TextureUse::default();
         Self {
@@ -130,7 +136,7 @@ impl Default for Material {
 }
 
 impl Material {
-    /// Shows its base colour, whatever the light.
+    /// The surface shows its base colour regardless of lighting.
     pub const UNLIT: u32 = 1;
     /// Back faces are drawn too.
     pub const DOUBLE_SIDED: u32 = 1 << 1;
@@ -140,7 +146,7 @@ impl Material {
         Container::parse_as(bytes, ContainerKind::MATERIAL)?.required()
     }
 
-    /// The five maps, in the order of their fields.
+    /// Returns the five maps, in field order.
     pub fn maps(&self) -> [TextureUse; 5] {
         [self.base_color_map, self.metal_rough_map, self.normal_map, self.occlusion_map, self.emissive_map]
     }

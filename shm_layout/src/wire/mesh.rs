@@ -4,11 +4,11 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
 use super::container::{ensure, within};
-use super::section::open_enum;
+use super::layout::{open_enum, record};
 use super::{Bounds, Container, ContainerKind, FormatError, Influence, Record, Records};
 
 open_enum! {
-    /// What the indices describe. Each value is the number of indices in one primitive.
+    /// The primitive type of a mesh. Each value is the number of indices in one primitive.
     Topology(u32) {
         /// Points.
         POINTS = 1,
@@ -19,41 +19,48 @@ open_enum! {
     }
 }
 
-/// A mesh as a whole.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub struct MeshInfo {
-    /// What the indices describe.
-    pub topology: Topology,
-    /// Holds every vertex that an index names.
-    pub bounds: Bounds,
+record! {
+    /// The header record of a mesh.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+    #[repr(C)]
+    pub struct MeshInfo {
+        /// The primitive type.
+        pub topology: Topology,
+        /// The bounding box of all indexed vertices.
+        pub bounds: Bounds,
+    }
 }
 
-/// One level of detail. The first is the mesh as it was made, and each later one is coarser.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub struct DetailLevel {
-    /// Its first index.
-    pub first: u32,
-    /// How many indices it has.
-    pub count: u32,
-    /// How far it strays from the first level, in the mesh's own units.
-    pub error: f32,
+record! {
+    /// A level of detail (LOD). The first level is the original mesh, and each later one is coarser.
+    #[doc(alias = "Lod")]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+    #[repr(C)]
+    pub struct DetailLevel {
+        /// The position of the level's first index.
+        pub first: u32,
+        /// The number of indices.
+        pub count: u32,
+        /// The geometric error relative to the first level, in the mesh's own units.
+        pub error: f32,
+    }
 }
 
-macro_rules! attributes {
+macro_rules! vertex_records {
     ($($(#[$doc:meta])* $name:ident($inner:ty);)*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-        #[repr(transparent)]
-        pub struct $name(pub $inner);
+        record! {
+            $(#[$doc])*
+            #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+            #[repr(transparent)]
+            pub struct $name(pub $inner);
+        }
     )*};
 }
 
-attributes! {
-    /// Names a vertex.
+vertex_records! {
+    /// An entry in the index buffer.
     VertexIndex(u32);
-    /// Where a vertex is.
+    /// The position of a vertex.
     Position(Vec3);
     /// The unit normal at a vertex.
     Normal(Vec3);
@@ -65,11 +72,11 @@ attributes! {
     VertexColor([u16; 4]);
 }
 
-/// A validated mesh. Each attribute is either absent or there for every vertex.
+/// A validated mesh. Each vertex attribute is either absent or present for every vertex.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Mesh<'a> {
-    /// The mesh as a whole.
+    /// The header record.
     pub info: MeshInfo,
     /// At least one level of detail.
     pub levels: Records<'a, DetailLevel>,
@@ -77,7 +84,7 @@ pub struct Mesh<'a> {
     pub indices: Records<'a, VertexIndex>,
     /// Positions.
     pub positions: Records<'a, Position>,
-    /// Normals. Triangles always have them; points and lines without them are drawn unlit.
+    /// Normals. Triangles always have them. Points and lines without them are drawn unlit.
     pub normals: Records<'a, Normal>,
     /// First texture coordinates.
     pub uv0: Records<'a, Uv0>,
@@ -85,12 +92,12 @@ pub struct Mesh<'a> {
     pub uv1: Records<'a, Uv1>,
     /// Vertex colours.
     pub colors: Records<'a, VertexColor>,
-    /// The joints that move each vertex.
+    /// The skinning joints and weights of each vertex.
     pub influences: Records<'a, Influence>,
 }
 
 impl<'a> Mesh<'a> {
-    /// Validates a mesh blob, down to each index.
+    /// Validates a mesh blob, including every index.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, FormatError> {
         let container = Container::parse_as(bytes, ContainerKind::MESH)?;
         let mesh = Self {
@@ -126,7 +133,7 @@ impl<'a> Mesh<'a> {
         Ok(mesh)
     }
 
-    /// The indices of the mesh as it was made.
+    /// Returns the indices of the original mesh, which is the first level of detail.
     pub fn finest_indices(&self) -> Records<'a, VertexIndex> {
         let finest = self.levels.get(0).unwrap_or_default();
         self.indices.range(finest.first, finest.count)

@@ -1,57 +1,82 @@
-//! The bytes of packets and blobs.
+//! The binary format of packets and blobs.
 //!
-//! Both are [`Container`]s: a header, a table of sections, and sections of fixed-width
-//! little-endian records. A reader skips sections that it doesn't know, and the tail of records
-//! that are wider than it knows, so a minor version may add either.
+//! A *packet* is a snapshot of one tick, and a *blob* is an immutable file of static content, such as a mesh. Both are
+//! [`Container`]s: a header, a table of sections, and the sections, which are arrays of fixed-size little-endian
+//! records. A reader skips sections that it doesn't know, and the tail of records that are wider than it expects, so a
+//! minor version may add either.
 //!
-//! The records here keep their fields and sizes for good. Fields that a minor version puts at the end
-//! of one get a type of their own.
+//! The record types here never change their fields or sizes. Fields that a minor version appends to a record get a
+//! type of their own.
 
 pub mod control;
+#[doc(hidden)]
+pub mod layout;
 
 mod attribute;
 mod blob_id;
+mod bounds;
+mod camera;
 mod cell_status;
 mod container;
+mod debug_line;
 mod encoder;
+mod hud_text;
+mod ids;
 mod instance;
+mod light;
+mod lod_thresholds;
 mod material;
 mod mesh;
 mod model;
 mod node;
 mod packet;
-mod posing;
+mod packet_info;
+mod padding;
+mod references;
 mod rig;
 mod room;
 mod room_graph;
 mod section;
+mod section_table;
+mod skinning;
 mod sky;
 mod space;
-mod spaces;
+mod space_set;
 mod texture;
 
 #[cfg(test)]
-mod protocol_page;
+mod tests;
 
 pub use attribute::{Attribute, Datum, DatumKind, OneShot};
 pub use blob_id::BlobId;
+pub use bounds::Bounds;
+pub use camera::{Camera, CameraMode};
 pub use cell_status::{CellState, CellStatus};
 pub use container::{Container, ContainerKind, FormatError, Header, MAGIC, MAJOR, MINOR, Records, SectionEntry};
+pub use debug_line::Line;
 pub use encoder::Encoder;
-pub use instance::{Bounds, Contents, EntityId, Group, Instance, Light, LightKind, Look, RoomId};
+pub use hud_text::HudText;
+pub use ids::{EntityId, PlayerId, RoomId};
+pub use instance::{Contents, Group, Instance, Look};
+pub use light::{Light, LightKind};
+#[doc(hidden)]
+pub use lod_thresholds::{SMALL_OBJECT_FACTOR, prefetch_margin};
 pub use material::{AlphaMode, Filter, Material, TextureUse, Wrap};
 pub use mesh::{DetailLevel, Mesh, MeshInfo, Normal, Position, Topology, Uv0, Uv1, VertexColor, VertexIndex};
 pub use model::{Model, ModelInfo, Part};
 pub use node::{Child, Node};
-pub use packet::{Camera, CameraMode, Environment, HudText, Line, Packet, PacketInfo, PlayerId};
+pub use packet::Packet;
+pub use packet_info::PacketInfo;
 pub use rig::{Bone, Channel, Clip, Easing, Influence, Joint, Keyframe, Playing, Rig, Skin, Track};
 pub use room::{Interior, Overlap, Portal, Room, RoomBox};
 pub use room_graph::RoomGraph;
-pub use section::{KnownRecord, Record, Scope, SectionKind};
-pub use sky::{AirShape, Atmosphere, Starfield};
+pub use section::{Record, Scope, SectionKind};
+#[doc(hidden)]
+pub use section_table::SectionLayout;
+pub use sky::{AirShape, Atmosphere, Environment, Starfield};
 pub use space::{Space, SpaceMotion};
-pub use spaces::Spaces;
+pub use space_set::Spaces;
 pub use texture::{Encoding, Texel, Texture, TextureInfo};
 
 #[cfg(target_endian = "big")]
-compile_error!("Farfield's formats are little-endian, and records are copied as they lie");
+compile_error!("Farfield's formats are little-endian, and records are copied without conversion");

@@ -1,38 +1,44 @@
-//! The model blob: meshes with their materials and places.
+//! The model blob: meshes with their materials and transforms.
 
 use bytemuck::{Pod, Zeroable};
 
+use super::layout::record;
 use super::{BlobId, Bounds, Container, ContainerKind, FormatError, Records};
 
-/// A model as a whole.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub struct ModelInfo {
-    /// Holds every part, in the model's axes.
-    pub bounds: Bounds,
+record! {
+    /// The header record of a model.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+    #[repr(C)]
+    pub struct ModelInfo {
+        /// The bounding box of all parts, in model space.
+        pub bounds: Bounds,
+    }
 }
 
-/// One mesh of a model.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub struct Part {
-    /// A mesh blob.
-    pub mesh: BlobId,
-    /// A material blob.
-    pub material: BlobId,
-    /// Column-major. A negative determinant mirrors the mesh, whose front faces then wind clockwise.
-    pub model_from_mesh: [f32; 16],
+record! {
+    /// A submesh: one mesh of a model, with its material and transform.
+    #[doc(alias = "Submesh", alias = "Primitive")]
+    #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+    #[repr(C)]
+    pub struct Part {
+        /// A mesh blob.
+        pub mesh: BlobId,
+        /// A material blob.
+        pub material: BlobId,
+        /// A column-major matrix. A negative determinant mirrors the mesh, whose front faces then wind clockwise.
+        pub model_from_mesh: [f32; 16],
+    }
 }
 
 /// A validated model.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Model<'a> {
-    /// The model as a whole.
+    /// The header record.
     pub info: ModelInfo,
-    /// Its parts.
+    /// The submeshes.
     pub parts: Records<'a, Part>,
-    /// Every section, those of its [`Rig`](super::Rig) among them.
+    /// All sections, including those of the model's [`Rig`](super::Rig).
     pub container: Container<'a>,
 }
 

@@ -1,166 +1,187 @@
-//! How a model moves: its bones, the parts that they carry, and its clips.
+//! Skeletal animation data: a model's bones, skins and clips.
 //!
-//! All of it is in the model's own axes, so a pose is as exact far from the origin as near it. A
-//! reader that ignores it draws each part where its [`Part`](super::Part) says.
+//! All of it is in model space, so a pose is as precise far from the origin as near it. A reader that ignores it
+//! draws each [`Part`](super::Part) with the part's own transform.
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use super::container::{ensure, within};
-use super::instance::padded_text;
-use super::section::open_enum;
+use super::layout::{open_enum, record};
+use super::padding::padded_text;
 use super::{Encoder, EntityId, FormatError, Model, Record};
 use crate::limits::MAX_CLIP_NAME_BYTES;
 
-/// The joints that move a vertex.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub struct Influence {
-    /// Counted from the first joint of the part's skin.
-    pub joints: [u16; 4],
-    /// The share of each, from 0 to 65,535.
-    pub weights: [u16; 4],
+record! {
+    /// The skinning joints and weights of one vertex.
+    #[doc(alias = "SkinWeights")]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+    #[repr(C)]
+    pub struct Influence {
+        /// Joint indices, relative to the first joint of the part's skin.
+        pub joints: [u16; 4],
+        /// The weight of each joint, from 0 to 65,535.
+        pub weights: [u16; 4],
+    }
 }
 
-/// A frame that clips may move. It is translation · rotation · scale in its parent's.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub struct Bone {
-    /// An earlier bone, or [`NO_PARENT`](Self::NO_PARENT).
-    pub parent: u32,
-    /// At rest.
-    pub translation: Vec3,
-    /// At rest: x, y, z, w.
-    pub rotation: [f32; 4],
-    /// At rest.
-    pub scale: Vec3,
+record! {
+    /// A bone of the skeleton. Its transform is translation · rotation · scale, relative to its parent.
+    #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+    #[repr(C)]
+    pub struct Bone {
+        /// The index of an earlier bone, or [`NO_PARENT`](Self::NO_PARENT).
+        pub parent: u32,
+        /// The translation in the rest pose.
+        pub translation: Vec3,
+        /// The rotation in the rest pose: x, y, z, w.
+        pub rotation: [f32; 4],
+        /// The scale in the rest pose.
+        pub scale: Vec3,
+    }
 }
 
 impl Bone {
-    /// The parent of a bone that is placed in the model's own axes.
+    /// The parent index of a root bone, which is placed directly in model space.
     pub const NO_PARENT: u32 = u32::MAX;
 }
 
-/// Ties a mesh to a bone.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub struct Joint {
-    /// The bone.
-    pub bone: u32,
-    /// Column-major.
-    pub bone_from_mesh: [f32; 16],
+record! {
+    /// A skinning joint, which binds a mesh to a bone.
+    #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+    #[repr(C)]
+    pub struct Joint {
+        /// The index of the bone.
+        pub bone: u32,
+        /// The inverse bind matrix, column-major.
+        #[doc(alias = "inverse_bind_matrix")]
+        pub bone_from_mesh: [f32; 16],
+    }
 }
 
-/// The joints that place one part while a clip plays. A mesh with no influences goes with the first.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub struct Skin {
-    /// The part's index. Skins are in rising order of it.
-    pub part: u32,
-    /// Its first joint.
-    pub first: u32,
-    /// How many joints it has: at least one.
-    pub count: u32,
-    /// In no pose or blend does the part stray farther than this from the model's origin.
-    pub reach: f32,
+record! {
+    /// The joints that deform one part while a clip plays. A mesh with no influences follows the first joint.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+    #[repr(C)]
+    pub struct Skin {
+        /// The index of the part. Skins are sorted by it.
+        pub part: u32,
+        /// The index of the first joint.
+        pub first: u32,
+        /// The number of joints, which is at least one.
+        pub count: u32,
+        /// A bounding radius around the model's origin that contains the part in every pose and blend.
+        pub reach: f32,
+    }
 }
 
-/// A named movement.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub struct Clip {
-    /// UTF-8, padded with zeroes.
-    pub name: [u8; MAX_CLIP_NAME_BYTES],
-    /// Its length.
-    pub seconds: f32,
-    /// Its first track.
-    pub first: u32,
-    /// How many tracks it has.
-    pub count: u32,
+record! {
+    /// A named animation clip.
+    #[doc(alias = "Animation")]
+    #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+    #[repr(C)]
+    pub struct Clip {
+        /// The name, as zero-padded UTF-8.
+        pub name: [u8; MAX_CLIP_NAME_BYTES] as Text,
+        /// The duration.
+        pub seconds: f32,
+        /// The index of the first track.
+        pub first: u32,
+        /// The number of tracks.
+        pub count: u32,
+    }
 }
 
 impl Clip {
-    /// Its name.
+    /// Returns the name.
     pub fn name(&self) -> &str {
         padded_text(&self.name)
     }
 }
 
 open_enum! {
-    /// What a track changes.
+    /// The property of a bone that a track animates.
     Channel(u16) {
-        /// A bone's translation.
+        /// The translation.
         TRANSLATION = 0,
-        /// Its rotation.
+        /// The rotation.
         ROTATION = 1,
-        /// Its scale.
+        /// The scale.
         SCALE = 2,
     }
 }
 
 open_enum! {
-    /// How a track gets from one keyframe to the next.
+    /// The interpolation mode between a track's keyframes.
+    #[doc(alias = "Interpolation")]
     Easing(u16) {
-        /// Straight, or for a rotation by the shortest arc.
+        /// Linear interpolation, or for a rotation, slerp along the shortest arc.
         LINEAR = 0,
-        /// By a jump.
+        /// Each value is held until the next keyframe.
         STEP = 1,
-        /// By a cubic spline. Each time has three keyframes: the slope in, the value and the slope out.
+        /// A cubic spline. Each time has three keyframes: the in-tangent, the value and the out-tangent.
         CUBIC = 2,
     }
 }
 
-/// One channel of one bone, through a clip.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub struct Track {
-    /// The bone.
-    pub bone: u32,
-    /// What changes.
-    pub channel: Channel,
-    /// How.
-    pub easing: Easing,
-    /// Its first keyframe.
-    pub first: u32,
-    /// How many keyframes it has, in order of time.
-    pub count: u32,
+record! {
+    /// The keyframes of one channel of one bone, within a clip.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+    #[repr(C)]
+    pub struct Track {
+        /// The index of the bone.
+        pub bone: u32,
+        /// The animated property.
+        pub channel: Channel,
+        /// The interpolation mode.
+        pub easing: Easing,
+        /// The index of the first keyframe.
+        pub first: u32,
+        /// The number of keyframes, which are sorted by time.
+        pub count: u32,
+    }
 }
 
-/// A track's value at one time.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub struct Keyframe {
-    /// Seconds into the clip.
-    pub time: f32,
-    /// A quaternion, or a vector and a zero.
-    pub value: [f32; 4],
+record! {
+    /// A track's value at one time.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+    #[repr(C)]
+    pub struct Keyframe {
+        /// The time, in seconds from the start of the clip.
+        pub time: f32,
+        /// A quaternion, or a vector and a zero.
+        pub value: [f32; 4],
+    }
 }
 
-/// A clip that a moving instance plays. An entity's records are next to each other, and are blended.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub struct Playing {
-    /// The entity.
-    pub id: EntityId,
-    /// An index into its model's clips.
-    pub clip: u32,
-    /// [`LOOPS`](Self::LOOPS).
-    pub flags: u32,
-    /// Seconds into the clip. Beyond its ends, a clip that doesn't loop holds still.
-    pub time: f32,
-    /// The clip's seconds in a simulated second.
-    pub speed: f32,
-    /// Its share of the pose. Shares that add up to less than 1 leave the rest at rest.
-    pub weight: f32,
-    /// The change of `weight` in a simulated second.
-    pub weight_rate: f32,
+record! {
+    /// The playback state of a clip on a moving instance. An entity's records are adjacent, and are blended.
+    #[doc(alias = "AnimationState")]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+    #[repr(C)]
+    pub struct Playing {
+        /// The entity.
+        pub id: EntityId,
+        /// An index into its model's clips.
+        pub clip: u32,
+        /// Bit flags: [`LOOPS`](Self::LOOPS).
+        pub flags: u32,
+        /// The time, in seconds from the start of the clip. It is clamped to the clip unless the clip loops.
+        pub time: f32,
+        /// The playback rate, in seconds of the clip per simulated second.
+        pub speed: f32,
+        /// The blend weight. If the weights sum to less than 1, the remainder goes to the rest pose.
+        pub weight: f32,
+        /// The change in `weight` per simulated second.
+        pub weight_rate: f32,
+    }
 }
 
 impl Playing {
     /// The clip starts again at its end.
     pub const LOOPS: u32 = 1;
 
-    /// As it was some simulated seconds before its tick.
+    /// Returns the state as it was `seconds` of simulated time before its tick.
     #[must_use]
     #[doc(hidden)]
     pub fn rewound(self, seconds: f32) -> Self {
@@ -168,17 +189,18 @@ impl Playing {
     }
 }
 
-/// The sections of a model that say how it moves.
+/// A model's skeleton, skins and animation clips.
+#[doc(alias = "Skeleton")]
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Rig {
-    /// Parents before children.
+    /// The bones, parents before children.
     pub bones: Vec<Bone>,
     /// The joints of all skins.
     pub joints: Vec<Joint>,
-    /// One for each part that moves.
+    /// One skin for each animated part.
     pub skins: Vec<Skin>,
-    /// What can be played.
+    /// The animation clips.
     pub clips: Vec<Clip>,
     /// The tracks of all clips.
     pub tracks: Vec<Track>,
@@ -187,11 +209,11 @@ pub struct Rig {
 }
 
 impl Rig {
-    /// How many sections [`encode`](Self::encode) adds, at most.
+    /// The maximum number of sections that [`encode`](Self::encode) adds.
     #[doc(hidden)]
     pub const SECTIONS: usize = 6;
 
-    /// Copies and validates a model's rig, which is empty if the model never moves.
+    /// Copies and validates a model's rig, which is empty if the model is not animated.
     pub fn of(model: &Model) -> Result<Self, FormatError> {
         fn all<T: Record>(model: &Model) -> Result<Vec<T>, FormatError> {
             Ok(model.container.records()?.iter().collect())
@@ -208,24 +230,25 @@ impl Rig {
         let ordered = (0..).zip(&rig.bones).all(|(index, bone)| bone.parent < index || bone.parent == Bone::NO_PARENT);
         ensure(ordered, Bone::NAME, "it comes before its parent")?;
         ensure(rig.joints.iter().all(|joint| is_bone(joint.bone)), Joint::NAME, "it names no bone")?;
-        let jointed = |skin: &Skin| skin.count > 0 && within(skin.first, skin.count, rig.joints.len());
-        ensure(rig.skins.iter().all(jointed), Skin::NAME, "it runs past the joints")?;
+        let has_valid_joints = |skin: &Skin| skin.count > 0 && within(skin.first, skin.count, rig.joints.len());
+        ensure(rig.skins.iter().all(has_valid_joints), Skin::NAME, "it runs past the joints")?;
         ensure(rig.skins.is_sorted_by(|a, b| a.part < b.part), Skin::NAME, "it is out of order")?;
-        let tracked = |clip: &Clip| within(clip.first, clip.count, rig.tracks.len());
-        ensure(rig.clips.iter().all(tracked), Clip::NAME, "it runs past the tracks")?;
-        let keyed = |track: &Track| is_bone(track.bone) && within(track.first, track.count, rig.keyframes.len());
-        ensure(rig.tracks.iter().all(keyed), Track::NAME, "it names no bone, or runs past the keyframes")?;
+        let has_valid_tracks = |clip: &Clip| within(clip.first, clip.count, rig.tracks.len());
+        ensure(rig.clips.iter().all(has_valid_tracks), Clip::NAME, "it runs past the tracks")?;
+        let is_valid_track =
+            |track: &Track| is_bone(track.bone) && within(track.first, track.count, rig.keyframes.len());
+        ensure(rig.tracks.iter().all(is_valid_track), Track::NAME, "it names no bone, or runs past the keyframes")?;
         Ok(rig)
     }
 
-    /// Adds it to a model blob.
+    /// Adds the rig's sections to a model blob.
     #[doc(hidden)]
     pub fn encode(&self, encoder: &mut Encoder) {
         encoder.section(&self.bones).section(&self.joints).section(&self.skins);
         encoder.section(&self.clips).section(&self.tracks).section(&self.keyframes);
     }
 
-    /// The skin of the part at this index, if that part moves.
+    /// Returns the skin of the part at this index, if that part is animated.
     #[doc(hidden)]
     pub fn skin_of(&self, part: u32) -> Option<Skin> {
         self.skins.binary_search_by_key(&part, |skin| skin.part).ok().map(|found| self.skins[found])

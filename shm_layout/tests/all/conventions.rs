@@ -1,4 +1,5 @@
-//! Conventions. The known answers are worked out by hand, or by glam's own constructors.
+//! Conversions between coordinate systems. The expected values are worked out independently, or come from glam's own
+//! constructors.
 
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2, PI};
 
@@ -124,7 +125,7 @@ fn a_chase_camera_stays_right_while_its_body_rolls_40_000_km_out() {
         let up = dvec3(-roll.sin(), roll.cos(), 0.0);
         assert!((eye - position).distance(up * 2.0 + DVec3::Z * 8.0) < 1e-8);
         assert!((rotation * DVec3::Y).distance(up) < 1e-15 && (rotation * DVec3::Z).distance(DVec3::Z) < 1e-15);
-        // The control: an up that is carried as a point follows the body's position, and not its roll.
+        // The control: an up vector that is transformed as a point follows the body's position, and not its roll.
         let mistaken = LookAt { eye, target: eye - DVec3::Z, up: position + up };
         assert!((mistaken.rotation().unwrap() * DVec3::Y).distance(up) > 0.05);
     }

@@ -11,7 +11,7 @@ use crate::support::{info, seeded};
 
 const TOLERANCE_METRES: f64 = 0.02e-3;
 
-/// Anywhere within ten million kilometres, and often on a cell's edge or a hair to either side.
+/// Generates a coordinate within ten million kilometres, often on a cell's edge or just to either side of it.
 fn coordinate() -> impl Strategy<Value = f64> {
     let edge = || prop_oneof![-2..3_i64, -40_000_000..40_000_000_i64].prop_map(|cell| cell as f64 * 256.0);
     prop_oneof![

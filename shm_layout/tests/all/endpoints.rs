@@ -103,7 +103,7 @@ fn a_reader_follows_a_world_through_kills_and_nothing_piles_up() {
     assert!(epochs.is_sorted_by(|earlier, later| earlier < later));
     assert_eq!(reader.stats().rejected, 0);
 
-    // A world of another name clears this one away, once nobody is watching it.
+    // Starting a world of another name removes this one, once no reader holds a lease on it.
     drop(reader);
     drop(Writer::create(&"other".parse::<WorldName>().unwrap().under(name.runtime_dir())).unwrap());
     assert!(!segments.iter().any(|segment| Path::new(segment).exists()));

@@ -1,4 +1,4 @@
-//! The kit's front, on a world that is published by hand.
+//! Tests of the kit's public interface, on packets that the test publishes itself.
 
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ use farfield_shm::kit::{Eye, Frame, Settings, Viewer};
 use farfield_shm::wire::{Datum, EntityId, Texture};
 use farfield_shm::{Link, WorldName, Writer};
 
-use crate::exhibit::{CELL, publish};
+use crate::sample_world::{CELL, publish};
 use crate::support::{DEADLINE, private_world, wait_until};
 
 const SIZE: [u32; 2] = [200, 100];
@@ -46,7 +46,7 @@ fn every_convention_has_its_own_numbers_and_the_same_picture() {
         let draw = frame.draws.iter().find(|draw| frame.objects[draw.object].entity == EntityId(2)).unwrap();
         assert_eq!((frame.objects[draw.object].matrix.w_axis.truncate(), draw.mirrored), (position, true));
 
-        // The corners are 9.5 m ahead, at (2, 0), (1, 0) and (2, 1), through a 60° lens.
+        // The corners are 9.5 m ahead, at (2, 0), (1, 0) and (2, 1), in a 60° field of view.
         let mut expected =
             [(2.0, 0.0), (1.0, 0.0), (2.0, 1.0)].map(|(x, y)| vec3(x / 2.0, y, 0.0) * 3_f32.sqrt() / 9.5);
         expected.swap(1, if clockwise { 2 } else { 1 });
@@ -112,7 +112,7 @@ fn each_event_is_given_once_through_repeats_restarts_and_new_timelines() {
     let (_runtime, name) = private_world();
     let mut viewer = Viewer::attach(&name, Settings::default());
     assert!(!viewer.wait(Duration::ZERO) && viewer.frame(None, SIZE).is_none());
-    let heard = |viewer: &mut Viewer, writer: &mut Writer, timeline, tick, events| {
+    let received = |viewer: &mut Viewer, writer: &mut Writer, timeline, tick, events| {
         publish(writer, timeline, tick, events);
         let mut numbers = Vec::new();
         wait_until("the tick is shown", || {
@@ -127,14 +127,14 @@ fn each_event_is_given_once_through_repeats_restarts_and_new_timelines() {
         numbers
     };
     let mut writer = Writer::create(&name).unwrap();
-    assert_eq!(heard(&mut viewer, &mut writer, 0, 1, 1..3), [1, 2]);
-    assert_eq!(heard(&mut viewer, &mut writer, 0, 3, 1..5), [3, 4]);
+    assert_eq!(received(&mut viewer, &mut writer, 0, 1, 1..3), [1, 2]);
+    assert_eq!(received(&mut viewer, &mut writer, 0, 3, 1..5), [3, 4]);
 
     drop(writer);
     wait_until("the world is missed", || viewer.link() == Link::Waiting);
     assert_eq!(viewer.frame(None, SIZE).unwrap().objects.len(), 2, "the picture stays");
     let mut writer = Writer::create(&name).unwrap();
-    assert_eq!(heard(&mut viewer, &mut writer, 0, 4, 3..6), [5]);
-    assert_eq!(heard(&mut viewer, &mut writer, 1, 9, 1..2), [1]);
-    assert_eq!(heard(&mut viewer, &mut writer, 1, 2, 1..2), [1], "a world that has started again");
+    assert_eq!(received(&mut viewer, &mut writer, 0, 4, 3..6), [5]);
+    assert_eq!(received(&mut viewer, &mut writer, 1, 9, 1..2), [1]);
+    assert_eq!(received(&mut viewer, &mut writer, 1, 2, 1..2), [1], "a world that has started again");
 }

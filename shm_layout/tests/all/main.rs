@@ -7,10 +7,13 @@ mod conventions;
 mod coordinates;
 mod discovery;
 mod endpoints;
-mod exhibit;
-mod growth_of_formats;
+mod forward_compatibility;
+#[cfg(feature = "kit")]
 mod kit;
-mod lapping;
 mod orbits;
+mod os;
 mod ring_model;
+#[cfg(feature = "kit")]
+mod sample_world;
+mod slow_readers;
 mod support;

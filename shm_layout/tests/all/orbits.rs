@@ -1,4 +1,4 @@
-//! Kepler's problem, against small steps of Newton's law.
+//! Kepler orbit propagation, compared with numerical integration of Newton's law.
 
 use farfield_shm::coords::Orbit;
 use glam::DVec3;

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::panic::{catch_unwind, resume_unwind};
 use std::sync::Arc;
 
-use ring::{Read, Ring, Shape};
+use ring::{ReadOutcome, Ring, RingLayout};
 
 #[path = "../../src/transport/ring.rs"]
 #[expect(dead_code, reason = "opening a ring involves no ordering")]
@@ -53,28 +53,28 @@ enum Outcome {
     Torn,
 }
 
-/// All that can come of one read while three packets go through two slots, or all that has by
-/// the time that `enough` does.
+/// Returns every outcome of one read while three packets go through two slots. The search stops early once it finds the
+/// outcome `enough`.
 fn outcomes(fence_left_out: Option<u32>, enough: Outcome) -> BTreeSet<Outcome> {
-    const SHAPE: Shape = Shape { slots: 2, capacity: 2 };
+    const LAYOUT: RingLayout = RingLayout { slots: 2, capacity: 2 };
 
     FENCE_LEFT_OUT.set(fence_left_out);
     let model = move || {
-        let words: Arc<[_]> = (0..SHAPE.words().unwrap()).map(|_| primitives::AtomicU64::new(0)).collect();
+        let words: Arc<[_]> = (0..LAYOUT.words().unwrap()).map(|_| primitives::AtomicU64::new(0)).collect();
         let shared = words.clone();
         let reader = loom::thread::spawn(move || {
-            let (ring, mut copy) = (Ring { words: &shared, shape: SHAPE }, Vec::new());
+            let (ring, mut copy) = (Ring { words: &shared, layout: LAYOUT }, Vec::new());
             let head = ring.head();
             if head.newest() > 0 {
                 let outcome = match ring.read(head, &mut copy) {
-                    Read::Whole(2) if copy == [head.newest(); 2] => Outcome::Whole(head.newest()),
-                    Read::Overtaken => Outcome::Overtaken,
+                    ReadOutcome::Complete(2) if copy == [head.newest(); 2] => Outcome::Whole(head.newest()),
+                    ReadOutcome::Lapped => Outcome::Overtaken,
                     _ => Outcome::Torn,
                 };
                 OUTCOMES.with_borrow_mut(|outcomes| outcomes.insert(outcome));
             }
         });
-        let ring = Ring { words: &words, shape: SHAPE };
+        let ring = Ring { words: &words, layout: LAYOUT };
         for number in 1..=3_u64 {
             ring.write(number, &[number.to_le_bytes(); 2]);
         }

@@ -4,29 +4,29 @@ use glam::{DQuat, DVec3};
 use parry3d_f64::math::Pose;
 use serde::{Deserialize, Serialize};
 
-use crate::collide::Contacts;
+use crate::collide::BodyContacts;
 use crate::inertia::{rotation_by, turn_freely};
 
 /// The body that all fixed parts belong to.
 pub(crate) const GROUND: u32 = 0;
 
-/// What other bodies need to know of one. It is kept apart, so that threads can read it while they change the rest.
+/// A body's pose and velocities. They are stored apart, so that threads can read them while they change the rest.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct State {
-    /// Of its centre of mass.
+pub(crate) struct BodyMotion {
+    /// The position of its centre of mass.
     pub position: DVec3,
-    /// Of its principal axes.
+    /// The rotation of its principal axes.
     pub rotation: DQuat,
     pub velocity: DVec3,
     pub spin: DVec3,
-    /// How far it went in the last step.
+    /// Its displacement in the last step.
     pub shift: DVec3,
     /// Radians that it turned in the last step.
     pub turn: f64,
-    /// Whether it was put where it is since the last step.
+    /// Whether it has been teleported since the last step.
     pub jumped: bool,
     /// Whether impulses move it.
-    pub yields: bool,
+    pub is_dynamic: bool,
     pub awake: bool,
 }
 
@@ -34,13 +34,13 @@ pub(crate) struct State {
 pub(crate) struct Body {
     pub mass: f64,
     pub moments: DVec3,
-    /// From gravity and the forces on its parts.
+    /// The acceleration from gravity and the forces on its parts.
     pub acceleration: DVec3,
     pub torque: DVec3,
-    /// Whether those two must be summed again.
+    /// Whether `acceleration` and `torque` must be summed again.
     pub has_new_forces: bool,
     pub damping: [f64; 2],
-    /// The mass and the moment that it is taken to have at least, while its joints are under great tension.
+    /// Lower bounds on its mass and moments of inertia, which keep it stable while its joints are under great tension.
     pub least_inertia: [f64; 2],
     /// The least of its parts' scales.
     pub scale: f64,
@@ -50,12 +50,12 @@ pub(crate) struct Body {
     pub reach: f64,
     /// Metres that it can move before a part could leave its box in the broad phase.
     pub slack: f64,
-    pub rest: Rest,
+    pub rest: RestTracker,
     pub can_sleep: bool,
     /// The sleeping island that it is in.
     pub island: Option<u32>,
     /// Its pairs with fixed parts and with larger ones.
-    pub contacts: Contacts,
+    pub contacts: BodyContacts,
     /// The bodies that hold pairs with this one, once for each pair.
     pub owners: Vec<u32>,
     pub parts: Vec<u32>,
@@ -63,19 +63,19 @@ pub(crate) struct Body {
     pub welds: Vec<Option<u32>>,
 }
 
-/// How a body has moved since it was last judged for sleep.
+/// How a body has moved since the last sleep test.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Rest {
+pub(crate) struct RestTracker {
     pub seconds: f64,
     pub shift: DVec3,
     pub turn: DVec3,
-    /// Metres that its surface has gone, back and forth.
+    /// The length of the path that its surface has travelled, in metres.
     pub path: f64,
-    /// The times in a row that its island was found at rest.
-    pub verdicts: u8,
+    /// How many sleep tests in a row have found its island at rest.
+    pub resting_windows: u8,
 }
 
-impl State {
+impl BodyMotion {
     pub fn pose(&self) -> Pose {
         Pose::from_parts(self.position, self.rotation)
     }
@@ -88,8 +88,8 @@ impl State {
         (self.position + self.velocity + self.spin).is_finite() && self.rotation.is_finite()
     }
 
-    /// The same after `seconds` at its velocity and spin.
-    pub fn coasted(&self, seconds: f64) -> Self {
+    /// The same after `seconds` at its velocity and angular velocity.
+    pub fn extrapolated(&self, seconds: f64) -> Self {
         let (shift, turn) = (self.velocity * seconds, self.spin * seconds);
         let rotation =
             if turn == DVec3::ZERO { self.rotation } else { (rotation_by(turn) * self.rotation).normalize() };
@@ -98,8 +98,8 @@ impl State {
 }
 
 impl Body {
-    /// Where it is after `seconds` in which nothing touches or holds it.
-    pub fn fly(&self, from: &State, seconds: f64) -> State {
+    /// Its motion after `seconds` with no contacts or joints.
+    pub fn integrate_free(&self, from: &BodyMotion, seconds: f64) -> BodyMotion {
         let [kept, spin_kept] = self.kept(seconds);
         // The first two integrals of the decay, over time.
         let decay = self.damping[0] * seconds;
@@ -117,7 +117,7 @@ impl Body {
         };
         let halfway = half_kick(from.rotation, from.spin) * spin_kept.sqrt();
         let (rotation, spin) = turn_freely(from.rotation, halfway, self.moments, seconds);
-        State {
+        BodyMotion {
             position: from.position + shift,
             rotation,
             velocity: from.velocity * kept + gain * once,
@@ -129,7 +129,7 @@ impl Body {
         }
     }
 
-    /// The shares of its velocity and of its spin that damping leaves after `seconds`.
+    /// The fractions of its velocity and of its angular velocity that damping leaves after `seconds`.
     pub fn kept(&self, seconds: f64) -> [f64; 2] {
         self.damping.map(|rate| if rate == 0.0 { 1.0 } else { libm::exp(-rate * seconds) })
     }

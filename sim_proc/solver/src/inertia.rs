@@ -42,7 +42,7 @@ pub(crate) fn is_isotropic(moments: DVec3) -> bool {
     moments.max_element() - moments.min_element() <= 1e-12 * moments.x
 }
 
-/// The rotation and spin of a body after it has turned freely for `seconds`. `rotation` is that of its principal axes.
+/// The rotation and angular velocity of a body after it has turned freely for `seconds`. `rotation` is that of its principal axes.
 ///
 /// The motion is split into a turn about the angular momentum and turns about two of the body's axes. That keeps the
 /// angular momentum exactly, has no drift in energy, and is exact at any speed if two of the moments are equal.
@@ -131,7 +131,7 @@ mod tests {
 
     #[test]
     fn a_symmetric_top_precesses_at_the_textbook_rate() {
-        // In the body's axes the spin circles the axis of symmetry at (I₃ − I₁) ω₃ / I₁.
+        // In the body's axes the angular velocity circles the axis of symmetry at (I₃ − I₁) ω₃ / I₁.
         let (rotation, spin) = turn_freely(DQuat::IDENTITY, DVec3::new(1.0, 0.0, 40.0), DVec3::new(2.0, 2.0, 3.0), 1.0);
         let expected = DVec3::new(libm::cos(20.0), libm::sin(20.0), 40.0);
         assert!((rotation.inverse() * spin).abs_diff_eq(expected, 1e-10));

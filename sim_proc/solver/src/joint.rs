@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::PartId;
 
-/// Names a joint of a scene. The number of one that is removed is used again.
+/// Names a joint of a scene. The index of a removed one is reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct JointId(pub(crate) u32);
 
 /// What one end of a joint is fastened to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum End {
+pub enum JointEnd {
     /// A part that isn't fixed. The joint's frame is in the part's axes.
     Part(PartId),
     /// Something that doesn't move, with the tag of its shape if it has one. The frame is in the scene's axes.
@@ -37,7 +37,7 @@ pub enum JointKind {
     },
     /// Any distance up to this one.
     Rope(f64),
-    /// Any distance, at a price.
+    /// Any distance, against the force of a damped spring.
     Spring {
         /// At rest, in metres.
         length: f64,
@@ -62,15 +62,15 @@ pub struct Motor {
 /// Holds a part to another, or to the scene.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Joint {
-    /// The caller's name for it.
+    /// The caller's tag for it.
     pub tag: u64,
     /// The base, and what it holds.
-    pub ends: [End; 2],
+    pub ends: [JointEnd; 2],
     /// The joint's own axes on each end.
     pub frames: [Pose; 2],
     /// What it allows.
     pub kind: JointKind,
-    /// Only a hinge or a slider heeds one.
+    /// Only a hinge or a slider uses its motor.
     pub motor: Option<Motor>,
     /// The force and the torque past which it breaks. Either may be infinite.
     pub strength: [f64; 2],
@@ -85,9 +85,9 @@ pub(crate) const JOINT_ROWS: usize = 8;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct JointState {
     pub joint: Joint,
-    /// Its angle as the caller last heard it.
+    /// The angle that was last reported to the caller.
     pub known_angle: f64,
-    /// What it gave its second end in the last step: an impulse, and an angular one about that end's frame.
+    /// The impulse on its second end in the last step, and the angular impulse about that end's frame.
     pub impulse: [DVec3; 2],
     /// The mean force and torque that this makes over the last tick.
     pub load: [DVec3; 2],
@@ -108,11 +108,11 @@ impl Joint {
     }
 
     pub(crate) fn parts(&self) -> impl Iterator<Item = u32> + use<> {
-        self.ends.into_iter().filter_map(End::part)
+        self.ends.into_iter().filter_map(JointEnd::part)
     }
 }
 
-impl End {
+impl JointEnd {
     pub(crate) fn part(self) -> Option<u32> {
         match self {
             Self::Part(part) => Some(part.0),

@@ -1,8 +1,15 @@
 //! Farfield's rigid-body solver. Programs use it through `farfield-sim`, and its API may change in any release.
 //!
-//! A [`Scene`] holds [parts](PartState) and [joints](Joint). Parts that are welded together make one rigid body. A
+//! A [`PhysicsScene`] holds [parts](PartState) and [joints](Joint). Parts that are welded together make one rigid body. A
 //! step finds the pairs that may touch, makes their contact manifolds, groups the bodies into islands, and solves each
 //! island in the way that it needs. `docs/physics.md` describes the methods.
+//!
+//! Terms used throughout:
+//!
+//! - A body is *dynamic* if impulses move it. Fixed and kinematic bodies and characters are *immovable*.
+//! - A *tick* is one or more *steps*, a step is one or more *collision passes*, and a pass is several *substeps*.
+//! - A shape's *scale* is the length that its tolerances are fractions of.
+//! - `spin` is angular velocity. A *kick* applies forces to velocities, and a *drift* applies velocities to poses.
 //!
 //! Every machine gives the same bits, whatever its instructions and however many threads it has. So there is no fused
 //! multiply-add, no approximate reciprocal and no system maths library, and no order depends on which thread did what.
@@ -21,10 +28,10 @@ mod simd;
 mod slab;
 mod solve;
 
-pub use joint::{End, Joint, JointId, JointKind, Motor};
-pub use part::{Collider, Ground, Layers, Motion, PartId, PartState, Role};
-pub use scene::{Broken, Moved, PartView, Scene, Touch};
+pub use joint::{Joint, JointEnd, JointId, JointKind, Motor};
+pub use part::{Collider, CollisionLayers, Motion, PartId, PartRole, PartState, TerrainSolid};
+pub use scene::{BrokenJoint, MovedPart, PartView, PhysicsScene, Touch};
 pub use simd::instructions;
 
-/// Changes whenever a serialised [`Scene`] would be read, or would go on, differently.
+/// Changes whenever a serialised [`PhysicsScene`] would be read, or would go on, differently.
 pub const VERSION: &str = "farfield-solver 1";

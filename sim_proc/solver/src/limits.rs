@@ -2,11 +2,11 @@
 
 /// The contact manifolds that one shape keeps against moving shapes that are at least its size. It keeps the deepest.
 pub const MAX_MOVING_CONTACTS: usize = 32;
-/// The same against shapes that don't yield: fixed and kinematic ones, and terrain.
+/// The same against shapes that are immovable: fixed and kinematic ones, and terrain.
 pub const MAX_FIXED_CONTACTS: usize = 1024;
 /// The moving shapes of at least its size that one shape looks for contacts with.
 pub const MAX_MOVING_NEIGHBOURS: usize = 256;
-/// The same for shapes that don't yield, and for the shapes that a sensor or a character watches.
+/// The same for shapes that are immovable, and for the shapes that a sensor or a character watches.
 pub const MAX_FIXED_NEIGHBOURS: usize = 16_384;
 
 // Tuning

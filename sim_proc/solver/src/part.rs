@@ -1,4 +1,4 @@
-//! Parts: what the caller puts in a scene. Each has at most one shape.
+//! Parts: the shapes and masses that the caller adds to a scene. Each has at most one shape.
 
 use glam::{DMat3, DVec3};
 use parry3d_f64::bounding_volume::Aabb;
@@ -7,13 +7,13 @@ use parry3d_f64::math::Pose;
 use parry3d_f64::shape::{ShapeType, SharedShape, TriMesh, TypedShape};
 use serde::{Deserialize, Serialize};
 
-/// Names a part of a scene. The number of one that is removed is used again.
+/// Names a part of a scene. The index of a removed one is reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct PartId(pub(crate) u32);
 
 /// What moves a part.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Role {
+pub enum PartRole {
     /// Nothing.
     Fixed,
     /// Its own velocity, which nothing changes.
@@ -37,14 +37,14 @@ pub struct Motion {
 
 /// Which shapes collide. Each half of the bits is a test of its own, and both must pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Layers {
+pub struct CollisionLayers {
     /// The layers that it is in.
     pub own: u64,
     /// The layers that it collides with.
     pub meets: u64,
 }
 
-impl Layers {
+impl CollisionLayers {
     /// Whether each is in a layer that the other collides with.
     pub fn meet(self, other: Self) -> bool {
         [self.own & other.meets, other.own & self.meets].iter().all(|&shared| shared as u32 != 0 && shared >> 32 != 0)
@@ -53,7 +53,7 @@ impl Layers {
 
 /// Makes a mesh or a height field solid beneath its surface.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Ground {
+pub struct TerrainSolid {
     /// Of unit length.
     pub up: DVec3,
     /// Metres down to which it is solid.
@@ -72,18 +72,18 @@ pub struct Collider {
     /// Whether it only reports what overlaps it.
     pub sensor: bool,
     /// What it collides with.
-    pub layers: Layers,
+    pub layers: CollisionLayers,
     /// Set for terrain.
-    pub ground: Option<Ground>,
+    pub ground: Option<TerrainSolid>,
 }
 
-/// All that the caller says of a part.
+/// Everything that the caller specifies about a part.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PartState {
-    /// The caller's name for it, which reports and joints use.
+    /// The caller's tag for it, which reports and joints use.
     pub tag: u64,
     /// What moves it.
-    pub role: Role,
+    pub role: PartRole,
     /// Where it is, and how it moves.
     pub motion: Motion,
     /// In its own axes. With no inertia, it turns as a ball 1 m across does.
@@ -92,7 +92,7 @@ pub struct PartState {
     pub force: DVec3,
     /// In newton-metres.
     pub torque: DVec3,
-    /// The rates at which its velocity and its spin decay, per second.
+    /// The rates at which its velocity and its angular velocity decay, per second.
     pub damping: [f64; 2],
     /// Whether it stops being simulated once it rests.
     pub can_sleep: bool,
@@ -102,11 +102,11 @@ pub struct PartState {
 
 /// The sizes of a shape, in metres.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Size {
+pub(crate) struct ShapeSize {
     /// The middle of its bounding box, in its own axes.
     pub centre: DVec3,
     pub half: DVec3,
-    /// The length that its tolerances are shares of.
+    /// The length that its tolerances are fractions of.
     pub scale: f64,
     /// For a closed mesh, 1 if its triangles' normals point outward and −1 if inward. Otherwise 0.
     pub winding: f64,
@@ -119,7 +119,7 @@ pub(crate) struct Part {
     pub local: Pose,
     /// The most metres that its surface moves when its body turns by a radian.
     pub reach: f64,
-    pub size: Size,
+    pub size: ShapeSize,
     /// Its motion is as it was last given or reported.
     pub state: PartState,
     /// An acceleration besides gravity.
@@ -127,7 +127,7 @@ pub(crate) struct Part {
     pub joints: Vec<u32>,
 }
 
-impl Size {
+impl ShapeSize {
     pub fn of(shape: &SharedShape, moves: bool) -> Self {
         let bounds = shape.compute_local_aabb();
         let (least, most) = (bounds.extents().min_element(), bounds.extents().max_element());
@@ -175,11 +175,12 @@ impl Part {
     }
 
     /// Sets where it is in its body.
-    pub fn seat(&mut self, body: u32, local: Pose) {
+    pub fn place_in_body(&mut self, body: u32, local: Pose) {
         let is_ball = self.state.collider.as_ref().is_some_and(|collider| collider.shape.as_ball().is_some());
-        let around = if is_ball { 0.0 } else { self.size.half.length() };
+        let context = if is_ball { 0.0 } else { self.size.half.length() };
         (self.body, self.local) = (body, local);
-        self.reach = if self.state.role == Role::Fixed { 0.0 } else { (local * self.size.centre).length() + around };
+        self.reach =
+            if self.state.role == PartRole::Fixed { 0.0 } else { (local * self.size.centre).length() + context };
     }
 
     /// Its bounding box when it is at `pose`.
@@ -191,8 +192,8 @@ impl Part {
         Aabb::from_half_extents(pose * self.size.centre, half)
     }
 
-    /// The part of `spin` that changes the room that it takes up, when it is at `pose`.
-    pub fn tumble(&self, pose: Pose, spin: DVec3) -> DVec3 {
+    /// The component of `spin` that changes its bounding box, when it is at `pose`.
+    pub fn bounds_spin(&self, pose: Pose, spin: DVec3) -> DVec3 {
         if self.reach == 0.0 || spin == DVec3::ZERO {
             return DVec3::ZERO;
         }

@@ -1,66 +1,54 @@
 //! What a world is made from: scenes, models and descriptions of entities.
 
-mod air;
-mod blueprint;
-mod builders;
-mod clip;
-mod color;
-mod craft;
-mod detail;
-mod geometry;
-mod gltf;
-mod invalid;
-mod joint;
-mod landscape;
-mod layers;
+// Each folder uses only those before it in this list:
+//
+// error    validation errors, range checks, and errors in files
+// math     bounding boxes, mass properties, noise and random numbers
+// spec     plain descriptions of entities, joints, spaces, terrain and settings, with their validation
+// assets   the blob library, meshes, glTF import and HLOD proxies
+// procgen  terrain, planets and scatters, worked out from their descriptions
+// level    indoor levels: rooms, sectors and portals
+// scene    a whole scene, with the checks that span its tables
+// keys     the keys of scene files, and their JSON Schema
+// parse    from TOML and JSON to all of the above
+//
+// Saves store many of these types by field name, and state hashes follow their field order. A stored field or variant
+// that isn't public API pins its stored name with `#[serde(rename)]`, so its Rust name is free to change.
+
+mod assets;
+mod error;
+mod keys;
 mod level;
-mod library;
-mod mass;
-mod planet;
-pub(crate) mod random;
-mod rules;
-mod scatter;
+mod math;
+mod parse;
+mod procgen;
 mod scene;
-mod source;
-mod space;
-mod spawn;
-mod terrain;
+mod spec;
 
-pub use air::Air;
-pub use blueprint::{Blueprint, Body, Collider, Gait, Light, LightKind, Part, Shape, Surface};
-pub use clip::Clip;
-pub use craft::Craft;
-pub use geometry::Extent;
-pub use invalid::Invalid;
-pub use joint::{Joint, Motor};
-pub use layers::LayerMask;
+pub use error::{Invalid, SceneError};
 pub use level::Sector;
-pub use mass::MassProperties;
-pub use scene::{Scene, Settings, Sun};
-pub use source::SceneError;
-pub use space::{Elements, Movement, ROOT_SPACE, SpaceRef, SpaceSpec};
-pub use spawn::Spawn;
+pub use math::{Extent, MassProperties};
+pub use scene::Scene;
+pub use spec::{
+    Air, Blueprint, Body, Clip, Collider, Craft, Elements, Gait, Joint, LayerMask, Light, LightKind, Motor, Movement,
+    Part, ROOT_SPACE, Settings, Shape, SpaceRef, SpaceSpec, Spawn, Sun, Surface,
+};
 
-pub(crate) use clip::Repertoire;
-pub(crate) use geometry::Appearance;
+pub(crate) use assets::{Appearance, ClipSet};
 pub(crate) use internals::*;
-pub(crate) use joint::JointSpec;
-pub(crate) use landscape::Landscape;
-pub(crate) use layers::Layers;
-pub(crate) use level::{Flips, Level, LevelReport, LevelStart, Levels, RoomLayers};
-pub(crate) use planet::{Planet, TileMesh};
-pub(crate) use scene::Placement;
-pub(crate) use space::primary_among;
-pub(crate) use terrain::{Heights, Palette, TileCollider, TileModel};
+pub(crate) use level::{CollisionFilter, Flips, Level, Levels, RoomLayers};
+pub(crate) use math::random;
+pub(crate) use procgen::{Landscape, TileCollider, TileMesh};
+pub(crate) use scene::EntityPlacement;
+pub(crate) use spec::{JointSpec, Planet, primary_among};
 
-/// This folder's share of [`crate::internals`].
+/// This folder's part of [`crate::internals`].
 pub(crate) mod internals {
-    pub use super::detail::{Piece, ProxyMerger};
-    pub use super::geometry::{appearance, model_triangles};
-    pub use super::gltf::{import_model, import_model_bytes};
-    pub use super::library::Library;
-    pub use super::planet::Globe;
-    pub use super::scatter::{Scatter, Scattered};
-    pub use super::scene::{SceneCamera, check};
-    pub use super::terrain::{Ground, Terrain, Tile};
+    pub use super::assets::{
+        Library, ProxyMerger, ProxyPiece, appearance, import_model, import_model_bytes, model_triangles,
+    };
+    pub use super::parse::check;
+    pub use super::procgen::{PlanetSurface, Scatter, ScatteredEntity, TerrainSurface, TerrainTile};
+    pub use super::scene::SceneCamera;
+    pub use super::spec::Terrain;
 }

@@ -1,21 +1,21 @@
-//! An input is a sample's name, and then lines for its control socket.
+//! The fuzz target for the control socket. An input is a sample's name, and then request lines.
 
 use tempfile::TempDir;
 
-use super::sample::{SAMPLES, Sample};
+use super::sample::{SAMPLES, SampleWorld};
 use crate::content::Library;
-use crate::history::{Input, Save, recover};
+use crate::history::{JournalInput, Save, recover};
 
 pub fn seeds() -> Vec<Vec<u8>> {
-    let paragraphs = |sample: &'static Sample| {
+    let paragraphs = |sample: &'static SampleWorld| {
         sample.script.split("\n\n").map(|lines| format!("{}\n{}\n", sample.name, lines.trim_end()).into_bytes())
     };
     SAMPLES.iter().flat_map(paragraphs).collect()
 }
 
-/// Beyond not failing, whatever is accepted must come back from a journal and from a checkpoint.
+/// Serves the requests, and checks that whatever was accepted reads back from a journal and from a checkpoint.
 pub fn run(input: &[u8]) -> Result<(), String> {
-    let (sample, lines) = Sample::named_by(input)?;
+    let (sample, lines) = SampleWorld::named_by(input)?;
     if input.windows(7).any(|word| word == b"\"model\"") {
         return Err("it may name a file".into());
     }
@@ -26,15 +26,15 @@ pub fn run(input: &[u8]) -> Result<(), String> {
         for input in session.entries.iter().flat_map(|entry| &entry.inputs) {
             let text = serde_json::to_string(input).expect("it is plain data");
             assert!(
-                serde_json::from_str::<Input>(&text).is_ok_and(|read| read == *input),
+                serde_json::from_str::<JournalInput>(&text).is_ok_and(|read| read == *input),
                 "{input:?} is kept as {text}"
             );
         }
         let folder = TempDir::new().expect("there is a temporary folder");
         let save = Save::for_writing(folder.path()).expect("it is empty");
-        save.begin(session.run.capture(0, None)).expect("any world can be saved");
-        let resumed = recover(&save, &Library::default(), session.run.stage().game, &mut |_, _| ());
-        assert_eq!(resumed.expect("and opened").run.hash(), session.run.hash(), "the save is of another world");
+        save.begin(session.run.snapshot(0, None)).expect("any world can be saved");
+        let resumed = recover(&save, &Library::default(), session.run.config().game, &mut |_, _| ());
+        assert_eq!(resumed.expect("the save opens").run.hash(), session.run.hash(), "the save is of another world");
     }
     outcomes.into_iter().collect()
 }

@@ -1,51 +1,54 @@
-//! An input is a sample's name, and then lines that make the journal of a save of it. Each is a JSON array:
+//! The fuzz target for the journal. An input is a sample's name, and then lines that build the journal of a save of
+//! that sample. Each line is a JSON array:
 //!
 //! | Line | Does |
 //! |---|---|
 //! | `["entries", 1, 0, 1, null, 7]` | Adds a row to a table. An entry gets the right checksum. |
-//! | `["file", 900, 7]`, or `"log"` | Overwrites the 900th byte that isn't zero, or with no value cuts the file there. |
+//! | `["file", 900, 7]`, or `"log"` | Overwrites the 900th byte that isn't zero. With no value, truncates there. |
 
 use std::fs;
 use std::path::Path;
 use std::sync::LazyLock;
 
 use rusqlite::config::DbConfig;
-use rusqlite::types::Value as Cell;
+use rusqlite::types::Value as SqlValue;
 use rusqlite::{Connection, params_from_iter};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::parts::Parts;
-use super::said;
-use super::sample::{SAMPLES, Sample};
+use super::helpers::error_text;
+use super::sample::{SAMPLES, SampleWorld};
+use super::save_parts::SaveParts;
 use super::session::Session;
 use crate::content::Library;
 use crate::history::{
-    Entry, Journal, Moment, Pace, Playback, Receipt, Recovered, Save, Update, checksum, recover, verify,
+    ClockState, Journal, JournalEntry, JournalUpdate, Recovered, Replayer, Save, StoredReply, TickId, entry_checksum,
+    recover, verify,
 };
 use crate::world::GameKind;
 
 /// Each sample's save at tick 0.
-static SAVES: LazyLock<Vec<Parts>> =
-    LazyLock::new(|| SAMPLES.iter().map(|sample| Parts::of(&sample.begin().run)).collect());
+static SAVES: LazyLock<Vec<SaveParts>> =
+    LazyLock::new(|| SAMPLES.iter().map(|sample| SaveParts::of(&sample.begin().run)).collect());
 
 pub fn seeds() -> Vec<Vec<u8>> {
-    let moment = Moment { timeline: 0, tick: 1 };
-    let pace = Pace { paused: false, speed: 1.0, journal: true, timeline: 0, ended: false };
-    let receipt = Receipt { key: "k".into(), moment, result: json!({"entity": "#1"}) };
-    let others = [json!(["pace", 1, pace]), json!(["receipts", 1, 1, receipt]), json!(["content", 9, "0".repeat(64)])];
+    let tick_id = TickId { timeline: 0, tick: 1 };
+    let clock_state = ClockState { paused: false, speed: 1.0, journal: true, timeline: 0, ended: false };
+    let reply = StoredReply { key: "k".into(), tick_id, result: json!({"entity": "#1"}) };
+    let others =
+        [json!(["pace", 1, clock_state]), json!(["receipts", 1, 1, reply]), json!(["content", 9, "0".repeat(64)])];
     let mut seeds = Vec::new();
     for script in super::control::seeds() {
-        let (sample, lines) = Sample::named_by(&script).expect("it is a seed");
+        let (sample, lines) = SampleWorld::named_by(&script).expect("it is a seed");
         let mut session = SAMPLES[sample].begin();
-        lines.for_each(|line| session.serve(line).expect("a seed is sound"));
-        session.tick().expect("so is its world");
+        lines.for_each(|line| session.serve(line).expect("a seed is valid"));
+        session.tick().expect("a seed's world ticks");
         if session.entries.iter().flat_map(|entry| &entry.inputs).any(|input| input.model().is_some()) {
             // The save's store lacks it.
             continue;
         }
-        let row = |Entry { number, moment, inputs, hash }: &Entry| {
-            json!(["entries", number, moment.timeline, moment.tick, inputs, hash])
+        let row = |JournalEntry { number, tick_id, inputs, hash }: &JournalEntry| {
+            json!(["entries", number, tick_id.timeline, tick_id.tick, inputs, hash])
         };
         // Every other seed has damage that only cuts off bytes which aren't there.
         let damage = [json!(["file", 99_999]), json!(["log", 99_999, 7])].into_iter().take(2 * (seeds.len() % 2));
@@ -55,30 +58,35 @@ pub fn seeds() -> Vec<Vec<u8>> {
     seeds
 }
 
-/// Verifies the history, resumes it and adds to it. What has been resumed once must resume again.
+/// Verifies the history, resumes it and appends to it. A save that has resumed once must resume again.
 pub fn run(input: &[u8]) -> Result<(), String> {
-    let (sample, lines) = Sample::named_by(input)?;
-    let lines: Vec<Vec<Value>> = lines.take(24).map(serde_json::from_slice).collect::<Result<_, _>>().map_err(said)?;
+    let (sample, lines) = SampleWorld::named_by(input)?;
+    let lines: Vec<Vec<Value>> =
+        lines.take(24).map(serde_json::from_slice).collect::<Result<_, _>>().map_err(error_text)?;
     let (folder, game) = (TempDir::new().expect("there is a temporary folder"), GameKind::of::<()>());
     SAVES[sample].write(folder.path(), |_| None);
     write_journal(folder.path(), &lines);
 
-    let playback = Save::for_reading(folder.path()).and_then(|save| Playback::open(save, game));
-    let verdict = playback.map_err(said).and_then(|(playback, run)| verify(playback, run, |_, _| true).map_err(said));
+    let replayer = Save::for_reading(folder.path()).and_then(|save| Replayer::open(save, game));
+    let report =
+        replayer.map_err(error_text).and_then(|(replayer, run)| verify(replayer, run, |_, _| true).map_err(error_text));
 
-    let (save, library) = (Save::for_writing(folder.path()).map_err(said)?, Library::default());
-    let Recovered { run, mut journal, entry, pace, .. } =
-        recover(&save, &library, game, &mut |_, _| ()).map_err(said)?;
-    pace.iter().for_each(|pace| crate::host::check_speed(pace.speed).expect("the clock can keep its pace"));
+    let (save, library) = (Save::for_writing(folder.path()).map_err(error_text)?, Library::default());
+    let Recovered { run, mut journal, entry, clock_state, .. } =
+        recover(&save, &library, game, &mut |_, _| ()).map_err(error_text)?;
+    clock_state
+        .iter()
+        .for_each(|clock_state| crate::host::check_speed(clock_state.speed).expect("a recovered speed is valid"));
     let mut session = Session::of(run);
     session.tick()?;
-    let entries = vec![Entry { number: entry + 1, ..session.entries.remove(0) }];
-    let receipts = vec![(entry + 1, Receipt { key: "next".into(), moment: session.run.moment(), result: Value::Null })];
-    save.append(&mut journal, &Update { entries, receipts, pace }, &library).map_err(said)?;
-    save.write(session.run.capture(entry + 1, None)).and_then(|()| save.prune(&journal)).map_err(said)?;
+    let entries = vec![JournalEntry { number: entry + 1, ..session.entries.remove(0) }];
+    let replies =
+        vec![(entry + 1, StoredReply { key: "next".into(), tick_id: session.run.tick_id(), result: Value::Null })];
+    save.append(&mut journal, &JournalUpdate { entries, replies, clock_state }, &library).map_err(error_text)?;
+    save.write(session.run.snapshot(entry + 1, None)).and_then(|()| save.prune(&journal)).map_err(error_text)?;
     drop(journal);
     recover(&save, &library, game, &mut |_, _| ()).map(drop).expect("what was resumed once resumes again");
-    verdict?.problem.map_or(Ok(()), Err)
+    report?.problem.map_or(Ok(()), Err)
 }
 
 fn write_journal(save: &Path, lines: &[Vec<Value>]) {
@@ -90,13 +98,15 @@ fn write_journal(save: &Path, lines: &[Vec<Value>]) {
     let keeps_log = commands().any(|(name, _)| name == "log");
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, keeps_log).expect("SQLite has that setting");
     for (table, values) in commands().filter(|(name, _)| ["entries", "content", "receipts", "pace"].contains(name)) {
-        let mut row = Vec::from_iter(values.iter().map(cell));
-        if let [Cell::Integer(number), Cell::Integer(timeline), Cell::Integer(tick), ref inputs, _] = row[..] {
-            let moment = Moment { timeline: timeline.cast_unsigned(), tick: tick.cast_unsigned() };
-            let inputs = if let Cell::Text(text) = inputs { Some(text.as_str()) } else { None };
-            row.push(Cell::Integer(checksum(number.cast_unsigned(), moment, inputs)));
+        let mut row = Vec::from_iter(values.iter().map(to_sql));
+        if let [SqlValue::Integer(number), SqlValue::Integer(timeline), SqlValue::Integer(tick), ref inputs, _] =
+            row[..]
+        {
+            let tick_id = TickId { timeline: timeline.cast_unsigned(), tick: tick.cast_unsigned() };
+            let inputs = if let SqlValue::Text(text) = inputs { Some(text.as_str()) } else { None };
+            row.push(SqlValue::Integer(entry_checksum(number.cast_unsigned(), tick_id, inputs)));
         } else if table == "entries" {
-            row.push(Cell::Integer(0));
+            row.push(SqlValue::Integer(0));
         }
         // A row that its table can't hold is left out.
         let insert = format!("INSERT INTO {table} VALUES ({})", vec!["?"; row.len()].join(", "));
@@ -117,12 +127,12 @@ fn write_journal(save: &Path, lines: &[Vec<Value>]) {
     }
 }
 
-fn cell(value: &Value) -> Cell {
+fn to_sql(value: &Value) -> SqlValue {
     match value {
-        Value::Null => Cell::Null,
-        Value::String(text) => Cell::Text(text.clone()),
+        Value::Null => SqlValue::Null,
+        Value::String(text) => SqlValue::Text(text.clone()),
         Value::Number(number) => (number.as_i64().or(number.as_u64().map(u64::cast_signed)))
-            .map_or(Cell::Real(number.as_f64().unwrap_or_default()), Cell::Integer),
-        _ => Cell::Text(value.to_string()),
+            .map_or(SqlValue::Real(number.as_f64().unwrap_or_default()), SqlValue::Integer),
+        _ => SqlValue::Text(value.to_string()),
     }
 }

@@ -1,4 +1,5 @@
-//! An input is a scene with levels in it, or a level file less its texture page and its fixed tail.
+//! Fuzz targets for levels. An input is a scene with levels in it, or a level file without its texture page and its
+//! fixed tail.
 
 #[path = "../../tests/all/content/levels/phd_file.rs"]
 mod phd_file;
@@ -13,10 +14,10 @@ use self::phd_file::PhdFile;
 use super::sample::SAMPLES;
 use super::session::Session;
 use crate::content::Scene;
-use crate::history::Stage;
+use crate::history::RunConfig;
 use crate::world::GameKind;
 
-/// A sound file, and the part of it that an input takes the place of.
+/// A valid level file, and the range of it that an input replaces.
 static FILE: LazyLock<(Vec<u8>, Range<usize>)> = LazyLock::new(|| {
     let PhdFile { bytes, offsets } = PhdFile::new();
     (bytes, offsets["rooms"]..offsets["start room"] + 20)
@@ -44,16 +45,16 @@ pub fn run_text(input: &[u8]) -> Result<(), String> {
 pub fn run_file(input: &[u8]) -> Result<(), String> {
     let (file, (bytes, part)) = (tempfile::Builder::new().suffix(".phd").tempfile(), &*FILE);
     let file = file.expect("there is a temporary folder");
-    // Spare zeroes let the parts that follow begin anywhere.
+    // Extra zeroes at the end let the later sections begin at any offset.
     let whole = [&bytes[..part.start], input, &bytes[part.end..], &[0; 256]].concat();
     std::fs::write(&file, whole).expect("there is room");
     walk(Scene::load(&file).map_err(|error| error.summary())?)
 }
 
-/// A level that has been read must make a world, in which a player walks before and after a flip.
+/// Checks that a level which loads also makes a world, in which a player walks before and after a flip.
 fn walk(scene: Scene) -> Result<(), String> {
     let has_levels = !scene.levels.is_empty();
-    let mut session = Session::begin(Stage::new(scene, "level".into(), GameKind::of::<()>()))?;
+    let mut session = Session::begin(RunConfig::new(scene, "level".into(), GameKind::of::<()>()))?;
     session.serve(br#"{"op": "join", "player": "ada"}"#)?;
     session.serve(br#"{"op": "input", "player": "ada", "axes": {"move_y": 1}}"#)?;
     session.tick()?;

@@ -1,9 +1,9 @@
-//! Changes to inputs that put numbers at the edges of what a reader may allow.
+//! Mutators, which favour boundary values: numbers at the edges of what a parser may accept.
 
-use super::pick;
+use super::helpers::pick;
 use crate::world::Random;
 
-/// As JSON and TOML both write them.
+/// Boundary values, in a syntax that both JSON and TOML accept.
 pub(super) const NUMBERS: [&str; 32] = [
     "0",
     "-0.0",
@@ -40,7 +40,7 @@ pub(super) const NUMBERS: [&str; 32] = [
 ];
 
 /// Changes a number, a word or a line of a text. New words and lines come from the seeds.
-pub fn reword(input: &[u8], seeds: &[Vec<u8>], random: &mut Random) -> Vec<u8> {
+pub fn mutate_text(input: &[u8], seeds: &[Vec<u8>], random: &mut Random) -> Vec<u8> {
     let donor = pick(seeds, random);
     let how = random.index(10);
     let split = if how < 8 { words } else { lines };
@@ -73,7 +73,7 @@ fn lines(text: &[u8]) -> Vec<&[u8]> {
 }
 
 /// Overwrites a few aligned integers or floats of a binary input.
-pub fn scribble(input: &[u8], _: &[Vec<u8>], random: &mut Random) -> Vec<u8> {
+pub fn mutate_binary(input: &[u8], _: &[Vec<u8>], random: &mut Random) -> Vec<u8> {
     let mut bytes = input.to_vec();
     for _ in 0..=random.index(3) {
         let finite = pick(&NUMBERS, random).parse().expect("each is a number");

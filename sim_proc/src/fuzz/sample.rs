@@ -4,33 +4,33 @@ use std::sync::OnceLock;
 
 use super::session::Session;
 use crate::content::{Scene, Spawn, import_model_bytes};
-use crate::history::Stage;
+use crate::history::RunConfig;
 use crate::world::GameKind;
 
 /// A scene, and requests that give its world one of everything.
-pub struct Sample {
+pub struct SampleWorld {
     pub name: &'static str,
     pub scene: &'static str,
     /// Each paragraph can be sent alone to a new world.
     pub script: &'static str,
-    stage: OnceLock<Stage>,
+    config: OnceLock<RunConfig>,
 }
 
 macro_rules! samples {
     ($($name:literal),*) => {
-        [$(Sample {
+        [$(SampleWorld {
             name: $name,
             scene: include_str!(concat!("samples/", $name, ".toml")),
             script: include_str!(concat!("samples/", $name, ".jsonl")),
-            stage: OnceLock::new(),
+            config: OnceLock::new(),
         }),*]
     };
 }
 
-pub static SAMPLES: [Sample; 4] = samples!["yard", "cellar", "sky", "land"];
+pub static SAMPLES: [SampleWorld; 4] = samples!["yard", "cellar", "sky", "land"];
 
-impl Sample {
-    /// The index of the sample that an input's first line names, and its other lines.
+impl SampleWorld {
+    /// Returns the index of the sample that an input's first line names, and its other lines.
     pub fn named_by(input: &[u8]) -> Result<(usize, impl Iterator<Item = &[u8]>), String> {
         let mut lines = input.split(|&byte| byte == b'\n').filter(|line| !line.is_empty());
         let name = lines.next().unwrap_or_default();
@@ -38,18 +38,18 @@ impl Sample {
         Ok((index.ok_or("the first line names no sample")?, lines))
     }
 
-    /// Its world at tick 0. The template `puppet` has a skin and a clip.
+    /// Returns its world at tick 0. The template `puppet` has a skin and a clip.
     pub fn begin(&self) -> Session {
-        let stage = self.stage.get_or_init(|| {
-            let mut scene = Scene::parse(self.scene).expect("a sample is sound");
+        let config = self.config.get_or_init(|| {
+            let mut scene = Scene::parse(self.scene).expect("a sample is valid");
             let puppet = import_model_bytes(include_bytes!("samples/puppet.gltf"), &scene.library);
-            scene.templates.insert("puppet".into(), Spawn::model(puppet.expect("so is its model")));
-            Stage::new(scene, self.name.into(), GameKind::of::<()>())
+            scene.templates.insert("puppet".into(), Spawn::model(puppet.expect("a sample's model is valid")));
+            RunConfig::new(scene, self.name.into(), GameKind::of::<()>())
         });
-        Session::begin(stage.clone()).expect("its world can be built")
+        Session::begin(config.clone()).expect("its world can be built")
     }
 
-    /// Its world after the whole of its script.
+    /// Returns its world after the whole of its script.
     pub fn played(&self) -> Session {
         let mut session = self.begin();
         for line in self.script.lines().filter(|line| !line.is_empty()) {

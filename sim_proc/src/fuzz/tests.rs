@@ -1,6 +1,9 @@
-use super::*;
+//! Runs the seeds and the regression cases of every target.
 
-const TARGETS: [(&str, Target); 7] = [
+use super::*;
+use crate::world::Random;
+
+const TARGETS: [(&str, FuzzTarget); 7] = [
     ("packet", PACKET),
     ("blob", BLOB),
     ("control", CONTROL),
@@ -11,9 +14,9 @@ const TARGETS: [(&str, Target); 7] = [
 ];
 
 #[test]
-fn every_seed_is_accepted_and_what_is_made_from_one_is_sometimes_not() {
+fn every_seed_is_accepted_and_some_mutations_are_rejected() {
     let mut random = Random::new(1);
-    for (name, Target { seeds, mutate, run }) in TARGETS {
+    for (name, FuzzTarget { seeds, mutate, run }) in TARGETS {
         let seeds = seeds();
         for seed in &seeds {
             assert_eq!(run(seed), Ok(()), "{name}: {:.2000}", String::from_utf8_lossy(seed));
@@ -29,7 +32,7 @@ fn every_seed_is_accepted_and_what_is_made_from_one_is_sometimes_not() {
 
 /// Each case is a line that says what is special about it and, after `=>`, words of its refusal or `accepted`.
 /// Its input follows.
-fn replay(target: Target, cases: &str) {
+fn replay(target: FuzzTarget, cases: &str) {
     for case in cases.split("\n\n") {
         let (title, input) = case.split_once('\n').unwrap();
         let (expected, outcome) = (title.split_once(" => ").unwrap().1, (target.run)(input.as_bytes()));
@@ -39,16 +42,16 @@ fn replay(target: Target, cases: &str) {
 }
 
 #[test]
-fn what_was_found_in_requests_stays_mended() {
+fn the_regression_cases_for_requests_pass() {
     replay(CONTROL, include_str!("findings/control.txt"));
 }
 
 #[test]
-fn what_was_found_in_journals_stays_mended() {
+fn the_regression_cases_for_journals_pass() {
     replay(JOURNAL, include_str!("findings/journal.txt"));
 }
 
 #[test]
-fn what_was_found_in_saves_stays_mended() {
+fn the_regression_cases_for_saves_pass() {
     replay(SAVE, include_str!("findings/save.txt"));
 }

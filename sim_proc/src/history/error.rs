@@ -1,13 +1,13 @@
-//! What can go wrong with history.
+//! The errors of runs and saves.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::world::{Halt, WorldError};
 
-/// Why a run can't go on.
+/// Why a run can't start or continue.
 #[derive(Debug, thiserror::Error)]
-pub enum Fault {
+pub enum RunError {
     #[error(transparent)]
     Save(#[from] SaveError),
     #[error(transparent)]
@@ -31,7 +31,7 @@ pub enum SaveError {
     Damaged { file: PathBuf, problem: String },
     #[error("{} can't be opened: {problem}", file.display())]
     Unusable { file: PathBuf, problem: String },
-    #[error("can't {doing} {}: {source}{}", file.display(), cure(source))]
+    #[error("can't {doing} {}: {source}{}", file.display(), help(source))]
     Io { doing: &'static str, file: PathBuf, source: io::Error },
     #[error("can't write a checkpoint: {0}")]
     Encoding(String),
@@ -40,7 +40,7 @@ pub enum SaveError {
 }
 
 impl SaveError {
-    /// For `map_err`.
+    /// Returns a function for `map_err`.
     pub(super) fn io(doing: &'static str, file: &Path) -> impl FnOnce(io::Error) -> Self {
         move |source| Self::Io { doing, file: file.into(), source }
     }
@@ -49,13 +49,13 @@ impl SaveError {
         Self::Damaged { file: file.into(), problem: problem.to_string() }
     }
 
-    /// Whether the save itself is at fault, so that trying again is of no use.
+    /// Returns whether the save itself is at fault, in which case a retry can't help.
     pub fn is_bad_input(&self) -> bool {
         !matches!(self, Self::Io { .. } | Self::Encoding(_) | Self::Journal { .. })
     }
 }
 
-fn cure(error: &io::Error) -> &'static str {
+fn help(error: &io::Error) -> &'static str {
     use io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
     if matches!(error.kind(), StorageFull | QuotaExceeded | FileTooLarge) { ". Make room on its disk" } else { "" }
 }

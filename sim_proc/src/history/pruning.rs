@@ -1,33 +1,33 @@
-//! Which checkpoints a save keeps.
+//! The policy that decides which checkpoints a save keeps.
 
 use crate::limits::{MAX_JOURNAL_ENTRIES, MAX_STRETCHES, RECENT_CHECKPOINTS};
 
-/// A checkpoint, as far as pruning cares.
+/// What the policy needs to know about a checkpoint.
 #[derive(Clone, Copy)]
-pub struct Mark {
+pub struct CheckpointInfo {
     pub entry: u64,
     pub pinned: bool,
 }
 
-/// Whether to keep each of `marks`, which are oldest first.
+/// Returns whether to keep each of `checkpoints`, which are oldest first.
 ///
-/// The newest few stay, and so does the start of each stretch. Another goes if the gap that it leaves
-/// is at most half its own age, so their number grows with the logarithm of the history's length. All
-/// that is older than the limits on stretches and entries goes.
-pub fn keep(marks: &[Mark]) -> Vec<bool> {
-    let mut kept = vec![false; marks.len()];
-    let head = marks.last().map_or(0, |mark| mark.entry);
+/// The newest few are kept, and so is the start of each stretch. Any other is removed if the gap that it leaves is at
+/// most half its own age, so the number kept grows with the logarithm of the history's length. Everything beyond the
+/// limits on stretches and entries is removed.
+pub fn keep(checkpoints: &[CheckpointInfo]) -> Vec<bool> {
+    let mut kept = vec![false; checkpoints.len()];
+    let head = checkpoints.last().map_or(0, |info| info.entry);
     let (mut newer, mut stretches) = (head, 0);
-    for (index, mark) in marks.iter().enumerate().rev() {
-        let recent = marks.len() - index <= RECENT_CHECKPOINTS;
-        let age = head - mark.entry;
+    for (index, info) in checkpoints.iter().enumerate().rev() {
+        let recent = checkpoints.len() - index <= RECENT_CHECKPOINTS;
+        let age = head - info.entry;
         if !recent && (stretches >= MAX_STRETCHES || age > MAX_JOURNAL_ENTRIES) {
             break;
         }
-        stretches += usize::from(mark.pinned);
-        let bridges = index.checked_sub(1).is_none_or(|older| newer - marks[older].entry > age / 2);
-        if recent || mark.pinned || bridges {
-            (kept[index], newer) = (true, mark.entry);
+        stretches += usize::from(info.pinned);
+        let bridges = index.checked_sub(1).is_none_or(|older| newer - checkpoints[older].entry > age / 2);
+        if recent || info.pinned || bridges {
+            (kept[index], newer) = (true, info.entry);
         }
     }
     kept
@@ -39,13 +39,13 @@ mod tests {
 
     /// Prunes after every new checkpoint, as a save does.
     fn survivors(count: u64, spacing: u64, pinned: impl Fn(u64) -> bool) -> Vec<u64> {
-        let mut marks = Vec::new();
+        let mut checkpoints = Vec::new();
         for index in 0..count {
-            marks.push(Mark { entry: index * spacing, pinned: pinned(index) });
-            let mut kept = keep(&marks).into_iter();
-            marks.retain(|_| kept.next() == Some(true));
+            checkpoints.push(CheckpointInfo { entry: index * spacing, pinned: pinned(index) });
+            let mut kept = keep(&checkpoints).into_iter();
+            checkpoints.retain(|_| kept.next() == Some(true));
         }
-        marks.iter().map(|mark| mark.entry / spacing).collect()
+        checkpoints.iter().map(|info| info.entry / spacing).collect()
     }
 
     #[test]

@@ -1,91 +1,96 @@
-//! A world on its timeline, and the only ways in which it changes.
+//! A run: a simulation on a timeline, which changes only in ways that the journal can record.
 
 use std::any::Any;
-use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
-use farfield_shm::wire::control::Refusal;
-use serde_json::{Value, json};
+use farfield_shm::wire::control::{Action, Query, Refusal};
+use serde_json::Value;
 
-use super::act::act;
-use super::checkpoint::Layers;
-use super::lookup::find_player;
-use super::{Change, Checkpoint, Entry, Fault, Input, Moment, Stage};
-use crate::world::{Encoded, Halt, RestoreError, Simulation, Snapshot, Vault, World, WorldError};
+use super::checkpoint_file::CheckpointLayers;
+use super::format::PlayerSessions;
+use super::{Checkpoint, JournalEntry, JournalInput, ResolvedAction, RunConfig, TickId};
+use crate::commands::{self, find_player, refused_in_step};
+use crate::content::Scene;
+use crate::world::{ChunkStore, Encoded, Halt, PacketMutation, RestoreError, Simulation, Snapshot, World, WorldError};
 
-/// The players whom clients have brought in, and whether each stays without a connection. A game's own
-/// bots aren't among them.
-pub type Seats = BTreeMap<String, bool>;
-
-/// A simulation, with what history needs beside it.
+/// A simulation, with the state that history keeps beside it.
 pub struct Run {
     simulation: Simulation,
-    stage: Stage,
+    config: RunConfig,
     timeline: u64,
-    seats: Seats,
+    sessions: PlayerSessions,
 }
 
-/// A run as it stood, to be made a checkpoint of on another thread.
-pub struct Capture {
+/// A copy of a run, which another thread can write as a checkpoint.
+pub struct RunSnapshot {
     pub(super) entry: u64,
-    pub(super) stage: Stage,
-    begins: Option<&'static str>,
-    moment: Moment,
-    seats: Seats,
+    pub(super) config: RunConfig,
+    new_stretch: Option<&'static str>,
+    tick_id: TickId,
+    sessions: PlayerSessions,
     snapshot: Snapshot,
 }
 
 impl Run {
-    pub fn begin(stage: Stage, seed: u64) -> Result<Self, Fault> {
-        Self::set_up(stage, seed, 0, &Seats::new()).map_err(Fault::Scene)
+    /// Starts a world at tick 0 of timeline 0.
+    pub fn new(config: RunConfig, seed: u64) -> Result<Self, WorldError> {
+        Self::set_up(config, seed, 0, &PlayerSessions::new())
     }
 
-    /// A world that starts afresh on the next timeline, with the same players.
-    pub fn succeeded_by(&self, stage: Stage) -> Result<Self, Fault> {
-        Self::set_up(stage, self.world().seed(), self.timeline + 1, &self.seats).map_err(Fault::Scene)
+    /// Starts a new world from `config` on the next timeline, with the same seed and players.
+    pub fn successor(&self, config: RunConfig) -> Result<Self, WorldError> {
+        Self::set_up(config, self.world().seed(), self.timeline + 1, &self.sessions)
     }
 
-    fn set_up(stage: Stage, seed: u64, timeline: u64, seats: &Seats) -> Result<Self, WorldError> {
+    fn set_up(config: RunConfig, seed: u64, timeline: u64, sessions: &PlayerSessions) -> Result<Self, WorldError> {
         let mut simulation =
-            placing_panics(|| "its set-up".into(), || Simulation::new(&stage.scene, stage.game, seed))?;
-        seats.keys().try_for_each(|player| simulation.world_mut().join(player).map(drop))?;
-        Ok(Self { simulation, stage, timeline, seats: seats.clone() })
+            with_panic_context(|| "its set-up".into(), || Simulation::new(&config.scene, config.game, seed))?;
+        sessions.keys().try_for_each(|player| simulation.world_mut().join(player).map(drop))?;
+        Ok(Self { simulation, config, timeline, sessions: sessions.clone() })
     }
 
-    /// Also says whether it will go on bit for bit.
+    /// Restores a checkpoint. Also returns whether the run will continue bit for bit.
     pub(super) fn restore(
         checkpoint: &Checkpoint,
-        layers: &Layers,
-        stage: Stage,
-        vault: &Arc<dyn Vault>,
+        layers: &CheckpointLayers,
+        config: RunConfig,
+        chunk_store: &Arc<dyn ChunkStore>,
     ) -> Result<(Self, bool), RestoreError> {
-        let (exact, library) = (layers.exact.as_deref(), stage.scene.library.clone());
-        let restore = || Simulation::restore(&layers.portable, exact, library, vault, stage.game);
-        let (simulation, exact) = placing_panics(|| "reading its saved state".into(), restore)?;
-        Ok((Self { simulation, stage, timeline: checkpoint.moment.timeline, seats: checkpoint.seats.clone() }, exact))
+        let (exact, library) = (layers.exact.as_deref(), config.scene.library.clone());
+        let restore = || Simulation::restore(&layers.portable, exact, library, chunk_store, config.game);
+        let (simulation, exact) = with_panic_context(|| "reading its saved state".into(), restore)?;
+        Ok((
+            Self { simulation, config, timeline: checkpoint.tick_id.timeline, sessions: checkpoint.sessions.clone() },
+            exact,
+        ))
     }
 
     pub fn world(&self) -> &World {
         self.simulation.world()
     }
 
-    /// For casting and publishing, which keep caches in the world. A change made here would be missing
+    /// Returns the world for publishing, which keeps caches in it. Any other change made through this would be missing
     /// from history.
-    pub fn world_to_read(&mut self) -> &mut World {
+    pub fn world_for_caches(&mut self) -> &mut World {
         self.simulation.world_mut()
     }
 
-    pub fn stage(&self) -> &Stage {
-        &self.stage
+    /// Returns how the `conformance` scene wants this tick's packet altered, if it does.
+    pub fn packet_mutation(&self) -> Option<PacketMutation> {
+        self.simulation.packet_mutation()
     }
 
-    pub fn seats(&self) -> &Seats {
-        &self.seats
+    pub fn config(&self) -> &RunConfig {
+        &self.config
     }
 
-    pub fn moment(&self) -> Moment {
-        Moment { timeline: self.timeline, tick: self.world().tick_count() }
+    pub fn sessions(&self) -> &PlayerSessions {
+        &self.sessions
+    }
+
+    pub fn tick_id(&self) -> TickId {
+        TickId { timeline: self.timeline, tick: self.world().tick_count() }
     }
 
     pub(super) fn set_timeline(&mut self, timeline: u64) {
@@ -101,86 +106,114 @@ impl Run {
     }
 
     /// Applies an input, live or from the journal. One that is refused changes nothing.
-    pub fn apply(&mut self, input: &Input) -> Result<Value, Refusal> {
+    pub fn apply(&mut self, input: &JournalInput) -> Result<Value, Refusal> {
         match input {
-            Input::Reset { seed } => *self = Self::set_up(self.stage.clone(), *seed, self.timeline + 1, &self.seats)?,
-            Input::Join { player, stay } => {
-                self.simulation.world_mut().join(player)?;
-                self.seats.insert(player.clone(), *stay);
+            JournalInput::Reset { seed } => {
+                *self = Self::set_up(self.config.clone(), *seed, self.timeline + 1, &self.sessions)?
             }
-            Input::Leave { player } => {
+            JournalInput::Join { player, stay } => {
+                self.simulation.world_mut().join(player)?;
+                self.sessions.insert(player.clone(), *stay);
+            }
+            JournalInput::Leave { player } => {
                 let id = find_player(self.world(), player);
-                // A seat is given up even if the game has sent its player away already.
-                if self.seats.remove(player).is_none() || id.is_ok() {
+                // The session ends even if the game has already disconnected its player.
+                if self.sessions.remove(player).is_none() || id.is_ok() {
                     self.simulation.world_mut().disconnect(id?)?;
                 }
             }
-            Input::LookFrom { player, space, position } => {
+            JournalInput::LookFrom { player, space, position } => {
                 let id = find_player(self.world(), player)?;
                 self.simulation.world_mut().look_from(id, *space, *position)?;
             }
-            Input::Change(change) => return change.apply(&mut self.simulation),
+            JournalInput::Action(action) => return action.apply(&mut self.simulation),
         }
         Ok(Value::Null)
     }
 
-    /// As [`apply`](Self::apply) with each in turn, but if one is refused then none has happened.
-    pub fn apply_all(&mut self, changes: &[Change]) -> Result<Vec<Value>, Refusal> {
+    /// Applies `actions` in order. If one is refused, all are undone.
+    pub fn apply_all(&mut self, actions: &[ResolvedAction]) -> Result<Vec<Value>, Refusal> {
         self.simulation.atomically(|simulation| {
-            let apply = |(index, change): (_, &Change)| change.apply(simulation).map_err(|why| in_batch(index, why));
-            changes.iter().enumerate().map(apply).collect()
+            let apply = |(index, action): (_, &ResolvedAction)| {
+                action.apply(simulation).map_err(|why| refused_in_step(index, why))
+            };
+            actions.iter().enumerate().map(apply).collect()
         })
     }
 
-    pub fn tick(&mut self) -> Result<(), Halt> {
-        let tick = self.moment().tick;
-        placing_panics(|| format!("tick {tick}"), || self.simulation.tick())
+    pub fn query(&mut self, query: &Query) -> Result<Value, Refusal> {
+        commands::answer_query(&mut self.simulation, query)
     }
 
-    /// Does what an entry records, and returns whether that gave the recorded hash.
-    pub(super) fn play(&mut self, entry: &Entry) -> Result<bool, Halt> {
-        // Only another build refuses what was once accepted, and the hash will tell.
+    pub fn tick(&mut self) -> Result<(), Halt> {
+        let tick = self.tick_id().tick;
+        with_panic_context(|| format!("tick {tick}"), || self.simulation.tick())
+    }
+
+    /// Replays an entry, and returns whether that gave the recorded hash.
+    pub(super) fn play(&mut self, entry: &JournalEntry) -> Result<bool, Halt> {
+        // Only another build can refuse an input that was once accepted, and then the hash differs.
         entry.inputs.iter().for_each(|input| drop(self.apply(input)));
         entry.hash.map_or(Ok(true), |hash| self.tick().map(|()| self.hash() == hash))
     }
 
-    /// A quick copy, for the checkpoint of `entry`, which may be one that [`begins`](Checkpoint::begins) a stretch.
-    pub fn capture(&self, entry: u64, begins: Option<&'static str>) -> Capture {
-        let (stage, seats) = (self.stage.clone(), self.seats.clone());
-        Capture { entry, stage, begins, moment: self.moment(), seats, snapshot: self.simulation.snapshot() }
-    }
-}
-
-impl Change {
-    fn apply(&self, simulation: &mut Simulation) -> Result<Value, Refusal> {
-        let tick = simulation.world().tick_count();
-        match self {
-            Self::Spawn(spawn) => Ok(json!({"entity": simulation.world_mut().spawn((**spawn).clone())?})),
-            Self::Act(action) => placing_panics(|| format!("a command at tick {tick}"), || act(simulation, action)),
+    /// Takes a cheap snapshot for the checkpoint of `entry`. See [`Checkpoint::new_stretch`] for the other argument.
+    pub fn snapshot(&self, entry: u64, new_stretch: Option<&'static str>) -> RunSnapshot {
+        let (config, sessions) = (self.config.clone(), self.sessions.clone());
+        RunSnapshot {
+            entry,
+            config,
+            new_stretch,
+            tick_id: self.tick_id(),
+            sessions,
+            snapshot: self.simulation.snapshot(),
         }
     }
 }
 
-impl Capture {
-    /// The checkpoint's `blobs` are only the roots of what it needs. The error is the vault's.
-    pub(super) fn encode(self, vault: &Arc<dyn Vault>) -> Result<(Checkpoint, Encoded), String> {
-        let Self { entry, stage, begins, moment, seats, snapshot } = self;
-        let (mut encoded, origin) = (snapshot.encode(vault)?, stage.origin());
-        let blobs = encoded.blobs.drain(..).chain(stage.models()).chain([origin.scene_blob]).collect();
-        let (begins, pages) = (begins.map(String::from), std::mem::take(&mut encoded.pages));
-        Ok((Checkpoint { entry, moment, begins, origin, seats, blobs, pages }, encoded))
+impl ResolvedAction {
+    /// Resolves a `spawn` against `scene`, which may read a model file. Any other action is kept as it is.
+    pub fn resolve(action: Action, scene: &Scene) -> Result<Self, Refusal> {
+        Ok(match action {
+            Action::Spawn(keys) => Self::Spawn(Box::new(commands::resolve_spawn(keys, scene)?)),
+            action => Self::Act(Box::new(action)),
+        })
+    }
+
+    /// Resolves each action of a step. The error says which one was refused.
+    pub fn resolve_all(actions: Vec<Action>, scene: &Scene) -> Result<Vec<Self>, Refusal> {
+        let resolve = |(index, action)| Self::resolve(action, scene).map_err(|why| refused_in_step(index, why));
+        actions.into_iter().enumerate().map(resolve).collect()
+    }
+
+    fn apply(&self, simulation: &mut Simulation) -> Result<Value, Refusal> {
+        let tick = simulation.world().tick_count();
+        match self {
+            Self::Spawn(spawn) => commands::apply_spawn(simulation, spawn),
+            Self::Act(action) => with_panic_context(
+                || format!("a command at tick {tick}"),
+                || commands::apply_action(simulation, action),
+            ),
+        }
     }
 }
 
-/// Says which of a step's actions was refused.
-pub fn in_batch(index: usize, refusal: Refusal) -> Refusal {
-    Refusal::new(refusal.code, format!("action {index} was refused, so none was applied: {refusal}"))
+impl RunSnapshot {
+    /// Serialises the snapshot, and stores its frozen cells. The checkpoint's `blobs` lists only the roots of what it
+    /// needs. An error comes from the chunk store.
+    pub(super) fn encode(self, chunk_store: &Arc<dyn ChunkStore>) -> Result<(Checkpoint, Encoded), String> {
+        let Self { entry, config, new_stretch, tick_id, sessions, snapshot } = self;
+        let (mut encoded, origin) = (snapshot.encode(chunk_store)?, config.origin());
+        let blobs = encoded.blobs.drain(..).chain(config.models()).chain([origin.scene_blob]).collect();
+        let (new_stretch, pages) = (new_stretch.map(String::from), std::mem::take(&mut encoded.pages));
+        Ok((Checkpoint { entry, tick_id, new_stretch, origin, sessions, blobs, pages }, encoded))
+    }
 }
 
-/// Runs code of the game's, and adds the `place` to the message of a panic in it.
-fn placing_panics<T>(place: impl FnOnce() -> String, work: impl FnOnce() -> T) -> T {
+/// Runs the game's code, and adds `context` to the message of any panic in it.
+fn with_panic_context<T>(context: impl FnOnce() -> String, work: impl FnOnce() -> T) -> T {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        resume_unwind(Box::new(format!("the simulation panicked in {}: {}", place(), panic_message(&*panic))))
+        resume_unwind(Box::new(format!("the simulation panicked in {}: {}", context(), panic_message(&*panic))))
     })
 }
 

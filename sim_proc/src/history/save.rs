@@ -1,4 +1,4 @@
-//! A save: its checkpoints, its store, and what goes into its journal.
+//! A save: its checkpoints, its blobs, and the writes to its journal.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -7,62 +7,64 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use farfield_shm::limits::MAX_BLOB_BYTES;
 use farfield_shm::wire::BlobId;
 
-use super::cellar::Cellar;
-use super::folder::{self, Folder};
-use super::origin::read_scene;
-use super::pruning::{self, Mark};
-use super::store::Store;
-use super::{Capture, Checkpoint, Entry, Input, Journal, Pace, Receipt, Run, SaveError, Stage};
+use super::blob_directory::BlobDirectory;
+use super::disk_chunk_store::DiskChunkStore;
+use super::pruning::{self, CheckpointInfo};
+use super::run_config::read_scene;
+use super::save_folder::{self, SaveFolder};
+use super::{
+    Checkpoint, ClockState, Journal, JournalEntry, JournalInput, Run, RunConfig, RunSnapshot, SaveError, StoredReply,
+};
 use crate::content::Library;
-use crate::world::{GameKind, RestoreError, Vault};
+use crate::world::{ChunkStore, GameKind, RestoreError};
 
 /// An open save, which threads share.
 pub struct Save {
-    folder: Folder,
-    store: Store,
-    cellar: Arc<Cellar>,
-    /// Held while storing content, until the journal names it, and while collecting.
+    folder: SaveFolder,
+    store: BlobDirectory,
+    chunks: Arc<DiskChunkStore>,
+    /// Locked from when a blob is stored until the journal refers to it, and during garbage collection.
     storing: Mutex<()>,
-    /// Oldest first. Held while one is written, so that they are written one at a time.
+    /// The checkpoints, oldest first. It is locked while one is written, so they are written one at a time.
     checkpoints: Mutex<Vec<Checkpoint>>,
     /// Checkpoints whose headers are damaged.
     unreadable: Vec<PathBuf>,
 }
 
-/// What is added to the journal in one transaction.
+/// The rows that are added to the journal in one transaction.
 #[derive(Default)]
-pub struct Update {
-    pub entries: Vec<Entry>,
-    /// Each with the number of the last entry that it rests on.
-    pub receipts: Vec<(u64, Receipt)>,
-    pub pace: Option<Pace>,
+pub struct JournalUpdate {
+    pub entries: Vec<JournalEntry>,
+    /// Each reply, with the number of the last entry that it depends on.
+    pub replies: Vec<(u64, StoredReply)>,
+    pub clock_state: Option<ClockState>,
 }
 
-/// How much of a checkpoint a restored world has.
+/// How faithfully a checkpoint was restored.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Fidelity {
     Exact,
-    /// The physics engine's state is of another version.
-    Foreign,
-    /// The physics engine's state is damaged.
+    /// The solver's state is from another version.
+    OtherVersion,
+    /// The solver's state is damaged.
     Damaged,
 }
 
 impl Save {
-    /// Locks a save, or makes one, and reads its checkpoints' headers. It changes nothing that is there.
+    /// Locks or creates a save, and reads its checkpoints' headers. It changes no existing file.
     pub fn for_writing(path: &Path) -> Result<Self, SaveError> {
-        Self::open(Folder::for_writing(path)?)
+        Self::open(SaveFolder::for_writing(path)?)
     }
 
     pub fn for_reading(path: &Path) -> Result<Self, SaveError> {
-        Self::open(Folder::for_reading(path)?)
+        Self::open(SaveFolder::for_reading(path)?)
     }
 
-    fn open(folder: Folder) -> Result<Self, SaveError> {
+    fn open(folder: SaveFolder) -> Result<Self, SaveError> {
         let (mut checkpoints, mut unreadable) = (Vec::new(), Vec::new());
-        let files = folder::list(&checkpoints_in(folder.path()))?;
+        let files = save_folder::list(&checkpoints_in(folder.path()))?;
         for file in files.into_iter().filter(|file| file.extension().is_some_and(|end| end == Checkpoint::EXTENSION)) {
-            match Checkpoint::describe(&file) {
+            match Checkpoint::read_header(&file) {
                 Ok(checkpoint) => checkpoints.push(checkpoint),
                 Err(damage @ SaveError::Damaged { .. }) => {
                     tracing::warn!("{damage}; passing over it");
@@ -72,13 +74,13 @@ impl Save {
             }
         }
         checkpoints.sort_by_key(|checkpoint| checkpoint.entry);
-        let store = Store::new(folder.path().join("store"), MAX_BLOB_BYTES);
-        let cellar = Cellar::within(folder.path()).into();
+        let store = BlobDirectory::new(folder.path().join("store"), MAX_BLOB_BYTES);
+        let chunks = DiskChunkStore::in_save(folder.path()).into();
         let save =
-            Self { store, cellar, storing: Mutex::default(), checkpoints: checkpoints.into(), unreadable, folder };
+            Self { store, chunks, storing: Mutex::default(), checkpoints: checkpoints.into(), unreadable, folder };
         // A new save gets its first checkpoint before it gets a journal.
         if save.newest().is_none() && (!save.unreadable.is_empty() || Journal::file_in(save.path()).exists()) {
-            return Err(save.nothing_left());
+            return Err(save.no_checkpoint_error());
         }
         Ok(save)
     }
@@ -87,7 +89,7 @@ impl Save {
         self.folder.path()
     }
 
-    /// Oldest first.
+    /// Returns the checkpoints, oldest first.
     pub(super) fn checkpoints(&self) -> Vec<Checkpoint> {
         lock(&self.checkpoints).clone()
     }
@@ -96,7 +98,7 @@ impl Save {
         lock(&self.checkpoints).last().cloned()
     }
 
-    pub(super) fn nothing_left(&self) -> SaveError {
+    pub(super) fn no_checkpoint_error(&self) -> SaveError {
         SaveError::damaged(self.path(), "none of its checkpoints can be read. Restore it from a copy")
     }
 
@@ -114,32 +116,32 @@ impl Save {
         }
     }
 
-    /// Whether a checkpoint comes from the scene of `stage`. A release whose scenes have more keys gives the
-    /// same scene another identity, so the stored scene decides if the identities differ.
-    pub fn is_of_scene(&self, checkpoint: &Checkpoint, stage: &Stage) -> bool {
-        let (theirs, ours) = (&checkpoint.origin, stage.origin().scene);
+    /// Returns whether a checkpoint comes from the scene of `config`. A release whose scenes have more keys gives the
+    /// same scene another identity, so if the identities differ, that of the stored scene is computed again.
+    pub fn is_of_scene(&self, checkpoint: &Checkpoint, config: &RunConfig) -> bool {
+        let (theirs, ours) = (&checkpoint.origin, config.origin().scene);
         let stored = || read_scene(&self.store.get(theirs.scene_blob).ok()?).ok();
         theirs.scene == ours || stored().is_some_and(|scene| scene.identity() == ours)
     }
 
     /// Starts a new save with its first checkpoint.
-    pub fn begin(&self, capture: Capture) -> Result<Journal, SaveError> {
-        self.claim(&[])?;
-        self.write(capture)?;
+    pub fn begin(&self, snapshot: RunSnapshot) -> Result<Journal, SaveError> {
+        self.take_over(&[])?;
+        self.write(snapshot)?;
         Journal::open(self.path())
     }
 
-    /// Takes the save over: clears what a killed writer left, and sets damaged checkpoints aside.
-    pub(super) fn claim(&self, damaged: &[Checkpoint]) -> Result<(), SaveError> {
+    /// Takes the save over from its last writer: removes half-written files, and quarantines damaged checkpoints.
+    pub(super) fn take_over(&self, damaged: &[Checkpoint]) -> Result<(), SaveError> {
         let place = checkpoints_in(self.path());
-        self.folder.sign()?;
-        folder::sweep(&place)?;
-        self.store.sweep()?;
-        self.cellar.sweep()?;
+        self.folder.write_pid()?;
+        save_folder::remove_partial_files(&place)?;
+        self.store.remove_partial_files()?;
+        self.chunks.remove_partial_files()?;
         lock(&self.checkpoints).retain(|checkpoint| !damaged.contains(checkpoint));
-        self.cellar.keep_only(pages_of(&lock(&self.checkpoints)), 0);
+        self.chunks.set_roots(pages_of(&lock(&self.checkpoints)), 0);
         let mut files = damaged.iter().map(|checkpoint| checkpoint.file(&place)).chain(self.unreadable.iter().cloned());
-        files.try_for_each(|file| folder::set_aside(&file).map(drop))
+        files.try_for_each(|file| save_folder::quarantine(&file).map(drop))
     }
 
     pub(super) fn restore(
@@ -152,20 +154,26 @@ impl Save {
         let layers = checkpoint.read(&place)?;
         self.store.load(&checkpoint.blobs, library)?;
         let unusable = |problem| SaveError::Unusable { file: checkpoint.file(&place), problem };
-        let stage = Stage::restore(&checkpoint.origin, library, game).map_err(unusable)?;
-        let (run, exact) = Run::restore(checkpoint, &layers, stage, &self.vault()).map_err(|error| match error {
-            RestoreError::Damaged(_) => SaveError::damaged(&checkpoint.file(&place), error),
-            RestoreError::Incompatible(problem) => unusable(problem),
-        })?;
-        let loss = if layers.exact.is_some() { Fidelity::Foreign } else { Fidelity::Damaged };
+        let config = RunConfig::restore(&checkpoint.origin, library, game).map_err(unusable)?;
+        let (run, exact) =
+            Run::restore(checkpoint, &layers, config, &self.chunk_store()).map_err(|error| match error {
+                RestoreError::Damaged(_) => SaveError::damaged(&checkpoint.file(&place), error),
+                RestoreError::Incompatible(problem) => unusable(problem),
+            })?;
+        let loss = if layers.exact.is_some() { Fidelity::OtherVersion } else { Fidelity::Damaged };
         Ok((run, if exact { Fidelity::Exact } else { loss }))
     }
 
-    /// The next entries after `after`, with the models that they spawn read into `library`.
-    pub(super) fn entries(&self, journal: &Journal, after: u64, library: &Library) -> Result<Vec<Entry>, SaveError> {
+    /// Returns the next entries after `after`, and loads the models that they spawn into `library`.
+    pub(super) fn entries(
+        &self,
+        journal: &Journal,
+        after: u64,
+        library: &Library,
+    ) -> Result<Vec<JournalEntry>, SaveError> {
         const PAGE: usize = 256;
         let mut entries = journal.entries(after, PAGE)?;
-        let load = |entry: &Entry| self.store.load(&journal.content(Some(entry.number))?, library);
+        let load = |entry: &JournalEntry| self.store.load(&journal.content(Some(entry.number))?, library);
         let spawners = entries.iter().enumerate().filter(|(_, entry)| models(entry).next().is_some());
         match spawners.filter_map(|(index, entry)| Some((index, load(entry).err()?))).next() {
             Some((0, error)) => return Err(error),
@@ -175,9 +183,9 @@ impl Save {
         Ok(entries)
     }
 
-    /// Stores an update, after the content that it needs from `library`.
-    pub fn append(&self, journal: &mut Journal, update: &Update, library: &Library) -> Result<(), SaveError> {
-        if update.entries.is_empty() && update.receipts.is_empty() && update.pace.is_none() {
+    /// Stores an update, after the blobs that it needs from `library`.
+    pub fn append(&self, journal: &mut Journal, update: &JournalUpdate, library: &Library) -> Result<(), SaveError> {
+        if update.entries.is_empty() && update.replies.is_empty() && update.clock_state.is_none() {
             return Ok(());
         }
         let _storing = update.entries.iter().flat_map(models).next().map(|_| lock(&self.storing));
@@ -185,20 +193,20 @@ impl Save {
         for entry in &update.entries {
             rows.add_entry(entry, &self.store.put(library, models(entry))?)?;
         }
-        update.receipts.iter().try_for_each(|(entry, receipt)| rows.add_receipt(*entry, receipt))?;
-        update.pace.iter().try_for_each(|pace| rows.set_pace(pace))?;
+        update.replies.iter().try_for_each(|(entry, reply)| rows.add_reply(*entry, reply))?;
+        update.clock_state.iter().try_for_each(|clock_state| rows.set_clock_state(clock_state))?;
         rows.commit()
     }
 
-    /// Encodes and writes a checkpoint, unless its entry has one.
-    pub fn write(&self, capture: Capture) -> Result<(), SaveError> {
+    /// Encodes and writes a checkpoint, unless its entry already has one.
+    pub fn write(&self, snapshot: RunSnapshot) -> Result<(), SaveError> {
         let mut checkpoints = lock(&self.checkpoints);
-        let Err(index) = checkpoints.binary_search_by_key(&capture.entry, |checkpoint| checkpoint.entry) else {
+        let Err(index) = checkpoints.binary_search_by_key(&snapshot.entry, |checkpoint| checkpoint.entry) else {
             return Ok(());
         };
-        let library = capture.stage.scene.library.clone();
-        let mut roots = self.cellar.roots();
-        let (mut checkpoint, layers) = capture.encode(&self.vault()).map_err(SaveError::Encoding)?;
+        let library = snapshot.config.scene.library.clone();
+        let mut roots = self.chunks.lock_roots();
+        let (mut checkpoint, layers) = snapshot.encode(&self.chunk_store()).map_err(SaveError::Encoding)?;
         let storing = lock(&self.storing);
         checkpoint.blobs = self.store.put(&library, checkpoint.blobs)?;
         drop(storing);
@@ -208,25 +216,28 @@ impl Save {
         Ok(())
     }
 
-    /// Removes the checkpoints that the policy lets go, then the entries and blobs that none leads to.
+    /// Removes the checkpoints that the pruning policy rejects, then the entries and blobs that no checkpoint needs.
     pub fn prune(&self, journal: &Journal) -> Result<(), SaveError> {
         let mut checkpoints = lock(&self.checkpoints);
-        let mark = |checkpoint: &Checkpoint| Mark { entry: checkpoint.entry, pinned: checkpoint.begins.is_some() };
-        let mut kept = pruning::keep(&checkpoints.iter().map(mark).collect::<Vec<_>>()).into_iter();
+        let info = |checkpoint: &Checkpoint| CheckpointInfo {
+            entry: checkpoint.entry,
+            pinned: checkpoint.new_stretch.is_some(),
+        };
+        let mut kept = pruning::keep(&checkpoints.iter().map(info).collect::<Vec<_>>()).into_iter();
         let pruned: Vec<_> = checkpoints.extract_if(.., |_| kept.next() == Some(false)).collect();
         let Some(oldest) = checkpoints.first().filter(|_| !pruned.is_empty()) else { return Ok(()) };
-        pruned.iter().try_for_each(|checkpoint| folder::remove(&checkpoint.file(&checkpoints_in(self.path()))))?;
-        journal.forget_through(oldest.entry)?;
-        self.cellar.keep_only(pages_of(&checkpoints), pruned.len());
+        pruned.iter().try_for_each(|checkpoint| save_folder::remove(&checkpoint.file(&checkpoints_in(self.path()))))?;
+        journal.delete_through(oldest.entry)?;
+        self.chunks.set_roots(pages_of(&checkpoints), pruned.len());
 
         let _storing = lock(&self.storing);
         let named = checkpoints.iter().flat_map(|checkpoint| &checkpoint.blobs);
         self.store.collect(&named.copied().chain(journal.content(None)?).collect())
     }
 
-    /// Where its frozen cells are kept.
-    pub fn vault(&self) -> Arc<dyn Vault> {
-        self.cellar.clone()
+    /// Returns the store of the save's frozen cells.
+    pub fn chunk_store(&self) -> Arc<dyn ChunkStore> {
+        self.chunks.clone()
     }
 }
 
@@ -234,8 +245,8 @@ fn pages_of(checkpoints: &[Checkpoint]) -> HashSet<BlobId> {
     checkpoints.iter().flat_map(|checkpoint| &checkpoint.pages).copied().collect()
 }
 
-fn models(entry: &Entry) -> impl Iterator<Item = BlobId> {
-    entry.inputs.iter().filter_map(Input::model)
+fn models(entry: &JournalEntry) -> impl Iterator<Item = BlobId> {
+    entry.inputs.iter().filter_map(JournalInput::model)
 }
 
 fn checkpoints_in(save: &Path) -> PathBuf {

@@ -1,110 +1,111 @@
-//! Checking that a history, played again, gives its recorded hashes.
+//! Verifies that replaying a history gives its recorded hashes.
 
 use std::fmt;
 
 use serde::Serialize;
 
-use super::{Fault, Headway, Moment, Playback, Played, Run, hash_text};
+use super::{ReplayProgress, ReplayStep, Replayer, Run, RunError, TickId};
+use crate::commands::format_hash;
 use crate::world::World;
 
-/// Entities that a verdict lists.
-const LISTED: usize = 32;
+/// The most differences that a report names.
+const MAX_LISTED_DIFFERENCES: usize = 32;
 
-/// What playing a history again showed.
+/// The result of a verification. Its field names are the keys that `--json` prints.
 #[derive(Debug, Default, Serialize)]
-pub struct Verdict {
+pub struct VerifyReport {
     pub verified: bool,
-    /// Ticks that gave their recorded hash.
+    /// The number of ticks that gave their recorded hash.
     pub ticks_checked: u64,
-    /// Where playing ended, or first differed.
+    /// Where the replay ended, or first differed.
     #[serde(flatten)]
-    pub moment: Moment,
-    /// The state hash there.
+    pub tick_id: TickId,
+    /// The state hash at that tick.
     pub hash: String,
-    /// Stretches that an earlier build of the game recorded, and that this one plays differently.
+    /// The number of stretches that an earlier build of the game recorded, and that this one plays differently.
     pub stretches_skipped: u64,
-    /// Why it isn't verified.
+    /// Why the verification failed, if it did.
     pub problem: Option<String>,
     pub differences: Option<Differences>,
 }
 
-/// How the world differs from the first checkpoint after it went astray.
+/// How the replayed world differs from the first checkpoint after it diverged.
 #[derive(Debug, Serialize)]
 pub struct Differences {
     pub checkpoint_tick: u64,
     pub count: usize,
-    /// The first few: entities by name and id, frozen cells, the joints and the game's state.
+    /// The first few differences: entities by name and id, frozen cells, the joints and the game's state.
     pub entities: Vec<String>,
 }
 
-/// Plays all of history, or as much as `go_on` allows, which is asked before each entry.
+/// Replays all of history. It stops early if `should_continue`, which is called before each entry, returns false.
 pub fn verify(
-    mut playback: Playback,
+    mut replayer: Replayer,
     mut run: Run,
-    mut go_on: impl FnMut(&World, Headway) -> bool,
-) -> Result<Verdict, Fault> {
-    let mut verdict = Verdict::default();
-    let last_build = playback.checkpoints().last().map(|checkpoint| checkpoint.origin.build.clone());
-    let mut stretch = playback.checkpoint_here().unwrap_or_default();
-    let mut astray = false;
-    verdict.problem = loop {
-        let tick = run.moment().tick;
-        if !go_on(run.world(), playback.headway()) {
+    mut should_continue: impl FnMut(&World, ReplayProgress) -> bool,
+) -> Result<VerifyReport, RunError> {
+    let mut report = VerifyReport::default();
+    let last_build = replayer.checkpoints().last().map(|checkpoint| checkpoint.origin.build.clone());
+    let mut stretch = replayer.checkpoint_here().unwrap_or_default();
+    let mut diverged = false;
+    report.problem = loop {
+        let tick = run.tick_id().tick;
+        if !should_continue(run.world(), replayer.progress()) {
             break Some(format!("stopped at tick {tick}"));
         }
-        match playback.advance(&mut run)? {
-            Played::Inputs => {}
-            Played::Tick { agrees: true } => verdict.ticks_checked += 1,
-            Played::Tick { agrees: false }
-                if Some(&playback.checkpoints()[stretch].origin.build) != last_build.as_ref() =>
+        match replayer.advance(&mut run)? {
+            ReplayStep::Inputs => {}
+            ReplayStep::Tick { hash_matches: true } => report.ticks_checked += 1,
+            ReplayStep::Tick { hash_matches: false }
+                if Some(&replayer.checkpoints()[stretch].origin.build) != last_build.as_ref() =>
             {
-                let Some(next) = playback.skip_stretch()? else { break Some("its last stretch is damaged".into()) };
-                (run, stretch) = (next, playback.checkpoint_here().unwrap_or_default());
-                verdict.stretches_skipped += 1;
+                let Some(next) = replayer.skip_stretch()? else { break Some("its last stretch is damaged".into()) };
+                (run, stretch) = (next, replayer.checkpoint_here().unwrap_or_default());
+                report.stretches_skipped += 1;
             }
-            Played::Tick { agrees: false } => {
-                astray = true;
-                let excuse = if playback.is_exact() { "" } else { ", after a checkpoint that isn't bit-exact here" };
-                break Some(format!("tick {} is the first that differs{excuse}", run.moment().tick));
+            ReplayStep::Tick { hash_matches: false } => {
+                diverged = true;
+                let caveat = if replayer.is_exact() { "" } else { ", after a checkpoint that isn't bit-exact here" };
+                break Some(format!("tick {} is the first that differs{caveat}", run.tick_id().tick));
             }
-            Played::Leap { damage: Some(damage) } | Played::End { damage: Some(damage) } => {
+            ReplayStep::Jump { damage: Some(damage) } | ReplayStep::End { damage: Some(damage) } => {
                 break Some(format!("history can't be followed past tick {tick}: {damage}"));
             }
-            Played::Leap { damage: None } => stretch = playback.checkpoint_here().unwrap_or_default(),
-            Played::End { damage: None } => break None,
+            ReplayStep::Jump { damage: None } => stretch = replayer.checkpoint_here().unwrap_or_default(),
+            ReplayStep::End { damage: None } => break None,
         }
     };
-    (verdict.verified, verdict.moment, verdict.hash) = (verdict.problem.is_none(), run.moment(), hash_text(run.hash()));
-    if astray {
-        verdict.differences = differences(&mut playback, run, go_on)?;
+    (report.verified, report.tick_id, report.hash) = (report.problem.is_none(), run.tick_id(), format_hash(run.hash()));
+    if diverged {
+        report.differences = differences(&mut replayer, run, should_continue)?;
     }
-    Ok(verdict)
+    Ok(report)
 }
 
 fn differences(
-    playback: &mut Playback,
+    replayer: &mut Replayer,
     mut run: Run,
-    mut go_on: impl FnMut(&World, Headway) -> bool,
-) -> Result<Option<Differences>, Fault> {
-    while go_on(run.world(), playback.headway()) {
-        if let Some(index) = playback.checkpoint_here()
-            && let Some(recorded) = playback.restore_first(index..index + 1)?
+    mut should_continue: impl FnMut(&World, ReplayProgress) -> bool,
+) -> Result<Option<Differences>, RunError> {
+    while should_continue(run.world(), replayer.progress()) {
+        if let Some(index) = replayer.checkpoint_here()
+            && let Some(recorded) = replayer.restore_first(index..index + 1)?
         {
             let mut names = run.differences(&recorded);
             let count = names.len();
-            names.truncate(LISTED);
-            return Ok(Some(Differences { checkpoint_tick: recorded.moment().tick, count, entities: names }));
+            names.truncate(MAX_LISTED_DIFFERENCES);
+            return Ok(Some(Differences { checkpoint_tick: recorded.tick_id().tick, count, entities: names }));
         }
-        if matches!(playback.advance(&mut run)?, Played::Leap { .. } | Played::End { .. }) {
+        if matches!(replayer.advance(&mut run)?, ReplayStep::Jump { .. } | ReplayStep::End { .. }) {
             break;
         }
     }
     Ok(None)
 }
 
-impl fmt::Display for Verdict {
+impl fmt::Display for VerifyReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { ticks_checked, moment: Moment { timeline, tick }, hash, stretches_skipped, .. } = self;
+        let Self { ticks_checked, tick_id: TickId { timeline, tick }, hash, stretches_skipped, .. } = self;
         match &self.problem {
             None => {
                 write!(f, "verified {ticks_checked} ticks, to tick {tick} of timeline {timeline}, with hash {hash}")?
@@ -121,8 +122,8 @@ impl fmt::Display for Verdict {
         write!(f, "\nat the next checkpoint, tick {checkpoint_tick}, ")?;
         match count {
             0 => write!(f, "no entity differs"),
-            ..=LISTED => write!(f, "these differ: {}", entities.join(", ")),
-            _ => write!(f, "these differ: {} and {} more", entities.join(", "), count - LISTED),
+            ..=MAX_LISTED_DIFFERENCES => write!(f, "these differ: {}", entities.join(", ")),
+            _ => write!(f, "these differ: {} and {} more", entities.join(", "), count - MAX_LISTED_DIFFERENCES),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The command line of a simulation and of a replay.
+//! The command-line flags of a simulation and of a replay.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -12,11 +12,11 @@ use farfield_shm::process::{
 };
 use farfield_shm::{NAME_VARIABLE, WorldName};
 
-use super::Failure;
-use super::server::check_speed;
+use super::clock::check_speed;
+use super::error::HostError;
 use crate::limits::{MAX_LOAD_DELAY_MS, MAX_THREADS};
 use crate::stream::{MemoryBudget, Streamer};
-use crate::world::Vault;
+use crate::world::ChunkStore;
 
 /// Runs the simulation alone.
 #[derive(Clone, Debug, clap::Args)]
@@ -86,7 +86,7 @@ pub struct RunningArgs {
     #[arg(long, conflicts_with = "speed")]
     pub unpaced: bool,
     /// Simulated seconds per real second.
-    #[arg(long, default_value_t = 1.0, value_parser = speed)]
+    #[arg(long, default_value_t = 1.0, value_parser = parse_speed)]
     pub speed: f64,
     /// Threads that step the world: one a core by default. The outcome is the same for any number.
     #[arg(long, value_name = "K", value_parser = value_parser!(u16).range(1..=i64::from(MAX_THREADS)))]
@@ -103,10 +103,10 @@ pub struct RunningArgs {
 }
 
 impl RunningArgs {
-    /// Frozen cells go to `vault`, or else to a temporary one.
-    pub(super) fn streamer(&self, vault: Option<Arc<dyn Vault>>) -> Result<Streamer, Failure> {
-        let streamer = Streamer::start(self.memory_budget, Duration::from_millis(self.load_delay), vault);
-        streamer.map_err(Failure::system("start a thread"))
+    /// Starts a streamer that evicts frozen cells to `chunk_store`, or else to a temporary store.
+    pub(super) fn streamer(&self, chunk_store: Option<Arc<dyn ChunkStore>>) -> Result<Streamer, HostError> {
+        let streamer = Streamer::start(self.memory_budget, Duration::from_millis(self.load_delay), chunk_store);
+        streamer.map_err(HostError::system("start a thread"))
     }
 
     pub(super) fn clock_speed(&self) -> f64 {
@@ -114,7 +114,7 @@ impl RunningArgs {
     }
 }
 
-fn speed(text: &str) -> Result<f64, String> {
+fn parse_speed(text: &str) -> Result<f64, String> {
     let speed = text.parse().unwrap_or(f64::NAN);
     check_speed(speed).map(|()| speed)
 }

@@ -1,98 +1,92 @@
-//! Taking ticks from a save's history. Only here does the tick thread read from a disk.
+//! The state of a replay: a host whose ticks come from a save's history. Only here does the tick thread read a disk.
+
+use std::ops::RangeInclusive;
 
 use farfield_shm::wire::control::{ErrorCode, Refusal};
 
-use super::server::{Caller, ClientId};
-use super::step::{Goal, Job};
-use super::{Failure, Host};
-use crate::history::{Moment, Playback, Played};
+use super::packet_scheduler::{Notices, PacketScheduler};
+use crate::history::{ReplayStep, Replayer, Run, RunError, SaveError, TickId};
 
-/// A history that is being shown.
-pub struct Replay {
-    pub playback: Playback,
-    /// Raised whenever the world jumps.
-    pub timeline: u64,
-    /// Whether someone has paused or moved it, and may want to again after it ends.
-    pub attended: bool,
-    ended: bool,
+/// A history that is being played to clients.
+pub struct ReplayState {
+    replayer: Replayer,
+    /// The timeline that clients are told. It rises whenever the world jumps, even backwards.
+    timeline: u64,
+    /// Whether someone has paused or moved the replay, and so may want to again after it ends.
+    pub is_interactive: bool,
+    has_ended: bool,
 }
 
-impl Replay {
-    pub fn new(playback: Playback, attended: bool) -> Self {
-        Self { playback, timeline: 0, attended, ended: false }
+impl ReplayState {
+    pub fn new(replayer: Replayer, is_interactive: bool) -> Self {
+        Self { replayer, timeline: 0, is_interactive, has_ended: false }
     }
 
-    /// Whether it has played to its end by itself.
-    pub fn is_spent(&self) -> bool {
-        self.ended && !self.attended
+    pub fn timeline(&self) -> u64 {
+        self.timeline
     }
 
-    fn goal(&self, now: Moment, tick: u64, timeline: Option<u64>) -> Result<Moment, Refusal> {
-        let has_tick = |timeline: &u64| self.playback.span(*timeline).is_some_and(|span| span.contains(&tick));
+    pub fn has_ended(&self) -> bool {
+        self.has_ended
+    }
+
+    /// Returns whether the replay has played to its end with nobody controlling it.
+    pub fn is_finished(&self) -> bool {
+        self.has_ended && !self.is_interactive
+    }
+
+    /// Returns the range of ticks in a recorded timeline.
+    pub fn tick_range(&self, timeline: u64) -> Option<RangeInclusive<u64>> {
+        self.replayer.tick_range(timeline)
+    }
+
+    /// Plays the next entry, and returns whether it ran a tick. It tells viewers of the end, or of a divergence.
+    pub fn advance(&mut self, run: &mut Run, packets: &mut PacketScheduler) -> Result<bool, RunError> {
+        let before = run.tick_id();
+        let step = self.replayer.advance(run)?;
+        let after = run.tick_id();
+        if let ReplayStep::Jump { damage: Some(damage) } | ReplayStep::End { damage: Some(damage) } = &step {
+            tracing::warn!("history can't be followed past tick {}: {damage}", before.tick);
+        }
+        self.has_ended = matches!(step, ReplayStep::End { .. });
+        if self.has_ended {
+            packets.notices.set_engine("The history ends here.".into());
+            packets.is_dirty = true;
+        } else if matches!(step, ReplayStep::Jump { .. }) || after.timeline != before.timeline {
+            self.timeline += u64::from(after != before);
+            packets.is_dirty = true;
+        } else if matches!(step, ReplayStep::Tick { hash_matches: false }) && packets.notices.engine().is_empty() {
+            let notice = format!("From tick {} this differs from what was recorded.", after.tick);
+            tracing::warn!("{notice}");
+            packets.notices.set_engine(notice);
+        }
+        Ok(matches!(step, ReplayStep::Tick { .. }))
+    }
+
+    /// Finds the recorded tick that a `seek` means. Without a `timeline`, it prefers the current one.
+    pub fn find_tick(&self, now: TickId, tick: u64, timeline: Option<u64>) -> Result<TickId, Refusal> {
+        let has_tick = |timeline: &u64| self.tick_range(*timeline).is_some_and(|range| range.contains(&tick));
         let wanted = timeline.unwrap_or(now.timeline);
-        let other = || self.playback.last_timeline_with(tick).filter(|_| timeline.is_none());
+        let other = || self.replayer.last_timeline_with(tick).filter(|_| timeline.is_none());
         let found = Some(wanted).filter(has_tick).or_else(other);
-        found.map(|timeline| Moment { timeline, tick }).ok_or_else(|| {
-            let message = match self.playback.span(wanted) {
-                Some(span) => format!(
+        found.map(|timeline| TickId { timeline, tick }).ok_or_else(|| {
+            let message = match self.tick_range(wanted) {
+                Some(range) => format!(
                     "tick {tick} isn't in the history: timeline {wanted} has ticks {} to {}",
-                    span.start(),
-                    span.end()
+                    range.start(),
+                    range.end()
                 ),
                 None => format!("the history has no timeline {wanted}"),
             };
             Refusal::new(ErrorCode::Invalid, message)
         })
     }
-}
 
-impl Host {
-    /// Moves on through the history, and returns whether that was by a tick.
-    pub(super) fn play(&mut self) -> Result<bool, Failure> {
-        let Some(replay) = &mut self.replay else { return Ok(false) };
-        let before = self.run.moment();
-        let played = replay.playback.advance(&mut self.run)?;
-        let after = self.run.moment();
-        if let Played::Leap { damage: Some(damage) } | Played::End { damage: Some(damage) } = &played {
-            tracing::warn!("history can't be followed past tick {}: {damage}", before.tick);
-        }
-        replay.ended = matches!(played, Played::End { .. });
-        if replay.ended {
-            self.clock.set(true, self.clock.speed());
-            self.notices.set_engine("The history ends here.".into());
-            self.finish_job();
-            self.stale = true;
-        } else if matches!(played, Played::Leap { .. }) || after.timeline != before.timeline {
-            replay.timeline += u64::from(after != before);
-            self.stale = true;
-        } else if matches!(played, Played::Tick { agrees: false }) && self.notices.engine().is_empty() {
-            let notice = format!("From tick {} this differs from what was recorded.", after.tick);
-            tracing::warn!("{notice}");
-            self.notices.set_engine(notice);
-        }
-        Ok(matches!(played, Played::Tick { .. }))
-    }
-
-    pub(super) fn seek(
-        &mut self,
-        client: ClientId,
-        caller: Caller,
-        tick: u64,
-        timeline: Option<u64>,
-    ) -> Result<(), Failure> {
-        let live = || Refusal::new(ErrorCode::Unavailable, "only a replay can seek; start one with `farfield replay`");
-        let now = self.run.moment();
-        match self.replay.as_mut().ok_or_else(live).and_then(|replay| Ok((replay.goal(now, tick, timeline)?, replay))) {
-            Ok((goal, replay)) => {
-                let _loading = self.lifeline.loading();
-                replay.playback.approach(goal, &mut self.run)?;
-                (replay.timeline, replay.attended, replay.ended) = (replay.timeline + 1, true, false);
-                self.notices.set_engine(String::new());
-                self.stale = true;
-                self.begin_job(Job { client, caller, goal: Goal::Seek(goal) });
-            }
-            Err(refusal) => self.reply(caller, Err(refusal)),
-        }
+    /// Moves `run` to a point from which advancing reaches `goal`, and begins a new timeline for clients.
+    pub fn begin_seek(&mut self, goal: TickId, run: &mut Run, notices: &mut Notices) -> Result<(), SaveError> {
+        self.replayer.seek_before(goal, run)?;
+        (self.timeline, self.is_interactive, self.has_ended) = (self.timeline + 1, true, false);
+        notices.set_engine(String::new());
         Ok(())
     }
 }

@@ -22,8 +22,8 @@ impl fmt::Display for JointId {
 }
 
 /// A joint that has been made.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Link {
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub(crate) struct JointInstance {
     pub body: EntityId,
     /// Without one, the body is held to the space itself.
     pub base: Option<EntityId>,
@@ -34,18 +34,15 @@ pub(crate) struct Link {
     /// The same in the base's axes, or the space's.
     pub in_base: Pose,
     /// In newtons.
-    #[serde(default)]
     pub break_force: Option<f64>,
     /// In newton-metres, about the anchor.
-    #[serde(default)]
     pub break_torque: Option<f64>,
     /// Within about a radian of the angle of a hinge or the twist of a ball joint. It holds the whole turns, which
     /// the two poses don't.
-    #[serde(default)]
     pub angle_hint: f64,
 }
 
-impl Link {
+impl JointInstance {
     pub fn new(spec: JointSpec, (body, pose): (EntityId, Pose), base: Option<(EntityId, Pose)>) -> Self {
         let JointSpec { joint, motor, break_force, break_torque } = spec;
         let along = |position, axis: DVec3| Pose { position, rotation: turn_from_x(axis.normalize_or(DVec3::Y)) };
@@ -112,7 +109,8 @@ impl Link {
     }
 }
 
-/// A rotation that takes X to a unit `axis`. The least one loses precision near −X, so there it starts with half a turn.
+/// A rotation that takes X to a unit `axis`. The least one loses precision near −X, so there it starts with half a
+/// turn.
 fn turn_from_x(axis: DVec3) -> DQuat {
     if axis.x < 0.0 { arc(DVec3::NEG_X, axis) * DQuat::from_xyzw(0.0, 1.0, 0.0, 0.0) } else { arc(DVec3::X, axis) }
 }

@@ -1,28 +1,29 @@
 //! Rigid bodies, joints, casts and characters. This is the only folder that drives the solver and parry.
 
+mod bvh;
 mod cast;
-mod character;
-mod compound;
-mod impact;
-mod index;
+mod character_controller;
+mod collision_shape;
+mod compound_shapes;
 mod joint;
-mod mass;
+mod mass_properties;
 mod motion;
+mod parry_shapes;
 mod region;
-mod solid;
-mod surface;
+mod time_of_impact;
+mod triangulation;
 
-pub(crate) use cast::{Impact, Probe};
-pub(crate) use character::{Arrival, Footing, Stride};
+pub(crate) use bvh::Bvh;
+pub(crate) use cast::{CastHit, Probe};
+pub(crate) use character_controller::{CharacterInput, CharacterOutput, GroundContact};
+pub(crate) use collision_shape::CollisionShape;
 pub(crate) use farfield_solver::instructions;
 pub(crate) use farfield_solver::limits::MAX_SWEEP;
-pub(crate) use impact::{Meeting, Mover};
-pub(crate) use index::Index;
-pub(crate) use joint::Link;
+pub(crate) use joint::JointInstance;
 pub use joint::{Joint, JointId, Motor};
 pub(crate) use motion::{Motion, Pose, arc};
-pub(crate) use region::{BodyState, Moved, Obstacle, ObstacleKey, Region, Touch};
-pub(crate) use solid::Solid;
+pub(crate) use region::{BodyState, MovedPart, Region, StaticCollider, StaticColliderKey, Touch};
+pub(crate) use time_of_impact::{SweptBody, TimeOfImpact};
 
 /// Names the solver whose exact state a [`Region`] holds. No other version can read that state.
 pub(crate) const SOLVER_VERSION: &str = farfield_solver::VERSION;

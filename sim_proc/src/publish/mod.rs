@@ -1,35 +1,34 @@
-//! Packets and blobs from the world.
+//! Publishing: turns the world into packets and blobs.
 //!
-//! The work is on three threads, and none waits for one after it. On the tick thread the
-//! [`Publisher`] encodes what moves, and lists what has come to rest, left it, frozen or thawed. On
-//! the next the [`Scenery`] turns that list into blobs and writes their root into the packet. So a
-//! packet never names a blob that isn't there, and an entity is never both inline and in the tree.
-//! The last builds what only views need: proxies, cells that aren't live, and terrain.
+//! Moving entities are written inline in every packet. Static content, which is everything at rest, frozen or
+//! generated, goes into a tree of blobs whose root the packet names. The work runs on three threads, and none waits for
+//! a later one:
+//!
+//! First, on the tick thread, the [`Publisher`] encodes the moving entities, and lists those that have come to rest,
+//! started moving, frozen or thawed.
+//!
+//! Second, the [`StaticPublisher`] turns that list into blobs and writes their root into the packet. A packet therefore
+//! never names a missing blob, and an entity is never both inline and in the tree.
+//!
+//! Third, the LOD builder prepares what only views need: hierarchical LOD (HLOD) proxies, cells that aren't live, and
+//! terrain.
 
-mod builder;
-mod drill;
-mod figure;
-mod moving;
-mod outgoing;
+mod lod_builder;
+mod mobility;
+mod moving_instances;
 mod overlay;
+mod packet_mutator;
+mod pending_packet;
 mod publisher;
-mod scenery;
-mod shown;
+mod renderable;
+mod setup;
 mod sky;
-mod still;
-mod views;
+mod static_publisher;
+mod static_tree;
+mod view_remap;
 
-use farfield_shm::BlobStore;
-
-pub(crate) use drill::Drills;
-pub use outgoing::{Outgoing, Status};
+pub(crate) use packet_mutator::PacketMutator;
+pub use pending_packet::{PendingPacket, Status};
 pub use publisher::Publisher;
-pub use scenery::Scenery;
-
-/// The two halves, for a world whose blobs go to `blobs`. They keep up to `budget` bytes of memory
-/// for proxies that no view needs just now.
-pub fn open(blobs: BlobStore, budget: u64) -> (Publisher, Scenery) {
-    let publisher = Publisher::default();
-    let scenery = Scenery::new(blobs, budget, publisher.is_loading.clone());
-    (publisher, scenery)
-}
+pub use setup::open;
+pub use static_publisher::StaticPublisher;

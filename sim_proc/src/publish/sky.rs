@@ -1,12 +1,9 @@
-//! A packet's air and stars.
+//! The atmosphere and starfield sections of a packet.
 
 use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::{AirShape, Encoder, Starfield};
 
 use crate::world::World;
-
-/// How many sections [`encode`] adds, at most.
-pub(super) const SECTIONS: usize = 2;
 
 pub(super) fn encode(world: &World, encoder: &mut Encoder) {
     let settings = world.settings();
@@ -14,8 +11,9 @@ pub(super) fn encode(world: &World, encoder: &mut Encoder) {
         Some(level) => air.record(SpaceId::default(), AirShape::FLAT, level),
         None => air.record(SpaceId::default(), AirShape::BACKDROP, 0.0),
     });
-    let round = world.stage.recipes.iter().filter_map(|(&space, recipe)| Some(recipe.planet.as_ref()?.air(space)));
-    let airs = flat.into_iter().chain(round);
-    encoder.reserve(airs.clone().count()).iter_mut().zip(airs).for_each(|(slot, air)| *slot = air);
+    let planetary =
+        world.config.procgen.iter().filter_map(|(&space, procgen)| Some(procgen.planet.as_ref()?.air(space)));
+    let atmospheres = flat.into_iter().chain(planetary);
+    encoder.reserve(atmospheres.clone().count()).iter_mut().zip(atmospheres).for_each(|(slot, air)| *slot = air);
     encoder.section((settings.stars > 0.0).then_some(Starfield { brightness: settings.stars }).as_slice());
 }

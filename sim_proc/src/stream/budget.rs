@@ -1,4 +1,4 @@
-//! The memory budget, and how it is shared out.
+//! The memory budget, and how it is divided between cells and proxies.
 
 use std::fmt;
 use std::str::FromStr;
@@ -29,23 +29,23 @@ const UNITS: [(&str, u64); 13] = [
 pub struct MemoryBudget(u64);
 
 impl MemoryBudget {
-    /// All of it.
+    /// Returns the whole budget.
     pub fn bytes(self) -> u64 {
         self.0
     }
 
-    /// The share of the caches that draw far cells.
-    pub(crate) fn for_scenery(self) -> u64 {
+    /// Returns the share for the caches of HLOD proxies.
+    pub(crate) fn for_proxies(self) -> u64 {
         self.0 / 4
     }
 
-    /// The share of live and frozen cells.
+    /// Returns the share for live and frozen cells.
     pub(super) fn for_cells(self) -> u64 {
-        self.0 - self.for_scenery()
+        self.0 - self.for_proxies()
     }
 
-    /// The least budget that gives cells `bytes`, in whole mebibytes.
-    pub(super) fn with_room_for(bytes: u64) -> Self {
+    /// Returns the smallest budget, in whole mebibytes, whose share for cells is at least `bytes`.
+    pub(super) fn fitting_cells(bytes: u64) -> Self {
         Self((bytes + bytes.div_ceil(3)).next_multiple_of(1 << 20))
     }
 }
@@ -61,9 +61,9 @@ impl FromStr for MemoryBudget {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let text = text.trim().to_ascii_lowercase();
-        let (least, most) = MEMORY_BUDGET_RANGE.into_inner();
+        let (min, max) = MEMORY_BUDGET_RANGE.into_inner();
         if text == "unlimited" {
-            return Ok(Self(most));
+            return Ok(Self(max));
         }
         let number = text.trim_end_matches(char::is_alphabetic);
         let unit = match &text[number.len()..] {
@@ -72,15 +72,15 @@ impl FromStr for MemoryBudget {
         };
         let bytes = number.trim().parse::<f64>().ok().zip(unit).map(|(number, unit)| number * unit as f64);
         let bytes = bytes.ok_or("write a number and a unit, such as 64MiB, 500MB or 2GiB, or else `unlimited`")?;
-        if (least as f64..=most as f64).contains(&bytes) {
+        if (min as f64..=max as f64).contains(&bytes) {
             return Ok(Self(bytes as u64));
         }
         let hint = if number == text { "; a number without a unit is bytes" } else { "" };
-        Err(format!("a budget is from {} to {}{hint}", size_text(least), size_text(most)))
+        Err(format!("a budget is from {} to {}{hint}", size_text(min), size_text(max)))
     }
 }
 
-/// In a form that reads back exactly.
+/// Writes a form that parses back to the same value.
 impl fmt::Display for MemoryBudget {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let power = (self.0.trailing_zeros() / 10).min(4);
@@ -102,7 +102,7 @@ mod tests {
     }
 
     #[test]
-    fn other_text_is_refused_with_the_cure() {
+    fn other_text_is_refused_with_a_hint() {
         for text in ["", "lots", "64MiBs", "MiB", "nan", "inf", "1,5GiB", "६४é"] {
             assert!(text.parse::<MemoryBudget>().unwrap_err().contains("such as 64MiB"), "{text}");
         }

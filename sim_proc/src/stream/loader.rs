@@ -1,4 +1,4 @@
-//! The thread that loads and unloads.
+//! The loader thread, which prefetches frozen cells and evicts them.
 
 use std::collections::BTreeSet;
 use std::io;
@@ -8,41 +8,41 @@ use std::time::{Duration, Instant};
 
 use farfield_shm::wire::CellStatus;
 
-use super::outlook::Outlook;
-use super::residency::Residency;
+use super::eviction::EvictionQueue;
+use super::prefetch::PrefetchSnapshot;
 use crate::limits::MAX_COUNTED_CELLS;
-use crate::world::{Depot, Lot, Vault};
+use crate::state::{ChunkStore, ResidencyEntry, ResidencyTracker};
 
-/// It loads for at least this long before it turns to a newer outlook, so that it does more than plan.
-const SHIFT: Duration = Duration::from_millis(10);
-/// A cell gives way only to one that is needed this many seconds sooner, so the two don't take turns.
+/// The loader loads for at least this long before it turns to a newer snapshot, so that it doesn't only plan.
+const MIN_LOAD_TIME: Duration = Duration::from_millis(10);
+/// A cell is evicted only for one that is needed this many seconds sooner, which prevents thrashing.
 const HYSTERESIS_SECONDS: f64 = 0.25;
 
-/// The tick thread's end.
-pub(super) struct Loader {
-    shared: Arc<Shared>,
+/// The tick thread's handle to the loader. Dropping it stops the thread.
+pub(super) struct ChunkLoader {
+    shared: Arc<LoaderShared>,
     thread: Option<JoinHandle<()>>,
 }
 
 #[derive(Default)]
-struct Shared {
-    desk: Mutex<Desk>,
+struct LoaderShared {
+    state: Mutex<LoaderState>,
     changed: Condvar,
 }
 
 #[derive(Default)]
-struct Desk {
-    /// Only the newest is worth acting on.
-    next: Option<Outlook>,
-    stage: Stage,
+struct LoaderState {
+    /// The next snapshot to act on. A newer one replaces it.
+    next: Option<PrefetchSnapshot>,
+    phase: LoadPhase,
     is_closed: bool,
-    report: Report,
+    report: LoaderReport,
 }
 
-/// How far the loader has got with the last outlook that it took.
+/// How far the loader has got with the last snapshot that it took.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Stage {
-    Unloading,
+pub(super) enum LoadPhase {
+    Evicting,
     Loading,
     #[default]
     Idle,
@@ -50,43 +50,43 @@ pub(super) enum Stage {
 
 /// What the loader has done.
 #[derive(Clone, Default)]
-pub(super) struct Report {
+pub(super) struct LoaderReport {
     pub evictions: u64,
-    /// The bytes that ticks keep reading, when last there was too little room.
+    /// The bytes that recent ticks had pinned when the loader last ran short of room.
     pub pinned: u64,
-    /// The bytes that it couldn't unload then, for that or any other reason.
-    pub stuck: u64,
-    /// The cells that the world's bounded sources fill.
+    /// The bytes that it couldn't evict then, because they were pinned or the store was failing.
+    pub unevictable: u64,
+    /// The number of cells that the world's bounded generators fill.
     pub generated_cells: u64,
-    /// Whether they have all been counted.
+    /// Whether that count is complete.
     pub is_counted: bool,
-    /// Replaced only when it changes.
+    /// The cells around the views that ask. The `Arc` is replaced only when they change.
     pub cells: Arc<[CellStatus]>,
 }
 
-impl Shared {
-    fn desk(&self) -> MutexGuard<'_, Desk> {
-        self.desk.lock().unwrap_or_else(PoisonError::into_inner)
+impl LoaderShared {
+    fn state(&self) -> MutexGuard<'_, LoaderState> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn update(&self, change: impl FnOnce(&mut Desk)) {
-        change(&mut self.desk());
+    fn update(&self, change: impl FnOnce(&mut LoaderState)) {
+        change(&mut self.state());
         self.changed.notify_all();
     }
 
-    fn wait_until(&self, holds: impl Fn(&Desk) -> bool) -> MutexGuard<'_, Desk> {
-        let waited = self.changed.wait_while(self.desk(), |desk| !(desk.is_closed || holds(desk)));
+    fn wait_until(&self, condition: impl Fn(&LoaderState) -> bool) -> MutexGuard<'_, LoaderState> {
+        let waited = self.changed.wait_while(self.state(), |state| !(state.is_closed || condition(state)));
         waited.unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Loader {
-    pub fn start(vault: Arc<dyn Vault>) -> io::Result<Self> {
-        let shared = Arc::<Shared>::default();
-        let worker = Worker {
+impl ChunkLoader {
+    pub fn start(chunk_store: Arc<dyn ChunkStore>) -> io::Result<Self> {
+        let shared = Arc::<LoaderShared>::default();
+        let worker = ChunkLoaderThread {
             shared: shared.clone(),
-            vault,
-            is_vault_failing: false,
+            chunk_store,
+            is_store_failing: false,
             warned_of: BTreeSet::new(),
             counted: Weak::new(),
         };
@@ -94,120 +94,128 @@ impl Loader {
         Ok(Self { shared, thread: Some(thread) })
     }
 
-    pub fn post(&self, outlook: Outlook) {
-        self.shared.update(|desk| desk.next = Some(outlook));
+    pub fn submit(&self, snapshot: PrefetchSnapshot) {
+        self.shared.update(|state| state.next = Some(snapshot));
     }
 
-    /// Waits until it has got to `stage` with the last outlook posted.
-    pub fn wait_for(&self, stage: Stage) {
-        drop(self.shared.wait_until(|desk| desk.next.is_none() && desk.stage >= stage));
+    /// Waits until the loader has reached `phase` with the last snapshot submitted.
+    pub fn wait_for(&self, phase: LoadPhase) {
+        drop(self.shared.wait_until(|state| state.next.is_none() && state.phase >= phase));
     }
 
-    pub fn report(&self) -> Report {
-        self.shared.desk().report.clone()
+    pub fn report(&self) -> LoaderReport {
+        self.shared.state().report.clone()
     }
 }
 
-impl Drop for Loader {
+impl Drop for ChunkLoader {
     fn drop(&mut self) {
-        self.shared.update(|desk| desk.is_closed = true);
-        // A panic there has been printed already.
+        self.shared.update(|state| state.is_closed = true);
+        // A panic on that thread has already been printed.
         drop(self.thread.take().map(JoinHandle::join));
     }
 }
 
-struct Worker {
-    shared: Arc<Shared>,
-    vault: Arc<dyn Vault>,
-    is_vault_failing: bool,
-    /// The stored cells that can't be read.
+struct ChunkLoaderThread {
+    shared: Arc<LoaderShared>,
+    chunk_store: Arc<dyn ChunkStore>,
+    is_store_failing: bool,
+    /// The errors that have been logged for stored cells that can't be read.
     warned_of: BTreeSet<String>,
-    /// The depot of the world whose cells have been counted.
-    counted: Weak<Depot>,
+    /// Identifies the world whose cells have been counted.
+    counted: Weak<ResidencyTracker>,
 }
 
-impl Worker {
+impl ChunkLoaderThread {
     fn run(mut self) {
-        while let Some(outlook) = self.take_outlook() {
-            let mut residency = None;
-            self.make_room(&outlook, &mut residency, 0, f64::NEG_INFINITY);
-            let (pinned, left) = (residency.as_ref().map_or(0, |ranked| ranked.pinned), outlook.depot.tally().bytes);
-            let stuck = if self.is_vault_failing { left } else { pinned };
-            self.shared
-                .update(|desk| (desk.report.pinned, desk.report.stuck, desk.stage) = (pinned, stuck, Stage::Loading));
+        while let Some(snapshot) = self.take_snapshot() {
+            let mut queue = None;
+            self.make_room(&snapshot, &mut queue, 0, f64::NEG_INFINITY);
+            let (pinned, resident) =
+                (queue.as_ref().map_or(0, |ranked| ranked.pinned), snapshot.residency.stats().bytes);
+            let unevictable = if self.is_store_failing { resident } else { pinned };
+            self.shared.update(|state| {
+                (state.report.pinned, state.report.unevictable, state.phase) = (pinned, unevictable, LoadPhase::Loading)
+            });
 
-            self.load_ahead(&outlook, &mut residency);
-            self.count_cells(&outlook);
-            let cells = outlook.survey.cells();
-            // Its pages keep the parcels that have since thawed in memory.
-            drop(outlook);
-            self.shared.update(|desk| {
-                desk.stage = Stage::Idle;
-                if *desk.report.cells != cells {
-                    desk.report.cells = cells.into();
+            self.prefetch(&snapshot, &mut queue);
+            self.count_cells(&snapshot);
+            let cells = snapshot.cell_status.cells();
+            // The snapshot's pages would keep chunks in memory that have since thawed.
+            drop(snapshot);
+            self.shared.update(|state| {
+                state.phase = LoadPhase::Idle;
+                if *state.report.cells != cells {
+                    state.report.cells = cells.into();
                 }
             });
         }
     }
 
-    fn count_cells(&mut self, Outlook { depot, sources, .. }: &Outlook) {
-        if self.counted.as_ptr() != Arc::as_ptr(depot) {
-            let counts = sources.values().map(|sources| sources.counted_cells(MAX_COUNTED_CELLS));
+    fn count_cells(&mut self, PrefetchSnapshot { residency, procgen, .. }: &PrefetchSnapshot) {
+        if self.counted.as_ptr() != Arc::as_ptr(residency) {
+            let counts = procgen.values().map(|procgen| procgen.counted_cells(MAX_COUNTED_CELLS));
             let count = counts.fold((0, true), |(sum, are_all), (cells, is_all)| (sum + cells, are_all && is_all));
-            self.counted = Arc::downgrade(depot);
-            let report = &mut self.shared.desk().report;
+            self.counted = Arc::downgrade(residency);
+            let report = &mut self.shared.state().report;
             (report.generated_cells, report.is_counted) = count;
         }
     }
 
-    fn take_outlook(&self) -> Option<Outlook> {
-        let mut desk = self.shared.wait_until(|desk| desk.next.is_some());
-        desk.stage = Stage::Unloading;
-        desk.next.take().filter(|_| !desk.is_closed)
+    fn take_snapshot(&self) -> Option<PrefetchSnapshot> {
+        let mut state = self.shared.wait_until(|state| state.next.is_some());
+        state.phase = LoadPhase::Evicting;
+        state.next.take().filter(|_| !state.is_closed)
     }
 
-    fn load_ahead(&mut self, outlook: &Outlook, residency: &mut Option<Residency>) {
-        let wants = outlook.wants();
+    fn prefetch(&mut self, snapshot: &PrefetchSnapshot, queue: &mut Option<EvictionQueue>) {
+        let requests = snapshot.requests();
         let started = Instant::now();
-        for (seconds, want) in wants {
-            if !self.make_room(outlook, residency, outlook.bytes(&want), seconds + HYSTERESIS_SECONDS) {
+        for (seconds, request) in requests {
+            if !self.make_room(snapshot, queue, snapshot.bytes(&request), seconds + HYSTERESIS_SECONDS) {
                 return;
             }
-            if let Some(halt) = outlook.load(want).err().filter(|halt| self.warned_of.insert(halt.to_string())) {
+            if let Some(halt) = snapshot.load(request).err().filter(|halt| self.warned_of.insert(halt.to_string())) {
                 tracing::warn!("{halt}. The world will stop if it comes to need it");
             }
-            let desk = self.shared.desk();
-            if desk.is_closed || (desk.next.is_some() && started.elapsed() >= SHIFT) {
+            let state = self.shared.state();
+            if state.is_closed || (state.next.is_some() && started.elapsed() >= MIN_LOAD_TIME) {
                 return;
             }
         }
     }
 
-    /// Unloads what is needed later than `seconds` until `bytes` more would fit, and says whether they
-    /// now do. Ranking costs all that is in memory, so it is put off until something has to go.
-    fn make_room(&mut self, outlook: &Outlook, residency: &mut Option<Residency>, bytes: u64, seconds: f64) -> bool {
+    /// Evicts what is needed later than `seconds` from now until `bytes` more would fit, and returns whether they do.
+    /// Ranking takes time in proportion to all that is in memory, so it is put off until something must be evicted.
+    fn make_room(
+        &mut self,
+        snapshot: &PrefetchSnapshot,
+        queue: &mut Option<EvictionQueue>,
+        bytes: u64,
+        seconds: f64,
+    ) -> bool {
         let mut has_failed = false;
-        while outlook.depot.tally().bytes + bytes > outlook.allowance {
-            let rank = || Residency::rank(outlook.depot.lots(), &outlook.paths, outlook.tick);
-            let leaver = residency.get_or_insert_with(rank).take_later_than(seconds);
-            let Some(lot) = leaver.filter(|_| !self.shared.desk().is_closed) else { return false };
-            if lot.is_generated || !has_failed {
-                has_failed |= !self.unload(&lot);
+        while snapshot.residency.stats().bytes + bytes > snapshot.frozen_budget {
+            let rank = || EvictionQueue::rank(snapshot.residency.entries(), &snapshot.paths, snapshot.tick);
+            let victim = queue.get_or_insert_with(rank).pop_if_later_than(seconds);
+            let Some(entry) = victim.filter(|_| !self.shared.state().is_closed) else { return false };
+            if entry.is_generated || !has_failed {
+                has_failed |= !self.evict(&entry);
             }
         }
         true
     }
 
-    fn unload(&mut self, lot: &Lot) -> bool {
-        let Some(cargo) = lot.cargo.upgrade() else { return true };
-        match cargo.unload(&self.vault) {
+    fn evict(&mut self, entry: &ResidencyEntry) -> bool {
+        let Some(value) = entry.value.upgrade() else { return true };
+        match value.unload(&self.chunk_store) {
             Ok(()) => {
-                self.is_vault_failing &= lot.is_generated;
-                self.shared.desk().report.evictions += 1;
+                self.is_store_failing &= entry.is_generated;
+                self.shared.state().report.evictions += 1;
                 true
             }
             Err(problem) => {
-                if !std::mem::replace(&mut self.is_vault_failing, true) {
+                if !std::mem::replace(&mut self.is_store_failing, true) {
                     tracing::error!("frozen cells stay in memory, beyond the budget: {problem}");
                 }
                 false
@@ -216,9 +224,9 @@ impl Worker {
     }
 }
 
-/// A game's generator may panic here. Ticks then load for themselves, and must not wait for this.
-impl Drop for Worker {
+/// A game's generator may panic on this thread. Ticks then load cells themselves, and must not wait for the loader.
+impl Drop for ChunkLoaderThread {
     fn drop(&mut self) {
-        self.shared.update(|desk| desk.is_closed = true);
+        self.shared.update(|state| state.is_closed = true);
     }
 }

@@ -1,21 +1,22 @@
-//! Keeping a world within a memory budget.
+//! Streaming: keeps a world within its memory budget.
 //!
-//! The tick thread tells a loader where the observers and views are going. The loader puts frozen
-//! cells in a vault, least soon needed first, and reads or generates those on the way, soonest needed
-//! first. None of it changes what happens: a tick that needs a cell that isn't in yet waits for it.
+//! The tick thread tells a loader thread where the observers and views are heading. The loader evicts frozen cells to a
+//! chunk store, starting with those needed last, and prefetches or generates the cells on the way, starting with those
+//! needed first. None of this affects the simulation: a tick that needs a cell that isn't in memory waits for it.
 
 mod budget;
+mod cell_status;
+mod eviction;
 mod loader;
-mod outlook;
 mod prediction;
-mod progress;
-mod residency;
-mod scratch;
+mod prefetch;
+mod pristine_cells;
+mod progress_bar;
 mod streamer;
-mod survey;
+mod temp_store;
 #[cfg(test)]
 mod tests;
 
 pub use budget::MemoryBudget;
-pub(crate) use progress::Progress;
+pub(crate) use progress_bar::ProgressReporter;
 pub(crate) use streamer::Streamer;

@@ -1,4 +1,4 @@
-//! A streamer and a world together, with the loader let finish between ticks so that counts are exact.
+//! Tests of a streamer with a world. The loader finishes between ticks, so that counts are exact.
 
 use std::collections::HashMap;
 use std::sync::atomic::AtomicBool;
@@ -13,19 +13,20 @@ use glam::DVec3;
 
 use super::Streamer;
 use crate::content::{Body, Scene, Spawn};
-use crate::world::{GameKind, Simulation, Vault};
+use crate::state::ChunkStore;
+use crate::world::{GameKind, Simulation};
 
 const TOUR_TICKS: u64 = 360;
 const SMALLEST: &str = "1KiB";
 
 #[derive(Default)]
-struct MemoryVault {
+struct MemoryChunkStore {
     blobs: Mutex<HashMap<BlobId, Vec<u8>>>,
     writes: Mutex<usize>,
     is_full: AtomicBool,
 }
 
-impl Vault for MemoryVault {
+impl ChunkStore for MemoryChunkStore {
     fn store(&self, bytes: &[u8]) -> Result<BlobId, String> {
         if self.is_full.load(Relaxed) {
             return Err("the disk is full".into());
@@ -40,28 +41,28 @@ impl Vault for MemoryVault {
     }
 }
 
-struct Streamed {
+struct StreamedWorld {
     simulation: Simulation,
     streamer: Streamer,
-    vault: Arc<MemoryVault>,
+    chunk_store: Arc<MemoryChunkStore>,
     views: Vec<View>,
 }
 
-impl Streamed {
+impl StreamedWorld {
     fn new(simulation: Simulation, budget: &str) -> Self {
-        let vault = Arc::<MemoryVault>::default();
-        let streamer = Streamer::start(budget.parse().unwrap(), Duration::ZERO, Some(vault.clone())).unwrap();
-        Self { simulation, streamer, vault, views: Vec::new() }
+        let chunk_store = Arc::<MemoryChunkStore>::default();
+        let streamer = Streamer::start(budget.parse().unwrap(), Duration::ZERO, Some(chunk_store.clone())).unwrap();
+        Self { simulation, streamer, chunk_store, views: Vec::new() }
     }
 
-    fn settle(&mut self) {
+    fn wait_until_idle(&mut self) {
         self.streamer.follow(self.simulation.world(), self.views.iter().copied());
-        self.streamer.settle();
+        self.streamer.wait_until_idle();
     }
 
     fn run(&mut self, ticks: u64) {
         for _ in 0..ticks {
-            self.settle();
+            self.wait_until_idle();
             self.simulation.tick().unwrap();
         }
     }
@@ -77,7 +78,7 @@ fn tour() -> Simulation {
 }
 
 /// A row of cells with ten posts in each, and an observer that flies along it at a cell every 16 ticks.
-fn avenue(cells: u32) -> Simulation {
+fn row_of_cells(cells: u32) -> Simulation {
     let mut scene = Scene::default();
     (scene.settings.live_radius, scene.settings.cell_size) = (Some(16.0), CellSize::from_log2(4).unwrap());
     let mut simulation = Simulation::new(&scene, GameKind::of::<()>(), 0).unwrap();
@@ -96,23 +97,23 @@ fn capstone(simulation: &Simulation) -> DVec3 {
     world.entity(world.find("capstone").unwrap()).unwrap().position()
 }
 
-/// The tour as an engine would run it whose ticks didn't wait: a cell that isn't in memory stays frozen
-/// until its load has finished, a tick later.
+/// Runs the tour as an engine would whose ticks didn't wait for loads: a cell that isn't in memory stays frozen until
+/// it has loaded, a tick later.
 fn tour_freezing_by_what_is_loaded(budget: &str) -> Simulation {
-    let mut streamed = Streamed::new(tour(), budget);
+    let mut streamed = StreamedWorld::new(tour(), budget);
     for _ in 0..TOUR_TICKS {
-        streamed.settle();
+        streamed.wait_until_idle();
         let frozen = &mut streamed.simulation.world_mut().frozen;
-        let unloaded = frozen.sleepers().filter(|sleeper| !sleeper.parcel.is_resident());
-        let spans: Vec<_> = unloaded.map(|sleeper| sleeper.parcel.label.span).collect();
-        let absent: Vec<_> = spans.into_iter().flat_map(|span| frozen.remove(span)).collect();
+        let unloaded = frozen.entries().filter(|entry| !entry.chunk.is_resident());
+        let ranges: Vec<_> = unloaded.map(|entry| entry.chunk.summary.cells).collect();
+        let absent: Vec<_> = ranges.into_iter().flat_map(|range| frozen.remove(range)).collect();
         streamed.simulation.tick().unwrap();
         let world = streamed.simulation.world_mut();
-        for sleeper in absent {
-            if world.is_live(sleeper.parcel.label.span) {
-                sleeper.parcel.open().unwrap();
+        for entry in absent {
+            if world.globals.is_live(entry.chunk.summary.cells, world.settings()) {
+                entry.chunk.open().unwrap();
             }
-            world.frozen.insert(sleeper);
+            world.frozen.insert(entry);
         }
     }
     streamed.simulation
@@ -123,7 +124,7 @@ fn ticks_that_wait_for_loads_agree_under_any_budget_and_ticks_that_freeze_by_wha
     let mut reference = tour();
     (0..TOUR_TICKS).for_each(|_| reference.tick().unwrap());
 
-    let mut starved = Streamed::new(tour(), SMALLEST);
+    let mut starved = StreamedWorld::new(tour(), SMALLEST);
     starved.run(TOUR_TICKS);
     assert!(starved.streaming().stalls >= 28, "each of 14 piles is waited for twice: {:?}", starved.streaming());
     assert_eq!(starved.simulation.hash(), reference.hash());
@@ -137,8 +138,8 @@ fn ticks_that_wait_for_loads_agree_under_any_budget_and_ticks_that_freeze_by_wha
 #[test]
 fn loading_runs_ahead_of_an_observer_within_the_budget_so_that_no_tick_waits() {
     let fly = |budget| {
-        let mut streamed = Streamed::new(avenue(200), budget);
-        streamed.settle();
+        let mut streamed = StreamedWorld::new(row_of_cells(200), budget);
+        streamed.wait_until_idle();
         let at_first = streamed.streaming();
         for _ in 0..100 {
             streamed.run(16);
@@ -155,12 +156,12 @@ fn loading_runs_ahead_of_an_observer_within_the_budget_so_that_no_tick_waits() {
 
 #[test]
 fn a_view_has_the_cells_on_its_way_loaded_and_listed_but_not_thawed() {
-    let mut streamed = Streamed::new(avenue(200), "160KiB");
-    streamed.settle();
+    let mut streamed = StreamedWorld::new(row_of_cells(200), "160KiB");
+    streamed.wait_until_idle();
     let (hash, position) = (streamed.simulation.hash(), DVec3::new(4e7 + 150.5 * 16.0, 8.0, 8.0));
     let mut states_around = |velocity: DVec3| {
         streamed.views = vec![View { position, velocity, cells: true, ..View::default() }];
-        streamed.settle();
+        streamed.wait_until_idle();
         let state_of =
             |cell: i64| streamed.streamer.cells().iter().find(|status| status.cell.0 == [2_500_000 + cell, 0, 0]);
         [145, 150, 155].map(|cell| state_of(cell).unwrap().state)
@@ -175,9 +176,9 @@ fn of_too_many_cells_around_a_view_the_nearest_are_listed() {
     let scene = "world = { cell_size = 16, live_radius = 16 }\n[[entity]]\nshape = { sphere = 1 }\n\
                  position = [-120, -120, -120]\nrepeat = { count = [17, 17, 17], step = [16, 16, 16] }";
     let simulation = Simulation::new(&Scene::parse(scene).unwrap(), GameKind::of::<()>(), 0).unwrap();
-    let mut streamed = Streamed::new(simulation, SMALLEST);
+    let mut streamed = StreamedWorld::new(simulation, SMALLEST);
     streamed.views = vec![View { position: DVec3::splat(8.0), cells: true, ..View::default() }];
-    streamed.settle();
+    streamed.wait_until_idle();
     let cells = streamed.streamer.cells();
     let is_listed = |cell| cells.iter().any(|status| status.cell.0 == cell);
     assert_eq!(cells.len(), crate::limits::MAX_SURVEYED_CELLS);
@@ -185,16 +186,16 @@ fn of_too_many_cells_around_a_view_the_nearest_are_listed() {
 }
 
 #[test]
-fn cells_stay_in_memory_while_their_vault_is_full_and_leave_once_it_has_room() {
-    let mut streamed = Streamed::new(avenue(50), SMALLEST);
-    streamed.vault.is_full.store(true, Relaxed);
+fn cells_stay_in_memory_while_their_store_is_full_and_leave_once_it_has_room() {
+    let mut streamed = StreamedWorld::new(row_of_cells(50), SMALLEST);
+    streamed.chunk_store.is_full.store(true, Relaxed);
     streamed.run(64);
     assert_eq!(streamed.streaming().cells.unloaded, 0);
-    streamed.vault.is_full.store(false, Relaxed);
+    streamed.chunk_store.is_full.store(false, Relaxed);
     streamed.run(64);
     assert!(streamed.streaming().cells.unloaded > 40, "{:?}", streamed.streaming());
 
-    let mut reference = avenue(50);
+    let mut reference = row_of_cells(50);
     (0..128).for_each(|_| reference.tick().unwrap());
     assert_eq!(streamed.simulation.hash(), reference.hash());
 }
@@ -202,14 +203,14 @@ fn cells_stay_in_memory_while_their_vault_is_full_and_leave_once_it_has_room() {
 #[test]
 fn a_checkpoint_writes_what_has_changed_and_little_more_for_a_larger_world() {
     let second_checkpoint = |cells| {
-        let (mut simulation, counter) = (avenue(cells), Arc::<MemoryVault>::default());
-        let vault: Arc<dyn Vault> = counter.clone();
-        simulation.snapshot().encode(&vault).unwrap();
-        let first = std::mem::take(&mut *counter.writes.lock().unwrap());
+        let (mut simulation, counting_store) = (row_of_cells(cells), Arc::<MemoryChunkStore>::default());
+        let chunk_store: Arc<dyn ChunkStore> = counting_store.clone();
+        simulation.snapshot().encode(&chunk_store).unwrap();
+        let first = std::mem::take(&mut *counting_store.writes.lock().unwrap());
         assert!(first > cells as usize, "{first}");
         (0..64).for_each(|_| simulation.tick().unwrap());
-        let bytes = simulation.snapshot().encode(&vault).unwrap().portable.len();
-        (*counter.writes.lock().unwrap(), bytes)
+        let bytes = simulation.snapshot().encode(&chunk_store).unwrap().portable.len();
+        (*counting_store.writes.lock().unwrap(), bytes)
     };
     let (small, large) = (second_checkpoint(100), second_checkpoint(1_000));
     assert!(small.0 < 10 && large.0 == small.0, "{small:?} and {large:?}");
@@ -223,7 +224,7 @@ fn built_from(text: &str) -> Simulation {
 }
 
 #[test]
-fn untouched_cells_and_terrain_are_made_ahead_and_dropped_behind_without_being_stored() {
+fn pristine_cells_and_terrain_are_made_ahead_and_dropped_behind_without_being_stored() {
     let scene = r#"
         world = { cell_size = 16, live_radius = 16, gravity = [0, 0, 0] }
         terrain = { position = [40_000_000, 0, 0], spacing = 2, noise = { height = 2 } }
@@ -241,14 +242,14 @@ fn untouched_cells_and_terrain_are_made_ahead_and_dropped_behind_without_being_s
         repeat = { count = [800, 1, 12], step = [4, 0, 4] }
     "#;
     let fly = |budget| {
-        let mut streamed = Streamed::new(built_from(scene), budget);
+        let mut streamed = StreamedWorld::new(built_from(scene), budget);
         streamed.run(16);
         let at_first = streamed.streaming();
         streamed.run(960);
-        streamed.settle();
+        streamed.wait_until_idle();
         let Streaming { cells, stalls, evictions, .. } = streamed.streaming();
         assert!(evictions > 30 && (cells.live + cells.frozen + cells.unloaded).abs_diff(200 * 3) <= 3, "{cells:?}");
-        assert_eq!(*streamed.vault.writes.lock().unwrap(), 0);
+        assert_eq!(*streamed.chunk_store.writes.lock().unwrap(), 0);
         (stalls - at_first.stalls, streamed.simulation.hash())
     };
     let (roomy, starved) = (fly("1200KiB"), fly(SMALLEST));
@@ -267,5 +268,5 @@ fn a_scene_of_very_many_small_piles_is_not_built_in_memory() {
     let simulation = built_from(&format!("world.live_radius = 50\n{piles}{observer}"));
     let counts = simulation.world().counts();
     assert_eq!((counts.entities, counts.live), (100_001, 501));
-    assert_eq!(simulation.world().frozen.depot.tally().bytes, 0);
+    assert_eq!(simulation.world().frozen.residency.stats().bytes, 0);
 }

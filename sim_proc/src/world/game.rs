@@ -8,8 +8,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::data::Data;
-use super::{GameResult, Generator, Stored, World};
+use super::World;
+use crate::state::{GameData, GameResult, Generator, Stored};
 
 /// The rules of a game, and the state that they keep.
 ///
@@ -96,7 +96,7 @@ impl<G: Game> AnyGame for G {
     }
 
     fn save(&self) -> Stored {
-        let data = Data::of(self)
+        let data = GameData::of(self)
             .unwrap_or_else(|error| panic!("the state of the game `{}` can't be saved: {error}", G::NAME));
         Stored { version: G::VERSION, data }
     }

@@ -1,67 +1,36 @@
 //! The world, and the game that runs in it.
 //!
-//! An entity's record is the truth about it. The solver is told of changes just before it steps and is
-//! read back just after, so between ticks the world can be changed, undone, hashed and saved
-//! without touching the solver.
+//! An entity's record is the truth about it. The solver is told of changes just before it steps and is read back just
+//! after, so between ticks the world can be changed, undone, hashed and saved without touching the solver.
 
-mod animation;
 mod api;
-mod assembly;
-mod audit;
 mod conformance;
-mod data;
-mod entities;
-mod error;
-mod event;
-mod flight;
-mod freezing;
 mod game;
-mod joints;
-mod navigation;
-mod players;
-mod populate;
-mod regions;
-mod rooms;
-mod signals;
+mod save_validation;
+mod scene_setup;
+mod schedule;
 mod simulation;
 mod snapshot;
-mod sources;
-mod spaces;
-mod span;
-mod state;
-mod tick;
-mod touching;
+mod state_hash;
 
-pub(crate) use animation::Animation;
-pub use api::{Hit, JointView, Ray};
-pub(crate) use conformance::Drill;
-pub use data::Stored;
-pub(crate) use entities::{Entity, Kind};
-pub use entities::{EntityView, Steering};
-pub use error::{GameError, GameResult, Halt, WorldError};
-pub use event::Event;
-pub(crate) use freezing::{Area, Depot, Holds, Lot, Need, Page, Parcel};
+pub use api::{EntityView, JointView, SpaceView, World};
 pub use game::{Game, GameKind};
 pub(crate) use internals::*;
-pub use navigation::{Agent, Path, PathQuery, Shortfall};
-pub(crate) use players::Viewpoint;
-pub use players::{Camera, Input, Player};
-pub use rooms::Behaviour;
-pub use signals::OneShot;
 pub use simulation::Simulation;
 pub(crate) use snapshot::{Encoded, Snapshot};
-pub use sources::{Generator, Plot};
-pub(crate) use sources::{Land, Sources};
-pub use spaces::SpaceView;
-pub(crate) use spaces::{Coast, Spaces};
-pub(crate) use span::Span;
-pub use state::World;
 
 pub use crate::content::random::Random;
 pub use crate::physics::{Joint, JointId, Motor};
+pub use crate::state::{
+    Behaviour, Camera, Event, GameError, GameResult, Generator, Halt, Input, OneShot, Player, Plot, Shortfall,
+    Steering, Stored, WorldError,
+};
+pub use crate::systems::casts::{Hit, Ray};
+pub use crate::systems::navigation::{Agent, Path, PathQuery};
 
-/// This folder's share of [`crate::internals`].
+/// This folder's part of [`crate::internals`].
 pub(crate) mod internals {
-    pub use super::freezing::Vault;
+    pub use super::conformance::PacketMutation;
     pub use super::snapshot::RestoreError;
+    pub use crate::state::ChunkStore;
 }

@@ -8,8 +8,9 @@ use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::game::AnyGame;
-use super::{Game, GameKind, GameResult, Halt, World, WorldError};
+use super::{Game, GameKind, PacketMutation, World, conformance, scene_setup, schedule, state_hash};
 use crate::content::Scene;
+use crate::state::{GameError, GameResult, Halt, WorldError};
 
 /// A world and its game, with no clock, files or sockets: what a host runs, and what a test drives.
 ///
@@ -26,25 +27,39 @@ use crate::content::Scene;
 /// ```
 pub struct Simulation {
     pub(super) world: World,
+    /// The rules that come with a built-in scene. They have no state, and run before the game's.
+    scene_game: Option<Box<dyn AnyGame>>,
     pub(super) game: Box<dyn AnyGame>,
     pub(super) kind: GameKind,
     /// Whether [`atomically`](Self::atomically) is at work.
-    pub(super) is_provisional: bool,
+    is_provisional: bool,
 }
 
 impl Simulation {
     /// Places the scene's entities and sets the game up. It fails if the scene breaks a rule or passes a
     /// limit, or if the set-up fails.
     pub fn new(scene: &Scene, kind: GameKind, seed: u64) -> Result<Self, WorldError> {
-        let (mut world, mut game) = (World::new(scene, seed, kind)?, (kind.new)());
+        let (mut world, mut game) = (scene_setup::build(scene, seed, kind)?, (kind.new)());
+        let mut scene_game = conformance::game_for(&world);
+        let failed = |error: GameError| WorldError::Setup(error.report("its set-up"));
         // Nothing has been stored yet, so no thaw can fail.
-        let thaw = |world: &mut World| world.thaw().map_err(|halt| WorldError::Invalid(halt.to_string()));
-        thaw(&mut world)?;
-        game.setup(&mut world).map_err(|error| WorldError::Setup(error.report("its set-up")))?;
-        thaw(&mut world)?;
-        world.choose_coasters();
-        world.freeze();
-        Ok(Self { world, game, kind, is_provisional: false })
+        let halted = |halt: Halt| WorldError::Invalid(halt.to_string());
+        scene_game.iter_mut().try_for_each(|game| game.setup(&mut world)).map_err(failed)?;
+        world.thawer().run().map_err(halted)?;
+        game.setup(&mut world).map_err(failed)?;
+        schedule::update_live_entities(&mut world).map_err(halted)?;
+        Ok(Self { world, scene_game, game, kind, is_provisional: false })
+    }
+
+    /// Joins a restored world to its game.
+    pub(super) fn from_parts(world: World, game: Box<dyn AnyGame>, kind: GameKind) -> Self {
+        Self { scene_game: conformance::game_for(&world), world, game, kind, is_provisional: false }
+    }
+
+    /// How the packet of this tick must be altered, in the `conformance` scene.
+    #[doc(hidden)]
+    pub fn packet_mutation(&self) -> Option<PacketMutation> {
+        conformance::packet_mutation(&self.world)
     }
 
     /// The world.
@@ -64,8 +79,9 @@ impl Simulation {
 
     /// Runs one tick. It may use several threads, and comes out the same for any number.
     pub fn tick(&mut self) -> Result<(), Halt> {
-        self.world.advance(|world| {
-            if let Err(error) = self.game.tick(world) {
+        schedule::tick(&mut self.world, |world| {
+            if let Err(error) = self.scene_game.iter_mut().chain([&mut self.game]).try_for_each(|game| game.tick(world))
+            {
                 // A cell that couldn't be read is the likelier cause.
                 let failure = Halt::Game(error.report(format_args!("tick {}", world.tick_count())));
                 world.halt.get_or_insert(failure);
@@ -88,15 +104,13 @@ impl Simulation {
         if std::mem::replace(&mut self.is_provisional, true) {
             return changes(self);
         }
-        let (state, pending, game) = (self.world.state.clone(), self.world.regions.pending.clone(), self.game.save());
-        self.world.live.begin_undo();
+        let (globals, game) = (self.world.globals.clone(), self.game.save());
+        self.world.entities.begin_undo();
         let result = changes(self);
-        self.world.live.end_undo(result.is_ok());
+        self.world.entities.end_undo(result.is_ok());
         self.is_provisional = false;
         if result.is_err() {
-            (self.world.state, self.world.regions.pending) = (state, pending);
-            // Ids will be given out again, perhaps to bodies of other kinds.
-            self.world.last_welds = None;
+            self.world.globals = globals;
             if self.game.save().data != game.data {
                 let restored = (self.kind.load)(game, &mut self.world);
                 self.game = restored.unwrap_or_else(|error| panic!("the game can't read its own state: {error}"));
@@ -109,7 +123,7 @@ impl Simulation {
     /// game's own state and the number of players, and not the size of the world.
     pub fn hash(&self) -> u64 {
         let has_game = self.game::<()>().is_none();
-        xxh3_64_with_seed(&self.world.digest(has_game).to_le_bytes(), self.game.save().data.digest)
+        xxh3_64_with_seed(&state_hash::of(&self.world, has_game).to_le_bytes(), self.game.save().data.digest)
     }
 
     /// Names what differs from `other`: entities, frozen cells and the game's state.
@@ -120,20 +134,8 @@ impl Simulation {
     }
 
     fn digests(&self) -> BTreeMap<String, u64> {
-        let world = &self.world;
-        let mut digests = BTreeMap::from([
-            ("the game's state".into(), self.game.save().data.digest),
-            ("the spaces".into(), world.state.spaces.digest()),
-            ("the joints".into(), world.state.joints.digest()),
-        ]);
-        digests.extend(world.live.iter().map(|resident| match &resident.entity.name {
-            Some(name) => (format!("{name} ({})", resident.entity.id), resident.digest),
-            None => (resident.entity.id.to_string(), resident.digest),
-        }));
-        for label in world.frozen.sleepers().map(|sleeper| &sleeper.parcel.label) {
-            let digest = digests.entry(format!("frozen {}", label.span)).or_default();
-            *digest = digest.wrapping_add(label.digest);
-        }
+        let mut digests = state_hash::by_part(&self.world);
+        digests.insert("the game's state".into(), self.game.save().data.digest);
         digests
     }
 }

@@ -1,42 +1,40 @@
-//! A simulation's state, to store and to carry on from.
+//! Takes a snapshot of a simulation, encodes it for a checkpoint, and restores it.
 //!
-//! It has two layers. The portable one is CBOR in Farfield's own terms, and every later release
+//! A checkpoint has two layers. The portable one is CBOR in Farfield's own terms, and every later release
 //! opens it. The exact one is the solver's own state, without which a world goes on from the same
 //! entities but not bit for bit.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use farfield_shm::wire::BlobId;
-use glam::DVec3;
-use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::entities::Batch;
-use super::freezing::{Index, Page};
-use super::regions::Regions;
-use super::state::{Stage, State};
-use super::touching::Touching;
-use super::{Entity, GameKind, Simulation, Stored, Vault, World, WorldError, data};
+use super::save_validation::{validate_config, validate_frozen, validate_globals};
+use super::{GameKind, Simulation, World};
 use crate::content::Library;
-use crate::physics::{JointId, SOLVER_VERSION};
+use crate::physics::SOLVER_VERSION;
+use crate::state::save_format::{FORMAT, Preamble, Save, SavedEntities, SavedWorld};
+use crate::state::{
+    ChunkStore, ContactSet, Entity, FrozenIndex, Globals, IndexPage, Insertion, PhysicsChanges, Regions, Stored,
+    WorldConfig, WorldError, describe_cbor_error,
+};
+use crate::systems::{activation, spawning};
 
-/// The version of the portable layer.
-const FORMAT: u32 = 1;
 /// Raised when the exact layer changes for any reason but a new version of the solver.
-const EXACT_FORMAT: u32 = 1;
+const EXACT_FORMAT: u32 = 2;
 
 /// A copy of a simulation that is quick to take, and can be encoded on another thread.
 pub struct Snapshot {
     game_name: &'static str,
     game: Stored,
-    stage: Arc<Stage>,
-    state: State,
+    config: Arc<WorldConfig>,
+    globals: Globals,
     live: Vec<Entity>,
-    frozen: Index,
+    frozen: FrozenIndex,
     tracked: Vec<Entity>,
-    touching: Touching,
+    contacts: ContactSet,
     regions: Regions,
+    physics_changes: PhysicsChanges,
     library: Library,
 }
 
@@ -50,14 +48,14 @@ pub struct Encoded {
     pub exact: Vec<u8>,
     /// The blobs of the library that it needs, each after all that it names.
     pub blobs: Vec<BlobId>,
-    /// The pages of its index of frozen cells. They and [their cells](Self::cells_on) are now in the vault.
+    /// The pages of its index of frozen cells. They and [their cells](Self::cells_on) are now in the chunk store.
     pub pages: Vec<BlobId>,
 }
 
 impl Encoded {
     /// The frozen cells that one of the [`pages`](Self::pages) names, given its bytes.
     pub fn cells_on(page: &[u8]) -> Result<Vec<BlobId>, String> {
-        Page::listed_in(page)
+        IndexPage::listed_in(page)
     }
 }
 
@@ -73,98 +71,46 @@ pub enum RestoreError {
     Incompatible(String),
 }
 
-/// What is read first, since the rest may be in a form that this release doesn't know.
-#[derive(Deserialize)]
-struct Preamble {
-    format: u32,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Portable {
-    format: u32,
-    game_name: String,
-    game: Stored,
-    stage: Arc<Stage>,
-    state: State,
-    live: Batch,
-    /// The pages of the index of frozen cells.
-    frozen: Vec<BlobId>,
-    tracked: Batch,
-    touching: Touching,
-    /// What each joint last bore, so that it reads the same without the solver's state.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    joint_loads: BTreeMap<JointId, [DVec3; 2]>,
-}
-
 impl Snapshot {
-    /// Encodes it, and puts the frozen cells that `vault` lacks there. The error is the vault's.
-    pub fn encode(self, vault: &Arc<dyn Vault>) -> Result<Encoded, String> {
-        let Self { mut live, stage, .. } = self;
+    /// Encodes it, and puts the frozen cells that `chunk_store` lacks there. The error is that store's.
+    pub fn encode(self, chunk_store: &Arc<dyn ChunkStore>) -> Result<Encoded, String> {
+        let Self {
+            game_name,
+            game,
+            config,
+            globals,
+            mut live,
+            frozen,
+            tracked,
+            contacts,
+            regions,
+            physics_changes,
+            library,
+        } = self;
         live.sort_unstable_by_key(|entity| entity.id);
-        let mut models = BTreeSet::new();
-        let joint_loads = self.state.joints.iter().map(|(id, _)| (id, self.regions.joint_load(id))).collect();
-        let portable = Portable {
-            joint_loads,
+        let mut models = globals.models.clone();
+        let saved = SavedWorld {
             format: FORMAT,
-            game_name: self.game_name.into(),
-            game: self.game,
-            stage,
-            state: self.state,
-            live: Batch::of(live),
-            frozen: self.frozen.store(vault, &mut models)?,
-            tracked: Batch::of(self.tracked),
-            touching: self.touching,
+            game_name: game_name.into(),
+            game,
+            stage: config.save(),
+            state: globals.save(),
+            live: SavedEntities::of(&live),
+            frozen: frozen.store(chunk_store, &mut models)?,
+            tracked: SavedEntities::of(&tracked),
+            touching: contacts.save(),
+            joint_loads: globals.joints.iter().map(|(id, _)| (id, regions.joint_load(id))).collect(),
         };
-        models.extend(portable.models());
-        let mut encoded = Encoded {
-            portable: Vec::new(),
-            exact: Vec::new(),
-            blobs: self.library.closure(models).into_iter().map(|(id, _)| id).collect(),
-            pages: portable.frozen.clone(),
-        };
-        ciborium::into_writer(&portable, &mut encoded.portable).map_err(|error| error.to_string())?;
-        let exact = postcard::to_stdvec(&(tag_beside(&encoded.portable), &self.regions));
-        encoded.exact = exact.map_err(|error| error.to_string())?;
-        Ok(encoded)
-    }
-}
-
-impl Portable {
-    /// The models of all but the frozen cells.
-    fn models(&self) -> impl Iterator<Item = BlobId> {
-        let spawns = self.stage.templates.values().chain(&self.stage.player).filter_map(|spawn| spawn.blueprint.model);
-        self.live
-            .models()
-            .chain(spawns)
-            .chain(self.stage.levels.iter().map(|level| level.layout))
-            .chain(self.state.models.iter().copied())
-            .chain(self.stage.recipes.values().flat_map(|recipe| recipe.blobs()))
-    }
-
-    fn decode(bytes: &[u8], kind: GameKind) -> Result<Self, RestoreError> {
-        let damaged = |error| RestoreError::Damaged(data::describe(error));
-        let refuse = |reason: String| Err(RestoreError::Incompatible(reason));
-        let Preamble { format } = ciborium::from_reader(bytes).map_err(damaged)?;
-        if format > FORMAT {
-            return refuse(format!(
-                "its state is in format {format}, and this release reads up to {FORMAT}; use a newer Farfield"
-            ));
-        }
-        let portable: Self = ciborium::from_reader(bytes).map_err(damaged)?;
-        let (name, version) = (&portable.game_name, portable.game.version);
-        if name != kind.name {
-            return refuse(format!(
-                "it was saved by the game `{name}`, not by `{}`; open it with that game's program",
-                kind.name
-            ));
-        }
-        if version > kind.version {
-            return refuse(format!(
-                "it was saved by version {version} of `{name}`, and this is version {}; use the newer game",
-                kind.version
-            ));
-        }
-        Ok(portable)
+        models.extend(saved.live.models().chain(config.blobs()));
+        let mut portable = Vec::new();
+        ciborium::into_writer(&saved, &mut portable).map_err(|error| error.to_string())?;
+        let exact = postcard::to_stdvec(&(tag_beside(&portable), regions, physics_changes));
+        Ok(Encoded {
+            portable,
+            exact: exact.map_err(|error| error.to_string())?,
+            blobs: library.closure(models).into_iter().map(|(id, _)| id).collect(),
+            pages: saved.frozen,
+        })
     }
 }
 
@@ -176,12 +122,13 @@ impl Simulation {
         Snapshot {
             game_name: self.kind.name,
             game: self.game.save(),
-            stage: world.stage.clone(),
-            state: world.state.clone(),
-            live: world.live.iter().map(|resident| resident.entity.clone()).collect(),
+            config: world.config.clone(),
+            globals: world.globals.clone(),
+            live: world.entities.unordered().map(|live| live.entity.clone()).collect(),
             frozen: world.frozen.index().clone(),
             tracked: world.frozen.all_tracked().cloned().collect(),
-            touching: world.touching.clone(),
+            contacts: world.contacts.clone(),
+            physics_changes: world.entities.changes.physics.clone(),
             regions: world.regions.clone(),
             library: world.kinds.library.clone(),
         }
@@ -194,36 +141,24 @@ impl Simulation {
         portable: &[u8],
         exact: Option<&[u8]>,
         library: Library,
-        vault: &Arc<dyn Vault>,
+        chunk_store: &Arc<dyn ChunkStore>,
         kind: GameKind,
     ) -> Result<(Self, bool), RestoreError> {
-        let Portable { game, stage, state, live, frozen, tracked, touching, joint_loads, .. } =
-            Portable::decode(portable, kind)?;
+        let SavedWorld { format: _, game_name: _, game, stage, state, live, frozen, tracked, touching, joint_loads } =
+            decode_portable(portable, kind)?;
         let damaged = |error: WorldError| RestoreError::Damaged(error.to_string());
-        stage.audit(&state).and_then(|()| state.audit(&stage)).map_err(damaged)?;
-        let mut world = World::empty(stage, state, library, kind).map_err(damaged)?;
-        world.touching = touching;
-        for entity in live.open(&world.kinds).map_err(RestoreError::Damaged)? {
-            world.audit_entity(&entity).map_err(damaged)?;
-            if world.live.get(entity.id).is_some() {
-                return Err(RestoreError::Damaged(format!("it has entity {} twice", entity.id)));
-            }
-            world.enter(entity);
-        }
-        for joint in world.state.joints.iter() {
-            world.audit_joint(joint, |end| world.live.get(end).is_some()).map_err(damaged)?;
-        }
-        for entity in tracked.open(&world.kinds).map_err(RestoreError::Damaged)? {
-            world.audit_entity(&entity).map_err(damaged)?;
-            world.frozen.track(entity);
-        }
-        let index = Index::fetch(&frozen, vault, &world.frozen.depot).map_err(RestoreError::Damaged)?;
-        world.audit_frozen(&index).map_err(damaged)?;
-        world.frozen.restore(index);
-        // Entering has queued every entity for the solver, which is all that an inexact start needs.
-        let regions = exact.and_then(|exact| decode_exact(exact, portable));
-        let is_exact = regions.map(|regions| world.regions = regions).is_some();
+        let (config, globals) = <(WorldConfig, Globals)>::load((stage, state)).map_err(RestoreError::Damaged)?;
+        validate_config(&config, &globals).and_then(|()| validate_globals(&config, &globals)).map_err(damaged)?;
+        let (generator, controls) = ((kind.generator)(), (kind.controls)());
+        let mut world = World::empty(config.into(), globals, library, generator, controls).map_err(damaged)?;
+        world.contacts = Save::load(touching).map_err(RestoreError::Damaged)?;
+        let [live, tracked] = [live, tracked].map(|saved| saved.load(&world.kinds).map_err(RestoreError::Damaged));
+        let index = FrozenIndex::fetch(&frozen, chunk_store, &world.frozen.residency).map_err(RestoreError::Damaged);
+        restore_entities(&mut world, live?, tracked?, index?).map_err(damaged)?;
 
+        // Inserting the entities has logged them all for the solver, which is all that an inexact start needs.
+        let exact = exact.and_then(|exact| decode_exact(exact, portable));
+        let is_exact = exact.map(|exact| (world.regions, world.entities.changes.physics) = exact).is_some();
         world.regions.saved_loads = joint_loads;
 
         let version = game.version;
@@ -233,8 +168,33 @@ impl Simulation {
                 "`{name}` can't read the state that its version {version} saved: {error}; raise Game::VERSION and implement Game::migrate"
             ))
         })?;
-        Ok((Self { world, game, kind, is_provisional: false }, is_exact))
+        Ok((Self::from_parts(world, game, kind), is_exact))
     }
+}
+
+/// Checks a checkpoint's entities and joints, and puts them into an empty world.
+fn restore_entities(
+    world: &mut World,
+    live: Vec<Entity>,
+    tracked: Vec<Entity>,
+    index: FrozenIndex,
+) -> Result<(), WorldError> {
+    let World { globals, entities, frozen, levels, .. } = world;
+    for entity in live {
+        activation::validate_entity(globals, levels, &entity)?;
+        if entities.get(entity.id).is_some() {
+            return Err(WorldError::Invalid(format!("it has entity {} twice", entity.id)));
+        }
+        spawning::insert(globals, entities, levels, entity, Insertion::Placed);
+    }
+    globals.joints.iter().try_for_each(|(id, joint)| activation::validate_joint(globals, entities, id, joint))?;
+    for entity in tracked {
+        activation::validate_entity(globals, levels, &entity)?;
+        frozen.track(entity);
+    }
+    validate_frozen(globals, &index)?;
+    frozen.restore(index);
+    Ok(())
 }
 
 /// What an exact layer starts with. It can't be checked against the entities, so it is used only beside the
@@ -243,7 +203,33 @@ fn tag_beside(portable: &[u8]) -> (&'static str, u32, u64) {
     (SOLVER_VERSION, EXACT_FORMAT, xxh3_64(portable))
 }
 
-fn decode_exact(bytes: &[u8], portable: &[u8]) -> Option<Regions> {
+fn decode_exact(bytes: &[u8], portable: &[u8]) -> Option<(Regions, PhysicsChanges)> {
     let (tag, rest) = postcard::take_from_bytes::<(&str, u32, u64)>(bytes).ok()?;
     (tag == tag_beside(portable)).then(|| postcard::from_bytes(rest).ok())?
+}
+
+fn decode_portable(bytes: &[u8], kind: GameKind) -> Result<SavedWorld, RestoreError> {
+    let damaged = |error| RestoreError::Damaged(describe_cbor_error(error));
+    let refuse = |reason: String| Err(RestoreError::Incompatible(reason));
+    let Preamble { format } = ciborium::from_reader(bytes).map_err(damaged)?;
+    if format > FORMAT {
+        return refuse(format!(
+            "its state is in format {format}, and this release reads up to {FORMAT}; use a newer Farfield"
+        ));
+    }
+    let portable: SavedWorld = ciborium::from_reader(bytes).map_err(damaged)?;
+    let (name, version) = (&portable.game_name, portable.game.version);
+    if name != kind.name {
+        return refuse(format!(
+            "it was saved by the game `{name}`, not by `{}`; open it with that game's program",
+            kind.name
+        ));
+    }
+    if version > kind.version {
+        return refuse(format!(
+            "it was saved by version {version} of `{name}`, and this is version {}; use the newer game",
+            kind.version
+        ));
+    }
+    Ok(portable)
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use farfield_shm::BlobStore;
 use farfield_shm::wire::{Packet, PacketInfo};
-use farfield_sim::internals::publish::{self, Outgoing, Publisher, Scenery, Status};
+use farfield_sim::internals::publish::{self, PendingPacket, Publisher, StaticPublisher, Status};
 use farfield_sim::prelude::{DQuat, DVec3, GameKind, Scene, Simulation};
 use tempfile::TempDir;
 
@@ -17,8 +17,8 @@ use crate::stacks::DEADLINE;
 struct Drifters {
     simulation: Simulation,
     moving: usize,
-    halves: (Publisher, Scenery),
-    outgoing: Outgoing,
+    halves: (Publisher, StaticPublisher),
+    pending: PendingPacket,
     /// Of the last packet.
     info: PacketInfo,
     _blobs: TempDir,
@@ -44,8 +44,8 @@ impl Drifters {
         assert_eq!(simulation.world().counts().live, (moving + still) as u64);
         let folder = tempfile::tempdir().expect("a temporary folder");
         let halves = publish::open(BlobStore::create(folder.path()).expect("a store"), 1 << 20);
-        let (outgoing, info) = Default::default();
-        let mut drifters = Self { simulation, moving, halves, outgoing, info, _blobs: folder };
+        let (pending, info) = Default::default();
+        let mut drifters = Self { simulation, moving, halves, pending, info, _blobs: folder };
         let started = Instant::now();
         while drifters.info.tick == 0 || drifters.info.flags & PacketInfo::LOADING != 0 {
             assert!(started.elapsed() < DEADLINE, "the still content never loads");
@@ -58,10 +58,10 @@ impl Drifters {
     /// Ticks, and times the packet of that tick.
     fn time_a_packet(&mut self) -> Duration {
         self.simulation.tick().expect("a tick");
-        let ((publisher, scenery), mut packet) = (&mut self.halves, &[][..]);
+        let ((publisher, static_publisher), mut packet) = (&mut self.halves, &[][..]);
         let time = measure::time(|| {
-            publisher.encode(self.simulation.world_mut(), &Status::default(), &mut self.outgoing);
-            packet = scenery.finish(&mut self.outgoing).expect("room for the blobs");
+            publisher.encode(self.simulation.world_mut(), &Status::default(), &mut self.pending);
+            packet = static_publisher.finish(&mut self.pending).expect("room for the blobs");
         });
         let packet = Packet::parse(packet).expect("a sound packet");
         self.info = packet.info;

@@ -10,7 +10,7 @@
 
 enum { MAX_CASES = 64 };
 
-// The points of each probe's model whose places the scene gives. Both they and the answers are native.
+// The points of each probe's model whose expected positions the scene gives. All are in native axes.
 static const double ORIGIN[3] = {0, 0, 0}, TIP[3] = {0.1, 0.2, 0.3};
 
 static FarfieldDatum attribute(FarfieldViewer viewer, uint64_t entity, const char *name) {
@@ -21,8 +21,9 @@ static FarfieldDatum attribute(FarfieldViewer viewer, uint64_t entity, const cha
     return datum;
 }
 
-// The metres between a point under a left-handed matrix and where it should be. Native to direct3d negates Z.
-static double miss(const float matrix[16], const double point[3], const double expected[3]) {
+// Returns the metres between a point transformed by a left-handed matrix and its expected position. Converting from
+// native to direct3d axes negates Z.
+static double position_error(const float matrix[16], const double point[3], const double expected[3]) {
     double squares = 0;
     for (int row = 0; row < 3; row++) {
         double drawn = matrix[row] * point[0] + matrix[4 + row] * point[1] - matrix[8 + row] * point[2];
@@ -45,33 +46,35 @@ static const FarfieldObject *only_object(const FarfieldFrame *frame, uint64_t en
 
 typedef struct {
     // The entity that names the case, or 0.
-    uint64_t rig;
+    uint64_t case_entity;
     size_t probes, drawn;
     double worst_mm;
-} Tally;
+} ProbeResults;
 
-static Tally tally(FarfieldViewer viewer, const FarfieldFrame *frame) {
-    Tally tally = {0};
+static ProbeResults measure_probes(FarfieldViewer viewer, const FarfieldFrame *frame) {
+    ProbeResults results = {0};
     for (size_t index = 0; index < frame->attribute_count; index++) {
         const FarfieldDatum *datum = FARFIELD_AT(FarfieldDatum, frame->attributes, index);
-        tally.rig = strcmp(datum->name, "cases") == 0 ? datum->entity : tally.rig;
+        results.case_entity = strcmp(datum->name, "cases") == 0 ? datum->entity : results.case_entity;
         if (strcmp(datum->name, "origin") != 0) {
             continue;
         }
-        tally.probes++;
+        results.probes++;
         const FarfieldObject *probe = only_object(frame, datum->entity);
         if (!probe) {
             continue;
         }
-        tally.drawn++;
+        results.drawn++;
         if (probe->mirrored != (attribute(viewer, probe->entity, "mirrored").integer != 0)) {
             fail(EXIT_FAILURE, "probe #%" PRIu64 " is drawn with the wrong hand", probe->entity);
         }
         FarfieldDatum tip = attribute(viewer, probe->entity, "tip");
-        double at_origin = miss(probe->matrix, ORIGIN, datum->numbers), at_tip = miss(probe->matrix, TIP, tip.numbers);
-        tally.worst_mm = fmax(tally.worst_mm, isnan(at_origin + at_tip) ? INFINITY : 1000 * fmax(at_origin, at_tip));
+        double at_origin = position_error(probe->matrix, ORIGIN, datum->numbers);
+        double at_tip = position_error(probe->matrix, TIP, tip.numbers);
+        double error_mm = isnan(at_origin + at_tip) ? INFINITY : 1000 * fmax(at_origin, at_tip);
+        results.worst_mm = fmax(results.worst_mm, error_mm);
     }
-    return tally;
+    return results;
 }
 
 void pass_conformance(FarfieldViewer viewer, double tolerance_mm) {
@@ -86,12 +89,12 @@ void pass_conformance(FarfieldViewer viewer, double tolerance_mm) {
         if (!check(farfield_frame(viewer, NULL, 640, 480, &frame))) {
             continue;
         }
-        Tally found = tally(viewer, &frame);
-        int64_t number = found.rig ? attribute(viewer, found.rig, "case").integer : -1;
+        ProbeResults found = measure_probes(viewer, &frame);
+        int64_t number = found.case_entity ? attribute(viewer, found.case_entity, "case").integer : -1;
         if (number < 0 || number >= MAX_CASES) {
             fail(EXIT_FAILURE, "this world is not the conformance scene; start `farfield run conformance --headless`");
         }
-        const char *title = attribute(viewer, found.rig, "title").text;
+        const char *title = attribute(viewer, found.case_entity, "title").text;
         if (found.worst_mm > tolerance_mm) {
             fail(EXIT_FAILURE, "case %" PRId64 " is off by %.6f mm: %s", number, found.worst_mm, title);
         }
@@ -100,7 +103,7 @@ void pass_conformance(FarfieldViewer viewer, double tolerance_mm) {
             passed++;
             fprintf(stderr, "case %" PRId64 " passed, within %.4f mm: %s\n", number, found.worst_mm, title);
         }
-        cases = attribute(viewer, found.rig, "cases").integer;
+        cases = attribute(viewer, found.case_entity, "cases").integer;
     }
     fputs("all cases passed\n", stderr);
 }

@@ -1,4 +1,4 @@
-// Checking left-handed frames against the answers that the conformance scene carries.
+// Checks left-handed frames against the expected positions in the conformance scene.
 
 #ifndef CONFORMANCE_H
 #define CONFORMANCE_H

@@ -1,4 +1,4 @@
-// A Farfield renderer on SDL2 and OpenGL. All that it handles is in the left-handed direct3d convention.
+// A Farfield renderer on SDL2 and OpenGL. It works entirely in the left-handed direct3d convention.
 
 #include <SDL.h>
 #include <farfield.h>
@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "camera_controller.h"
 #include "conformance.h"
 #include "fail.h"
-#include "painter.h"
-#include "pilot.h"
+#include "renderer.h"
 
 enum { MAX_SIDE = 8192, FRAME_MILLISECONDS = 10 };
 
@@ -28,10 +28,10 @@ typedef struct {
     double tolerance_mm;
 } Options;
 
-static Options read_options(char **words) {
+static Options read_options(char **arguments) {
     Options options = {.player = "player", .width = 960, .height = 540, .tolerance_mm = 0.1};
-    for (; *words; words++) {
-        const char *flag = words[0], *value = words[1];
+    for (; *arguments; arguments++) {
+        const char *flag = arguments[0], *value = arguments[1];
         char rest;
         if (strcmp(flag, "--help") == 0) {
             puts(USAGE);
@@ -41,15 +41,15 @@ static Options read_options(char **words) {
         } else if (strcmp(flag, "--conformance") == 0) {
             options.conformance = true;
         } else if (value && strcmp(flag, "--name") == 0) {
-            options.name = *++words;
+            options.name = *++arguments;
         } else if (value && strcmp(flag, "--player") == 0) {
-            options.player = *++words;
+            options.player = *++arguments;
         } else if (value && strcmp(flag, "--tolerance") == 0) {
-            if (sscanf(*++words, "%lf%c", &options.tolerance_mm, &rest) != 1 || !(options.tolerance_mm >= 0)) {
+            if (sscanf(*++arguments, "%lf%c", &options.tolerance_mm, &rest) != 1 || !(options.tolerance_mm >= 0)) {
                 fail(EXIT_BAD_INPUT, "--tolerance takes millimetres, such as 0.1");
             }
         } else if (value && strcmp(flag, "--size") == 0) {
-            bool is_read = sscanf(*++words, "%5dx%5d%c", &options.width, &options.height, &rest) == 2;
+            bool is_read = sscanf(*++arguments, "%5dx%5d%c", &options.width, &options.height, &rest) == 2;
             if (!is_read || SDL_min(options.width, options.height) < 1 ||
                 SDL_max(options.width, options.height) > MAX_SIDE) {
                 fail(EXIT_BAD_INPUT, "--size takes pixels, such as 960x540, and at most %d a side", MAX_SIDE);
@@ -62,7 +62,7 @@ static Options read_options(char **words) {
 }
 
 static SDL_Window *open_window(const Options *options) {
-    // Without a display SDL would draw off screen, to nobody.
+    // Without a display, SDL would otherwise fall back on an off-screen driver.
     SDL_SetHintWithPriority(SDL_HINT_VIDEODRIVER, "x11,wayland", SDL_HINT_DEFAULT);
     SDL_Window *window = NULL;
     if (SDL_Init(SDL_INIT_VIDEO) == 0) {
@@ -77,7 +77,7 @@ static SDL_Window *open_window(const Options *options) {
     return window;
 }
 
-// It has no font, so what there is to say goes in the title.
+// Shows the status in the title bar, since the renderer has no font.
 static void show_status(SDL_Window *window, const FarfieldLink *link, const FarfieldFrame *frame) {
     const char *state = link->state == FARFIELD_LINK_WAITING ? "waiting for the world"
                         : *link->message                     ? link->message
@@ -96,42 +96,42 @@ static void show_status(SDL_Window *window, const FarfieldLink *link, const Farf
     }
 }
 
-static void show(FarfieldViewer viewer, SDL_Window *window) {
-    Painter *painter = painter_new(viewer);
-    Pilot pilot = {.viewer = viewer};
+static void run_window(FarfieldViewer viewer, SDL_Window *window) {
+    Renderer *renderer = renderer_new(viewer);
+    CameraController controller = {.viewer = viewer};
     for (Uint64 then = SDL_GetTicks64();;) {
-        bool is_stale = check(farfield_wait(viewer, FRAME_MILLISECONDS));
-        for (SDL_Event event; SDL_PollEvent(&event); is_stale = true) {
+        bool needs_redraw = check(farfield_wait(viewer, FRAME_MILLISECONDS));
+        for (SDL_Event event; SDL_PollEvent(&event); needs_redraw = true) {
             if (event.type == SDL_QUIT) {
-                painter_free(painter);
+                renderer_free(renderer);
                 return;
             }
-            pilot_handle(&pilot, &event);
+            controller_handle_event(&controller, &event);
         }
         Uint64 now = SDL_GetTicks64();
-        is_stale |= pilot_fly(&pilot, (double)(now - then) / 1000);
+        needs_redraw |= controller_fly(&controller, (double)(now - then) / 1000);
         then = now;
 
         int width, height;
         SDL_GL_GetDrawableSize(window, &width, &height);
         FarfieldFrame frame = {.size = sizeof frame};
-        const FarfieldEye *eye = pilot_eye(&pilot);
+        const FarfieldEye *eye = controller_eye(&controller);
         bool has_frame = check(farfield_frame(viewer, eye, SDL_max(width, 1), SDL_max(height, 1), &frame));
         FarfieldLink link = {.size = sizeof link};
         check(farfield_link(viewer, &link));
         show_status(window, &link, has_frame ? &frame : NULL);
         if (has_frame) {
-            pilot_see(&pilot, &frame, link.player != 0);
+            controller_observe_frame(&controller, &frame, link.player != 0);
         }
-        if (is_stale) {
-            painter_draw(painter, has_frame ? &frame : NULL, width, height);
+        if (needs_redraw) {
+            renderer_draw(renderer, has_frame ? &frame : NULL, width, height);
             SDL_GL_SwapWindow(window);
         }
     }
 }
 
-int main(int count, char **words) {
-    Options options = read_options(words + (count > 0));
+int main(int count, char **arguments) {
+    Options options = read_options(arguments + (count > 0));
     SDL_Window *window = options.conformance ? NULL : open_window(&options);
     FarfieldSettings settings = {
         .size = sizeof settings,
@@ -145,7 +145,7 @@ int main(int count, char **words) {
     FarfieldViewer viewer;
     check(farfield_attach(&settings, &viewer));
     if (window) {
-        show(viewer, window);
+        run_window(viewer, window);
         SDL_Quit();
     } else {
         pass_conformance(viewer, options.tolerance_mm);

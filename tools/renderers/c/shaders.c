@@ -11,11 +11,11 @@ static const char COMMON[] = GLSL(
     uniform mat4 projection;
     uniform vec3 environment[3];
 
-    vec3 surroundings(float rise) {
+    vec3 ambient_light(float rise) {
         return mix(environment[1], rise > 0.0 ? environment[0] : environment[2], abs(rise));
     }
 
-    vec3 on_screen(vec3 light) {
+    vec3 tone_map(vec3 light) {
         vec3 bright = max(light - 0.8, 0.0);
         return pow(min(light, 0.8) + bright / (1.0 + 5.0 * bright), vec3(1.0 / 2.2));
     }
@@ -36,25 +36,25 @@ static const char SKY_FRAGMENT[] = GLSL(
 
     void main() {
         float rise = normalize(ray).y;
-        gl_FragColor = vec4(on_screen(surroundings(sign(rise) * sqrt(abs(rise)))), 1.0);
+        gl_FragColor = vec4(tone_map(ambient_light(sign(rise) * sqrt(abs(rise)))), 1.0);
     }
 );
 
 static const char SURFACE_VERTEX[] = GLSL(
     uniform mat4 world;
     varying vec3 place, normal;
-    varying vec4 paint;
+    varying vec4 vertex_color;
     varying vec2 uv;
     varying float ahead;
 
     void main() {
-        // The cofactors carry a normal through any scale, but turn it inward under a mirror.
+        // The cofactor matrix transforms a normal under any scale, but flips it under a mirror.
         mat3 axes = mat3(normalize(world[0].xyz), normalize(world[1].xyz), normalize(world[2].xyz));
         mat3 cofactors = mat3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
         vec3 scale = vec3(length(world[0].xyz), length(world[1].xyz), length(world[2].xyz));
         normal = normalize(cofactors * (gl_Normal / scale)) * sign(dot(cofactors[0], axes[0]));
         place = (world * gl_Vertex).xyz;
-        paint = gl_Color;
+        vertex_color = gl_Color;
         uv = gl_MultiTexCoord0.xy;
         gl_Position = projection * (view * vec4(place, 1.0));
         ahead = gl_Position.w;
@@ -68,12 +68,12 @@ static const char SURFACE_FRAGMENT[] = GLSL(
     uniform bool is_lit, has_map;
     uniform sampler2D map;
     uniform int lamp_count;
-    // A lamp's place and range, which is 0 if it has no place; its direction; its colour; and its cone.
+    // Each light's position and range (0 if it is directional), direction, colour and cone.
     uniform vec4 lamp_places[MAX_LAMPS];
     uniform vec3 lamp_directions[MAX_LAMPS], lamp_colors[MAX_LAMPS];
     uniform vec2 lamp_cones[MAX_LAMPS];
     varying vec3 place, normal;
-    varying vec4 paint;
+    varying vec4 vertex_color;
     varying vec2 uv;
     varying float ahead;
 
@@ -89,16 +89,16 @@ static const char SURFACE_FRAGMENT[] = GLSL(
     }
 
     void main() {
-        vec4 base = color * paint * (has_map ? texture2D(map, uv) : vec4(1.0));
+        vec4 base = color * vertex_color * (has_map ? texture2D(map, uv) : vec4(1.0));
         if (base.a < cutoff) {
             discard;
         }
         vec3 facing = normalize(gl_FrontFacing ? normal : -normal);
-        vec3 light = 0.6 * surroundings(facing.y);
+        vec3 light = 0.6 * ambient_light(facing.y);
         for (int lamp = 0; lamp < lamp_count; lamp++) {
             light += lamp_light(lamp, facing);
         }
-        gl_FragColor = vec4(on_screen((is_lit ? light : vec3(1.0)) * base.rgb + emissive), base.a);
+        gl_FragColor = vec4(tone_map((is_lit ? light : vec3(1.0)) * base.rgb + emissive), base.a);
         // OpenGL 2.1 has no float depth. A logarithm spreads 24 bits evenly over 64 doublings of distance.
         gl_FragDepth = log2(ahead / near_plane) / 64.0;
     }

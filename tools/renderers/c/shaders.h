@@ -5,7 +5,7 @@
 
 #include "gl.h"
 
-// The lights that a surface takes in. The kit lists the most important first.
+// The most lights that shade a surface. The kit lists the most important first.
 #define MAX_LAMPS 8
 
 GLuint link_sky_program(void);

@@ -1,4 +1,4 @@
-//! The subcommands of `ctl` that make, move and join bodies.
+//! The subcommands of `ctl` that create, move and connect bodies.
 
 use clap::{Args, Subcommand};
 use serde_json::{Map, Value, json};
@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use super::values::{self, object, value_or_object};
 
 #[derive(Clone, Debug, Subcommand)]
-pub enum BodyOperation {
+pub enum BodySubcommand {
     /// Make an entity from a scene's keys: spawn shape.box=1,1,1 body=dynamic position=0,9,0
     Spawn {
         #[arg(value_name = "KEY=VALUE", required = true)]
@@ -22,9 +22,9 @@ pub enum BodyOperation {
         changes: Vec<String>,
     },
     /// Push a body for the next tick, in newtons.
-    Force(Push),
+    Force(PushArgs),
     /// Strike a body, in newton seconds.
-    Impulse(Push),
+    Impulse(PushArgs),
     /// Send a character to a point, by a way that it finds itself: walk-to guard 20,0,5
     WalkTo {
         entity: String,
@@ -46,7 +46,7 @@ pub enum BodyOperation {
         #[arg(long, value_name = "KEY=VALUE")]
         motor: Vec<String>,
         #[command(flatten)]
-        limits: BreakLimits,
+        limits: BreakLimitArgs,
     },
     /// Remove a joint.
     RemoveJoint { joint: u64 },
@@ -60,12 +60,12 @@ pub enum BodyOperation {
     SetBreakLimits {
         joint: u64,
         #[command(flatten)]
-        limits: BreakLimits,
+        limits: BreakLimitArgs,
     },
 }
 
-impl BodyOperation {
-    /// Its request's `op`, and other fields.
+impl BodySubcommand {
+    /// Returns the request's `op` and its other fields.
     pub fn to_json(&self) -> Result<(&'static str, Value), String> {
         Ok(match self {
             Self::Spawn { keys } => ("spawn", with_absolute_model(with_layer_lists(object(keys)?)).into()),
@@ -90,7 +90,7 @@ impl BodyOperation {
 }
 
 #[derive(Clone, Debug, Args)]
-pub struct BreakLimits {
+pub struct BreakLimitArgs {
     /// The force past which it breaks.
     #[arg(long, value_name = "NEWTONS", value_parser = values::number)]
     break_force: Option<f64>,
@@ -99,7 +99,7 @@ pub struct BreakLimits {
     break_torque: Option<f64>,
 }
 
-impl BreakLimits {
+impl BreakLimitArgs {
     fn added_to(&self, mut fields: Value) -> Value {
         (fields["break_force"], fields["break_torque"]) = (json!(self.break_force), json!(self.break_torque));
         fields
@@ -107,7 +107,7 @@ impl BreakLimits {
 }
 
 #[derive(Clone, Debug, Args)]
-pub struct Push {
+pub struct PushArgs {
     entity: String,
     #[arg(value_name = "X,Y,Z", value_parser = values::vector, allow_hyphen_values = true)]
     linear: [f64; 3],
@@ -119,13 +119,13 @@ pub struct Push {
     angular: Option<[f64; 3]>,
 }
 
-impl Push {
+impl PushArgs {
     fn to_json(&self) -> Value {
         json!({"entity": self.entity, "linear": self.linear, "angular": self.angular.unwrap_or_default(), "at": self.at})
     }
 }
 
-/// `layers=3` has no comma to show that it is a list.
+/// Wraps a single layer in a list, since `layers=3` has no comma to show that it is one.
 fn with_layer_lists(mut keys: Map<String, Value>) -> Map<String, Value> {
     for (_, layer) in keys.iter_mut().filter(|(key, _)| ["layers", "collides_with"].contains(&key.as_str())) {
         if layer.is_number() {
@@ -135,7 +135,7 @@ fn with_layer_lists(mut keys: Map<String, Value>) -> Map<String, Value> {
     keys
 }
 
-/// The simulation's working folder isn't this one.
+/// Makes the model's path absolute, since the simulation has another working directory.
 fn with_absolute_model(mut keys: Map<String, Value>) -> Map<String, Value> {
     if let Some(Value::String(model)) = keys.get_mut("model")
         && let Some(absolute) = std::path::absolute(&model).ok().as_deref().and_then(|path| path.to_str())

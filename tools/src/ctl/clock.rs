@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::values;
 
 #[derive(Clone, Debug, Subcommand)]
-pub enum ClockOperation {
+pub enum ClockSubcommand {
     /// Stop the clock.
     Pause,
     /// Start the clock.
@@ -58,8 +58,8 @@ pub enum ClockOperation {
     Stop,
 }
 
-impl ClockOperation {
-    /// Its request's `op`, and other fields.
+impl ClockSubcommand {
+    /// Returns the request's `op` and its other fields.
     pub fn to_json(&self) -> (&'static str, Value) {
         match self {
             Self::Pause => ("pause", json!({})),

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::values;
 
 #[derive(Clone, Debug, Subcommand)]
-pub enum LevelOperation {
+pub enum LevelSubcommand {
     /// List the rooms of every level.
     Rooms,
     /// Show the floor, ceiling and behaviours at a point of a level: sector 13,1,23
@@ -29,8 +29,8 @@ pub enum LevelOperation {
     },
 }
 
-impl LevelOperation {
-    /// Its request's `op`, and other fields.
+impl LevelSubcommand {
+    /// Returns the request's `op` and its other fields.
     pub fn to_json(&self) -> (&'static str, Value) {
         match self {
             Self::Rooms => ("rooms", json!({})),

@@ -1,4 +1,4 @@
-//! The subcommands of `ctl` that stand in for players.
+//! The subcommands of `ctl` that act as a player.
 
 use clap::Subcommand;
 use serde_json::{Map, Value, json};
@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use super::values::{object, value_or_object};
 
 #[derive(Clone, Debug, Subcommand)]
-pub enum PlayerOperation {
+pub enum PlayerSubcommand {
     /// Add a player, who stays until `leave`.
     Join { player: String },
     /// Take a player out.
@@ -29,8 +29,8 @@ pub enum PlayerOperation {
     },
 }
 
-impl PlayerOperation {
-    /// Its request's `op`, and other fields.
+impl PlayerSubcommand {
+    /// Returns the request's `op` and its other fields.
     pub fn to_json(&self) -> Result<(&'static str, Value), String> {
         Ok(match self {
             Self::Join { player } => ("join", json!({"player": player, "stay": true})),

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::values::{self, object};
 
 #[derive(Clone, Debug, Subcommand)]
-pub enum QueryOperation {
+pub enum QuerySubcommand {
     /// Show an entity.
     Get { entity: String },
     /// List a page of entities.
@@ -19,11 +19,11 @@ pub enum QueryOperation {
         limit: Option<usize>,
     },
     /// Show the first thing along a ray: cast-ray 0,10,0 0,-1,0
-    CastRay(Ray),
+    CastRay(RayArgs),
     /// Show the first thing that a moving shape meets: cast-shape 0,10,0 0,-1,0 sphere=0.5
     CastShape {
         #[command(flatten)]
-        ray: Ray,
+        ray: RayArgs,
         #[arg(value_name = "KEY=VALUE", required = true)]
         shape: Vec<String>,
     },
@@ -45,8 +45,8 @@ pub enum QueryOperation {
     Hash,
 }
 
-impl QueryOperation {
-    /// Its request's `op`, and other fields.
+impl QuerySubcommand {
+    /// Returns the request's `op` and its other fields.
     pub fn to_json(&self) -> Result<(&'static str, Value), String> {
         Ok(match self {
             Self::Get { entity } => ("get", json!({"entity": entity})),
@@ -65,7 +65,7 @@ impl QueryOperation {
 }
 
 #[derive(Clone, Debug, Args)]
-pub struct Ray {
+pub struct RayArgs {
     #[arg(value_parser = values::vector, allow_hyphen_values = true)]
     origin: [f64; 3],
     #[arg(value_parser = values::vector, allow_hyphen_values = true)]
@@ -84,7 +84,7 @@ pub struct Ray {
     layers: Option<Vec<i64>>,
 }
 
-impl Ray {
+impl RayArgs {
     fn to_json(&self) -> Value {
         let Self { origin, direction, reach, ignore, space, layers } = self;
         json!({"origin": origin, "direction": direction, "reach": reach, "ignore": ignore, "space": space, "layers": layers})

@@ -1,4 +1,5 @@
-//! The subcommands of `ctl` that only change what renderers are told.
+//! The subcommands of `ctl` that only change what renderers show: text, animation, attributes, one-shot events and
+//! debug lines.
 
 use clap::Subcommand;
 use serde_json::{Value, json};
@@ -6,7 +7,7 @@ use serde_json::{Value, json};
 use super::values;
 
 #[derive(Clone, Debug, Subcommand)]
-pub enum SignalOperation {
+pub enum SignalSubcommand {
     /// Show a message in every window, or clear it.
     Notice { text: Option<String> },
     /// Replace the text on the screen.
@@ -63,8 +64,8 @@ pub enum SignalOperation {
     },
 }
 
-impl SignalOperation {
-    /// Its request's `op`, and other fields.
+impl SignalSubcommand {
+    /// Returns the request's `op` and its other fields.
     pub fn to_json(&self) -> Result<(&'static str, Value), String> {
         Ok(match self {
             Self::Notice { text } => ("notice", json!({"text": text.as_deref().unwrap_or_default()})),

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::values::{self, object};
 
 #[derive(Clone, Debug, Subcommand)]
-pub enum SpaceOperation {
+pub enum SpaceSubcommand {
     /// List the spaces.
     Spaces,
     /// Set how many seconds spaces and coasting bodies move for in a simulated second.
@@ -33,8 +33,8 @@ pub enum SpaceOperation {
     RemoveSpace { space: String },
 }
 
-impl SpaceOperation {
-    /// Its request's `op`, and other fields.
+impl SpaceSubcommand {
+    /// Returns the request's `op` and its other fields.
     pub fn to_json(&self) -> Result<(&'static str, Value), String> {
         Ok(match self {
             Self::Spaces => ("spaces", json!({})),

@@ -1,10 +1,10 @@
-//! Values as they are typed on a command line, and as they are shown on one.
+//! Parses values from the command line, and formats results for the terminal.
 
 use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-/// JSON, or else numbers with commas between them, or else text.
+/// Parses `text` as JSON, or else as numbers separated by commas, or else as a string.
 pub fn value(text: &str) -> Value {
     let numbers = || text.split(',').map(|part| finite(part).map(Value::from)).collect::<Option<Value>>();
     let listed = || serde_json::from_str(&format!("[{text}]")).ok().or_else(numbers);
@@ -15,7 +15,7 @@ pub fn value(text: &str) -> Value {
     }
 }
 
-/// An object from `KEY=VALUE` words and whole JSON objects. Dots in a key nest it.
+/// Builds an object from `KEY=VALUE` words and whole JSON objects. Dots in a key make nested objects.
 pub fn object(words: &[String]) -> Result<Map<String, Value>, String> {
     let mut object = Map::new();
     for word in words {
@@ -38,7 +38,7 @@ pub fn object(words: &[String]) -> Result<Map<String, Value>, String> {
     Ok(object)
 }
 
-/// One bare word as a [`value`], or else an [`object`]. No words are null.
+/// Parses one bare word as a [`value`], and anything else as an [`object`]. No words give null.
 pub fn value_or_object(words: &[String]) -> Result<Value, String> {
     match words {
         [] => Ok(Value::Null),
@@ -69,8 +69,8 @@ fn finite(text: &str) -> Option<f64> {
     text.trim().parse().ok().filter(|number: &f64| number.is_finite())
 }
 
-/// A result for people: a line for each field that says something, and for each record of a list.
-pub fn outline(result: &Value) -> String {
+/// Formats a result for people, with a line for each non-empty field and for each record of a list.
+pub fn format_result(result: &Value) -> String {
     let Value::Object(fields) = result else { return result.to_string() };
     let line = |(key, value): (&String, &Value)| match value {
         Value::Null => None,

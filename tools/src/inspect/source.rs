@@ -1,4 +1,4 @@
-//! Getting the bytes of a packet or blob.
+//! Fetches the bytes of a packet or blob.
 
 use std::fs;
 use std::path::Path;
@@ -8,10 +8,10 @@ use farfield_shm::limits::MAX_PACKET_BYTES;
 use farfield_shm::wire::{BlobId, Packet};
 use farfield_shm::{Link, Manifest, Reader, WorldName};
 
-use super::TIMEOUT;
+use super::state::TIMEOUT;
 use crate::failure::Failure;
 
-/// The newest packet.
+/// Returns the newest packet.
 pub fn packet(name: &WorldName) -> Result<Vec<u8>, Failure> {
     Manifest::read(name)?;
     let mut reader = Reader::new(name);
@@ -25,14 +25,15 @@ pub fn packet(name: &WorldName) -> Result<Vec<u8>, Failure> {
     }
 }
 
-/// The one blob whose name has this `start`, or the `root`. It is read as it lies, so that a damaged one can be seen.
-pub fn blob(name: &WorldName, start: &str) -> Result<Vec<u8>, Failure> {
+/// Returns the one blob whose id starts with `prefix`, or the root node for `root`. The bytes aren't validated, so that
+/// a damaged blob can be inspected.
+pub fn blob(name: &WorldName, prefix: &str) -> Result<Vec<u8>, Failure> {
     let folder = name.folder().join(Manifest::read(name)?.blobs.address);
-    let start = if start == "root" { root(name)?.to_string() } else { start.to_ascii_lowercase() };
+    let prefix = if prefix == "root" { root(name)?.to_string() } else { prefix.to_ascii_lowercase() };
     let names =
         fs::read_dir(&folder).into_iter().flatten().flatten().filter_map(|it| it.file_name().into_string().ok());
     let found: Vec<BlobId> =
-        names.filter(|name| name.starts_with(&start)).filter_map(|name| name.parse().ok()).collect();
+        names.filter(|name| name.starts_with(&prefix)).filter_map(|name| name.parse().ok()).collect();
     let problem = match found[..] {
         [id] => {
             let bytes = file(&folder.join(id.to_string()))?;
@@ -42,9 +43,9 @@ pub fn blob(name: &WorldName, start: &str) -> Result<Vec<u8>, Failure> {
             return Ok(bytes);
         }
         [] => format!(
-            "no blob's name starts with \"{start:.64}\"; `farfield inspect --packet` shows some that are in use"
+            "no blob's name starts with \"{prefix:.64}\"; `farfield inspect --packet` shows some that are in use"
         ),
-        _ => format!("the names of {} blobs start with \"{start}\"; give more digits", found.len()),
+        _ => format!("the names of {} blobs start with \"{prefix}\"; give more digits", found.len()),
     };
     Err(Failure::BadInput(problem))
 }
@@ -55,11 +56,11 @@ fn root(name: &WorldName) -> Result<BlobId, Failure> {
 }
 
 pub fn file(path: &Path) -> Result<Vec<u8>, Failure> {
-    let refuse =
+    let bad_input =
         |problem: &dyn std::fmt::Display| Failure::BadInput(format!("can't read {}: {problem}", path.display()));
-    match fs::metadata(path).map_err(|error| refuse(&error))? {
-        found if !found.is_file() => Err(refuse(&"it is not a file")),
-        found if found.len() > MAX_PACKET_BYTES as u64 => Err(refuse(&"it is larger than any packet or blob")),
-        _ => fs::read(path).map_err(|error| refuse(&error)),
+    match fs::metadata(path).map_err(|error| bad_input(&error))? {
+        found if !found.is_file() => Err(bad_input(&"it is not a file")),
+        found if found.len() > MAX_PACKET_BYTES as u64 => Err(bad_input(&"it is larger than any packet or blob")),
+        _ => fs::read(path).map_err(|error| bad_input(&error)),
     }
 }

@@ -1,24 +1,54 @@
-//! What the simulation says of itself.
+//! Queries the simulation's state, and formats it as text.
+
+use std::time::Duration;
 
 use farfield_shm::WorldName;
-use farfield_shm::wire::control::{CellCounts, ClientInfo, Counts, Inspection, Streaming, TickTimes, size_text};
+use farfield_shm::endpoint::ControlClient;
+use farfield_shm::wire::control::{
+    CellCounts, ClientInfo, Command, Counts, Inspection, StageTime, Streaming, TickTimes, size_text,
+};
 
-/// The state as lines for people.
-pub fn lines(name: &WorldName, world: &Inspection) -> Vec<String> {
-    labelled(rows(name, world))
+use crate::failure::Failure;
+
+/// The kind of client that `inspect` connects as.
+pub const CLIENT_KIND: &str = "inspect";
+/// How long to wait for a reply or a packet.
+pub const TIMEOUT: Duration = Duration::from_secs(10);
+/// The number of stages in one row of text.
+const STAGES_PER_ROW: usize = 4;
+
+/// Queries the world's state, and removes this connection from its list of clients.
+pub fn query(client: &mut ControlClient) -> Result<Inspection, Failure> {
+    let mut world: Inspection = client.call(Command::Inspect)?;
+    world.clients.retain(|client| !(client.pid == std::process::id() && client.kind == CLIENT_KIND));
+    Ok(world)
 }
 
-/// Lines up rows. Clients and games wrote some of their text, and must not be able to steer the terminal.
-pub fn labelled(rows: Vec<(&str, String)>) -> Vec<String> {
+/// Formats the state as lines of text.
+pub fn lines(name: &WorldName, world: &Inspection) -> Vec<String> {
+    align_rows(rows(name, world))
+}
+
+/// Aligns rows under their labels. Control characters are removed, because some of the text comes from clients and
+/// games, which must not be able to send escape sequences to the terminal.
+pub fn align_rows(rows: Vec<(&str, String)>) -> Vec<String> {
     rows.iter().map(|(label, text)| format!("{label:<10}{}", text.replace(char::is_control, " "))).collect()
 }
 
-pub fn pace(world: &Inspection) -> String {
+pub fn clock_text(world: &Inspection) -> String {
     match world.speed {
         _ if world.paused => "paused".into(),
         0.0 => "unpaced".into(),
         speed => format!("running at {speed}×"),
     }
+}
+
+/// Formats the median time of each stage of the tick, in the order in which the stages run.
+pub fn stage_rows(stages: &[StageTime]) -> impl Iterator<Item = (&'static str, String)> {
+    stages.chunks(STAGES_PER_ROW).enumerate().map(|(row, stages)| {
+        let times = Vec::from_iter(stages.iter().map(|stage| format!("{} {:.3} ms", stage.name, stage.ms)));
+        (if row == 0 { "stages" } else { "" }, times.join(", "))
+    })
 }
 
 fn rows(name: &WorldName, world: &Inspection) -> Vec<(&'static str, String)> {
@@ -35,32 +65,56 @@ fn rows(name: &WorldName, world: &Inspection) -> Vec<(&'static str, String)> {
     };
     let mut rows = vec![
         ("world", format!("{name}, game {}, process {}", world.game, world.sim_pid)),
-        ("tick", format!("{} on timeline {}, {}", world.tick, world.timeline, pace(world))),
+        ("tick", format!("{} on timeline {}, {}", world.tick, world.timeline, clock_text(world))),
         ("hash", world.hash.clone()),
         ("entities", format!("{entities}: {live} live, {frozen} frozen, {coasting} coasting; {set_aside} set aside")),
         ("spaces", format!("{}, at warp {}", world.spaces, world.warp)),
         ("cells", format!("{live_cells} live, {frozen_cells} frozen in memory, {unloaded} unloaded")),
-        ("memory", memory(&world.streaming)),
+        ("memory", memory_text(&world.streaming)),
         ("streaming", format!("{loads} loads, {evictions} evictions; {stalls} stalls, {stall_ms:.1} ms in all")),
         ("tick time", format!("{median:.3} ms median, {p99:.3} ms p99; {} ticks late", world.ticks_late)),
+    ];
+    rows.extend(stage_rows(&world.stages));
+    rows.extend([
         ("solver", format!("{} instructions; {} contacts left out", world.instructions, world.contacts_left_out)),
         ("history", history),
         ("ring", format!("{}, epoch {}", world.segment, world.epoch)),
         ("refused", format!("{} requests, {} clients", world.requests_refused, world.clients_dropped)),
-    ];
+    ]);
     rows.extend(world.notice.lines().map(|line| ("notice", line.into())));
-    rows.extend(world.clients.iter().map(|client| ("client", describe(client))));
+    rows.extend(world.clients.iter().map(|client| ("client", client_text(client))));
     rows
 }
 
-fn describe(client: &ClientInfo) -> String {
+fn client_text(client: &ClientInfo) -> String {
     let playing = client.player.as_ref().map(|player| format!(", playing as {player}")).unwrap_or_default();
     let looking = client.view.map(|view| format!(", looking from {:.1}", view.position)).unwrap_or_default();
     format!("{}, process {}{playing}{looking}", client.kind, client.pid)
 }
 
-fn memory(streaming: &Streaming) -> String {
+fn memory_text(streaming: &Streaming) -> String {
     let [live, frozen, budget] = [streaming.live_bytes, streaming.frozen_bytes, streaming.budget_bytes].map(size_text);
-    let verdict = if streaming.over_budget { ", which is too small for the live cells" } else { "" };
-    format!("about {live} live and {frozen} frozen; the budget is {budget}{verdict}")
+    let warning = if streaming.over_budget { ", which is too small for the live cells" } else { "" };
+    format!("about {live} live and {frozen} frozen; the budget is {budget}{warning}")
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn the_times_of_the_stages_follow_the_tick_time_and_change_nothing_else() {
+        let stages = [("input", 0.0), ("game", 0.0126), ("ccd", 0.25), ("step", 11.5), ("finish", 0.001)];
+        let reply = json!({"stages": stages.map(|(name, ms)| json!({"name": name, "ms": ms}))});
+        let world: Inspection = serde_json::from_value(reply.clone()).unwrap();
+        assert_eq!(json!(world)["stages"], reply["stages"]);
+
+        let mut expected = lines(&WorldName::default(), &Inspection::default());
+        let after = 1 + expected.iter().position(|line| line.starts_with("tick time")).unwrap();
+        expected.insert(after, "stages    input 0.000 ms, game 0.013 ms, ccd 0.250 ms, step 11.500 ms".into());
+        expected.insert(after + 1, "          finish 0.001 ms".into());
+        assert_eq!(lines(&WorldName::default(), &world), expected);
+    }
 }

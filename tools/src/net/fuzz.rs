@@ -1,11 +1,11 @@
-//! The body of the `network` fuzz target in `tools/fuzz`: both ends of a connection, less their sockets.
+//! The body of the `network` fuzz target in `tools/fuzz`: both ends of a connection, without their sockets.
 //!
-//! An input is a row of messages. Each begins with [`MARK`] and a letter that says what it is:
+//! An input is a sequence of messages. Each begins with [`MARK`] and a letter that says what it is:
 //!
-//! | Letter | Is |
+//! | Letter | Message |
 //! |---|---|
-//! | `p` | A packet that the gateway has read. What it makes of that goes to the mirror. |
-//! | `b` | A blob, which goes to the mirror in pieces under its right name. Later messages name it so too. |
+//! | `p` | A packet that the gateway has read. The resulting messages go to the mirror. |
+//! | `b` | A blob, which goes to the mirror in pieces under its true hash. Later references are rewritten to match. |
 //! | `g` | A binary message from the gateway, as it is. |
 //! | `t` | A text message from the gateway. |
 //! | `c` | A text message from a client. |
@@ -17,12 +17,12 @@ use farfield_shm::wire::control::View;
 use farfield_shm::wire::{BlobId, Container, Packet, PacketInfo};
 use farfield_shm::{BlobStore, WorldName, Writer};
 use farfield_sim::content::Scene;
-use farfield_sim::internals::publish::{self, Outgoing, Status};
+use farfield_sim::internals::publish::{self, PendingPacket, Status};
 use farfield_sim::world::{GameKind, Simulation};
 
-use super::message::Delivery;
-use super::mirror::fuzz::Mirror;
-use super::serve::fuzz::Gateway;
+use super::message::BinaryMessage;
+use super::mirror::fuzz::FuzzMirror;
+use super::serve::fuzz::FuzzGateway;
 
 const MARK: &[u8; 7] = b"\0\0MSG\0\0";
 
@@ -46,18 +46,19 @@ const TEXTS: [&str; 8] = [
     r#"c1 {"op": "input", "player": "bob", "axes": {"move_y": 1}}"#,
 ];
 
-/// Sound inputs: a small world's packets with its blobs, the same as the gateway sends them, and some talk.
+/// Returns valid inputs: a small world's packets with its blobs, the same as the gateway sends them, and text messages.
 pub fn seeds() -> Vec<Vec<u8>> {
     let folder = tempfile::tempdir().expect("there is a temporary folder");
-    let blobs = BlobStore::create(&folder).expect("it is there");
-    let scene = Scene::parse(SCENE).expect("it is sound");
-    let mut simulation = Simulation::new(&scene, GameKind::of::<()>(), 0).expect("and can be built");
-    let ((mut publisher, mut scenery), mut outgoing) = (publish::open(blobs.clone(), 1 << 20), Outgoing::default());
+    let blobs = BlobStore::create(&folder).expect("the folder exists");
+    let scene = Scene::parse(SCENE).expect("it is valid");
+    let mut simulation = Simulation::new(&scene, GameKind::of::<()>(), 0).expect("the scene can be built");
+    let ((mut publisher, mut static_publisher), mut pending) =
+        (publish::open(blobs.clone(), 1 << 20), PendingPacket::default());
     let status = Status { views: &[View { detail: 1.0, ..View::default() }], ..Status::default() };
     let mut packets = Vec::new();
     while packets.len() < 3 {
-        publisher.encode(simulation.world_mut(), &status, &mut outgoing);
-        let bytes = scenery.finish(&mut outgoing).expect("its blobs can be written");
+        publisher.encode(simulation.world_mut(), &status, &mut pending);
+        let bytes = static_publisher.finish(&mut pending).expect("its blobs can be written");
         if Packet::parse(bytes).is_ok_and(|packet| packet.info.flags & PacketInfo::LOADING == 0) {
             packets.push(bytes.to_vec());
             simulation.tick().expect("it ticks");
@@ -65,49 +66,49 @@ pub fn seeds() -> Vec<Vec<u8>> {
         std::thread::sleep(Duration::from_millis(1));
     }
 
-    // Each blob after all that it names.
+    // Each blob comes after all the blobs that it names.
     let mut ids = Vec::from_iter(packets.iter().flat_map(|bytes| {
         let packet = Packet::parse(bytes).expect("the encoder made it");
-        packet.container.references().expect("it is sound").into_iter().chain(packet.info.root.some())
+        packet.container.references().expect("it is valid").into_iter().chain(packet.info.root.some())
     }));
-    let mut stock = Vec::new();
+    let mut blob_messages = Vec::new();
     while let Some(id) = ids.pop() {
         let bytes = blobs.get(id).expect("it is stored first");
-        ids.extend(Container::parse(&bytes).and_then(|blob| blob.references()).expect("and is sound"));
+        ids.extend(Container::parse(&bytes).and_then(|blob| blob.references()).expect("the blob is valid"));
         let message = [&b"b"[..], &id.0, &bytes].concat();
-        stock.retain(|earlier| *earlier != message);
-        stock.insert(0, message);
+        blob_messages.retain(|earlier| *earlier != message);
+        blob_messages.insert(0, message);
     }
 
-    let mut gateway = Gateway::new(blobs);
-    let sent = packets.iter().flat_map(|bytes| gateway.publish(bytes).expect("it is sound"));
+    let mut gateway = FuzzGateway::new(blobs);
+    let sent = packets.iter().flat_map(|bytes| gateway.publish(bytes).expect("it is valid"));
     let sent = Vec::from_iter(sent.map(|message| [&b"g"[..], &inflated(&message)].concat()));
     let read = Vec::from_iter(packets.iter().map(|bytes| [b"p", &bytes[..]].concat()));
-    let (talk, want) = (Vec::from(TEXTS.map(Vec::from)), [&b"w"[..], &stock[0][1..33]].concat());
-    let seeds = [[&talk[4..5], &stock, &read, &[want]].concat(), [&talk[4..5], &read].concat(), sent, talk];
+    let (texts, want) = (Vec::from(TEXTS.map(Vec::from)), [&b"w"[..], &blob_messages[0][1..33]].concat());
+    let seeds = [[&texts[4..5], &blob_messages, &read, &[want]].concat(), [&texts[4..5], &read].concat(), sent, texts];
     seeds.iter().map(|messages| messages.iter().flat_map(|message| padded(message)).collect()).collect()
 }
 
-/// A message with its mark, and spaces that keep the next one's numbers aligned.
+/// Returns a message with its mark. Text is padded with spaces, so that the next message stays aligned.
 fn padded(message: &[u8]) -> Vec<u8> {
     let mut bytes = [MARK, message].concat();
     bytes.resize(if b"tc".contains(&message[0]) { bytes.len().next_multiple_of(8) } else { bytes.len() }, b' ');
     bytes
 }
 
-/// A gateway's message as it would be if it weren't deflated.
+/// Returns a gateway's message in its uncompressed form.
 fn inflated(message: &[u8]) -> Vec<u8> {
     let mut body = Vec::new();
-    Delivery::decode(message, &mut body).expect("the gateway made it");
+    BinaryMessage::decode(message, &mut body).expect("the gateway made it");
     if body.is_empty() { message.into() } else { [&[message[0] & 0x7f], &body[..]].concat() }
 }
 
-/// Plays an input. The error is the first breach, after which the connection would be closed.
+/// Runs an input. The error is the first protocol violation, after which the connection would be closed.
 pub fn run(input: &[u8]) -> Result<(), String> {
     let runtime = tempfile::tempdir().expect("there is a temporary folder");
     let writer = Writer::create(&WorldName::default().under(&runtime)).expect("the name is free");
-    let (mut gateway, mut renamed) = (Gateway::new(writer.blobs()), Vec::<[BlobId; 2]>::new());
-    let mut mirror = Mirror::new(writer);
+    let (mut gateway, mut renamed) = (FuzzGateway::new(writer.blobs()), Vec::<[BlobId; 2]>::new());
+    let mut mirror = FuzzMirror::new(writer);
 
     let mut starts = Vec::from_iter((0..input.len()).filter(|&at| input[at..].starts_with(MARK)).take(40));
     starts.push(input.len());
@@ -123,21 +124,22 @@ pub fn run(input: &[u8]) -> Result<(), String> {
                 .for_each(|at| body[at..][..32].copy_from_slice(&new.0));
         }
         match letter {
-            b'p' => gateway.publish(&body)?.iter().try_for_each(|message| mirror.hear(message))?,
+            b'p' => gateway.publish(&body)?.iter().try_for_each(|message| mirror.receive_binary(message))?,
             b'b' => {
                 let (id, size, (first, rest)) = (BlobId::of(&body), body.len() as u32, body.split_at(body.len() / 2));
                 renamed.extend((id.0 != *name).then_some([BlobId(*name), id]));
                 let pieces = [(0, first), (first.len() as u32, rest)];
-                let pieces = pieces.map(|(offset, bytes)| Delivery::Piece { id, size, offset, bytes }.encode());
-                pieces.iter().try_for_each(|message| mirror.hear(message))?;
+                let pieces =
+                    pieces.map(|(offset, bytes)| BinaryMessage::BlobPiece { id, size, offset, bytes }.encode());
+                pieces.iter().try_for_each(|message| mirror.receive_binary(message))?;
             }
-            b'g' => mirror.hear(&body)?,
-            b't' => mirror.read(String::from_utf8_lossy(&body).trim_end())?,
-            b'c' => gateway.read(String::from_utf8_lossy(&body).trim_end())?,
-            b'w' => gateway.want(&body)?.iter().try_for_each(|message| mirror.hear(message))?,
+            b'g' => mirror.receive_binary(&body)?,
+            b't' => mirror.receive_text(String::from_utf8_lossy(&body).trim_end())?,
+            b'c' => gateway.receive_text(String::from_utf8_lossy(&body).trim_end())?,
+            b'w' => gateway.request_blobs(&body)?.iter().try_for_each(|message| mirror.receive_binary(message))?,
             _ => {}
         }
-        mirror.publish(gateway.audience.views.clone())?;
+        mirror.publish(gateway.recipient.views.clone())?;
     }
     Ok(())
 }

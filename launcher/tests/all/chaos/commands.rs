@@ -17,7 +17,7 @@ use crate::harness::{DEADLINE, Sandbox, files_under, wait_for};
 const REST: Duration = Duration::from_millis(100);
 
 /// A client that sends each request until it is answered, and what it has been told.
-pub struct Ledger {
+pub struct CommandLog {
     world: WorldName,
     player: &'static str,
     client: Option<ControlClient>,
@@ -30,7 +30,7 @@ pub struct Ledger {
     tick: u64,
 }
 
-impl Ledger {
+impl CommandLog {
     fn new(world: WorldName, player: &'static str) -> Self {
         Self { world, player, client: None, numbers: Vec::new(), sent: 0, cut_off: 0, tick: 0 }
     }
@@ -89,10 +89,10 @@ fn unless_cut_off<T>(outcome: Result<T, ControlError>) -> Option<T> {
 }
 
 /// A client of the simulation's own socket, which also keeps bodies, cells, blobs and checkpoints changing.
-pub fn owner(world: WorldName) -> Worker<Ledger> {
-    Worker::start(Ledger::new(world, "owner"), |ledger| {
-        ledger.play();
-        let turn = ledger.numbers.len() as u64;
+pub fn owner(world: WorldName) -> Worker<CommandLog> {
+    Worker::start(CommandLog::new(world, "owner"), |log| {
+        log.play();
+        let turn = log.numbers.len() as u64;
         let sway = (turn % 997) as f64 / 997.0;
         let request = match turn % 12 {
             // Were either of these two lost or doubled, it or the other would be refused.
@@ -104,50 +104,50 @@ pub fn owner(world: WorldName) -> Worker<Ledger> {
             11 => json!({"op": "save"}),
             _ => return true,
         };
-        ledger.change(request);
+        log.change(request);
         true
     })
 }
 
 /// A client of the mirror, and so through the gateway.
-pub fn visitor(world: WorldName) -> Worker<Ledger> {
-    Worker::start(Ledger::new(world, "visitor"), |ledger| {
-        ledger.play();
+pub fn visitor(world: WorldName) -> Worker<CommandLog> {
+    Worker::start(CommandLog::new(world, "visitor"), |log| {
+        log.play();
         true
     })
 }
 
 /// Begins the save with as many keys as a simulation remembers, so that it has no room left to grow into.
 /// Their results are as large as those that will take their place.
-pub fn fill_keys(sandbox: &Sandbox) -> Ledger {
+pub fn fill_keys(sandbox: &Sandbox) -> CommandLog {
     const REMEMBERED: usize = 16_384;
 
     let sim = sandbox.start(&["sim", "chaos.toml", "--save", "save", "--paused", "--threads", "1"]);
-    let mut ledger = Ledger::new(sandbox.world(), "forerunner");
-    while ledger.numbers.len() < REMEMBERED {
-        (0..256).for_each(|_| ledger.emit());
+    let mut log = CommandLog::new(sandbox.world(), "forerunner");
+    while log.numbers.len() < REMEMBERED {
+        (0..256).for_each(|_| log.emit());
         // Packets repeat each event for two seconds.
-        ledger.insist(&json!({"op": "step", "ticks": 66}));
+        log.insist(&json!({"op": "step", "ticks": 66}));
     }
     sim.end_with("TERM").expect(0, &[]);
-    ledger
+    log
 }
 
 /// The number of one more `emit`.
 pub fn conclude(world: &WorldName) -> u64 {
-    let mut ledger = Ledger::new(world.clone(), "last");
-    ledger.emit();
-    ledger.numbers[0]
+    let mut log = CommandLog::new(world.clone(), "last");
+    log.emit();
+    log.numbers[0]
 }
 
-pub fn audit(ledgers: &[Ledger], last: u64) -> Result<String, String> {
-    let mut numbers: Vec<u64> = ledgers.iter().flat_map(|ledger| ledger.numbers.clone()).chain([last]).collect();
+pub fn audit(ledgers: &[CommandLog], last: u64) -> Result<String, String> {
+    let mut numbers: Vec<u64> = ledgers.iter().flat_map(|log| log.numbers.clone()).chain([last]).collect();
     numbers.sort_unstable();
     match (1..).zip(numbers).find(|(expected, number)| number != expected) {
         Some((expected, number)) if number > expected => Err(format!("command {expected} was doubled")),
         Some((_, number)) => Err(format!("command {number} was lost")),
         None => {
-            let account = |Ledger { player, sent, cut_off, .. }: &Ledger| {
+            let account = |CommandLog { player, sent, cut_off, .. }: &CommandLog| {
                 format!("{sent} from the {player}, with {cut_off} sent again")
             };
             Ok(format!(
@@ -163,10 +163,10 @@ fn the_audit_notices_a_retry_without_its_key_and_a_journal_that_has_gone_back() 
     let sandbox = super::sandbox();
     let start = || sandbox.start(&["sim", "ball.toml", "--save", "save", "--paused"]);
     let unkeyed = || {
-        let reply = Ledger::new(sandbox.world(), "last").insist(&json!({"op": "emit", "name": "last"}));
+        let reply = CommandLog::new(sandbox.world(), "last").insist(&json!({"op": "emit", "name": "last"}));
         reply["number"].as_u64().unwrap()
     };
-    let (sim, mut ledgers) = (start(), [Ledger::new(sandbox.world(), "owner")]);
+    let (sim, mut ledgers) = (start(), [CommandLog::new(sandbox.world(), "owner")]);
     ledgers[0].emit();
     ledgers[0].emit();
     assert!(audit(&ledgers, 3).is_ok());

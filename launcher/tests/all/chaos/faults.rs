@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::stack::{Role, Stack};
-use crate::harness::Dice;
+use super::processes::{Role, Stack};
+use crate::harness::SeededRandom;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fault {
@@ -30,7 +30,7 @@ const HEADINGS: [(Fault, &str); 6] = [
 ];
 
 /// One round: every role suffers, in a random order, though those that are `spared` are only stopped.
-pub fn deal(roles: &[Role], spared: &[Role], with_hang: bool, dice: &mut Dice) -> Vec<(Role, Fault)> {
+pub fn deal(roles: &[Role], spared: &[Role], with_hang: bool, random: &mut SeededRandom) -> Vec<(Role, Fault)> {
     let mut blows: Vec<(Role, &[Fault])> = Vec::new();
     for &role in roles {
         blows.push((role, &[Fault::Stop]));
@@ -47,7 +47,7 @@ pub fn deal(roles: &[Role], spared: &[Role], with_hang: bool, dice: &mut Dice) -
             Role::Launcher | Role::Gateway | Role::Mirror => blows.push((role, &[Fault::Terminate])),
         }
     }
-    dice.shuffle(&mut blows);
+    random.shuffle(&mut blows);
     blows.into_iter().flat_map(|(role, faults)| faults.iter().map(move |&fault| (role, fault))).collect()
 }
 
@@ -57,15 +57,15 @@ impl Fault {
         matches!(self, Self::KillAtStart | Self::StopAtStart)
     }
 
-    pub fn inflict(self, role: Role, stack: &mut Stack<'_>, dice: &mut Dice, pace: Duration) {
+    pub fn inflict(self, role: Role, stack: &mut Stack<'_>, random: &mut SeededRandom, pace: Duration) {
         if self.is_at_start() {
             stack.wait_for(role);
-            stack.idle(dice.time(role.start_up()));
+            stack.idle(random.time(role.start_up()));
         }
         match self {
             Self::Kill | Self::KillAtStart => stack.end(role, "KILL"),
             Self::Terminate => stack.end(role, "TERM"),
-            Self::Stop | Self::StopAtStart => stack.suspend(role, dice.time(2 * pace)),
+            Self::Stop | Self::StopAtStart => stack.suspend(role, random.time(2 * pace)),
             Self::Hang => stack.hang(role),
         }
     }

@@ -1,24 +1,24 @@
 //! A launcher with its simulation and renderers, a gateway and a mirror, all killed, stopped and
 //! continued at random while commands pour in. `docs/testing.md` says how to run it for longer.
 
-mod census;
 mod commands;
 mod faults;
 mod history;
+mod leftovers;
 mod packets;
-mod remains;
-mod stack;
+mod processes;
+mod resource_growth;
 mod worker;
 
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::time::{Duration, Instant};
 
-use self::census::Census;
 use self::faults::Fault;
-use self::stack::{Role, Stack};
+use self::processes::{Role, Stack};
+use self::resource_growth::ResourceUsage;
 use self::worker::Worker;
-use crate::harness::{Dice, Sandbox};
+use crate::harness::{Sandbox, SeededRandom};
 
 const SCENE: &str = include_str!("scene.toml");
 
@@ -56,7 +56,7 @@ fn faults_at_random_tear_lose_repeat_and_leak_nothing() {
     let pace = (length / 300).clamp(Duration::from_millis(300), Duration::from_secs(3));
     let sandbox = sandbox();
     let mut ledgers = Vec::from_iter((length >= LONG).then(|| commands::fill_keys(&sandbox)));
-    let (started, mut dice) = (Instant::now(), Dice(seed));
+    let (started, mut random) = (Instant::now(), SeededRandom(seed));
     let mut stack = Stack::start(&sandbox, pace);
     let worlds = stack.worlds();
     let watchers = worlds.clone().map(packets::watcher);
@@ -72,21 +72,21 @@ fn faults_at_random_tear_lose_repeat_and_leak_nothing() {
     };
     settle(&mut stack);
     let segments = stack.segments();
-    let mut censuses = vec![Census::take(&mut stack, &segments)];
+    let mut usages = vec![ResourceUsage::take(&mut stack, &segments)];
 
     let mut tally = BTreeMap::<(Role, Fault), u64>::new();
     for (act, spared) in (1..).zip(ACTS) {
         loop {
-            let with_hang = censuses.len() % ROUNDS_TO_A_HANG == 0;
-            for (role, fault) in faults::deal(&stack.roles(), spared, with_hang, &mut dice) {
+            let with_hang = usages.len() % ROUNDS_TO_A_HANG == 0;
+            for (role, fault) in faults::deal(&stack.roles(), spared, with_hang, &mut random) {
                 if !fault.is_at_start() {
-                    stack.idle(dice.time(pace));
+                    stack.idle(random.time(pace));
                 }
-                fault.inflict(role, &mut stack, &mut dice, pace);
+                fault.inflict(role, &mut stack, &mut random, pace);
                 *tally.entry((role, fault)).or_default() += 1;
             }
             settle(&mut stack);
-            censuses.push(Census::take(&mut stack, &segments));
+            usages.push(ResourceUsage::take(&mut stack, &segments));
             let quota = seconds * FAULTS_A_MINUTE / 60 * u64::from(act) / ACTS.len() as u64;
             if started.elapsed() >= length * act / ACTS.len() as u32 && tally.values().sum::<u64>() >= quota {
                 break;
@@ -97,7 +97,7 @@ fn faults_at_random_tear_lose_repeat_and_leak_nothing() {
     ledgers.extend(commanders.map(Worker::finish));
     let sightings = watchers.map(Worker::finish);
     // One more crash and one more command, which shows up the loss of the ones before it.
-    Fault::Kill.inflict(Role::Sim, &mut stack, &mut dice, pace);
+    Fault::Kill.inflict(Role::Sim, &mut stack, &mut random, pace);
     stack.recover();
     let last = commands::conclude(&worlds[0]);
     let lasted = started.elapsed().as_secs();
@@ -107,16 +107,16 @@ fn faults_at_random_tear_lose_repeat_and_leak_nothing() {
         ("packets", Ok(packets::summary(&sightings))),
         ("commands", commands::audit(&ledgers, last)),
         ("history", history::audit(&sandbox, &log)),
-        ("left behind", remains::audit(&sandbox, &segments)),
-        ("growth", census::audit(&censuses)),
+        ("left behind", leftovers::audit(&sandbox, &segments)),
+        ("growth", resource_growth::audit(&usages)),
     ];
     let line = |(name, finding): &(&str, Result<String, String>)| match finding {
         Ok(text) => format!("{name}: {text}"),
         Err(text) => format!("{name}: FAILED: {text}"),
     };
-    let (count, rounds) = (tally.values().sum::<u64>(), censuses.len() - 1);
+    let (count, rounds) = (tally.values().sum::<u64>(), usages.len() - 1);
     let heading = format!("chaos: seed {seed}, {lasted} s, {count} faults in {rounds} rounds");
-    say(&[heading, faults::table(&tally), census::table(&censuses), findings.each_ref().map(line).join("\n")]
+    say(&[heading, faults::table(&tally), resource_growth::table(&usages), findings.each_ref().map(line).join("\n")]
         .join("\n\n"));
     assert!(findings.iter().all(|(_, finding)| finding.is_ok()));
 }

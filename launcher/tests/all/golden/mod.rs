@@ -1,7 +1,7 @@
 //! What each release recorded in `tests/golden`, which every later one must still open or serve.
 //! `docs/testing.md` says how to record a release.
 
-mod agreement;
+mod comparison;
 mod header;
 mod packet;
 mod save;

@@ -8,7 +8,7 @@ use farfield_shm::wire::{BlobId, Container, Packet, PacketInfo};
 use farfield_shm::{Reader, Writer};
 use serde_json::{Value, json};
 
-use super::agreement::difference;
+use super::comparison::difference;
 use crate::harness::{DEADLINE, Sandbox, files_under};
 use crate::simulation::Line;
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::agreement::difference;
+use super::comparison::difference;
 use crate::simulation::Line;
 
 const FILE: &str = "control.jsonl";

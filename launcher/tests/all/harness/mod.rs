@@ -1,9 +1,9 @@
 //! Driving the built `farfield` from outside, as a user would.
 
 mod checkpoint;
-mod dice;
-mod foreign;
+mod other_languages;
 mod process;
+mod random;
 mod sandbox;
 mod xvfb;
 
@@ -11,9 +11,9 @@ use std::io::Write;
 use std::time::{Duration, Instant};
 
 pub use checkpoint::{edit_checkpoint, give_another_solver};
-pub use dice::Dice;
-pub use foreign::{c_renderer, python, python_package};
+pub use other_languages::{c_renderer, python, python_package};
 pub use process::{Finished, Running, children_of, is_running, processes, signal};
+pub use random::SeededRandom;
 pub use sandbox::{Sandbox, files_under, segments_like};
 pub use xvfb::Xvfb;
 

@@ -12,7 +12,7 @@ use super::boundary::{info, publish_instances};
 use super::{assert_names, capped, count, most, start, stated};
 use crate::harness::{signal, wait_until};
 use crate::network::access::Socket;
-use crate::network::{Gateway, strangers};
+use crate::network::{Gateway, lying_gateway};
 use crate::simulation::Line;
 
 fn watcher(gateway: &Gateway) -> Socket {
@@ -150,11 +150,11 @@ fn instances_past_the_limit_are_left_out_and_counted() {
 #[test]
 fn a_mirror_hangs_up_on_a_packet_past_the_limit_before_making_room_for_it() {
     capped(48, 10, |sandbox| {
-        let ((listener, mirror), limit) = (strangers::start(sandbox, "default"), "net::MAX_PACKET_WORDS");
+        let ((listener, mirror), limit) = (lying_gateway::start(sandbox, "default"), "net::MAX_PACKET_WORDS");
         // One section, whose records are a word each.
         let mut claim = vec![1, 0, 1, 1, 0, 1, 99, 0, 4];
-        strangers::number(count(limit) as u32 + 1, &mut claim);
-        let mut socket = strangers::answer(&listener, 1);
+        lying_gateway::number(count(limit) as u32 + 1, &mut claim);
+        let mut socket = lying_gateway::answer(&listener, 1);
         socket.send(Message::binary(claim)).unwrap();
         mirror.wait_for_log(&format!("over the limit of {} words", count(limit)));
     });
@@ -164,9 +164,9 @@ fn a_mirror_hangs_up_on_a_packet_past_the_limit_before_making_room_for_it() {
 #[ignore = "slow"]
 fn a_mirror_closes_a_client_that_leaves_too_much_unread() {
     capped(512, 60, |sandbox| {
-        let (listener, _mirror) = strangers::start(sandbox, "default");
-        let mut socket = strangers::answer(&listener, 1);
-        socket.send(strangers::packet(&[(1, &strangers::bytes_of(info()))])).unwrap();
+        let (listener, _mirror) = lying_gateway::start(sandbox, "default");
+        let mut socket = lying_gateway::answer(&listener, 1);
+        socket.send(lying_gateway::packet(&[(1, &lying_gateway::bytes_of(info()))])).unwrap();
         let _deaf = Line::open(sandbox);
         while socket.read().unwrap() != Message::text("1 open") {}
         let reply = Message::text(format!("1 {}", json!({"result": "x".repeat(1 << 20)})));

@@ -11,7 +11,7 @@ use super::chromium::Page;
 use super::{Client, Gateway, sandbox};
 use crate::harness::*;
 
-const LOADED: &str = "viewer.stage.isWhole && viewer.stage.frame.draws.length > 1 && !viewer.stage.library.isLoading";
+const LOADED: &str = "viewer.scene.isComplete && viewer.scene.frame.draws.length > 1 && !viewer.scene.blobs.isLoading";
 
 /// The share of a band of rows in which one channel plainly leads.
 fn share(picture: &RgbImage, rows: std::ops::Range<u32>, channel: usize) -> f64 {
@@ -25,7 +25,7 @@ fn share(picture: &RgbImage, rows: std::ops::Range<u32>, channel: usize) -> f64 
 #[track_caller]
 fn walk(page: &mut Page, server: &mut Client, code: &str, sign: f64) {
     let entity = wait_for("the player", || server.players().pop())["entity"].take();
-    page.wait_until("viewer.pilot.isPlaying");
+    page.wait_until("viewer.controller.isPlaying");
     let start = server.place(&entity, 2);
     page.key("keyDown", code);
     wait_until("the character to walk", || (server.place(&entity, 2) - start) * sign > 1.0);
@@ -53,7 +53,7 @@ fn the_page_draws_plays_keeps_text_as_text_and_outlasts_a_killed_simulation() {
 
     page.open(gateway.address("play"));
     walk(&mut page, &mut server, "KeyS", 1.0);
-    for is_playing in ["!viewer.pilot.isPlaying", "viewer.pilot.isPlaying"] {
+    for is_playing in ["!viewer.controller.isPlaying", "viewer.controller.isPlaying"] {
         page.key("keyDown", "Tab");
         page.key("keyUp", "Tab");
         page.wait_until(is_playing);
@@ -67,13 +67,13 @@ fn the_page_draws_plays_keeps_text_as_text_and_outlasts_a_killed_simulation() {
     let before = sandbox.wait_for_world("the world", |_| true);
     signal(before.sim_pid, "KILL");
     let after = sandbox.wait_for_world("its return", |world| world.sim_pid != before.sim_pid);
-    page.wait_until(&format!("viewer.stage.frame.moment.tick.info.tick > {}", after.tick + 10));
+    page.wait_until(&format!("viewer.scene.frame.instant.tick.info.tick > {}", after.tick + 10));
     let mut server = Client::of(&sandbox, "default");
     walk(&mut page, &mut server, "KeyW", -1.0);
 
     // The invitation has become this browser's own player.
     page.open(gateway.address("play"));
-    page.wait_until("viewer.pilot.isPlaying");
+    page.wait_until("viewer.controller.isPlaying");
     assert_eq!(page.text("who").split(',').next(), who.split(',').next());
     assert_eq!(server.ok(json!({"op": "players"}))["players"].as_array().unwrap().len(), 1);
 
@@ -120,7 +120,7 @@ fn the_page_passes_conformance_between_ticks_and_again_after_a_sigkill() {
         });
         if is_last {
             // The check notices a fifth of a millimetre.
-            let nudge = "new Set(viewer.stage.frame.draws.map((draw) => draw.corner)).forEach((one) => { one.eye[1] += 2e-4; })";
+            let nudge = "new Set(viewer.scene.frame.draws.map((draw) => draw.corner)).forEach((one) => { one.eye[1] += 2e-4; })";
             let dispatch = "EventTarget.prototype.dispatchEvent.call(viewer, event)";
             page.run(&format!("viewer.dispatchEvent = (event) => {{ {nudge}; {dispatch}; }}"));
             page.wait_until("report.faults.length > 0");
@@ -128,7 +128,7 @@ fn the_page_passes_conformance_between_ticks_and_again_after_a_sigkill() {
         sim.end_with("KILL");
         wait_until("the page to say that it waits", || page.text("notice").contains("Waiting"));
         // It goes on to the last tick that it had.
-        page.wait_until("viewer.stage.frame.moment.fraction === 1");
+        page.wait_until("viewer.scene.frame.instant.fraction === 1");
         page.run("report.passed = {}");
     }
 }

@@ -3,8 +3,8 @@
 pub mod access;
 mod browser;
 mod chromium;
+pub mod lying_gateway;
 mod mirrors;
-pub mod strangers;
 
 use std::io::{Read, Write};
 use std::net::TcpStream;

@@ -1,10 +1,10 @@
-//! One scene in five conventions.
+//! Tests that one scene gives the same picture in five coordinate conventions.
 
 use serde_json::json;
 
 use super::*;
 
-/// A wedge that reaches 1 m right, 2 m up and 3 m forward, and where it stands.
+/// A wedge that extends 1 m right, 2 m up and 3 m forward, and its position.
 struct Wedge {
     convention: &'static str,
     corners: [[f32; 3]; 3],
@@ -24,7 +24,7 @@ const fn wedge(convention: &'static str, corners: [[f32; 3]; 3], is_left_handed:
     Wedge { convention, corners, is_left_handed, position }
 }
 
-/// The scene in the wedge's convention, with the wedge as a one-sided model.
+/// Draws the scene in the wedge's convention, with the wedge as a one-sided model.
 fn picture_with(sandbox: &Sandbox, wedge: &Wedge) -> Option<RgbImage> {
     let Wedge { convention, corners: [right, up, ahead], is_left_handed, position } = *wedge;
     let faces = [[[0.0; 3], right, up], [[0.0; 3], up, ahead], [[0.0; 3], ahead, right], [right, ahead, up]];

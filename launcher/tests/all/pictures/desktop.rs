@@ -1,4 +1,4 @@
-//! A real window under a real window manager, worked by real key presses.
+//! A test harness for a real window, under a real window manager and with real key presses.
 
 use std::process::Command;
 
@@ -17,14 +17,14 @@ pub struct Desktop {
 }
 
 impl Desktop {
-    /// `farfield render` with these options, before any world runs. `None` if the test is skipped.
+    /// Starts `farfield render` with these options, before any world runs. Returns `None` if the test is skipped.
     pub fn open(options: &[&str]) -> Option<Self> {
         Self::of(|sandbox| {
             Some(sandbox.command(&[&["render", "--quality", "output_transform=srgb"], options].concat()))
         })
     }
 
-    /// As [`open`](Self::open), for any renderer whose window's title starts with `Farfield`.
+    /// Like [`open`](Self::open), for any renderer whose window's title starts with `Farfield`.
     pub fn of(renderer: impl FnOnce(&Sandbox) -> Option<Command>) -> Option<Self> {
         for (tool, package) in [("xdotool", "xdotool"), ("openbox", "openbox"), ("import", "ImageMagick")] {
             if Command::new(tool).arg("--version").output().is_err() {
@@ -47,7 +47,7 @@ impl Desktop {
         desktop.find_window().then_some(desktop)
     }
 
-    /// Waits for a window, and gives it the keyboard. False if the test is skipped.
+    /// Waits for a window, and gives it the keyboard focus. Returns false if the test is skipped.
     pub fn find_window(&mut self) -> bool {
         wait_until("the window", || {
             self.window = self.xdotool(&["search", "--onlyvisible", "--name", "^Farfield"]);
@@ -84,7 +84,7 @@ impl Desktop {
         wait_until(&format!("{part:?} in the title"), || self.act("getwindowname", &[]).contains(part));
     }
 
-    /// Waits until `find` makes something of what the window shows.
+    /// Waits until `find` returns a value for the window's picture.
     #[track_caller]
     pub fn wait_for_picture<T>(&self, what: &str, mut find: impl FnMut(&RgbImage) -> Option<T>) -> T {
         wait_for(what, || {
@@ -101,7 +101,7 @@ impl Desktop {
         outcome
     }
 
-    /// Starts a simulation, and waits for the window to reach it.
+    /// Starts a simulation, and waits for the window to attach to it.
     pub fn simulate(&self, scene: &str) -> Running {
         self.sandbox.write("scene.toml", scene);
         let sim = self.sandbox.start(&["sim", "scene.toml"]);

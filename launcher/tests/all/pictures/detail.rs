@@ -1,4 +1,4 @@
-//! Proxies and terrain, from the simulation's builder to the pixels.
+//! End-to-end tests of HLOD proxies and terrain LOD, from the simulation to the pixels.
 
 use farfield_render::{FrameStats, Offscreen, Quality, RenderError, Size};
 use farfield_shm::glam::DVec3;
@@ -37,7 +37,8 @@ density = 0.007
 entity = { shape = { sphere = 1.5 }, color = "#4d8334" }
 "##;
 
-/// The mean difference, in levels of 255, between two pictures that are each averaged over squares of 8 pixels.
+/// Returns the mean difference, in levels of 255, between two pictures that are each averaged over squares of 8
+/// pixels.
 fn blurred_difference(a: &RgbImage, b: &RgbImage) -> f64 {
     let [a, b] = [a, b].map(|picture| image::imageops::thumbnail(picture, picture.width() / 8, picture.height() / 8));
     a.iter().zip(b.iter()).map(|(a, b)| f64::from(a.abs_diff(*b))).sum::<f64>() / a.len() as f64
@@ -112,7 +113,7 @@ density = 0.001
 entity = { shape = { sphere = 1 } }
 "#;
 
-/// How red the picture is in linear light: the least and the most of its four quarters.
+/// Returns the lowest and the highest linear red of the picture's four quarters.
 fn redness(picture: &RgbImage) -> [f64; 2] {
     let mut quarters = [0.0; 4];
     for (x, y, &Rgb([red, green, _])) in picture.enumerate_pixels() {

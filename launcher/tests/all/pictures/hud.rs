@@ -1,4 +1,4 @@
-//! The HUD's keys and buttons, in a window of 640 by 360 under a launcher.
+//! Tests of the HUD's keys and buttons, in a window of 640 by 360 under a launcher.
 
 use farfield_shm::wire::control::Inspection;
 
@@ -26,11 +26,11 @@ emissive = [1, 0, 0]
 "#;
 const SCENES: [u32; 2] = [375, 29];
 const QUALITY: [u32; 2] = [517, 29];
-/// The place on its slider for about twice the light.
+/// The position on the exposure slider that about doubles the light.
 const BRIGHTER: [&str; 2] = ["488", "102"];
 const CRASH: [u32; 2] = [588, 29];
 
-/// The button so far down an open menu.
+/// Returns the position of the button at `index` in an open menu.
 fn row(index: u32) -> [u32; 2] {
     [480, 53 + 26 * index]
 }
@@ -52,7 +52,7 @@ fn renderer_of(world: &Inspection) -> Option<u32> {
 }
 
 impl Desktop {
-    /// Its left edge, which no panel covers.
+    /// The ball's left edge, which no panel covers.
     fn ball(&self) -> u32 {
         self.wait_for_picture("the ball", red_extent)[0]
     }
@@ -83,7 +83,7 @@ fn the_gpu_the_renderer_and_the_simulation_each_come_back_from_their_button() {
     desktop.xdotool(&["mouseup", "1"]);
     desktop.click(CRASH);
     desktop.wait_for_picture("the shorter menu", |picture| (picture[(624, 250)][0] > 180).then_some(()));
-    let (before, stood) =
+    let (before, ball_before) =
         (desktop.sandbox.wait_for_world("the window", |world| renderer_of(world).is_some()), desktop.ball());
 
     desktop.click(row(2));
@@ -92,7 +92,7 @@ fn the_gpu_the_renderer_and_the_simulation_each_come_back_from_their_button() {
         |picture: &RgbImage| extent(picture, |_, y, &Rgb([r, g, b])| y < 60 && r > 230 && g > 170 && b < 130);
     let left = desktop
         .wait_for_picture("the ball on the new device", |picture| has_notice(picture).and(red_extent(picture)))[0];
-    assert!(left.abs_diff(stood) <= 3, "{left} and {stood}");
+    assert!(left.abs_diff(ball_before) <= 3, "{left} and {ball_before}");
     assert_eq!(renderer_of(&desktop.sandbox.wait_for_world("the world", |_| true)), renderer_of(&before));
 
     desktop.click(row(1));
@@ -100,7 +100,7 @@ fn the_gpu_the_renderer_and_the_simulation_each_come_back_from_their_button() {
         renderer_of(world).is_some_and(|pid| Some(pid) != renderer_of(&before))
     });
     desktop.find_window();
-    assert!(desktop.ball().abs_diff(stood) <= 3, "its camera is where the last one's was");
+    assert!(desktop.ball().abs_diff(ball_before) <= 3, "its camera is where the last one's was");
     desktop.wait_for_picture("the exposure that was chosen", |picture| is_bright(picture).then_some(()));
 
     desktop.wait_for_panel("the menu, still open", [624, 100]);
@@ -116,7 +116,7 @@ fn a_click_inspects_and_follows_and_the_menu_changes_the_scene() {
     let Some(desktop) = launch() else { return };
     let home = desktop.ball();
     desktop.click([320, 150]);
-    // It is this tall only once the simulation has answered.
+    // The panel is this tall only once the simulation has replied.
     desktop.wait_for_panel("the ball's description", [16, 131]);
     // Keys are taken in order, so once the world is paused the camera is following.
     desktop.xdotool(&["key", "g", "p"]);

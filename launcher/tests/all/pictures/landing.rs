@@ -1,4 +1,4 @@
-//! A scripted flight, from a station in orbit to standing on the ground.
+//! Tests a scripted flight, from a station in orbit to standing on the ground.
 
 use std::collections::HashSet;
 
@@ -70,7 +70,7 @@ friction = 2
 craft = { thrust = 60 }
 "#;
 
-/// The buttons that are held, how hard `move_y` is, and for how many ticks.
+/// The buttons that are held, the value of `move_y`, and the number of ticks.
 const SCRIPT: [(&[&str], f64, u64); 10] = [
     (&[], 0.0, 10),
     (&["board"], 0.0, 2),
@@ -101,7 +101,7 @@ impl Flight {
         self.control.call(Request::parse(request.to_string().as_bytes()).unwrap()).unwrap()
     }
 
-    /// Flies one line of the script, and gives the hash after it.
+    /// Runs one line of the script, and returns the state hash after it.
     fn fly(&mut self, line: usize) -> Value {
         if line == 0 {
             self.call(json!({"op": "join", "player": "ada", "stay": true}));
@@ -112,14 +112,14 @@ impl Flight {
         self.call(json!({"op": "step", "actions": [input], "ticks": ticks}))["hash"].take()
     }
 
-    /// The player's own entity.
-    fn own(&mut self) -> EntityState {
+    /// Returns the player's entity.
+    fn player_entity(&mut self) -> EntityState {
         let players = self.call(json!({"op": "players"}));
         self.control.call(Query::Get { entity: players["players"][0]["entity"].as_str().unwrap().into() }).unwrap()
     }
 }
 
-/// The running world as it stands. `None` if the test is skipped.
+/// Takes a screenshot of the running world. Returns `None` if the test is skipped.
 fn picture(sandbox: &Sandbox) -> Option<RgbImage> {
     let mut options = ShotOptions::default();
     options.size = Size::new(200, 150).unwrap();
@@ -132,7 +132,7 @@ fn picture(sandbox: &Sandbox) -> Option<RgbImage> {
     Some(image::open(sandbox.path("out.png")).unwrap().into_rgb8())
 }
 
-/// The pixels of sky that are cut off from the top of the picture.
+/// Counts the sky pixels that aren't connected to the top of the picture.
 fn holes(picture: &RgbImage) -> usize {
     let pixels = picture.enumerate_pixels().filter(|(.., pixel)| !differ(pixel, &SKY));
     let mut sky: HashSet<_> = pixels.map(|(x, y, _)| (i64::from(x), i64::from(y))).collect();
@@ -149,9 +149,9 @@ fn holes(picture: &RgbImage) -> usize {
 fn a_flight_from_orbit_to_the_ground_survives_a_kill_and_shows_no_crack_hole_or_jitter() {
     let sandbox = Sandbox::new();
     sandbox.write("landing.toml", SCENE);
-    let mut calm = Flight::start(&sandbox, &[]);
-    let hashes: Vec<_> = (0..SCRIPT.len()).map(|line| calm.fly(line)).collect();
-    calm.sim.end_with("TERM").expect(0, &[]);
+    let mut uninterrupted = Flight::start(&sandbox, &[]);
+    let hashes: Vec<_> = (0..SCRIPT.len()).map(|line| uninterrupted.fly(line)).collect();
+    uninterrupted.sim.end_with("TERM").expect(0, &[]);
 
     let (mut flight, mut places, mut pictures) = (Flight::start(&sandbox, &["--save", "save"]), Vec::new(), Vec::new());
     for (line, hash) in hashes.iter().enumerate() {
@@ -163,7 +163,7 @@ fn a_flight_from_orbit_to_the_ground_survives_a_kill_and_shows_no_crack_hole_or_
         if line == KILLED_AT - 2 {
             flight.control.call::<Value>(Command::Save).unwrap();
         }
-        places.push(flight.own());
+        places.push(flight.player_entity());
         pictures.extend([4, 5, 8, 9].contains(&line).then(|| picture(&sandbox)).flatten());
     }
     let height = |line: usize| places[line].position.length() - RADIUS;
@@ -188,7 +188,7 @@ fn a_flight_from_orbit_to_the_ground_survives_a_kill_and_shows_no_crack_hole_or_
     }
     // In the second between them, the planet has turned and has gone 30 km.
     assert_same(standing, later);
-    let mut pricked = later.clone();
-    pricked.put_pixel(50, 140, SKY);
-    assert_eq!(holes(&pricked), 1);
+    let mut with_hole = later.clone();
+    with_hole.put_pixel(50, 140, SKY);
+    assert_eq!(holes(&with_hole), 1);
 }

@@ -1,4 +1,4 @@
-//! The windows of the C renderer and the Python map, under Xvfb.
+//! Tests of the C renderer's window and the Python map's, under Xvfb.
 
 use farfield_shm::wire::control::Query;
 
@@ -54,8 +54,8 @@ fn simulate(desktop: &Desktop, scene: &str) -> Running {
     desktop.sandbox.start(&["run", "scene.toml", "--headless"])
 }
 
-/// Where the pixels lie that are plainly of one channel.
-fn pure(picture: &RgbImage, channel: usize) -> Option<[u32; 4]> {
+/// Returns the bounding box of the pixels that are clearly of one colour channel.
+fn channel_extent(picture: &RgbImage, channel: usize) -> Option<[u32; 4]> {
     extent(picture, |_, _, pixel| (0..3).all(|each| if each == channel { pixel[each] > 200 } else { pixel[each] < 40 }))
 }
 
@@ -73,18 +73,18 @@ fn the_c_renderer_draws_fronts_only_the_right_way_round_and_flies() {
     desktop.wait_for_title("waiting");
     let _run = simulate(&desktop, GALLERY);
     let picture = desktop.wait_for_picture("the ball and the triangle", |picture| {
-        pure(picture, 0).and(pure(picture, 1)).map(|_| picture.clone())
+        channel_extent(picture, 0).and(channel_extent(picture, 1)).map(|_| picture.clone())
     });
     // At 60 degrees, a metre at 10 m is 17.3 of 200 pixels.
     let expected = [(0, [79, 82, 115, 117]), (1, [185, 49, 218, 82])];
     for (channel, edges) in expected {
-        let found = pure(&picture, channel).unwrap();
+        let found = channel_extent(&picture, channel).unwrap();
         let is_there = found.iter().zip(edges).all(|(found, edge)| found.abs_diff(edge) <= 2);
         assert!(is_there, "{found:?} is not {edges:?}; see {}", keep(&picture));
     }
-    assert_eq!(pure(&picture, 2), None, "see {}", keep(&picture));
+    assert_eq!(channel_extent(&picture, 2), None, "see {}", keep(&picture));
 
-    desktop.hold("s", || desktop.wait_for_picture("the outside of the box", |picture| pure(picture, 2)));
+    desktop.hold("s", || desktop.wait_for_picture("the outside of the box", |picture| channel_extent(picture, 2)));
     desktop.xdotool(&["key", "Home"]);
     desktop.wait_for_picture("the first picture again", |again| (again == &picture).then_some(()));
 }
@@ -122,7 +122,7 @@ fn the_python_map_follows_a_world_and_pans() {
     let _run = simulate(&desktop, GALLERY);
     let wait_for_ball = |x: u32| {
         let is_there = |[left, _, right, _]: &[u32; 4]| left.midpoint(*right).abs_diff(x) <= 1;
-        desktop.wait_for_picture(&format!("the ball at {x}"), |picture| pure(picture, 0).filter(is_there));
+        desktop.wait_for_picture(&format!("the ball at {x}"), |picture| channel_extent(picture, 0).filter(is_there));
     };
     wait_for_ball(120);
     desktop.sandbox.run(&["ctl", "set", "ball", "position=40000005,0,0"]).expect(0, &[]);

@@ -1,4 +1,4 @@
-//! The frames between ticks, as a window would show them.
+//! Tests of interpolated frames, as a window would show them.
 
 use farfield_render::{Offscreen, Quality, RenderError, Size};
 use farfield_shm::glam::DVec3;
@@ -7,17 +7,17 @@ use farfield_shm::wire::control::{Action, Changes};
 use super::*;
 use crate::harness::{Running, wait_for, wait_until};
 
-/// On an edge between cells.
+/// A position on an edge between cells.
 const EDGE: DVec3 = DVec3::new(40_000_000.0, 12.0, -7_500_000.5);
 
 /// A red ball at ten ticks a second, and a camera 20 m from [`EDGE`].
-struct Watched {
+struct LiveWorld {
     frames: Offscreen,
     _sim: Running,
     sandbox: Sandbox,
 }
 
-impl Watched {
+impl LiveWorld {
     fn start(camera: &str, ball: &str) -> Option<Self> {
         let sandbox = Sandbox::new();
         let frames = match Offscreen::new(&sandbox.world(), Size::new(160, 90).unwrap(), Quality::default()) {
@@ -35,7 +35,7 @@ impl Watched {
         Some(Self { frames, _sim: sandbox.start(&["sim", "ball.toml"]), sandbox })
     }
 
-    /// The next frame, and its tick.
+    /// Returns the next frame and its tick.
     fn next(&mut self) -> (RgbImage, u64) {
         let frame = wait_for("a frame", || self.frames.frame().unwrap());
         (RgbImage::from_raw(frame.size.width(), frame.size.height(), frame.rgb).unwrap(), frame.stats.tick)
@@ -55,7 +55,7 @@ impl Watched {
 #[test]
 fn a_followed_body_holds_its_pixels_across_cell_edges() {
     // At 31 m/s it crosses a cell's edge twice a second, and a tick's worth of lag would be 12 pixels.
-    let Some(mut watched) = Watched::start("follow = \"ball\"", "velocity = [31, 0, 0]") else { return };
+    let Some(mut watched) = LiveWorld::start("follow = \"ball\"", "velocity = [31, 0, 0]") else { return };
     let (first, start) = watched.next();
     assert!(red_extent(&first).is_some());
     let mut frames = 0;
@@ -69,7 +69,7 @@ fn a_followed_body_holds_its_pixels_across_cell_edges() {
 
 #[test]
 fn a_teleport_at_ten_hertz_leaves_no_streak() {
-    let Some(mut watched) = Watched::start("", "") else { return };
+    let Some(mut watched) = LiveWorld::start("", "") else { return };
     wait_until("the ball", || watched.ball_x().is_some());
     // Ten metres is 39 pixels from the middle, which is 80.
     let mut from = 79;

@@ -1,4 +1,4 @@
-//! The glTF sample models, drawn.
+//! Tests that draw the glTF sample models.
 
 use std::path::PathBuf;
 
@@ -8,8 +8,8 @@ use crate::harness::announce_skip;
 const SIZE: [u32; 2] = [240, 160];
 const OPTIONS: [&str; 6] = ["--size", "240x160", "--quality", "lod=off", "--quality", "shadows=off"];
 
-/// The box around all that isn't sky. The sky changes too gently to show between neighbours.
-fn subject(picture: &RgbImage) -> Option<[u32; 4]> {
+/// Returns the bounding box of everything but the sky, whose neighbouring pixels differ too little to count.
+fn subject_extent(picture: &RgbImage) -> Option<[u32; 4]> {
     let is_edge = |a: &Rgb<u8>, b: &Rgb<u8>| a.0.iter().zip(b.0).any(|(a, b)| a.abs_diff(b) > 8);
     extent(picture, |x, y, pixel| {
         [(x.saturating_sub(1), y), (x, y.saturating_sub(1))].iter().any(|&at| is_edge(pixel, &picture[at]))
@@ -28,7 +28,7 @@ fn every_sample_model_is_drawn_whole_and_fills_the_frame() {
         let Some((picture, report)) = shot(&sandbox, folder.join(file).to_str().unwrap(), &OPTIONS) else { return };
         assert_eq!(report["triangles"], facts["triangles"], "{file}");
 
-        let [left, top, right, bottom] = subject(&picture).unwrap_or_default();
+        let [left, top, right, bottom] = subject_extent(&picture).unwrap_or_default();
         let inside = left > 0 && top > 0 && right < SIZE[0] - 1 && bottom < SIZE[1] - 1;
         let large = (right - left).max(bottom - top) > SIZE[1] / 3;
         assert!(inside && large, "{file} spans {left},{top} to {right},{bottom}; see {}", keep(&picture));

@@ -1,4 +1,4 @@
-//! Culling by portals changes what a frame costs, and not what it shows.
+//! Tests that portal culling changes a frame's cost, and not its picture.
 
 use std::path::PathBuf;
 
@@ -16,10 +16,10 @@ use crate::harness::{announce_skip, wait_for};
 
 const KEEP: &str = include_str!("../../../../sim_proc/scenes/rooms.toml");
 const POSES: usize = 200;
-/// Metres that a camera keeps from masonry, which its near plane would otherwise cut into.
+/// The camera's least distance from walls, which its near plane would otherwise cut into.
 const CLEARANCE: f64 = 0.05;
 
-/// Seeded cameras in the air of a world's one level. Every fourth stands in a portal's plane.
+/// Returns seeded random cameras inside a world's one level. Every fourth is in a portal's plane.
 fn poses(sandbox: &Sandbox, scene: &Path) -> Vec<Camera> {
     let mut reader = Reader::new(&sandbox.world());
     let interior = wait_for("a packet", || reader.poll().map(|packet| packet.interiors.get(0).unwrap()));
@@ -38,29 +38,29 @@ fn poses(sandbox: &Sandbox, scene: &Path) -> Vec<Camera> {
     };
 
     let mut state = 6_u64;
-    let mut share = move || {
+    let mut random = move || {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (state >> 11) as f64 / (1_u64 << 53) as f64
     };
     let rooms = || graph.rooms().filter(|room| room.flags != Room::HIDDEN);
     let air = Vec::from_iter(rooms().map(|room| room.bounds));
     let portals = Vec::from_iter(rooms().flat_map(|room| graph.portals(room.id)).map(|portal| portal.bounds));
-    // Before each way in, too.
-    let porches = graph.portals(RoomId::OUTDOORS).iter().map(|portal| (portal.bounds, portal.normal.as_dvec3()));
-    let porches = Vec::from_iter(porches);
+    // Also put a camera in front of each entrance.
+    let entrances = graph.portals(RoomId::OUTDOORS).iter().map(|portal| (portal.bounds, portal.normal.as_dvec3()));
+    let entrances = Vec::from_iter(entrances);
     let mut cameras = Vec::new();
     while cameras.len() < POSES {
-        let (pick, is_outside) = (share(), cameras.len() % 20 == 1 && !porches.is_empty());
+        let (pick, is_outside) = (random(), cameras.len() % 20 == 1 && !entrances.is_empty());
         let any = |count: usize| (pick * count as f64) as usize;
         let (Bounds { min, max }, out) = match cameras.len() % 4 {
-            _ if is_outside => porches[any(porches.len())],
+            _ if is_outside => entrances[any(entrances.len())],
             0 => (portals[any(portals.len())], DVec3::ZERO),
             _ => (air[any(air.len())], DVec3::ZERO),
         };
-        let local = min.as_dvec3() + (max - min).as_dvec3() * DVec3::new(share(), share(), share());
-        let offset = level.position + level.rotation * (local + out * (1.0 + 4.0 * share()));
+        let local = min.as_dvec3() + (max - min).as_dvec3() * DVec3::new(random(), random(), random());
+        let offset = level.position + level.rotation * (local + out * (1.0 + 4.0 * random()));
         let facing = DQuat::from_rotation_arc(DVec3::Z, (level.rotation * out).normalize_or(DVec3::Z));
-        let turn = rotation_from_ypr(6.3 * share(), 2.4 * share() - 1.2, 0.6 * share() - 0.3);
+        let turn = rotation_from_ypr(6.3 * random(), 2.4 * random() - 1.2, 0.6 * random() - 0.3);
         let rotation = if is_outside { facing } else { turn }.to_array();
         if is_outside || is_clear(offset) {
             cameras.push(Camera { offset, rotation, fov: 1.3, focus: 2.0, ..Camera::default() });

@@ -1,4 +1,4 @@
-//! `farfield shot`.
+//! Tests of `farfield shot`.
 
 use farfield_shm::glam::DVec3;
 
@@ -6,7 +6,7 @@ use super::*;
 
 const FAR: DVec3 = DVec3::new(40_000_123.25, 12.0, -7_500_000.5);
 
-/// Motionless and unpatterned, with shadows. `place` says where each thing goes.
+/// Returns a static scene with shadows and no checker pattern. `place` maps each position.
 fn yard(place: impl Fn(DVec3) -> DVec3) -> String {
     let at = |x, y, z| format!("position = {:?}", place(DVec3::new(x, y, z)).to_array());
     let entities = [
@@ -61,7 +61,7 @@ fn a_thousand_boxes_in_one_cell_take_one_draw() {
 }
 
 #[test]
-fn a_bad_size_quality_or_path_is_refused_with_its_cure() {
+fn a_bad_size_quality_or_path_is_refused_with_advice() {
     let sandbox = Sandbox::new();
     sandbox.run(&["shot", "ball.toml", "out.png", "--size", "0x10"]).expect(2, &["from 1 to 8192"]);
     sandbox.run(&["shot", "ball.toml", "out.png", "--quality", "msaa=2"]).expect(2, &["1 or 4"]);

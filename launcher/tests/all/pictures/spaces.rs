@@ -1,4 +1,4 @@
-//! Pictures from inside spaces.
+//! Tests of pictures taken from inside spaces.
 
 use super::*;
 

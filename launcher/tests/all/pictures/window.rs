@@ -1,4 +1,4 @@
-//! The stock window, under Xvfb.
+//! Tests of the stock window, under Xvfb.
 
 use farfield_shm::wire::control::{Action, Command, Query};
 
@@ -30,7 +30,7 @@ shape = { box = [4000, 1, 4000] }
 checker = 1
 "#;
 
-/// How far right of the picture's middle the ball is, in pixels.
+/// Returns the ball's offset to the right of the picture's centre, in pixels.
 fn ball_x(picture: &RgbImage) -> Option<i64> {
     red_extent(picture).map(|[left, _, right, _]| i64::from(left.midpoint(right)) - i64::from(picture.width() / 2))
 }
@@ -59,7 +59,7 @@ impl Desktop {
         Some(self.ask(Query::Get { entity }))
     }
 
-    /// The player's speed along −Z.
+    /// Returns the player's speed along −Z.
     fn pace(&self) -> f64 {
         self.player().map_or(f64::NAN, |player| -player["velocity"][2].as_f64().unwrap())
     }

@@ -9,7 +9,7 @@ use farfield_shm::Reader;
 use serde_json::{Value, json};
 
 use super::{Line, report, sandbox, words};
-use crate::harness::{Dice, Sandbox, wait_for, wait_until};
+use crate::harness::{Sandbox, SeededRandom, wait_for, wait_until};
 
 const KILLS: u32 = 50;
 
@@ -33,7 +33,7 @@ fn fifty_kills_lose_no_command_repeat_none_and_never_turn_a_tick_back() {
             [scope.spawn(|| command(&sandbox, &ended, &acknowledged)), scope.spawn(|| save(&sandbox, &ended))];
         let renderer = scope.spawn(|| watch(&sandbox, &ended));
 
-        let (mut dice, mut mid_checkpoint) = (Dice(1), 0);
+        let (mut random, mut mid_checkpoint) = (SeededRandom(1), 0);
         for kill in 0..KILLS {
             let (sim, before) = (start(), acknowledged.load(Relaxed));
             // One kill in five falls somewhere in start-up and recovery.
@@ -41,7 +41,7 @@ fn fifty_kills_lose_no_command_repeat_none_and_never_turn_a_tick_back() {
                 wait_until("a command to get through", || acknowledged.load(Relaxed) > before);
             }
             // This is the random moment itself, and no wait for anything.
-            thread::sleep(Duration::from_micros(dice.below(60_000)));
+            thread::sleep(Duration::from_micros(random.below(60_000)));
             if kill % 5 == 1 {
                 let started = Instant::now();
                 while !is_writing_checkpoint(&sandbox) && started.elapsed() < Duration::from_secs(5) {}

@@ -1,45 +1,26 @@
-//! From packets and blobs to a list of what to draw. Nothing here knows of a GPU or a window.
+//! The kit's lower layer, which turns packets and blobs into a draw list. It uses no GPU and no window.
 //!
-//! This is the kit's lower layer, which its front and the stock renderer share. It may change in any release.
+//! [`Viewer`](super::Viewer) and the stock renderer are both built on it. It may change in any release.
 //!
-//! The work is split between two threads. A [`Loader`] turns each packet into a [`Snapshot`], which
-//! holds all that the packet needs and can always be drawn. On the frame thread a [`Playback`] picks
-//! the [`Moment`] between two snapshots, and a [`Gatherer`] culls it into a [`DrawList`].
+//! On the loader thread, a [`SnapshotLoader`] turns each packet into a [`RenderSnapshot`], which holds every asset
+//! that the packet needs. On the frame thread, a [`SnapshotPlayback`] gives the [`InterpolatedScene`] between two
+//! snapshots, and a [`Culler`] turns that into a [`DrawList`]. A renderer supplies its own resource types by
+//! implementing [`Backend`].
+//!
+//! Each folder uses only those before it: `view`, `assets`, `loading`, `playback`, `culling`, `connection`.
 
-mod art;
-mod backend;
-mod bearings;
-mod cache;
-mod clock;
-mod detail;
-mod draw_list;
-mod gather;
-mod library;
-mod live;
-mod loader;
-mod motion;
-mod orbits;
+mod assets;
+mod connection;
+mod culling;
+mod loading;
 mod playback;
-mod rooms;
-mod snapshot;
-mod still;
-mod thresholds;
-mod tree;
-mod viewpoint;
-mod volume;
-mod whereabouts;
+mod view;
 
-pub use art::{Model, Part};
-pub use backend::{Backend, Blobs, Fault};
-pub use bearings::{Bearings, Corner};
-pub use detail::{Dither, Focus};
-pub use draw_list::{DrawList, PlacedLight, PlacedLine, Run};
-pub use gather::{Gatherer, Sight};
-pub use live::{Bindings, Demand, Feed, Input, Seat, view};
-pub use loader::{Loader, Pace};
-pub use playback::{Moment, Playback};
-pub use rooms::{Footprint, Rooms, Window};
-pub use snapshot::{Snapshot, Tick};
-pub use thresholds::{SPECK, margin};
-pub use viewpoint::{Place, Viewpoint};
-pub use volume::{Visibility, Volume};
+pub use assets::{Backend, BlobSource, LoadError, LoadedModel, LoadedPart};
+pub use connection::{InputBindings, InputState, LoadParams, LoaderThread, PlayerClient, control_view};
+pub use culling::{
+    CullParams, Culler, DrawBatch, DrawList, EyeRelativeLight, EyeRelativeLine, PortalCuller, RoomFootprint, ScreenRect,
+};
+pub use loading::{LoadMode, RenderSnapshot, SnapshotLoader, TickData};
+pub use playback::{InterpolatedScene, SnapshotPlayback};
+pub use view::{CellCorner, DitherRange, Frustum, Location, LodView, SpaceTransforms, Viewpoint, VisibilityMask};

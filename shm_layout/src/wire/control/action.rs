@@ -1,4 +1,4 @@
-//! Requests that change the world.
+//! Actions: the requests that change the world.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -7,39 +7,38 @@ use glam::{DQuat, DVec3, Vec3};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
-use super::growth::More;
+use super::forward_compat::FutureFields;
 use crate::wire::{Datum, EntityId};
 
-/// A change to the world. It is made between two ticks, and journalled before it is acknowledged.
+/// A change to the world. It is applied between two ticks, and journalled before it is acknowledged.
 ///
-/// Where an action names no `player`, it means the one that the connection joined as. Where it
-/// names no `space`, it means the one that its entity is reported in, or else the root.
+/// An action that names no `player` applies to the player that the connection joined as. An action that names no
+/// `space` uses the space that its entity is reported in, or else the root.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
 #[expect(clippy::large_enum_variant, reason = "clients build `Set` with its changes inline")]
 pub enum Action {
-    /// Makes an entity from the keys of a scene's `[[entity]]` table. Replies with its `entity`.
+    /// Creates an entity from the keys of a scene's `[[entity]]` table. Replies with its id as `entity`.
     Spawn(Map<String, Value>),
     /// Removes an entity, and its joints.
     Remove {
-        /// Which.
+        /// The entity to remove.
         entity: EntityRef,
     },
     /// Moves, recolours or annotates an entity, or changes its mass properties or layers.
     Set(Changes),
-    /// Pushes a dynamic body for the length of the next tick, in newtons and newton metres.
+    /// Applies a force and a torque to a dynamic body during the next tick, in newtons and newton metres.
     Force(Push),
-    /// Strikes a dynamic body, in newton seconds and newton metre seconds.
+    /// Applies a linear and an angular impulse to a dynamic body, in newton seconds and newton metre seconds.
     Impulse(Push),
-    /// Sends a character to a point by a way that it finds itself. The walk ends with an `arrived` or
-    /// `walk_failed` event.
+    /// Makes a character find a path to a point and walk it. The walk ends with an `arrived` or `walk_failed` event.
     WalkTo {
         /// The character.
         entity: EntityRef,
         /// The space of `to`.
         space: Option<String>,
-        /// Its goal.
+        /// The destination.
         to: DVec3,
     },
     /// Ends a character's walk.
@@ -51,28 +50,30 @@ pub enum Action {
     Flip {
         /// Any room of the level.
         room: String,
-        /// Whether they are to be in.
+        /// Whether the alternate rooms are swapped in.
         flipped: bool,
     },
-    /// Has an entity play clips of its model.
+    /// Plays animation clips of an entity's model.
     Animate {
-        /// Which.
+        /// The entity to animate.
         entity: EntityRef,
-        /// As in a scene file: a clip's name, a table, or an array of those to blend. Without any it returns to rest.
+        /// The clips, as in a scene file: a clip's name, a table, or an array of those to blend. With none, the entity
+        /// returns to its rest pose.
         #[serde(default)]
         animation: Value,
-        /// The seconds over which it changes from what it was playing.
+        /// The length of the crossfade from the previous animation, in seconds.
         #[serde(default)]
         fade: f64,
     },
-    /// Joins two entities. Replies with the `joint`'s number. It is read back as [`AddJointWith`](Self::AddJointWith).
+    /// Connects two entities with a joint. Replies with its number as `joint`. It deserialises as
+    /// [`AddJointWith`](Self::AddJointWith).
     #[serde(skip_deserializing)]
     AddJoint {
-        /// The body that is held.
+        /// The body that the joint constrains.
         entity: EntityRef,
-        /// What it is held to. The space itself by default.
+        /// The body that it is attached to. By default it is attached to its space.
         base: Option<EntityRef>,
-        /// How: `"fixed"`, or an object with a `hinge`, `slider`, `spring`, `ball` or `rope`.
+        /// The type of joint: `"fixed"`, or an object with a `hinge`, `slider`, `spring`, `ball` or `rope`.
         joint: Value,
     },
     /// The same operation, with a motor and break limits.
@@ -80,7 +81,7 @@ pub enum Action {
     AddJointWith(NewJoint),
     /// Removes a joint.
     RemoveJoint {
-        /// Its number.
+        /// The joint's number.
         joint: u64,
     },
     /// Sets the motor of a hinge or slider.
@@ -90,82 +91,82 @@ pub enum Action {
         /// The motor, or null for none.
         motor: Value,
     },
-    /// Sets the loads past which a joint breaks. Without a limit it bears any load of that kind.
+    /// Sets the loads at which a joint breaks. A limit that is left out is infinite.
     SetBreakLimits {
         /// The joint's number.
         joint: u64,
-        /// In newtons.
+        /// The force limit, in newtons.
         break_force: Option<f64>,
-        /// In newton metres, about its anchor.
+        /// The torque limit about the joint's anchor, in newton metres.
         break_torque: Option<f64>,
     },
     /// Moves an entity into another space without moving it in the world.
     Transfer {
-        /// Which.
+        /// The entity to transfer.
         entity: EntityRef,
-        /// Where to.
+        /// The name of the destination space.
         space: String,
     },
-    /// Makes a space from the keys of a scene's `[[space]]` table.
+    /// Creates a space from the keys of a scene's `[[space]]` table.
     AddSpace(Map<String, Value>),
-    /// Removes a space that `add_space` made, and that is empty.
+    /// Removes an empty space that `add_space` created.
     RemoveSpace {
-        /// Its name.
+        /// The space's name.
         space: String,
     },
-    /// Sets how fast spaces and coasting bodies move.
+    /// Sets the time warp: how fast spaces and coasting ("on rails") bodies move.
     Warp {
-        /// Their seconds in a simulated second.
+        /// The seconds that they move for in each simulated second.
         factor: f64,
     },
     /// Presses and releases a player's buttons, and moves their axes.
     Input(InputChange),
-    /// Gives the game one of its own commands. Replies with the game's answer.
+    /// Sends the game one of its own commands. Replies with the game's result.
     Command {
-        /// Which.
+        /// The command's name.
         name: String,
-        /// Whatever the game takes.
+        /// The command's arguments, which the game defines.
         #[serde(default)]
         args: Value,
         /// The name of the player who sends it.
         player: Option<String>,
     },
-    /// Replaces the text on the screen.
+    /// Replaces the HUD text.
     Hud {
         /// The new text.
         text: String,
         /// The name of the player who sees it. Without one, everyone does.
         player: Option<String>,
     },
-    /// Puts a named value on an entity, for renderers.
+    /// Sets a named value on an entity, for renderers to read.
     Attribute {
-        /// Which.
+        /// The entity that gets the attribute.
         entity: EntityRef,
-        /// What it is called.
+        /// The attribute's name.
         name: String,
-        /// Without one, the attribute is cleared.
+        /// The new value. With none, the attribute is cleared.
         value: Option<Datum>,
     },
-    /// Tells renderers of a one-shot event. Replies with its `number`.
+    /// Sends renderers a one-shot event. Replies with its `number`.
     Emit {
-        /// What it is called.
+        /// The event's name.
         name: String,
-        /// The entity that it concerns. Without a `position`, it happens where that is.
+        /// The entity that the event concerns. Without a `position`, the event happens at that entity.
         entity: Option<EntityRef>,
         /// The space of `position`.
         space: Option<String>,
         /// Where it happens.
         position: Option<DVec3>,
-        /// Whatever else there is to say.
+        /// A value that goes with the event.
         value: Option<Datum>,
     },
     /// Draws a debug line until the next tick.
     Line {
         /// The space of both ends.
         space: Option<String>,
-        /// Its start.
+        /// The line's start.
         from: DVec3,
-        /// Its end.
+        /// The line's end.
         to: DVec3,
         /// Linear RGB. White by default.
         color: Option<Vec3>,
@@ -176,9 +177,9 @@ pub enum Action {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(untagged, expecting = "an entity is given by its name, or by its id as a string such as \"#42\"")]
 pub enum EntityRef {
-    /// By id.
+    /// The entity's id.
     Id(EntityId),
-    /// By name.
+    /// The entity's name.
     Name(String),
 }
 
@@ -209,35 +210,37 @@ impl fmt::Display for EntityRef {
     }
 }
 
-/// New values for an entity. What is left out stays as it is.
+/// New values for an entity. A value that is left out stays as it is.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Changes {
-    /// Which.
+    /// The entity to change.
     pub entity: EntityRef,
     /// The space of the values below. With a `position`, the entity is put in it.
     pub space: Option<String>,
     /// The room to put it in, for where rooms overlap.
     pub room: Option<String>,
-    /// Teleports it, in metres.
+    /// The position to teleport it to, in metres.
     pub position: Option<DVec3>,
-    /// A unit quaternion.
+    /// The rotation, as a unit quaternion.
     pub rotation: Option<DQuat>,
-    /// In metres a second.
+    /// The linear velocity, in metres a second.
     pub velocity: Option<DVec3>,
-    /// In radians a second.
+    /// The angular velocity, in radians a second.
+    #[doc(alias = "angular_velocity")]
     pub spin: Option<DVec3>,
     /// Constant thrust, in metres a second squared.
     pub acceleration: Option<DVec3>,
-    /// Linear RGB from 0 to 1.
+    /// The colour, in linear RGB from 0 to 1.
     pub color: Option<Vec3>,
-    /// In kilograms. Without an `inertia`, that keeps in proportion.
+    /// The mass, in kilograms. Without an `inertia`, the inertia is scaled in proportion.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mass: Option<f64>,
-    /// In metres along its own axes.
+    /// The centre of mass, in metres along the entity's local axes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub centre_of_mass: Option<DVec3>,
-    /// In kg·m², about its centre of mass and in its own axes: three moments, or the nine numbers of the tensor.
+    /// The inertia in kg·m², about the centre of mass and in local axes: three principal moments, or the nine numbers
+    /// of the tensor.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub inertia: Option<Vec<f64>>,
     /// The collision layers that it is in, each from 0 to 31.
@@ -246,40 +249,40 @@ pub struct Changes {
     /// The layers that it collides with.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub collides_with: Option<Vec<i64>>,
-    /// The game's own data on it. Null clears it.
-    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    /// The game's user data for the entity. Null clears it.
+    #[serde(default, deserialize_with = "keep_null", skip_serializing_if = "Option::is_none")]
     pub data: Option<Value>,
     #[doc(hidden)]
     #[serde(skip)]
-    pub _more: More,
+    pub _more: FutureFields,
 }
 
-/// A joint to make.
+/// A joint to create.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct NewJoint {
-    /// The body that is held.
+    /// The body that the joint constrains.
     pub entity: EntityRef,
-    /// What it is held to. The space itself by default.
+    /// The body that it is attached to. By default it is attached to its space.
     pub base: Option<EntityRef>,
-    /// How: `"fixed"`, or an object with a `hinge`, `slider`, `spring`, `ball` or `rope`.
+    /// The type of joint: `"fixed"`, or an object with a `hinge`, `slider`, `spring`, `ball` or `rope`.
     pub joint: Value,
     /// The motor of a hinge or slider.
     #[serde(default, skip_serializing_if = "Value::is_null")]
     pub motor: Value,
-    /// The newtons past which it breaks.
+    /// The force at which the joint breaks, in newtons.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub break_force: Option<f64>,
-    /// The newton metres about its anchor past which it breaks.
+    /// The torque about its anchor at which the joint breaks, in newton metres.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub break_torque: Option<f64>,
     #[doc(hidden)]
     #[serde(skip)]
-    pub _more: More,
+    pub _more: FutureFields,
 }
 
-/// Tells a null from an absent key.
-fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
+/// Deserialises a null as `Some`, so that it differs from an absent key.
+fn keep_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
     Value::deserialize(deserializer).map(Some)
 }
 
@@ -287,19 +290,19 @@ fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Push {
-    /// What is pushed.
+    /// The body to push.
     pub entity: EntityRef,
-    /// The part that moves it.
+    /// The force, or the linear impulse.
     #[serde(default)]
     pub linear: DVec3,
-    /// The part that turns it.
+    /// The torque, or the angular impulse.
     #[serde(default)]
     pub angular: DVec3,
-    /// Where in the entity's space `linear` acts. Its centre of mass by default.
+    /// The point in the entity's space at which `linear` acts. The centre of mass by default.
     pub at: Option<DVec3>,
     #[doc(hidden)]
     #[serde(skip)]
-    pub _more: More,
+    pub _more: FutureFields,
 }
 
 /// Changes to a player's input, by the names of the game's [`Controls`](super::Controls).
@@ -309,7 +312,7 @@ pub struct InputChange {
     /// The player's name.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub player: Option<String>,
-    /// Whether each is now down. A press counts even if it is released before the next tick.
+    /// Whether each button is now down. A press counts even if it is released before the next tick.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub buttons: BTreeMap<String, bool>,
     /// The new value of each held axis, and what to add to each accumulating one.
@@ -317,5 +320,5 @@ pub struct InputChange {
     pub axes: BTreeMap<String, f64>,
     #[doc(hidden)]
     #[serde(skip)]
-    pub _more: More,
+    pub _more: FutureFields,
 }

@@ -1,22 +1,25 @@
-//! Everything that a client can ask.
+//! Commands: everything that a client can request.
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::growth::More;
-use super::{Action, Query, VERSION};
+use super::forward_compat::FutureFields;
+use super::{Action, Query};
 use crate::coords::SpaceId;
+
+/// The version of the control messages. New operations and new fields of replies don't raise it.
+pub const VERSION: u32 = 1;
 
 /// What a [`Request`](super::Request) asks for. In JSON its name is the `op` key.
 ///
-/// Write and read it as part of a request, which gives actions and queries their own names.
+/// Serialise and deserialise it as part of a request, which gives actions and queries their own `op` names.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Command {
-    /// Says who is calling. Replies with a [`Welcome`](super::Welcome).
+    /// Identifies the client. Replies with a [`Welcome`](super::Welcome).
     Hello(Hello),
-    /// Plays as the player of this name, who is made if need be. Replies with [`Joined`](super::Joined).
+    /// Joins as the player of this name, creating the player if necessary. Replies with [`Joined`](super::Joined).
     Join {
         /// The player's name.
         player: String,
@@ -26,16 +29,16 @@ pub enum Command {
     },
     /// Takes a player out of the world. Their id is kept for when they join again.
     Leave {
-        /// Their name. The connection's own by default.
+        /// The player's name. The connection's own player by default.
         player: Option<String>,
     },
-    /// Says where this client looks from.
+    /// Reports where this client's camera is.
     View(View),
-    /// Says how far this client has read, for `inspect` to show.
+    /// Reports how far this client has read the ring, for `inspect` to show.
     Progress(Progress),
-    /// Chooses the events that this client is sent, in place of its earlier choice.
+    /// Chooses the events that this client is sent, replacing its earlier choice.
     Subscribe {
-        /// Their kinds, or `"*"` for all.
+        /// The kinds of event, or `"*"` for all.
         events: Vec<String>,
     },
     /// Replies with an [`Inspection`](super::Inspection).
@@ -44,7 +47,8 @@ pub enum Command {
     Pause,
     /// Starts the clock.
     Resume,
-    /// Acts, runs ticks unpaced and leaves the world paused. Replies with [`Stepped`](super::Stepped).
+    /// Applies actions, runs ticks as fast as possible and leaves the world paused. Replies with
+    /// [`Stepped`](super::Stepped).
     Step(Step),
     /// Sets the simulated seconds that pass in a real one.
     Speed {
@@ -53,7 +57,7 @@ pub enum Command {
     },
     /// Moves a replay to a tick.
     Seek {
-        /// Which.
+        /// The tick to move to.
         tick: u64,
         /// The recorded timeline that it is in. By default the current one if that has the tick, or
         /// else the last that does.
@@ -61,7 +65,7 @@ pub enum Command {
     },
     /// Starts the scene again at tick 0, on a new timeline.
     Reset {
-        /// For the world's random numbers. The last one by default.
+        /// The seed of the world's random numbers. The current seed by default.
         seed: Option<u64>,
     },
     /// Starts another scene in place of this one, on a new timeline.
@@ -71,7 +75,7 @@ pub enum Command {
     },
     /// Writes a checkpoint, and replies once it is on disk.
     Save,
-    /// Turns the keeping of history off or on.
+    /// Turns the recording of history on or off.
     Journal {
         /// Whether ticks are recorded.
         enabled: bool,
@@ -103,10 +107,10 @@ impl From<Query> for Command {
     }
 }
 
-/// A client's account of itself.
+/// A client's description of itself.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Hello {
-    /// What it is, such as `renderer`.
+    /// The kind of client, such as `renderer`.
     pub kind: String,
     /// Its process id.
     pub pid: u32,
@@ -114,39 +118,40 @@ pub struct Hello {
     pub version: u32,
     #[doc(hidden)]
     #[serde(skip)]
-    pub _more: More,
+    pub _more: FutureFields,
 }
 
 impl Default for Hello {
-    /// This process, in this version.
+    /// Returns a `Hello` with this process's id and the current version.
     fn default() -> Self {
-        Self { kind: String::new(), pid: std::process::id(), version: VERSION, _more: More }
+        Self { kind: String::new(), pid: std::process::id(), version: VERSION, _more: FutureFields }
     }
 }
 
-/// Where a renderer looks from. It decides what is loaded and published, never what happens.
+/// A renderer's camera position. It decides what is loaded and published, and never affects the simulation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct View {
     /// The space, as packets number it.
     #[serde(default)]
     pub space: SpaceId,
-    /// In metres.
+    /// The position, in metres.
     pub position: DVec3,
-    /// In metres a second.
+    /// The velocity, in metres a second.
     #[serde(default)]
     pub velocity: DVec3,
-    /// Pixels per radian, over the pixels of error that the renderer tolerates.
+    /// The LOD scale: pixels per radian, divided by the pixels of error that the renderer tolerates.
     pub detail: f64,
     /// Asks for packets to carry the [status](crate::wire::CellStatus) of the cells around it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub cells: bool,
     #[doc(hidden)]
     #[serde(skip)]
-    pub _more: More,
+    pub _more: FutureFields,
 }
 
-/// A reader's account of its reading. Readers never write the ring, so this is all that is known of it.
+/// A reader's report of how far it has read. Readers never write to the ring, so the simulation has no other way to
+/// know.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Progress {
@@ -154,25 +159,25 @@ pub struct Progress {
     pub timeline: u64,
     /// That packet's tick.
     pub tick: u64,
-    /// Packets that it has taken.
+    /// The number of packets that it has read.
     pub read: u64,
-    /// Packets that it has passed over, because a newer one was there.
+    /// The number of packets that it has skipped, because a newer one was available.
     pub skipped: u64,
     #[doc(hidden)]
     #[serde(skip)]
-    pub _more: More,
+    pub _more: FutureFields,
 }
 
-/// One turn of lockstep. Nothing comes between its parts.
+/// One lockstep update: actions, then ticks, then queries. No other request changes or reads the world in between.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Step {
-    /// Applied first: all of them, or none if one is refused.
+    /// The actions to apply first. If one is refused, none is applied.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub actions: Vec<Action>,
-    /// How many to run. One by default.
+    /// The number of ticks to run. One by default.
     pub ticks: u64,
-    /// Answered last.
+    /// The queries to answer after the ticks.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub queries: Vec<Query>,
     /// The kinds of event to gather from those ticks, or `"*"` for all.
@@ -180,11 +185,11 @@ pub struct Step {
     pub events: Vec<String>,
     #[doc(hidden)]
     #[serde(skip)]
-    pub _more: More,
+    pub _more: FutureFields,
 }
 
 impl Default for Step {
     fn default() -> Self {
-        Self { actions: Vec::new(), ticks: 1, queries: Vec::new(), events: Vec::new(), _more: More }
+        Self { actions: Vec::new(), ticks: 1, queries: Vec::new(), events: Vec::new(), _more: FutureFields }
     }
 }

@@ -1,8 +1,8 @@
-//! The buttons and axes that a game reads, and what a client maps to them by default.
+//! The buttons and axes that a game reads, and their default bindings.
 
 use serde::{Deserialize, Serialize};
 
-use super::growth::those_known;
+use super::forward_compat::skip_unknown_items;
 
 /// A game's named inputs. The default is the stock character's: the axes `move_x` (right), `move_y`
 /// (forward), `look_x` (degrees right) and `look_y` (degrees up), and the buttons `jump`, `run` and
@@ -17,10 +17,10 @@ use super::growth::those_known;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Controls {
-    /// What is either down or up.
+    /// The digital inputs, which are either down or up.
     pub buttons: Vec<Button>,
-    /// What has a value.
-    #[serde(deserialize_with = "those_known")]
+    /// The analogue inputs, which have a value.
+    #[serde(deserialize_with = "skip_unknown_items")]
     pub axes: Vec<Axis>,
 }
 
@@ -28,10 +28,10 @@ pub struct Controls {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Button {
-    /// What the game and `input` requests call it.
+    /// The name that the game and `input` requests use.
     pub name: String,
     /// Its default keys and mouse buttons.
-    #[serde(deserialize_with = "those_known")]
+    #[serde(deserialize_with = "skip_unknown_items")]
     pub bindings: Vec<Source>,
 }
 
@@ -39,12 +39,12 @@ pub struct Button {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Axis {
-    /// What the game and `input` requests call it.
+    /// The name that the game and `input` requests use.
     pub name: String,
-    /// What its value means.
+    /// Whether its value is a position or a running total.
     pub kind: AxisKind,
     /// Its default sources.
-    #[serde(deserialize_with = "those_known")]
+    #[serde(deserialize_with = "skip_unknown_items")]
     pub bindings: Vec<Binding>,
 }
 
@@ -60,11 +60,11 @@ pub enum AxisKind {
     Accumulating,
 }
 
-/// One source's share of an axis.
+/// One source's contribution to an axis.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Binding {
-    /// What moves the axis.
+    /// The key, button or mouse motion that moves the axis.
     pub source: Source,
     /// What a key or button adds while it is down (each second, if the axis accumulates), or what a
     /// pixel of mouse motion adds.
@@ -100,19 +100,19 @@ pub enum MouseButton {
 }
 
 impl Source {
-    /// The [key](Self::Key) with this code.
+    /// Returns the [key](Self::Key) with this code.
     pub fn key(code: &str) -> Self {
         Self::Key(code.into())
     }
 }
 
 impl Controls {
-    /// No inputs at all, for a game that doesn't use the stock character.
+    /// Returns an empty set of inputs, for a game that doesn't use the stock character.
     pub fn none() -> Self {
         Self { buttons: Vec::new(), axes: Vec::new() }
     }
 
-    /// Adds a button, in place of any of that name.
+    /// Adds a button, replacing any of the same name.
     #[must_use]
     pub fn button(mut self, name: &str, bindings: impl IntoIterator<Item = Source>) -> Self {
         self.buttons.retain(|button| button.name != name);
@@ -120,7 +120,7 @@ impl Controls {
         self
     }
 
-    /// Adds an axis, in place of any of that name. Each source comes with its [`Binding::scale`].
+    /// Adds an axis, replacing any of the same name. Each source comes with its [`Binding::scale`].
     #[must_use]
     pub fn axis(mut self, name: &str, kind: AxisKind, bindings: impl IntoIterator<Item = (Source, f64)>) -> Self {
         self.axes.retain(|axis| axis.name != name);

@@ -1,18 +1,18 @@
-//! A line from the simulation.
+//! The messages that the simulation sends: replies, errors and events.
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::growth::More;
+use super::forward_compat::FutureFields;
 
-/// What a client is sent.
+/// One line that a client receives.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum Message {
-    /// It has an `event`.
+    /// A line that has an `event`.
     Notification(Notification),
-    /// It has a `result` or an `error`.
+    /// A line that has a `result` or an `error`.
     Reply(Reply),
 }
 
@@ -25,59 +25,60 @@ pub struct Reply {
     pub timeline: u64,
     /// The ticks that had been simulated when the request was done.
     pub tick: u64,
-    /// In JSON, either `result` or `error`.
-    #[serde(flatten, with = "Outcome")]
+    /// The outcome, which JSON has as either `result` or `error`.
+    #[serde(flatten, with = "ResultOrError")]
     pub outcome: Result<Value, Refusal>,
     #[doc(hidden)]
     #[serde(skip)]
-    pub _more: More,
+    pub _more: FutureFields,
 }
 
 impl Default for Reply {
     fn default() -> Self {
-        Self { id: Value::Null, timeline: 0, tick: 0, outcome: Ok(Value::Null), _more: More }
+        Self { id: Value::Null, timeline: 0, tick: 0, outcome: Ok(Value::Null), _more: FutureFields }
     }
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Result<Value, Refusal>")]
-enum Outcome {
+enum ResultOrError {
     #[serde(rename = "result")]
     Ok(Value),
     #[serde(rename = "error")]
     Err(Refusal),
 }
 
-/// Something that happened in a tick.
+/// An event that happened in a tick.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Notification {
     /// The timeline of `tick`.
     pub timeline: u64,
     /// The ticks that had been simulated once it had happened.
     pub tick: u64,
-    /// Its kind.
+    /// The kind of event.
     pub event: String,
-    /// That kind's fields.
+    /// The fields of that kind of event.
     #[serde(flatten)]
     pub fields: Map<String, Value>,
     #[doc(hidden)]
     #[serde(skip)]
-    pub _more: More,
+    pub _more: FutureFields,
 }
 
-/// Why a request was not carried out.
+/// An error: why a request was not carried out.
+#[doc(alias = "Error")]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[error("{message}")]
 #[non_exhaustive]
 pub struct Refusal {
-    /// For programs.
+    /// The kind of error, for programs to match on.
     pub code: ErrorCode,
-    /// For people.
+    /// An explanation for people to read.
     pub message: String,
 }
 
 impl Refusal {
-    /// A refusal with this code and message.
+    /// Creates a refusal with this code and message.
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
         Self { code, message: message.into() }
     }
@@ -88,7 +89,7 @@ impl Refusal {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ErrorCode {
-    /// It isn't JSON, or a key is missing, unknown or of the wrong type.
+    /// The request isn't JSON, or a key is missing, unknown or of the wrong type.
     Malformed,
     /// No operation has that name.
     UnknownOp,

@@ -1,45 +1,45 @@
-//! Requests that read the world.
+//! Queries: the requests that read the world.
 
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::EntityRef;
-use super::growth::More;
+use super::forward_compat::FutureFields;
 use crate::coords::Cell;
 use crate::wire::EntityId;
 
-/// A question about the world. Asking never changes what happens next.
+/// A question about the world. A query never affects the simulation.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Query {
     /// Replies with one [`EntityState`](super::EntityState).
     Get {
-        /// Which.
+        /// The entity to describe.
         entity: EntityRef,
     },
     /// Replies with a page of `entities` in order of id, and the `next` page's `after` if there is one.
     Entities {
         /// The last id of the page before.
         after: Option<EntityId>,
-        /// The most to list.
+        /// The maximum number of entities to list.
         limit: Option<usize>,
     },
     /// Replies with the first hit along a ray, or null.
     CastRay(Ray),
     /// Replies with the first hit of a shape that moves along a ray, or null.
     CastShape {
-        /// As in a scene file.
+        /// The shape, as in a scene file.
         shape: Value,
-        /// A unit quaternion.
+        /// The shape's rotation, as a unit quaternion.
         #[serde(default)]
         rotation: DQuat,
-        /// Its path.
+        /// The ray that the shape is swept along.
         ray: Ray,
     },
-    /// Replies with the `points` of a way over the ground, its `length`, and its `shortfall` if it
-    /// doesn't reach the goal.
+    /// Finds a path on the navmesh. Replies with its `points`, its `length`, and its `shortfall` if it doesn't reach
+    /// the goal.
     FindPath(Journey),
     /// Replies with the `room`, `floor`, `ceiling` and behaviours at a point of a level, or with null in
     /// a wall or outdoors.
@@ -48,7 +48,7 @@ pub enum Query {
         space: Option<String>,
         /// The room to ask from. By default, the one that holds `position`.
         room: Option<String>,
-        /// In metres.
+        /// The point, in metres.
         position: DVec3,
     },
     /// Replies with the `id` and `name` of every room, and whether its level is `flipped`.
@@ -66,13 +66,13 @@ pub enum Query {
         /// The cell that `position` is measured from.
         #[serde(default)]
         cell: Cell,
-        /// In metres.
+        /// The position to convert, in metres.
         #[serde(default)]
         position: DVec3,
-        /// Of something at that position.
+        /// The velocity of something at that position.
         #[serde(default)]
         velocity: DVec3,
-        /// Any vector that only turns with the axes.
+        /// A vector that is only rotated.
         direction: Option<DVec3>,
     },
     /// Replies with every player.
@@ -83,7 +83,7 @@ pub enum Query {
     Hash,
 }
 
-/// A straight path.
+/// A ray for a ray cast or a shape cast.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Ray {
@@ -91,48 +91,49 @@ pub struct Ray {
     pub space: Option<String>,
     /// The room that it starts in, for where rooms overlap.
     pub room: Option<String>,
-    /// Its start.
+    /// The ray's start.
     pub origin: DVec3,
-    /// Of any length but zero.
+    /// The ray's direction, of any length but zero.
     pub direction: DVec3,
-    /// Its length in metres.
+    /// The maximum distance, in metres.
     pub reach: f64,
-    /// An entity that it passes through.
+    /// An entity that the cast ignores.
     pub ignore: Option<EntityRef>,
-    /// It meets only what is in one of these collision layers. All of them by default.
+    /// The collision layers that the cast can hit. All of them by default.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub layers: Option<Vec<i64>>,
     #[doc(hidden)]
     #[serde(skip)]
-    pub _more: More,
+    pub _more: FutureFields,
 }
 
-/// The ends of a path, and whom it is for. What is left out is as for `entity`, or else as for the
-/// stock character.
+/// A path request: the ends of a path, and the size of the agent that walks it. A value that is left out is taken from
+/// `entity`, or else from the stock character.
+#[doc(alias = "PathRequest")]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Journey {
     /// The space that it lies in. The root by default.
     pub space: Option<String>,
-    /// Its start.
+    /// The path's start.
     pub from: DVec3,
-    /// Its goal.
+    /// The path's goal.
     pub to: DVec3,
-    /// A character whose size and gait it must suit.
+    /// A character whose size and gait the path must suit.
     pub entity: Option<EntityRef>,
-    /// Metres to keep from walls and drops.
+    /// The distance to keep from walls and drops, in metres.
     pub radius: Option<f64>,
-    /// Metres of headroom.
+    /// The headroom needed, in metres.
     pub height: Option<f64>,
     /// The highest step, in metres.
     pub step_height: Option<f64>,
     /// The steepest slope, in degrees.
     pub max_slope: Option<f64>,
-    /// Metres within which each end is moved to the nearest place to stand.
+    /// The furthest that each end may be moved to reach walkable ground, in metres.
     pub snap: Option<f64>,
-    /// Metres beyond which no way is tried.
+    /// The length of the longest path to search for, in metres.
     pub max_length: Option<f64>,
     #[doc(hidden)]
     #[serde(skip)]
-    pub _more: More,
+    pub _more: FutureFields,
 }

@@ -1,12 +1,9 @@
-//! A line from a client.
+//! The requests that a client sends, and their parser.
 
-use std::fmt;
-
-use serde::de::value::MapDeserializer;
-use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value};
 
+use super::operations::{OPERATIONS, Operation, OperationKind};
 use super::{Action, Command, ErrorCode, Query, Refusal};
 use crate::limits::MAX_LABEL_BYTES;
 
@@ -17,14 +14,14 @@ pub struct Request {
     /// A number or string that the reply repeats.
     #[serde(skip_serializing_if = "Value::is_null")]
     pub id: Value,
-    /// Makes a retry safe: a change whose key was seen before, even before a restart, is not made
-    /// again, and gets its first answer.
+    /// An idempotency key, which makes a retry safe. A change whose key was seen before, even before a restart, is not
+    /// applied again, and gets its first reply.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,
     /// Asks for no reply unless it is refused.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub quiet: bool,
-    /// What is asked.
+    /// The operation and its arguments.
     #[serde(flatten, serialize_with = "write_command")]
     pub command: Command,
 }
@@ -36,7 +33,7 @@ impl<C: Into<Command>> From<C> for Request {
 }
 
 impl Request {
-    /// Reads a line. A refusal comes with the request's id, if that much could be read.
+    /// Parses one line. An error comes with the request's id, if that much could be read.
     pub fn parse(line: &[u8]) -> Result<Self, (Value, Refusal)> {
         let mut fields: Map<String, Value> = serde_json::from_slice(line)
             .map_err(|error| (Value::Null, malformed(format!("a request is one JSON object on one line: {error}"))))?;
@@ -61,23 +58,24 @@ impl Request {
         };
         let quiet = fields.remove("quiet").map_or(Some(false), |quiet| quiet.as_bool());
         let quiet = quiet.ok_or_else(|| malformed("`quiet` is true or false".into()))?;
-        Ok(Self { id: Value::Null, key, quiet, command: command(&Value::Object(fields))? })
+        Ok(Self { id: Value::Null, key, quiet, command: read_command(&Value::Object(fields))? })
     }
 }
 
-fn command(fields: &Value) -> Result<Command, Refusal> {
+fn read_command(fields: &Value) -> Result<Command, Refusal> {
     let op = fields["op"].as_str().ok_or_else(|| malformed("a request needs an `op`, such as \"inspect\"".into()))?;
-    let known = [ops::<Command>(), ops::<Action>(), ops::<Query>()];
-    let command = match known.iter().position(|ops| ops.contains(&op)) {
-        Some(0) => Command::deserialize(fields),
-        Some(1) => Action::deserialize(fields).map(Command::Act),
-        Some(_) => Query::deserialize(fields).map(Command::Ask),
-        None => {
-            let message = format!("there is no op `{op:.64}`; the ops are {}", known.concat().join(", "));
-            return Err(Refusal::new(ErrorCode::UnknownOp, message));
-        }
+    let Some(operation) = Operation::find(op) else {
+        let names = Vec::from_iter(OPERATIONS.iter().map(|operation| operation.name)).join(", ");
+        return Err(Refusal::new(ErrorCode::UnknownOp, format!("there is no op `{op:.64}`; the ops are {names}")));
     };
-    command.map_err(|error| malformed(format!("in `{op}`: {error}")))
+    let command = match operation.kind {
+        OperationKind::Command => Command::deserialize(fields),
+        OperationKind::Action => Action::deserialize(fields).map(Command::Act),
+        OperationKind::Query => Query::deserialize(fields).map(Command::Ask),
+    };
+    let command = command.map_err(|error| malformed(format!("in `{op}`: {error}")))?;
+    debug_assert_eq!(command.operation(), operation, "the table pairs this name with another variant");
+    Ok(command)
 }
 
 fn write_command<S: Serializer>(command: &Command, serializer: S) -> Result<S::Ok, S::Error> {
@@ -90,27 +88,6 @@ fn write_command<S: Serializer>(command: &Command, serializer: S) -> Result<S::O
 
 fn malformed(message: String) -> Refusal {
     Refusal::new(ErrorCode::Malformed, message)
-}
-
-/// The names of `T`'s operations. serde lists them when it meets one that it doesn't know, so they
-/// can't drift from the type.
-fn ops<T: DeserializeOwned>() -> &'static [&'static str] {
-    #[derive(Debug, thiserror::Error)]
-    #[error("expected one of {0:?}")]
-    struct Expected(&'static [&'static str]);
-
-    impl de::Error for Expected {
-        fn custom<M: fmt::Display>(_: M) -> Self {
-            Self(&[])
-        }
-
-        fn unknown_variant(_: &str, expected: &'static [&'static str]) -> Self {
-            Self(expected)
-        }
-    }
-
-    let nameless = MapDeserializer::<_, Expected>::new([("op", "")].into_iter());
-    T::deserialize(nameless).err().map_or(&[], |expected| expected.0)
 }
 
 #[cfg(test)]

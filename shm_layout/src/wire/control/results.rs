@@ -1,10 +1,10 @@
-//! The `result` of those replies that have more than a field or two.
+//! The types of the larger results that replies carry.
 
 use glam::{DQuat, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::growth::{More, if_known};
+use super::forward_compat::{FutureFields, none_if_unknown};
 use super::{Controls, Notification, Progress, Streaming, View};
 use crate::coords::{Cell, GridPosition};
 use crate::wire::{EntityId, PlayerId};
@@ -20,27 +20,27 @@ pub struct Welcome {
     pub replay: bool,
     #[doc(hidden)]
     #[serde(skip)]
-    pub _more: More,
+    pub _more: FutureFields,
 }
 
 /// The answer to `join`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Joined {
-    /// Whose camera and text to take from packets.
+    /// The id under which packets carry this player's camera and HUD text.
     pub player: PlayerId,
     /// The player's own entity, if they have one yet.
     pub entity: Option<EntityId>,
-    /// What `input` may name.
+    /// The buttons and axes that `input` may name.
     pub controls: Controls,
     #[doc(hidden)]
     #[serde(skip)]
-    pub _more: More,
+    pub _more: FutureFields,
 }
 
 /// The answer to `step`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Stepped {
-    /// The state hash at its end.
+    /// The state hash at the end of the step.
     pub hash: String,
     /// The result of each action.
     pub actions: Vec<Value>,
@@ -48,11 +48,11 @@ pub struct Stepped {
     pub queries: Vec<Value>,
     /// The events asked for.
     pub events: Vec<Notification>,
-    /// Those that didn't fit in `events`.
+    /// The number of events that didn't fit in `events`.
     pub events_left_out: u64,
     #[doc(hidden)]
     #[serde(skip)]
-    pub _more: More,
+    pub _more: FutureFields,
 }
 
 /// An entity, at full precision.
@@ -62,25 +62,26 @@ pub struct EntityState {
     pub id: EntityId,
     /// Its name.
     pub name: Option<String>,
-    /// The name of its space, or if the engine made that, of the one around it.
+    /// The name of its space. If the engine created that space, this is the name of its parent.
     pub space: String,
     /// The name of its room, unless it is outdoors.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub room: Option<String>,
-    /// In metres.
+    /// The position, in metres.
     pub position: DVec3,
-    /// A unit quaternion.
+    /// The rotation, as a unit quaternion.
     pub rotation: DQuat,
-    /// In metres a second.
+    /// The linear velocity, in metres a second.
     pub velocity: DVec3,
-    /// In radians a second.
+    /// The angular velocity, in radians a second.
+    #[doc(alias = "angular_velocity")]
     pub spin: DVec3,
-    /// Linear RGB.
+    /// The colour, in linear RGB.
     pub color: Vec3,
-    /// In kilograms, if it is dynamic or a character.
+    /// The mass in kilograms, if it is dynamic or a character.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mass: Option<f64>,
-    /// In metres along its own axes, if it is dynamic.
+    /// The centre of mass in metres along its local axes, if it is dynamic.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub centre_of_mass: Option<DVec3>,
     /// Its inertia tensor in kg·m², about its centre of mass and in its own axes, if it is dynamic.
@@ -94,46 +95,47 @@ pub struct EntityState {
     pub collides_with: Option<Vec<u32>>,
     /// Whether it is outside the live area.
     pub frozen: bool,
-    /// Whether it follows its orbit in closed form.
+    /// Whether it is "on rails": following its Kepler orbit without the solver.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub coasting: bool,
-    /// Where it is in the root, exactly. It is left out where `position` says that already.
+    /// Its exact position in the root space. It is left out if `position` is in the root already.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub universal: Option<GridPosition>,
-    /// The game's own data on it.
+    /// The game's user data for the entity.
     #[serde(default, skip_serializing_if = "Value::is_null")]
     pub data: Value,
     #[doc(hidden)]
     #[serde(skip)]
-    pub _more: More,
+    pub _more: FutureFields,
 }
 
 /// A space, in the coordinates of its parent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SpaceState {
-    /// The name of the nearest space around it that has one.
+    /// The name of the nearest ancestor that has one.
     pub parent: String,
     /// Its origin, in metres.
     pub position: DVec3,
     /// The cell that holds its origin.
     pub cell: Cell,
-    /// Metres from that cell's corner. With `cell`, this is exact where `position` is rounded.
+    /// The origin's offset from that cell's corner, in metres. With `cell`, this is exact where `position` is rounded.
     pub offset: DVec3,
-    /// A unit quaternion.
+    /// The rotation, as a unit quaternion.
     pub rotation: DQuat,
-    /// In metres a second.
+    /// The linear velocity, in metres a second.
     pub velocity: DVec3,
-    /// In radians a second.
+    /// The angular velocity, in radians a second.
+    #[doc(alias = "angular_velocity")]
     pub spin: DVec3,
-    /// `fixed`, `orbit`, `gravity` or `ride`.
+    /// How it moves: `fixed`, `orbit`, `gravity` or `ride`.
     pub motion: String,
-    /// Metres to its bounds.
+    /// The radius of its bounds, in metres.
     pub radius: f64,
-    /// Its mass, in m³/s².
+    /// Its gravitational parameter (G times its mass), in m³/s².
     pub gm: f64,
     #[doc(hidden)]
     #[serde(skip)]
-    pub _more: More,
+    pub _more: FutureFields,
 }
 
 /// The answer to `inspect`.
@@ -150,7 +152,7 @@ pub struct Inspection {
     pub game: String,
     /// The scene's file or built-in name.
     pub scene: String,
-    /// Those that `load` takes. A game, a replay and a world whose save is to be kept offer none.
+    /// The scenes that `load` accepts. A game, a replay and a world with a permanent save offer none.
     pub scenes: Vec<String>,
     /// The timeline of `tick`.
     pub timeline: u64,
@@ -162,9 +164,9 @@ pub struct Inspection {
     pub paused: bool,
     /// Simulated seconds per real second, or 0 if it is unpaced.
     pub speed: f64,
-    /// Seconds that spaces move for in a simulated second.
+    /// The time warp: the seconds that spaces move for in each simulated second.
     pub warp: f64,
-    /// How many spaces there are, with the root and those that the engine made.
+    /// The number of spaces, including the root and those that the engine created.
     pub spaces: u64,
     /// The first and last tick of the history that is being replayed, if any is.
     pub replay: Option<[u64; 2]>,
@@ -174,15 +176,18 @@ pub struct Inspection {
     pub journal: bool,
     /// The engine's message in every window.
     pub notice: String,
-    /// What the world holds.
+    /// The numbers of entities.
     pub counts: Counts,
-    /// Its cells, and how it keeps to its memory budget.
+    /// The numbers of cells, and the use of the memory budget.
     pub streaming: Streaming,
     /// How long recent ticks took.
     pub tick_ms: TickTimes,
-    /// Ticks' worth of real time that the clock gave up, because the simulation couldn't keep pace.
+    /// How long each stage of the tick takes, in the order in which the stages run. JSON leaves an empty list out.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stages: Vec<StageTime>,
+    /// The real time that the clock skipped because the simulation couldn't keep up, in ticks.
     pub ticks_late: u64,
-    /// Who is connected.
+    /// The connected clients.
     pub clients: Vec<ClientInfo>,
     /// Clients that were dropped for not reading, or turned away.
     pub clients_dropped: u64,
@@ -194,78 +199,92 @@ pub struct Inspection {
     pub contacts_left_out: u64,
     #[doc(hidden)]
     #[serde(skip)]
-    pub _more: More,
+    pub _more: FutureFields,
 }
 
 /// How many entities there are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Counts {
-    /// All of them.
+    /// The total.
     pub entities: u64,
     /// Those that are simulated.
     pub live: u64,
     /// Those outside the live area.
     pub frozen: u64,
-    /// Those that follow their orbits in closed form.
+    /// Those that are "on rails": following their Kepler orbits without the solver.
     pub coasting: u64,
-    /// Those that fell for ever or stopped being finite, and were taken out.
+    /// Those that were quarantined, because they fell past the kill plane or their state stopped being finite.
+    #[doc(alias = "quarantined")]
     pub set_aside: u64,
     #[doc(hidden)]
     #[serde(skip)]
-    pub _more: More,
+    pub _more: FutureFields,
 }
 
 /// The time that a tick takes, in milliseconds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct TickTimes {
-    /// Half take longer.
+    /// The median of recent ticks.
     pub median: f64,
-    /// One in a hundred takes longer.
+    /// The 99th percentile of recent ticks.
     pub p99: f64,
-    /// Their mean.
+    /// The mean of all ticks.
     pub mean: f64,
     #[doc(hidden)]
     #[serde(skip)]
-    pub _more: More,
+    pub _more: FutureFields,
 }
 
-/// A connection.
+/// The time that one stage of the tick takes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct StageTime {
+    /// The stage's name.
+    pub name: String,
+    /// The median over recent ticks, in milliseconds.
+    pub ms: f64,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _more: FutureFields,
+}
+
+/// A connected client.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ClientInfo {
     /// Its process id, or 0 if it hasn't said `hello`.
     pub pid: u32,
-    /// What it said it is, or `unknown`.
+    /// The kind that it gave in `hello`, or `unknown`.
     pub kind: String,
     /// The name of the player that it joined as.
     pub player: Option<String>,
-    /// Where it looks from, if it has said.
-    #[serde(default, deserialize_with = "if_known")]
+    /// Its last `view`, if it has sent one.
+    #[serde(default, deserialize_with = "none_if_unknown")]
     pub view: Option<View>,
-    /// How far it has read, if it has said.
+    /// Its last `progress`, if it has sent one.
     pub reading: Option<Reading>,
     #[doc(hidden)]
     #[serde(skip)]
-    pub _more: More,
+    pub _more: FutureFields,
 }
 
 /// A client's last `progress`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Reading {
-    /// What it said.
+    /// The client's report.
     #[serde(flatten)]
     pub progress: Progress,
-    /// The ticks that it was behind the world when that arrived. Absent if it was on another timeline.
+    /// The number of ticks that the client was behind when the report arrived. Absent if it was on another timeline.
     pub lag: Option<u64>,
-    /// Seconds since then.
+    /// The report's age, in seconds.
     pub age: f64,
     #[doc(hidden)]
     #[serde(skip)]
-    pub _more: More,
+    pub _more: FutureFields,
 }
 
 impl Reading {
-    /// What is known on hearing `progress` at a `tick` of a `timeline`.
+    /// Creates the reading for a `progress` report that arrives at `tick` of `timeline`.
     #[doc(hidden)]
     pub fn heard(progress: Progress, timeline: u64, tick: u64) -> Self {
         let lag = (progress.timeline == timeline).then(|| tick.saturating_sub(progress.tick));

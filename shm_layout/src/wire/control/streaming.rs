@@ -1,10 +1,10 @@
-//! What `inspect` says of cells and memory.
+//! The streaming statistics that `inspect` reports.
 
 use serde::{Deserialize, Serialize};
 
-use super::growth::More;
+use super::forward_compat::FutureFields;
 
-/// How a world is keeping to its memory budget. The counts start afresh with each process and timeline.
+/// A world's use of its memory budget. The counters restart with each process and timeline.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Streaming {
@@ -12,23 +12,23 @@ pub struct Streaming {
     pub cells: CellCounts,
     /// The memory budget.
     pub budget_bytes: u64,
-    /// About what the live entities take.
+    /// The approximate memory of the live entities.
     pub live_bytes: u64,
-    /// About what the frozen cells and the terrain that are in memory take.
+    /// The approximate memory of the frozen cells and terrain that are loaded.
     pub frozen_bytes: u64,
     /// Whether the live cells need more than the budget gives them.
     pub over_budget: bool,
-    /// Cells and tiles of terrain that were read or generated.
+    /// The number of cells and terrain tiles that were read or generated.
     pub loads: u64,
-    /// Those that were dropped from memory to make room.
+    /// The number that were evicted from memory to make room.
     pub evictions: u64,
-    /// The times that a tick waited for a load, or for room.
+    /// The number of times that a tick waited for a load or an eviction.
     pub stalls: u64,
     /// How long those waits took in all, in milliseconds.
     pub stall_ms: f64,
     #[doc(hidden)]
     #[serde(skip)]
-    pub _more: More,
+    pub _more: FutureFields,
 }
 
 /// Cells by their [state](crate::wire::CellState). A cell whose entities froze at different times
@@ -46,10 +46,10 @@ pub struct CellCounts {
     pub at_least: bool,
     #[doc(hidden)]
     #[serde(skip)]
-    pub _more: More,
+    pub _more: FutureFields,
 }
 
-/// A number of bytes as people read it, such as `64 MiB` or `1.5 GiB`.
+/// Formats a number of bytes for people, as in `64 MiB` or `1.5 GiB`.
 #[doc(hidden)]
 pub fn size_text(bytes: u64) -> String {
     let power = (bytes.max(1).ilog2() / 10).min(5);

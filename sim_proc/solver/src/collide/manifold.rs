@@ -1,26 +1,26 @@
-//! Up to four points at which two parts press on each other along one normal.
+//! A contact manifold: up to four contact points between two parts, which share one normal.
 
 use glam::DVec3;
 use parry3d_f64::math::Pose;
 use serde::{Deserialize, Serialize};
 
-use super::clip::{Spot, choose};
-use super::patches::Patch;
-use super::piece::{Core, Piece, radial};
-use super::{MARGIN, Pair, Pass, SLOP};
-use crate::body::State;
+use super::clipping::{ContactCandidate, choose};
+use super::contact_patches::Patch;
+use super::convex_piece::{ConvexPiece, Core, radial};
+use super::{CollisionPass, MARGIN, Pair, SLOP};
+use crate::body::BodyMotion;
 use crate::part::Part;
 
 /// Metres a second at which shapes of 1 m that overlap are moved apart, at most. It gives them no speed to keep.
 const MAX_PUSH: f64 = 3.0;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Point {
-    /// From the mover's centre of mass.
+pub(crate) struct ContactPoint {
+    /// The point's offset from the mover's centre of mass.
     pub arm: DVec3,
     /// The solver keeps this up to date.
     pub separation: f64,
-    /// In the last substep.
+    /// The normal force in the last substep.
     pub force: f64,
 }
 
@@ -28,11 +28,11 @@ pub(crate) struct Point {
 pub(crate) struct Manifold {
     pub other_body: u32,
     pub count: u8,
-    /// Out of the support.
+    /// It points out of the support.
     pub normal: DVec3,
-    /// What turns an arm into one from the support's centre of mass.
+    /// Added to an arm, this gives the offset from the support's centre of mass.
     pub offset: DVec3,
-    pub points: [Point; 4],
+    pub points: [ContactPoint; 4],
     /// On the mover, in the last substep.
     pub friction_force: DVec3,
     /// About the normal.
@@ -47,21 +47,21 @@ pub(crate) struct Manifold {
 }
 
 impl Manifold {
-    /// Raises `wobble` to the share of the mover's size by which rolling moves a point in the pass.
+    /// Raises `wobble` to the fraction of the mover's size by which rolling moves a point in the pass.
     pub(super) fn new(
-        pass: &Pass<'_>,
+        pass: &CollisionPass<'_>,
         pair: &Pair,
-        other: &State,
+        other: &BodyMotion,
         patch: &Patch,
-        spots: &[Spot],
+        candidates: &[ContactCandidate],
         wobble: &mut f64,
     ) -> Self {
         let [own, support] = [pair.own, pair.other].map(|part| pass.parts[part].collider());
         let mover = &pass.parts[pair.own];
-        let (chosen, mut points) = (choose(spots, patch.normal, SLOP * pair.scale), [Point::default(); 4]);
+        let (chosen, mut points) = (choose(candidates, patch.normal, SLOP * pair.scale), [ContactPoint::default(); 4]);
         for (point, &(arm, separation)) in points.iter_mut().zip(&chosen) {
             let roll = halfway_roll(pass, mover, arm, patch.normal);
-            *point = Point { arm: arm + roll, separation, force: 0.0 };
+            *point = ContactPoint { arm: arm + roll, separation, force: 0.0 };
             *wobble = wobble.max(2.0 * roll.abs().max_element() / mover.size.scale);
         }
         // On a face that turns, the mover must follow the chord of its arc, which is the velocity at halfway.
@@ -85,7 +85,7 @@ impl Manifold {
         }
     }
 
-    pub fn points(&self) -> &[Point] {
+    pub fn points(&self) -> &[ContactPoint] {
         &self.points[..self.count.into()]
     }
 
@@ -93,7 +93,7 @@ impl Manifold {
         self.points.iter().any(|point| point.force > 0.0)
     }
 
-    pub fn deepest(&self) -> &Point {
+    pub fn deepest(&self) -> &ContactPoint {
         self.points().iter().min_by(|a, b| a.separation.total_cmp(&b.separation)).unwrap_or(&self.points[0])
     }
 
@@ -104,13 +104,13 @@ impl Manifold {
         if force > 0.0 { mean() } else { self.deepest().arm }
     }
 
-    /// Takes the forces of the pair's `earlier` manifolds that are like this one. Each goes to the nearest point.
+    /// Warm starts from the pair's `earlier` manifolds that have a similar normal. Each force goes to the nearest point.
     pub(super) fn inherit(&mut self, earlier: &mut [Self]) {
         for old in earlier.iter_mut().filter(|old| old.normal.dot(self.normal) > 0.95 && old.is_loaded()) {
             for point in &mut old.points {
                 let near = self.points[..self.count.into()].iter_mut();
                 let near = near.filter(|new| point.force > 0.0 && new.separation < MARGIN * self.scale);
-                let distance = |new: &Point| new.arm.distance_squared(point.arm);
+                let distance = |new: &ContactPoint| new.arm.distance_squared(point.arm);
                 if let Some(nearest) = near.min_by(|a, b| distance(a).total_cmp(&distance(b))) {
                     nearest.force += point.force;
                 }
@@ -126,10 +126,12 @@ impl Manifold {
 
 /// How far the point at `arm` of a round shape moves, from the centre of mass, in half a pass. With the arms that it
 /// starts with, a wheel that wobbles or is out of balance would gain energy.
-fn halfway_roll(pass: &Pass<'_>, mover: &Part, arm: DVec3, normal: DVec3) -> DVec3 {
+fn halfway_roll(pass: &CollisionPass<'_>, mover: &Part, arm: DVec3, normal: DVec3) -> DVec3 {
     let piece =
-        || Piece::of(&*mover.collider().shape, Pose::from_parts(DVec3::ZERO, pass.state.rotation) * mover.local);
-    let Some(Piece { core, origin, radius }) = mover.can_wobble().then(piece).flatten() else { return DVec3::ZERO };
+        || ConvexPiece::of(&*mover.collider().shape, Pose::from_parts(DVec3::ZERO, pass.state.rotation) * mover.local);
+    let Some(ConvexPiece { core, origin, radius }) = mover.can_wobble().then(piece).flatten() else {
+        return DVec3::ZERO;
+    };
     let turn = pass.state.spin * (pass.seconds / 2.0);
     let shift = match core {
         Core::Cylinder { axis, radius, .. } if axis.cross(normal).length() > 0.05 => {

@@ -1,17 +1,17 @@
-//! A scene: parts, joints, and all that the solver remembers of them from step to step.
+//! The physics scene: parts, joints, and the state that the solver keeps from step to step.
 
-mod assemble;
-mod broad;
-mod edit;
+mod add_remove;
+mod broad_phase;
+mod contact_reports;
 mod islands;
-mod loads;
-mod sets;
 mod sleep;
 mod step;
 #[cfg(test)]
 mod tests;
-mod touches;
-mod tunnels;
+mod tunnelling;
+mod union_find;
+mod weld_loads;
+mod welded_bodies;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -20,57 +20,57 @@ use parry3d_f64::bounding_volume::Aabb;
 use parry3d_f64::math::Pose;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use sets::Sets;
-pub use touches::Touch;
+pub use contact_reports::Touch;
+pub(crate) use union_find::UnionFind;
 
-use crate::body::{Body, GROUND, State};
+use crate::body::{Body, BodyMotion, GROUND};
 use crate::joint::JointState;
 use crate::part::Part;
 use crate::slab::Slab;
-use crate::{Collider, JointId, Motion, PartId, Role};
+use crate::{Collider, JointId, Motion, PartId, PartRole};
 
-/// Rigid bodies that can meet. One that is serialised between two ticks goes on bit for bit as it would have.
+/// A physics world. If it is serialised between two ticks, the copy continues bit for bit as the original does.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Scene {
+pub struct PhysicsScene {
     gravity: DVec3,
     tick_seconds: f64,
     parts: Slab<Part>,
     bodies: Slab<Body>,
     /// One for each slot of `bodies`.
-    states: Vec<State>,
+    states: Vec<BodyMotion>,
     joints: Slab<JointState>,
-    broad: broad::BroadPhase,
+    broad: broad_phase::BroadPhase,
     /// The bodies of each sleeping island, by the first of them.
     sleeping: BTreeMap<u32, Vec<u32>>,
     /// How many bodies are awake.
     awake: usize,
     /// The tags of parts that joints keep from colliding, the lesser first, with how many joints do.
-    muted: BTreeMap<[u64; 2], u32>,
-    /// By their parts, of which the first isn't fixed.
-    watches: BTreeMap<[u32; 2], touches::Watch>,
-    /// The parts whose bodies must be made again.
-    unsettled: BTreeSet<u32>,
+    no_collision: BTreeMap<[u64; 2], u32>,
+    /// The pairs that are only tested for overlap, by their parts. The first part isn't fixed.
+    overlaps: BTreeMap<[u32; 2], contact_reports::OverlapPair>,
+    /// The parts whose bodies must be rebuilt.
+    dirty_parts: BTreeSet<u32>,
     /// The parts that have been removed since the last tick. Their numbers aren't free yet.
     removed: BTreeSet<u32>,
     /// How many joints are welds, and how many can break.
     welds: usize,
     breakable: usize,
-    is_pulled: bool,
+    has_accelerations: bool,
     #[serde(skip)]
-    report: Report,
+    report: TickReport,
 }
 
 /// What the last tick did.
 #[derive(Clone, Default)]
-struct Report {
-    moved: Vec<Moved>,
+struct TickReport {
+    moved: Vec<MovedPart>,
     /// The tags of pairs whose touching may have changed.
     changed: Vec<[u64; 2]>,
     /// The bodies that may have noted where a pair began to touch.
     began: Vec<u32>,
-    broken: Vec<Broken>,
+    broken: Vec<BrokenJoint>,
     /// For each body, whether the tick simulated it.
-    is_stirred: Vec<bool>,
+    was_simulated: Vec<bool>,
     /// The bodies whose numbers stopped being finite.
     lost: BTreeSet<u32>,
     left_out: u64,
@@ -78,21 +78,21 @@ struct Report {
 
 /// A part that a tick simulated.
 #[derive(Clone, Copy, Debug)]
-pub struct Moved {
-    /// The caller's name for it.
+pub struct MovedPart {
+    /// The caller's tag for it.
     pub tag: u64,
-    /// How it ended the tick.
+    /// Its motion at the end of the tick.
     pub motion: Motion,
     /// Whether it has stopped being simulated.
     pub asleep: bool,
     /// Whether its numbers stopped being finite. `motion` is then the last that was.
-    pub is_lost: bool,
+    pub is_invalid: bool,
 }
 
 /// A joint that broke, and has been removed.
 #[derive(Clone, Copy, Debug)]
-pub struct Broken {
-    /// The caller's name for it.
+pub struct BrokenJoint {
+    /// The caller's tag for it.
     pub tag: u64,
     /// The force and the torque that it would have had to bear.
     pub load: [DVec3; 2],
@@ -101,17 +101,17 @@ pub struct Broken {
 /// A part with a shape, as it stands between ticks.
 #[derive(Clone, Copy)]
 pub struct PartView<'a> {
-    /// The caller's name for it.
+    /// The caller's tag for it.
     pub tag: u64,
     /// Its shape.
     pub collider: &'a Collider,
-    /// Where that is.
+    /// The shape's pose.
     pub pose: Pose,
     body: &'a Body,
-    state: &'a State,
+    state: &'a BodyMotion,
 }
 
-impl Scene {
+impl PhysicsScene {
     /// An empty scene.
     pub fn new(gravity: DVec3, tick_seconds: f64) -> Self {
         let mut bodies = Slab::default();
@@ -121,19 +121,19 @@ impl Scene {
             tick_seconds,
             parts: Slab::default(),
             bodies,
-            states: vec![State::default()],
+            states: vec![BodyMotion::default()],
             joints: Slab::default(),
-            broad: broad::BroadPhase::default(),
+            broad: broad_phase::BroadPhase::default(),
             sleeping: BTreeMap::new(),
             awake: 0,
-            muted: BTreeMap::new(),
-            watches: BTreeMap::new(),
-            unsettled: BTreeSet::new(),
+            no_collision: BTreeMap::new(),
+            overlaps: BTreeMap::new(),
+            dirty_parts: BTreeSet::new(),
             removed: BTreeSet::new(),
             welds: 0,
             breakable: 0,
-            is_pulled: false,
-            report: Report::default(),
+            has_accelerations: false,
+            report: TickReport::default(),
         }
     }
 
@@ -175,7 +175,7 @@ impl Scene {
     }
 
     /// The parts that the last tick simulated. The caller may take the list, and give it back to be filled again.
-    pub fn moved(&mut self) -> &mut Vec<Moved> {
+    pub fn moved_parts(&mut self) -> &mut Vec<MovedPart> {
         &mut self.report.moved
     }
 
@@ -185,7 +185,7 @@ impl Scene {
     }
 
     /// Takes the joints that have broken, in the order that they did.
-    pub fn take_broken(&mut self) -> impl Iterator<Item = Broken> {
+    pub fn take_broken(&mut self) -> impl Iterator<Item = BrokenJoint> {
         self.report.broken.drain(..)
     }
 
@@ -207,17 +207,21 @@ impl Scene {
     }
 
     fn pose_of(&self, part: &Part) -> Pose {
-        if part.state.role == Role::Fixed { part.local } else { self.states[part.body as usize].pose() * part.local }
+        if part.state.role == PartRole::Fixed {
+            part.local
+        } else {
+            self.states[part.body as usize].pose() * part.local
+        }
     }
 }
 
 impl PartView<'_> {
-    /// The velocity of its body at `point`, and the inverse of the mass that it seems to have when it is pushed there
-    /// along the unit `direction`, unless it doesn't yield.
-    pub fn resistance(&self, point: DVec3, direction: DVec3) -> Option<(DVec3, f64)> {
+    /// The velocity of its body at `point`, and its inverse effective mass there along the unit `direction`. An
+    /// immovable body gives `None`.
+    pub fn response_at(&self, point: DVec3, direction: DVec3) -> Option<(DVec3, f64)> {
         let arm = point - self.state.position;
         let moment = self.state.rotation.inverse() * arm.cross(direction);
         let ease = || self.body.mass.recip() + moment.dot(moment / self.body.moments);
-        self.state.yields.then(|| (self.state.velocity + self.state.spin.cross(arm), ease()))
+        self.state.is_dynamic.then(|| (self.state.velocity + self.state.spin.cross(arm), ease()))
     }
 }

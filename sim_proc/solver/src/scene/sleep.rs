@@ -1,38 +1,38 @@
 //! Puts islands to sleep, and wakes them.
 //!
-//! An island is judged by how it has moved over a stretch of time, and not by its speed at one moment. Trembling goes
-//! back and forth. Whatever slides, rolls, swings or gathers speed goes one way, and stays awake however slow it is.
+//! The sleep test uses an island's displacement over a window of time, and not its speed at one moment. Jitter cancels
+//! out over the window. A body that slides, rolls, swings or accelerates moves one way, and stays awake at any speed.
 
 use glam::DVec3;
 
-use super::Scene;
+use super::PhysicsScene;
 use super::islands::Islands;
-use crate::body::{Rest, State};
+use crate::body::{BodyMotion, RestTracker};
 
-/// Seconds that an island is watched for each verdict.
+/// The length of one sleep test's window, in seconds.
 const WINDOW: f64 = 0.25;
-/// The verdicts in a row that put it to sleep. One might catch a body just as it turns round.
-const VERDICTS: u8 = 2;
-/// The shares of its size that a body at rest may go in a window: back and forth, and in all.
+/// How many windows in a row must find an island at rest. A single one might catch a body just as it reverses.
+const RESTING_WINDOWS: u8 = 2;
+/// The fractions of its size that a body at rest may go in a window: back and forth, and in all.
 const MAX_PATH: f64 = 2.5e-3;
 const MAX_SHIFT: f64 = 2.5e-4;
-/// The share of its size, or of a metre if that is less, that a body may go one way in a window: if nothing holds its
-/// island, if something does, and if that island is a crowd, which settles for ever.
+/// The fraction of its size, or of a metre if that is less, that a body may go one way in a window: if nothing holds its
+/// island, if something does, and if that island is large, since a heap never quite stops settling.
 const MAX_CREEP: [f64; 3] = [1e-10, 1e-6, 1e-4];
-const CROWD: usize = 16;
+const LARGE_ISLAND: usize = 16;
 
-impl Scene {
+impl PhysicsScene {
     /// Wakes a body's island.
     pub(super) fn wake(&mut self, number: u32) {
         let Some(island) = self.bodies[number].island else { return };
         for number in self.sleeping.remove(&island).expect("a sleeper's island is listed") {
-            (self.bodies[number].island, self.bodies[number].rest) = (None, Rest::default());
+            (self.bodies[number].island, self.bodies[number].rest) = (None, RestTracker::default());
             self.states[number as usize].awake = true;
             self.awake += 1;
         }
     }
 
-    /// Wakes what leans on a body or hangs from it.
+    /// Wakes the bodies that touch a body or are jointed to it.
     pub(super) fn wake_neighbours(&mut self, number: u32) {
         if self.sleeping.is_empty() {
             return;
@@ -47,16 +47,17 @@ impl Scene {
         neighbours.into_iter().for_each(|neighbour| self.wake(neighbour));
     }
 
-    pub(super) fn review_sleep(&mut self, islands: &Islands, before: &[State], seconds: f64) {
+    pub(super) fn update_sleep(&mut self, islands: &Islands, before: &[BodyMotion], seconds: f64) {
         for group in &islands.groups {
             let bodies = islands.bodies_of(group);
-            let creep = MAX_CREEP[usize::from(group.is_held) + usize::from(group.is_held && bodies.len() > CROWD)];
+            let creep =
+                MAX_CREEP[usize::from(group.is_held) + usize::from(group.is_held && bodies.len() > LARGE_ISLAND)];
             let creep = if group.plan.is_some() { creep } else { 0.0 };
             if self.is_at_rest(bodies, group.is_driven, creep, seconds) {
                 self.put_to_sleep(bodies);
             }
         }
-        for (number, _) in (0..).zip(before).filter(|(_, state)| state.awake && !state.yields) {
+        for (number, _) in (0..).zip(before).filter(|(_, state)| state.awake && !state.is_dynamic) {
             if self.is_at_rest(&[number], false, 0.0, seconds) {
                 self.put_to_sleep(&[number]);
             }
@@ -75,7 +76,7 @@ impl Scene {
                 (rest.seconds + seconds, rest.shift + state.shift, rest.turn + state.spin * seconds);
             rest.path += state.shift.length() + state.turn * lever;
             if is_driven || rest.path > MAX_PATH * body.scale {
-                *rest = Rest::default();
+                *rest = RestTracker::default();
             }
             watched = watched.min(rest.seconds);
         }
@@ -95,16 +96,19 @@ impl Scene {
         let mut fewest = u8::MAX;
         for &number in bodies {
             let rest = &mut self.bodies[number].rest;
-            *rest = Rest { verdicts: if rests { rest.verdicts.saturating_add(1) } else { 0 }, ..Rest::default() };
-            fewest = fewest.min(rest.verdicts);
+            *rest = RestTracker {
+                resting_windows: if rests { rest.resting_windows.saturating_add(1) } else { 0 },
+                ..RestTracker::default()
+            };
+            fewest = fewest.min(rest.resting_windows);
         }
-        fewest >= VERDICTS
+        fewest >= RESTING_WINDOWS
     }
 
     fn put_to_sleep(&mut self, bodies: &[u32]) {
         for &number in bodies {
             let state = &mut self.states[number as usize];
-            *state = State {
+            *state = BodyMotion {
                 velocity: DVec3::ZERO,
                 spin: DVec3::ZERO,
                 shift: DVec3::ZERO,

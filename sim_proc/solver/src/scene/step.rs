@@ -1,4 +1,4 @@
-//! The order of a tick.
+//! The order of the solver's work in a tick.
 
 use std::borrow::Cow;
 use std::sync::{Mutex, PoisonError};
@@ -7,24 +7,24 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::islands::Islands;
-use super::{Broken, Moved, Scene};
-use crate::body::{Body, State};
-use crate::collide::{Needs, Pass};
+use super::{BrokenJoint, MovedPart, PhysicsScene};
+use crate::body::{Body, BodyMotion};
+use crate::collide::{CollisionPass, ContactDemands};
 use crate::limits::MAX_STEP;
 use crate::simd::prefetch;
-use crate::solve::MIN_SHARE;
-use crate::{JointId, Role};
+use crate::solve::MIN_CHUNK;
+use crate::{JointId, PartRole};
 
-/// The times that a step may be taken back, to be made again without the joints that it broke.
+/// How often a step may be undone, to be repeated without the joints that it broke.
 const MAX_REPEATS: u32 = 6;
 /// The bodies whose contacts a thread updates at a time.
-const SHARE: usize = MIN_SHARE / 2;
+const CHUNK: usize = MIN_CHUNK / 2;
 
-impl Scene {
+impl PhysicsScene {
     /// Advances by one tick.
     pub fn tick(&mut self) {
-        self.settle();
-        self.report.is_stirred.clear();
+        self.rebuild_bodies();
+        self.report.was_simulated.clear();
         self.report.lost.clear();
         self.begin_touches();
         let steps = (self.tick_seconds / MAX_STEP).ceil().max(1.0);
@@ -35,7 +35,7 @@ impl Scene {
         self.end_touches();
     }
 
-    /// One step, after so many `earlier` ones in the tick.
+    /// Runs one step. `earlier` is the count of steps before it in this tick.
     fn step(&mut self, seconds: f64, earlier: f64) {
         let mut repeats = 0;
         let (islands, before) = loop {
@@ -43,24 +43,30 @@ impl Scene {
                 self.joints.iter().filter(|_| self.breakable > 0).map(|(at, it)| (at, it.joint.angle)).collect();
             let islands = self.collide(seconds);
             let before = self.solve(&islands, seconds);
-            self.report.is_stirred.resize(before.len(), false);
-            self.report.is_stirred.iter_mut().zip(&before).for_each(|(is_stirred, state)| *is_stirred |= state.awake);
-            self.guard(&before, seconds);
-            self.load_welds(&before, seconds);
+            self.report.was_simulated.resize(before.len(), false);
+            self.report
+                .was_simulated
+                .iter_mut()
+                .zip(&before)
+                .for_each(|(was_simulated, state)| *was_simulated |= state.awake);
+            self.stop_invalid_motion(&before, seconds);
+            self.compute_weld_loads(&before, seconds);
 
             let broken = self.overloaded(&islands, seconds, repeats == MAX_REPEATS);
             if broken.is_empty() {
                 break (islands, before);
             }
-            // A joint that breaks has stopped nothing, so the step is taken back.
+            // A joint that breaks must not have slowed anything, so the step is undone.
             angles.into_iter().for_each(|(joint, angle)| self.joints[joint].joint.angle = angle);
-            self.take_back(before);
+            self.undo_step(before);
             for number in broken {
                 let state = &self.joints[number];
-                self.report.broken.push(Broken { tag: state.joint.tag, load: state.impulse.map(|it| it / seconds) });
+                self.report
+                    .broken
+                    .push(BrokenJoint { tag: state.joint.tag, load: state.impulse.map(|it| it / seconds) });
                 self.remove_joint(JointId(number));
             }
-            self.settle();
+            self.rebuild_bodies();
             repeats = (repeats + 1).min(MAX_REPEATS);
         };
         for state in self.joints.slots.iter_mut().flatten() {
@@ -68,7 +74,7 @@ impl Scene {
                 |kind: usize| state.load[kind] + (state.impulse[kind] / seconds - state.load[kind]) / (earlier + 1.0);
             state.load = [mean(0), mean(1)];
         }
-        self.review_sleep(&islands, &before, seconds);
+        self.update_sleep(&islands, &before, seconds);
     }
 
     /// Brings the pairs and their manifolds up to date, and finds the islands.
@@ -93,25 +99,25 @@ impl Scene {
                     is_kept
                 });
             }
-            let pass = Pass { parts, state: &states[number], acceleration: body.acceleration, seconds };
+            let pass = CollisionPass { parts, state: &states[number], acceleration: body.acceleration, seconds };
             body.contacts.update(&pass, |other| Some(Cow::Borrowed(&states[other as usize])))
         };
-        let mut needs = vec![Needs::NONE; states.len()];
+        let mut needs = vec![ContactDemands::NONE; states.len()];
         let shares =
-            self.bodies.slots.par_chunks_mut(SHARE).zip(needs.par_chunks_mut(SHARE)).zip(is_active.par_chunks(SHARE));
+            self.bodies.slots.par_chunks_mut(CHUNK).zip(needs.par_chunks_mut(CHUNK)).zip(is_active.par_chunks(CHUNK));
         shares.enumerate().for_each(|(share, ((bodies, needs), is_active))| {
             for index in (0..bodies.len()).filter(|&index| is_active[index]) {
                 prefetch(bodies.get(index + 4..index + 5).unwrap_or_default());
                 bodies.get(index + 2).into_iter().flatten().for_each(|body| body.contacts.prefetch());
                 if let Some(body) = bodies[index].as_mut().filter(|body| !body.contacts.pairs.is_empty()) {
-                    needs[index] = update(share * SHARE + index, body);
+                    needs[index] = update(share * CHUNK + index, body);
                 }
             }
         });
         let mut parted = parted.into_inner().unwrap_or_else(PoisonError::into_inner);
         parted.sort_unstable();
-        parted.into_iter().for_each(|(holder, body)| self.disown(holder, body));
-        self.prune_watches();
+        parted.into_iter().for_each(|(holder, body)| self.remove_pair_owner(holder, body));
+        self.prune_overlaps();
         self.broad.finish(&crowded);
         self.report.left_out += needs.iter().map(|needs| u64::from(needs.left_out)).sum::<u64>();
 
@@ -141,14 +147,14 @@ impl Scene {
             found.retain(|&(_, number)| {
                 let bodies = self.joints[number].joint.parts().map(|part| self.parts[part].body);
                 seen.insert(
-                    bodies.max_by_key(|&body| self.states[body as usize].yields).map(|body| leaders[body as usize]),
+                    bodies.max_by_key(|&body| self.states[body as usize].is_dynamic).map(|body| leaders[body as usize]),
                 )
             });
         }
         found.into_iter().map(|(_, number)| number).collect()
     }
 
-    fn take_back(&mut self, before: Vec<State>) {
+    fn undo_step(&mut self, before: Vec<BodyMotion>) {
         self.states = before;
         for (number, state) in (0..).zip(&mut self.states).filter(|(_, state)| state.awake) {
             let body = &mut self.bodies[number];
@@ -162,31 +168,32 @@ impl Scene {
 
     fn report_motions(&mut self) {
         let (states, report) = (&self.states, &mut self.report);
-        let (is_stirred, lost) = (&report.is_stirred, &report.lost);
-        let moved = self.parts.slots.par_iter_mut().with_min_len(2 * MIN_SHARE).filter_map(|part| {
-            let part = part.as_mut().filter(|part| is_stirred[part.body as usize] && part.state.role != Role::Fixed)?;
+        let (was_simulated, lost) = (&report.was_simulated, &report.lost);
+        let moved = self.parts.slots.par_iter_mut().with_min_len(2 * MIN_CHUNK).filter_map(|part| {
+            let part =
+                part.as_mut().filter(|part| was_simulated[part.body as usize] && part.state.role != PartRole::Fixed)?;
             let state = &states[part.body as usize];
             part.state.motion = part.motion_in(state);
-            Some(Moved {
+            Some(MovedPart {
                 tag: part.state.tag,
                 motion: part.state.motion,
                 asleep: !state.awake,
-                is_lost: lost.contains(&part.body),
+                is_invalid: lost.contains(&part.body),
             })
         });
         report.moved.clear();
         report.moved.par_extend(moved);
     }
 
-    /// Stops the bodies whose numbers are no longer finite, and those that a blow has sent through something thin.
-    fn guard(&mut self, before: &[State], seconds: f64) {
+    /// Stops the bodies whose numbers are no longer finite, and those that an impact has sent through something thin.
+    fn stop_invalid_motion(&mut self, before: &[BodyMotion], seconds: f64) {
         for (number, old) in (0..).zip(before).filter(|(_, old)| old.awake) {
             let state = &mut self.states[number as usize];
             if !state.is_finite() {
-                *state = State { velocity: DVec3::ZERO, spin: DVec3::ZERO, jumped: true, ..*old };
+                *state = BodyMotion { velocity: DVec3::ZERO, spin: DVec3::ZERO, jumped: true, ..*old };
                 self.report.lost.insert(number);
-                self.bodies[number].contacts.cool();
-            } else if state.yields {
+                self.bodies[number].contacts.clear_manifolds();
+            } else if state.is_dynamic {
                 self.keep_from_tunnelling(number, old, seconds);
             }
         }

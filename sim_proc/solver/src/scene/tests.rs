@@ -4,12 +4,13 @@ use glam::DVec3;
 use parry3d_f64::math::Pose;
 use parry3d_f64::shape::SharedShape;
 
-use super::Scene;
+use super::PhysicsScene;
 use crate::limits::{MAX_FIXED_CONTACTS, MAX_FIXED_NEIGHBOURS, MAX_MOVING_CONTACTS, MAX_MOVING_NEIGHBOURS};
-use crate::{Collider, Layers, Motion, PartState, Role};
+use crate::{Collider, CollisionLayers, Motion, PartRole, PartState};
 
-fn add_box(scene: &mut Scene, role: Role, half: DVec3, position: DVec3) {
-    let (shape, layers) = (SharedShape::cuboid(half.x, half.y, half.z), Layers { own: u64::MAX, meets: u64::MAX });
+fn add_box(scene: &mut PhysicsScene, role: PartRole, half: DVec3, position: DVec3) {
+    let (shape, layers) =
+        (SharedShape::cuboid(half.x, half.y, half.z), CollisionLayers { own: u64::MAX, meets: u64::MAX });
     scene.add_part(PartState {
         tag: scene.parts.slots.len() as u64,
         role,
@@ -24,7 +25,7 @@ fn add_box(scene: &mut Scene, role: Role, half: DVec3, position: DVec3) {
 }
 
 /// The most pairs and manifolds that any body has after a tick, and whether any were left out.
-fn most(mut scene: Scene) -> (usize, usize, bool) {
+fn most(mut scene: PhysicsScene) -> (usize, usize, bool) {
     scene.tick();
     let contacts = || scene.bodies.iter().map(|(_, body)| &body.contacts);
     let (pairs, manifolds) = (contacts().map(|it| it.pairs.len()).max(), contacts().map(|it| it.manifolds.len()).max());
@@ -34,8 +35,8 @@ fn most(mut scene: Scene) -> (usize, usize, bool) {
 #[test]
 fn a_shape_keeps_so_many_moving_neighbours_and_contacts_and_counts_the_rest() {
     let crowd = |others: usize| {
-        let mut scene = Scene::new(DVec3::ZERO, 1.0 / 60.0);
-        (0..=others).for_each(|_| add_box(&mut scene, Role::Dynamic, DVec3::splat(0.5), DVec3::ZERO));
+        let mut scene = PhysicsScene::new(DVec3::ZERO, 1.0 / 60.0);
+        (0..=others).for_each(|_| add_box(&mut scene, PartRole::Dynamic, DVec3::splat(0.5), DVec3::ZERO));
         most(scene)
     };
     assert_eq!(crowd(MAX_MOVING_CONTACTS), (MAX_MOVING_CONTACTS, MAX_MOVING_CONTACTS, false));
@@ -46,12 +47,12 @@ fn a_shape_keeps_so_many_moving_neighbours_and_contacts_and_counts_the_rest() {
 #[test]
 fn a_shape_keeps_so_many_fixed_neighbours_and_contacts_and_counts_the_rest() {
     let slab_on = |tiles: usize| {
-        let mut scene = Scene::new(DVec3::ZERO, 1.0 / 60.0);
+        let mut scene = PhysicsScene::new(DVec3::ZERO, 1.0 / 60.0);
         for tile in 0..tiles {
             let place = DVec3::new((tile % 150) as f64 - 75.0, -0.5, (tile / 150) as f64 - 75.0);
-            add_box(&mut scene, Role::Fixed, DVec3::splat(0.5), place);
+            add_box(&mut scene, PartRole::Fixed, DVec3::splat(0.5), place);
         }
-        add_box(&mut scene, Role::Dynamic, DVec3::new(80.0, 0.5, 80.0), DVec3::Y * 0.5);
+        add_box(&mut scene, PartRole::Dynamic, DVec3::new(80.0, 0.5, 80.0), DVec3::Y * 0.5);
         most(scene)
     };
     assert_eq!(slab_on(MAX_FIXED_CONTACTS), (MAX_FIXED_CONTACTS, MAX_FIXED_CONTACTS, false));

@@ -6,7 +6,7 @@ use std::arch::x86_64::*;
 use std::mem::transmute;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-use super::{Record, Wide};
+use super::{BodyRecord, SimdFloat};
 
 #[derive(Clone, Copy)]
 #[repr(transparent)]
@@ -50,7 +50,7 @@ macro_rules! wide {
             }
         }
 
-        impl Wide for $type {
+        impl SimdFloat for $type {
             type Scalar = $scalar;
             const LANES: usize = $lanes;
 
@@ -103,12 +103,12 @@ macro_rules! wide {
             }
 
             #[inline(always)]
-            fn gather(record_of: impl Fn(usize) -> Record<$scalar>) -> [Self; 8] {
+            fn gather(record_of: impl Fn(usize) -> BodyRecord<$scalar>) -> [Self; 8] {
                 Self::from_records(record_of)
             }
 
             #[inline(always)]
-            fn scatter(numbers: [Self; 6], put: impl FnMut(usize, Record<$scalar>)) {
+            fn scatter(numbers: [Self; 6], put: impl FnMut(usize, BodyRecord<$scalar>)) {
                 Self::into_records(numbers, put);
             }
         }
@@ -135,13 +135,13 @@ impl F32x8 {
     }
 
     #[inline(always)]
-    fn from_records(record_of: impl Fn(usize) -> Record<f32>) -> [Self; 8] {
+    fn from_records(record_of: impl Fn(usize) -> BodyRecord<f32>) -> [Self; 8] {
         let (mut front, mut back) = ([Self::splat(0.0).0; 4], [Self::splat(0.0).0; 4]);
         for lane in 0..4 {
             // SAFETY: the processor has AVX2, and a record is eight floats.
             unsafe {
-                let low = transmute::<Record<f32>, [__m128; 2]>(record_of(lane));
-                let high = transmute::<Record<f32>, [__m128; 2]>(record_of(lane + 4));
+                let low = transmute::<BodyRecord<f32>, [__m128; 2]>(record_of(lane));
+                let high = transmute::<BodyRecord<f32>, [__m128; 2]>(record_of(lane + 4));
                 (front[lane], back[lane]) = (_mm256_set_m128(high[0], low[0]), _mm256_set_m128(high[1], low[1]));
             }
         }
@@ -150,16 +150,19 @@ impl F32x8 {
     }
 
     #[inline(always)]
-    fn into_records([a, b, c, d, e, f]: [Self; 6], mut put: impl FnMut(usize, Record<f32>)) {
+    fn into_records([a, b, c, d, e, f]: [Self; 6], mut put: impl FnMut(usize, BodyRecord<f32>)) {
         let zero = Self::splat(0.0).0;
         let (front, back) = (Self::transpose([a.0, b.0, c.0, d.0]), Self::transpose([e.0, f.0, zero, zero]));
         for lane in 0..4 {
             // SAFETY: the processor has AVX2, and a record is eight floats.
             unsafe {
-                put(lane, transmute::<__m256, Record<f32>>(_mm256_permute2f128_ps::<0x20>(front[lane], back[lane])));
+                put(
+                    lane,
+                    transmute::<__m256, BodyRecord<f32>>(_mm256_permute2f128_ps::<0x20>(front[lane], back[lane])),
+                );
                 put(
                     lane + 4,
-                    transmute::<__m256, Record<f32>>(_mm256_permute2f128_ps::<0x31>(front[lane], back[lane])),
+                    transmute::<__m256, BodyRecord<f32>>(_mm256_permute2f128_ps::<0x31>(front[lane], back[lane])),
                 );
             }
         }
@@ -183,23 +186,23 @@ impl F64x4 {
     }
 
     #[inline(always)]
-    fn from_records(record_of: impl Fn(usize) -> Record<f64>) -> [Self; 8] {
+    fn from_records(record_of: impl Fn(usize) -> BodyRecord<f64>) -> [Self; 8] {
         let (mut front, mut back) = ([Self::splat(0.0).0; 4], [Self::splat(0.0).0; 4]);
         for lane in 0..4 {
             // SAFETY: a record is eight doubles.
-            [front[lane], back[lane]] = unsafe { transmute::<Record<f64>, [__m256d; 2]>(record_of(lane)) };
+            [front[lane], back[lane]] = unsafe { transmute::<BodyRecord<f64>, [__m256d; 2]>(record_of(lane)) };
         }
         let ([a, b, c, d], [e, f, g, h]) = (Self::transpose(front), Self::transpose(back));
         [Self(a), Self(b), Self(c), Self(d), Self(e), Self(f), Self(g), Self(h)]
     }
 
     #[inline(always)]
-    fn into_records([a, b, c, d, e, f]: [Self; 6], mut put: impl FnMut(usize, Record<f64>)) {
+    fn into_records([a, b, c, d, e, f]: [Self; 6], mut put: impl FnMut(usize, BodyRecord<f64>)) {
         let zero = Self::splat(0.0).0;
         let (front, back) = (Self::transpose([a.0, b.0, c.0, d.0]), Self::transpose([e.0, f.0, zero, zero]));
         for lane in 0..4 {
             // SAFETY: a record is eight doubles.
-            put(lane, unsafe { transmute::<[__m256d; 2], Record<f64>>([front[lane], back[lane]]) });
+            put(lane, unsafe { transmute::<[__m256d; 2], BodyRecord<f64>>([front[lane], back[lane]]) });
         }
     }
 }

@@ -4,15 +4,15 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+mod graph_colouring;
 mod portable;
-mod schedule;
 mod vector;
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 use std::sync::LazyLock;
 
-pub(crate) use schedule::{Group, NO_BODY, Schedule};
-pub(crate) use vector::Vector;
+pub(crate) use graph_colouring::{ColourSchedule, LaneGroup, NO_BODY};
+pub(crate) use vector::SimdVec3;
 
 /// The most lanes that any implementation has.
 pub(crate) const MAX_LANES: usize = 8;
@@ -20,7 +20,7 @@ pub(crate) const MAX_LANES: usize = 8;
 /// Eight numbers about one body.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(C, align(32))]
-pub(crate) struct Record<S>(pub [S; 8]);
+pub(crate) struct BodyRecord<S>(pub [S; 8]);
 
 /// `f32` or `f64`.
 pub(crate) trait Scalar:
@@ -42,7 +42,7 @@ pub(crate) trait Scalar:
 }
 
 /// A scalar in each of several lanes.
-pub(crate) trait Wide:
+pub(crate) trait SimdFloat:
     Copy
     + Add<Output = Self>
     + Sub<Output = Self>
@@ -69,14 +69,14 @@ pub(crate) trait Wide:
     /// `yes` where `self` is above zero, and otherwise `no`.
     fn if_positive(self, yes: Self, no: Self) -> Self;
     /// Turns a record for each lane into eight wide numbers.
-    fn gather(record_of: impl Fn(usize) -> Record<Self::Scalar>) -> [Self; 8];
+    fn gather(record_of: impl Fn(usize) -> BodyRecord<Self::Scalar>) -> [Self; 8];
     /// The reverse, for the first six numbers. The last two of each record are zero.
-    fn scatter(numbers: [Self; 6], put: impl FnMut(usize, Record<Self::Scalar>));
+    fn scatter(numbers: [Self; 6], put: impl FnMut(usize, BodyRecord<Self::Scalar>));
 }
 
 /// Work that can be done with any implementation.
-pub(crate) trait Task {
-    fn run<W: Wide>(self);
+pub(crate) trait SimdTask {
+    fn run<W: SimdFloat>(self);
 }
 
 impl Scalar for f32 {
@@ -130,7 +130,7 @@ pub(crate) fn prefetch<T>(items: &[T]) {
 }
 
 /// Runs `task` in eight lanes of f32 or, if it must be `precise`, in four of f64.
-pub(crate) fn dispatch(precise: bool, task: impl Task) {
+pub(crate) fn dispatch(precise: bool, task: impl SimdTask) {
     #[cfg(target_arch = "x86_64")]
     if *HAS_AVX2 {
         return if precise { task.run::<avx2::F64x4>() } else { task.run::<avx2::F32x8>() };

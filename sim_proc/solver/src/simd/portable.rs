@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-use super::{Record, Scalar, Wide};
+use super::{BodyRecord, Scalar, SimdFloat};
 
 #[derive(Clone, Copy)]
 #[repr(C, align(32))]
@@ -42,7 +42,7 @@ impl<S: Scalar, const N: usize> Neg for Lanes<S, N> {
     }
 }
 
-impl<S: Scalar, const N: usize> Wide for Lanes<S, N> {
+impl<S: Scalar, const N: usize> SimdFloat for Lanes<S, N> {
     type Scalar = S;
     const LANES: usize = N;
 
@@ -87,7 +87,7 @@ impl<S: Scalar, const N: usize> Wide for Lanes<S, N> {
     }
 
     #[inline(always)]
-    fn gather(record_of: impl Fn(usize) -> Record<S>) -> [Self; 8] {
+    fn gather(record_of: impl Fn(usize) -> BodyRecord<S>) -> [Self; 8] {
         let mut numbers = [Self::splat(0.0); 8];
         for lane in 0..N {
             for (number, scalar) in numbers.iter_mut().zip(record_of(lane).0) {
@@ -98,9 +98,9 @@ impl<S: Scalar, const N: usize> Wide for Lanes<S, N> {
     }
 
     #[inline(always)]
-    fn scatter(numbers: [Self; 6], mut put: impl FnMut(usize, Record<S>)) {
+    fn scatter(numbers: [Self; 6], mut put: impl FnMut(usize, BodyRecord<S>)) {
         for lane in 0..N {
-            let mut record = Record::default();
+            let mut record = BodyRecord::default();
             for (scalar, number) in record.0.iter_mut().zip(&numbers) {
                 *scalar = number.0[lane];
             }

@@ -4,12 +4,12 @@ use std::ops::{Add, Mul, Sub};
 
 use glam::DVec3;
 
-use super::{Scalar, Wide};
+use super::{Scalar, SimdFloat};
 
 #[derive(Clone, Copy)]
-pub(crate) struct Vector<W>(pub W, pub W, pub W);
+pub(crate) struct SimdVec3<W>(pub W, pub W, pub W);
 
-impl<W: Wide> Vector<W> {
+impl<W: SimdFloat> SimdVec3<W> {
     #[inline(always)]
     pub fn zero() -> Self {
         Self(W::splat(0.0), W::splat(0.0), W::splat(0.0))
@@ -53,7 +53,7 @@ impl<W: Wide> Vector<W> {
     }
 }
 
-impl<W: Wide> Add for Vector<W> {
+impl<W: SimdFloat> Add for SimdVec3<W> {
     type Output = Self;
 
     #[inline(always)]
@@ -62,7 +62,7 @@ impl<W: Wide> Add for Vector<W> {
     }
 }
 
-impl<W: Wide> Sub for Vector<W> {
+impl<W: SimdFloat> Sub for SimdVec3<W> {
     type Output = Self;
 
     #[inline(always)]
@@ -71,7 +71,7 @@ impl<W: Wide> Sub for Vector<W> {
     }
 }
 
-impl<W: Wide> Mul<W> for Vector<W> {
+impl<W: SimdFloat> Mul<W> for SimdVec3<W> {
     type Output = Self;
 
     #[inline(always)]

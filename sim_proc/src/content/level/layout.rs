@@ -1,7 +1,7 @@
-//! A level's rooms and sectors, whichever form they were read from.
+//! A level's rooms and sectors, in the form that both text maps and level files are converted to.
 //!
-//! All is in native axes, from the level's own origin. A room's number is a place that portals lead
-//! to. Which room's contents are in that place depends on whether the alternates are swapped in.
+//! Coordinates are in native axes, relative to the level's origin. Each room index is also a *place* that portals lead
+//! to. Flipping a level swaps the contents of some places with those of their alternates.
 
 use std::ops::Range;
 
@@ -11,101 +11,125 @@ use serde::{Deserialize, Serialize};
 
 use crate::limits::{MAX_LEVEL_ROOMS, MAX_LEVEL_SECTORS, MAX_SECTOR_LINKS};
 
-/// Metres across a sector.
+/// The width of a sector, in metres.
 pub(super) const SECTOR: f64 = 2.0;
-/// How many clicks wide a sector is.
+/// The width of a sector, in clicks.
 pub(super) const SECTOR_CLICKS: i32 = Convention::SECTOR_UNITS / Convention::CLICK_UNITS;
-/// Metres in a click.
+/// The length of a click, the unit of height, in metres.
 pub(super) const CLICK: f64 = SECTOR / SECTOR_CLICKS as f64;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(super) struct Layout {
-    pub rooms: Vec<RoomPlan>,
-    /// Each is a room and the one that holds its other state. A flip swaps them in this order.
+pub(in crate::content) struct LevelLayout {
+    #[serde(rename = "rooms")]
+    pub rooms: Vec<RoomGrid>,
+    /// Pairs of a room and its alternate. A flip swaps them in this order.
+    #[serde(rename = "alternates")]
     pub alternates: Vec<[usize; 2]>,
-    pub start: Option<Start>,
+    #[serde(rename = "start")]
+    pub start: Option<PlayerStart>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Start {
+pub(in crate::content) struct PlayerStart {
+    #[serde(rename = "room")]
     pub room: usize,
-    /// Where the feet are.
+    /// The position of the player's feet.
+    #[serde(rename = "position")]
     pub position: DVec3,
-    /// In degrees.
+    /// The yaw, in degrees.
+    #[serde(rename = "yaw")]
     pub yaw: f64,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct RoomPlan {
+pub(in crate::content) struct RoomGrid {
+    #[serde(rename = "name")]
     pub name: String,
-    /// The grid's least spot. A spot is a sector's place along X and Z.
+    /// The least grid position. A grid position counts sectors along X and Z.
+    #[serde(rename = "origin")]
     origin: IVec2,
+    #[serde(rename = "size")]
     size: IVec2,
-    /// Row after row along X.
-    squares: Vec<Square>,
-    pub openings: Vec<Opening>,
+    /// The grid in row-major order, with X varying fastest.
+    #[serde(rename = "squares")]
+    squares: Vec<GridSquare>,
+    #[serde(rename = "openings")]
+    pub openings: Vec<RoomPortal>,
 }
 
-/// What a room has at one spot.
+/// What a room has at one grid position.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) enum Square {
-    /// No part of the building. From inside it is as a wall.
+pub(in crate::content) enum GridSquare {
+    /// Outside the building. From inside, it acts as a wall.
+    #[serde(rename = "Void")]
     Void,
+    #[serde(rename = "Wall")]
     Wall,
-    /// The sector is another room's, and the two adjoin here.
-    Beside(Link),
-    Open(Sector),
+    /// A doorway: the sector belongs to the adjoining room.
+    #[serde(rename = "Beside")]
+    Beside(RoomConnection),
+    #[serde(rename = "Open")]
+    Open(SectorData),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) enum Link {
+pub(in crate::content) enum RoomConnection {
+    #[serde(rename = "Room")]
     Room(u32),
+    #[serde(rename = "Outdoors")]
     Outdoors,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Sector {
-    pub floor: Slope,
-    pub ceiling: Slope,
-    /// Where there is one, the floor is an opening.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub below: Option<Link>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub above: Option<Link>,
-    /// The click up to which it is under water.
-    #[serde(skip_serializing_if = "Option::is_none")]
+pub(in crate::content) struct SectorData {
+    #[serde(rename = "floor")]
+    pub floor: SectorPlane,
+    #[serde(rename = "ceiling")]
+    pub ceiling: SectorPlane,
+    /// The room that the floor opens into, if it is an opening.
+    #[serde(rename = "below", skip_serializing_if = "Option::is_none")]
+    pub below: Option<RoomConnection>,
+    #[serde(rename = "above", skip_serializing_if = "Option::is_none")]
+    pub above: Option<RoomConnection>,
+    /// The height of the water's surface, in clicks.
+    #[serde(rename = "water", skip_serializing_if = "Option::is_none")]
     pub water: Option<i16>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[serde(rename = "deadly", skip_serializing_if = "std::ops::Not::not")]
     pub deadly: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "trigger", skip_serializing_if = "Option::is_none")]
     pub trigger: Option<u16>,
     /// Whether a character who enters swaps the alternates in, or out.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "flip", skip_serializing_if = "Option::is_none")]
     pub flip: Option<bool>,
 }
 
-/// A plane, by its clicks at a sector's corners. Bits 0 and 1 of a corner choose the greater x and z.
+/// A plane, as its heights in clicks at a sector's corners. Bits 0 and 1 of a corner's index choose the greater x and
+/// z.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Slope(pub [i16; 4]);
+pub(in crate::content) struct SectorPlane(pub [i16; 4]);
 
 /// A portal out of a room.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Opening {
-    pub to: Link,
-    /// Into the room that has it.
+pub(in crate::content) struct RoomPortal {
+    #[serde(rename = "to")]
+    pub to: RoomConnection,
+    /// The normal, which points into the room that has the portal.
+    #[serde(rename = "normal")]
     pub normal: Vec3,
+    #[serde(rename = "min")]
     pub min: Vec3,
+    #[serde(rename = "max")]
     pub max: Vec3,
 }
 
-impl Sector {
-    /// The `water` of a sector that is full.
+impl SectorData {
+    /// The `water` of a sector that is completely flooded.
     pub const FLOODED: Option<i16> = Some(i16::MAX);
 }
 
-impl Slope {
-    /// The plane whose lowest corner is at `lowest`, and which rises so many clicks along X and Z.
+impl SectorPlane {
+    /// Returns the plane whose lowest corner is at `lowest`, and which rises by `x` and `z` clicks across a sector.
     pub fn rising(lowest: i16, [x, z]: [i16; 2]) -> Self {
         let least = lowest - x.min(0) - z.min(0);
         Self([least, least + x, least + z, least + x + z])
@@ -123,88 +147,94 @@ impl Slope {
         self.lowest() == self.highest()
     }
 
-    /// Metres up, at shares of the sector's width along X and Z.
-    pub fn at(self, shares: DVec2) -> f64 {
+    /// Returns the height in metres, at fractions of the sector's width along X and Z.
+    pub fn at(self, fractions: DVec2) -> f64 {
         let [least, x, z, _] = self.0.map(f64::from);
-        CLICK * (least + (x - least) * shares.x + (z - least) * shares.y)
+        CLICK * (least + (x - least) * fractions.x + (z - least) * fractions.y)
     }
 
-    /// The point at the middle of the sector at `spot`.
-    pub fn middle(self, spot: IVec2) -> DVec3 {
-        let level = (spot.as_dvec2() + 0.5) * SECTOR;
+    /// Returns the point on the plane at the centre of a sector.
+    pub fn middle(self, grid_pos: IVec2) -> DVec3 {
+        let level = (grid_pos.as_dvec2() + 0.5) * SECTOR;
         DVec3::new(level.x, self.at(DVec2::splat(0.5)), level.y)
     }
 
-    /// The corners of the sector at `spot`.
-    pub fn corners(self, spot: IVec2) -> [DVec3; 4] {
+    /// Returns the points on the plane at the corners of a sector.
+    pub fn corners(self, grid_pos: IVec2) -> [DVec3; 4] {
         std::array::from_fn(|corner| {
-            let level = (spot + IVec2::new(corner as i32 & 1, corner as i32 >> 1)).as_dvec2() * SECTOR;
+            let level = (grid_pos + IVec2::new(corner as i32 & 1, corner as i32 >> 1)).as_dvec2() * SECTOR;
             DVec3::new(level.x, f64::from(self.0[corner]) * CLICK, level.y)
         })
     }
 }
 
-/// The spot that holds `point`, and the point's shares of its width.
-pub(super) fn spot_of(point: DVec3) -> (IVec2, DVec2) {
+/// Returns the grid position that contains `point`, and the point's fractional position in that sector.
+pub(super) fn grid_pos_of(point: DVec3) -> (IVec2, DVec2) {
     let sectors = point.xz() / SECTOR;
     (sectors.floor().as_ivec2(), sectors - sectors.floor())
 }
 
-impl RoomPlan {
-    /// A room that is all void.
+impl RoomGrid {
+    /// Returns a room that is all void.
     pub fn new(name: String, origin: IVec2, size: IVec2) -> Self {
-        Self { name, origin, size, squares: vec![Square::Void; size.element_product() as usize], openings: Vec::new() }
+        Self {
+            name,
+            origin,
+            size,
+            squares: vec![GridSquare::Void; size.element_product() as usize],
+            openings: Vec::new(),
+        }
     }
 
-    pub fn get(&self, spot: IVec2) -> &Square {
-        self.index(spot).map_or(&Square::Void, |index| &self.squares[index])
+    pub fn get(&self, grid_pos: IVec2) -> &GridSquare {
+        self.index(grid_pos).map_or(&GridSquare::Void, |index| &self.squares[index])
     }
 
-    pub fn get_mut(&mut self, spot: IVec2) -> Option<&mut Square> {
-        self.index(spot).map(|index| &mut self.squares[index])
+    pub fn get_mut(&mut self, grid_pos: IVec2) -> Option<&mut GridSquare> {
+        self.index(grid_pos).map(|index| &mut self.squares[index])
     }
 
-    fn index(&self, spot: IVec2) -> Option<usize> {
-        let within = spot.saturating_sub(self.origin);
+    fn index(&self, grid_pos: IVec2) -> Option<usize> {
+        let within = grid_pos.saturating_sub(self.origin);
         let is_inside = within.cmpge(IVec2::ZERO).all() && within.cmplt(self.size).all();
         is_inside.then(|| (within.y * self.size.x + within.x) as usize)
     }
 
-    pub fn squares(&self) -> impl Iterator<Item = (IVec2, &Square)> {
-        let spot = |index: i32| self.origin + IVec2::new(index % self.size.x, index / self.size.x);
-        self.squares.iter().zip(0..).map(move |(square, index)| (spot(index), square))
+    pub fn squares(&self) -> impl Iterator<Item = (IVec2, &GridSquare)> {
+        let grid_pos = |index: i32| self.origin + IVec2::new(index % self.size.x, index / self.size.x);
+        self.squares.iter().zip(0..).map(move |(square, index)| (grid_pos(index), square))
     }
 
-    pub fn sectors(&self) -> impl Iterator<Item = (IVec2, &Sector)> {
-        self.squares().filter_map(|(spot, square)| Some((spot, square.sector()?)))
+    pub fn sectors(&self) -> impl Iterator<Item = (IVec2, &SectorData)> {
+        self.squares().filter_map(|(grid_pos, square)| Some((grid_pos, square.sector()?)))
     }
 
-    /// A corner of a sector near its middle, which its art is measured from.
+    /// Returns the origin of the room's meshes: a sector's corner near the room's centre.
     pub fn anchor(&self) -> DVec3 {
         let floor = self.sectors().next().map_or(0, |(_, sector)| sector.floor.lowest());
-        Slope([floor; 4]).corners(self.origin + self.size / 2)[0]
+        SectorPlane([floor; 4]).corners(self.origin + self.size / 2)[0]
     }
 }
 
-impl Square {
-    pub fn sector(&self) -> Option<&Sector> {
+impl GridSquare {
+    pub fn sector(&self) -> Option<&SectorData> {
         if let Self::Open(sector) = self { Some(sector) } else { None }
     }
 }
 
-impl Layout {
-    /// Whether one that comes from a save is such as the readers make: all that it names is there.
-    pub fn is_sound(&self) -> bool {
-        /// Sectors from the origin. A level file's coordinates reach half as far.
+impl LevelLayout {
+    /// Returns whether a layout from a save is within the limits, and every room index in it is valid.
+    pub fn is_valid(&self) -> bool {
+        /// The greatest distance from the origin, in sectors. A level file's coordinates reach half as far.
         const REACH: i32 = 1 << 22;
         let is_room = |room: usize| room < self.rooms.len();
-        let leads = |link: Link| !matches!(link, Link::Room(room) if !is_room(room as usize));
-        let is_linked = |square: &Square| match *square {
-            Square::Beside(link) => leads(link),
-            Square::Open(Sector { below, above, .. }) => below.into_iter().chain(above).all(leads),
-            Square::Void | Square::Wall => true,
+        let leads = |link: RoomConnection| !matches!(link, RoomConnection::Room(room) if !is_room(room as usize));
+        let is_linked = |square: &GridSquare| match *square {
+            GridSquare::Beside(link) => leads(link),
+            GridSquare::Open(SectorData { below, above, .. }) => below.into_iter().chain(above).all(leads),
+            GridSquare::Void | GridSquare::Wall => true,
         };
-        let is_whole = |RoomPlan { origin, size, squares, openings, .. }: &RoomPlan| {
+        let is_whole = |RoomGrid { origin, size, squares, openings, .. }: &RoomGrid| {
             let is_placed = origin.to_array().iter().all(|along| (-REACH..=REACH).contains(along));
             let is_sized = size.min_element() >= 0 && size.max_element() <= REACH;
             (is_placed && is_sized && size.as_i64vec2().element_product() == squares.len() as i64)
@@ -217,7 +247,7 @@ impl Layout {
             && self.alternates.as_flattened().iter().copied().chain(self.start.map(|start| start.room)).all(is_room)
     }
 
-    /// For each room's place, the room whose contents are there.
+    /// Returns, for each place, the room whose contents are there.
     pub fn contents(&self, is_flipped: bool) -> Vec<usize> {
         let mut contents = Vec::from_iter(0..self.rooms.len());
         self.alternates.iter().filter(|_| is_flipped).for_each(|&[room, alternate]| contents.swap(room, alternate));
@@ -227,37 +257,42 @@ impl Layout {
 
 /// A layout with its alternates swapped in or not.
 #[derive(Clone, Copy)]
-pub(super) struct Arranged<'a> {
-    pub layout: &'a Layout,
+pub(super) struct ActiveLayout<'a> {
+    pub layout: &'a LevelLayout,
     pub contents: &'a [usize],
 }
 
-impl<'a> Arranged<'a> {
-    pub fn room(self, room: usize) -> &'a RoomPlan {
+impl<'a> ActiveLayout<'a> {
+    pub fn room(self, room: usize) -> &'a RoomGrid {
         &self.layout.rooms[self.contents[room]]
     }
 
-    /// The sector at `spot` as seen from `room`, with the room that has it.
-    pub fn sector(self, room: usize, spot: IVec2) -> Option<(usize, &'a Sector)> {
-        self.follow(room, spot, &mut (0..MAX_SECTOR_LINKS))
+    /// Returns the sector at `grid_pos` as seen from `room`, with the room that owns it.
+    pub fn sector(self, room: usize, grid_pos: IVec2) -> Option<(usize, &'a SectorData)> {
+        self.follow(room, grid_pos, &mut (0..MAX_SECTOR_LINKS))
     }
 
-    /// The last sector that is reached from `sector` through the openings that `way` picks.
-    pub fn end(self, mut sector: &'a Sector, spot: IVec2, way: fn(&Sector) -> Option<Link>) -> &'a Sector {
+    /// Returns the last sector that is reached from `sector` through the openings that `direction` selects.
+    pub fn end(
+        self,
+        mut sector: &'a SectorData,
+        grid_pos: IVec2,
+        direction: fn(&SectorData) -> Option<RoomConnection>,
+    ) -> &'a SectorData {
         let mut links = 0..MAX_SECTOR_LINKS;
-        while let Some(Link::Room(room)) = way(sector)
-            && let Some((_, next)) = self.follow(room as usize, spot, &mut links)
+        while let Some(RoomConnection::Room(room)) = direction(sector)
+            && let Some((_, next)) = self.follow(room as usize, grid_pos, &mut links)
         {
             sector = next;
         }
         sector
     }
 
-    /// Each room that it looks at uses up one of the `links`, since a file's may go round in a circle.
-    fn follow(self, mut room: usize, spot: IVec2, links: &mut Range<usize>) -> Option<(usize, &'a Sector)> {
+    /// Follows doorways to a sector. Each step consumes one of `links`, because a file's doorways may form a cycle.
+    fn follow(self, mut room: usize, grid_pos: IVec2, links: &mut Range<usize>) -> Option<(usize, &'a SectorData)> {
         for _ in links {
-            match self.room(room).get(spot) {
-                Square::Beside(Link::Room(next)) => room = *next as usize,
+            match self.room(room).get(grid_pos) {
+                GridSquare::Beside(RoomConnection::Room(next)) => room = *next as usize,
                 square => return Some((room, square.sector()?)),
             }
         }

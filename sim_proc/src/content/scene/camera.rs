@@ -1,41 +1,50 @@
-//! The `[camera]` table, and the framing of what it leaves out.
+//! A scene's starting camera, and the automatic framing of whatever its file leaves out.
 
-use farfield_shm::coords::{Convention, LookAt, forward, rotation_from_ypr, yaw_pitch_of};
+use farfield_shm::coords::{LookAt, SpaceId, forward, rotation_from_ypr, yaw_pitch_of};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::Placement;
-use crate::content::invalid::{all_within, require, within};
-use crate::content::rules::COORDINATES;
-use crate::content::source::{Value, read_keys};
-use crate::content::{Extent, Ground, Invalid, LevelStart, SpaceRef};
-use crate::limits::{MAX_COORDINATE, MIN_SIZE};
+use super::description::Scene;
+use super::placement::EntityPlacement;
+use crate::content::error::require;
+use crate::content::level::LevelStart;
+use crate::content::{Extent, Invalid, SpaceRef, TerrainSurface};
+use crate::limits::MIN_SIZE;
 
-/// The share of a square picture that a framed subject fills.
+/// The fraction of a square image that the framed bounds fill.
 const FILL: f64 = 0.88;
 
-/// Where a renderer starts looking from.
+/// The camera that a renderer starts with.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct SceneCamera {
-    /// The space that it starts in.
+    /// The space that the camera starts in.
+    #[serde(rename = "space")]
     pub space: SpaceRef,
-    /// The room that it starts in, for where rooms overlap.
+    /// The room that the camera starts in, which matters where rooms overlap.
+    #[serde(rename = "room")]
     pub room: Option<String>,
-    /// In metres. A camera that follows an entity keeps the offset from it that it starts with.
+    /// The position, in metres. A camera that follows an entity keeps its starting offset from it.
+    #[serde(rename = "position")]
     pub position: DVec3,
-    /// In degrees.
+    /// The yaw, in degrees.
+    #[serde(rename = "yaw")]
     pub yaw: f64,
-    /// In degrees.
+    /// The pitch, in degrees.
+    #[serde(rename = "pitch")]
     pub pitch: f64,
     /// The vertical field of view, in degrees.
+    #[serde(rename = "fov")]
     pub fov: f64,
-    /// Metres to what it is meant to show.
+    /// The distance to the point of interest, in metres.
+    #[serde(rename = "focus")]
     pub focus: f64,
     /// The name of an entity to move with.
+    #[serde(rename = "follow")]
     pub follow: Option<String>,
-    /// Its place in the model space of that entity, if it turns with it too.
+    /// The camera's pose in that entity's model space, if it also turns with the entity.
+    #[serde(rename = "mount")]
     pub mount: Option<LookAt>,
 }
 
@@ -55,58 +64,29 @@ impl Default for SceneCamera {
     }
 }
 
-/// What a file says of its camera.
+/// The camera settings that a scene file gives.
 #[derive(Default)]
-pub(super) struct CameraKeys {
+pub(in crate::content) struct CameraOptions {
     pub space: Option<SpaceRef>,
     pub room: Option<String>,
-    position: Option<DVec3>,
-    look_at: Option<DVec3>,
-    yaw: Option<f64>,
-    pitch: Option<f64>,
-    fov: Option<f64>,
-    focus: Option<f64>,
+    pub position: Option<DVec3>,
+    pub look_at: Option<DVec3>,
+    pub yaw: Option<f64>,
+    pub pitch: Option<f64>,
+    pub fov: Option<f64>,
+    pub focus: Option<f64>,
     pub follow: Option<String>,
-    mount: Option<LookAt>,
+    pub mount: Option<LookAt>,
 }
 
-impl CameraKeys {
-    pub fn read(table: Value<'_>, inherited: Convention) -> Result<Self, Invalid> {
-        let convention = table.convention(inherited)?;
-        let mut keys = Self::default();
-        read_keys!(table, besides &["convention", "eye", "target", "up"], |value| {
-            "position" => keys.position = Some(value.point(convention)?),
-            "look_at" => keys.look_at = Some(value.point(convention)?),
-            "yaw" => keys.yaw = Some(value.degrees(convention)?),
-            "pitch" => keys.pitch = Some(value.degrees(convention)?),
-            "fov" => keys.fov = value.read()?,
-            "focus" => keys.focus = Some(value.length(convention)?),
-            "follow" => keys.follow = Some(value.text()?.to_owned()),
-            "room" => keys.room = Some(value.text()?.to_owned()),
-            "space" => keys.space = Some(value.text()?.into()),
-        })?;
-        all_within::<f64>("position", keys.position.unwrap_or_default(), COORDINATES)?;
-        all_within::<f64>("look_at", keys.look_at.unwrap_or_default(), COORDINATES)?;
-        within("yaw", keys.yaw.unwrap_or_default(), -1e6..=1e6)?;
-        within("pitch", keys.pitch.unwrap_or_default(), -90.0..=90.0)
-            .map_err(|error| error.converted_from(convention))?;
-        keys.fov.map_or(Ok(()), |fov| within("fov", fov, 0.01..=170.0))?;
-        keys.focus.map_or(Ok(()), |focus| within("focus", focus, MIN_SIZE..=MAX_COORDINATE))?;
-        if keys.look_at.is_some() {
-            require(keys.position.is_some(), "look_at", "has nowhere to look from", "give a `position` too")?;
-            let alone = keys.yaw.or(keys.pitch).is_none();
-            require(alone, "look_at", "says the same as `yaw` and `pitch`", "keep one or the other")?;
-        }
-        keys.mount = read_mount(table, convention)?;
-        Ok(keys)
-    }
-
-    /// Whether the file says where it is.
+impl CameraOptions {
+    /// Returns whether the file gives a position.
     pub fn is_placed(&self) -> bool {
         self.position.is_some()
     }
 
-    /// Stands it `height` metres over a level's start, unless the file says where it is or what it shows.
+    /// Places the camera `height` metres above a level's start, unless the file gives its position, its space or an
+    /// entity to follow.
     pub fn or_at(self, start: &LevelStart, height: f64) -> Self {
         if self.is_placed() || self.follow.is_some() || self.space.is_some() {
             return self;
@@ -116,17 +96,20 @@ impl CameraKeys {
         Self { space: Some(start.space.into()), room: Some(start.name.clone()), position, yaw, ..self }
     }
 
-    /// Starts a mounted camera where its entity carries it.
-    pub fn mounted_on(self, placements: &[Placement]) -> Self {
-        let mut singles = placements.iter().filter(|it| it.repeat.is_none()).map(|it| &it.spawn);
-        let Some((mount, body)) = self.mount.zip(singles.find(|spawn| spawn.name == self.follow)) else { return self };
+    /// Gives a mounted camera the starting position that follows from its entity's.
+    pub fn mounted_on(self, placements: &[EntityPlacement]) -> Self {
+        let mut unrepeated = placements.iter().filter(|it| it.repeat.is_none()).map(|it| &it.spawn);
+        let Some((mount, body)) = self.mount.zip(unrepeated.find(|spawn| spawn.name == self.follow)) else {
+            return self;
+        };
         let [position, look_at] = [mount.eye, mount.target].map(|point| Some(body.position + body.rotation * point));
         Self { position, look_at, ..self }
     }
 
-    /// Fills in what is left out, so as to show `subject` from above the `ground`.
-    pub fn framing(self, subject: Extent, ground: Option<&Ground>) -> SceneCamera {
-        let subject = if subject.is_empty() { Extent { min: DVec3::NEG_ONE, max: DVec3::ONE } } else { subject };
+    /// Fills in the missing settings, so that the camera shows `framed_bounds` from above the `ground`.
+    pub fn framing(self, framed_bounds: Extent, ground: Option<&TerrainSurface>) -> SceneCamera {
+        let framed_bounds =
+            if framed_bounds.is_empty() { Extent { min: DVec3::NEG_ONE, max: DVec3::ONE } } else { framed_bounds };
         let fov = self.fov.unwrap_or(SceneCamera::default().fov);
         let (yaw, pitch) = match (self.position, self.look_at) {
             (Some(from), Some(to)) => {
@@ -134,21 +117,23 @@ impl CameraKeys {
                 (yaw.to_degrees(), pitch.to_degrees())
             }
             (Some(_), None) => (0.0, 0.0),
-            (None, _) => three_quarter_view(subject.size()),
+            (None, _) => three_quarter_view(framed_bounds.size()),
         };
         let (yaw, pitch) = (self.yaw.unwrap_or(yaw), self.pitch.unwrap_or(pitch));
         let (position, focus) = match self.position {
             Some(position) => {
-                (position, self.look_at.map_or(focus_within(subject, position), |to| position.distance(to)))
+                (position, self.look_at.map_or(focus_within(framed_bounds, position), |to| position.distance(to)))
             }
             None => {
-                let distance = distance_that_fits(subject, yaw.to_radians(), pitch.to_radians(), fov.to_radians());
-                let position = subject.centre() - forward(yaw.to_radians(), pitch.to_radians()) * distance;
+                let distance =
+                    distance_that_fits(framed_bounds, yaw.to_radians(), pitch.to_radians(), fov.to_radians());
+                let position = framed_bounds.centre() - forward(yaw.to_radians(), pitch.to_radians()) * distance;
                 let land = ground.and_then(|ground| ground.height_at(position.x, position.z));
                 if let Some(land) = land.filter(|&land| land > position.y) {
                     let position = Some(position.with_y(land + distance / 4.0));
-                    let raised = Self { position, look_at: Some(subject.centre()), yaw: None, pitch: None, ..self };
-                    return raised.framing(subject, None);
+                    let raised =
+                        Self { position, look_at: Some(framed_bounds.centre()), yaw: None, pitch: None, ..self };
+                    return raised.framing(framed_bounds, None);
                 }
                 (position, distance)
             }
@@ -168,27 +153,7 @@ impl CameraKeys {
     }
 }
 
-/// The `eye`, `target` and `up` of a camera that rides on the entity that it follows.
-fn read_mount(table: Value<'_>, convention: Convention) -> Result<Option<LookAt>, Invalid> {
-    let Some(key) = ["eye", "target", "up"].into_iter().find(|key| table.get(key).is_some()) else { return Ok(None) };
-    let cure = "name an entity with `follow`, or use `position` and `look_at`";
-    require(table.get("follow").is_some(), key, "is in the model space of no entity", cure)?;
-    for other in ["position", "look_at", "yaw", "pitch"] {
-        let problem = format!("places a camera that `{key}` places too");
-        require(table.get(other).is_none(), other, &problem, "keep one or the other")?;
-    }
-    let eye = table.key("eye", |eye| eye.point(convention))?.unwrap_or_default();
-    let target = table.key("target", |target| target.point(convention))?;
-    let up = table.key("up", Value::read)?.map_or(DVec3::Y, |up| convention.to_native().direction(up));
-    let mount = LookAt { eye, target: target.unwrap_or(eye - DVec3::Z * SceneCamera::default().focus), up };
-    all_within::<f64>("eye", mount.eye, COORDINATES)?;
-    all_within::<f64>("target", mount.target, COORDINATES)?;
-    require(mount.eye != mount.target, "target", "is at the eye", "put it ahead of the eye")?;
-    let cure = "give an `up` that points across the line from `eye` to `target`";
-    require(mount.rotation().is_some(), "up", "doesn't say which way up the picture is", cure).map(|()| Some(mount))
-}
-
-/// A yaw and pitch from the front (+Z), the right and above, turned further to face a flat subject.
+/// Returns a yaw and pitch that look from the front (+Z), the right and above, turned further to face a flat object.
 fn three_quarter_view(size: DVec3) -> (f64, f64) {
     let flat = size.cmplt(DVec3::splat(0.1 * size.max_element()));
     match (flat.x, flat.y, flat.z) {
@@ -199,18 +164,38 @@ fn three_quarter_view(size: DVec3) -> (f64, f64) {
     }
 }
 
-/// The least distance from the subject's middle at which all of it is in a square picture.
-fn distance_that_fits(subject: Extent, yaw: f64, pitch: f64, fov: f64) -> f64 {
+/// Returns the least distance from the centre of the bounds at which all of them fit in a square image.
+fn distance_that_fits(framed_bounds: Extent, yaw: f64, pitch: f64, fov: f64) -> f64 {
     let (view_from_world, slope) = (rotation_from_ypr(yaw, pitch, 0.0).inverse(), FILL * libm::tan(fov / 2.0));
-    let corners = subject.corners().map(|corner| view_from_world * (corner - subject.centre()));
+    let corners = framed_bounds.corners().map(|corner| view_from_world * (corner - framed_bounds.centre()));
     let needed = corners.map(|corner| corner.z + corner.x.abs().max(corner.y.abs()) / slope);
-    let distance = needed.into_iter().fold(0.6 * subject.size().length(), f64::max);
-    // A subject of no size, such as one point, is as well seen from a metre as from anywhere.
+    let distance = needed.into_iter().fold(0.6 * framed_bounds.size().length(), f64::max);
+    // Bounds of no size, such as those of one point, look the same from any distance.
     if distance > 0.0 { distance } else { 1.0 }
 }
 
-/// The distance to a subject that the camera is outside, and otherwise a share of its size.
-fn focus_within(subject: Extent, position: DVec3) -> f64 {
-    let outside = position.distance(position.clamp(subject.min, subject.max));
-    outside.max((subject.size().length() / 4.0).min(20.0))
+/// Returns the distance to the bounds, or a fraction of their size if the camera is near or inside them.
+fn focus_within(framed_bounds: Extent, position: DVec3) -> f64 {
+    let outside = position.distance(position.clamp(framed_bounds.min, framed_bounds.max));
+    outside.max((framed_bounds.size().length() / 4.0).min(20.0))
+}
+
+/// Returns the space that the camera names, or that of the entity that it follows. A camera that frames the scene
+/// automatically goes where the entities are.
+pub(in crate::content) fn camera_space(scene: &Scene, camera: &CameraOptions) -> Result<SpaceId, Invalid> {
+    let unrepeated = scene.placements.iter().filter(|placement| placement.repeat.is_none()).map(|it| &it.spawn);
+    let followed = unrepeated.filter(|spawn| spawn.name.is_some()).find(|spawn| spawn.name == camera.follow);
+    if let Some(followed) = followed {
+        let agrees = camera.space.as_ref().is_none_or(|space| *space == followed.space);
+        let help = format!("leave it out, or make it \"{}\"", followed.space);
+        require(agrees, "camera.space", "is not the space of the entity that it follows", &help)?;
+        return scene.find_space("camera.follow", &followed.space);
+    }
+    let (root, mut entity_spaces) =
+        (SpaceRef::default(), scene.placements.iter().map(|placement| &placement.spawn.space));
+    let stays = camera.is_placed()
+        || scene.terrain.is_some()
+        || scene.planet.is_some()
+        || entity_spaces.clone().any(|space| *space == root);
+    scene.find_space("camera.space", camera.space.as_ref().or(entity_spaces.next().filter(|_| !stays)).unwrap_or(&root))
 }

@@ -1,12 +1,14 @@
-//! What is allowed in a scene, but seldom meant.
+//! Warnings about what a scene allows, but is seldom intended.
 
 use glam::DVec3;
 
-use super::{Placement, Scene, audit};
+use super::description::Scene;
+use super::placement::EntityPlacement;
+use super::precision_lint::{lint_placement_precision, lint_scatter_precision};
 use crate::content::{Body, Invalid, Surface};
 
-/// The scene's oddities, by the keys that cause them.
-pub(super) fn oddities(scene: &Scene) -> Vec<Invalid> {
+/// Returns the scene's warnings, each with the key that causes it.
+pub(in crate::content) fn lint_scene(scene: &Scene) -> Vec<Invalid> {
     let mut found = Vec::new();
     if scene.placements.is_empty()
         && scene.scatters.is_empty()
@@ -19,19 +21,21 @@ pub(super) fn oddities(scene: &Scene) -> Vec<Invalid> {
         found.push(Invalid::new("", "has no entities", "add an [[entity]] table"));
     }
     for (index, placement) in scene.placements.iter().enumerate() {
-        let oddities = of_placement(placement).chain(audit::of_placement(placement, scene));
-        found.extend(oddities.map(|oddity| oddity.under(format_args!("entity[{index}]"))));
+        let lints = lint_placement(placement).chain(lint_placement_precision(placement, scene));
+        found.extend(lints.map(|lint| lint.under(format_args!("entity[{index}]"))));
     }
-    let player =
-        scene.player.as_ref().and_then(|player| audit::of_placement(&Placement::new(player.clone(), None), scene));
-    found.extend(player.map(|oddity| oddity.under("player")));
+    let player = scene
+        .player
+        .as_ref()
+        .and_then(|player| lint_placement_precision(&EntityPlacement::new(player.clone(), None), scene));
+    found.extend(player.map(|lint| lint.under("player")));
     for (index, scatter) in scene.scatters.iter().enumerate() {
-        found.extend(audit::of_scatter(scatter, scene).map(|oddity| oddity.under(format_args!("scatter[{index}]"))));
+        found.extend(lint_scatter_precision(scatter, scene).map(|lint| lint.under(format_args!("scatter[{index}]"))));
     }
     found
 }
 
-fn of_placement(Placement { spawn, repeat, .. }: &Placement) -> impl Iterator<Item = Invalid> {
+fn lint_placement(EntityPlacement { spawn, repeat, .. }: &EntityPlacement) -> impl Iterator<Item = Invalid> {
     let blueprint = &spawn.blueprint;
     let (is_still, has_model) = (blueprint.body == Body::Fixed, blueprint.model.is_some());
     let stacked = repeat.is_some_and(|repeat| (0..3).any(|axis| repeat.count[axis] > 1 && repeat.step[axis] == 0.0));
@@ -59,5 +63,5 @@ fn of_placement(Placement { spawn, repeat, .. }: &Placement) -> impl Iterator<It
         ),
         (stacked, "repeat.step", "puts copies in the same place", "step along each axis whose count is above 1"),
     ];
-    checks.into_iter().filter(|check| check.0).map(|(_, key, problem, cure)| Invalid::new(key, problem, cure))
+    checks.into_iter().filter(|check| check.0).map(|(_, key, problem, help)| Invalid::new(key, problem, help))
 }

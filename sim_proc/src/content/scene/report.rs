@@ -1,48 +1,52 @@
-//! Describing a scene without running it.
+//! The summary of a scene that `farfield check` prints.
 
 use std::collections::{BTreeSet, HashMap};
 use std::fmt;
-use std::path::Path;
 
 use farfield_shm::coords::SpaceId;
 use glam::DVec3;
 use serde::Serialize;
 
-use super::{Placement, Scene};
-use crate::content::geometry::count_triangles;
-use crate::content::{Extent, Heights, Invalid, LevelReport, Levels, Repertoire, Scatter, SceneError, appearance};
+use super::description::Scene;
+use super::placement::EntityPlacement;
+use crate::content::assets::count_triangles;
+use crate::content::level::LevelReport;
+use crate::content::spec::HeightSource;
+use crate::content::{ClipSet, Extent, Invalid, Levels, Scatter, appearance};
 
-/// What a sound scene, model or level holds.
+/// A summary of a valid scene, model or level.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct Report {
-    /// Entities, with all their copies.
+pub struct SceneReport {
+    /// The number of entities, including all copies.
+    #[serde(rename = "entities")]
     pub entities: u64,
-    /// The triangles that they and a height map draw at their finest. A scatter of several kinds
-    /// counts what it has on average.
+    /// The number of triangles in the finest LODs of the entities and of any height map. A scatter of several kinds
+    /// counts its expected number.
+    #[serde(rename = "triangles")]
     pub triangles: u64,
-    /// Holds those in the camera's space, in metres. It is all zeroes if they have no extent.
+    /// The bounds of everything in the camera's space, in metres. They are all zero if there is nothing to bound.
+    #[serde(rename = "bounds")]
     pub bounds: Extent,
-    /// Its spaces, besides the root.
+    /// The number of spaces besides the root.
+    #[serde(rename = "spaces")]
     pub spaces: usize,
-    /// Whether it also has terrain or a scatter without bounds, which the other fields leave out.
+    /// Whether the scene also has terrain or a scatter without bounds, which the other fields leave out.
+    #[serde(rename = "endless")]
     pub endless: bool,
-    /// Its rooms, if it has any levels.
+    /// The rooms, if the scene has any levels.
     #[serde(flatten)]
     pub levels: Option<LevelReport>,
-    /// The names of the clips that its entities' models have.
+    /// The names of the clips in the entities' models.
+    #[serde(rename = "clips")]
     pub clips: BTreeSet<String>,
-    /// What is odd or left out.
+    /// The scene's warnings.
+    #[serde(rename = "warnings")]
     pub warnings: Vec<String>,
 }
 
-/// Validates and describes whatever [`Scene::load`] takes.
-pub fn check(source: impl AsRef<Path>) -> Result<Report, SceneError> {
-    Scene::load(&source)?.report().map_err(|error| SceneError::invalid(source.as_ref(), &error))
-}
-
 impl Scene {
-    fn report(self) -> Result<Report, Invalid> {
+    pub(in crate::content) fn report(self) -> Result<SceneReport, Invalid> {
         let placed = self.placements.iter().map(|placement| (&placement.spawn, placement.copies() as f64));
         let (mut triangles, mut counted) = (0.0, HashMap::new());
         for (spawn, copies) in placed.chain(self.scatters.iter().flat_map(Scatter::expected_counts)) {
@@ -53,29 +57,29 @@ impl Scene {
             };
             triangles += each as f64 * copies;
         }
-        let (grounds, mut triangles) = (self.grounds()?, triangles.round() as u64);
-        let mut extents = self.extents(&grounds)?;
-        for (&space, ground) in &grounds {
-            if let Heights::Map(map) = ground.terrain().heights {
+        let (terrains, mut triangles) = (self.terrains()?, triangles.round() as u64);
+        let mut extents = self.extents(&terrains)?;
+        for (&space, ground) in &terrains {
+            if let HeightSource::Map(map) = ground.terrain().heights {
                 triangles += 2 * u64::from(map.columns - 1) * u64::from(map.rows - 1);
                 extents.push((space, ground.extent()));
             }
         }
         let shown = self.space_id(&self.camera.space).unwrap_or(SpaceId::ROOT);
         let extents = extents.into_iter().filter(|&(space, _)| space == shown).map(|(_, extent)| extent);
-        let planet = self.globe(shown)?.map(|globe| globe.extent());
+        let planet = self.planet_surface(shown)?.map(|planet| planet.extent());
         let bounds = extents.chain(planet).fold(Extent::EMPTY, Extent::union);
         let scattered = self.scatters.iter().map(Scatter::total);
         let mut clips = BTreeSet::new();
         for &model in counted.keys() {
-            clips.extend(Repertoire::of(Some(model), &self.library)?.clips.iter().map(|clip| clip.name().to_owned()));
+            clips.extend(ClipSet::of(Some(model), &self.library)?.clips.iter().map(|clip| clip.name().to_owned()));
         }
-        Ok(Report {
+        Ok(SceneReport {
             clips,
-            entities: self.placements.iter().map(Placement::copies).chain(scattered.clone().flatten()).sum(),
+            entities: self.placements.iter().map(EntityPlacement::copies).chain(scattered.clone().flatten()).sum(),
             triangles,
             bounds: if bounds.is_empty() { Extent::of([DVec3::ZERO]) } else { bounds },
-            endless: grounds.values().any(|ground| !ground.is_bounded())
+            endless: terrains.values().any(|ground| !ground.is_bounded())
                 || scattered.clone().any(|total| total.is_none()),
             spaces: self.spaces.len(),
             levels: Levels::open(&self.levels, &self.library)?.report(),
@@ -84,7 +88,7 @@ impl Scene {
     }
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for SceneReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let metres = |vector: DVec3| vector.to_array().map(rounded);
         writeln!(f, "entities   {}", self.entities)?;
@@ -110,7 +114,7 @@ impl fmt::Display for Report {
     }
 }
 
-/// To a hundredth of a millimetre, without trailing zeroes.
+/// Formats metres to a hundredth of a millimetre, without trailing zeroes.
 fn rounded(metres: f64) -> String {
     format!("{:.5}", metres + 0.0).trim_end_matches('0').trim_end_matches('.').to_owned()
 }

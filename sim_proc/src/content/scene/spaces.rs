@@ -1,4 +1,4 @@
-//! A scene's spaces, taken together: what names what, and how far each reaches.
+//! A scene's hierarchy of spaces: looking them up, checking their parents, and choosing their default radii.
 
 use std::collections::BTreeMap;
 
@@ -6,19 +6,19 @@ use farfield_shm::coords::{GridPosition, SpaceId};
 use farfield_shm::limits::{MAX_SPACE_DEPTH, MAX_SPACES};
 use glam::DVec3;
 
-use super::Scene;
-use crate::content::invalid::{at_most, require, suggest};
-use crate::content::{Extent, Ground, Invalid, Movement, ROOT_SPACE, SpaceRef, SpaceSpec, primary_among};
+use super::description::Scene;
+use crate::content::error::{at_most, require, suggest};
+use crate::content::{Extent, Invalid, Movement, ROOT_SPACE, SpaceRef, SpaceSpec, TerrainSurface, primary_among};
 use crate::limits::{DEFAULT_SPACE_RADIUS, MAX_COORDINATE, MIN_SIZE};
 
 /// The terrain of each space that has any.
-pub(super) type Grounds = BTreeMap<SpaceId, Ground>;
+pub(in crate::content) type TerrainsBySpace = BTreeMap<SpaceId, TerrainSurface>;
 
-/// A space's default bounds reach this many times as far as its contents.
-const ELBOW_ROOM: f64 = 4.0;
+/// A space's default radius is this many times the reach of its contents.
+const CONTENT_MARGIN: f64 = 4.0;
 
 impl Scene {
-    /// The id of one of its spaces. They count from 1 in the file's order, and the root is 0.
+    /// Returns the id of a space. The root is 0, and the others count from 1 in the file's order.
     pub(crate) fn space_id(&self, space: &SpaceRef) -> Option<SpaceId> {
         match space {
             SpaceRef::Id(id) => (id.0 as usize <= self.spaces.len()).then_some(*id),
@@ -26,12 +26,12 @@ impl Scene {
         }
     }
 
-    /// One of its spaces. The root has no table of its own.
+    /// Returns a space's description. The root has none.
     pub(crate) fn space(&self, id: SpaceId) -> Option<&SpaceSpec> {
         self.spaces.get((id.0 as usize).checked_sub(1)?)
     }
 
-    /// The space that `key` names.
+    /// Returns the id of a space, or an error for the `key` that named it.
     pub(crate) fn find_space(&self, key: &str, space: &SpaceRef) -> Result<SpaceId, Invalid> {
         self.space_id(space).ok_or_else(|| {
             let names: Vec<_> = self.spaces.iter().map(|space| space.name.as_str()).chain([ROOT_SPACE]).collect();
@@ -40,14 +40,14 @@ impl Scene {
         })
     }
 
-    /// The terrain of every space that has any, opened.
-    pub(super) fn grounds(&self) -> Result<Grounds, Invalid> {
+    /// Opens the terrain of every space that has any.
+    pub(super) fn terrains(&self) -> Result<TerrainsBySpace, Invalid> {
         let terrains = [&self.terrain].into_iter().chain(self.spaces.iter().map(|space| &space.terrain));
         let numbered = (0..).zip(terrains).filter_map(|(id, terrain)| Some((SpaceId(id), terrain.as_ref()?)));
         numbered.map(|(id, terrain)| Ok((id, terrain.open(&self.library)?))).collect()
     }
 
-    /// Its spaces, each with its id and its parent's, and each after its parent.
+    /// Returns each space with its id and its parent's id, with parents before their children.
     pub(crate) fn spaces_in_order(&self) -> Result<Vec<(SpaceId, SpaceId, &SpaceSpec)>, Invalid> {
         at_most("space", self.spaces.len(), MAX_SPACES - 1, "tables")?;
         let parents = (0..self.spaces.len()).map(|index| self.parent_at(index).map_err(|error| at(index, error)));
@@ -55,12 +55,12 @@ impl Scene {
         let mut ordered = Vec::new();
         for (index, space) in self.spaces.iter().enumerate() {
             let up = |id: &SpaceId| Some(parents[id.0 as usize - 1]).filter(|&parent| parent != SpaceId::ROOT);
-            let line: Vec<_> = std::iter::successors(Some(id_at(index)), up).take(MAX_SPACES + 1).collect();
-            // One that merely hangs from a cycle leaves the complaint to those that are in it.
-            if line.len() <= MAX_SPACES || line[1..].contains(&line[0]) {
-                self.check_line(&line).map_err(|error| at(index, error))?;
+            let ancestry: Vec<_> = std::iter::successors(Some(id_at(index)), up).take(MAX_SPACES + 1).collect();
+            // A space that only descends from a cycle isn't reported, because the spaces in the cycle are.
+            if ancestry.len() <= MAX_SPACES || ancestry[1..].contains(&ancestry[0]) {
+                self.check_ancestry(&ancestry).map_err(|error| at(index, error))?;
             }
-            ordered.push((line.len(), (id_at(index), parents[index], space)));
+            ordered.push((ancestry.len(), (id_at(index), parents[index], space)));
         }
         ordered.sort_by_key(|&(depth, _)| depth);
         Ok(ordered.into_iter().map(|(_, space)| space).collect())
@@ -74,34 +74,39 @@ impl Scene {
         let parent = self.find_space("parent", &space.parent)?;
         let Movement::Ride(name) = &space.motion else { return Ok(parent) };
 
-        let singles = self.placements.iter().filter(|placement| placement.repeat.is_none()).map(|it| &it.spawn);
-        let Some(hull) = singles.clone().find(|spawn| spawn.name.as_ref() == Some(name)) else {
-            let names: Vec<_> = singles.filter_map(|spawn| spawn.name.as_deref()).collect();
+        let unrepeated = self.placements.iter().filter(|placement| placement.repeat.is_none()).map(|it| &it.spawn);
+        let Some(ridden) = unrepeated.clone().find(|spawn| spawn.name.as_ref() == Some(name)) else {
+            let names: Vec<_> = unrepeated.filter_map(|spawn| spawn.name.as_deref()).collect();
             let problem = format!("is \"{name:.60}\", and no entity without `repeat` has that name");
             return Err(Invalid::new("ride", problem, suggest(name, &names)));
         };
         let is_free = !self.spaces[..index].iter().any(|earlier| earlier.motion == space.motion);
         require(is_free, "ride", "names an entity that an earlier space rides", "make that space this one's `parent`")?;
-        let outside = self.find_space("ride", &hull.space)?;
+        let outside = self.find_space("ride", &ridden.space)?;
         let agrees = parent == SpaceId::ROOT || parent == outside;
         require(agrees, "parent", "is not the space of the entity that it rides", "leave it out").map(|()| outside)
     }
 
-    /// Judges a space and its ancestors.
-    fn check_line(&self, line: &[SpaceId]) -> Result<(), Invalid> {
+    /// Checks that a space and its ancestors have no cycle, and aren't nested too deeply.
+    fn check_ancestry(&self, ancestry: &[SpaceId]) -> Result<(), Invalid> {
         let space = |id: SpaceId| &self.spaces[id.0 as usize - 1];
-        let key = if matches!(space(line[0]).motion, Movement::Ride(_)) { "ride" } else { "parent" };
-        if let Some(last) = line[1..].iter().position(|&id| id == line[0]) {
-            let names: Vec<_> = line[..last + 2].iter().take(MAX_SPACE_DEPTH).map(|&id| &*space(id).name).collect();
+        let key = if matches!(space(ancestry[0]).motion, Movement::Ride(_)) { "ride" } else { "parent" };
+        if let Some(last) = ancestry[1..].iter().position(|&id| id == ancestry[0]) {
+            let names: Vec<_> = ancestry[..last + 2].iter().take(MAX_SPACE_DEPTH).map(|&id| &*space(id).name).collect();
             let problem = format!("makes a cycle: \"{}\"", names.join("\" is in \""));
             return Err(Invalid::new(key, problem, "place one of them in the root, or in another space"));
         }
-        let problem = format!("nests \"{}\" {} deep", space(line[0]).name, line.len());
-        require(line.len() <= MAX_SPACE_DEPTH, key, &problem, &format!("nest spaces at most {MAX_SPACE_DEPTH} deep"))
+        let problem = format!("nests \"{}\" {} deep", space(ancestry[0]).name, ancestry.len());
+        require(
+            ancestry.len() <= MAX_SPACE_DEPTH,
+            key,
+            &problem,
+            &format!("nest spaces at most {MAX_SPACE_DEPTH} deep"),
+        )
     }
 
     /// Checks where each space starts, and gives a radius to those that have none.
-    pub(super) fn bound_spaces(&mut self, grounds: &Grounds) -> Result<(), Invalid> {
+    pub(in crate::content) fn bound_spaces(&mut self, terrains: &TerrainsBySpace) -> Result<(), Invalid> {
         let (size, order) = (self.settings.cell_size, self.spaces_in_order()?);
         let gm_of = |id| self.space(id).map_or(self.settings.gm, |space| space.gm);
         let start = |&(id, parent, space): &(SpaceId, SpaceId, &SpaceSpec)| {
@@ -109,10 +114,10 @@ impl Scene {
         };
         let origins = order.iter().map(start).collect::<Result<BTreeMap<_, GridPosition>, Invalid>>()?;
 
-        // Metres from each space's origin to the farthest of its contents.
+        // This is the distance from each space's origin to the farthest of its contents, in metres.
         let mut reaches = vec![0.0_f64; self.spaces.len() + 1];
-        let lands = grounds.iter().map(|(&id, ground)| (id, ground.extent()));
-        for (id, extent) in self.extents(grounds)?.into_iter().chain(lands).filter(|(_, extent)| !extent.is_empty()) {
+        let lands = terrains.iter().map(|(&id, ground)| (id, ground.extent()));
+        for (id, extent) in self.extents(terrains)?.into_iter().chain(lands).filter(|(_, extent)| !extent.is_empty()) {
             reaches[id.0 as usize] = reaches[id.0 as usize].max(farthest(extent));
         }
         let mut radii = Vec::new();
@@ -123,9 +128,9 @@ impl Scene {
             let masses = masses.map(|other| ((), other.2.gm, origins[&id].to(origins[&other.0], size).length()));
             let primary = primary_among(space.gm, masses.chain([((), gm_of(parent), distance)]));
             let fitting = match &space.motion {
-                Movement::Ride(hull) => contents.max(self.radius_of(hull)?),
+                Movement::Ride(ridden) => contents.max(self.radius_of(ridden)?),
                 _ if space.gm > 0.0 => space.influence(primary.map(|((), gm, far)| (gm, far))).max(1.25 * contents),
-                _ => DEFAULT_SPACE_RADIUS.max(ELBOW_ROOM * contents),
+                _ => DEFAULT_SPACE_RADIUS.max(CONTENT_MARGIN * contents),
             };
             let radius = space.radius.unwrap_or(fitting.clamp(MIN_SIZE, MAX_COORDINATE));
             reaches[parent.0 as usize] = reaches[parent.0 as usize].max(distance + radius);

@@ -1,8 +1,7 @@
-//! Writing to one client.
+//! The thread that writes to one client, and its queue.
 
 use std::io::{self, ErrorKind, Write};
 use std::net::Shutdown;
-use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
@@ -11,80 +10,84 @@ use std::time::Duration;
 
 use crossbeam::channel::{self, Sender};
 use farfield_shm::limits::MAX_MESSAGE_BYTES;
+use farfield_shm::os::LocalStream;
 use farfield_shm::wire::control::{ErrorCode, Refusal, Reply};
 use serde_json::Value;
 
-use super::Shared;
-use crate::history::Moment;
+use super::state::ServerState;
+use crate::history::TickId;
 use crate::limits::{MAX_BACKLOG_BYTES, MAX_STALL_SECONDS};
 
-/// Queues lines for a client, and never waits. A client that lets too much pile up is dropped.
+/// The result of a request, or why it was refused.
+pub type Outcome = Result<Value, Refusal>;
+
+/// Queues lines for a client, and never blocks. A client that lets too much pile up is disconnected.
 #[derive(Clone)]
 pub struct Outbox {
-    /// Bounded by [`Wire::backlog`], in bytes.
+    /// The queue, which [`OutboxState::backlog`] bounds in bytes.
     lines: Sender<Vec<u8>>,
-    wire: Arc<Wire>,
+    state: Arc<OutboxState>,
 }
 
-struct Wire {
-    stream: Arc<UnixStream>,
+struct OutboxState {
+    stream: Arc<LocalStream>,
     backlog: AtomicUsize,
     dropped: AtomicBool,
-    shared: Arc<Shared>,
+    server: Arc<ServerState>,
 }
 
 impl Outbox {
-    /// Starts the thread that writes, which ends when every clone is gone and all is written.
-    pub(super) fn start(stream: Arc<UnixStream>, shared: Arc<Shared>) -> io::Result<Self> {
+    /// Starts the writing thread, which ends when every clone is dropped and the queue is empty.
+    pub(super) fn start(stream: Arc<LocalStream>, server: Arc<ServerState>) -> io::Result<Self> {
         stream.set_write_timeout(Some(Duration::from_secs_f64(MAX_STALL_SECONDS)))?;
         let (lines, queue) = channel::unbounded::<Vec<u8>>();
-        let wire = Arc::new(Wire { stream, backlog: 0.into(), dropped: false.into(), shared });
-        let outbox = Self { lines, wire: Arc::clone(&wire) };
+        let state = Arc::new(OutboxState { stream, backlog: 0.into(), dropped: false.into(), server });
+        let outbox = Self { lines, state: Arc::clone(&state) };
         thread::Builder::new().name("control out".into()).spawn(move || {
             for line in queue {
-                // A client that has hung up is noticed by the thread that reads it.
-                if (&*wire.stream).write_all(&line).is_err_and(|error| error.kind() == ErrorKind::WouldBlock) {
-                    wire.drop_client();
+                // The reading thread notices a client that has disconnected.
+                if (&*state.stream).write_all(&line).is_err_and(|error| error.kind() == ErrorKind::WouldBlock) {
+                    state.drop_client();
                 }
-                wire.backlog.fetch_sub(line.len(), Relaxed);
-                wire.shared.unwritten.fetch_sub(1, Relaxed);
+                state.backlog.fetch_sub(line.len(), Relaxed);
+                state.server.unwritten.fetch_sub(1, Relaxed);
             }
         })?;
         Ok(outbox)
     }
 
     pub fn send(&self, lines: Vec<u8>) {
-        if self.wire.backlog.load(Relaxed) > MAX_BACKLOG_BYTES {
-            return self.wire.drop_client();
+        if self.state.backlog.load(Relaxed) > MAX_BACKLOG_BYTES {
+            return self.state.drop_client();
         }
-        self.wire.backlog.fetch_add(lines.len(), Relaxed);
-        self.wire.shared.unwritten.fetch_add(1, Relaxed);
+        self.state.backlog.fetch_add(lines.len(), Relaxed);
+        self.state.server.unwritten.fetch_add(1, Relaxed);
         self.lines.send(lines).expect("the writing thread outlives every outbox");
     }
 
     pub(super) fn is_dropped(&self) -> bool {
-        self.wire.dropped.load(Relaxed)
+        self.state.dropped.load(Relaxed)
     }
 }
 
-impl Wire {
+impl OutboxState {
     fn drop_client(&self) {
         if !self.dropped.swap(true, Relaxed) {
             tracing::warn!("dropped a client of the control socket, which wasn't reading what it was sent");
-            self.shared.clients_dropped.fetch_add(1, Relaxed);
-            // It fails only if the client has gone already.
+            self.server.clients_dropped.fetch_add(1, Relaxed);
+            // This fails only if the client has gone already.
             let _ = self.stream.shutdown(Shutdown::Both);
         }
     }
 }
 
-/// A reply as it travels.
-pub fn reply_line(id: Value, moment: Moment, outcome: Result<Value, Refusal>) -> Vec<u8> {
-    let reply = Reply { id, timeline: moment.timeline, tick: moment.tick, outcome, ..Reply::default() };
+/// Serialises a reply as one line. A result that is too long is replaced by a refusal.
+pub fn reply_line(id: Value, tick_id: TickId, outcome: Outcome) -> Vec<u8> {
+    let reply = Reply { id, timeline: tick_id.timeline, tick: tick_id.tick, outcome, ..Reply::default() };
     let mut line = serde_json::to_vec(&reply).expect("a reply is plain data");
     if line.len() >= MAX_MESSAGE_BYTES {
         let message = format!("it was done, but its answer is over {MAX_MESSAGE_BYTES} bytes; ask for less at a time");
-        return reply_line(reply.id, moment, Err(Refusal::new(ErrorCode::TooLarge, message)));
+        return reply_line(reply.id, tick_id, Err(Refusal::new(ErrorCode::TooLarge, message)));
     }
     line.push(b'\n');
     line

@@ -8,7 +8,7 @@ use glam::DVec3;
 use parry3d_f64::query::details::contact_support_map_support_map;
 use parry3d_f64::shape::{Shape, SupportMap, TypedShape};
 
-use super::Impact;
+use super::CastHit;
 use super::convex::{Convex, Tangent};
 use super::gjk::separation;
 use super::sweep::Sweep;
@@ -20,7 +20,7 @@ const TOUCHING: f64 = 1e-10;
 const MAX_STEPS: usize = 100;
 
 /// The first touch of a convex target by a convex probe.
-pub(super) fn advance(sweep: Sweep<'_>, target: &dyn Shape, pose: Pose) -> Option<Impact> {
+pub(super) fn advance(sweep: Sweep<'_>, target: &dyn Shape, pose: Pose) -> Option<CastHit> {
     let (target, probe, skin) = (Convex::of(target)?, sweep.shape.as_support_map()?, sweep.options.target_distance);
     let (from, direction) = (pose.relative(sweep.from), pose.rotation.inverse() * sweep.direction);
     let (middle, aabb) = (middle_of(sweep.shape), sweep.shape.compute_local_aabb());
@@ -60,7 +60,7 @@ pub(super) fn advance(sweep: Sweep<'_>, target: &dyn Shape, pose: Pose) -> Optio
         if gap - skin <= tolerance || step == MAX_STEPS {
             let is_parting = step == 1 && touch_normal.dot(direction) >= 0.0;
             let point = sweep.from.to_space(middle) + sweep.direction * travelled + pose.rotation * point;
-            let impact = Impact { distance: travelled, point, normal: pose.rotation * touch_normal };
+            let impact = CastHit { distance: travelled, point, normal: pose.rotation * touch_normal };
             return (sweep.options.stop_at_penetration || !is_parting).then_some(impact);
         }
         let closing = -normal.dot(direction);

@@ -12,7 +12,7 @@ use parry3d_f64::shape::{Ball, HeightField, Shape, ShapeType, Triangle};
 
 use self::sweep::Sweep;
 use super::motion::parry_box;
-use super::{Pose, Solid};
+use super::{CollisionShape, Pose};
 use crate::content::Extent;
 
 /// Metres added to a box, so that rounding never hides what is in it from a cast that grazes it.
@@ -26,7 +26,7 @@ const LARGE: f64 = 100.0;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Probe<'a> {
     /// Without one, it is a ray.
-    pub solid: Option<&'a Solid>,
+    pub solid: Option<&'a CollisionShape>,
     pub from: Pose,
     /// Of unit length.
     pub direction: DVec3,
@@ -36,7 +36,7 @@ pub(crate) struct Probe<'a> {
 
 /// Where a cast first touches a solid.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Impact {
+pub(crate) struct CastHit {
     /// Metres travelled.
     pub distance: f64,
     pub point: DVec3,
@@ -64,7 +64,7 @@ impl Probe<'_> {
     }
 
     /// The first touch of `target`. A probe that starts inside it touches at once.
-    pub fn cast(&self, target: &Solid, pose: Pose) -> Option<Impact> {
+    pub fn cast(&self, target: &CollisionShape, pose: Pose) -> Option<CastHit> {
         let Some(solid) = self.solid else {
             return cast_ray(self.from.position, self.direction, self.reach, &*target.shape, pose);
         };
@@ -73,20 +73,20 @@ impl Probe<'_> {
     }
 }
 
-pub(super) fn cast_ray(from: DVec3, direction: DVec3, reach: f64, target: &dyn Shape, pose: Pose) -> Option<Impact> {
+pub(super) fn cast_ray(from: DVec3, direction: DVec3, reach: f64, target: &dyn Shape, pose: Pose) -> Option<CastHit> {
     let ray = Ray::new(from, direction).inverse_transform_by(&pose.parry());
     if !is_exact_in_parry(&ray, target) {
         let options = ShapeCastOptions::with_max_time_of_impact(reach);
         let impact = cast_shape(&Ball::new(0.0), Pose::at(from), direction, options, target, pose)?;
         let normal = if impact.distance > 0.0 { impact.normal } else { -direction };
-        return Some(Impact { point: from + direction * impact.distance, normal, ..impact });
+        return Some(CastHit { point: from + direction * impact.distance, normal, ..impact });
     }
     let hit = match target.as_heightfield() {
         Some(land) => cast_ray_on_land(&ray, reach, land),
         None => target.cast_local_ray_and_get_normal(&ray, reach, true),
     }?;
     let normal = (pose.rotation * hit.normal).try_normalize().unwrap_or(-direction);
-    Some(Impact { distance: hit.time_of_impact, point: from + direction * hit.time_of_impact, normal })
+    Some(CastHit { distance: hit.time_of_impact, point: from + direction * hit.time_of_impact, normal })
 }
 
 /// Parry finds a ray on flat faces in closed form. On the rest it loses digits to size and distance, and a capsule or a
@@ -124,6 +124,6 @@ pub(super) fn cast_shape(
     options: ShapeCastOptions,
     target: &dyn Shape,
     pose: Pose,
-) -> Option<Impact> {
+) -> Option<CastHit> {
     Sweep { shape, from, direction, options }.cast(target, pose)
 }

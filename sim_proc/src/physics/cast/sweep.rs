@@ -1,4 +1,5 @@
-//! A shape cast against another: by parry if the two are alike in size and not small, and otherwise by conservative advancement.
+//! A shape cast against another: by parry if the two are alike in size and not small, and otherwise by conservative
+//! advancement.
 
 use glam::DVec3;
 use parry3d_f64::bounding_volume::{Aabb, BoundingVolume};
@@ -6,7 +7,7 @@ use parry3d_f64::query::{Ray, RayCast, ShapeCastOptions, cast_shapes};
 use parry3d_f64::shape::{CompositeShape, HeightField, Shape};
 
 use super::advance::advance;
-use super::{Impact, SLACK};
+use super::{CastHit, SLACK};
 use crate::content::Extent;
 use crate::physics::Pose;
 use crate::physics::motion::parry_box;
@@ -32,7 +33,7 @@ pub(super) struct Sweep<'a> {
 }
 
 impl Sweep<'_> {
-    pub fn cast(self, target: &dyn Shape, pose: Pose) -> Option<Impact> {
+    pub fn cast(self, target: &dyn Shape, pose: Pose) -> Option<CastHit> {
         let [own, other] = [self.shape, target].map(|shape| shape.compute_local_aabb());
         let [width, other_width] = [own, other].map(|aabb| aabb.extents().length());
         if let Some(land) = target.as_heightfield() {
@@ -50,22 +51,22 @@ impl Sweep<'_> {
         }
     }
 
-    fn by_parry(self, target: &dyn Shape, pose: Pose) -> Option<Impact> {
+    fn by_parry(self, target: &dyn Shape, pose: Pose) -> Option<CastHit> {
         let Self { shape, from, direction, options } = self;
         let hit = cast_shapes(&pose.parry(), DVec3::ZERO, target, &from.parry(), direction, shape, options).ok()??;
         let normal = (pose.rotation * hit.normal1).try_normalize().unwrap_or(-direction);
-        Some(Impact { distance: hit.time_of_impact, point: pose.to_space(hit.witness1), normal })
+        Some(CastHit { distance: hit.time_of_impact, point: pose.to_space(hit.witness1), normal })
     }
 
     /// Casts the target the other way at this shape.
-    fn reversed(self, target: &dyn Shape, pose: Pose) -> Option<Impact> {
+    fn reversed(self, target: &dyn Shape, pose: Pose) -> Option<CastHit> {
         let back = Sweep { shape: target, from: pose, direction: -self.direction, options: self.options };
-        let Impact { distance, point, normal } = back.cast(self.shape, self.from)?;
+        let CastHit { distance, point, normal } = back.cast(self.shape, self.from)?;
         let point = point + self.direction * distance + normal * self.options.target_distance;
-        Some(Impact { distance, point, normal: -normal })
+        Some(CastHit { distance, point, normal: -normal })
     }
 
-    fn on_parts(self, parts: &dyn CompositeShape, pose: Pose) -> Option<Impact> {
+    fn on_parts(self, parts: &dyn CompositeShape, pose: Pose) -> Option<CastHit> {
         let (path, half_extents) = self.path_in(pose);
         let entry = |aabb: Aabb, reach| aabb.add_half_extents(half_extents).cast_local_ray(&path, reach, true);
         let strike = |index, reach: f64| {
@@ -81,11 +82,11 @@ impl Sweep<'_> {
     }
 
     /// Strikes the triangles of a height field one by one.
-    fn on_triangles(self, land: &HeightField, pose: Pose) -> Option<Impact> {
+    fn on_triangles(self, land: &HeightField, pose: Pose) -> Option<CastHit> {
         let (path, half_extents) = self.path_in(pose);
         let (enters, leaves) = land.local_aabb().add_half_extents(half_extents).clip_ray_parameters(&path)?;
         let ends = [enters.max(0.0), leaves.min(self.options.max_time_of_impact)].map(|at| path.point_at(at));
-        let mut first = None::<Impact>;
+        let mut first = None::<CastHit>;
         land.map_elements_in_local_aabb(
             &parry_box(Extent::of(ends)).add_half_extents(half_extents),
             &mut |_, triangle| {
@@ -98,7 +99,7 @@ impl Sweep<'_> {
         first
     }
 
-    fn on_field(self, land: &HeightField, pose: Pose) -> Option<Impact> {
+    fn on_field(self, land: &HeightField, pose: Pose) -> Option<CastHit> {
         let reach = self.options.max_time_of_impact;
         if reach <= LONG_CAST {
             return self.by_parry(land, pose);
@@ -108,7 +109,7 @@ impl Sweep<'_> {
         let skipped = near.cast_local_ray(&Ray::new(start.center(), self.direction), reach, true)?;
         let from = Pose { position: self.from.position + self.direction * skipped, ..self.from };
         let impact = Self { from, ..self }.within(near.extents().length().min(reach - skipped)).by_parry(land, pose)?;
-        Some(Impact { distance: skipped + impact.distance, ..impact })
+        Some(CastHit { distance: skipped + impact.distance, ..impact })
     }
 
     /// The path of the middle of its bounding box in the axes of `pose`, and what to grow a box by for that to meet.

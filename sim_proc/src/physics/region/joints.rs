@@ -4,25 +4,25 @@
 //! into one.
 
 use farfield_shm::wire::EntityId;
-use farfield_solver::{End, JointKind};
+use farfield_solver::{JointEnd, JointKind};
 use glam::DVec3;
 
 use super::Region;
-use crate::physics::{Joint, JointId, Link, Motor, Pose};
+use crate::physics::{Joint, JointId, JointInstance, Motor, Pose};
 
 /// Radians that a joint turns before its saved angle is brought up to date.
 const HINT_STEP: f64 = 1.0;
 
 impl Region {
     /// Makes a joint. One end must be a member; `pose_of` places an end that isn't.
-    pub fn put_joint(&mut self, id: JointId, link: &Link, pose_of: impl Fn(EntityId) -> Pose) {
+    pub fn put_joint(&mut self, id: JointId, link: &JointInstance, pose_of: impl Fn(EntityId) -> Pose) {
         self.remove_joint(id);
         self.joints.insert(id, self.scene.add_joint(self.describe(id, link, pose_of)));
         self.disturbed = true;
     }
 
     /// Changes the motor and the break limits of a joint, if nothing else about it differs. Says whether it did.
-    pub fn adjust_joint(&mut self, id: JointId, link: &Link, pose_of: impl Fn(EntityId) -> Pose) -> bool {
+    pub fn adjust_joint(&mut self, id: JointId, link: &JointInstance, pose_of: impl Fn(EntityId) -> Pose) -> bool {
         self.disturbed = true;
         let joint = self.describe(id, link, pose_of);
         self.joints.get(&id).is_some_and(|&made| self.scene.adjust_joint(made, joint))
@@ -53,10 +53,15 @@ impl Region {
         self.scene.take_turned(HINT_STEP).map(|(tag, angle)| (JointId(tag), angle))
     }
 
-    fn describe(&self, id: JointId, link: &Link, pose_of: impl Fn(EntityId) -> Pose) -> farfield_solver::Joint {
+    fn describe(
+        &self,
+        id: JointId,
+        link: &JointInstance,
+        pose_of: impl Fn(EntityId) -> Pose,
+    ) -> farfield_solver::Joint {
         let place = |(end, frame): (Option<EntityId>, Pose)| match end.and_then(|end| self.bodies.get(&end)) {
-            Some(&part) => (End::Part(part), frame.parry()),
-            None => (End::Fixed(end.map(|end| end.0)), end.map_or(frame, |end| pose_of(end).then(frame)).parry()),
+            Some(&part) => (JointEnd::Part(part), frame.parry()),
+            None => (JointEnd::Fixed(end.map(|end| end.0)), end.map_or(frame, |end| pose_of(end).then(frame)).parry()),
         };
         let [base, body] = [(link.base, link.in_base), (Some(link.body), link.in_body)].map(place);
         let kind = match link.joint {

@@ -1,25 +1,25 @@
-//! Putting bodies and obstacles into a region, and taking them out.
+//! Adds bodies and static colliders to a region, and removes them.
 
 use std::collections::btree_map::Entry;
 
 use farfield_shm::wire::EntityId;
-use farfield_solver::{Collider, Ground, PartState, Role};
+use farfield_solver::{Collider, PartRole, PartState, TerrainSolid};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::Region;
-use crate::content::{Blueprint, Body, Layers, MassProperties};
+use crate::content::{Blueprint, Body, CollisionFilter, MassProperties};
 use crate::limits::MAX_FALL;
-use crate::physics::mass::principal_form;
-use crate::physics::{JointId, Motion, Pose, Solid};
+use crate::physics::mass_properties::principal_form;
+use crate::physics::{CollisionShape, JointId, Motion, Pose};
 
 /// All that a region needs to know of a body that can move.
 pub(crate) struct BodyState<'a> {
     pub blueprint: &'a Blueprint,
-    pub solid: Option<&'a Solid>,
+    pub solid: Option<&'a CollisionShape>,
     /// Those of a body that has no solid.
     pub mass: Option<MassProperties>,
-    pub layers: Layers,
+    pub layers: CollisionFilter,
     pub motion: Motion,
     /// In metres a second squared, until it is put again.
     pub acceleration: DVec3,
@@ -32,17 +32,17 @@ pub(crate) struct BodyState<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(crate) enum ObstacleKey {
+pub(crate) enum StaticColliderKey {
     Entity(EntityId),
     /// A square of terrain.
     Tile([i64; 2]),
 }
 
 /// Something solid that doesn't move: a fixed entity, a frozen one, or terrain.
-pub(crate) struct Obstacle<'a> {
+pub(crate) struct StaticCollider<'a> {
     pub blueprint: &'a Blueprint,
-    pub solid: Solid,
-    pub layers: Layers,
+    pub solid: CollisionShape,
+    pub layers: CollisionFilter,
     pub pose: Pose,
 }
 
@@ -61,9 +61,9 @@ impl Region {
             });
         }
         let role = match blueprint.body {
-            Body::Dynamic => Role::Dynamic,
-            Body::Character => Role::Character,
-            _ => Role::Kinematic,
+            Body::Dynamic => PartRole::Dynamic,
+            Body::Character => PartRole::Character,
+            _ => PartRole::Kinematic,
         };
         let (damping, can_sleep) = ([blueprint.drag, blueprint.spin_drag], blueprint.can_sleep);
         let collider = state.solid.map(|solid| collider(blueprint, solid, state.layers));
@@ -80,22 +80,27 @@ impl Region {
         }
     }
 
-    /// Adds an obstacle, unless it is there under the same `stamp`, which changes when it moves.
-    pub fn put_obstacle<'a>(&mut self, key: ObstacleKey, stamp: u64, make: impl FnOnce() -> Option<Obstacle<'a>>) {
-        match self.obstacles.entry(key) {
+    /// Adds a static collider, unless it is there under the same `stamp`, which changes when it moves.
+    pub fn put_static_collider<'a>(
+        &mut self,
+        key: StaticColliderKey,
+        stamp: u64,
+        make: impl FnOnce() -> Option<StaticCollider<'a>>,
+    ) {
+        match self.static_colliders.entry(key) {
             Entry::Occupied(entry) if entry.get().1 == stamp => return,
             Entry::Occupied(entry) => self.scene.remove_part(entry.remove().0),
             Entry::Vacant(_) => {}
         }
         self.disturbed = true;
-        let Some(Obstacle { blueprint, solid, layers, pose }) = make() else { return };
+        let Some(StaticCollider { blueprint, solid, layers, pose }) = make() else { return };
         let (id, ground) = match key {
-            ObstacleKey::Entity(id) => (id, None),
-            ObstacleKey::Tile(_) => (EntityId::NONE, Some(ground_under(&solid, pose))),
+            StaticColliderKey::Entity(id) => (id, None),
+            StaticColliderKey::Tile(_) => (EntityId::NONE, Some(ground_under(&solid, pose))),
         };
         let part = PartState {
             tag: id.0,
-            role: Role::Fixed,
+            role: PartRole::Fixed,
             motion: Motion { pose, ..Motion::default() }.into(),
             mass: solid.mass,
             force: DVec3::ZERO,
@@ -104,32 +109,39 @@ impl Region {
             can_sleep: true,
             collider: Some(Collider { ground, ..collider(blueprint, &solid, layers) }),
         };
-        self.obstacles.insert(key, (self.scene.add_part(part), stamp));
+        self.static_colliders.insert(key, (self.scene.add_part(part), stamp));
     }
 
-    /// Removes each obstacle that isn't `wanted`, and wakes what rested on it.
-    pub fn retain_obstacles(&mut self, wanted: impl Fn(ObstacleKey) -> bool) {
-        for (_, (part, _)) in self.obstacles.extract_if(.., |&key, _| !wanted(key)) {
+    /// Removes each static collider that isn't `wanted`, and wakes what rested on it.
+    pub fn retain_static_colliders(&mut self, wanted: impl Fn(StaticColliderKey) -> bool) {
+        for (_, (part, _)) in self.static_colliders.extract_if(.., |&key, _| !wanted(key)) {
             self.scene.remove_part(part);
             self.disturbed = true;
         }
     }
 }
 
-pub(in crate::physics) fn solver_layers(Layers { own, meets }: Layers) -> farfield_solver::Layers {
-    farfield_solver::Layers { own, meets }
+pub(in crate::physics) fn solver_layers(
+    CollisionFilter { own, meets }: CollisionFilter,
+) -> farfield_solver::CollisionLayers {
+    farfield_solver::CollisionLayers { own, meets }
 }
 
-fn collider(&Blueprint { friction, restitution, sensor, .. }: &Blueprint, solid: &Solid, layers: Layers) -> Collider {
+fn collider(
+    &Blueprint { friction, restitution, sensor, .. }: &Blueprint,
+    solid: &CollisionShape,
+    layers: CollisionFilter,
+) -> Collider {
     Collider { shape: solid.shape.clone(), friction, restitution, sensor, layers: solver_layers(layers), ground: None }
 }
 
 /// What is solid beneath a tile. A planet's middle is the origin of its space.
-fn ground_under(tile: &Solid, pose: Pose) -> Ground {
+fn ground_under(tile: &CollisionShape, pose: Pose) -> TerrainSolid {
     match tile.shape.as_heightfield() {
-        Some(_) => Ground { up: DVec3::Y, depth: MAX_FALL },
-        None => {
-            Ground { up: pose.position.normalize_or(DVec3::Y), depth: (pose.position.length() / 2.0).min(MAX_FALL) }
-        }
+        Some(_) => TerrainSolid { up: DVec3::Y, depth: MAX_FALL },
+        None => TerrainSolid {
+            up: pose.position.normalize_or(DVec3::Y),
+            depth: (pose.position.length() / 2.0).min(MAX_FALL),
+        },
     }
 }

@@ -1,4 +1,4 @@
-//! The solver's scene for one group of bodies, with copies of the still things that they can reach.
+//! The solver's scene for one group of bodies, with copies of the static colliders that they can reach.
 //!
 //! A region is changed only just before it steps. Between ticks it is therefore always in the state that a step left.
 
@@ -9,11 +9,11 @@ mod step;
 use std::collections::BTreeMap;
 
 use farfield_shm::wire::EntityId;
-pub(crate) use farfield_solver::{Moved, Touch};
-use farfield_solver::{PartId, Scene};
+pub(crate) use farfield_solver::{MovedPart, Touch};
+use farfield_solver::{PartId, PhysicsScene};
 use glam::DVec3;
 pub(super) use members::solver_layers;
-pub(crate) use members::{BodyState, Obstacle, ObstacleKey};
+pub(crate) use members::{BodyState, StaticCollider, StaticColliderKey};
 use serde::{Deserialize, Serialize};
 
 use super::{JointId, Pose};
@@ -21,10 +21,10 @@ use super::{JointId, Pose};
 /// The tag of a part is its entity's id, and that of terrain is [`EntityId::NONE`].
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Region {
-    pub(super) scene: Scene,
+    pub(super) scene: PhysicsScene,
     bodies: BTreeMap<EntityId, PartId>,
     /// Each with the stamp that it was inserted under.
-    obstacles: BTreeMap<ObstacleKey, (PartId, u64)>,
+    static_colliders: BTreeMap<StaticColliderKey, (PartId, u64)>,
     joints: BTreeMap<JointId, farfield_solver::JointId>,
     /// Whether it has been changed since it last stepped.
     disturbed: bool,
@@ -34,8 +34,9 @@ pub(crate) struct Region {
 
 impl Region {
     pub fn new(gravity: DVec3, tick_seconds: f64) -> Self {
-        let (scene, (bodies, obstacles, joints)) = (Scene::new(gravity, tick_seconds), Default::default());
-        Self { scene, bodies, obstacles, joints, disturbed: false, top_speed_squared: 0.0 }
+        let (scene, (bodies, static_colliders, joints)) =
+            (PhysicsScene::new(gravity, tick_seconds), Default::default());
+        Self { scene, bodies, static_colliders, joints, disturbed: false, top_speed_squared: 0.0 }
     }
 
     /// The bodies that can move, in order of id.

@@ -4,22 +4,22 @@ use farfield_shm::wire::EntityId;
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::{Moved, Region, Touch};
+use super::{MovedPart, Region, Touch};
 
 impl Region {
     /// Whether a step would change anything.
-    pub fn is_restless(&self) -> bool {
+    pub fn needs_step(&self) -> bool {
         self.disturbed || self.scene.awake_bodies() > 0
     }
 
     /// Gives each dynamic body that is awake an acceleration besides the region's gravity, which doesn't keep it awake.
-    pub fn pull(&mut self, mut acceleration_of: impl FnMut(EntityId) -> Option<DVec3>) {
-        self.scene.pull(|tag| acceleration_of(EntityId(tag)).unwrap_or_default());
+    pub fn set_accelerations(&mut self, mut acceleration_of: impl FnMut(EntityId) -> Option<DVec3>) {
+        self.scene.set_accelerations(|tag| acceleration_of(EntityId(tag)).unwrap_or_default());
     }
 
-    /// Ends every [pull](Self::pull).
-    pub fn release(&mut self) {
-        self.scene.release();
+    /// Removes what [`set_accelerations`](Self::set_accelerations) gave.
+    pub fn clear_accelerations(&mut self) {
+        self.scene.clear_accelerations();
     }
 
     /// Steps each region once, on the threads of the current rayon pool. No result depends on which thread does what.
@@ -27,20 +27,20 @@ impl Region {
         regions.par_iter_mut().for_each(|region| {
             region.disturbed = false;
             region.scene.tick();
-            let speeds = region.scene.moved().iter().map(|moved| moved.motion.velocity.length_squared());
+            let speeds = region.scene.moved_parts().iter().map(|moved| moved.motion.velocity.length_squared());
             region.top_speed_squared = speeds.fold(0.0, f64::max);
         });
     }
 
     /// Takes the bodies that the last step simulated.
-    pub fn take_moved(&mut self) -> Vec<Moved> {
-        std::mem::take(self.scene.moved())
+    pub fn take_moved(&mut self) -> Vec<MovedPart> {
+        std::mem::take(self.scene.moved_parts())
     }
 
     /// Gives back what [`take_moved`](Self::take_moved) took, for the next step to fill.
-    pub fn recycle(&mut self, mut moved: Vec<Moved>) {
+    pub fn recycle(&mut self, mut moved: Vec<MovedPart>) {
         moved.clear();
-        *self.scene.moved() = moved;
+        *self.scene.moved_parts() = moved;
     }
 
     /// Takes the pairs whose touching may have changed. Their order means nothing.

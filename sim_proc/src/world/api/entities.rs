@@ -7,56 +7,33 @@ use farfield_shm::wire::{BlobId, EntityId};
 use glam::Vec3;
 use serde::Serialize;
 
+use super::{EntityView, World};
 use crate::content::{Extent, Spawn, import_model_bytes};
-use crate::limits::{MAX_ENTITY_DATA_BYTES, MAX_LIVE_ENTITIES};
-use crate::world::data::Data;
-use crate::world::entities::Sort;
-use crate::world::{Entity, EntityView, World, WorldError};
+use crate::limits::MAX_ENTITY_DATA_BYTES;
+use crate::state::{GameData, WorldError};
+use crate::systems::{entity_lookup, spawning};
 
 impl World {
-    /// Makes an entity.
+    /// Creates an entity.
     pub fn spawn(&mut self, spawn: Spawn) -> Result<EntityId, WorldError> {
-        spawn.validate()?;
-        WorldError::at_most(self.live.len() + 1, MAX_LIVE_ENTITIES, "live entities")?;
-        if let Some(name) = spawn.name.as_ref().filter(|name| self.find(name).is_some()) {
-            return Err(WorldError::NameTaken(name.clone()));
-        }
-        let (space, kind) = (self.resolve(&spawn.space)?, self.kinds.of(&spawn.blueprint)?);
-        let room = self.room_for(spawn.room.as_deref(), space, spawn.position)?;
-        let id = EntityId(self.state.take_ids(1));
-        self.deepen(space, spawn.position);
-        let mut entity = Entity::new(id, space, kind, &spawn);
-        self.house(&mut entity, room);
-        entity.begin_clips(self.tick_count());
-        self.jolt(&entity);
-        self.enter(entity);
-        Ok(id)
+        self.spawner().spawn(&spawn)
     }
 
     /// Removes an entity, with its joints. A space that rides it goes on by itself, in free fall.
     pub fn remove(&mut self, id: EntityId) -> Result<(), WorldError> {
-        let entity = self.leave(id).ok_or(WorldError::NotLive(id))?;
-        self.take_joints_of(id);
-        self.state.signals.forget(id);
-        self.release_rider(id);
-        self.jolt(&entity);
-        if !entity.is_movable() {
-            self.disturb_place_of(&entity);
-        }
-        self.state.players.values_mut().for_each(|player| player.forget(id));
-        Ok(())
+        spawning::remove(&mut self.globals, &mut self.entities, id)
     }
 
     /// The scene's `[template.NAME]` tables, to [spawn](Self::spawn) copies of.
     pub fn templates(&self) -> &BTreeMap<String, Spawn> {
-        &self.stage.templates
+        &self.config.templates
     }
 
     /// Imports a self-contained glTF file, such as one from `include_bytes!`, for [`Spawn::model`].
     pub fn add_model(&mut self, bytes: &[u8]) -> Result<BlobId, WorldError> {
         let model =
             import_model_bytes(bytes, self.library()).map_err(|error| WorldError::Invalid(error.to_string()))?;
-        self.state.models.insert(model);
+        self.globals.models.insert(model);
         Ok(model)
     }
 
@@ -66,24 +43,24 @@ impl World {
         let checked = parts.iter().try_for_each(Spawn::validate);
         let whole =
             checked.and_then(|()| Spawn::of_parts(parts, self.library())).map_err(|error| error.under("parts"))?;
-        self.state.models.extend(whole.blueprint.model);
+        self.globals.models.extend(whole.blueprint.model);
         Ok(whole)
     }
 
     /// The entity of that name, live or frozen.
     pub fn find(&self, name: &str) -> Option<EntityId> {
-        self.live.named(name).or_else(|| self.frozen.named(name))
+        entity_lookup::by_name(&self.entities, &self.frozen, name)
     }
 
     /// An entity that is live, or that is frozen and has a name or a player.
     pub fn entity(&self, id: EntityId) -> Option<EntityView<'_>> {
-        let live = self.live.get(id).map(|entity| EntityView { entity, frozen: false });
+        let live = self.entities.get(id).map(|entity| EntityView { entity, frozen: false });
         live.or_else(|| self.frozen.tracked(id).map(|entity| EntityView { entity, frozen: true }))
     }
 
     /// All that [`entity`](Self::entity) can find, in order of id. It sorts them first.
     pub fn entities(&self) -> impl Iterator<Item = EntityView<'_>> {
-        let live = self.live.iter().map(|resident| EntityView { entity: &resident.entity, frozen: false });
+        let live = self.entities.unordered().map(|live| EntityView { entity: &live.entity, frozen: false });
         let mut all: Vec<_> =
             live.chain(self.frozen.all_tracked().map(|entity| EntityView { entity, frozen: true })).collect();
         all.sort_unstable_by_key(|view| view.id());
@@ -92,31 +69,27 @@ impl World {
 
     /// The live, solid entities of a space whose bounding boxes overlap `area`, in order of id.
     pub fn entities_in(&mut self, space: SpaceId, area: Extent) -> Vec<EntityId> {
-        let mut found = Vec::new();
-        for sort in Sort::ALL {
-            found.extend(self.live.solids_of_sort(space, area, sort).map(|resident| resident.entity.id));
-        }
-        found.sort_unstable();
-        found
+        self.entities.solids_in(space, area)
     }
 
     /// What touches an entity or, for a sensor, is in it, in order of id.
     pub fn touching(&self, id: EntityId) -> impl Iterator<Item = EntityId> {
-        self.touching.of(id).map(|(other, _)| other)
+        self.contacts.of(id).map(|(other, _)| other)
     }
 
     /// Recolours an entity, in linear RGB from 0 to 1.
     pub fn set_color(&mut self, id: EntityId, color: Vec3) -> Result<(), WorldError> {
         let is_in_range = color.cmpge(Vec3::ZERO).all() && color.cmple(Vec3::ONE).all();
         WorldError::unless(is_in_range, "a colour's channels must each be from 0 to 1")?;
-        self.live.edit(id, |entity, _| entity.color = color).ok_or(WorldError::NotLive(id))
+        self.entities.edit(id, |entity| entity.color = color).ok_or(WorldError::NotLive(id))
     }
 
     /// Keeps the game's own data on an entity, in place of any that it had. The data is saved,
     /// hashed and frozen with the entity. Read it with [`EntityView::data`].
     pub fn set_data(&mut self, id: EntityId, data: &impl Serialize) -> Result<(), WorldError> {
-        let data = Data::of(data).map_err(|error| WorldError::Invalid(format!("the data can't be saved: {error}")))?;
+        let data =
+            GameData::of(data).map_err(|error| WorldError::Invalid(format!("the data can't be saved: {error}")))?;
         WorldError::at_most(data.len(), MAX_ENTITY_DATA_BYTES, "bytes of data on an entity")?;
-        self.live.edit(id, |entity, _| entity.data = Some(data)).ok_or(WorldError::NotLive(id))
+        self.entities.edit(id, |entity| entity.components.game_data = Some(data)).ok_or(WorldError::NotLive(id))
     }
 }

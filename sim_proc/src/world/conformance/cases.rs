@@ -58,7 +58,15 @@ pub struct Case {
     pub probes: &'static [Probe],
 }
 
-/// The cases in which something is done to the packets.
+/// How long each case lasts.
+pub const CASE_TICKS: u64 = 30;
+
+/// The number of the case that is running at a tick.
+pub fn case_at(tick: u64) -> usize {
+    (tick / CASE_TICKS % CASES.len() as u64) as usize
+}
+
+/// The cases in which the packets are altered.
 pub const WIDENED: usize = 8;
 pub const NEW_EPOCH: usize = 9;
 

@@ -33,7 +33,7 @@ fn rig_of(model: BlobId, library: &Library) -> Rig {
     Rig::of(&Model::parse(&library.get(model).unwrap()).unwrap()).unwrap()
 }
 
-/// Where the tetrahedron's corner on X goes, for each clip's index, time and weight.
+/// Returns where the tetrahedron's corner on X goes, for each clip's index, time and weight.
 fn corner(file: &GltfFile, clips: &[(u32, f32, f32)]) -> Vec3 {
     let (library, mut joints) = (Library::default(), Vec::new());
     let rig = rig_of(import_model_bytes(&file.glb(), &library).unwrap(), &library);
@@ -118,7 +118,7 @@ fn the_fox_has_its_three_clips_and_stands_on_its_joints_as_it_was_made() {
     assert!(joints.len() == 24 && joints.iter().all(|joint| joint.abs_diff_eq(glam::Mat4::IDENTITY, 0.01)));
 }
 
-/// Each clip's name, time and weight, to three places.
+/// Returns each clip's name, time and weight, to three places.
 fn heard(simulation: &Simulation, id: EntityId) -> String {
     let describe = |clip: &Clip| format!("{} {:.3} {:.3}", clip.name, clip.start.unwrap(), clip.weight);
     simulation.world().playing(id).iter().map(describe).collect::<Vec<_>>().join(", ")

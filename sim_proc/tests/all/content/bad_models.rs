@@ -112,7 +112,7 @@ fn pointers(value: &Value, path: &str, found: &mut Vec<String>) {
 }
 
 #[test]
-fn mutated_models_are_refused_or_give_small_sound_blobs() {
+fn mutated_models_are_refused_or_give_small_valid_blobs() {
     let (mut original, mut leaves, mut next) = (textured(), Vec::new(), random(1));
     let sparse = json!({"count": 1, "indices": {"bufferView": 1, "componentType": 5121}, "values": {"bufferView": 0}});
     (original.json["accessors"][0]["sparse"], original.json["accessors"][0]["byteOffset"]) = (sparse, 0.into());

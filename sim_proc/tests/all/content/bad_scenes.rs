@@ -1,10 +1,10 @@
-//! A bad scene is refused with its file, line and cure.
+//! A bad scene is refused with its file, its line and a help text.
 
 use farfield_sim::content::{Scene, SceneError};
 
 use super::random;
 
-/// Each text is at fault on its last line.
+/// Checks that each text is refused, with an error on its last line.
 pub(super) fn assert_refused(preface: &str, cases: &[(&str, &str)]) {
     for (keys, expected) in cases {
         let text = format!("{preface}{keys}");
@@ -146,7 +146,7 @@ fn a_bad_table_is_placed_and_explained() {
 }
 
 #[test]
-fn the_report_shows_the_file_the_line_and_the_cure() {
+fn the_report_shows_the_file_the_line_and_the_help() {
     fn is_portable<T: Clone + Send + Sync + std::error::Error>(_: &T) {}
     let file = tempfile::NamedTempFile::with_suffix(".toml").unwrap();
     std::fs::write(&file, "\u{feff}[[entity]]\r\nname = 'é'\r\nshape = { sfere = 1 }\r\n").unwrap();

@@ -17,7 +17,7 @@ pub struct GltfFile {
 }
 
 impl GltfFile {
-    /// A closed tetrahedron of volume 1/6, without normals. Accessor 0 is its positions, 1 its indices.
+    /// Returns a closed tetrahedron of volume 1/6, without normals. Accessor 0 is its positions, 1 its indices.
     pub fn tetrahedron() -> Self {
         let json = json!({
             "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
@@ -30,7 +30,7 @@ impl GltfFile {
         file
     }
 
-    /// The tetrahedron with one image as all five maps.
+    /// Returns the tetrahedron with one image as all five maps.
     pub fn textured(image: &image::RgbaImage) -> Self {
         let (mut file, mut png) = (Self::tetrahedron(), Cursor::new(Vec::new()));
         image.write_to(&mut png, image::ImageFormat::Png).unwrap();
@@ -73,7 +73,7 @@ impl GltfFile {
         [&header[..], &word(text.len()), b"JSON", &text, &word(self.binary.len()), b"BIN\0", &self.binary].concat()
     }
 
-    /// As text, with its buffer at `uri`, or else embedded.
+    /// Returns the file as text, with its buffer at `uri`, or else embedded.
     pub fn text(&self, uri: Option<&str>) -> String {
         let encoded = base64::engine::general_purpose::STANDARD.encode(&self.binary);
         let mut json = self.json.clone();

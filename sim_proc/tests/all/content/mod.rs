@@ -3,16 +3,16 @@
 mod animation;
 mod bad_models;
 mod bad_scenes;
+mod camera_framing;
 mod conventions;
-mod copies;
-mod detail;
-mod framing;
 mod gltf_features;
 mod gltf_file;
 mod gltf_samples;
 mod levels;
+mod lod;
 mod mutations;
 mod planets;
+mod repeat;
 mod scatter;
 mod scene_file;
 mod schema;
@@ -21,6 +21,7 @@ mod sky;
 mod spaces;
 mod terrain;
 mod terrain_tiles;
+mod text_encoding;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -30,14 +31,14 @@ use farfield_shm::wire::{BlobId, Model};
 use farfield_sim::internals::Library;
 use glam::{DVec2, DVec3};
 
-/// A folder of samples, or `None` after saying that the test is skipped.
+/// Returns a folder of samples, or `None` after saying that the test is skipped.
 pub fn samples(folder: &str) -> Option<PathBuf> {
     let found = std::env::var_os("FARFIELD_SAMPLES").map(|root| PathBuf::from(root).join(folder));
     let found = found.filter(|path| path.is_dir());
     if found.is_none() {
         // They are other people's files, so a clone has none. But whoever names them wants all of them tried.
         assert!(std::env::var_os("FARFIELD_SAMPLES").is_none(), "FARFIELD_SAMPLES has no `{folder}` folder");
-        // Written directly, as the test harness hides what `eprintln!` prints.
+        // This is written directly, because the test harness hides what `eprintln!` prints.
         let test = std::thread::current().name().unwrap_or_default().to_owned();
         let notice = format!("SKIPPED {test}: FARFIELD_SAMPLES is not set\n");
         std::io::stderr().write_all(notice.as_bytes()).unwrap();
@@ -49,12 +50,12 @@ fn corners((vertices, triangles): &(Vec<DVec3>, Vec<[u32; 3]>)) -> impl Iterator
     triangles.iter().map(|triangle| triangle.map(|index| vertices[index as usize]))
 }
 
-/// Positive for a closed surface that winds outward.
+/// Returns the enclosed volume, which is positive for a closed surface that winds outward.
 fn volume(mesh: &(Vec<DVec3>, Vec<[u32; 3]>)) -> f64 {
     corners(mesh).map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum()
 }
 
-/// A seeded stream of numbers below any bound.
+/// Returns a seeded stream of numbers below any bound.
 fn random(mut state: u64) -> impl FnMut(usize) -> usize {
     move |bound| {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
@@ -62,7 +63,7 @@ fn random(mut state: u64) -> impl FnMut(usize) -> usize {
     }
 }
 
-/// The height of the highest triangle over or under a point, by brute force.
+/// Returns the height of the highest triangle over or under a point, by brute force.
 fn height_of(mesh: &(Vec<DVec3>, Vec<[u32; 3]>), x: f64, z: f64) -> Option<f64> {
     let point = DVec2::new(x, z);
     let heights = corners(mesh).filter_map(|triangle| {
@@ -74,7 +75,7 @@ fn height_of(mesh: &(Vec<DVec3>, Vec<[u32; 3]>), x: f64, z: f64) -> Option<f64> 
     heights.reduce(f64::max)
 }
 
-/// The first mesh of a model.
+/// Returns the first mesh of a model.
 fn mesh_blob(model: BlobId, library: &Library) -> Arc<[u8]> {
     let part = Model::parse(&library.get(model).unwrap()).unwrap().parts.get(0).unwrap();
     library.get(part.mesh).unwrap()

@@ -15,7 +15,7 @@ use super::{random, samples};
 
 /// Far longer than any one file takes, however loaded the machine is.
 const HANG: Duration = Duration::from_secs(60);
-/// Bytes held at once. The largest sound file here needs under a third of it.
+/// The most bytes held at once. The largest valid file here needs under a third of it.
 const LARGE: u64 = 32 << 20;
 
 /// Tries each file, and fails unless both outcomes are common.
@@ -48,7 +48,7 @@ fn survive(
     }
 }
 
-/// Copies of `original` with a few bytes or words within `parts` overwritten, often by extremes.
+/// Returns copies of `original` with a few bytes or words within `parts` overwritten, often by extremes.
 fn overwritten(original: Vec<u8>, parts: Vec<Range<usize>>, seed: u64) -> impl Iterator<Item = Vec<u8>> + Send {
     let mut next = random(seed);
     std::iter::repeat_with(move || {
@@ -63,7 +63,7 @@ fn overwritten(original: Vec<u8>, parts: Vec<Range<usize>>, seed: u64) -> impl I
     })
 }
 
-/// Copies of a scene with a word replaced by an odd one or by another of its own, or a character changed.
+/// Returns copies of a scene, each with one word replaced or one character changed.
 fn reworded(original: &'static str, seed: u64) -> impl Iterator<Item = Vec<u8>> + Send {
     let words = Vec::from_iter(original.split_inclusive([' ', ',', '\n', '[', ']']));
     let numbers = ["0", "-1", "4096", "-4096", "32768", "4294967295", "1e15", "1e308", "1e-320", "nan", "0.5", "true"];

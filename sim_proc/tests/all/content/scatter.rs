@@ -1,8 +1,8 @@
-//! Content that is worked out from a seed.
+//! Entities that a scatter generates from a seed.
 
 use farfield_shm::coords::{Cell, CellSize};
 use farfield_sim::content::{Extent, Scene, Shape};
-use farfield_sim::internals::{Scatter, Scattered};
+use farfield_sim::internals::{Scatter, ScatteredEntity};
 use glam::DVec3;
 
 const WOOD: &str = "[terrain]\nposition = [4e7, 250, 0]\nnoise = { height = 50, wavelength = 200 }\n\
@@ -11,8 +11,8 @@ const WOOD: &str = "[terrain]\nposition = [4e7, 250, 0]\nnoise = { height = 50, 
     vary = { width = [1, 2], height = [0.5, 3], yaw = [0, 360], color = [[1, 0, 0], [0, 0, 1]] }\n\
     [[scatter.entity]]\nshape.sphere = 1\nposition = [0, -0.5, 0]";
 
-/// Every entity of a scene's first scatter, by plot.
-fn grown(scene: &Scene, cell_size: u32, seed: u64) -> Vec<Scattered> {
+/// Returns every entity of a scene's first scatter, by plot.
+fn grown(scene: &Scene, cell_size: u32, seed: u64) -> Vec<ScatteredEntity> {
     let (scatter, ground, cell_size) =
         (&scene.scatters[0], scene.ground().unwrap(), CellSize::try_from(cell_size).unwrap());
     let mut all = Vec::new();

@@ -3,8 +3,8 @@
 use farfield_sim::content::Scene;
 
 #[test]
-fn air_is_the_default_under_a_sun_and_gives_way_to_what_the_scene_asks_for() {
-    // Whether it has air, with what level, and whether it has stars.
+fn an_atmosphere_is_the_default_under_a_sun_and_gives_way_to_what_the_scene_asks_for() {
+    // A sky is described by whether it has an atmosphere, at what level, and whether it has stars.
     let cases = [
         ("", Some(None), true),
         ("[terrain]\nposition = [0, 70, 0]", Some(Some(70.0)), true),
@@ -22,7 +22,7 @@ fn air_is_the_default_under_a_sun_and_gives_way_to_what_the_scene_asks_for() {
 }
 
 #[test]
-fn impossible_air_is_refused_by_its_key() {
+fn an_impossible_atmosphere_is_refused_by_its_key() {
     for (keys, told) in [("{ clouds = 2 }", "clouds"), ("{ height = 0 }", "height"), ("\"thick\"", "true or false")] {
         let refusal = Scene::parse(&format!("[world]\natmosphere = {keys}")).unwrap_err().to_string();
         assert!(refusal.contains("atmosphere") && refusal.contains(told), "{refusal}");

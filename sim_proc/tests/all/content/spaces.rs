@@ -59,7 +59,7 @@ fn bounds_and_gravity_follow_from_what_a_space_is() {
 }
 
 #[test]
-fn the_audit_gives_the_slowest_motion_that_really_survives_and_is_content_with_a_space() {
+fn the_precision_warning_gives_the_slowest_motion_that_survives_and_a_space_silences_it() {
     let scene =
         |keys: &str| Scene::parse(&format!("world.gravity = [0, 0, 0]\n[[entity]]\nshape.box = 1\n{keys}")).unwrap();
     let far = scene("body = 'dynamic'\nposition = [1.5e11, 0, 0]");

@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use farfield_sim::content::{Extent, Scene, SceneError};
-use farfield_sim::internals::{Ground, Library, Terrain, Tile};
+use farfield_sim::internals::{Library, Terrain, TerrainSurface, TerrainTile};
 use glam::DVec3;
 use image::{DynamicImage, ImageBuffer, Luma, Rgb, Rgba};
 
@@ -11,7 +11,7 @@ use super::{height_of, random, samples};
 
 pub const FAR: DVec3 = DVec3::new(40_000_123.25, 12.0, -7_500_000.5);
 
-pub fn hills(position: DVec3) -> Ground {
+pub fn hills(position: DVec3) -> TerrainSurface {
     let text = format!(
         "[terrain]\nposition = {position}\nspacing = [3, 5]\nnoise = {{ seed = 4, height = 60, wavelength = 300 }}\n\
          flatten = {{ centre = [150, 100], size = [70, 40], height = 33, blend = 25 }}"
@@ -25,7 +25,7 @@ pub fn png(image: impl Into<DynamicImage>) -> Vec<u8> {
     bytes.into_inner()
 }
 
-/// A scene whose terrain is this file, followed by more `keys`.
+/// Loads a scene whose terrain is this file, followed by more `keys`.
 pub fn mapped(png: &[u8], keys: &str) -> Result<Scene, SceneError> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("map.png"), png).unwrap();
@@ -33,14 +33,14 @@ pub fn mapped(png: &[u8], keys: &str) -> Result<Scene, SceneError> {
     Scene::load(folder.path().join("scene.toml"))
 }
 
-/// A rough map whose sides are not whole numbers of tiles.
+/// Returns a rough height map whose sides are not whole numbers of tiles.
 pub fn rough_map() -> Scene {
     let mut next = random(5);
     let image = ImageBuffer::from_fn(150, 101, |x, z| Luma([(x * z + next(2_000) as u32) as u16]));
     mapped(&png(image), "spacing = [2, 3]\nheight_scale = 0.01").unwrap()
 }
 
-fn collider_height(ground: &Ground, x: f64, z: f64) -> Option<f64> {
+fn collider_height(ground: &TerrainSurface, x: f64, z: f64) -> Option<f64> {
     let tile = ground.tiles(0, Extent::of([DVec3::new(x, 0.0, z)])).next()?;
     let collider = ground.tile_collider(tile.x, tile.z)?;
     Some(collider.origin.y + height_of(&collider.triangles(), x - collider.origin.x, z - collider.origin.z)?)
@@ -88,7 +88,7 @@ fn heights_lie_on_the_colliders_and_within_every_extent() {
 fn a_tiles_extent_holds_its_collider_and_is_not_the_whole_terrains() {
     let ground = hills(DVec3::ZERO);
     for (x, z) in (-3..3).flat_map(|x| (-3..3).map(move |z| (x, z))) {
-        let extent = ground.tile_extent(Tile { level: 0, x, z }).unwrap();
+        let extent = ground.tile_extent(TerrainTile { level: 0, x, z }).unwrap();
         let heights = ground.tile_collider(x, z).unwrap().heights;
         assert!(heights.iter().all(|height| (extent.min.y..=extent.max.y).contains(height)));
         assert!(extent.size().y < 0.8 * ground.extent().size().y);
@@ -104,7 +104,9 @@ fn neighbours_share_their_edges_and_the_shape_is_the_same_far_out() {
     assert_eq!((east.origin - tile.origin, south.origin - tile.origin), (DVec3::X * 96.0, DVec3::Z * 160.0));
     assert_ne!(tile.heights, east.heights);
     assert_eq!(far.tile_collider(-1, -1).unwrap().heights, tile.heights);
-    let model = |ground: &Ground| ground.tile_model(Tile { level: 2, x: 0, z: 0 }, &Library::default()).unwrap().model;
+    let model = |ground: &TerrainSurface| {
+        ground.tile_model(TerrainTile { level: 2, x: 0, z: 0 }, &Library::default()).unwrap().model
+    };
     assert_eq!(model(&near), model(&far));
 }
 

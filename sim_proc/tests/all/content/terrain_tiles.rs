@@ -1,8 +1,8 @@
-//! What is drawn of terrain.
+//! The models of terrain tiles.
 
 use farfield_shm::wire::Mesh;
 use farfield_sim::content::Extent;
-use farfield_sim::internals::{Ground, Library, Tile, model_triangles};
+use farfield_sim::internals::{Library, TerrainSurface, TerrainTile, model_triangles};
 use glam::DVec3;
 
 use super::terrain::{hills, rough_map};
@@ -10,8 +10,8 @@ use super::{corners, height_of, mesh_blob, random};
 
 type Triangles = (Vec<DVec3>, Vec<[u32; 3]>);
 
-/// A tile's triangles in the world, and its error.
-fn drawn(ground: &Ground, tile: Tile) -> (Triangles, f64) {
+/// Returns a tile's triangles in the world, and its error.
+fn drawn(ground: &TerrainSurface, tile: TerrainTile) -> (Triangles, f64) {
     let library = Library::default();
     let model = ground.tile_model(tile, &library).unwrap();
     let (vertices, triangles) = model_triangles(model.model, &library).unwrap();
@@ -20,7 +20,7 @@ fn drawn(ground: &Ground, tile: Tile) -> (Triangles, f64) {
     ((vertices.into_iter().map(|vertex| vertex + model.origin).collect(), triangles), model.error.into())
 }
 
-fn grounds() -> [Ground; 2] {
+fn grounds() -> [TerrainSurface; 2] {
     [hills(DVec3::ZERO), rough_map().ground().unwrap().unwrap()]
 }
 
@@ -28,7 +28,7 @@ fn grounds() -> [Ground; 2] {
 fn each_level_strays_from_the_colliders_by_about_its_error_and_the_finest_not_at_all() {
     let mut next = random(7);
     for (ground, level) in grounds().iter().flat_map(|ground| (0..4).map(move |level| (ground, level))) {
-        let tile = Tile { level, x: 0, z: 0 };
+        let tile = TerrainTile { level, x: 0, z: 0 };
         let ((mesh, error), extent) = (drawn(ground, tile), ground.tile_extent(tile).unwrap());
         let strays = (0..150).map(|_| {
             let at = extent.min + extent.size() * DVec3::new(next(1_000) as f64, 0.0, next(1_000) as f64) / 1_000.0;
@@ -39,7 +39,7 @@ fn each_level_strays_from_the_colliders_by_about_its_error_and_the_finest_not_at
     }
 }
 
-/// The top and bottom of the skirt on the side that faces `outward`, where it crosses `along`.
+/// Returns the top and bottom of the skirt on the side that faces `outward`, where it crosses `along`.
 fn skirt(mesh: &Triangles, outward: DVec3, along: f64) -> [f64; 2] {
     let across = |point: DVec3| point.dot(outward.cross(DVec3::Y).abs());
     let facing = corners(mesh).filter(|[a, b, c]| (b - a).cross(c - a).normalize().dot(outward) > 0.999_999);
@@ -55,8 +55,8 @@ fn skirts_close_the_gap_between_any_two_levels() {
         let mut widest = 0.0_f64;
         for outward in [DVec3::X, DVec3::Z] {
             let side = |level: u32, offset: i64| {
-                let line = seam / (Tile::QUADS << level) + offset;
-                drawn(ground, Tile { level, x: line * outward.x as i64, z: line * outward.z as i64 }).0
+                let line = seam / (TerrainTile::QUADS << level) + offset;
+                drawn(ground, TerrainTile { level, x: line * outward.x as i64, z: line * outward.z as i64 }).0
             };
             let [before, after] = [-1, 0].map(|offset| Vec::from_iter((0..levels).map(|level| side(level, offset))));
             for along in (0..12).map(|step| 0.3 + 5.1 * f64::from(step)) {
@@ -76,8 +76,8 @@ fn skirts_close_the_gap_between_any_two_levels() {
 #[test]
 fn neighbours_are_shaded_alike_along_their_edge() {
     let (ground, library) = (hills(DVec3::ZERO), Library::default());
-    let blobs =
-        [-1, 0].map(|x| mesh_blob(ground.tile_model(Tile { level: 1, x, z: 2 }, &library).unwrap().model, &library));
+    let blobs = [-1, 0]
+        .map(|x| mesh_blob(ground.tile_model(TerrainTile { level: 1, x, z: 2 }, &library).unwrap().model, &library));
     let [west, east] = blobs.each_ref().map(|bytes| Mesh::parse(bytes).unwrap());
     for row in 0..33 {
         assert_eq!(west.normals.get(row * 33 + 32), east.normals.get(row * 33));
@@ -96,8 +96,11 @@ fn the_quadtree_of_a_map_starts_from_one_tile_and_ends_at_its_edges() {
         children.map(|child| (child.parent(), ground.tile_extent(child).is_some())),
         [true, true, false, false].map(|on| (tiles(3)[0], on))
     );
-    for absent in [Tile { level: 0, x: -1, z: 0 }, Tile { level: 99, x: 0, z: 0 }, Tile { level: 9, x: i64::MAX, z: 0 }]
-    {
+    for absent in [
+        TerrainTile { level: 0, x: -1, z: 0 },
+        TerrainTile { level: 99, x: 0, z: 0 },
+        TerrainTile { level: 9, x: i64::MAX, z: 0 },
+    ] {
         assert_eq!(ground.tile_model(absent, &Library::default()), None);
     }
 }

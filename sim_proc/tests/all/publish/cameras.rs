@@ -1,4 +1,4 @@
-//! Cameras that ride on a body.
+//! Cameras that are mounted on a body.
 
 use farfield_sim::shm::coords::LookAt;
 use farfield_sim::shm::wire::{CameraMode, PlayerId};
@@ -21,9 +21,9 @@ const ROLLING: &str = "
 
 #[test]
 fn mounted_cameras_roll_with_their_body_40_000_km_out() {
-    let mut show = Show::of(ROLLING);
-    let ship = show.packet(true).packet().camera_for(PlayerId::EVERYONE).unwrap().follows;
-    let world = show.simulation.world_mut();
+    let mut fixture = PublishedWorld::of(ROLLING);
+    let ship = fixture.packet(true).packet().camera_for(PlayerId::EVERYONE).unwrap().follows;
+    let world = fixture.simulation.world_mut();
     let player = world.join("pilot").unwrap();
     let cockpit = LookAt { eye: DVec3::Y, target: DVec3::new(0.0, 1.0, -1.0), up: DVec3::Y };
     assert!(
@@ -32,7 +32,7 @@ fn mounted_cameras_roll_with_their_body_40_000_km_out() {
     world.set_camera(player, Camera::Mounted { entity: ship, view: cockpit }).unwrap();
 
     for tick in (1..=150).map(f64::from) {
-        let (published, roll) = (show.tick(), (1.5 * tick).to_radians());
+        let (published, roll) = (fixture.tick(), (1.5 * tick).to_radians());
         let (packet, up) = (published.packet(), DVec3::new(roll.sin(), roll.cos(), 0.0));
         for (player, offset) in [(PlayerId::EVERYONE, 2.0 * up + 8.0 * DVec3::Z), (player, up)] {
             let camera = packet.camera_for(player).unwrap();

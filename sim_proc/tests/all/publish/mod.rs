@@ -3,8 +3,8 @@
 mod cameras;
 mod cost;
 mod exactly_once;
+mod mock_renderer;
 mod proxies;
-mod reading;
 mod signals;
 mod spaces;
 mod terrain;
@@ -13,12 +13,12 @@ use std::time::{Duration, Instant};
 
 use farfield_sim::content::{Scene, Spawn};
 use farfield_sim::glam::{DQuat, DVec3};
-use farfield_sim::internals::publish::{self, Outgoing, Publisher, Scenery, Status};
+use farfield_sim::internals::publish::{self, PendingPacket, Publisher, StaticPublisher, Status};
 use farfield_sim::shm::BlobStore;
 use farfield_sim::shm::wire::EntityId;
 use farfield_sim::shm::wire::control::View;
 use farfield_sim::world::{GameKind, Simulation};
-use reading::Published;
+use mock_renderer::PublishedPacket;
 use tempfile::TempDir;
 
 /// 40,000 km out, and in no special place within its cell.
@@ -37,7 +37,7 @@ fn view(position: DVec3, detail: f64) -> View {
     View { position, detail, ..View::default() }
 }
 
-/// A weightless world of 64 m cells, with a field of `side` by `side` fixed boxes that begins at [`FAR`].
+/// Returns a scene with no gravity, 64 m cells, and `side` by `side` fixed boxes that begin at [`FAR`].
 fn field(side: u64, step: f64) -> String {
     format!(
         "[world]\ngravity = [0, 0, 0]\ncell_size = 64\nlive_radius = 50\n\
@@ -47,24 +47,24 @@ fn field(side: u64, step: f64) -> String {
     )
 }
 
-/// The same as part of a world without bounds, which is never shown whole. The rest is out of sight.
-fn vast_field(side: u64, step: f64) -> String {
+/// Returns the same field as part of an unbounded world, which is never shown whole. The rest is out of sight.
+fn unbounded_field(side: u64, step: f64) -> String {
     field(side, step)
         + "[[scatter]]\nposition = [0, 1e9, 0]\ndensity = 0.001\n[scatter.entity]\nshape = { sphere = 1 }\n"
 }
 
 /// A world with both halves of its publisher, on one thread.
-struct Show {
+struct PublishedWorld {
     simulation: Simulation,
     views: Vec<View>,
     publisher: Publisher,
-    scenery: Scenery,
-    outgoing: Outgoing,
+    static_publisher: StaticPublisher,
+    pending: PendingPacket,
     blobs: BlobStore,
     _folder: TempDir,
 }
 
-impl Show {
+impl PublishedWorld {
     fn of(scene: &str) -> Self {
         Self::keeping_blobs_for(DEADLINE, scene)
     }
@@ -72,16 +72,16 @@ impl Show {
     fn keeping_blobs_for(retention: Duration, scene: &str) -> Self {
         let folder = TempDir::new().unwrap();
         let blobs = BlobStore::create(folder.path()).unwrap().with_retention(retention);
-        let (publisher, scenery) = publish::open(blobs.clone(), 16 << 20);
-        let (simulation, outgoing) = (simulate(scene), Outgoing::default());
-        Self { simulation, views: Vec::new(), publisher, scenery, outgoing, blobs, _folder: folder }
+        let (publisher, static_publisher) = publish::open(blobs.clone(), 16 << 20);
+        let (simulation, pending) = (simulate(scene), PendingPacket::default());
+        Self { simulation, views: Vec::new(), publisher, static_publisher, pending, blobs, _folder: folder }
     }
 
     fn spawn(&mut self, spawn: Spawn) -> EntityId {
         self.simulation.world_mut().spawn(spawn).unwrap()
     }
 
-    /// An observer that isn't drawn, and touches nothing.
+    /// Spawns an observer that isn't drawn and collides with nothing.
     fn observer(&mut self, position: DVec3) -> EntityId {
         self.spawn(Spawn::sphere(0.1).kinematic().sensor().invisible().observer().at(position))
     }
@@ -92,21 +92,21 @@ impl Show {
 
     fn bytes(&mut self, paused: bool) -> &[u8] {
         let status = Status { views: &self.views, paused, ..Status::default() };
-        self.publisher.encode(self.simulation.world_mut(), &status, &mut self.outgoing);
-        self.scenery.finish(&mut self.outgoing).unwrap()
+        self.publisher.encode(self.simulation.world_mut(), &status, &mut self.pending);
+        self.static_publisher.finish(&mut self.pending).unwrap()
     }
 
-    fn packet(&mut self, paused: bool) -> Published {
-        Published::new(self.bytes(paused).to_vec(), self.blobs.clone())
+    fn packet(&mut self, paused: bool) -> PublishedPacket {
+        PublishedPacket::new(self.bytes(paused).to_vec(), self.blobs.clone())
     }
 
-    fn tick(&mut self) -> Published {
+    fn tick(&mut self) -> PublishedPacket {
         self.simulation.tick().unwrap();
         self.packet(false)
     }
 
-    /// Publishes the paused world until its views are served, and has `check` look at every packet.
-    fn load(&mut self, mut check: impl FnMut(&Published)) -> Published {
+    /// Publishes the paused world until it has finished loading, and calls `check` with every packet.
+    fn load(&mut self, mut check: impl FnMut(&PublishedPacket)) -> PublishedPacket {
         wait_for("the views to be served", || {
             let packet = self.packet(true);
             check(&packet);
@@ -115,7 +115,7 @@ impl Show {
         })
     }
 
-    fn served(&mut self) -> Published {
+    fn load_fully(&mut self) -> PublishedPacket {
         self.load(|_| {})
     }
 

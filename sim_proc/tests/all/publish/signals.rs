@@ -7,50 +7,50 @@ use farfield_sim::world::{OneShot, WorldError};
 
 use super::*;
 
-fn attributes(published: &Published) -> Vec<(EntityId, String, Datum)> {
+fn attributes(published: &PublishedPacket) -> Vec<(EntityId, String, Datum)> {
     published.packet().attributes.iter().map(|one| (one.id, one.name().into(), one.value().unwrap())).collect()
 }
 
 #[test]
 fn attributes_stay_through_freezing_go_with_their_entity_and_change_no_hash() {
-    let mut show = Show::of("[world]\ngravity = [0, 0, 0]\nlive_radius = 50");
-    let [near, far] = [0.0, 5000.0].map(|x| show.spawn(Spawn::sphere(1.0).at(at(x, 0.0, 0.0))));
-    show.observer(FAR);
-    let (hash, world) = (show.simulation.hash(), show.simulation.world_mut());
+    let mut fixture = PublishedWorld::of("[world]\ngravity = [0, 0, 0]\nlive_radius = 50");
+    let [near, far] = [0.0, 5000.0].map(|x| fixture.spawn(Spawn::sphere(1.0).at(at(x, 0.0, 0.0))));
+    fixture.observer(FAR);
+    let (hash, world) = (fixture.simulation.hash(), fixture.simulation.world_mut());
     world.set_attribute(far, "lit", true).unwrap();
     world.set_attribute(near, "state", "idle").unwrap();
     world.set_attribute(near, "state", "füll").unwrap();
     world.set_attribute(near, "ammo", i64::MIN).unwrap();
-    assert_eq!(show.simulation.hash(), hash);
+    assert_eq!(fixture.simulation.hash(), hash);
 
     let lit = (far, "lit".to_owned(), Datum::Flag(true));
     let all = [(near, "ammo".into(), Datum::Integer(i64::MIN)), (near, "state".into(), "füll".into()), lit.clone()];
-    assert_eq!(attributes(&show.tick()), all);
-    assert_eq!(show.simulation.world().counts().frozen, 1);
-    show.simulation.world_mut().remove(near).unwrap();
-    assert_eq!(attributes(&show.tick()), [lit]);
+    assert_eq!(attributes(&fixture.tick()), all);
+    assert_eq!(fixture.simulation.world().counts().frozen, 1);
+    fixture.simulation.world_mut().remove(near).unwrap();
+    assert_eq!(attributes(&fixture.tick()), [lit]);
 }
 
 #[test]
 fn an_event_is_in_every_packet_for_two_seconds() {
-    let mut show = Show::of("[world]\ntick_rate = 10");
+    let mut fixture = PublishedWorld::of("[world]\ntick_rate = 10");
     let event = OneShot::new("boom").at(SpaceId::ROOT, FAR).with(2.5);
-    assert_eq!(show.simulation.world_mut().emit(event), Ok(1));
-    let first = show.tick().packet().one_shots.get(0).unwrap();
+    assert_eq!(fixture.simulation.world_mut().emit(event), Ok(1));
+    let first = fixture.tick().packet().one_shots.get(0).unwrap();
     assert_eq!((first.name(), first.tick, first.value()), ("boom", 1, Some(Datum::Number(2.5))));
     assert_eq!((first.cell, first.offset.to_array()), (Cell([156_250, 0, -29_297]), [123.25, 12.0, 31.5]));
 
-    assert_eq!(show.simulation.world_mut().emit(OneShot::new("echo")), Ok(2));
+    assert_eq!(fixture.simulation.world_mut().emit(OneShot::new("echo")), Ok(2));
     let numbers: Vec<Vec<u64>> =
-        (2..=23).map(|_| show.tick().packet().one_shots.iter().map(|event| event.number).collect()).collect();
+        (2..=23).map(|_| fixture.tick().packet().one_shots.iter().map(|event| event.number).collect()).collect();
     assert_eq!(numbers, [vec![vec![1, 2]; 20], vec![vec![2], vec![]]].concat());
 }
 
 #[test]
 fn what_a_packet_cannot_carry_is_refused() {
-    let mut show = Show::of("");
-    let id = show.spawn(Spawn::sphere(1.0));
-    let world = show.simulation.world_mut();
+    let mut fixture = PublishedWorld::of("");
+    let id = fixture.spawn(Spawn::sphere(1.0));
+    let world = fixture.simulation.world_mut();
     let long = "é".repeat(25);
     let bad: [(&str, Datum); 5] = [
         ("", true.into()),
@@ -70,5 +70,5 @@ fn what_a_packet_cannot_carry_is_refused() {
     let emitted = (0..=MAX_ONE_SHOTS).take_while(|_| world.emit(OneShot::new("a")).is_ok()).count();
     assert_eq!((set, emitted), (MAX_ATTRIBUTES, MAX_ONE_SHOTS));
     world.set_attribute(id, "0", false).unwrap();
-    assert_eq!(show.tick().packet().attributes.len(), MAX_ATTRIBUTES);
+    assert_eq!(fixture.tick().packet().attributes.len(), MAX_ATTRIBUTES);
 }

@@ -1,17 +1,19 @@
+//! Publishing of worlds with several spaces.
+
 use farfield_sim::shm::coords::SpaceId;
 use farfield_sim::shm::wire::{SpaceMotion, Spaces};
 
 use super::*;
 
-fn spaces_of(packet: &Published) -> Spaces {
+fn spaces_of(packet: &PublishedPacket) -> Spaces {
     let mut spaces = Spaces::default();
     spaces.read(&packet.packet());
     spaces
 }
 
 #[test]
-fn what_is_still_and_what_moves_each_name_their_space_and_a_moving_space_rewrites_no_blob() {
-    let mut show = Show::of(
+fn static_and_moving_instances_name_their_space_and_a_moving_space_rewrites_no_blob() {
+    let mut fixture = PublishedWorld::of(
         "world.gravity = [0, 0, 0]\n\
          [[space]]\nname = 'cabin'\nparent = 'ark'\nposition = [500, 0, 0]\nradius = 50\n\
          [[space]]\nname = 'ark'\nposition = [1e20, 0, 0]\nvelocity = [0, 0, 30_000]\n\
@@ -19,7 +21,7 @@ fn what_is_still_and_what_moves_each_name_their_space_and_a_moving_space_rewrite
          [[entity]]\nspace = 'cabin'\nshape.box = 1\nbody = 'dynamic'\nvelocity = [1, 0, 0]\n\
          [camera]\nspace = 'cabin'",
     );
-    let (first, second) = (show.tick(), show.tick());
+    let (first, second) = (fixture.tick(), fixture.tick());
     let mut drawn: Vec<_> = second.finest().exact.iter().map(|drawn| (drawn.id.0, drawn.space.0)).collect();
     drawn.sort_unstable();
     assert_eq!(drawn, [(1, 0), (2, 2), (3, 1)]);
@@ -41,7 +43,7 @@ fn between_two_packets_a_space_is_where_a_tick_would_have_put_it_even_with_whole
              orbit = {{ periapsis = 7e6, eccentricity = 0.2, inclination = 50 }}"
         )
     };
-    let (mut coarse, mut fine) = (Show::of(&scene(1_200_000)), Show::of(&scene(300_000)));
+    let (mut coarse, mut fine) = (PublishedWorld::of(&scene(1_200_000)), PublishedWorld::of(&scene(300_000)));
     let (earlier, later) = (spaces_of(&coarse.packet(false)), spaces_of(&coarse.tick()));
     let mut between = Spaces::default();
     for quarter in 1..=4 {
@@ -54,26 +56,26 @@ fn between_two_packets_a_space_is_where_a_tick_would_have_put_it_even_with_whole
 }
 
 #[test]
-fn a_view_in_one_space_is_served_the_land_of_another() {
-    let mut show = Show::of(
+fn a_view_in_one_space_is_served_the_terrain_of_another() {
+    let mut fixture = PublishedWorld::of(
         "[[space]]\nname = 'isle'\nposition = [4.5e12, 0, 0]\nterrain = { spacing = 200 }\n\
          [[space]]\nname = 'balloon'\nparent = 'isle'\nposition = [5e7, 900, 0]\nradius = 10",
     );
-    show.views = vec![View { space: SpaceId(2), ..view(DVec3::ZERO, 4.0) }];
-    let picture = show.served().finest();
-    let tiles: Vec<_> = picture.exact.iter().chain(&picture.coarse).collect();
+    fixture.views = vec![View { space: SpaceId(2), ..view(DVec3::ZERO, 4.0) }];
+    let drawn_scene = fixture.load_fully().finest();
+    let tiles: Vec<_> = drawn_scene.exact.iter().chain(&drawn_scene.coarse).collect();
     assert!(!tiles.is_empty() && tiles.iter().all(|tile| tile.space == SpaceId(1)));
     assert!(tiles.iter().all(|tile| (tile.position.x - 5e7).abs() < 1e6));
 }
 
 #[test]
 fn a_crate_thrown_out_of_a_spinning_ship_is_drawn_on_one_line_at_every_tick_and_between_them() {
-    let mut show = Show::of(
+    let mut fixture = PublishedWorld::of(
         "world.gravity = [0, 0, 0]\n[[space]]\nname = 'hold'\nride = 'ship'\nradius = 3\n\
          [[entity]]\nspace = 'hold'\nshape.box = 0.2\nbody = 'dynamic'\nvelocity = [9, 0, 0]\n\
          [[entity]]\nname = 'ship'\nshape.box = 2\nbody = 'dynamic'\nvelocity = [0, 0, 400]\nspin = [0, 60, 0]",
     );
-    let thrown = |packet: &Published| {
+    let thrown = |packet: &PublishedPacket| {
         let (moving, size) = (packet.packet().moving, packet.packet().cell_size);
         let instances =
             moving.groups.iter().flat_map(|group| moving.instances_of(&group).iter().map(move |it| (group, it)));
@@ -81,9 +83,9 @@ fn a_crate_thrown_out_of_a_spinning_ship_is_drawn_on_one_line_at_every_tick_and_
         assert_eq!(instance.discontinuity, 0);
         (group.space, size.corner(group.cell).0 + instance.offset.as_dvec3())
     };
-    let (mut earlier, mut moment, mut seen_in) = (show.packet(false), Spaces::default(), Vec::new());
+    let (mut earlier, mut moment, mut seen_in) = (fixture.packet(false), Spaces::default(), Vec::new());
     for tick in 0..40 {
-        let later = show.tick();
+        let later = fixture.tick();
         let in_root = |moment: &Spaces, (space, place): (SpaceId, DVec3)| {
             moment.tree().relate(space, SpaceId::ROOT).unwrap().position(place)
         };
@@ -105,20 +107,20 @@ fn a_crate_thrown_out_of_a_spinning_ship_is_drawn_on_one_line_at_every_tick_and_
 }
 
 #[test]
-fn a_view_in_a_ships_space_that_has_just_been_replaced_keeps_its_land() {
-    let mut show = Show::of(
+fn a_view_in_a_ships_space_that_has_just_been_replaced_keeps_its_terrain() {
+    let mut fixture = PublishedWorld::of(
         "world.gravity = [0, 0, 0]\nterrain.spacing = 200\ncamera.position = [0, 100, 0]\n\
          [[entity]]\nname = 'ship'\nshape.box = 1\nbody = 'dynamic'\nobserver = true\n\
          position = [5e7, 30_000, 0]\nvelocity = [2_000, 0, 0]",
     );
-    show.tick();
-    let ship = show.simulation.world().find("ship").unwrap();
-    let space = show.simulation.world().entity(ship).unwrap().space();
-    show.views = vec![View { space, ..view(DVec3::ZERO, 4.0) }];
-    show.served();
-    show.simulation.world_mut().set_velocity(ship, DVec3::X * 900.0).unwrap();
-    assert!((0..2).map(|_| spaces_of(&show.tick())).last().unwrap().get(space).is_none());
-    let picture = show.served().finest();
-    let tiles: Vec<_> = picture.exact.iter().chain(&picture.coarse).filter(|drawn| drawn.id != ship).collect();
+    fixture.tick();
+    let ship = fixture.simulation.world().find("ship").unwrap();
+    let space = fixture.simulation.world().entity(ship).unwrap().space();
+    fixture.views = vec![View { space, ..view(DVec3::ZERO, 4.0) }];
+    fixture.load_fully();
+    fixture.simulation.world_mut().set_velocity(ship, DVec3::X * 900.0).unwrap();
+    assert!((0..2).map(|_| spaces_of(&fixture.tick())).last().unwrap().get(space).is_none());
+    let drawn_scene = fixture.load_fully().finest();
+    let tiles: Vec<_> = drawn_scene.exact.iter().chain(&drawn_scene.coarse).filter(|drawn| drawn.id != ship).collect();
     assert!(!tiles.is_empty() && tiles.iter().all(|tile| (tile.position.x - 5e7).abs() < 1e7));
 }

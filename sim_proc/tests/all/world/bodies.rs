@@ -1,3 +1,5 @@
+//! Rigid bodies: spawning, forces, impulses and teleports.
+
 use farfield_sim::content::Body;
 use farfield_sim::glam::DQuat;
 use farfield_sim::world::WorldError;

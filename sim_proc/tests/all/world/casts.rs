@@ -1,3 +1,5 @@
+//! Ray casts and shape casts.
+
 use farfield_sim::content::Shape;
 use farfield_sim::glam::DQuat;
 use farfield_sim::world::Ray;

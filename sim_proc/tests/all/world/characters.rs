@@ -1,3 +1,5 @@
+//! The character controller.
+
 use farfield_sim::glam::DQuat;
 use farfield_sim::shm::wire::control::InputChange;
 use farfield_sim::world::{Camera, Steering};

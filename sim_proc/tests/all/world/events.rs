@@ -1,3 +1,5 @@
+//! The events that a tick emits.
+
 use super::*;
 
 #[test]

@@ -1,3 +1,5 @@
+//! Freezing and thawing of the entities that no observer is near.
+
 use farfield_sim::glam::DQuat;
 use farfield_sim::world::{Joint, WorldError};
 

@@ -1,3 +1,5 @@
+//! The `Game` trait: its commands, its state and its errors.
+
 use farfield_sim::serde_json::{Value, json};
 use farfield_sim::shm::wire::PlayerId;
 use farfield_sim::world::{Halt, Joint, Random, Stored, World};

@@ -5,15 +5,21 @@ use std::f64::consts::PI;
 use farfield_sim::glam::DQuat;
 use farfield_sim::world::{Joint, JointId, Motor};
 
-use super::dice::Dice;
+use super::random_values::RandomValues;
 use super::*;
 
 /// Joins two bodies, and then moves the first by `turn` about `anchor` and by `shift`, at the rates `spin` and
 /// `velocity`. Both are also moved together, which must make no difference. Gives the position and the speed.
-fn read(dice: &mut Dice, joint: Joint, anchor: DVec3, turn: DQuat, [shift, velocity, spin]: [DVec3; 3]) -> [f64; 2] {
+fn read(
+    random: &mut RandomValues,
+    joint: Joint,
+    anchor: DVec3,
+    turn: DQuat,
+    [shift, velocity, spin]: [DVec3; 3],
+) -> [f64; 2] {
     let mut simulation = weightless();
     let ends = [(); 2].map(|()| {
-        let (position, rotation, centre) = (dice.vector(-3.0, 3.0), dice.rotation(), dice.vector(-1.0, 1.0));
+        let (position, rotation, centre) = (random.vector(-3.0, 3.0), random.rotation(), random.vector(-1.0, 1.0));
         (
             spawn(&mut simulation, crate_at(position).rotated(rotation).centre_of_mass(centre)),
             position,
@@ -23,7 +29,7 @@ fn read(dice: &mut Dice, joint: Joint, anchor: DVec3, turn: DQuat, [shift, veloc
     });
     let world = simulation.world_mut();
     let id = world.add_joint(ends[0].0, Some(ends[1].0), joint).unwrap();
-    let (both, drift, tumble) = (dice.rotation(), dice.vector(-9.0, 9.0), dice.vector(-2.0, 2.0));
+    let (both, drift, tumble) = (random.rotation(), random.vector(-9.0, 9.0), random.vector(-2.0, 2.0));
     let moves = [(turn, [shift, velocity, spin]), (DQuat::IDENTITY, [DVec3::ZERO; 3])];
     for ((end, position, rotation, centre), (turn, [shift, velocity, spin])) in ends.into_iter().zip(moves) {
         let (position, rotation) = (anchor + shift + turn * (position - anchor), turn * rotation);
@@ -37,11 +43,11 @@ fn read(dice: &mut Dice, joint: Joint, anchor: DVec3, turn: DQuat, [shift, veloc
 
 #[test]
 fn each_kind_of_joint_reports_its_position_and_speed_along_any_axis() {
-    let mut dice = Dice::new(1);
+    let mut random = RandomValues::new(1);
     let awkward = [DVec3::X, DVec3::NEG_X, DVec3::new(1.0, 1e-8, 0.0), DVec3::new(-1.0, 0.0, 1e-8)];
-    let axes = Vec::from_iter((0..30).map(|_| dice.direction()).chain(awkward));
+    let axes = Vec::from_iter((0..30).map(|_| random.direction()).chain(awkward));
     for axis in axes {
-        let (anchor, amount, rate) = (dice.vector(-3.0, 3.0), dice.between(-3.0, 3.0), dice.between(-5.0, 5.0));
+        let (anchor, amount, rate) = (random.vector(-3.0, 3.0), random.between(-3.0, 3.0), random.between(-5.0, 5.0));
         let (across, none, still) = (axis.any_orthonormal_vector(), DVec3::ZERO, DQuat::IDENTITY);
         let (along, base_anchor) = ([axis * amount, axis * rate, none], anchor - axis * 4.0);
         let (twist, swing) = (DQuat::from_axis_angle(axis, amount), DQuat::from_axis_angle(across, amount.abs()));
@@ -55,7 +61,7 @@ fn each_kind_of_joint_reports_its_position_and_speed_along_any_axis() {
             (Joint::Rope { anchor, base_anchor, length: 9.0 }, swing, along, [4.0 + amount, rate]),
             (Joint::Fixed, still, [none; 3], [0.0; 2]),
         ] {
-            let found = read(&mut dice, joint, anchor, turn, motion);
+            let found = read(&mut random, joint, anchor, turn, motion);
             assert!((0..2).all(|at| (found[at] - expected[at]).abs() < 1e-6), "{joint:?}: {found:?}, not {expected:?}");
         }
     }

@@ -1,3 +1,5 @@
+//! Joints, as a game makes and removes them.
+
 use farfield_sim::world::{Joint, Motor};
 
 use super::*;

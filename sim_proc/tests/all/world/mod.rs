@@ -1,38 +1,38 @@
 //! The world, driven in process through the API that games use.
 
-mod assemblies;
 mod bodies;
 mod casts;
+mod casts_on_huge_shapes;
 mod characters;
-mod dice;
+mod collision_layers;
+mod compound_shapes;
 mod dynamics;
 mod events;
-mod flight;
+mod fast_bodies;
+mod flight_controls;
 mod freezing;
 mod games;
-mod generated;
-mod huge_casts;
 mod joint_readings;
 mod joints;
-mod layers;
-mod mass;
+mod mass_properties;
 mod navigation;
-mod parts;
 mod planets;
+mod procedural_generation;
+mod random_values;
 mod regions;
-mod restoring;
 mod rooms;
 mod scene_joints;
+mod snapshot_restore;
 mod spaces;
-mod speed;
 mod terrain;
+mod welded_assemblies;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use farfield_sim::content::{Scene, Spawn};
 use farfield_sim::glam::DVec3;
-use farfield_sim::internals::{Library, Vault};
+use farfield_sim::internals::{ChunkStore, Library};
 use farfield_sim::shm::wire::{BlobId, EntityId};
 use farfield_sim::world::{EntityView, Event, Game, GameKind, GameResult, Simulation};
 
@@ -122,9 +122,9 @@ fn assert_agree<const N: usize>(actual: impl AsRef<[f64; N]>, expected: impl AsR
 }
 
 #[derive(Default)]
-struct MemoryVault(Mutex<HashMap<BlobId, Vec<u8>>>);
+struct MemoryChunkStore(Mutex<HashMap<BlobId, Vec<u8>>>);
 
-impl Vault for MemoryVault {
+impl ChunkStore for MemoryChunkStore {
     fn store(&self, bytes: &[u8]) -> Result<BlobId, String> {
         self.0.lock().unwrap().insert(BlobId::of(bytes), bytes.into());
         Ok(BlobId::of(bytes))
@@ -140,21 +140,27 @@ struct Save {
     portable: Vec<u8>,
     exact: Vec<u8>,
     library: Library,
-    vault: Arc<dyn Vault>,
+    chunk_store: Arc<dyn ChunkStore>,
 }
 
 impl Save {
     fn of(simulation: &Simulation) -> Self {
-        let (vault, library) = (Arc::new(MemoryVault::default()) as Arc<dyn Vault>, Library::default());
-        let encoded = simulation.snapshot().encode(&vault).unwrap();
+        let (chunk_store, library) = (Arc::new(MemoryChunkStore::default()) as Arc<dyn ChunkStore>, Library::default());
+        let encoded = simulation.snapshot().encode(&chunk_store).unwrap();
         for &id in &encoded.blobs {
             library.add(&simulation.world().library().get(id).unwrap());
         }
-        Self { portable: encoded.portable, exact: encoded.exact, library, vault }
+        Self { portable: encoded.portable, exact: encoded.exact, library, chunk_store }
     }
 
     fn open<G: Game>(&self) -> Result<(Simulation, bool), farfield_sim::internals::RestoreError> {
-        Simulation::restore(&self.portable, Some(&self.exact), self.library.clone(), &self.vault, GameKind::of::<G>())
+        Simulation::restore(
+            &self.portable,
+            Some(&self.exact),
+            self.library.clone(),
+            &self.chunk_store,
+            GameKind::of::<G>(),
+        )
     }
 }
 

@@ -1,6 +1,6 @@
 //! Planets as something solid, and standing upright wherever up is.
 
-use farfield_sim::internals::Globe;
+use farfield_sim::internals::PlanetSurface;
 use farfield_sim::world::{Random, Ray};
 
 use super::characters::input;
@@ -8,13 +8,13 @@ use super::*;
 
 const EARTH: &str = "radius = 6371e3\nmountains = { height = 3000, wavelength = 60e3 }";
 
-fn globe(keys: &str) -> Globe {
+fn surface(keys: &str) -> PlanetSurface {
     Scene::parse(&format!("[planet]\n{keys}")).unwrap().planet.unwrap().open().unwrap()
 }
 
 #[test]
 fn rays_from_orbit_land_on_the_surface_even_at_the_corners_of_tiles_and_of_the_cube() {
-    let (mut simulation, earth) = (start::<()>(&format!("[planet]\n{EARTH}")), globe(EARTH));
+    let (mut simulation, earth) = (start::<()>(&format!("[planet]\n{EARTH}")), surface(EARTH));
     let mut random = Random::new(3);
     let mut anywhere = || DVec3::from([(); 3].map(|()| random.range(-1.0..1.0)));
     for index in 0..10 {
@@ -38,7 +38,7 @@ fn a_crate_comes_to_rest_on_the_far_side_of_a_spinning_earth_and_stays_there() {
     let id = simulation.world().find("crate").unwrap();
     run(&mut simulation, 240);
     let (rest, up) = (get(&simulation, id).position(), DVec3::new(3.0, -5.0, 2.0).normalize());
-    assert_near(globe(EARTH).altitude(rest), 0.5, 0.2);
+    assert_near(surface(EARTH).altitude(rest), 0.5, 0.2);
     assert!((get(&simulation, id).rotation() * DVec3::Y).dot(up) > 0.8 && rest.reject_from(up).length() < 1.0);
     run(&mut simulation, 120);
     assert_eq!(get(&simulation, id).position(), rest);
@@ -49,7 +49,7 @@ fn a_player_runs_right_round_a_small_planet_upright_and_on_its_ground() {
     const ROCK: &str = "radius = 25\nspacing = 1\nmountains = { height = 0.5, wavelength = 15 }";
     let world = "[world]\ngravity = [0, 0, 0]\ngm = 6000\ntick_rate = 30";
     let player = "[player]\nbody = 'character'\nposition = [1, -1, 0]\non_terrain = true";
-    let (mut simulation, rock) = (start::<()>(&format!("{world}\n[planet]\n{ROCK}\n{player}")), globe(ROCK));
+    let (mut simulation, rock) = (start::<()>(&format!("{world}\n[planet]\n{ROCK}\n{player}")), surface(ROCK));
     let player = simulation.world_mut().join("ada").unwrap();
     let walker = simulation.world().player(player).unwrap().entity().unwrap();
     run(&mut simulation, 15);

@@ -1,3 +1,5 @@
+//! How regions merge and split.
+
 use farfield_sim::world::Joint;
 
 use super::*;

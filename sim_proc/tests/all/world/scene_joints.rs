@@ -1,3 +1,5 @@
+//! Joints that a scene file declares.
+
 use std::f64::consts::{FRAC_PI_2, PI};
 
 use farfield_sim::glam::DQuat;

@@ -1,4 +1,4 @@
-"""Reads and drives a running Farfield world, with nothing but mmap and numpy.
+"""Reads and controls a running Farfield world, using only mmap and numpy.
 
 import farfield
 

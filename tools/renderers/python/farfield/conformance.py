@@ -7,12 +7,12 @@ import numpy as np
 
 from . import Blobs, FarfieldError, MissingBlob, Packet, Reader, place
 
-#: The point of each probe's model whose place the scene gives, beside its origin's.
+#: The second point of each probe's model, besides its origin, whose expected position the scene gives.
 TIP = (0.1, 0.2, 0.3, 1.0)
 
 
 def worst_error(packet: Packet, blobs: Blobs) -> float | None:
-    """The metres by which the worst probe is off, or None if some are not there yet."""
+    """Returns the largest position error of any probe in metres, or None if some haven't loaded yet."""
     frame, errors = place(packet, blobs), []
     for entity, expected in packet.attributes().items():
         if "origin" not in expected:
@@ -28,22 +28,22 @@ def worst_error(packet: Packet, blobs: Blobs) -> float | None:
 
 
 def check(reader: Reader, tolerance_mm: float) -> None:
-    """Watches until every case has passed."""
+    """Reads packets until every case has passed."""
     passed: set[object] = set()
     while packet := reader.wait():
-        rig = next((values for values in packet.attributes().values() if "cases" in values), None)
-        if rig is None:
+        scene = next((values for values in packet.attributes().values() if "cases" in values), None)
+        if scene is None:
             raise FarfieldError("this world is not the conformance scene; start `farfield run conformance --headless`")
         try:
             error = worst_error(packet, reader.blobs)
         except MissingBlob:
             continue
         if error is not None and not error * 1000 <= tolerance_mm:
-            raise FarfieldError(f"case {rig['case']} is off by {error * 1000:.6f} mm: {rig['title']}")
-        if error is not None and rig["case"] not in passed:
-            passed.add(rig["case"])
-            print(f"case {rig['case']} passed, within {error * 1000:.4f} mm: {rig['title']}", file=sys.stderr)
-        if len(passed) == rig["cases"]:
+            raise FarfieldError(f"case {scene['case']} is off by {error * 1000:.6f} mm: {scene['title']}")
+        if error is not None and scene["case"] not in passed:
+            passed.add(scene["case"])
+            print(f"case {scene['case']} passed, within {error * 1000:.4f} mm: {scene['title']}", file=sys.stderr)
+        if len(passed) == scene["cases"]:
             print("all cases passed", file=sys.stderr)
             return
 

@@ -1,4 +1,4 @@
-"""The frame that packets and blobs share."""
+"""Parses containers, the format that packets and blobs share."""
 
 import numpy as np
 import numpy.typing as npt
@@ -13,19 +13,19 @@ Floats = npt.NDArray[np.float64]
 KINDS = {1: "packet", 2: "node", 3: "model", 4: "mesh", 5: "material", 6: "texture", 8: "rooms"}
 
 
-def require(holds: object, problem: str) -> None:
-    """Raises a `FormatError` unless the rule holds."""
-    if not holds:
+def require(condition: object, problem: str) -> None:
+    """Raises a `FormatError` unless the condition is true."""
+    if not condition:
         raise FormatError(problem)
 
 
 def text(field: bytes) -> str:
-    """What a text field spells."""
+    """Decodes a zero-padded text field."""
     return field.partition(b"\0")[0].decode(errors="replace")
 
 
 def blob_name(field: np.void) -> str | None:
-    """The hexadecimal name in a blob field, unless it names none."""
+    """Returns the hexadecimal name in a blob field, or None if the field is all zeroes."""
     digest = field.tobytes()
     return digest.hex() if any(digest) else None
 
@@ -54,24 +54,24 @@ class Container:
             self._sections.setdefault(kind, (records, stride, offset))
 
     def __getitem__(self, record: str) -> Records:
-        """The section of that record, such as "Light". An absent section has no records."""
+        """Returns the section with this record name, such as "Light". An absent section has no records."""
         return self.section(*SECTIONS[record])
 
     def section(self, kind: int, record: np.dtype[np.void]) -> Records:
-        """Any section, such as one of your own, as records that start with these fields."""
+        """Returns any section, such as one of your own, as records that start with these fields."""
         count, stride, offset = self._sections.get(kind, (0, record.itemsize, 0))
         require(stride >= record.itemsize, f"the stride of section {kind} is less than its record")
         return np.ndarray((count,), record, self.data, offset, (stride,))
 
     def first(self, record: str) -> np.void:
-        """The record of a section that is always there."""
+        """Returns the first record of a mandatory section."""
         records = self[record]
         require(len(records) > 0, f"the {self.kind} has no {record}")
         found: np.void = records[0]
         return found
 
     def runs(self) -> tuple[Records, npt.NDArray[np.intp]]:
-        """The instances of a packet or node that are in a group and have a look, and the index of each one's group."""
+        """Returns the instances that are in a group and have a look, and the index of each one's group."""
         groups, instances = self.checked_groups(), self["Instance"]
         counts = groups["count"].astype(np.intp)
         owners = np.repeat(np.arange(len(groups)), counts)
@@ -81,7 +81,7 @@ class Container:
         return (instances, owners) if has_look.all() else (instances[has_look], owners[has_look])
 
     def checked_groups(self) -> Records:
-        """The groups, whose runs are in order and within the instances."""
+        """Returns the groups, after checking that their ranges are sorted and lie within the instances."""
         groups = self["Group"]
         starts = groups["first"].astype(np.int64)
         bounds = np.append(np.column_stack([starts, starts + groups["count"]]), len(self["Instance"]))

@@ -22,17 +22,17 @@ from .spaces import Viewpoint
 
 Message = dict[str, Any]
 
-#: What belongs to a connection, and is said again on a new one.
+#: The requests that set up a connection's state, and so are repeated after reconnecting.
 _SESSION_OPS = ("join", "subscribe", "view")
 
 
 @dataclass(frozen=True)
 class Stepped:
-    """The outcome of one turn of lockstep."""
+    """The result of one lockstep turn."""
 
     timeline: int
     tick: int
-    #: The state hash at its end.
+    #: The state hash after the last tick.
     hash: str
     #: The result of each action.
     actions: list[Any]
@@ -73,8 +73,8 @@ class Control:
     def call(self, op: str, /, **arguments: Any) -> Any:
         """Makes a request and returns its result, or raises `Refused`.
 
-        If the simulation dies meanwhile, the request is sent again with the same key, so a world that keeps a journal
-        applies it once.
+        If the simulation dies meanwhile, the request is sent again with the same idempotency key, so a world that keeps
+        a journal applies it only once.
         """
         request = {"key": uuid.uuid4().hex, **arguments, "op": op}
         for _ in range(MAX_ATTEMPTS):
@@ -84,22 +84,22 @@ class Control:
             except ConnectionError:
                 self.close()
                 continue
-            self._remember(op, arguments)
+            self._record_session_state(op, arguments)
             return result
         raise NotRunning(f"{MAX_ATTEMPTS} simulations in a row hung up on `{op}`")
 
     def post(self, op: str, /, **arguments: Any) -> None:
-        """Sends a request without waiting, as suits input. It is lost if the simulation has just died.
+        """Sends a request without waiting for a reply, as for input. It is lost if the simulation has just died.
 
-        If it is refused, `receive` tells.
+        If the request is refused, `receive` returns the refusal.
         """
-        self._remember(op, arguments)
+        self._record_session_state(op, arguments)
         try:
             self._connect()
             self._send({**arguments, "op": op, "quiet": True})
-            # A client that lets replies pile up is dropped.
+            # The simulation disconnects a client that doesn't read its replies.
             while message := self._read(0):
-                self._keep(message)
+                self._enqueue(message)
         except ConnectionError:
             self.close()
 
@@ -112,31 +112,31 @@ class Control:
     ) -> Stepped:
         """Applies all the actions or none, runs the ticks unpaced, answers the queries and leaves the world paused.
 
-        By the time that it returns, a reader's next packet shows the last of those ticks.
+        Once it returns, a reader's next packet shows the last of those ticks.
         """
         result = self.call("step", ticks=ticks, actions=list(actions), queries=list(queries), events=list(events))
         parts = (result[key] for key in ("hash", "actions", "queries", "events", "events_left_out"))
         return Stepped(self.timeline, self.tick, *parts)
 
     def receive(self, timeout: float = 0) -> Message | None:
-        """The next event that `subscribe` asked for, or refusal of a posted request, if one comes in time."""
+        """Returns the next subscribed event or refusal of a posted request, or None after `timeout` seconds."""
         if not self._unread:
             try:
                 self._connect()
                 if message := self._read(timeout):
-                    self._keep(message)
+                    self._enqueue(message)
             except ConnectionError:
                 self.close()
         return self._unread.popleft() if self._unread else None
 
     def report(self, reader: Reader, viewpoint: Viewpoint, detail: float) -> None:
-        """Says where a renderer looks from and how far it has read. Call it about twice a second."""
+        """Reports a renderer's viewpoint and how far it has read. Call it about twice a second."""
         if packet := reader.packet:
             self.post("view", space=viewpoint.space, position=viewpoint.position(packet.cell_size), detail=detail)
             self.post("progress", timeline=packet.timeline, tick=packet.tick, read=reader.read, skipped=reader.skipped)
 
     def close(self) -> None:
-        """Hangs up, which releases its player's keys."""
+        """Disconnects, which releases the player's keys."""
         if self._socket:
             self._socket.close()
         self._socket = None
@@ -148,7 +148,7 @@ class Control:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _remember(self, op: str, arguments: Message) -> None:
+    def _record_session_state(self, op: str, arguments: Message) -> None:
         if op in _SESSION_OPS:
             self._session[op] = {**arguments, "op": op}
         elif op == "leave" and arguments.get("player") in (None, self._session.get("join", {}).get("player")):
@@ -160,7 +160,7 @@ class Control:
         deadline = time.monotonic() + self.patience
         while True:
             try:
-                self._socket = self._dial()
+                self._socket = self._open_socket()
                 break
             except NotRunning:
                 if time.monotonic() >= deadline:
@@ -168,11 +168,11 @@ class Control:
                 time.sleep(ATTACH_INTERVAL)
         self._exchange({"op": "hello", "kind": self.kind, "pid": os.getpid(), "version": CONTROL_VERSION})
         for request in self._session.values():
-            # The world may be another by now, without that space or kind of event.
+            # The world may have been replaced by one that lacks this space or kind of event.
             with contextlib.suppress(Refused):
                 self._exchange(request)
 
-    def _dial(self) -> socket.socket:
+    def _open_socket(self) -> socket.socket:
         manifest, lease = discovery.find(self.folder)
         lease.close()
         connection = socket.socket(socket.AF_UNIX)
@@ -187,29 +187,29 @@ class Control:
         self._send({**request, "id": self._last_id})
         deadline = time.monotonic() + self.timeout
         while reply := self._read(max(deadline - time.monotonic(), 0)):
-            # A request that is too large to read, or a client that is turned away, is refused without an id.
-            is_turned_away = reply.get("id") is None and reply.get("error", {}).get("code") in ("too_large", "busy")
-            if reply.get("id") == self._last_id or is_turned_away:
+            # A request that is too large to read, or a client that is rejected, gets an error without an id.
+            is_rejected = reply.get("id") is None and reply.get("error", {}).get("code") in ("too_large", "busy")
+            if reply.get("id") == self._last_id or is_rejected:
                 self.timeline, self.tick = reply["timeline"], reply["tick"]
                 if error := reply.get("error"):
                     raise Refused(error["code"], error["message"])
                 return reply.get("result")
             if reply.get("id") is None:
-                self._keep(reply)
+                self._enqueue(reply)
         raise TimeoutError(f"the simulation didn't answer `{request['op']}` within {self.timeout} s")
 
-    def _keep(self, message: Message) -> None:
+    def _enqueue(self, message: Message) -> None:
         self.dropped += len(self._unread) == MAX_UNREAD_MESSAGES
         self._unread.append(message)
 
     def _send(self, request: Message) -> None:
         assert self._socket
-        line = json.dumps(request, allow_nan=False, default=_plain).encode() + b"\n"
+        line = json.dumps(request, allow_nan=False, default=_to_json).encode() + b"\n"
         self._socket.settimeout(self.timeout)
         try:
             self._socket.sendall(line)
         except TimeoutError:
-            # Half a line may have gone, after which nothing sent would make sense.
+            # Part of the line may have been sent, which would corrupt every later request.
             self.close()
             raise
 
@@ -232,7 +232,7 @@ class Control:
         return message
 
 
-def _plain(value: object) -> Any:
+def _to_json(value: object) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     if isinstance(value, Mapping):

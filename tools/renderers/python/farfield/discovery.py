@@ -1,4 +1,4 @@
-"""Finding a world: its folder, its manifest and its lock file."""
+"""Finds a world through its folder, its manifest and its lock file."""
 
 import fcntl
 import json
@@ -19,16 +19,16 @@ _SCHEMES = {"segment": "posix-shm", "blobs": "folder", "socket": "unix"}
 
 
 def world_folder(name: str | None, runtime_dir: str | Path | None) -> Path:
-    """The folder of the world with that name, which need not be running."""
+    """Returns the folder of the world with this name, which need not be running."""
     if not (runtime_dir := runtime_dir or os.environ.get("FARFIELD_RUNTIME_DIR")):
         session = os.environ.get("XDG_RUNTIME_DIR")
         runtime_dir = (
-            Path(session, "farfield") if session and _is_ours(Path(session)) else f"/tmp/farfield-{os.geteuid()}"
+            Path(session, "farfield") if session and _is_own_folder(Path(session)) else f"/tmp/farfield-{os.geteuid()}"
         )
     return Path(runtime_dir, name or os.environ.get("FARFIELD_NAME") or "default").absolute()
 
 
-def _is_ours(folder: Path) -> bool:
+def _is_own_folder(folder: Path) -> bool:
     try:
         found = folder.lstat()
     except OSError:
@@ -37,14 +37,14 @@ def _is_ours(folder: Path) -> bool:
 
 
 class Lease:
-    """Keeps a world's blobs on disk between one simulation and the next, and tells whether one lives."""
+    """A shared lock that keeps a world's blobs on disk across restarts. It can also test if a simulation is alive."""
 
     def __init__(self, folder: Path) -> None:
         self._file = (folder / "farfield.lock").open("rb")
         fcntl.fcntl(self._file, fcntl.F_OFD_SETLK, _FLOCK.pack(fcntl.F_RDLCK, os.SEEK_SET, _LEASE_BYTE, 1, 0))
 
     def is_alive(self, epoch: int) -> bool:
-        """Whether the simulation that began the epoch still runs."""
+        """Returns whether the simulation that began the epoch is still running."""
         blocker = fcntl.fcntl(self._file, fcntl.F_OFD_GETLK, _FLOCK.pack(fcntl.F_WRLCK, os.SEEK_SET, epoch, 1, 0))
         return bool(_FLOCK.unpack(blocker)[0] != fcntl.F_UNLCK)
 
@@ -54,7 +54,7 @@ class Lease:
 
 @dataclass(frozen=True)
 class Manifest:
-    """One epoch of a world."""
+    """The addresses of one epoch of a world."""
 
     epoch: int
     sim_pid: int
@@ -64,10 +64,10 @@ class Manifest:
 
 
 def find(folder: Path) -> tuple[Manifest, Lease]:
-    """The manifest of a running world, and a lease on it."""
+    """Returns the manifest of a running world, and a lease on it."""
     absent = NotRunning(f'no world named "{folder.name}" is running in {folder.parent}; start one with `farfield run`')
-    # It is asked twice, since a folder that is made between two questions would seem to be another's.
-    if not _is_ours(folder) and os.path.lexists(folder) and not _is_ours(folder):
+    # Ownership is checked twice, because a folder created between the first two checks would look like another user's.
+    if not _is_own_folder(folder) and os.path.lexists(folder) and not _is_own_folder(folder):
         raise FarfieldError(f"{folder} is not a folder of this user's; set FARFIELD_RUNTIME_DIR to one that is")
     try:
         with (folder / "manifest.json").open("rb") as file:

@@ -1,10 +1,10 @@
-"""What can go wrong."""
+"""The package's exceptions."""
 
 from .limits import MAJOR, MINOR
 
 
 class FarfieldError(Exception):
-    """Any of this package's own errors."""
+    """The base class of this package's errors."""
 
 
 class FormatError(FarfieldError):
@@ -12,7 +12,7 @@ class FormatError(FarfieldError):
 
 
 class VersionError(FormatError):
-    """Another major version wrote it."""
+    """The data was written in another major version of the format."""
 
     def __init__(self, major: object, minor: object) -> None:
         super().__init__(
@@ -22,17 +22,17 @@ class VersionError(FormatError):
 
 
 class NotRunning(FarfieldError):
-    """No simulation runs under the name."""
+    """No simulation is running under the world's name."""
 
 
 class MissingBlob(FarfieldError):
-    """A blob is gone. Keep your picture, and take a newer packet."""
+    """A blob has been deleted. Keep showing the last frame, and read a newer packet."""
 
 
 class Refused(FarfieldError):
-    """The simulation answered a request with an error. The connection is still good."""
+    """The simulation answered a request with an error. The connection is still usable."""
 
     def __init__(self, code: str, message: str) -> None:
         super().__init__(message)
-        #: Such as "not_found" or "invalid".
+        #: The error code, such as "not_found" or "invalid".
         self.code = code

@@ -1,4 +1,4 @@
-"""All that a packet draws, moving and still, in render space."""
+"""Collects a packet's moving and static instances, and transforms them to render space."""
 
 import math
 from collections.abc import Iterator
@@ -16,21 +16,21 @@ from .spaces import Spaces, Viewpoint, rotation_matrices
 
 @dataclass(frozen=True)
 class Look:
-    """What an instance looks like."""
+    """The appearance of an instance."""
 
-    #: The name of its model blob.
+    #: The name of the model blob.
     model: str | None
-    #: The author's key, for renderers that bring their own art.
+    #: The asset key, for renderers that supply their own art.
     asset: str
 
 
 @dataclass(frozen=True)
 class Frame:
-    """N instances, a row each."""
+    """The N instances to draw, as arrays with one row for each."""
 
     #: Render space starts at the corner of this viewpoint's cell.
     viewpoint: Viewpoint
-    #: Entity ids, or 0 for scenery that stands for none or for many.
+    #: Entity ids, or 0 for scenery that represents no entity or several.
     ids: npt.NDArray[np.uint64]
     #: N × 4 × 4, to be used as `matrix @ column`. A negative determinant reverses the winding.
     matrices: npt.NDArray[np.float32]
@@ -42,7 +42,7 @@ class Frame:
 
     @property
     def positions(self) -> npt.NDArray[np.float32]:
-        """N × 3."""
+        """The translations, as an N × 3 array."""
         return self.matrices[:, :3, 3]
 
 
@@ -54,28 +54,28 @@ def place(
     moving: bool = True,
     still: bool = True,
 ) -> Frame:
-    """Places a packet's instances, as of its tick, for a viewpoint: by default that of everyone's camera.
+    """Transforms a packet's instances to the render space of a viewpoint, by default that of everyone's camera.
 
-    `detail` is pixels per radian over the pixels of error that you tolerate. By default a proxy is taken only where
-    there is nothing finer. Raises `MissingBlob` if the packet is so old that its still content has gone.
+    `detail` is the pixels per radian divided by the tolerated error in pixels. By default a proxy is used only where
+    nothing finer exists. Raises `MissingBlob` if the packet is so old that its static content has been deleted.
     """
     viewpoint = viewpoint or packet.viewpoint()
-    containers = [packet] * moving + list(_nodes(packet, blobs, viewpoint, detail) if still else [])
+    containers = [packet] * moving + list(_select_nodes(packet, blobs, viewpoint, detail) if still else [])
     hidden = _hidden_rooms(packet, blobs)
     looks: dict[Look, int] = {}
     pieces = [
         (np.zeros(0, np.uint64), np.zeros((0, 4, 4), np.float32), np.zeros((0, 4), np.uint16), np.zeros(0, np.intp))
     ]
     for container in containers:
-        instances, owners = container.runs()
+        instances, group_indices = container.runs()
         if len(instances) == 0:
             continue
-        turns, corners, is_placed = _locate(container["Group"], packet.spaces, viewpoint)
+        rotations, corners, is_placed = _locate(container["Group"], packet.spaces, viewpoint)
         is_placed &= ~np.isin(container["Group"]["room"], hidden)
-        instances, owners = instances[is_placed[owners]], owners[is_placed[owners]]
+        instances, group_indices = instances[is_placed[group_indices]], group_indices[is_placed[group_indices]]
         matrices = np.tile(np.eye(4, dtype=np.float32), (len(instances), 1, 1))
-        matrices[:, :3, :3] = turns[owners] @ rotation_matrices(instances["rotation"]) * instances["scale"][:, None, :]
-        matrices[:, :3, 3] = corners[owners] + np.einsum("nij,nj->ni", turns[owners], instances["offset"])
+        matrices[:, :3, :3] = rotations[group_indices] @ rotation_matrices(instances["rotation"]) * instances["scale"][:, None, :]
+        matrices[:, :3, 3] = corners[group_indices] + np.einsum("nij,nj->ni", rotations[group_indices], instances["offset"])
         own = (Look(blob_name(look["model"]), text(look["asset"])) for look in container["Look"])
         indices = np.array([looks.setdefault(look, len(looks)) for look in own], np.intp)
         pieces.append((instances["id"], matrices, instances["color"], indices[instances["look"]]))
@@ -84,24 +84,24 @@ def place(
 
 
 def _hidden_rooms(packet: Packet, blobs: Blobs) -> list[int]:
-    """The rooms that hold the state which another room is not in."""
+    """Returns the ids of the rooms that are inactive alternates of other rooms."""
     levels = (blobs.get(blob_name(interior["rooms"]), "rooms")["Room"] for interior in packet["Interior"])
     return [room for rooms in levels for room in rooms["id"][rooms["flags"] & 1 == 1].tolist()]
 
 
 def _locate(records: Records, spaces: Spaces, viewpoint: Viewpoint) -> tuple[Floats, Floats, npt.NDArray[np.bool_]]:
-    """For each record with a space and a cell: its axes and its corner in render space, and whether it has any."""
-    turns, corners = np.zeros((len(records), 3, 3)), np.zeros((len(records), 3))
+    """Returns the rotation and cell corner of each record in render space, and whether its space is known."""
+    rotations, corners = np.zeros((len(records), 3, 3)), np.zeros((len(records), 3))
     is_placed = np.zeros(len(records), np.bool_)
     for space in set(records["space"].tolist()):
         chosen = records["space"] == space
         if found := spaces.corners(space, records["cell"][chosen], viewpoint):
-            turns[chosen], corners[chosen], is_placed[chosen] = *found, True
-    return turns, corners, is_placed
+            rotations[chosen], corners[chosen], is_placed[chosen] = *found, True
+    return rotations, corners, is_placed
 
 
-def _nodes(packet: Packet, blobs: Blobs, viewpoint: Viewpoint, detail: float) -> Iterator[Container]:
-    """One cut through the tree of still content."""
+def _select_nodes(packet: Packet, blobs: Blobs, viewpoint: Viewpoint, detail: float) -> Iterator[Container]:
+    """Yields the nodes of the static tree that are selected at this level of detail."""
     stack, visited = [(packet.root, 0)], 0
     while stack:
         name, depth = stack.pop()
@@ -113,8 +113,8 @@ def _nodes(packet: Packet, blobs: Blobs, viewpoint: Viewpoint, detail: float) ->
         yield node
         if len(children := node["Child"]) == 0:
             continue
-        turns, corners, is_placed = _locate(children, packet.spaces, viewpoint)
-        eyes = np.einsum("nji,nj->ni", turns, viewpoint.offset - corners)
+        rotations, corners, is_placed = _locate(children, packet.spaces, viewpoint)
+        eyes = np.einsum("nji,nj->ni", rotations, viewpoint.offset - corners)
         distances = np.linalg.norm(eyes - eyes.clip(children["bounds"][:, :3], children["bounds"][:, 3:]), axis=1)
         for child, distance in zip(children[is_placed], distances[is_placed], strict=True):
             fine, coarse = blob_name(child["node"]), blob_name(child["proxy"])

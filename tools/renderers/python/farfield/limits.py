@@ -1,4 +1,4 @@
-"""The versions that this package speaks, and every limit that it keeps."""
+"""The format versions that this package supports, and its limits."""
 
 MAJOR, MINOR = 1, 0
 CONTROL_VERSION = 1
@@ -9,19 +9,19 @@ MAX_SECTIONS = 256
 MAX_CELL_SIZE_LOG2 = 16
 MAX_SPACE_DEPTH = 16
 MAX_TREE_DEPTH = 96
-#: Nodes in one frame. A tree may name one node many times over, so its depth alone doesn't bound it.
+#: The most nodes in one frame. A tree may refer to one node many times, so its depth alone doesn't bound this.
 MAX_NODES = 1 << 18
-#: Copies of one packet that may be overtaken before a poll gives up.
+#: How often a poll tries to copy a packet that the writer overwrites, before it gives up.
 MAX_READ_ATTEMPTS = 8
-#: Bytes of blobs that are kept loaded.
+#: The size of the blob cache.
 BLOB_CACHE_BYTES = 256 << 20
 
 MAX_MESSAGE_BYTES = 16 << 20
-#: Events, and refusals of posted requests, that wait to be asked for. Older ones are dropped and counted.
+#: The most unread events and refusals of posted requests. Older ones are dropped and counted.
 MAX_UNREAD_MESSAGES = 1 << 16
-#: Simulations that may die under one request.
+#: How many times one request is sent, if simulations keep dying before they answer it.
 MAX_ATTEMPTS = 10
 
-#: Seconds between two looks at the ring, and between two looks for a world.
+#: The seconds between two polls of the ring, and between two attempts to find a world.
 POLL_INTERVAL = 0.001
 ATTACH_INTERVAL = 0.02

@@ -1,4 +1,4 @@
-"""Following a world through its restarts."""
+"""Reads a world's packets, and reattaches after restarts."""
 
 import time
 from pathlib import Path
@@ -12,7 +12,7 @@ from .ring import Ring
 
 
 class Reader:
-    """Takes the newest packets of the world with a name, which need not be running yet.
+    """Reads the newest packets of a named world, which need not be running yet.
 
     The name and the runtime folder default to those that the `farfield` command uses. A world that can't be read, such
     as one of another major version, makes `poll` and `wait` raise a `FormatError`.
@@ -21,9 +21,9 @@ class Reader:
     def __init__(self, name: str | None = None, runtime_dir: str | Path | None = None) -> None:
         self.folder = discovery.world_folder(name, runtime_dir)
         self.blobs = Blobs(self.folder / "blobs")
-        #: The last good packet. It stays when its simulation dies.
+        #: The last valid packet. It is kept when the simulation dies.
         self.packet: Packet | None = None
-        #: Packets that were handed out, passed over for a newer one, and refused as damaged.
+        #: The counts of packets returned, skipped for a newer one, and rejected as damaged.
         self.read = self.skipped = self.rejected = 0
         self._epoch: tuple[discovery.Manifest, Ring] | None = None
         self._lease: discovery.Lease | None = None
@@ -31,16 +31,16 @@ class Reader:
 
     @property
     def is_attached(self) -> bool:
-        """Whether a simulation ran at the last poll."""
+        """Whether a simulation was running at the last poll."""
         return self._epoch is not None
 
     def poll(self) -> Packet | None:
-        """The newest packet, if this reader hasn't had it yet. It never waits."""
+        """Returns the newest packet, unless it has been returned before. It never blocks."""
         last = None
         if self._epoch and self._lease:
             manifest, ring = self._epoch
-            if ring.is_whole():
-                # Asked first, so that the epoch's last packet can't slip in after the copy.
+            if ring.is_intact():
+                # The head is read first, so that the epoch's last packet can't arrive unseen after the copy.
                 _, is_over = ring.head()
                 last = self._take(manifest, ring)
                 if not is_over and (last or self._lease.is_alive(manifest.epoch)):
@@ -50,14 +50,14 @@ class Reader:
         return (self._take(*self._epoch) if self._epoch else None) or last
 
     def wait(self, timeout: float | None = None) -> Packet | None:
-        """As `poll`, but waits up to `timeout` seconds, or for ever, until there is such a packet."""
+        """Like `poll`, but waits for a new packet for up to `timeout` seconds, or indefinitely."""
         started = time.monotonic()
         while not (packet := self.poll()) and (timeout is None or time.monotonic() - started < timeout):
             time.sleep(POLL_INTERVAL if self._epoch else ATTACH_INTERVAL)
         return packet
 
     def close(self) -> None:
-        """Lets go of the ring and the blobs. Packets that you hold stay good."""
+        """Releases the ring and the blobs. Packets that you hold stay valid."""
         self._detach()
         self._replace_lease(None)
 
@@ -91,7 +91,7 @@ class Reader:
     def _attach(self) -> None:
         try:
             manifest, lease = discovery.find(self.folder)
-            # It outlasts the epoch, so that blobs stay while the simulation restarts.
+            # The lease outlasts the epoch, so that blobs are kept while the simulation restarts.
             self._replace_lease(lease)
             ring = Ring(manifest.segment, manifest.epoch)
         except (NotRunning, FileNotFoundError):

@@ -1,4 +1,4 @@
-"""Copying packets out of shared memory."""
+"""Copies packets out of the ring buffer in shared memory."""
 
 import mmap
 import struct
@@ -19,7 +19,7 @@ _HEAD_OFFSET, _SEGMENT_HEADER_BYTES, _SLOT_HEADER_BYTES = 64, 128, 64
 
 
 class Ring:
-    """A read-only mapping of one epoch's segment. Nothing here ever unlinks it."""
+    """A read-only mapping of one epoch's segment. It never unlinks the segment."""
 
     def __init__(self, segment: Path, epoch: int) -> None:
         with segment.open("rb") as file:
@@ -35,17 +35,17 @@ class Ring:
             require(fits and its_epoch == epoch, f"the header of {segment} is damaged; restart the simulation")
             self._map = mmap.mmap(file.fileno(), size, prot=mmap.PROT_READ)
 
-    def is_whole(self) -> bool:
-        """Whether it can be touched. One that somebody has truncated would raise SIGBUS."""
+    def is_intact(self) -> bool:
+        """Returns whether the mapping is safe to read. Reading a truncated segment would raise SIGBUS."""
         return self._map.size() >= len(self._map)
 
     def head(self) -> tuple[int, bool]:
-        """The number of the newest packet, and whether the epoch is over."""
+        """Returns the number of the newest packet, and whether the epoch is over."""
         (head,) = _WORD.unpack_from(self._map, _HEAD_OFFSET)
         return head // 2, head % 2 == 1
 
     def copy(self, number: int) -> bytes | None:
-        """That packet, unless it is torn or damaged. Python has no fences, so the sums have the last word."""
+        """Copies a packet, or returns None if it is torn or damaged. Python has no fences, so the checksums decide."""
         slot = _SEGMENT_HEADER_BYTES + number % self._slots * self._slot_bytes
         _, count, total, total_of_totals = _SLOT.unpack_from(self._map, slot)
         if _SLOT_HEADER_BYTES + 8 * count > self._slot_bytes:

@@ -1,4 +1,4 @@
-"""Taking positions from any space and cell to render space."""
+"""Transforms positions from any space and cell to render space."""
 
 from dataclasses import dataclass
 
@@ -13,33 +13,33 @@ Cells = npt.NDArray[np.int64]
 
 @dataclass(frozen=True)
 class Viewpoint:
-    """A place to look from. Render space has its space's axes, and starts at the corner of its cell."""
+    """A camera position. Render space has the axes of its space, and its origin at the corner of its cell."""
 
     space: int = 0
     cell: tuple[int, ...] = (0, 0, 0)
-    #: Metres from that corner.
+    #: The position, in metres from the cell's corner.
     offset: tuple[float, ...] = (0.0, 0.0, 0.0)
 
     @classmethod
     def of(cls, record: np.void) -> "Viewpoint":
-        """The place of a record that has a `space`, a `cell` and an `offset`."""
+        """Returns the position of a record that has a `space`, a `cell` and an `offset`."""
         offset = np.nan_to_num(record["offset"], posinf=0, neginf=0)
         return cls(int(record["space"]), tuple(record["cell"].tolist()), tuple(offset.tolist()))
 
     def moved(self, by: npt.ArrayLike, cell_size: float) -> "Viewpoint":
-        """The place that many metres away, measured from the cell that holds it."""
+        """Returns the viewpoint moved by so many metres, relative to the cell that then contains it."""
         metres: list[float] = np.add(self.offset, by).tolist()
         steps, offset = zip(*(divmod(each, cell_size) for each in metres), strict=True)
         cell = (min(max(old + int(step), -(2**63)), 2**63 - 1) for old, step in zip(self.cell, steps, strict=True))
         return Viewpoint(self.space, tuple(cell), offset)
 
     def position(self, cell_size: float) -> list[float]:
-        """Metres from its space's origin."""
+        """Returns the position in metres from the space's origin."""
         return [cell * cell_size + offset for cell, offset in zip(self.cell, self.offset, strict=True)]
 
 
 def rotation_matrices(quaternions: npt.ArrayLike) -> Floats:
-    """A 3 × 3 matrix for each unit quaternion x, y, z, w."""
+    """Returns a 3 × 3 matrix for each unit quaternion x, y, z, w."""
     x, y, z, w = np.moveaxis(np.asarray(quaternions, np.float64), -1, 0)
     rows = [
         [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)],
@@ -50,7 +50,7 @@ def rotation_matrices(quaternions: npt.ArrayLike) -> Floats:
 
 
 class Spaces:
-    """A packet's tree of spaces."""
+    """A packet's tree of spaces, which are frames of reference."""
 
     def __init__(self, records: Records, cell_size: float) -> None:
         self.records = records
@@ -58,32 +58,32 @@ class Spaces:
         self._indices = {space: index for index, space in enumerate(records["id"].tolist())}
 
     def named(self, name: str) -> int | None:
-        """The id of the space with that name."""
+        """Returns the id of the space with this name."""
         return next((int(record["id"]) for record in self.records if text(record["name"]) == name), None)
 
     def corners(self, space: int, cells: Cells, viewpoint: Viewpoint) -> tuple[Floats, Floats] | None:
-        """The matrix that takes a space's axes to render space, and where the corners of its N × 3 cells lie there.
+        """Returns the rotation from a space to render space, and the corners of its N × 3 cells in render space.
 
-        There is no answer if the packet lacks either space.
+        Returns None if the packet lacks either space.
         """
         up, down = self._ancestry(space), self._ancestry(viewpoint.space)
         if up is None or down is None:
             return None
         while up and down and up[-1] == down[-1]:
             up, down = up[:-1], down[:-1]
-        turn, offsets, zero = np.eye(3), np.zeros(cells.shape), np.zeros(3, np.int64)
+        total_rotation, offsets, zero = np.eye(3), np.zeros(cells.shape), np.zeros(3, np.int64)
         for child in self.records[up]:
             rotation = rotation_matrices(child["rotation"])
             offsets = child["offset"] + (cells * self.cell_size + offsets) @ rotation.T
-            cells, turn = child["cell"], rotation @ turn
+            cells, total_rotation = child["cell"], rotation @ total_rotation
         for child in self.records[down[::-1]]:
             rotation = rotation_matrices(child["rotation"])
             offsets = (self._between(child["cell"], cells) + (offsets - child["offset"])) @ rotation
-            cells, turn = zero, rotation.T @ turn
-        return turn, self._between(np.array(viewpoint.cell, np.int64), cells) + offsets
+            cells, total_rotation = zero, rotation.T @ total_rotation
+        return total_rotation, self._between(np.array(viewpoint.cell, np.int64), cells) + offsets
 
     def _ancestry(self, space: int) -> list[int] | None:
-        """The indices of the space and its ancestors, without the root."""
+        """Returns the indices of the space and its ancestors, excluding the root."""
         chain: list[int] = []
         while space != 0:
             if space not in self._indices or len(chain) > MAX_SPACE_DEPTH:
@@ -93,7 +93,7 @@ class Spaces:
         return chain
 
     def _between(self, origin: Cells, cells: Cells) -> Floats:
-        """Cells are subtracted as integers, unless they are so far apart that those would wrap."""
+        """Returns the metres from `origin` to each cell. It subtracts integers, unless that would overflow."""
         rough = cells.astype(np.float64) - origin
         metres: Floats = np.where(np.abs(rough) < 2.0**62, cells - origin, rough) * self.cell_size
         return metres

@@ -1,4 +1,4 @@
-"""Real simulations, each in a folder of its own. `$FARFIELD` is the program, or else `farfield` on the path."""
+"""Starts a real simulation for each test. `$FARFIELD` is the program, or else `farfield` on the path."""
 
 import os
 import subprocess
@@ -14,10 +14,10 @@ from farfield import Control, Packet, Reader
 T = TypeVar("T")
 
 FARFIELD = os.environ.get("FARFIELD", "farfield")
-#: Far more seconds than anything takes, even on a loaded machine.
+#: The timeout in seconds. It is generous, so that a loaded machine still meets it.
 DEADLINE = 90
 
-#: A green yard 40,000 km out, with a red ball adrift over it and a blue shed at its far left.
+#: A green yard 40,000 km out, with a red ball floating above it and a blue shed at its far left.
 YARD = """
 [world]
 gravity = [0, 0, 0]
@@ -49,17 +49,17 @@ mass = 2
 """
 
 
-def wait_for(what: str, answer: Callable[[], T | None]) -> T:
-    """Asks until there is an answer."""
+def wait_for(what: str, probe: Callable[[], T | None]) -> T:
+    """Polls until `probe` returns a true value, and returns it."""
     deadline = time.monotonic() + DEADLINE
-    while not (found := answer()):
+    while not (found := probe()):
         assert time.monotonic() < deadline, f"timed out waiting for {what}"
         time.sleep(0.005)
     return found
 
 
 class WorldTest(unittest.TestCase):
-    """Gives each test a paused yard that keeps a save, with a reader and a client."""
+    """Gives each test a paused simulation of `YARD` with a save folder, a reader and a client."""
 
     def setUp(self) -> None:
         folder = tempfile.TemporaryDirectory()
@@ -80,11 +80,11 @@ class WorldTest(unittest.TestCase):
         self.addCleanup(sim.terminate)
         return sim
 
-    def packet(self, holds: Callable[[Packet], object] = lambda packet: not packet.loading) -> Packet:
-        """The newest packet, once it is as described."""
+    def packet(self, condition: Callable[[Packet], object] = lambda packet: not packet.loading) -> Packet:
+        """Waits until the newest packet meets the condition, and returns it."""
 
         def newest() -> Packet | None:
             packet = self.reader.poll() or self.reader.packet
-            return packet if packet and holds(packet) else None
+            return packet if packet and condition(packet) else None
 
         return wait_for("a packet", newest)

@@ -1,4 +1,4 @@
-"""Driving a real world."""
+"""Tests of the control client against a real simulation."""
 
 import numpy as np
 from support import DEADLINE, WorldTest
@@ -8,7 +8,7 @@ from farfield import Refused
 BALL = {"op": "get", "entity": "ball"}
 
 
-class Driving(WorldTest):
+class ControlTest(WorldTest):
     def test_lockstep_acts_ticks_and_answers_and_the_next_packet_shows_it(self) -> None:
         push = {"op": "impulse", "entity": "ball", "linear": np.array([0, 0, 6.0])}
         hashes = []
@@ -33,7 +33,7 @@ class Driving(WorldTest):
         self.assertEqual(self.control.receive(DEADLINE), gathered)
         self.assertIsNone(self.control.receive())
 
-    def test_a_refusal_has_its_code_and_leaves_the_connection_good(self) -> None:
+    def test_a_refusal_has_its_code_and_leaves_the_connection_usable(self) -> None:
         with self.assertRaisesRegex(Refused, "bal") as refusal:
             self.control.step(actions=[{"op": "remove", "entity": "bal"}])
         self.assertEqual(refusal.exception.code, "not_found")

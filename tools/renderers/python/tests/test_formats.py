@@ -1,4 +1,4 @@
-"""Records, and bytes that are not what they should be."""
+"""Tests of the record layouts, and of damaged packets."""
 
 import random
 import unittest
@@ -12,8 +12,8 @@ from farfield import FarfieldError, Packet, Spaces, Viewpoint, place
 from farfield.records import SECTIONS
 
 
-class Records(unittest.TestCase):
-    def test_each_record_is_as_the_protocol_page_has_it(self) -> None:
+class RecordTest(unittest.TestCase):
+    def test_each_record_matches_the_protocol_page(self) -> None:
         page = protocol_page.PAGE.read_text()
         listed = {name: (int(kind), int(size)) for kind, name, size, *_ in protocol_page.rows(page, "Sections")}
         self.assertEqual({name: (kind, record.itemsize) for name, (kind, record) in SECTIONS.items()}, listed)
@@ -28,18 +28,18 @@ class Records(unittest.TestCase):
         # A quarter turn about Y takes +X to -Z.
         records["rotation"][3] = [0, 0.5**0.5, 0, 0.5**0.5]
         spaces, cells = Spaces(records, 256), np.array([[1, 0, 0]])
-        turn, corners = spaces.corners(3, cells, Viewpoint(2)) or self.fail("both spaces are there")
-        np.testing.assert_allclose([corners[0], turn @ (1, 0, 0)], [[256, 0, -256], [0, 0, -1]], atol=1e-9)
+        rotation, corners = spaces.corners(3, cells, Viewpoint(2)) or self.fail("both spaces are there")
+        np.testing.assert_allclose([corners[0], rotation @ (1, 0, 0)], [[256, 0, -256], [0, 0, -1]], atol=1e-9)
         self.assertIsNone(spaces.corners(9, cells, Viewpoint(2)))
 
 
-class Damage(WorldTest):
+class DamagedPacketTest(WorldTest):
     def test_a_mutated_packet_is_placed_or_refused(self) -> None:
-        good, dice, refused = self.packet().data, random.Random(7), 0
+        good, rng, refused = self.packet().data, random.Random(7), 0
         for _ in range(600):
             data = bytearray(good)
-            for _ in range(dice.randint(1, 4)):
-                data[dice.randrange(len(data))] = dice.choice([0, 1, 0x7F, 0xFF, dice.randrange(256)])
+            for _ in range(rng.randint(1, 4)):
+                data[rng.randrange(len(data))] = rng.choice([0, 1, 0x7F, 0xFF, rng.randrange(256)])
             try:
                 with warnings.catch_warnings():
                     warnings.simplefilter("ignore", RuntimeWarning)

@@ -1,4 +1,4 @@
-"""The map."""
+"""Tests of the map renderer."""
 
 import subprocess
 import sys
@@ -8,9 +8,9 @@ import numpy as np
 from support import WorldTest
 
 
-class Map(WorldTest):
+class MapTest(WorldTest):
     def draw(self) -> dict[str, list[int]]:
-        """The left, top, right and bottom of what is red, green and blue, at 4 pixels to the metre."""
+        """Returns the left, top, right and bottom of the red, green and blue areas, at 4 pixels to the metre."""
         command = [sys.executable, "-m", "farfield.map", "--size", "120x100", "--span", "30", "--out", "map.png"]
         subprocess.run(command, cwd=self.folder, env=self.environment, check=True)
         rows = zlib.decompress((self.folder / "map.png").read_bytes().partition(b"IDAT")[2][:-16])

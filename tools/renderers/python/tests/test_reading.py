@@ -1,4 +1,4 @@
-"""Reading a real world."""
+"""Tests of the packet reader against a real simulation."""
 
 import json
 import subprocess
@@ -11,8 +11,8 @@ from support import DEADLINE, WorldTest, wait_for
 from farfield import Control, NotRunning, Reader, VersionError, Viewpoint, place
 
 
-class Reading(WorldTest):
-    def test_moving_and_still_instances_are_placed_from_the_cameras_cell(self) -> None:
+class ReaderTest(WorldTest):
+    def test_moving_and_static_instances_are_placed_from_the_cameras_cell(self) -> None:
         packet = self.packet()
         self.assertEqual((packet.tick, packet.paused, packet.cell_size), (0, True, 256))
         self.assertEqual(packet.instances["offset"].tolist(), [[3.25, 3, 2]])
@@ -33,7 +33,7 @@ class Reading(WorldTest):
         self.control.call("hud", text=words)
         self.assertEqual(self.packet(lambda packet: packet.hud()).hud(), words)
 
-    def test_a_reader_and_a_client_carry_on_through_a_kill(self) -> None:
+    def test_a_reader_and_a_client_reconnect_after_the_simulation_is_killed(self) -> None:
         player = self.control.call("join", player="ada")["player"]
         before = self.control.step(7)
         old = self.packet(lambda packet: packet.tick == 7)
@@ -57,12 +57,12 @@ class Reading(WorldTest):
         self.assertTrue(segment.exists())
         self.assertEqual(self.packet().tick, 0)
 
-        # The control: Python's own wrapper does take the segment with it.
+        # As a control, Python's own wrapper does unlink the segment at exit.
         script = f"from multiprocessing.shared_memory import SharedMemory; SharedMemory('{segment.name}')"
         subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
         self.assertFalse(segment.exists())
 
-    def test_a_torn_packet_is_counted_and_never_handed_out(self) -> None:
+    def test_a_torn_packet_is_counted_and_never_returned(self) -> None:
         data = self.packet().data
         with Path("/dev/shm" + self.control.call("inspect")["segment"]).open("r+b") as segment:
             content, start = segment.read(), 0

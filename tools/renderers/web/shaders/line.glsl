@@ -1,4 +1,4 @@
-// The lines that a packet carries.
+// Debug lines.
 
 #ifdef VERTEX
 
@@ -22,8 +22,8 @@ in vec3 color;
 out vec4 pixel;
 
 void main() {
-    pixel = vec4(display(color), 1.0);
-    // A little nearer, so that one which lies on a surface shows.
+    pixel = vec4(toneMap(color), 1.0);
+    // A depth bias keeps a line that lies on a surface visible.
     gl_FragDepth = depthOf(position * 0.999);
 }
 

@@ -1,4 +1,4 @@
-// What every shader starts with. Positions are metres from the eye, along the axes of its space.
+// The prelude of every shader. Positions are in metres from the camera, along the axes of its space.
 
 precision highp float;
 precision highp int;
@@ -18,7 +18,7 @@ struct Lamp {
     float coneOffset;
 };
 
-// lighting.js fills it.
+// lighting.js fills this block.
 layout(std140) uniform Scene {
     vec3 right;
     float spreadAcross;
@@ -31,11 +31,11 @@ layout(std140) uniform Scene {
     vec3 horizonColor;
     float lampCount;
     vec3 groundColor;
-    // The share of light that a metre of flat air scatters.
+    // The scattering coefficient of a flat atmosphere, per metre.
     float fog;
     vec3 up;
     float altitude;
-    // The same for round air at its ground, and the heights over which it thins.
+    // The scattering coefficients of a round atmosphere at the ground, and its scale heights.
     vec3 airScattering;
     float airHeight;
     float hazeScattering;
@@ -44,7 +44,7 @@ layout(std140) uniform Scene {
     vec4 rootFromEye;
     vec2 pictureSize;
     vec4 sunAxes[3];
-    // The middle of each along the sun's axes, and its radius.
+    // Each cascade's centre along the sun's axes, and its radius.
     vec4 cascades[CASCADES];
     Sun suns[MAX_SUNS];
     Lamp lamps[MAX_LAMPS];
@@ -61,7 +61,7 @@ vec4 project(vec3 position) {
     return vec4(dot(right, position) / spreadAcross, dot(above, position) / spreadUp, 0.999 * depth - 2.0 * near, depth);
 }
 
-// From -1 to 1 across a cascade, and away from the sun.
+// Returns a position in a cascade's clip space: -1 to 1 across it, with depth increasing away from the sun.
 vec3 inCascade(vec3 position, int index) {
     vec3 along = vec3(dot(sunAxes[0].xyz, position), dot(sunAxes[1].xyz, position), dot(sunAxes[2].xyz, position));
     return (along - cascades[index].xyz) / (cascades[index].w * vec3(1.0, 1.0, -float(SHADOW_DEPTH)));
@@ -69,19 +69,19 @@ vec3 inCascade(vec3 position, int index) {
 
 #ifdef FRAGMENT
 
-// WebGL has no reversed depth everywhere. A logarithm tells apart 3 parts in a million at any distance.
+// Logarithmic depth, since reversed depth isn't always available. It resolves 3 parts in a million at any distance.
 float depthOf(vec3 position) {
     return log2(1.0 + max(dot(ahead, position), 0.0) / near) / 72.0;
 }
 
-// The ACES curve in Krzysztof Narkowicz's fit, as the stock renderer has it, and then sRGB's.
-vec3 display(vec3 light) {
+// Tone maps with Krzysztof Narkowicz's fit of the ACES curve, as the stock renderer does, and encodes as sRGB.
+vec3 toneMap(vec3 light) {
     vec3 x = clamp(light, 0.0, 1e3) * 0.723;
     vec3 film = clamp(x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14), 0.0, 1.0);
     return mix(1.055 * pow(film, vec3(1.0 / 2.4)) - 0.055, film * 12.92, lessThan(film, vec3(0.0031308)));
 }
 
-// What is seen along a direction whose upward part is `rise`.
+// Returns the sky's radiance along a direction whose upward component is `rise`.
 vec3 skyRadiance(float rise) {
     float level = 1.0 - abs(rise);
     return mix(rise >= 0.0 ? skyColor : groundColor, horizonColor, level * level * level * level);
@@ -89,22 +89,22 @@ vec3 skyRadiance(float rise) {
 
 #ifdef AIR
 
-// The metres of ground-level air between a height and space, along a ray that climbs by `rise`.
-float column(float height, float rise, float thinning) {
-    float level = sqrt(1.57 * airRadius / thinning);
+// Returns the optical depth from a height to space, in metres of ground-level air, along a ray that climbs by `rise`.
+float opticalDepth(float height, float rise, float scaleHeight) {
+    float level = sqrt(1.57 * airRadius / scaleHeight);
     float slant = level / ((level - 1.0) * abs(rise) + 1.0);
-    if (rise < 0.0) slant = 2.0 * level * exp(min(0.5 * rise * rise * airRadius / thinning, 30.0)) - slant;
-    return thinning * exp(-height / thinning) * slant;
+    if (rise < 0.0) slant = 2.0 * level * exp(min(0.5 * rise * rise * airRadius / scaleHeight, 30.0)) - slant;
+    return scaleHeight * exp(-height / scaleHeight) * slant;
 }
 
-// The share of the first sun's light that reaches a height, where `upward` is up.
-vec3 daylight(float height, vec3 upward) {
+// Returns the transmittance of the first sun's light to a height, where `upward` is up.
+vec3 sunTransmittance(float height, vec3 upward) {
     float rise = dot(upward, suns[0].toward.xyz);
-    return exp(-airScattering * column(height, rise, airHeight) - hazeScattering * column(height, rise, hazeHeight));
+    return exp(-airScattering * opticalDepth(height, rise, airHeight) - hazeScattering * opticalDepth(height, rise, hazeHeight));
 }
 
-// What is left of `light` from `metres` along a ray, and what the air adds on the way.
-vec3 throughAir(vec3 light, vec3 ray, float metres) {
+// Applies aerial perspective to `light` from `metres` along a ray: extinction and in-scattering.
+vec3 aerialPerspective(vec3 light, vec3 ray, float metres) {
     float rise = dot(ray, up), away = airRadius + altitude, top = airRadius + 8.0 * airHeight;
     float nearest = -rise * away, missed = away * length(cross(ray, up));
     if (missed >= top) return light;
@@ -118,19 +118,19 @@ vec3 throughAir(vec3 light, vec3 ray, float metres) {
     float toward = dot(ray, suns[0].toward.xyz);
     vec3 airShare = airScattering * (0.19 * (1.0 + toward * toward)) * mix(2.6, 1.3, min(altitude / (6.0 * airHeight), 1.0));
     float hazeShare = hazeScattering * 0.12 / pow(1.49 - 1.4 * toward, 1.5);
-    vec3 clear = vec3(1.0), added = vec3(0.0);
+    vec3 transmittance = vec3(1.0), inScattered = vec3(0.0);
     for (float index = 0.0; index < 8.0; index++) {
-        // From within the air, steps start short, where it is thickest.
+        // Inside the atmosphere the first steps are short, because the air is densest there.
         vec3 shares = (index + vec3(0.0, 0.5, 1.0)) / 8.0;
         vec3 along = mix(vec3(from), vec3(to), from > 0.0 ? shares : shares * shares);
         vec3 place = up * away + ray * along.y;
         float height = max(length(place) - airRadius, 0.0);
         vec2 amount = exp(-height / vec2(airHeight, hazeHeight)) * (along.z - along.x);
         vec3 depth = max(airScattering * amount.x + hazeScattering * amount.y, 1e-4), passed = exp(-depth);
-        added += clear * (1.0 - passed) / depth * (airShare * amount.x + hazeShare * amount.y) * daylight(height, normalize(place));
-        clear *= passed;
+        inScattered += transmittance * (1.0 - passed) / depth * (airShare * amount.x + hazeShare * amount.y) * sunTransmittance(height, normalize(place));
+        transmittance *= passed;
     }
-    return light * clear + added * suns[0].color.rgb;
+    return light * transmittance + inScattered * suns[0].color.rgb;
 }
 
 #endif

@@ -1,4 +1,4 @@
-// What lies behind everything: one triangle that covers the screen, at the far end of depth.
+// The sky, drawn as one full-screen triangle at the far plane.
 
 #ifdef VERTEX
 
@@ -16,8 +16,8 @@ in vec3 direction;
 
 out vec4 pixel;
 
-// Three numbers from 0 to 1.
-vec3 scramble(ivec3 cell) {
+// Hashes a cell to three numbers from 0 to 1.
+vec3 hash(ivec3 cell) {
     uvec3 v = uvec3(cell + 4096) * 1664525u + 1013904223u;
     v += v.yzx * v.zxy;
     v ^= v >> 16u;
@@ -25,20 +25,20 @@ vec3 scramble(ivec3 cell) {
     return vec3(v >> 8u) / 16777216.0;
 }
 
-// Each cube of a grid that the unit sphere cuts may hold a star.
+// Each grid cell that the unit sphere passes through may hold a star.
 vec3 starlight(vec3 ray, float pixelAngle) {
-    vec3 at = rotate(rootFromEye, ray), cell = floor(at * 40.0), luck = scramble(ivec3(cell));
-    vec3 star = (cell + 0.25 + 0.5 * scramble(ivec3(cell) + 999)) / 40.0;
+    vec3 at = rotate(rootFromEye, ray), cell = floor(at * 40.0), random = hash(ivec3(cell));
+    vec3 star = (cell + 0.25 + 0.5 * hash(ivec3(cell) + 999)) / 40.0;
     float off = length(at - normalize(star)) / pixelAngle;
-    float brightness = floor(normalize(star) * 40.0) == cell ? 0.02 + 1.5 * pow(luck.x, 14.0) : 0.0;
-    return mix(vec3(1.0, 0.8, 0.6), vec3(0.7, 0.8, 1.0), luck.y) * brightness * exp(-1.5 * off * off);
+    float brightness = floor(normalize(star) * 40.0) == cell ? 0.02 + 1.5 * pow(random.x, 14.0) : 0.0;
+    return mix(vec3(1.0, 0.8, 0.6), vec3(0.7, 0.8, 1.0), random.y) * brightness * exp(-1.5 * off * off);
 }
 
 void main() {
     vec3 ray = normalize(direction), light = skyRadiance(clamp(dot(ray, up), -1.0, 1.0));
     float pixelAngle = length(dFdy(ray)), night = stars;
 #if defined(SKY) && defined(SUN)
-    // Flat air is drawn in the environment's colours, which darken as the sun sets.
+    // A flat atmosphere is drawn in the environment's colours, which darken as the sun sets.
     float day = smoothstep(-0.12, 0.08, dot(up, suns[0].toward.xyz));
     light *= mix(0.02, 1.0, day);
     night *= 1.0 - smoothstep(0.0, 0.3, day);
@@ -53,14 +53,14 @@ void main() {
 #endif
 #ifdef AIR
     // Daylight drowns the stars.
-    night *= exp(-60.0 * length(throughAir(vec3(0.0), ray, 1e30)));
+    night *= exp(-60.0 * length(aerialPerspective(vec3(0.0), ray, 1e30)));
 #endif
     if (night > 0.01) light += starlight(ray, pixelAngle) * night;
 #ifdef AIR
-    light = throughAir(light, ray, 1e30);
+    light = aerialPerspective(light, ray, 1e30);
 #endif
-    // A little noise hides the bands of a slow gradient.
-    pixel = vec4(display(light) + (scramble(ivec3(gl_FragCoord.xy, 0)).x - 0.5) / 255.0, 1.0);
+    // Dithering hides the banding of a shallow gradient.
+    pixel = vec4(toneMap(light) + (hash(ivec3(gl_FragCoord.xy, 0)).x - 0.5) / 255.0, 1.0);
 }
 
 #endif

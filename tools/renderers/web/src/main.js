@@ -5,7 +5,7 @@ import { element, show } from "./ui/hud.js";
 import { Viewer } from "./viewer.js";
 
 /**
- * An invitation is exchanged for a player's own token, which is kept so that the same address brings them back.
+ * Looks up or stores the player's own token for an invitation, so that the same address brings the player back.
  * @param {string} given @param {string} [own]
  */
 function remembered(given, own) {
@@ -13,12 +13,12 @@ function remembered(given, own) {
     if (own && own !== given) localStorage.setItem(`farfield ${given}`, own);
     return localStorage.getItem(`farfield ${given}`) ?? given;
   } catch {
-    // The browser keeps nothing for this site.
+    // The browser has disabled storage for this site.
     return given;
   }
 }
 
-/** Whether WebGL runs without a GPU. A canvas keeps its first context, so this asks one of its own. */
+/** Returns whether WebGL runs without a GPU. A canvas keeps its first context, so this uses a temporary one. */
 function isSoftware() {
   const gl = document.createElement("canvas").getContext("webgl2");
   const info = gl?.getExtension("WEBGL_debug_renderer_info");
@@ -42,5 +42,5 @@ async function start() {
 addEventListener("hashchange", () => location.reload());
 addEventListener("error", ({ message }) => show("notice", `The viewer has stopped: ${message}`));
 
-/** For the console, and for tests. */
+/** The running viewer, for use in the console and in tests. */
 export const viewer = await start().catch((error) => show("notice", error.message));

@@ -7,8 +7,8 @@
 export const ZERO = [0, 0, 0];
 export const RIGHT = [1, 0, 0];
 export const UP = [0, 1, 0];
-export const AHEAD = [0, 0, -1];
-export const UNTURNED = [0, 0, 0, 1];
+export const FORWARD = [0, 0, -1];
+export const IDENTITY = [0, 0, 0, 1];
 
 /** @type {(value: number, least: number, most: number) => number} */
 export const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
@@ -32,13 +32,13 @@ export const cross = (a, b) => [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * 
 export const length = (a) => Math.sqrt(dot(a, a));
 
 /** @type {(a: Vec3, b: Vec3, fraction: number) => Vec3} */
-export const mix = (a, b, fraction) => add(a, scale(subtract(b, a), fraction));
+export const lerp = (a, b, fraction) => add(a, scale(subtract(b, a), fraction));
 
 /**
- * A vector or quaternion of length 1, or `otherwise` if it has no direction.
+ * Normalises a vector or quaternion, or returns `otherwise` if it has no direction.
  * @type {(a: number[], otherwise: number[]) => number[]}
  */
-export function unit(a, otherwise) {
+export function normalize(a, otherwise) {
   const size = Math.hypot(...a);
   return size > 0 && size < Infinity ? a.map((part) => part / size) : otherwise;
 }
@@ -53,22 +53,22 @@ export function rotate(q, v) {
 }
 
 /**
- * The rotation `b`, and then `a`.
+ * Multiplies quaternions: the result applies `b` and then `a`.
  * @type {(a: Quat, b: Quat) => Quat}
  */
 export const compose = (a, b) => [...add(add(scale(b, a[3]), scale(a, b[3])), cross(a, b)), a[3] * b[3] - dot(a, b)];
 
 /** @type {(axis: Vec3, radians: number) => Quat} */
-export const about = (axis, radians) => [...scale(axis, Math.sin(radians / 2)), Math.cos(radians / 2)];
+export const fromAxisAngle = (axis, radians) => [...scale(axis, Math.sin(radians / 2)), Math.cos(radians / 2)];
 
 /**
- * The least rotation that takes one unit vector to another.
+ * Returns the shortest rotation from one unit vector to another.
  * @type {(from: Vec3, to: Vec3) => Quat}
  */
-export const arc = (from, to) => unit([...cross(from, to), 1 + dot(from, to)], UNTURNED);
+export const rotationBetween = (from, to) => normalize([...cross(from, to), 1 + dot(from, to)], IDENTITY);
 
 /**
- * Part of the way from one rotation to another, by the shorter arc.
+ * Interpolates between two rotations along the shorter arc.
  * @type {(a: Quat, b: Quat, fraction: number) => Quat}
  */
 export function slerp(a, b, fraction) {
@@ -76,7 +76,7 @@ export function slerp(a, b, fraction) {
   const angle = Math.acos(Math.min(Math.abs(cosine), 1));
   const [from, to] = [1 - fraction, fraction].map((share) => (angle > 1e-4 ? Math.sin(share * angle) : share));
   const blend = a.map((part, at) => part * from + b[at] * (cosine < 0 ? -to : to));
-  return unit(blend, b);
+  return normalize(blend, b);
 }
 
 /** @type {(box: Box, point: Vec3) => number} */
@@ -84,7 +84,7 @@ export const distanceTo = (box, point) =>
   length(point.map((part, axis) => Math.max(box.min[axis] - part, part - box.max[axis], 0)));
 
 /** @type {(box: Box) => Vec3} */
-export const middleOf = (box) => mix(box.min, box.max, 0.5);
+export const centreOf = (box) => lerp(box.min, box.max, 0.5);
 
 /** @type {(box: Box) => number} */
-export const widthOf = (box) => length(subtract(box.max, box.min));
+export const diagonalOf = (box) => length(subtract(box.max, box.min));

@@ -1,15 +1,15 @@
-// The viewer: one connection, one camera, and a frame whenever the browser asks for one.
+// The viewer's main loop, which ties together the connection, the camera and the renderer.
 
-import { Link } from "./net/link.js";
-import { Seat } from "./net/seat.js";
-import { Playback, Tick } from "./scene/playback.js";
-import { Stage } from "./scene/stage.js";
+import { GatewayConnection } from "./net/gateway_connection.js";
+import { ControlSession } from "./net/control_session.js";
+import { Playback, Tick } from "./scene/interpolation.js";
+import { SceneRenderer } from "./scene/scene_renderer.js";
 import { Viewpoint } from "./scene/viewpoint.js";
 import { Hud, element, show } from "./ui/hud.js";
 import { Bindings, Input } from "./ui/input.js";
-import { Pilot } from "./ui/pilot.js";
+import { CameraController } from "./ui/camera_controller.js";
 
-/** The most pixels that are drawn. A larger picture is stretched. */
+/** The most pixels that are rendered. A larger canvas is upscaled. */
 const MAX_PIXELS = 2560 * 1440;
 const WAITING = "Waiting for the simulation…";
 
@@ -25,140 +25,143 @@ const COMMON_HELP = [
   ["H", "these keys"],
 ];
 
-/** It dispatches a `frame` event after each picture. */
+/** The viewer dispatches a `frame` event after each frame that it draws. */
 export class Viewer extends EventTarget {
   playback = new Playback();
-  pilot = new Pilot();
+  controller = new CameraController();
   #hud = new Hud();
   /** @type {Bindings | null} */
   #bindings = null;
-  /** @type {import("./net/link.js").Welcome | null} */
+  /** @type {import("./net/gateway_connection.js").Welcome | null} */
   #welcome = null;
-  /** Why nothing is coming, if it isn't. */
-  #trouble = "Connecting…";
+  /** The reason why no packets are arriving, or "" if they are. */
+  #problem = "Connecting…";
   #notice = "";
   #lastFrame = 0;
   #canvas;
   #input;
-  #link;
-  #seat;
+  #gateway;
+  #session;
 
   /**
    * @param {WebGL2RenderingContext} gl @param {import("./gl/programs.js").Sources} sources @param {string} token
-   * @param {(token: string) => void} remember Is given the token to come back with.
+   * @param {(token: string) => void} remember Receives the token to reconnect with.
    */
   constructor(gl, sources, token, remember) {
     super();
     const canvas = (this.#canvas = /** @type {HTMLCanvasElement} */ (gl.canvas));
-    this.stage = new Stage(gl, sources);
+    this.scene = new SceneRenderer(gl, sources);
     this.#input = new Input(canvas, (pressed) => this.#press(pressed));
-    this.#link = new Link(token, {
+    this.#gateway = new GatewayConnection(token, {
       welcome: (welcome) => {
         this.#welcome = welcome;
-        this.#trouble = WAITING;
+        this.#problem = WAITING;
         document.title = `${welcome.world} · Farfield`;
         remember(welcome.token);
         show("world", welcome.world);
       },
-      world: (running) => (running ? this.#seat.open(this.#playerName()) : this.#part(WAITING)),
+      world: (running) => (running ? this.#session.open(this.#playerName()) : this.#disconnect(WAITING)),
       packet: (packet) => {
         this.playback.take(new Tick(packet, performance.now() / 1000));
-        this.#trouble = "";
+        this.#problem = "";
       },
-      blob: (id, bytes) => this.stage.library.take(id, bytes),
-      line: (channel, text) => this.#seat.hear(channel, text),
-      lost: (reason) => this.#part(reason),
+      blob: (id, bytes) => this.scene.blobs.take(id, bytes),
+      line: (channel, text) => this.#session.receive(channel, text),
+      lost: (reason) => this.#disconnect(reason),
     });
-    this.#seat = new Seat(this.#link);
+    this.#session = new ControlSession(this.#gateway);
 
     canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
-    canvas.addEventListener("webglcontextrestored", () => (this.stage = new Stage(gl, sources)));
-    canvas.addEventListener("click", () => this.pilot.isPlaying && canvas.requestPointerLock?.()?.catch(() => {}));
+    canvas.addEventListener("webglcontextrestored", () => (this.scene = new SceneRenderer(gl, sources)));
+    canvas.addEventListener("click", () => this.controller.isPlaying && canvas.requestPointerLock?.()?.catch(() => {}));
     canvas.addEventListener("dblclick", (event) => this.#follow(event));
     const buttons = {
-      follow: () => this.pilot.goHome(),
-      fly: () => this.pilot.fly(),
+      follow: () => this.controller.useWorldCamera(),
+      fly: () => this.controller.fly(),
       keys: () => element("help").toggleAttribute("hidden"),
     };
     for (const [id, act] of Object.entries(buttons)) {
       element(id).addEventListener("click", act);
-      // Space is for jumping, so a click leaves no button with the focus.
+      // Space is the jump key, so a click must not leave the focus on a button.
       element(id).addEventListener("mousedown", (event) => event.preventDefault());
     }
   }
 
   start() {
     /** @param {number} now */
-    const turn = (now) => {
+    const loop = (now) => {
       this.#frame(now);
-      requestAnimationFrame(turn);
+      requestAnimationFrame(loop);
     };
-    requestAnimationFrame(turn);
-    return this.#link.connect();
+    requestAnimationFrame(loop);
+    return this.#gateway.connect();
   }
 
   #playerName() {
     return this.#welcome?.player ?? (this.#welcome?.role === "administer" ? "admin" : null);
   }
 
-  /** The last picture stays. @param {string} reason */
-  #part(reason) {
-    this.#trouble = reason;
-    this.#seat.close();
+  /** Handles the loss of the simulation. The last image stays on screen. @param {string} reason */
+  #disconnect(reason) {
+    this.#problem = reason;
+    this.#session.close();
     this.playback.cut();
-    this.stage.library.hangUp();
+    this.scene.blobs.forgetRequests();
   }
 
   /** @param {string | null} pressed */
   #press(pressed) {
-    this.#play([0, 0], 0);
-    // A game's own use of a key comes first.
-    if (!pressed || (this.pilot.isPlaying && this.#bindings?.uses(pressed))) return;
-    if (pressed === "Tab") this.pilot[this.pilot.mode === "world" ? "fly" : "goHome"]();
+    this.#sendInput([0, 0], 0);
+    // A game's own binding of a key takes priority.
+    if (!pressed || (this.controller.isPlaying && this.#bindings?.uses(pressed))) return;
+    if (pressed === "Tab") this.controller[this.controller.mode === "world" ? "fly" : "useWorldCamera"]();
     if (pressed === "KeyH") element("help").toggleAttribute("hidden");
     if (pressed === "KeyP" && this.#welcome?.role === "administer") {
-      this.#seat.post({ op: this.stage.frame?.moment.tick.isPaused ? "resume" : "pause" });
+      this.#session.post({ op: this.scene.frame?.instant.tick.isPaused ? "resume" : "pause" });
     }
   }
 
   /** @param {MouseEvent} event */
   #follow({ clientX, clientY }) {
     const hit =
-      !this.pilot.isPlaying && this.stage.pick([(2 * clientX) / innerWidth - 1, 1 - (2 * clientY) / innerHeight]);
-    if (hit) this.pilot.follow(hit.id, hit.distance);
+      !this.controller.isPlaying && this.scene.pick([(2 * clientX) / innerWidth - 1, 1 - (2 * clientY) / innerHeight]);
+    if (hit) this.controller.follow(hit.id, hit.distance);
   }
 
-  /** Tells the game what is held, which is nothing while the camera is the user's. @param {number[]} motion @param {number} seconds */
-  #play(motion, seconds) {
-    const { controls } = this.#seat;
+  /**
+   * Sends input to the game. Nothing is held while the user controls the camera.
+   * @param {number[]} motion @param {number} seconds
+   */
+  #sendInput(motion, seconds) {
+    const { controls } = this.#session;
     if (controls !== (this.#bindings?.controls ?? null)) this.#bindings = controls && new Bindings(controls);
-    const request = this.pilot.isPlaying
+    const request = this.controller.isPlaying
       ? this.#bindings?.change(this.#input.down, motion, seconds)
       : this.#bindings?.change(new Set(), [0, 0], 0);
-    if (request) this.#seat.post(request);
+    if (request) this.#session.post(request);
   }
 
   /** @param {number} now In milliseconds. */
   #frame(now) {
-    const [seconds, moment] = [Math.min((now - this.#lastFrame) / 1000, 0.25), this.playback.moment(now / 1000)];
+    const [seconds, instant] = [Math.min((now - this.#lastFrame) / 1000, 0.25), this.playback.instant(now / 1000)];
     this.#lastFrame = now;
-    if (moment) {
-      this.pilot.steer(moment, this.#seat.player, this.#input, seconds);
-      this.#play(this.#input.motion, seconds);
-      const size = this.#fit();
-      const { eye, detail } = new Viewpoint(this.pilot.eye, moment.spaces, size);
-      this.#seat.declare({ space: eye.space, position: moment.spaces.metres(eye), detail });
-      const frame = this.stage.show(moment, eye, size);
+    if (instant) {
+      this.controller.update(instant, this.#session.player, this.#input, seconds);
+      this.#sendInput(this.#input.motion, seconds);
+      const size = this.#resizeCanvas();
+      const { eye, detail } = new Viewpoint(this.controller.eye, instant.spaces, size);
+      this.#session.reportView({ space: eye.space, position: instant.spaces.metres(eye), detail });
+      const frame = this.scene.render(instant, eye, size);
       if (frame) this.dispatchEvent(new Event("frame"));
-      if (this.stage.frame) this.#notice = this.#hud.update(this.stage.frame, this.#seat.player, this.#link.received);
+      if (this.scene.frame) this.#notice = this.#hud.update(this.scene.frame, this.#session.player, this.#gateway.received);
     }
-    const wants = this.#trouble ? [] : this.stage.library.settle(now);
-    if (wants.length > 0) this.#link.want(wants);
-    this.#input.settle();
-    this.#label();
+    const wants = this.#problem ? [] : this.scene.blobs.endFrame(now);
+    if (wants.length > 0) this.#gateway.requestBlobs(wants);
+    this.#input.endFrame();
+    this.#updateLabels();
   }
 
-  #fit() {
+  #resizeCanvas() {
     const { clientWidth, clientHeight } = this.#canvas;
     const density = Math.min(devicePixelRatio, Math.sqrt(MAX_PIXELS / (clientWidth * clientHeight)));
     const [width, height] = [clientWidth, clientHeight].map((side) => Math.max(Math.round(side * density), 1));
@@ -166,17 +169,17 @@ export class Viewer extends EventTarget {
     return [width, height];
   }
 
-  #label() {
-    const [name, isHome] = [this.#playerName(), this.pilot.mode === "world"];
+  #updateLabels() {
+    const [name, isHome] = [this.#playerName(), this.controller.mode === "world"];
     show(
       "who",
-      this.#welcome ? (name ? `as ${name}` : "watching") + (this.stage.library.isLoading ? ", loading" : "") : "",
+      this.#welcome ? (name ? `as ${name}` : "watching") + (this.scene.blobs.isLoading ? ", loading" : "") : "",
     );
-    show("notice", this.#trouble || this.#seat.refusal || this.#notice);
-    element("lamp").classList.toggle("live", !this.#trouble);
+    show("notice", this.#problem || this.#session.refusal || this.#notice);
+    element("lamp").classList.toggle("live", !this.#problem);
     const pressed = { follow: isHome, fly: !isHome, keys: !element("help").hidden };
     for (const [id, isOn] of Object.entries(pressed)) element(id).ariaPressed = String(isOn);
-    const own = this.pilot.isPlaying ? [["Click", "take the mouse"], ...(this.#bindings?.help() ?? [])] : FLYING_HELP;
+    const own = this.controller.isPlaying ? [["Click", "take the mouse"], ...(this.#bindings?.help() ?? [])] : FLYING_HELP;
     this.#hud.help([...own, ...COMMON_HELP, ...(this.#welcome?.role === "administer" ? [["P", "pause"]] : [])]);
   }
 }

@@ -5,22 +5,31 @@ async (viewer) => {
   const { add, cross, dot, length, rotate, subtract } = /** @type {typeof import("../src/math.js")} */ (
     await import(new URL("src/math.js", location.href).href)
   );
+  const { Fields } = /** @type {typeof import("../src/wire/container.js")} */ (
+    await import(new URL("src/wire/container.js", location.href).href)
+  );
+  const { ATTRIBUTE } = /** @type {typeof import("../src/wire/records.js")} */ (
+    await import(new URL("src/wire/records.js", location.href).href)
+  );
   const TOLERANCE = 1e-4;
   const POINTS = { origin: [0, 0, 0], tip: [0.1, 0.2, 0.3] };
-  /** @param {import("../src/wire/container.js").Fields} f */
-  const read = (f) => ({ id: f.u64(0), name: f.text(8, 32), number: Number(f.u64(48)), vector: f.f64s(48) });
+  /** @param {import("../src/wire/records.js").Attribute} attribute */
+  const decode = ({ id, name, value }) => {
+    const fields = new Fields(value);
+    return { id, name, number: Number(fields.u64(0)), vector: fields.f64s(0, 3) };
+  };
   /** @param {number[]} values */
   const narrow = (values) => values.map(Math.fround);
 
-  /** `passed` has, for each case, the most probes that one frame has had, if that was all that its packet named. */
+  /** `passed` has, for each case, the most probes drawn in one frame that drew all of its packet's probes. */
   const report = { passed: /** @type {Record<number, number>} */ ({}), faults: /** @type {string[]} */ ([]), worst: 0 };
   viewer.addEventListener("frame", () => {
-    const { moment, viewpoint, draws } = /** @type {import("../src/scene/gather.js").Frame} */ (viewer.stage.frame);
-    const attributes = moment.tick.packet.records({ kind: 21, size: 96, read });
+    const { instant, viewpoint, draws } = /** @type {import("../src/scene/draw_list.js").Frame} */ (viewer.scene.frame);
+    const attributes = instant.tick.packet.records(ATTRIBUTE).map(decode);
     const number = attributes.find(({ name }) => name === "case")?.number;
     const probes = attributes.filter(({ name }) => name === "origin").map(({ id }) => id);
-    // The answers are measured from the corner of the camera's cell.
-    const camera = moment.tick.camera(0n);
+    // The expected positions are relative to the corner of the camera's cell.
+    const camera = instant.tick.camera(0n);
     if (number === undefined || !camera) return;
     const eye = viewpoint.spaces.between({ cell: camera.cell, offset: [0, 0, 0] }, viewpoint.eye);
 
@@ -30,7 +39,7 @@ async (viewer) => {
       const found = draws.flatMap((draw) => draw.batch.ids.flatMap((own, at) => (own === id ? [{ draw, at }] : [])));
       if (found.length > 1) report.faults.push(`case ${number}: #${id} is drawn ${found.length} times`);
       for (const { draw, at } of found) {
-        // What the vertex shader makes of the floats that the GPU was given.
+        // This repeats the vertex shader's arithmetic on the floats that were uploaded.
         const floats = [...draw.batch.buffer.floats.subarray((draw.batch.first + at) * 14)].slice(0, 10);
         const [offset, rotation, scale] = [floats.slice(0, 3), floats.slice(3, 7), floats.slice(7)];
         /** @param {number[]} point */

@@ -3,57 +3,59 @@
 use farfield_shm::Writer;
 use farfield_shm::wire::control::View;
 
-use super::Ending;
-use super::counter::Counter;
-use super::stage::Stage;
-use super::store::Store;
-use crate::net::delta::Decoder;
-use crate::net::message::{Delivery, Note};
+use super::blob_cache::MirrorBlobCache;
+use super::control_proxy::ControlProxy;
+use super::disconnect::Disconnect;
+use super::ring::MirrorRing;
+use crate::net::delta::DeltaDecoder;
+use crate::net::message::{BinaryMessage, Note};
 
-pub struct Mirror {
-    decoder: Decoder,
-    store: Store,
-    stage: Stage,
-    counter: Counter,
+pub struct FuzzMirror {
+    decoder: DeltaDecoder,
+    cache: MirrorBlobCache,
+    ring: MirrorRing,
+    proxy: ControlProxy,
 }
 
-impl Mirror {
+impl FuzzMirror {
     pub fn new(writer: Writer) -> Self {
-        let mut store = Store::default();
-        store.open(writer.blobs());
-        Self { decoder: Decoder::default(), store, stage: Stage::new(writer), counter: Counter::new().0 }
+        let mut cache = MirrorBlobCache::default();
+        cache.open(writer.blobs());
+        Self { decoder: DeltaDecoder::default(), cache, ring: MirrorRing::new(writer), proxy: ControlProxy::new().0 }
     }
 
-    /// Takes a binary message.
-    pub fn hear(&mut self, message: &[u8]) -> Result<(), String> {
-        let mut take = || {
-            match Delivery::decode(message, &mut Vec::new())? {
-                Delivery::Packet(delta) => self.stage.take(self.decoder.decode(delta)?.to_bytes())?,
-                Delivery::Piece { id, size, offset, bytes } => _ = self.store.take(id, size, offset, bytes)?,
-                Delivery::Missing(id) => self.store.note_missing(id),
-                Delivery::Heartbeat => {}
+    /// Handles a binary message from the gateway.
+    pub fn receive_binary(&mut self, message: &[u8]) -> Result<(), String> {
+        let mut receive = || {
+            match BinaryMessage::decode(message, &mut Vec::new())? {
+                BinaryMessage::Packet(delta) => self.ring.receive(self.decoder.decode(delta)?.to_bytes())?,
+                BinaryMessage::BlobPiece { id, size, offset, bytes } => {
+                    _ = self.cache.receive_piece(id, size, offset, bytes)?
+                }
+                BinaryMessage::BlobMissing(id) => self.cache.mark_missing(id),
+                BinaryMessage::Heartbeat => {}
             }
             Ok(())
         };
-        take().map_err(said)
+        receive().map_err(describe)
     }
 
-    /// Takes a text message.
-    pub fn read(&mut self, text: &str) -> Result<(), String> {
+    /// Handles a text message from the gateway.
+    pub fn receive_text(&mut self, text: &str) -> Result<(), String> {
         if text.starts_with('{') {
             return serde_json::from_str::<Note>(text).map(drop).map_err(|error| error.to_string());
         }
-        self.counter.post(text).map_err(|breach| breach.to_string())?;
-        self.counter.close(&self.stage.writer);
+        self.proxy.receive(text).map_err(|violation| violation.to_string())?;
+        self.proxy.close(&self.ring.writer);
         Ok(())
     }
 
     pub fn publish(&mut self, views: Vec<View>) -> Result<(), String> {
-        self.stage.look_again();
-        self.stage.publish(&mut self.store, views).map(drop).map_err(said)
+        self.ring.invalidate_availability();
+        self.ring.publish(&mut self.cache, views).map(drop).map_err(describe)
     }
 }
 
-fn said(ending: Ending) -> String {
-    format!("{ending:?}")
+fn describe(disconnect: Disconnect) -> String {
+    format!("{disconnect:?}")
 }

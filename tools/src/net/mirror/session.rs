@@ -1,141 +1,150 @@
-//! One connection to a gateway, from its welcome until it is lost.
+//! One connection to a gateway, from the welcome note until it ends.
 
 use std::convert::Infallible;
 use std::time::{Duration, Instant};
 
+use farfield_shm::os::{AsyncLocalListener, AsyncLocalStream};
 use farfield_shm::wire::{FormatError, MAJOR};
 use farfield_shm::{Version, WorldName, Writer};
-use tokio::net::{UnixListener, UnixStream};
 use tokio::sync::mpsc;
 use tokio::time::MissedTickBehavior;
 use tungstenite::Message;
 
-use super::address::{Address, is_token};
-use super::counter::Counter;
-use super::link::{Link, silent};
-use super::stage::Stage;
-use super::store::Store;
-use super::{Ending, printable};
-use crate::net::delta::Decoder;
+use super::blob_cache::MirrorBlobCache;
+use super::control_proxy::ControlProxy;
+use super::disconnect::{Disconnect, sanitize};
+use super::gateway_socket::{GatewaySocket, timed_out};
+use super::gateway_url::{GatewayUrl, is_token};
+use super::ring::MirrorRing;
+use crate::failure::Failure;
+use crate::net::delta::DeltaDecoder;
 use crate::net::limits::PATIENCE;
-use crate::net::message::{ACK, Delivery, Note, WANT};
-use crate::net::pipe::Heard;
-use crate::net::{Breach, Failure};
+use crate::net::line_connection::LineEvent;
+use crate::net::message::{ACK, BinaryMessage, Note, WANT};
+use crate::net::protocol_violation::ProtocolViolation;
 
-/// How often to look at what waits only for time to pass.
-const TURN: Duration = Duration::from_millis(20);
-/// How often to collect blobs.
-const CHORES: Duration = Duration::from_secs(2);
-/// How long messages are read before what they brought is published.
-const READING_TIME: Duration = Duration::from_millis(10);
+/// How often to check timeouts.
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
+/// How often to delete unreachable blobs.
+const COLLECTION_INTERVAL: Duration = Duration::from_secs(2);
+/// The longest that messages are read before the newest packet is published.
+const MAX_READ_TIME: Duration = Duration::from_millis(10);
 
-struct Session<'a> {
-    link: Link,
+struct MirrorSession<'a> {
+    socket: GatewaySocket,
     name: &'a WorldName,
-    address: &'a mut Address,
-    store: &'a mut Store,
-    decoder: Decoder,
-    counter: Counter,
-    /// While a simulation runs at the other end.
-    world: Option<(Stage, UnixListener)>,
-    heard_at: Instant,
-    chores_at: Instant,
+    url: &'a mut GatewayUrl,
+    cache: &'a mut MirrorBlobCache,
+    decoder: DeltaDecoder,
+    proxy: ControlProxy,
+    /// The ring and the control socket, which exist while the remote simulation is running.
+    world: Option<(MirrorRing, AsyncLocalListener)>,
+    received_at: Instant,
+    collected_at: Instant,
 }
 
-/// `address` takes the token that the gateway says to come back with.
-pub async fn run(link: Link, name: &WorldName, address: &mut Address, store: &mut Store) -> Ending {
-    let ((counter, requests), now) = (Counter::new(), Instant::now());
-    let decoder = Decoder::default();
+/// Runs a connection until it ends. `url` is updated with the token that the gateway gives for reconnecting.
+pub async fn run(
+    socket: GatewaySocket,
+    name: &WorldName,
+    url: &mut GatewayUrl,
+    cache: &mut MirrorBlobCache,
+) -> Disconnect {
+    let ((proxy, requests), now) = (ControlProxy::new(), Instant::now());
+    let decoder = DeltaDecoder::default();
     let mut session =
-        Session { link, name, address, store, decoder, counter, world: None, heard_at: now, chores_at: now };
-    let Err(ending) = session.converse(requests).await;
+        MirrorSession { socket, name, url, cache, decoder, proxy, world: None, received_at: now, collected_at: now };
+    let Err(disconnect) = session.run_loop(requests).await;
     session.end_world();
-    session.store.hang_up();
-    ending
+    session.cache.cancel_transfers();
+    disconnect
 }
 
-impl Session<'_> {
-    async fn converse(&mut self, mut requests: mpsc::Receiver<(u32, Heard)>) -> Result<Infallible, Ending> {
-        let mut turn = tokio::time::interval(TURN);
-        turn.set_missed_tick_behavior(MissedTickBehavior::Delay);
+impl MirrorSession<'_> {
+    async fn run_loop(&mut self, mut requests: mpsc::Receiver<(u32, LineEvent)>) -> Result<Infallible, Disconnect> {
+        let mut poll = tokio::time::interval(POLL_INTERVAL);
+        poll.set_missed_tick_behavior(MissedTickBehavior::Delay);
         let mut scratch = Vec::new();
         loop {
             let has_more = self.read(&mut scratch)?;
             self.publish()?;
-            self.link.flush()?;
-            let may_send = self.counter.may_send();
+            self.socket.flush()?;
+            let may_send = self.proxy.may_send();
+            let listener = self.world.as_ref().map(|(_, listener)| listener);
             let message = tokio::select! {
-                () = self.link.ready() => None,
+                () = self.socket.ready() => None,
                 () = tokio::task::yield_now(), if has_more => None,
-                _ = turn.tick() => None,
-                stream = accept(self.world.as_ref().map(|world| &world.1)), if may_send => Some(self.counter.accept(stream)),
-                Some((channel, heard)) = requests.recv(), if may_send => {
-                    self.counter.forward(channel, heard, self.world.as_ref().and_then(|world| world.0.shown))
+                _ = poll.tick() => None,
+                stream = accept(listener), if may_send => Some(self.proxy.accept(stream)),
+                Some((channel, event)) = requests.recv(), if may_send => {
+                    self.proxy.forward(channel, event, self.world.as_ref().and_then(|world| world.0.published))
                 }
             };
-            self.say(message)?;
+            self.send_texts(message)?;
         }
     }
 
-    /// Takes in what has come, and says whether it had to stop before the end.
-    fn read(&mut self, scratch: &mut Vec<u8>) -> Result<bool, Ending> {
+    /// Handles the messages that have arrived, and returns whether it ran out of time before the last.
+    fn read(&mut self, scratch: &mut Vec<u8>) -> Result<bool, Disconnect> {
         let started = Instant::now();
-        while let Some(message) = self.link.read()? {
-            self.heard_at = Instant::now();
+        while let Some(message) = self.socket.read()? {
+            self.received_at = Instant::now();
             match message {
                 Message::Binary(bytes) => {
-                    self.take(Delivery::decode(&bytes, scratch)?)?;
-                    self.link.write(Message::binary(vec![ACK]))?;
+                    self.receive_binary(BinaryMessage::decode(&bytes, scratch)?)?;
+                    self.socket.write(Message::binary(vec![ACK]))?;
                 }
                 Message::Text(text) if text.starts_with('{') => {
-                    self.note(serde_json::from_str(&text).map_err(|_| Breach::from("a note can't be read"))?)?;
+                    self.receive_note(
+                        serde_json::from_str(&text).map_err(|_| ProtocolViolation::from("a note can't be read"))?,
+                    )?;
                 }
-                Message::Text(text) if self.world.is_some() => self.counter.post(&text)?,
+                Message::Text(text) if self.world.is_some() => self.proxy.receive(&text)?,
                 _ => {}
             }
-            if started.elapsed() > READING_TIME {
+            if started.elapsed() > MAX_READ_TIME {
                 return Ok(true);
             }
         }
-        if self.heard_at.elapsed() > PATIENCE { Err(silent()) } else { Ok(false) }
+        if self.received_at.elapsed() > PATIENCE { Err(timed_out()) } else { Ok(false) }
     }
 
-    fn take(&mut self, delivery: Delivery<'_>) -> Result<(), Ending> {
-        let stage = self.world.as_mut().map(|world| &mut world.0);
-        match delivery {
-            Delivery::Packet(delta) => {
-                let stage = stage.ok_or(Breach::from("a packet came while no world was running"))?;
-                stage.take(self.decoder.decode(delta)?.to_bytes())?;
+    fn receive_binary(&mut self, message: BinaryMessage<'_>) -> Result<(), Disconnect> {
+        let ring = self.world.as_mut().map(|world| &mut world.0);
+        match message {
+            BinaryMessage::Packet(delta) => {
+                let ring = ring.ok_or(ProtocolViolation::from("a packet came while no world was running"))?;
+                ring.receive(self.decoder.decode(delta)?.to_bytes())?;
             }
-            Delivery::Piece { id, size, offset, bytes } => {
-                if self.store.take(id, size, offset, bytes)? {
-                    stage.into_iter().for_each(Stage::look_again);
+            BinaryMessage::BlobPiece { id, size, offset, bytes } => {
+                if self.cache.receive_piece(id, size, offset, bytes)? {
+                    ring.into_iter().for_each(MirrorRing::invalidate_availability);
                 }
             }
-            Delivery::Missing(id) => self.store.note_missing(id),
-            Delivery::Heartbeat => {}
+            BinaryMessage::BlobMissing(id) => self.cache.mark_missing(id),
+            BinaryMessage::Heartbeat => {}
         }
         Ok(())
     }
 
-    fn note(&mut self, note: Note) -> Result<(), Ending> {
+    fn receive_note(&mut self, note: Note) -> Result<(), Disconnect> {
         match note {
             Note::Welcome { format: Version { major, minor }, .. } if major != MAJOR => {
                 let error = FormatError::Version { major, minor };
-                return Err(Failure::BadInput(format!("the world at {} is {error}", self.address)).into());
+                return Err(Failure::BadInput(format!("the world at {} is {error}", self.url)).into());
             }
             Note::Welcome { role, player, token, .. } => {
-                Breach::unless(is_token(&token), "its token isn't one")?;
-                let player = player.map(|name| format!(" as {}", printable(&name))).unwrap_or_default();
-                tracing::info!("connected to {}, to {}{player}", self.address, printable(&role));
-                if token != self.address.token {
-                    tracing::info!("to come back as that player, use {}#token={token}", self.address);
-                    self.address.token = token;
+                ProtocolViolation::unless(is_token(&token), "its token isn't one")?;
+                let player = player.map(|name| format!(" as {}", sanitize(&name))).unwrap_or_default();
+                tracing::info!("connected to {}, to {}{player}", self.url, sanitize(&role));
+                if token != self.url.token {
+                    tracing::info!("to come back as that player, use {}#token={token}", self.url);
+                    self.url.token = token;
                 }
             }
             Note::World { running } => {
-                let closings = self.end_world();
-                self.say(closings)?;
+                let close_messages = self.end_world();
+                self.send_texts(close_messages)?;
                 if running {
                     self.begin_world()?;
                     tracing::info!("mirroring the world as \"{}\"", self.name);
@@ -150,46 +159,45 @@ impl Session<'_> {
 
     fn begin_world(&mut self) -> Result<(), Failure> {
         let mut writer = Writer::create(self.name)?;
-        let listener = writer.take_listener();
-        listener.set_nonblocking(true)?;
-        self.store.open(writer.blobs());
-        self.world = Some((Stage::new(writer), UnixListener::from_std(listener)?));
+        let listener = AsyncLocalListener::new(writer.take_listener().into())?;
+        self.cache.open(writer.blobs());
+        self.world = Some((MirrorRing::new(writer), listener));
         Ok(())
     }
 
-    /// Gives the messages that close its channels.
+    /// Closes the ring and the control socket, and returns the messages that close their channels.
     fn end_world(&mut self) -> Vec<String> {
-        self.world.take().map(|(stage, _)| self.counter.close(&stage.writer)).unwrap_or_default()
+        self.world.take().map(|(ring, _)| self.proxy.close(&ring.writer)).unwrap_or_default()
     }
 
-    fn publish(&mut self) -> Result<(), Ending> {
-        let Some((stage, _)) = &mut self.world else { return Ok(()) };
-        let are_chores_due = self.chores_at.elapsed() > CHORES;
-        if are_chores_due {
-            self.store.collect();
-            self.chores_at = Instant::now();
+    fn publish(&mut self) -> Result<(), Disconnect> {
+        let Some((ring, _)) = &mut self.world else { return Ok(()) };
+        let is_collection_due = self.collected_at.elapsed() > COLLECTION_INTERVAL;
+        if is_collection_due {
+            self.cache.collect_garbage();
+            self.collected_at = Instant::now();
         }
-        if self.store.has_retry() || are_chores_due {
-            stage.look_again();
+        if self.cache.expire_missing() || is_collection_due {
+            ring.invalidate_availability();
         }
-        let wants = stage.publish(self.store, self.counter.views())?;
-        let closings = self.counter.deliver(stage.shown, &stage.writer);
-        if !wants.is_empty() {
-            self.link.write(Message::binary([&[WANT], bytemuck::cast_slice(&wants)].concat()))?;
+        let to_request = ring.publish(self.cache, self.proxy.views())?;
+        let close_messages = self.proxy.deliver(ring.published, &ring.writer);
+        if !to_request.is_empty() {
+            self.socket.write(Message::binary([&[WANT], bytemuck::cast_slice(&to_request)].concat()))?;
         }
-        self.say(closings)
+        self.send_texts(close_messages)
     }
 
-    fn say(&mut self, messages: impl IntoIterator<Item = String>) -> Result<(), Ending> {
-        messages.into_iter().try_for_each(|text| self.link.write(Message::text(text)))
+    fn send_texts(&mut self, messages: impl IntoIterator<Item = String>) -> Result<(), Disconnect> {
+        messages.into_iter().try_for_each(|text| self.socket.write(Message::text(text)))
     }
 }
 
-/// The next client, if there is a socket for one to call.
-async fn accept(listener: Option<&UnixListener>) -> UnixStream {
+/// Waits for the next client. Without a listener it waits for ever.
+async fn accept(listener: Option<&AsyncLocalListener>) -> AsyncLocalStream {
     match listener {
-        Some(listener) if let Ok((stream, _)) = listener.accept().await => stream,
-        // The next turn tries again.
+        Some(listener) if let Ok(stream) = listener.accept().await => stream,
+        // After an error, the next iteration of the session's loop tries again.
         _ => std::future::pending().await,
     }
 }

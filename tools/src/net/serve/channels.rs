@@ -1,152 +1,164 @@
-//! One client's connections to the control socket. Each is the simulation's own client, so its view, its
-//! player and its held keys end with it just as a local one's do.
+//! One client's channels, which are its connections to the control socket. The simulation sees each as an ordinary
+//! client, so a channel's view, player and held keys are released when it closes.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use farfield_shm::Manifest;
 use farfield_shm::limits::MAX_MESSAGE_BYTES;
+use farfield_shm::os::AsyncLocalStream;
+use farfield_shm::rate::TokenBucket;
 use farfield_shm::wire::PlayerId;
 use farfield_shm::wire::control::{ErrorCode, Refusal, VERSION, View};
 use serde_json::{Map, Value, json};
-use tokio::net::UnixStream;
 use tokio::sync::{OwnedSemaphorePermit, mpsc};
 
-use super::snapshot::Audience;
+use super::policy;
+use super::shared_state::GatewayState;
+use super::snapshot::Recipient;
 use super::tokens::Grant;
-use super::{Gateway, policy};
-use crate::net::Breach;
-use crate::net::allowance::Allowance;
+use crate::net::interest::parse_view;
 use crate::net::limits::{
     MAX_AWAITED_REPLIES, MAX_CHANNELS, MAX_CHANNELS_PER_CLIENT, MAX_UNREAD_REQUEST_BYTES, REQUEST_RATE,
 };
-use crate::net::message::{Traffic, cost, parting_line};
-use crate::net::pipe::{Capacity, Heard, Pipe};
-use crate::net::sight::view_in;
+use crate::net::line_connection::{BufferLimits, LineConnection, LineEvent};
+use crate::net::message::{ChannelMessage, refusal_line, request_cost};
+use crate::net::protocol_violation::ProtocolViolation;
 
-/// The id that a request carries to the simulation if the gateway has to see its reply.
+/// The id given to a forwarded request whose reply the gateway must intercept.
 const AWAITED_ID: &str = "gateway";
 
-/// What to do with such a reply.
-enum Then {
+/// What to do with an intercepted reply.
+enum ReplyAction {
     Pass,
-    NotePlayer,
+    RecordPlayer,
     Redact,
-    /// The request was replaced by a harmless one, so that this keeps its place among the replies.
+    /// Replaces the result with this refusal. A harmless request was forwarded instead of the refused one, so that the
+    /// refusal keeps its place among the replies.
     Refuse(Refusal),
 }
 
-struct Awaited {
+/// A reply to intercept, with the `id` and `quiet` of the client's original request.
+struct AwaitedReply {
     id: Value,
     quiet: bool,
-    then: Then,
+    action: ReplyAction,
 }
 
 struct Channel {
-    pipe: Pipe,
-    /// The `kind` of its last `hello`.
+    connection: LineConnection,
+    /// The `kind` of the channel's last `hello`.
     kind: Value,
     view: Option<View>,
     player: Option<PlayerId>,
-    awaited: VecDeque<Awaited>,
-    _place: OwnedSemaphorePermit,
+    awaited: VecDeque<AwaitedReply>,
+    _permit: OwnedSemaphorePermit,
 }
 
+/// The open channels of one client, by number.
 pub struct Channels {
-    gateway: Arc<Gateway>,
+    gateway: Arc<GatewayState>,
     grant: Grant,
     open: BTreeMap<u32, Channel>,
-    heard: mpsc::Sender<(u32, Heard)>,
-    allowance: Allowance,
+    events: mpsc::Sender<(u32, LineEvent)>,
+    rate_limit: TokenBucket,
 }
 
 impl Channels {
-    /// What the simulation says comes out of the receiver, and is for [`relay`](Self::relay).
-    pub fn new(gateway: Arc<Gateway>, grant: Grant) -> (Self, mpsc::Receiver<(u32, Heard)>) {
-        let (heard, receiver) = mpsc::channel(1);
-        (Self { gateway, grant, open: BTreeMap::new(), heard, allowance: Allowance::new(REQUEST_RATE) }, receiver)
+    /// Also returns a receiver of the simulation's lines. Pass each to [`relay`](Self::relay).
+    pub fn new(gateway: Arc<GatewayState>, grant: Grant) -> (Self, mpsc::Receiver<(u32, LineEvent)>) {
+        let (events, receiver) = mpsc::channel(1);
+        (Self { gateway, grant, open: BTreeMap::new(), events, rate_limit: TokenBucket::new(REQUEST_RATE) }, receiver)
     }
 
-    pub fn audience(&self) -> Audience {
-        Audience {
+    /// Returns the views and players of the open channels.
+    pub fn recipient(&self) -> Recipient {
+        Recipient {
             views: self.open.values().filter_map(|channel| channel.view).collect(),
             players: self.open.values().filter_map(|channel| channel.player).collect(),
         }
     }
 
-    /// Acts on a client's text message, and gives any that are to be sent back.
-    pub async fn take(&mut self, text: &str) -> Result<Vec<String>, Breach> {
-        let (number, traffic) = Traffic::decode(text)?;
+    /// Handles a client's text message, and returns the messages to send back.
+    pub async fn receive(&mut self, text: &str) -> Result<Vec<String>, ProtocolViolation> {
+        let (number, message) = ChannelMessage::decode(text)?;
         let request: Option<Map<String, Value>> =
-            if let Traffic::Line(line) = traffic { serde_json::from_str(line).ok() } else { None };
+            if let ChannelMessage::Line(line) = message { serde_json::from_str(line).ok() } else { None };
         let op = request.as_ref().and_then(|request| request.get("op")?.as_str());
-        if !self.allowance.spend(cost(text, op)) {
-            return Err(Breach(format!("too many requests: they may cost {} a second", REQUEST_RATE.per_second)));
+        if !self.rate_limit.spend(request_cost(text, op)) {
+            return Err(ProtocolViolation(format!(
+                "too many requests: they may cost {} a second",
+                REQUEST_RATE.per_second
+            )));
         }
-        Ok(match traffic {
-            Traffic::Open => {
-                Breach::unless(!self.open.contains_key(&number), "a channel was opened twice")?;
+        Ok(match message {
+            ChannelMessage::Open => {
+                ProtocolViolation::unless(!self.open.contains_key(&number), "a channel was opened twice")?;
                 match self.connect(number).await {
                     Ok(()) => Vec::new(),
                     Err(line) => line
-                        .map(|line| Traffic::Line(&line).encode(number))
+                        .map(|line| ChannelMessage::Line(&line).encode(number))
                         .into_iter()
-                        .chain([close(number)])
+                        .chain([close_message(number)])
                         .collect(),
                 }
             }
-            Traffic::Line(_) if self.forward(number, request) => Vec::new(),
-            Traffic::Line(_) => self.close(number).into_iter().collect(),
-            Traffic::Close => {
+            ChannelMessage::Line(_) if self.forward(number, request) => Vec::new(),
+            ChannelMessage::Line(_) => self.close(number).into_iter().collect(),
+            ChannelMessage::Close => {
                 self.close(number);
                 Vec::new()
             }
         })
     }
 
-    /// The message for the client, if any, that something from the simulation leads to.
-    pub fn relay(&mut self, number: u32, heard: Heard) -> Option<String> {
-        let Heard::Line(line) = heard else { return self.close(number) };
+    /// Handles an event from the simulation, and returns the message for the client, if there is one.
+    pub fn relay(&mut self, number: u32, event: LineEvent) -> Option<String> {
+        let LineEvent::Line(line) = event else { return self.close(number) };
         let channel = self.open.get_mut(&number)?;
         let awaited = |reply: &Value| reply["id"] == AWAITED_ID && reply.get("event").is_none();
         let reply = (!channel.awaited.is_empty()).then(|| serde_json::from_str(&line).ok().filter(awaited)).flatten();
-        let Some(Value::Object(mut reply)) = reply else { return Some(Traffic::Line(&line).encode(number)) };
+        let Some(Value::Object(mut reply)) = reply else { return Some(ChannelMessage::Line(&line).encode(number)) };
 
-        let Awaited { id, quiet, then } = channel.awaited.pop_front()?;
+        let AwaitedReply { id, quiet, action } = channel.awaited.pop_front()?;
         reply.insert("id".into(), id);
-        match (then, reply.get_mut("result")) {
-            (Then::NotePlayer, Some(joined)) => channel.player = joined["player"].as_u64().map(PlayerId),
-            (Then::Redact, Some(inspection)) => policy::redact(inspection, self.grant.role),
-            (Then::Refuse(refusal), _) => {
+        match (action, reply.get_mut("result")) {
+            (ReplyAction::RecordPlayer, Some(joined)) => channel.player = joined["player"].as_u64().map(PlayerId),
+            (ReplyAction::Redact, Some(inspection)) => policy::redact(inspection, self.grant.role),
+            (ReplyAction::Refuse(refusal), _) => {
                 reply.remove("result");
                 reply.insert("error".into(), json!(refusal));
             }
             _ => {}
         }
-        (!quiet || reply.contains_key("error")).then(|| Traffic::Line(&json!(reply).to_string()).encode(number))
+        (!quiet || reply.contains_key("error")).then(|| ChannelMessage::Line(&json!(reply).to_string()).encode(number))
     }
 
-    /// A failure comes with the line to say, unless there is simply no simulation.
+    /// Connects a channel to the simulation. The error is the line to send to the client, or `None` if no simulation is
+    /// running.
     async fn connect(&mut self, number: u32) -> Result<(), Option<String>> {
-        let place = self.gateway.channels.clone().try_acquire_owned().ok();
-        let place = place.filter(|_| self.open.len() < MAX_CHANNELS_PER_CLIENT).ok_or_else(|| {
+        let permit = self.gateway.channels.clone().try_acquire_owned().ok();
+        let permit = permit.filter(|_| self.open.len() < MAX_CHANNELS_PER_CLIENT).ok_or_else(|| {
             let limits = format!("{MAX_CHANNELS_PER_CLIENT} control connections a client, and {MAX_CHANNELS} in all");
-            Some(parting_line(ErrorCode::Busy, format!("a gateway takes {limits}; close one")))
+            Some(refusal_line(ErrorCode::Busy, format!("a gateway takes {limits}; close one")))
         })?;
         let manifest = Manifest::read(&self.gateway.name).map_err(|_| None)?;
-        let stream = UnixStream::connect(manifest.socket_path()).await.map_err(|_| None)?;
-        let capacity = Capacity { line: MAX_MESSAGE_BYTES + 1, unwritten: MAX_UNREAD_REQUEST_BYTES };
-        let pipe = Pipe::start(stream, number, capacity, self.heard.clone());
+        let stream = AsyncLocalStream::connect(manifest.socket_path()).await.map_err(|_| None)?;
+        let limits = BufferLimits { line: MAX_MESSAGE_BYTES + 1, unwritten: MAX_UNREAD_REQUEST_BYTES };
+        let connection = LineConnection::start(stream, number, limits, self.events.clone());
         let kind = json!("remote client");
-        self.open
-            .insert(number, Channel { pipe, kind, view: None, player: None, awaited: VecDeque::new(), _place: place });
+        self.open.insert(
+            number,
+            Channel { connection, kind, view: None, player: None, awaited: VecDeque::new(), _permit: permit },
+        );
         self.gateway.metrics.channels.add(1);
         Ok(())
     }
 
-    /// Says whether the channel has kept up. The simulation gets what was checked, never the client's own text.
+    /// Checks a request and forwards it. Returns false if the channel's backlog is over a limit. The simulation is sent
+    /// the request as it was checked, never the client's own text.
     fn forward(&mut self, number: u32, request: Option<Map<String, Value>>) -> bool {
-        // It may have closed while this was on its way.
+        // The channel may have closed while this request was in transit.
         let Some(channel) = self.open.get_mut(&number) else { return true };
         self.gateway.metrics.requests_total.add(1);
         let malformed = Refusal::new(ErrorCode::Malformed, "a request is one JSON object on one line");
@@ -156,21 +168,21 @@ impl Channels {
         let id = request.get("id").cloned().unwrap_or_default();
         let quiet = request.get("quiet") == Some(&Value::Bool(true));
 
-        let then = match (verdict, request.get("op").and_then(Value::as_str)) {
+        let action = match (verdict, request.get("op").and_then(Value::as_str)) {
             (Err(refusal), _) => {
                 self.gateway.metrics.requests_refused_total.add(1);
                 let hello = json!({"op": "hello", "kind": channel.kind, "pid": std::process::id(), "version": VERSION});
                 request = hello.as_object().cloned().unwrap_or_default();
-                Some(Then::Refuse(refusal))
+                Some(ReplyAction::Refuse(refusal))
             }
-            (_, Some("join")) => Some(Then::NotePlayer),
-            (_, Some("inspect")) => Some(Then::Redact),
+            (_, Some("join")) => Some(ReplyAction::RecordPlayer),
+            (_, Some("inspect")) => Some(ReplyAction::Redact),
             (_, Some("hello")) => {
                 channel.kind = request["kind"].clone();
                 None
             }
             (_, Some("view")) => {
-                if let Some(view) = view_in(&request) {
+                if let Some(view) = parse_view(&request) {
                     channel.view = Some(view);
                     request.insert("detail".into(), json!(view.detail));
                 }
@@ -178,18 +190,18 @@ impl Channels {
             }
             _ => None,
         };
-        if let Some(then) = then.or((id == AWAITED_ID).then_some(Then::Pass)) {
+        if let Some(action) = action.or((id == AWAITED_ID).then_some(ReplyAction::Pass)) {
             request.extend([("id".into(), json!(AWAITED_ID)), ("quiet".into(), json!(false))]);
-            channel.awaited.push_back(Awaited { id: short(id), quiet, then });
+            channel.awaited.push_back(AwaitedReply { id: valid_id(id), quiet, action });
         }
-        channel.awaited.len() <= MAX_AWAITED_REPLIES && channel.pipe.send(json!(request).to_string())
+        channel.awaited.len() <= MAX_AWAITED_REPLIES && channel.connection.send(json!(request).to_string())
     }
 
-    /// Gives the message that says so, if it was open.
+    /// Closes a channel. If it was open, returns the message that tells the client.
     fn close(&mut self, number: u32) -> Option<String> {
         self.open.remove(&number)?;
         self.gateway.metrics.channels.subtract(1);
-        Some(close(number))
+        Some(close_message(number))
     }
 }
 
@@ -199,12 +211,12 @@ impl Drop for Channels {
     }
 }
 
-fn close(number: u32) -> String {
-    Traffic::Close.encode(number)
+fn close_message(number: u32) -> String {
+    ChannelMessage::Close.encode(number)
 }
 
-/// An id that the simulation would take, or else null.
-fn short(id: Value) -> Value {
-    let is_fit = id.is_number() || id.as_str().is_some_and(|id| id.len() <= farfield_shm::limits::MAX_LABEL_BYTES);
-    if is_fit { id } else { Value::Null }
+/// Returns the id if the simulation would accept it, and otherwise null.
+fn valid_id(id: Value) -> Value {
+    let is_valid = id.is_number() || id.as_str().is_some_and(|id| id.len() <= farfield_shm::limits::MAX_LABEL_BYTES);
+    if is_valid { id } else { Value::Null }
 }

@@ -5,50 +5,58 @@ use farfield_shm::wire::Packet;
 use farfield_shm::wire::control::{Action, Command, Request};
 use serde_json::{Map, Value};
 
-use super::courier::Courier;
+use super::blob_sender::BlobSender;
 use super::policy;
-use super::snapshot::{Audience, Snapshot};
+use super::snapshot::{PacketSnapshot, Recipient};
 use super::tokens::Grant;
-use crate::net::delta::Encoder;
-use crate::net::message::{Delivery, Role, Traffic};
-use crate::net::sight::{Sight, view_in};
+use crate::net::delta::DeltaEncoder;
+use crate::net::interest::{InterestFilter, parse_view};
+use crate::net::message::{BinaryMessage, ChannelMessage, Role};
 
-pub struct Gateway {
-    pub audience: Audience,
+pub struct FuzzGateway {
+    pub recipient: Recipient,
     blobs: BlobStore,
-    courier: Courier,
-    encoder: Encoder,
+    blob_sender: BlobSender,
+    encoder: DeltaEncoder,
 }
 
-impl Gateway {
+impl FuzzGateway {
     pub fn new(blobs: BlobStore) -> Self {
-        Self { audience: Audience::default(), blobs, courier: Courier::new(), encoder: Encoder::default() }
+        Self {
+            recipient: Recipient::default(),
+            blobs,
+            blob_sender: BlobSender::new(),
+            encoder: DeltaEncoder::default(),
+        }
     }
 
-    /// The messages that a packet leads to.
+    /// Returns the messages that the gateway sends for a packet.
     pub fn publish(&mut self, bytes: &[u8]) -> Result<Vec<Vec<u8>>, String> {
         let packet = Packet::parse(bytes).map_err(|error| error.to_string())?;
-        let snapshot = Snapshot::new(0, &packet, bytes, &[1.0], self.blobs.clone());
-        let sight = Sight { views: &snapshot.views(&self.audience), spaces: &snapshot.spaces };
-        let mut messages = self.courier.push(&snapshot, sight);
-        let delta = self.encoder.encode(&snapshot.select(&self.audience).sheet, packet.info.tick);
-        messages.push(Delivery::Packet(&delta).encode());
+        let snapshot = PacketSnapshot::new(0, &packet, bytes, &[1.0], self.blobs.clone());
+        let interest = InterestFilter { views: &snapshot.views(&self.recipient), spaces: &snapshot.spaces };
+        let mut messages = self.blob_sender.push(&snapshot, interest);
+        let delta = self.encoder.encode(&snapshot.filter_for(&self.recipient).tables, packet.info.tick);
+        messages.push(BinaryMessage::Packet(&delta).encode());
         Ok(messages)
     }
 
-    /// The messages that a request for blobs leads to.
-    pub fn want(&mut self, ids: &[u8]) -> Result<Vec<Vec<u8>>, String> {
-        self.courier.want(ids).map_err(|breach| breach.to_string())?;
-        Ok(std::iter::from_fn(|| self.courier.next(&self.blobs)).collect())
+    /// Returns the messages that the gateway sends for a blob request.
+    pub fn request_blobs(&mut self, ids: &[u8]) -> Result<Vec<Vec<u8>>, String> {
+        self.blob_sender.request(ids).map_err(|violation| violation.to_string())?;
+        Ok(std::iter::from_fn(|| self.blob_sender.next_message(&self.blobs)).collect())
     }
 
-    /// Takes a text message. What is passed on must be what its role allows, as the simulation will read it.
-    pub fn read(&mut self, text: &str) -> Result<(), String> {
-        let (_, Traffic::Line(line)) = Traffic::decode(text).map_err(|breach| breach.to_string())? else {
+    /// Handles a client's text message. Panics if a forwarded request, as the simulation parses it, exceeds its role.
+    pub fn receive_text(&mut self, text: &str) -> Result<(), String> {
+        let (_, ChannelMessage::Line(line)) =
+            ChannelMessage::decode(text).map_err(|violation| violation.to_string())?
+        else {
             return Ok(());
         };
         let request: Map<String, Value> = serde_json::from_str(line).map_err(|error| error.to_string())?;
-        self.audience.views = view_in(&request).map_or(std::mem::take(&mut self.audience.views), |view| vec![view]);
+        self.recipient.views =
+            parse_view(&request).map_or(std::mem::take(&mut self.recipient.views), |view| vec![view]);
         for role in Role::ALL {
             let (mut request, player) = (request.clone(), (role == Role::Play).then(|| "ada".to_owned()));
             let admitted = policy::admit(&mut request, &Grant { role, player }).ok();

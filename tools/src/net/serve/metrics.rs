@@ -1,12 +1,15 @@
-//! Counts, in Prometheus's text format.
+//! The gateway's metrics, in Prometheus's text format.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-#[derive(Debug, Default)]
-pub struct Count(AtomicU64);
+use farfield_shm::os::resident_bytes;
 
-impl Count {
+/// A counter or a gauge.
+#[derive(Debug, Default)]
+pub struct Metric(AtomicU64);
+
+impl Metric {
     pub fn add(&self, amount: usize) {
         self.0.fetch_add(amount as u64, Relaxed);
     }
@@ -24,12 +27,13 @@ impl Count {
     }
 }
 
-/// Declares the counts, each with its line of help. Those whose names end in `_total` only rise.
+/// Declares the metrics, each with its help text. Those whose names end in `_total` are counters, and the rest are
+/// gauges.
 macro_rules! metrics {
     ($($name:ident: $help:literal,)*) => {
         #[derive(Debug, Default)]
         pub struct Metrics {
-            $(#[doc = $help] pub $name: Count,)*
+            $(#[doc = $help] pub $name: Metric,)*
         }
 
         impl Metrics {
@@ -65,10 +69,4 @@ metrics! {
 fn entry(name: &str, help: &str, value: u64) -> String {
     let kind = if name.ends_with("_total") { "counter" } else { "gauge" };
     format!("# HELP {name} {help}\n# TYPE {name} {kind}\n{name} {value}\n")
-}
-
-fn resident_bytes() -> Option<u64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let kibibytes: u64 = status.split_once("VmRSS:")?.1.split_whitespace().next()?.parse().ok()?;
-    Some(kibibytes << 10)
 }

@@ -3,7 +3,8 @@
 use axum::http::{StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 
-/// The page runs no script but its own, and sends nothing anywhere else. So whatever a name holds, it stays text.
+/// The content security policy. The page may run only its own scripts and connect only to its gateway, so text from a
+/// world can't inject code.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
     base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
@@ -13,11 +14,12 @@ macro_rules! files {
 
 const FILES: &[(&str, &str)] = &files! {
     "index.html" "icon.svg" "viewer.css" "shaders/line.glsl" "shaders/scene.glsl" "shaders/sky.glsl"
-    "shaders/surface.glsl" "src/gl/art.js" "src/gl/batches.js" "src/gl/lighting.js" "src/gl/programs.js"
-    "src/gl/renderer.js" "src/main.js" "src/math.js" "src/net/delta.js" "src/net/link.js" "src/net/seat.js"
-    "src/scene/gather.js" "src/scene/library.js" "src/scene/pick.js" "src/scene/playback.js" "src/scene/rooms.js"
-    "src/scene/spaces.js" "src/scene/stage.js" "src/scene/viewpoint.js" "src/ui/hud.js" "src/ui/input.js"
-    "src/ui/pilot.js" "src/viewer.js" "src/wire/container.js" "src/wire/records.js"
+    "shaders/surface.glsl" "src/gl/batches.js" "src/gl/gpu_resources.js" "src/gl/lighting.js" "src/gl/programs.js"
+    "src/gl/renderer.js" "src/main.js" "src/math.js" "src/net/control_session.js" "src/net/delta.js"
+    "src/net/gateway_connection.js" "src/scene/blob_cache.js" "src/scene/draw_list.js" "src/scene/interpolation.js"
+    "src/scene/pick.js" "src/scene/portal_culling.js" "src/scene/scene_renderer.js" "src/scene/spaces.js"
+    "src/scene/viewpoint.js" "src/ui/camera_controller.js" "src/ui/hud.js" "src/ui/input.js" "src/viewer.js"
+    "src/wire/container.js" "src/wire/records.js"
 };
 
 pub async fn file(uri: Uri) -> Response {

@@ -1,80 +1,72 @@
-//! What each role may ask. Whatever isn't listed here is refused, so a new operation, or a new key that
-//! names a file, is closed to the network until someone has thought about it.
+//! The gateway's access control. Each operation's role comes from the table of operations. An operation that isn't in
+//! the table is refused, and so is a key of `spawn` that isn't listed here, since it might name a file.
 
 use farfield_shm::limits::MAX_LABEL_BYTES;
 use farfield_shm::wire::BlobId;
+use farfield_shm::wire::control::operations::{GatewayRole, Operation, OperationFlag};
 use farfield_shm::wire::control::{ErrorCode, Refusal};
 use serde_json::{Map, Value, json};
 
 use super::tokens::Grant;
 use crate::net::message::Role;
 
-/// The operations that each role adds to the one before.
-const OPERATIONS: [(Role, &str); 3] = [
-    (Role::Watch, "hello view progress subscribe inspect get cast_ray players spaces convert sector rooms"),
-    (Role::Play, "join leave input command"),
-    (
-        Role::Administer,
-        "pause resume speed step reset seek save journal notice stop spawn remove set force impulse add_joint \
-         set_motor remove_joint walk_to stop_walking hud line entities cast_shape find_path joints hash \
-         warp animate flip load attribute emit transfer add_space remove_space set_break_limits",
-    ),
-];
-
-/// The keys of `spawn` that can name no file, and those of any request.
+/// The keys of `spawn` that can't name a file, and the keys that any request has.
 const SPAWN_KEYS: &str = "op id key quiet template name position rotation ypr velocity spin acceleration color shape \
     collider scale roughness metallic emissive checker visible asset body mass friction restitution drag spin_drag \
     can_sleep sensor observer light gait wander convention space parts animation fit room craft \
     centre_of_mass inertia layers collides_with";
 
-/// The fields of `inspect` that only an administrator is told.
+/// The fields of `inspect` that only an administrator may see.
 const PRIVATE_FIELDS: [&str; 6] = ["save", "scene", "scenes", "segment", "sim_pid", "clients"];
 
-fn lists(words: &str, word: &str) -> bool {
-    words.split(' ').any(|listed| listed == word)
+fn least_role(operation: &Operation) -> Role {
+    match operation.role {
+        GatewayRole::Watch => Role::Watch,
+        GatewayRole::Play => Role::Play,
+        GatewayRole::Administer => Role::Administer,
+    }
 }
 
-/// Refuses a request, or makes it fit to pass on.
+/// Checks a request against a token's grant, and rewrites it for the simulation.
 pub fn admit(request: &mut Map<String, Value>, grant: &Grant) -> Result<(), Refusal> {
-    let op = check(request, grant.role)?.to_owned();
-    if op == "step" {
+    let operation = check(request, grant.role)?;
+    if operation.name == "step" {
         let parts = ["actions", "queries"].into_iter().filter_map(|key| request.get(key)?.as_array()).flatten();
         for part in parts {
             let malformed = || Refusal::new(ErrorCode::Malformed, "each action and query of a step is an object");
             check(part.as_object().ok_or_else(malformed)?, grant.role)?;
         }
     }
-    if op == "hello" {
+    if operation.name == "hello" {
         // A process id from another machine would lead a local tool to the wrong process.
         let kind = request.get("kind").and_then(Value::as_str).unwrap_or("client");
         let kind = format!("remote {}", &kind[..kind.floor_char_boundary(MAX_LABEL_BYTES / 2)]);
         request.extend([("kind".into(), json!(kind)), ("pid".into(), json!(std::process::id()))]);
     }
-    // A `command` that named nobody would reach the game with no sender, as the owner's own do.
-    let needs_player = lists("join command", &op) || request.contains_key("player");
+    // A `command` with no `player` would reach the game with no sender, like the commands of the world's owner.
+    let needs_player = operation.has(OperationFlag::NamesPlayer) || request.contains_key("player");
     if let Some(own) = grant.player.as_ref().filter(|_| needs_player) {
         request.insert("player".into(), json!(own));
     }
-    // Whoever shares a retry's key gets its result, so each token has keys of its own.
+    // A request that repeats an idempotency key gets the first one's result, so each token has its own keys.
     if let Some(Value::String(key)) = request.get_mut("key") {
         *key = blake3::hash(format!("{} {key}", grant.label()).as_bytes()).to_string();
     }
     Ok(())
 }
 
-/// Gives the request's operation, if the role allows all that it asks.
-fn check(request: &Map<String, Value>, role: Role) -> Result<&str, Refusal> {
+/// Returns the request's operation, if `role` allows the operation and all of its arguments.
+fn check(request: &Map<String, Value>, role: Role) -> Result<&'static Operation, Refusal> {
     let op = request.get("op").and_then(Value::as_str);
     let op = op.ok_or_else(|| Refusal::new(ErrorCode::Malformed, "a request needs an `op`, such as \"inspect\""))?;
     let forbid = |message| Err(Refusal::new(ErrorCode::Forbidden, message));
-    match OPERATIONS.iter().find(|(_, ops)| lists(ops, op)) {
-        None => return Err(Refusal::new(ErrorCode::UnknownOp, format!("a gateway passes on no op `{op:.64}`"))),
-        Some(&(needed, _)) if needed > role => {
-            return forbid(format!("`{op}` needs a token to {}, and this one is to {}", needed.name(), role.name()));
-        }
-        Some(_) => {}
+    let unknown = || Refusal::new(ErrorCode::UnknownOp, format!("a gateway passes on no op `{op:.64}`"));
+    let operation = Operation::find(op).ok_or_else(unknown)?;
+    let needed = least_role(operation);
+    if needed > role {
+        return forbid(format!("`{op}` needs a token to {}, and this one is to {}", needed.name(), role.name()));
     }
-    // Such a player would be in the world, and keep it live around them, for ever.
+    // A player who stays would keep the cells around them live for ever.
     if op == "join" && role < Role::Administer && request.get("stay").is_some_and(|stay| *stay != false) {
         return forbid("`stay` needs a token to administer; join without it, and play while you are connected".into());
     }
@@ -83,19 +75,20 @@ fn check(request: &Map<String, Value>, role: Role) -> Result<&str, Refusal> {
             "a remote client can't spawn with `{key:.64}`, and can name no file; use a shape, a template, or the hash \
              of a model that the world holds"
         )),
-        None => Ok(op),
+        None => Ok(operation),
     }
 }
 
-/// A key of an entity's, or of one of its parts', that might name a file.
+/// Returns a key of an entity, or of one of its parts, that might name a file.
 fn unsafe_key(keys: &Map<String, Value>) -> Option<&str> {
     let is_hash = |value: &Value| value.as_str().is_some_and(|text| text.parse::<BlobId>().is_ok());
-    let own = keys.iter().find(|(key, value)| !(lists(SPAWN_KEYS, key) || (*key == "model" && is_hash(value))));
+    let is_safe = |key: &str| SPAWN_KEYS.split(' ').any(|listed| listed == key);
+    let own = keys.iter().find(|(key, value)| !(is_safe(key) || (*key == "model" && is_hash(value))));
     let mut parts = keys.get("parts").and_then(Value::as_array).into_iter().flatten();
     own.map(|(key, _)| key.as_str()).or_else(|| parts.find_map(|part| unsafe_key(part.as_object()?)))
 }
 
-/// Takes what concerns the server's machine out of the result of `inspect`.
+/// Removes the details of the server's machine from the result of `inspect`, except for an administrator.
 pub fn redact(inspection: &mut Value, role: Role) {
     if let Some(fields) = inspection.as_object_mut().filter(|_| role < Role::Administer) {
         fields.retain(|key, _| !PRIVATE_FIELDS.contains(&key.as_str()));
@@ -105,6 +98,7 @@ pub fn redact(inspection: &mut Value, role: Role) {
 #[cfg(test)]
 mod tests {
     use farfield_shm::wire::control::Request;
+    use farfield_shm::wire::control::operations::OPERATIONS;
 
     use super::*;
 
@@ -133,7 +127,7 @@ mod tests {
             let least = Role::ALL.into_iter().find(|&role| admitted(role, json!({"op": op})).is_ok());
             assert_eq!(least, Some(documented.unwrap_or(Role::Administer)), "{op}");
         }
-        assert_eq!(OPERATIONS.iter().flat_map(|(_, listed)| listed.split(' ')).count(), ops.len());
+        assert_eq!(OPERATIONS.len(), ops.len());
     }
 
     #[test]

@@ -71,15 +71,15 @@ impl Cholesky {
     /// Eliminates leaves until none is left.
     fn peel(&mut self, edges: &[[u32; 2]]) {
         // The count of each node's neighbours, and the exclusive or of them, which is the last when one is left.
-        let mut around = vec![(0_u32, 0_u32); self.ranks.len()];
+        let mut context = vec![(0_u32, 0_u32); self.ranks.len()];
         for (node, other) in edges.iter().flat_map(|&[a, b]| [(a, b), (b, a)]) {
-            around[node as usize] = (around[node as usize].0 + 1, around[node as usize].1 ^ other);
+            context[node as usize] = (context[node as usize].0 + 1, context[node as usize].1 ^ other);
         }
         for mut node in 0..self.ranks.len() as u32 {
-            while let ((count @ 0..=1, other), u32::MAX) = (around[node as usize], self.ranks[node as usize]) {
+            while let ((count @ 0..=1, other), u32::MAX) = (context[node as usize], self.ranks[node as usize]) {
                 self.eliminate(node, &[other][..count as usize]);
                 if count == 1 {
-                    around[other as usize] = (around[other as usize].0 - 1, around[other as usize].1 ^ node);
+                    context[other as usize] = (context[other as usize].0 - 1, context[other as usize].1 ^ node);
                     node = other;
                 }
             }
@@ -87,21 +87,22 @@ impl Cholesky {
     }
 
     fn eliminate_loops(&mut self, edges: &[[u32; 2]], mut budget: usize) -> Option<()> {
-        let mut around = vec![Vec::new(); self.ranks.len()];
+        let mut context = vec![Vec::new(); self.ranks.len()];
         for &[a, b] in edges.iter().filter(|edge| edge.iter().all(|&node| self.ranks[node as usize] == u32::MAX)) {
-            around[a as usize].push(b);
-            around[b as usize].push(a);
+            context[a as usize].push(b);
+            context[b as usize].push(a);
         }
-        let mut queue: BinaryHeap<_> = around.iter().zip(0..).map(|(list, node)| Reverse((list.len(), node))).collect();
+        let mut queue: BinaryHeap<_> =
+            context.iter().zip(0..).map(|(list, node)| Reverse((list.len(), node))).collect();
         while let Some(Reverse((degree, node))) = queue.pop() {
-            if self.ranks[node as usize] != u32::MAX || around[node as usize].len() != degree {
+            if self.ranks[node as usize] != u32::MAX || context[node as usize].len() != degree {
                 continue;
             }
             budget = budget.checked_sub(degree * (degree + 1) / 2)?;
-            let neighbours = std::mem::take(&mut around[node as usize]);
+            let neighbours = std::mem::take(&mut context[node as usize]);
             self.eliminate(node, &neighbours);
             for &other in &neighbours {
-                let list = &mut around[other as usize];
+                let list = &mut context[other as usize];
                 list.extend(&neighbours);
                 list.retain(|&it| it != node && it != other);
                 list.sort_unstable();

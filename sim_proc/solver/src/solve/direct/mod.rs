@@ -4,30 +4,30 @@
 //! takes the joints' speeds to zero (RATTLE). That is symplectic, so what swings freely keeps its energy.
 
 mod cholesky;
-mod contacts;
-mod joints;
-mod rows;
+mod contact_rows;
+mod joint_rows;
+mod newton;
 
 use glam::{DQuat, DVec3};
 
 pub(crate) use cholesky::{Cholesky, Six, dot};
 
-use super::bodies::{Bodies, Twist};
-use super::contacts::List;
-use super::lines::Line;
-use super::{Batch, Island, Member};
+use super::body_velocities::{BodyVelocities, Twist};
+use super::iterative_contacts::ContactList;
+use super::joint_jacobians::JacobianRow;
+use super::{Batch, BatchBody, Island};
 use crate::inertia::turn_freely;
-use crate::simd::{Scalar, Wide};
-use contacts::Touch;
-use joints::Link;
-use rows::{Effort, FIXED, Node, Problem, Row, Side, six, twist};
+use crate::simd::{Scalar, SimdFloat};
+use contact_rows::DirectContact;
+use joint_rows::DirectJoint;
+use newton::{BodyNode, BoundSide, ConstraintRow, FIXED, IterationLimit, NewtonSolver, six, twist};
 
 /// The times that a substep may be solved again, for what its first solution showed.
 const MAX_CORRECTIONS: usize = 8;
 /// How closely an island's rows are met, and how closely if its plan is rough.
-const CARE: [Care; 2] = [
-    Care { tolerance: 1e-6, stiffness: 1e3, effort: Effort(6, 2e-3) },
-    Care { tolerance: 2e-3, stiffness: 30.0, effort: Effort(2, 0.25) },
+const ACCURACY: [Accuracy; 2] = [
+    Accuracy { tolerance: 1e-6, stiffness: 1e3, iteration_limit: IterationLimit(6, 2e-3) },
+    Accuracy { tolerance: 2e-3, stiffness: 30.0, iteration_limit: IterationLimit(2, 0.25) },
 ];
 /// How many times its island's whole mass the stiffness of a row with no bounds is.
 const STIFFNESS: f64 = 1e4;
@@ -39,24 +39,24 @@ const INERTIA_SECONDS: f64 = 0.5;
 const MAX_CONDITION: f64 = 1e11;
 
 #[derive(Clone, Copy, Debug)]
-struct Care {
-    /// The share of the island's size, or the angle, by which a joint may be out after a substep.
+struct Accuracy {
+    /// The fraction of the island's size, or the angle, by which a joint may be out after a substep.
     tolerance: f64,
     /// How many times the island's whole mass the stiffness of a row with bounds is.
     stiffness: f64,
-    effort: Effort,
+    iteration_limit: IterationLimit,
 }
 
-/// What the rows of an island are measured by.
+/// The typical sizes that an island's tolerances and stiffnesses are scaled by.
 #[derive(Clone, Debug)]
-struct Scales {
+struct IslandScales {
     /// More than any row can have to move: a mass and a moment of inertia.
     inertia: [f64; 2],
     /// The size of its smallest body.
     length: f64,
     /// Each body's inverse mass, and the greatest of its inverse moments.
-    eases: Vec<[f64; 2]>,
-    care: Care,
+    inverse_inertias: Vec<[f64; 2]>,
+    accuracy: Accuracy,
     /// Metres that rounding may have moved a body by.
     rounding: f64,
     substep: f64,
@@ -64,10 +64,10 @@ struct Scales {
 
 /// A body's state beyond its node.
 #[derive(Clone, Copy, Debug)]
-struct Limb {
+struct DirectBody {
     /// From where the island's first body began the pass, less the island's common motion.
     position: DVec3,
-    /// Where a trial has turned it, and with what spin.
+    /// Where a trial has turned it, and with what angular velocity.
     turned: (DQuat, DVec3),
     /// Before this substep's forces.
     before: Six,
@@ -82,16 +82,16 @@ struct Limb {
     is_held: bool,
 }
 
-pub(super) struct System {
+pub(super) struct DirectSolver {
     /// The record of its first body.
     first: u32,
-    problem: Problem,
-    limbs: Vec<Limb>,
-    links: Vec<Link>,
-    touches: Vec<Touch>,
-    /// The joints' lines now, and after a trial.
-    lines: [Vec<Line>; 2],
-    scales: Scales,
+    problem: NewtonSolver,
+    body_states: Vec<DirectBody>,
+    links: Vec<DirectJoint>,
+    direct_contacts: Vec<DirectContact>,
+    /// The joints' Jacobians now, and after a trial.
+    lines: [Vec<JacobianRow>; 2],
+    scales: IslandScales,
     /// Whether the last substep undid an error, and so gave speed that must be taken back.
     pub has_pushed: bool,
     /// Whether a body has turned too far in a substep, or lost energy to a raised inertia.
@@ -107,20 +107,23 @@ pub(super) struct System {
     kick: f64,
 }
 
-impl Scales {
-    fn new(members: &[Member<'_>], links: &[Link], care: Care, substep: f64) -> Self {
+impl IslandScales {
+    fn new(members: &[BatchBody<'_>], links: &[DirectJoint], accuracy: Accuracy, substep: f64) -> Self {
         let (origin, bodies) = (members[0].state.position, members.iter().map(|member| &*member.body));
         let mass: f64 = bodies.clone().map(|body| body.mass).sum();
         let spread = members.iter().map(|member| member.state.position.distance_squared(origin)).fold(0.0, f64::max);
-        let extent = spread.sqrt() + links.iter().map(Link::reach).fold(0.0, f64::max);
+        let extent = spread.sqrt() + links.iter().map(DirectJoint::reach).fold(0.0, f64::max);
         Self {
             inertia: [
                 mass,
                 mass * extent * extent + bodies.clone().map(|body| body.moments.max_element()).sum::<f64>(),
             ],
-            eases: bodies.clone().map(|body| [body.mass.recip(), body.moments.min_element().recip()]).collect(),
+            inverse_inertias: bodies
+                .clone()
+                .map(|body| [body.mass.recip(), body.moments.min_element().recip()])
+                .collect(),
             length: bodies.map(|body| body.scale).fold(f64::INFINITY, f64::min),
-            care,
+            accuracy,
             rounding: 4.0 * f64::EPSILON * origin.abs().max_element(),
             substep,
         }
@@ -130,21 +133,21 @@ impl Scales {
     #[inline(always)]
     fn row(
         &self,
-        problem: &Problem,
+        problem: &NewtonSolver,
         nodes: [u32; 2],
         link: Option<(u32, bool)>,
         line: (DVec3, [DVec3; 2]),
         is_firm: bool,
-    ) -> Row {
+    ) -> ConstraintRow {
         let (linear, angular) = line;
         let (is_turning, mut ease) = (linear == DVec3::ZERO, 0.0);
         for (node, angular) in nodes.into_iter().zip(angular) {
-            if let Some([linear_ease, angular_ease]) = self.eases.get(node as usize) {
+            if let Some([linear_ease, angular_ease]) = self.inverse_inertias.get(node as usize) {
                 ease += linear.length_squared() * linear_ease + angular.length_squared() * angular_ease;
             }
         }
-        let (mass, factor) = (ease.max(1e-300).recip(), if is_firm { STIFFNESS } else { self.care.stiffness });
-        let mut row = Row {
+        let (mass, factor) = (ease.max(1e-300).recip(), if is_firm { STIFFNESS } else { self.accuracy.stiffness });
+        let mut row = ConstraintRow {
             nodes,
             link,
             jacobian: [six([-linear, -angular[0]]), six([linear, angular[1]])],
@@ -155,10 +158,10 @@ impl Scales {
             impulse: 0.0,
             speed: 0.0,
             step: 0.0,
-            side: Side::Between,
+            side: BoundSide::Between,
             is_soft: false,
             mass,
-            slack: self.care.tolerance / 10.0 * if is_turning { 1.0 } else { self.length },
+            slack: self.accuracy.tolerance / 10.0 * if is_turning { 1.0 } else { self.length },
         };
         row.speed = row.speed_of(&problem.velocities);
         if row.is_iterated() {
@@ -168,24 +171,24 @@ impl Scales {
     }
 }
 
-impl System {
+impl DirectSolver {
     /// Takes the lanes from the contacts that it will solve. The pass starts `time` into the step.
     pub fn new<S: Scalar>(
         batch: &Batch<'_, '_>,
         island: &Island,
-        list: &mut List,
-        bodies: &Bodies<S>,
+        list: &mut ContactList,
+        bodies: &BodyVelocities<S>,
         time: f64,
     ) -> Self {
         let (members, first) = (&batch.members[island.members.clone()], island.members.start as u32 + 1);
         let (origin, common) = (members[0].state.position, bodies.units[first as usize].velocity);
-        let (mut problem, mut limbs) = (Problem::default(), Vec::with_capacity(members.len()));
+        let (mut problem, mut body_states) = (NewtonSolver::default(), Vec::with_capacity(members.len()));
         for member in members {
             let (least, rotation) = (member.body.least_inertia, member.state.rotation);
             let (mass, moments) = (member.body.mass.max(least[0]), member.body.moments.max(DVec3::splat(least[1])));
             let (position, turned, still) = (member.state.position - origin, (rotation, DVec3::ZERO), [0.0; 6]);
-            problem.nodes.push(Node { mass, moments, rotation });
-            limbs.push(Limb {
+            problem.nodes.push(BodyNode { mass, moments, rotation });
+            body_states.push(DirectBody {
                 position,
                 turned,
                 before: still,
@@ -198,29 +201,33 @@ impl System {
         }
         problem.velocities = vec![[0.0; 6]; members.len()];
         let mut links: Vec<_> =
-            island.joints.clone().map(|place| Link::new(batch, island, place, origin, common, time)).collect();
-        let mut touches = contacts::choose(batch, island, list, &links, &mut problem.matrix, common);
+            island.joints.clone().map(|place| DirectJoint::new(batch, island, place, origin, common, time)).collect();
+        let mut direct_contacts = contact_rows::choose(batch, island, list, &links, &mut problem.matrix, common);
         for link in &mut links {
             link.block =
                 Some(link.nodes).filter(|nodes| !nodes.contains(&FIXED)).and_then(|nodes| problem.matrix.link(nodes));
-            link.nodes.iter().filter(|&&node| node != FIXED).for_each(|&node| limbs[node as usize].is_held = true);
+            link.nodes
+                .iter()
+                .filter(|&&node| node != FIXED)
+                .for_each(|&node| body_states[node as usize].is_held = true);
         }
-        for touch in &mut touches {
-            touch.block =
-                Some(touch.nodes).filter(|nodes| !nodes.contains(&FIXED)).and_then(|nodes| problem.matrix.link(nodes));
+        for direct_contact in &mut direct_contacts {
+            direct_contact.block = Some(direct_contact.nodes)
+                .filter(|nodes| !nodes.contains(&FIXED))
+                .and_then(|nodes| problem.matrix.link(nodes));
         }
 
-        let scales = Scales::new(members, &links, CARE[usize::from(batch.plan.is_rough)], bodies.substep);
-        problem.effort = scales.care.effort;
+        let scales = IslandScales::new(members, &links, ACCURACY[usize::from(batch.plan.is_rough)], bodies.substep);
+        problem.iteration_limit = scales.accuracy.iteration_limit;
         let contacts = list.starts[island.members.end] - list.starts[island.members.start];
-        let has_iterated_contacts = touches.len() < contacts;
+        let has_iterated_contacts = direct_contacts.len() < contacts;
         let lines = [Vec::with_capacity(8 * links.len()), Vec::with_capacity(8 * links.len())];
         let mut system = Self {
             first,
             problem,
-            limbs,
+            body_states,
             links,
-            touches,
+            direct_contacts,
             lines,
             scales,
             has_pushed: false,
@@ -238,14 +245,16 @@ impl System {
 
     /// Whether a joint holds the body with this record.
     pub fn holds(&self, body: u32) -> bool {
-        self.limbs.get(body.wrapping_sub(self.first) as usize).is_some_and(|limb| limb.is_held)
+        self.body_states.get(body.wrapping_sub(self.first) as usize).is_some_and(|body_state| body_state.is_held)
     }
 
     /// Notes the velocities before a kick.
-    pub fn begin<S: Scalar>(&mut self, bodies: &Bodies<S>) {
+    pub fn begin<S: Scalar>(&mut self, bodies: &BodyVelocities<S>) {
         self.is_ready_to_respond = false;
-        if self.links.iter().any(Link::remembers_speed) {
-            (self.first..).zip(&mut self.limbs).for_each(|(body, limb)| limb.before = six(bodies.velocity(body)));
+        if self.links.iter().any(DirectJoint::remembers_speed) {
+            (self.first..)
+                .zip(&mut self.body_states)
+                .for_each(|(body, body_state)| body_state.before = six(bodies.velocity(body)));
         }
     }
 
@@ -257,7 +266,7 @@ impl System {
             self.problem.begin();
             self.problem.factor(|row| row.bounds[0] == f64::NEG_INFINITY && !row.is_soft);
         }
-        let mut changes = vec![[0.0; 6]; self.limbs.len()];
+        let mut changes = vec![[0.0; 6]; self.body_states.len()];
         for (end, given) in ends.into_iter().zip(given) {
             changes.get_mut(end.wrapping_sub(self.first) as usize).into_iter().for_each(|change| *change = six(given));
         }
@@ -267,19 +276,19 @@ impl System {
 
     /// Applies the rows' last forces for a `kick` of so many substeps, until the rows are solved. Without them the
     /// iterated contacts would find nothing to bear.
-    pub fn preview<S: Scalar>(&mut self, bodies: &mut Bodies<S>, kick: f64) {
+    pub fn preview<S: Scalar>(&mut self, bodies: &mut BodyVelocities<S>, kick: f64) {
         if !self.has_iterated_contacts {
             return;
         }
-        self.previews.resize(self.limbs.len(), [DVec3::ZERO; 2]);
+        self.previews.resize(self.body_states.len(), [DVec3::ZERO; 2]);
         let joints = self.links.iter().flat_map(|link| {
             self.lines[0][link.rows.clone()].iter().zip(link.forces).map(|(line, force)| {
                 (link.nodes, [[-line.linear, -line.angular[0]], [line.linear, line.angular[1]]], force)
             })
         });
-        for (nodes, loads, force) in
-            joints.chain(self.touches.iter().map(|touch| (touch.nodes, touch.last_load(), 1.0)))
-        {
+        for (nodes, loads, force) in joints.chain(
+            self.direct_contacts.iter().map(|direct_contact| (direct_contact.nodes, direct_contact.last_load(), 1.0)),
+        ) {
             for (node, load) in nodes.into_iter().zip(loads).filter(|&(node, _)| node != FIXED) {
                 let sum = &mut self.previews[node as usize];
                 *sum = [0, 1].map(|kind| sum[kind] + load[kind] * (force * kick * self.scales.substep));
@@ -291,23 +300,29 @@ impl System {
         }
     }
 
-    fn load<S: Scalar>(&mut self, bodies: &mut Bodies<S>) {
+    fn load<S: Scalar>(&mut self, bodies: &mut BodyVelocities<S>) {
         (self.first..).zip(self.previews.drain(..)).for_each(|(body, it)| bodies.add_velocity(body, [-it[0], -it[1]]));
-        for ((body, limb), velocity) in (self.first..).zip(&mut self.limbs).zip(&mut self.problem.velocities) {
-            limb.loaded = six(bodies.velocity(body));
-            (*velocity, limb.start) = (limb.loaded, limb.loaded);
+        for ((body, body_state), velocity) in
+            (self.first..).zip(&mut self.body_states).zip(&mut self.problem.velocities)
+        {
+            body_state.loaded = six(bodies.velocity(body));
+            (*velocity, body_state.start) = (body_state.loaded, body_state.loaded);
         }
     }
 
     /// Solves the substep that starts `elapsed` into the pass, after a `kick` of so many substeps, and moves the bodies.
-    pub fn advance<W: Wide>(&mut self, bodies: &mut Bodies<W::Scalar>, elapsed: f64, kick: f64) {
+    pub fn advance<W: SimdFloat>(&mut self, bodies: &mut BodyVelocities<W::Scalar>, elapsed: f64, kick: f64) {
         let substep = self.scales.substep;
         self.load(bodies);
         (self.kick, self.has_pushed) = (kick, false);
         let (mut is_fresh, mut has_given_up, mut last_surprise) = (true, false, f64::INFINITY);
         for correction in 0.. {
             if is_fresh {
-                self.problem.velocities.iter_mut().zip(&self.limbs).for_each(|(velocity, limb)| *velocity = limb.start);
+                self.problem
+                    .velocities
+                    .iter_mut()
+                    .zip(&self.body_states)
+                    .for_each(|(velocity, body_state)| *velocity = body_state.start);
                 self.problem.rows.clear();
                 self.add_joint_rows(kick, None);
                 self.add_contact_rows(bodies, elapsed, kick, None);
@@ -318,9 +333,10 @@ impl System {
             if is_fresh {
                 continue;
             }
-            for ((limb, node), velocity) in self.limbs.iter_mut().zip(&self.problem.nodes).zip(&self.problem.velocities)
+            for ((body_state, node), velocity) in
+                self.body_states.iter_mut().zip(&self.problem.nodes).zip(&self.problem.velocities)
             {
-                limb.turned = turn_freely(node.rotation, twist(velocity)[1], node.moments, substep);
+                body_state.turned = turn_freely(node.rotation, twist(velocity)[1], node.moments, substep);
             }
             self.place_joints_after(elapsed + substep);
             if has_given_up {
@@ -338,20 +354,20 @@ impl System {
         }
         self.note_impulses(kick);
 
-        for (((body, limb), node), velocity) in
-            (self.first..).zip(&mut self.limbs).zip(&mut self.problem.nodes).zip(&self.problem.velocities)
+        for (((body, body_state), node), velocity) in
+            (self.first..).zip(&mut self.body_states).zip(&mut self.problem.nodes).zip(&self.problem.velocities)
         {
-            let ([linear, angular], loaded) = (twist(velocity), twist(&limb.loaded));
+            let ([linear, angular], loaded) = (twist(velocity), twist(&body_state.loaded));
             self.is_coarse |= angular.length_squared() * substep * substep > MAX_TURN * MAX_TURN;
             bodies.add_travel(body, [linear * substep, angular * substep]);
-            bodies.add_velocity(body, [linear - loaded[0], limb.turned.1 - loaded[1]]);
-            (limb.position, node.rotation) = (limb.position + linear * substep, limb.turned.0);
+            bodies.add_velocity(body, [linear - loaded[0], body_state.turned.1 - loaded[1]]);
+            (body_state.position, node.rotation) = (body_state.position + linear * substep, body_state.turned.0);
         }
         self.accept_joints();
     }
 
     /// Solves the last substep again for speeds alone, now that the bodies have moved and had a further `kick`.
-    pub fn relax<W: Wide>(&mut self, bodies: &mut Bodies<W::Scalar>, elapsed: f64, kick: f64) {
+    pub fn relax<W: SimdFloat>(&mut self, bodies: &mut BodyVelocities<W::Scalar>, elapsed: f64, kick: f64) {
         self.load(bodies);
         self.problem.rows.clear();
         self.add_joint_rows(kick, Some(self.kick));
@@ -359,8 +375,8 @@ impl System {
         self.problem.begin();
         self.problem.solve::<W>();
         self.note_impulses(self.kick + kick);
-        for ((body, limb), velocity) in (self.first..).zip(&self.limbs).zip(&self.problem.velocities) {
-            bodies.add_velocity(body, twist(&std::array::from_fn(|index| velocity[index] - limb.loaded[index])));
+        for ((body, body_state), velocity) in (self.first..).zip(&self.body_states).zip(&self.problem.velocities) {
+            bodies.add_velocity(body, twist(&std::array::from_fn(|index| velocity[index] - body_state.loaded[index])));
         }
     }
 
@@ -370,18 +386,20 @@ impl System {
         let (rows, seconds) =
             (&self.problem.rows, if self.problem.has_converged { kick * self.scales.substep } else { f64::INFINITY });
         self.links.iter_mut().for_each(|link| link.note(rows, seconds));
-        self.touches.iter_mut().for_each(|touch| touch.note(rows, seconds));
+        self.direct_contacts.iter_mut().for_each(|direct_contact| direct_contact.note(rows, seconds));
     }
 
-    pub fn store<S: Scalar>(&self, batch: &mut Batch<'_, '_>, bodies: &Bodies<S>, seconds: f64) {
+    pub fn store<S: Scalar>(&self, batch: &mut Batch<'_, '_>, bodies: &BodyVelocities<S>, seconds: f64) {
         let members = batch.members[self.first as usize - 1..].iter_mut();
-        for ((member, node), limb) in members.zip(&self.problem.nodes).zip(&self.limbs) {
+        for ((member, node), body_state) in members.zip(&self.problem.nodes).zip(&self.body_states) {
             member.state.rotation = node.rotation;
             member.body.least_inertia = [0, 1].map(|kind| {
-                limb.needed[kind].min(limb.least[kind]).max(limb.least[kind] * (1.0 - seconds / INERTIA_SECONDS))
+                body_state.needed[kind]
+                    .min(body_state.least[kind])
+                    .max(body_state.least[kind] * (1.0 - seconds / INERTIA_SECONDS))
             });
         }
         self.links.iter().for_each(|link| link.store(batch));
-        self.touches.iter().for_each(|touch| touch.store(batch, bodies, seconds));
+        self.direct_contacts.iter().for_each(|direct_contact| direct_contact.store(batch, bodies, seconds));
     }
 }

@@ -1,105 +1,11 @@
-//! Classic level files: `.phd`, version 0x20.
+//! Importing classic level files: `.phd`, version 0x20.
 //!
-//! Rooms are drawn from the file's own faces, and collide as their sectors say.
+//! Rooms are drawn from the file's own faces, and their colliders are derived from its sectors.
 
-mod art;
 mod cursor;
 mod file;
+mod import;
+mod meshes;
 mod sectors;
 
-use std::collections::hash_map::Entry;
-use std::collections::{HashMap, HashSet};
-
-use farfield_shm::coords::Convention;
-use farfield_shm::wire::BlobId;
-use glam::{DVec3, IVec2, Vec3};
-
-use self::art::{Artist, BRIGHTEST, brightness};
-use self::cursor::{Row, native};
-use self::file::File;
-use super::Draft;
-use super::faces::{Mason, Stuff};
-use super::layout::spot_of;
-use super::masonry::{solid_model, water_model};
-use crate::content::{Body, Extent, Invalid, Library, Light, Spawn};
-
-/// The bits of a kind of static mesh's flags.
-const NOT_SOLID: u16 = 1;
-const VISIBLE: u16 = 1 << 1;
-
-pub(super) fn read_phd(bytes: &[u8], library: &Library) -> Result<Draft, Invalid> {
-    let file = File::parse(bytes)?;
-    let mut draft = Draft { layout: file.layout()?, ..Draft::default() };
-    let (mason, mut artist) = (Mason::new(&draft.layout, true), Artist::new(&file, library));
-    let kinds: HashMap<u32, Row<'_>> = file.static_kinds.rows().map(|kind| (kind.u32(0), kind)).collect();
-    let (level_quads, mut models, mut unknown) = (level_quads(&file), HashMap::new(), 0);
-    for (index, record) in file.rooms.iter().enumerate() {
-        let (mut faces, anchor) = (mason.shell(index).faces, draft.layout.rooms[index].anchor());
-        // Water gets a surface only where the file has none of its own.
-        faces.retain(|face| {
-            face.stuff != Stuff::Water || !level_quads.contains(&(face.spot, face.corners[0].y.to_bits()))
-        });
-        let drawn = [artist.room(record, anchor)?, water_model(&faces, anchor, library)];
-        let mut spawns =
-            Vec::from_iter(drawn.into_iter().flatten().map(|it| Spawn::model(it).body(Body::None).at(anchor)));
-        spawns.extend(solid_model(&faces, anchor, library).map(|solid| Spawn::model(solid).invisible().at(anchor)));
-        spawns.extend(record.lights.rows().filter_map(light));
-        for placed in record.statics.rows() {
-            let Some(&kind) = kinds.get(&placed.u16(16).into()) else {
-                unknown += 1;
-                continue;
-            };
-            let model = match models.entry(kind.index(4)) {
-                Entry::Occupied(known) => *known.get(),
-                Entry::Vacant(new) => {
-                    *new.insert(artist.mesh(file.mesh_pointers.named(kind.index(4), "mesh", kind.offset + 4)?)?)
-                }
-            };
-            spawns.extend(static_mesh(placed, kind, model, record.ambient));
-        }
-        draft.fixtures.extend(spawns.into_iter().map(|spawn| (Some(index), spawn)));
-    }
-
-    let start = draft.layout.start;
-    draft.ambient = Some(BRIGHTEST * brightness(file.rooms[start.map_or(0, |start| start.room)].ambient));
-    let left_out = [
-        (file.entities.len() - usize::from(start.is_some()), "entities, such as doors and creatures, are left out"),
-        (file.rooms.iter().map(|room| room.sprites.len()).sum(), "sprites are left out"),
-        (unknown, "static meshes of kinds that the file lacks are left out"),
-    ];
-    draft.warnings.extend(left_out.iter().filter(|it| it.0 > 0).map(|(count, what)| format!("{count} of its {what}")));
-    draft.warnings.extend(start.is_none().then(|| "it has no start for the player".to_owned()));
-    Ok(draft)
-}
-
-/// The spot and the bits of the height of every quad that is level.
-fn level_quads(file: &File<'_>) -> HashSet<(IVec2, u64)> {
-    let quads = file.rooms.iter().flat_map(|room| room.faces[0].rows().map(move |quad| (room, quad)));
-    let extents = quads.map(|(room, quad)| {
-        let corners = [0, 2, 4, 6].into_iter().filter_map(|at| room.vertices.get(quad.index(at)));
-        Extent::of(corners.map(|corner| room.origin() + corner.short_vector(0)))
-    });
-    extents.filter(|it| it.min.y == it.max.y).map(|it| (spot_of(it.centre()).0, it.min.y.to_bits())).collect()
-}
-
-/// The file's lights are at half strength at their reach. These match them there.
-fn light(row: Row<'_>) -> Option<Spawn> {
-    let reach = Convention::Sector.to_native().length(row.i32(14).into()) as f32;
-    let color = Vec3::splat(f32::from(row.i16(12)) / 8192.0 * reach * reach / 8.0);
-    (reach > 0.0 && color.x > 0.0).then(|| Spawn::light(Light::point(color, 2.0 * reach)).at(row.point(0)))
-}
-
-/// What is drawn of a static mesh, and the box that collides for it.
-fn static_mesh(placed: Row<'_>, kind: Row<'_>, model: Option<BlobId>, ambient: i16) -> impl Iterator<Item = Spawn> {
-    let turn = Convention::Sector.rotation_from_ypr(placed.i16(12).into(), 0.0, 0.0);
-    let (position, rotation) = (placed.point(0), Convention::Sector.to_native().rotation(turn));
-    let shade = Some(placed.i16(14)).filter(|&shade| shade >= 0).unwrap_or(ambient);
-    let drawn = model.filter(|_| kind.u16(30) & VISIBLE != 0).map(|model| {
-        let spawn = Spawn::model(model).body(Body::None).colored(Vec3::splat(brightness(shade)));
-        spawn.asset(format!("static/{}", kind.u32(0))).at(position)
-    });
-    let extent = Extent::of([18, 20].map(|end| native([0, 4, 8].map(|axis| kind.i16(end + axis).into()))));
-    let is_solid = kind.u16(30) & NOT_SOLID == 0 && extent.size().cmpgt(DVec3::ZERO).all();
-    let solid = is_solid.then(|| Spawn::cuboid(extent.size()).invisible().at(position + rotation * extent.centre()));
-    drawn.into_iter().chain(solid).map(move |spawn| spawn.rotated(rotation))
-}
+pub(super) use self::import::read_phd;

@@ -1,4 +1,4 @@
-//! A bad level is refused with its offset or its line, and a cure.
+//! A bad level is refused with its offset or its line, and a help text.
 
 use farfield_sim::content::Scene;
 

@@ -9,7 +9,7 @@ use farfield_shm::BlobStore;
 use farfield_shm::wire::{Packet, RoomGraph, RoomId};
 use farfield_sim::content::{Body, Scene, SceneError};
 use farfield_sim::internals::model_triangles;
-use farfield_sim::internals::publish::{self, Outgoing, Status};
+use farfield_sim::internals::publish::{self, PendingPacket, Status};
 use farfield_sim::world::{GameKind, Simulation};
 use glam::DVec3;
 
@@ -17,9 +17,9 @@ pub fn start(scene: &Scene) -> Simulation {
     Simulation::new(scene, GameKind::of::<()>(), 0).unwrap()
 }
 
-/// The rooms of the first level, as a renderer gets them.
+/// Returns the rooms of the first level, as a renderer gets them.
 fn published(simulation: &mut Simulation) -> RoomGraph {
-    let (folder, mut outgoing) = (tempfile::tempdir().unwrap(), Outgoing::default());
+    let (folder, mut outgoing) = (tempfile::tempdir().unwrap(), PendingPacket::default());
     let blobs = BlobStore::create(folder.path()).unwrap();
     let (mut publisher, mut scenery) = publish::open(blobs.clone(), 1 << 20);
     publisher.encode(simulation.world_mut(), &Status::default(), &mut outgoing);
@@ -28,7 +28,7 @@ fn published(simulation: &mut Simulation) -> RoomGraph {
     RoomGraph::parse(&blobs.get(packet.interiors.get(0).unwrap().rooms).unwrap()).unwrap()
 }
 
-/// The triangles of the first model with this `body` that a room brings, in the scene's space.
+/// Returns the triangles of a room's first model with this `body`, in the scene's space.
 fn triangles(scene: &Scene, room: &str, body: Body) -> Vec<[DVec3; 3]> {
     let mut spawns = scene.placements.iter().map(|placement| &placement.spawn);
     let spawn = spawns.find(|it| it.room.as_deref() == Some(room) && it.blueprint.body == body).unwrap();
@@ -36,12 +36,12 @@ fn triangles(scene: &Scene, room: &str, body: Body) -> Vec<[DVec3; 3]> {
     super::corners(&mesh).map(|corners| corners.map(|corner| spawn.position + spawn.rotation * corner)).collect()
 }
 
-/// A level file's room, by its number.
+/// Returns a level file's room, by its number.
 fn room(number: u64) -> RoomId {
     RoomId(number as u32 + 1)
 }
 
-/// A level file of these bytes, as a scene.
+/// Loads a level file of these bytes as a scene.
 pub fn load_file(bytes: &[u8]) -> Result<Scene, SceneError> {
     let file = tempfile::Builder::new().suffix(".PHD").tempfile().unwrap();
     std::fs::write(file.path(), bytes).unwrap();

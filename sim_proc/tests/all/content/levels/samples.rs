@@ -1,4 +1,4 @@
-//! The sample level files, against what was measured in them independently.
+//! Checks the sample level files against what was measured in them independently.
 
 use std::path::PathBuf;
 
@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::*;
 use crate::content::{random, samples};
 
-/// Each file's path and facts.
+/// Returns each file's path and its measured facts.
 fn files() -> Vec<(PathBuf, Value)> {
     let Some(folder) = samples("levels") else { return Vec::new() };
     let facts: Value = serde_json::from_slice(&std::fs::read(folder.join("facts.json")).unwrap()).unwrap();
@@ -94,14 +94,14 @@ fn floors_and_ceilings_are_where_they_are_drawn_and_where_they_are_solid() {
     assert!(files.is_empty() || slanted.iter().all(|&faces| faces >= 30), "{slanted:?}");
 }
 
-/// The scene's player, standing on the floor of `room` at a point.
+/// Returns the scene's player, standing on the floor of `room` at a point.
 fn stand(simulation: &mut Simulation, scene: &Scene, room: RoomId, point: DVec3) -> EntityId {
     let world = simulation.world_mut();
     let (floor, name) = (world.sector(room, point).unwrap().floor.unwrap(), world.room_name(room).unwrap().to_owned());
     world.spawn(Spawn::clone(scene.player.as_ref().unwrap()).at(point.with_y(floor + 0.8)).in_room(name)).unwrap()
 }
 
-/// Walks for some ticks, in each of which the walker must be within the air of its room.
+/// Walks for some ticks, and checks in each that the character is between the floor and ceiling of its room.
 fn walk(simulation: &mut Simulation, walker: EntityId, steering: Steering, ticks: u32) -> Vec<Event> {
     let mut events = Vec::new();
     for _ in 0..ticks {

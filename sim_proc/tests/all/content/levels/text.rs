@@ -1,4 +1,4 @@
-//! What is derived from a level's text, and from a small file.
+//! The geometry and rooms that are generated from a level's text, and from a small level file.
 
 use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::{Bounds, Room};

@@ -20,15 +20,15 @@ fn a_thin_plate_that_is_dropped_askew_lands_on_terrain() {
     trials(90, |draw| {
         let size = draw.size();
         let (rate, thickness) = (draw.fine_rate(size), draw.log("thickness", 0.01..0.1) * size);
-        let (mut rig, mass) = (Rig::on_terrain(draw, size, rate, 0.6), draw.mass(size));
+        let (mut fixture, mass) = (Fixture::on_terrain(draw, size, rate, 0.6), draw.mass(size));
         let place = draw.vector("place", -20.0..20.0).with_y(draw.uniform("height", 1.5..8.0)) * size;
         let plate = Spawn::cuboid([2.0 * size, thickness, 2.0 * size]).dynamic().mass(mass);
         // One that lands on its edge may stay standing.
         let is_askew = |rotation: &DQuat| (*rotation * DVec3::Y).y.abs() > 0.2;
         let rotation = std::iter::repeat_with(|| draw.rotation("rotation")).find(is_askew).unwrap();
-        let plate = rig.add(plate.at(place).rotated(rotation));
-        rig.settle(20.0);
-        near("its height", rig.position(plate).y, thickness / 2.0, 0.01 * size);
+        let plate = fixture.add(plate.at(place).rotated(rotation));
+        fixture.settle(20.0);
+        near("its height", fixture.position(plate).y, thickness / 2.0, 0.01 * size);
     });
 }
 
@@ -37,24 +37,27 @@ fn a_dynamic_mesh_lands_on_terrain_a_box_a_fixed_mesh_and_another_dynamic_mesh()
     trials(91, |draw| {
         let size = draw.size();
         let (rate, ground) = (draw.fine_rate(size), draw.each("ground", &["terrain", "box", "mesh", "dynamic mesh"]));
-        let mut rig =
-            if ground == "terrain" { Rig::on_terrain(draw, size, rate, 0.6) } else { Rig::new(draw, size, rate) };
+        let mut fixture = if ground == "terrain" {
+            Fixture::on_terrain(draw, size, rate, 0.6)
+        } else {
+            Fixture::new(draw, size, rate)
+        };
         let plinth = frustum(4.0 * size, 1.5).at(DVec3::NEG_Y * 4.0 * size);
         match ground {
-            "box" => _ = rig.add_floor(400.0),
-            "mesh" => _ = rig.add(plinth),
+            "box" => _ = fixture.add_floor(400.0),
+            "mesh" => _ = fixture.add(plinth),
             "dynamic mesh" => {
-                rig.add(plinth.dynamic());
-                rig.add(rig.floor(400.0).at(DVec3::NEG_Y * 4.5 * size));
+                fixture.add(plinth.dynamic());
+                fixture.add(fixture.floor(400.0).at(DVec3::NEG_Y * 4.5 * size));
             }
             _ => {}
         }
         let place = draw.vector("place", -0.5..0.5).with_y(draw.uniform("height", 0.6..4.0)) * size;
         let tilt = DQuat::from_scaled_axis(draw.vector("tilt", -0.2..0.2));
-        let mesh = rig.add(frustum(size, 0.5).dynamic().at(place).rotated(tilt));
-        rig.settle(12.0);
-        near("the height of its base", rig.position(mesh).y, 0.0, 0.02 * size);
-        near("its upward axis", rig.rotation(mesh) * DVec3::Y, DVec3::Y, 0.02);
+        let mesh = fixture.add(frustum(size, 0.5).dynamic().at(place).rotated(tilt));
+        fixture.settle(12.0);
+        near("the height of its base", fixture.position(mesh).y, 0.0, 0.02 * size);
+        near("its upward axis", fixture.rotation(mesh) * DVec3::Y, DVec3::Y, 0.02);
     });
 }
 
@@ -63,19 +66,19 @@ fn every_shape_lands_on_a_dynamic_mesh() {
     trials(92, |draw| {
         let size = draw.size();
         let rate = draw.fine_rate(size);
-        let mut rig = Rig::new(draw, size, rate);
-        rig.add_floor(400.0);
-        rig.add(frustum(4.0 * size, 1.5).dynamic());
+        let mut fixture = Fixture::new(draw, size, rate);
+        fixture.add_floor(400.0);
+        fixture.add(frustum(4.0 * size, 1.5).dynamic());
         let body = match draw.each("shape", &["box", "ball", "capsule", "cylinder"]) {
             "box" => cube(size),
             "ball" => ball(size),
             "capsule" => Spawn::capsule(size / 2.0, 2.0 * size).rotated(DQuat::from_rotation_arc(DVec3::Y, DVec3::X)),
             _ => Spawn::cylinder(size, size),
         };
-        let body =
-            rig.add(body.dynamic().at(draw.vector("place", -0.5..0.5).with_y(draw.uniform("height", 5.0..9.0)) * size));
-        rig.settle(8.0);
-        near("its height", rig.position(body).y, 4.5 * size, 0.02 * size);
+        let body = fixture
+            .add(body.dynamic().at(draw.vector("place", -0.5..0.5).with_y(draw.uniform("height", 5.0..9.0)) * size));
+        fixture.settle(8.0);
+        near("its height", fixture.position(body).y, 4.5 * size, 0.02 * size);
     });
 }
 
@@ -84,15 +87,15 @@ fn a_die_that_slides_past_the_edge_of_a_table_falls_to_the_floor() {
     trials(93, |draw| {
         let size = draw.size();
         let (rate, height) = (draw.usual_rate(size), draw.log("table", 3.0..30.0) * size);
-        let mut rig = Rig::new(draw, size, rate);
-        rig.add_floor(400.0);
-        rig.add(Spawn::cuboid([height; 3]).at(dvec3(-height, height, 0.0) / 2.0));
-        let die = rig.add(cube(size).at(dvec3(-0.8 * size, height + size / 2.0, 0.0)));
-        rig.run(10);
+        let mut fixture = Fixture::new(draw, size, rate);
+        fixture.add_floor(400.0);
+        fixture.add(Spawn::cuboid([height; 3]).at(dvec3(-height, height, 0.0) / 2.0));
+        let die = fixture.add(cube(size).at(dvec3(-0.8 * size, height + size / 2.0, 0.0)));
+        fixture.run(10);
         // On an endless table it would slide more than three times its size.
-        rig.set_velocity(die, DVec3::X * draw.uniform("speed", 2.0..3.0) * speed_scale(size));
-        rig.settle(25.0);
-        near("its height", rig.position(die).y, size / 2.0, 0.02 * size);
+        fixture.set_velocity(die, DVec3::X * draw.uniform("speed", 2.0..3.0) * speed_scale(size));
+        fixture.settle(25.0);
+        near("its height", fixture.position(die).y, size / 2.0, 0.02 * size);
     });
 }
 
@@ -101,16 +104,16 @@ fn a_buried_body_comes_up_and_rests_on_the_terrain_without_being_thrown() {
     trials(94, |draw| {
         let size = draw.size();
         let (mass, rate) = (draw.mass(size), draw.fine_rate(size));
-        let mut rig = Rig::on_terrain(draw, size, rate, 0.6);
+        let mut fixture = Fixture::on_terrain(draw, size, rate, 0.6);
         let place = draw.vector("place", -20.0..20.0).with_y(-draw.log("depth", 0.1..10.0)) * size;
         let (body, height) = match draw.each("shape", &["box", "ball", "mesh"]) {
             "box" => (cube(size), size / 2.0),
             "ball" => (ball(size), size / 2.0),
             _ => (frustum(size, 0.5).dynamic(), 0.0),
         };
-        let body = rig.add(body.mass(mass).at(place));
-        let [_, highest] = rig.extremes(rig.ticks(30.0), |rig| rig.position(body).y);
-        near("its height", rig.position(body).y, height, 0.02 * size);
+        let body = fixture.add(body.mass(mass).at(place));
+        let [_, highest] = fixture.extremes(fixture.ticks(30.0), |fixture| fixture.position(body).y);
+        near("its height", fixture.position(body).y, height, 0.02 * size);
         near("the highest that it went", highest, height, size);
     });
 }

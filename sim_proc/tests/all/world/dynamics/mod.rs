@@ -2,24 +2,24 @@
 
 mod bad_input;
 mod energy;
+mod fixture;
 mod friction;
 mod impacts;
+mod joint_loads;
 mod joints;
 mod landing;
-mod loads;
 mod motors;
-mod resting;
-mod rig;
+mod random_trials;
 mod seams;
 mod sleep;
-mod trials;
+mod stacking;
 mod welds;
 
 use farfield_sim::glam::{DQuat, DVec3, dvec3};
 use farfield_sim::prelude::{EntityId, Event, Joint, Motor, Spawn};
 
-use rig::{Block, Rig};
-use trials::{Draw, near, trials, within};
+use fixture::{Block, Fixture};
+use random_trials::{Draw, near, trials, within};
 
 /// The default gravity, in metres a second squared.
 const G: f64 = 9.81;

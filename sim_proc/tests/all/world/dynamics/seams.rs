@@ -7,11 +7,11 @@ const FRICTION: f64 = 0.1;
 const REACH: f64 = 18.0;
 
 /// Sends a box, a ball, a capsule or a wheel along X, through the origin, over whatever floor `lay` gives a rig.
-fn crosses(seed: u64, lay: impl Fn(&mut Draw, f64, f64) -> Rig) {
+fn crosses(seed: u64, lay: impl Fn(&mut Draw, f64, f64) -> Fixture) {
     trials(seed, |draw| {
         let size = draw.size();
         let (mass, rate) = (draw.mass(size), draw.fine_rate(size));
-        let (mut rig, speed) = (lay(draw, size, rate), draw.uniform("speed", 1.0..4.0) * speed_scale(size));
+        let (mut fixture, speed) = (lay(draw, size, rate), draw.uniform("speed", 1.0..4.0) * speed_scale(size));
         let yaw = DQuat::from_rotation_y(draw.any("its yaw", &[0.0, 0.4]));
         let (body, braking) = match draw.each("shape", &["box", "ball", "capsule", "wheel"]) {
             "box" => (cube(size).rotated(yaw), FRICTION * G),
@@ -27,16 +27,16 @@ fn crosses(seed: u64, lay: impl Fn(&mut Draw, f64, f64) -> Rig) {
                 (Spawn::capsule(size / 2.0, 2.0 * size).dynamic().rotated(lengthwise), FRICTION * G)
             }
         };
-        let ticks = rig.ticks(8.0);
+        let ticks = fixture.ticks(8.0);
         let seconds = ticks as f64 / rate;
         let travel = (speed - braking * seconds / 2.0) * seconds;
         let start = dvec3(-travel / 2.0, size / 2.0, draw.any("offset", &[0.0, 0.3]) * size);
-        let body = rig.add(body.mass(mass).friction(FRICTION).at(start).moving(DVec3::X * speed));
-        for height in rig.extremes(ticks, |rig| rig.position(body).y) {
+        let body = fixture.add(body.mass(mass).friction(FRICTION).at(start).moving(DVec3::X * speed));
+        for height in fixture.extremes(ticks, |fixture| fixture.position(body).y) {
             near("its height", height, size / 2.0, 0.01 * size);
         }
-        near("where it is", rig.position(body), start + DVec3::X * travel, 0.005 * travel + 0.02 * size);
-        near("its velocity", rig.velocity(body), DVec3::X * (speed - braking * seconds), 0.01 * speed);
+        near("where it is", fixture.position(body), start + DVec3::X * travel, 0.005 * travel + 0.02 * size);
+        near("its velocity", fixture.velocity(body), DVec3::X * (speed - braking * seconds), 0.01 * speed);
     });
 }
 
@@ -49,29 +49,29 @@ fn tiling(draw: &mut Draw, size: f64) -> (f64, i32) {
 #[test]
 fn flush_boxes_are_one_floor() {
     crosses(80, |draw, size, rate| {
-        let (mut rig, (width, count)) = (Rig::new(draw, size, rate), tiling(draw, size));
+        let (mut fixture, (width, count)) = (Fixture::new(draw, size, rate), tiling(draw, size));
         for (column, side) in (-count..count).flat_map(|column| [(column, -0.5), (column, 0.5)]) {
             let centre = dvec3((f64::from(column) + 0.5) * width, -size / 2.0, side * width);
-            rig.add(Spawn::cuboid([width, size, width]).friction(FRICTION).at(centre));
+            fixture.add(Spawn::cuboid([width, size, width]).friction(FRICTION).at(centre));
         }
-        rig
+        fixture
     });
 }
 
 #[test]
 fn a_flat_meshs_triangles_are_one_floor() {
     crosses(81, |draw, size, rate| {
-        let (mut rig, (width, count)) = (Rig::new(draw, size, rate), tiling(draw, size));
+        let (mut fixture, (width, count)) = (Fixture::new(draw, size, rate), tiling(draw, size));
         let vertices =
             (-count..=count).flat_map(|column| [-1.0, 0.0, 1.0].map(|z| dvec3(column.into(), 0.0, z) * width));
         let quads = (0..2 * count as u32).flat_map(|column| [3 * column, 3 * column + 1]);
         let triangles = quads.flat_map(|at| [[at, at + 1, at + 3], [at + 1, at + 4, at + 3]]);
-        rig.add(Spawn::mesh(vertices, triangles).friction(FRICTION));
-        rig
+        fixture.add(Spawn::mesh(vertices, triangles).friction(FRICTION));
+        fixture
     });
 }
 
 #[test]
 fn flat_terrain_is_one_floor_across_triangles_and_tiles() {
-    crosses(82, |draw, size, rate| Rig::on_terrain(draw, size, rate, FRICTION));
+    crosses(82, |draw, size, rate| Fixture::on_terrain(draw, size, rate, FRICTION));
 }

@@ -85,12 +85,13 @@ fn a_path_through_a_stored_cell_that_cannot_be_read_halts_the_tick() {
     let mut simulation = start::<Planner>("[world]\nlive_radius = 50");
     block(&mut simulation, [990.0, -1.0, 0.0], [1020.0, 0.0, 20.0]);
     run(&mut simulation, 1);
-    let files = Arc::new(MemoryVault::default());
-    let vault = files.clone() as Arc<dyn Vault>;
-    let saved = simulation.snapshot().encode(&vault).unwrap();
+    let files = Arc::new(MemoryChunkStore::default());
+    let chunk_store = files.clone() as Arc<dyn ChunkStore>;
+    let saved = simulation.snapshot().encode(&chunk_store).unwrap();
     let library = simulation.world().library();
-    let open =
-        || Simulation::restore(&saved.portable, None, library.clone(), &vault, GameKind::of::<Planner>()).unwrap().0;
+    let open = || {
+        Simulation::restore(&saved.portable, None, library.clone(), &chunk_store, GameKind::of::<Planner>()).unwrap().0
+    };
     assert_eq!(open().tick(), Ok(()));
 
     let mut robbed = open();

@@ -1,7 +1,7 @@
 //! Paths, and characters that follow them.
 
 mod determinism;
-mod land;
+mod on_terrain;
 mod paths;
 mod walking;
 

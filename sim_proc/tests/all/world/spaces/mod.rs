@@ -1,10 +1,10 @@
 //! Spaces: the same physics wherever they are, and how they move.
 
-mod anywhere;
-mod coasting;
-mod deep;
-mod fields;
+mod auto_spaces;
+mod force_fields;
+mod kepler_orbits;
 mod motion;
+mod same_physics_anywhere;
 mod transfers;
 
 use farfield_sim::shm::coords::SpaceId;

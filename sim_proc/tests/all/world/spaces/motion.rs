@@ -1,3 +1,5 @@
+//! How spaces move: orbits, rotation and attachment to a hull.
+
 use std::f64::consts::TAU;
 
 use farfield_sim::serde_json::{self, Value};

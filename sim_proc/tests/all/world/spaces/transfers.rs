@@ -1,3 +1,5 @@
+//! Entities that pass from one space to another.
+
 use farfield_sim::content::{Movement, SpaceSpec};
 use farfield_sim::world::Joint;
 

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import NoReturn
 
 from .. import Control, FarfieldError, Packet, Reader
-from .canvas import Pixels
-from .chart import SPANS, Chart, Sheet
+from .rasteriser import Pixels
+from .renderer import SPANS, MapRenderer, MapView
 
 _MAX_SIDE = 4096
-_PATIENCE_SECONDS = 60
-#: By which the launcher knows that a renderer has nowhere to draw, and doesn't start it again.
+_TIMEOUT_SECONDS = 60
+#: The exit code that tells the launcher that a renderer has no display, so that it isn't restarted.
 _EXIT_NO_GRAPHICS = 69
 
 
@@ -57,38 +57,38 @@ def _show(reader: Reader, control: Control, size: tuple[int, int], span: float |
 
         from .window import Window
     except ImportError:
-        _give_up("this Python has no Tk; install it (python3-tk on Debian)")
+        _exit_without_graphics("this Python has no Tk; install it (python3-tk on Debian)")
     try:
         window = Window(reader, control, size, span)
     except tkinter.TclError as error:
-        _give_up(f"can't open a window ({error}); set DISPLAY")
+        _exit_without_graphics(f"can't open a window ({error}); set DISPLAY")
     window.run()
 
 
-def _give_up(problem: str) -> NoReturn:
+def _exit_without_graphics(problem: str) -> NoReturn:
     print(f"error: {problem}, or save a picture with --out", file=sys.stderr)
     sys.exit(_EXIT_NO_GRAPHICS)
 
 
 def _loaded_map(reader: Reader, control: Control, size: tuple[int, int], span: float | None) -> Pixels:
-    control.timeout = _PATIENCE_SECONDS
+    control.timeout = _TIMEOUT_SECONDS
     control.call("inspect")
     packet = _next_packet(reader)
-    sheet = Sheet.suggested(packet, *size)
-    sheet = replace(sheet, span=span or sheet.span)
-    eye, detail = sheet.eye(packet.cell_size)
-    # The reply comes after a packet that knows of the view.
+    view = MapView.suggested(packet, *size)
+    view = replace(view, span=span or view.span)
+    eye, detail = view.eye(packet.cell_size)
+    # The reply is sent after a packet that takes the view into account.
     control.call("view", space=eye.space, position=eye.position(packet.cell_size), detail=detail)
     packet = reader.poll() or packet
     while packet.loading:
         packet = _next_packet(reader)
-    return Chart(reader.blobs).draw(packet, sheet)
+    return MapRenderer(reader.blobs).draw(packet, view)
 
 
 def _next_packet(reader: Reader) -> Packet:
-    if packet := reader.wait(_PATIENCE_SECONDS):
+    if packet := reader.wait(_TIMEOUT_SECONDS):
         return packet
-    raise TimeoutError(f"no packet came for {_PATIENCE_SECONDS} s")
+    raise TimeoutError(f"no packet came for {_TIMEOUT_SECONDS} s")
 
 
 def _png(pixels: Pixels) -> bytes:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from .. import Control, FarfieldError, MissingBlob, Reader
-from .chart import Chart, Sheet
+from .renderer import MapRenderer, MapView
 
 _FRAME_MS = 30
 _REPORT_SECONDS = 0.5
@@ -15,14 +15,14 @@ _HELP = "drag or arrows: pan   wheel, + and -: zoom   Home: back to the camera  
 
 
 class Window:
-    """It keeps its last picture while the simulation is away."""
+    """The map's window. It keeps its last image while no simulation is running."""
 
     def __init__(self, reader: Reader, control: Control, size: tuple[int, int], span: float | None) -> None:
-        self._reader, self._control, self._chart = reader, control, Chart(reader.blobs)
-        #: Absent while the map follows the world's camera.
-        self._panned: Sheet | None = None
+        self._reader, self._control, self._renderer = reader, control, MapRenderer(reader.blobs)
+        #: This is None while the map follows the world's camera.
+        self._panned: MapView | None = None
         self._span = span
-        self._drawn: tuple[int, Sheet] | None = None
+        self._drawn: tuple[int, MapView] | None = None
         self._reported = 0.0
         self._pointer = (0, 0)
 
@@ -50,7 +50,7 @@ class Window:
             "<Button-1>": self._drag,
             "<B1-Motion>": self._drag,
             "<MouseWheel>": lambda event: self._zoom(0.8 if event.delta > 0 else 1.25),
-            "<Home>": lambda _: self._go_home(),
+            "<Home>": lambda _: self._reset_view(),
             "<Escape>": lambda _: self._root.destroy(),
         }
         actions |= dict.fromkeys(["<Button-4>", "<plus>", "<equal>"], lambda _: self._zoom(0.8))
@@ -64,22 +64,22 @@ class Window:
         self._pointer = (event.x, event.y)
 
     def _pan(self, right: int, down: int) -> None:
-        if (sheet := self._sheet()) and (packet := self._reader.packet):
-            self._panned = sheet.panned(right, down, packet.cell_size)
+        if (view := self._view()) and (packet := self._reader.packet):
+            self._panned = view.panned(right, down, packet.cell_size)
 
     def _zoom(self, factor: float) -> None:
-        if sheet := self._sheet():
-            self._span = sheet.zoomed(factor).span
+        if view := self._view():
+            self._span = view.zoomed(factor).span
 
-    def _go_home(self) -> None:
+    def _reset_view(self) -> None:
         self._panned = self._span = None
 
-    def _sheet(self) -> Sheet | None:
+    def _view(self) -> MapView | None:
         if not (packet := self._reader.packet):
             return None
         width, height = max(self._area.winfo_width(), 2), max(self._area.winfo_height(), 2)
-        sheet = self._panned or Sheet.suggested(packet, width, height)
-        return replace(sheet, span=self._span or sheet.span, width=width, height=height)
+        view = self._panned or MapView.suggested(packet, width, height)
+        return replace(view, span=self._span or view.span, width=width, height=height)
 
     def _frame(self) -> None:
         try:
@@ -91,18 +91,18 @@ class Window:
 
     def _refresh(self) -> str:
         self._reader.poll()
-        packet, sheet = self._reader.packet, self._sheet()
-        if not (packet and sheet and self._reader.is_attached):
+        packet, view = self._reader.packet, self._view()
+        if not (packet and view and self._reader.is_attached):
             return f'waiting for the world "{self._reader.folder.name}"'
         if time.monotonic() - self._reported > _REPORT_SECONDS:
             self._reported = time.monotonic()
             with contextlib.suppress(FarfieldError, TimeoutError):
-                self._control.report(self._reader, *sheet.eye(packet.cell_size))
-        if self._drawn != (self._reader.read, sheet):
+                self._control.report(self._reader, *view.eye(packet.cell_size))
+        if self._drawn != (self._reader.read, view):
             with contextlib.suppress(MissingBlob):
-                pixels = self._chart.draw(packet, sheet)
-                self._image.configure(data=b"P6 %d %d 255 " % (sheet.width, sheet.height) + pixels.tobytes())
-                self._drawn = (self._reader.read, sheet)
-        x, _, z = sheet.centre.position(packet.cell_size)
+                pixels = self._renderer.draw(packet, view)
+                self._image.configure(data=b"P6 %d %d 255 " % (view.width, view.height) + pixels.tobytes())
+                self._drawn = (self._reader.read, view)
+        x, _, z = view.centre.position(packet.cell_size)
         tick = f"tick {packet.tick}{', paused' * packet.paused}{', loading' * packet.loading}"
-        return f"{tick}   {len(packet.instances)} moving   x {x:,.1f}  z {z:,.1f}   {sheet.span:,.1f} m across"
+        return f"{tick}   {len(packet.instances)} moving   x {x:,.1f}  z {z:,.1f}   {view.span:,.1f} m across"

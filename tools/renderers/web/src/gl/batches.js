@@ -1,24 +1,24 @@
-// Instances, sorted into runs that one call can draw.
+// Groups instances into batches, each of which is one instanced draw call per part.
 
-/** @typedef {import("../wire/records.js").Group} Group */
+/** @typedef {import("../scene/spaces.js").LocatedGroup} LocatedGroup */
 /** @typedef {import("../wire/records.js").Instance} Instance */
-/** @typedef {import("./art.js").Model} Model */
+/** @typedef {import("./gpu_resources.js").Model} Model */
 
 /**
  * @typedef {object} Batch
  * @property {Model} model
- * @property {Group} group
+ * @property {LocatedGroup} group
  * @property {boolean} isMirrored
  * @property {number} largestScale
- * @property {import("../math.js").Box} bounds From the group's corner.
+ * @property {import("../math.js").Box} bounds Relative to the corner of the group's cell.
  * @property {InstanceBuffer} buffer
- * @property {number} first Its first instance in the buffer.
+ * @property {number} first The index of its first instance in the buffer.
  * @property {bigint[]} ids
  */
 
-/** The floats of an instance: its offset, rotation, scale and colour. */
-export const FIELDS = [3, 4, 3, 4];
-export const FLOATS = 14;
+/** The number of floats in each attribute of an instance: its offset, rotation, scale and colour. */
+export const INSTANCE_ATTRIBUTES = [3, 4, 3, 4];
+export const INSTANCE_FLOATS = 14;
 
 export class InstanceBuffer {
   floats = new Float32Array();
@@ -34,9 +34,9 @@ export class InstanceBuffer {
 
   /** @param {Instance[]} instances */
   fill(instances) {
-    this.floats = new Float32Array(instances.length * FLOATS);
+    this.floats = new Float32Array(instances.length * INSTANCE_FLOATS);
     instances.forEach(({ offset, rotation, scale, color }, at) => {
-      this.floats.set([...offset, ...rotation, ...scale, ...color], at * FLOATS);
+      this.floats.set([...offset, ...rotation, ...scale, ...color.map((part) => part / 65535)], at * INSTANCE_FLOATS);
     });
     this.#gl.bindBuffer(this.#gl.ARRAY_BUFFER, this.buffer);
     this.#gl.bufferData(this.#gl.ARRAY_BUFFER, this.floats, this.#usage);
@@ -48,8 +48,8 @@ export class InstanceBuffer {
 }
 
 /**
- * Fills `buffer`. `models` has the model of each look, and an instance without one is left out.
- * @type {(groups: {group: Group, instances: Instance[]}[], models: (Model | null | undefined)[], buffer: InstanceBuffer) => Batch[]}
+ * Fills `buffer` and returns the batches. `models` has each look's model, and an instance without one is skipped.
+ * @type {(groups: {group: LocatedGroup, instances: Instance[]}[], models: (Model | null | undefined)[], buffer: InstanceBuffer) => Batch[]}
  */
 export function batchesOf(groups, models, buffer) {
   /** @type {Instance[]} */
@@ -78,7 +78,7 @@ function measure(instances, model) {
   const bounds = { min: [Infinity, Infinity, Infinity], max: [-Infinity, -Infinity, -Infinity] };
   let largestScale = 0;
   for (const instance of instances) {
-    const { middle, radius, largest } = model.ballOf(instance);
+    const { middle, radius, largest } = model.boundingSphere(instance);
     largestScale = Math.max(largestScale, largest);
     for (let axis = 0; axis < 3; axis++) {
       bounds.min[axis] = Math.min(bounds.min[axis], middle[axis] - radius);

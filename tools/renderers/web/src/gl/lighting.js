@@ -1,44 +1,47 @@
-// A frame's sky, suns, lamps and shadow cascades, laid out as the `Scene` block of the shaders.
+// Packs a frame's sky, suns, local lights and shadow cascades into the shaders' `Scene` uniform block.
 
-import { RIGHT, UNTURNED, UP, ZERO, add, cross, dot, inverse, length, rotate, scale, unit } from "../math.js";
-import { FIRST_CELL } from "../scene/spaces.js";
+import { RIGHT, IDENTITY, UP, ZERO, add, cross, dot, inverse, length, rotate, scale, normalize } from "../math.js";
+import { ORIGIN_CELL, cellRefOf } from "../scene/spaces.js";
 import { fromEye } from "../scene/viewpoint.js";
 import * as wire from "../wire/records.js";
 
 /** @typedef {import("../math.js").Vec3} Vec3 */
-/** @typedef {import("../scene/gather.js").Frame} Frame */
-/** A square about the first sun's rays. Its middle is from the eye, along `Lighting.sunAxes`. @typedef {{middle: Vec3, radius: number}} Cascade */
+/** @typedef {import("../scene/draw_list.js").Frame} Frame */
+/**
+ * A shadow cascade: a square that faces the first sun. Its middle is relative to the camera, along `sunAxes`.
+ * @typedef {{middle: Vec3, radius: number}} Cascade
+ */
 
 export const MAX_SUNS = 2;
 export const MAX_LAMPS = 24;
 export const CASCADES = 3;
-/** A cascade reaches this many times its radius toward the sun, and away. */
+/** A cascade extends this many times its radius towards the sun, and as far away from it. */
 export const SHADOW_DEPTH = 8;
-/** Metres of range from which a point light is a sun. */
+/** A point light with at least this range, in metres, is a sun. */
 const SUN_RANGE = 1e8;
 const [DIRECTIONAL, SPOT] = [0, 2];
 const [BACKDROP, FLAT, ROUND] = [0, 1, 2];
 
-/** @param {Frame} frame @param {import("../scene/rooms.js").Rooms} rooms @param {number} texels Across a cascade. */
+/** @param {Frame} frame @param {import("../scene/portal_culling.js").PortalVisibility} rooms @param {number} texels Across a cascade. */
 export function lightingOf(frame, rooms, texels) {
-  const { moment, viewpoint } = frame;
+  const { instant, viewpoint } = frame;
   const suns = sunsOf(frame).slice(0, MAX_SUNS);
   const lamps = lampsOf(frame, rooms).slice(0, MAX_LAMPS);
   const air = airOf(frame);
   const toSun = suns[0]?.toward ?? UP;
-  const across = unit(cross(UP, toSun), RIGHT);
+  const across = normalize(cross(UP, toSun), RIGHT);
   const sunAxes = [across, cross(toSun, across), toSun];
   const cascades = cascadesOf(viewpoint, sunAxes, texels);
-  const [{ sky, horizon, ground } = { sky: ZERO, horizon: ZERO, ground: ZERO }] = moment.tick.packet.records(
+  const [{ sky, horizon, ground } = { sky: ZERO, horizon: ZERO, ground: ZERO }] = instant.tick.packet.records(
     wire.ENVIRONMENT,
   );
-  const [stars = 0] = moment.tick.packet.records(wire.STARFIELD);
-  const root = moment.spaces.relate({ space: 0, cell: FIRST_CELL }, viewpoint.eye)?.rotation ?? UNTURNED;
+  const stars = instant.tick.packet.records(wire.STARFIELD).at(0)?.brightness ?? 0;
+  const root = instant.spaces.relate({ space: 0, cell: ORIGIN_CELL }, viewpoint.eye)?.rotation ?? IDENTITY;
 
   /** @type {(rows: number[][], count: number) => number[][]} */
   const padded = (rows, count) => Array.from({ length: count }, (_, at) => rows[at] ?? []);
   const rows = [
-    ...viewpoint.axes.map((axis, at) => [...axis, viewpoint.spread[at] ?? viewpoint.near]),
+    ...viewpoint.axes.map((axis, at) => [...axis, viewpoint.tanHalfFov[at] ?? viewpoint.near]),
     [...sky, stars],
     [...horizon, lamps.length],
     [...ground, air.fog],
@@ -70,40 +73,46 @@ export function lightingOf(frame, rooms, texels) {
   return { block, features: features.filter(Boolean).join(" "), sunAxes, cascades: suns.length > 0 ? cascades : [] };
 }
 
-/** The brightest first. @param {Frame} frame */
+/** Returns the suns, brightest first. @param {Frame} frame */
 function sunsOf({ lights, viewpoint }) {
   const suns = lights.flatMap((light) => {
-    const corner = light.kind === DIRECTIONAL || light.range >= SUN_RANGE ? viewpoint.corner(light.site) : null;
+    const corner = light.kind === DIRECTIONAL || light.range >= SUN_RANGE ? viewpoint.corner(light.cellRef) : null;
     if (!corner) return [];
     if (light.kind !== DIRECTIONAL) {
       const apart = fromEye(corner, light.offset);
-      return [{ toward: unit(apart, UP), color: scale(light.color, 1 / Math.max(dot(apart, apart), 1)) }];
+      return [{ toward: normalize(apart, UP), color: scale(light.color, 1 / Math.max(dot(apart, apart), 1)) }];
     }
-    const toward = unit(rotate(corner.rotation, scale(light.direction, -1)), UP);
-    return viewpoint.spaces.holds(light.site.space, viewpoint.eye.space) ? [{ toward, color: light.color }] : [];
+    const toward = normalize(rotate(corner.rotation, scale(light.direction, -1)), UP);
+    return viewpoint.spaces.contains(light.cellRef.space, viewpoint.eye.space) ? [{ toward, color: light.color }] : [];
   });
   return suns.sort((one, other) => length(other.color) - length(one.color));
 }
 
-/** Those that look largest first. @param {Frame} frame @param {import("../scene/rooms.js").Rooms} rooms */
+/**
+ * Returns the visible point and spot lights, largest on screen first.
+ * @param {Frame} frame @param {import("../scene/portal_culling.js").PortalVisibility} rooms
+ */
 function lampsOf({ lights, viewpoint }, rooms) {
-  const lamps = lights.flatMap(({ kind, site, room, offset, direction, color, range, cone: [inner, outer] }) => {
-    const corner = kind !== DIRECTIONAL && kind <= SPOT && range < SUN_RANGE ? viewpoint.corner(site) : null;
+  const lamps = lights.flatMap(({ kind, cellRef, room, offset, direction, color, range, innerCos, outerCos }) => {
+    const corner = kind !== DIRECTIONAL && kind <= SPOT && range < SUN_RANGE ? viewpoint.corner(cellRef) : null;
     if (!corner || !rooms.window(room)) return [];
     const place = fromEye(corner, offset);
-    const steepness = kind === SPOT ? 1 / Math.max(inner - outer, 1e-3) : 0;
+    const steepness = kind === SPOT ? 1 / Math.max(innerCos - outerCos, 1e-3) : 0;
     const rows = [
       [...place, 1 / range ** 2],
       [...rotate(corner.rotation, direction), steepness],
-      [...color, kind === SPOT ? -outer * steepness : 1],
+      [...color, kind === SPOT ? -outerCos * steepness : 1],
     ];
-    return viewpoint.sees(place, range) ? [{ rows, remoteness: length(place) / range }] : [];
+    return viewpoint.intersectsSphere(place, range) ? [{ rows, remoteness: length(place) / range }] : [];
   });
   return lamps.sort((one, other) => one.remoteness - other.remoteness);
 }
 
-/** Flat air only fogs what is far off. Of round ones, the one that looks largest is drawn. @param {Frame} frame */
-function airOf({ moment, viewpoint }) {
+/**
+ * Returns the atmosphere. A flat one only adds fog, and of the round ones only the largest on screen is drawn.
+ * @param {Frame} frame
+ */
+function airOf({ instant, viewpoint }) {
   const air = {
     up: viewpoint.spaces.up(viewpoint.eye),
     altitude: 0,
@@ -114,8 +123,11 @@ function airOf({ moment, viewpoint }) {
     hasSky: false,
   };
   let largest = 1e-3;
-  for (const { space, shape, level, air: scattering, haze } of moment.tick.packet.records(wire.ATMOSPHERE)) {
-    const corner = viewpoint.corner({ space, cell: FIRST_CELL, key: `${space}:${FIRST_CELL}` });
+  for (const record of instant.tick.packet.records(wire.ATMOSPHERE)) {
+    const { space, shape, level } = record;
+    const scattering = [...record.air, record.airHeight];
+    const haze = [record.haze, record.hazeHeight];
+    const corner = viewpoint.corner(cellRefOf({ space, cell: ORIGIN_CELL }));
     if (!corner) continue;
     const distance = length(corner.eye);
     air.hasSky ||= shape === BACKDROP || shape === FLAT;
@@ -124,7 +136,7 @@ function airOf({ moment, viewpoint }) {
       air.fog = scattering[1] * Math.exp(-height / scattering[3]) + haze[0] * Math.exp(-height / haze[1]) || 0;
     } else if (shape === ROUND && level / distance > largest) {
       largest = level / distance;
-      const up = unit(rotate(corner.rotation, corner.eye), UP);
+      const up = normalize(rotate(corner.rotation, corner.eye), UP);
       Object.assign(air, { up, altitude: Math.max(distance - level, 1), radius: level, scattering, haze });
     }
   }
@@ -133,7 +145,7 @@ function airOf({ moment, viewpoint }) {
 
 /** @type {(viewpoint: import("../scene/viewpoint.js").Viewpoint, sunAxes: Vec3[], texels: number) => Cascade[]} */
 function cascadesOf({ eye, axes }, sunAxes, texels) {
-  // In steps, so that a focus which drifts doesn't make the texels crawl.
+  // The radius changes in steps, so that shadow edges don't shimmer as the focus drifts.
   const least = 2 ** Math.ceil(Math.log2(eye.focus / 2));
   return Array.from({ length: CASCADES }, (_, at) => {
     const radius = least * 5 ** at;

@@ -1,26 +1,26 @@
-// Shader programs, compiled when first used. Each feature is a macro, so a material pays only for its own.
+// Shader permutations, compiled on first use. Each feature is a macro, so a material pays only for those it uses.
 
 import { CASCADES, MAX_LAMPS, MAX_SUNS, SHADOW_DEPTH } from "./lighting.js";
 
 /** @typedef {Record<string, string>} Sources */
 /** @typedef {(name: string) => WebGLUniformLocation | null} Uniforms */
 
-/** The texture units before it are a material's. */
+/** The shadow map's texture unit. Lower units hold a material's maps. */
 export const SHADOW_UNIT = 5;
 const CONSTANTS = { CASCADES, MAX_LAMPS, MAX_SUNS, SHADOW_DEPTH };
 
 /** @returns {Promise<Sources>} */
 export async function fetchSources() {
   const fetchOne = async (/** @type {string} */ name) => {
-    const answer = await fetch(new URL(`../../shaders/${name}.glsl`, import.meta.url));
-    return [name, await answer.text()];
+    const response = await fetch(new URL(`../../shaders/${name}.glsl`, import.meta.url));
+    return [name, await response.text()];
   };
   return Object.fromEntries(await Promise.all(["scene", "surface", "sky", "line"].map(fetchOne)));
 }
 
 export class Programs {
   /** @type {Map<string, {program: WebGLProgram, uniforms: Uniforms}>} */
-  #made = new Map();
+  #compiled = new Map();
   #inUse = "";
   #gl;
   #sources;
@@ -34,17 +34,17 @@ export class Programs {
   /** @param {string} name @param {string} features With spaces between them. */
   use(name, features) {
     const key = `${name} ${features}`;
-    const made = this.#made.get(key) ?? this.#make(name, features);
+    const compiled = this.#compiled.get(key) ?? this.#compile(name, features);
     if (key !== this.#inUse) {
-      this.#made.set(key, made);
-      this.#gl.useProgram(made.program);
+      this.#compiled.set(key, compiled);
+      this.#gl.useProgram(compiled.program);
       this.#inUse = key;
     }
-    return made.uniforms;
+    return compiled.uniforms;
   }
 
   /** @param {string} name @param {string} features */
-  #make(name, features) {
+  #compile(name, features) {
     const [gl, program] = [this.#gl, this.#gl.createProgram()];
     const constants = Object.entries(CONSTANTS).map((pair) => pair.join(" "));
     for (const [stage, type] of Object.entries({ VERTEX: gl.VERTEX_SHADER, FRAGMENT: gl.FRAGMENT_SHADER })) {

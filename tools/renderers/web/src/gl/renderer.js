@@ -1,17 +1,18 @@
-// The passes of a frame: shadows, what is solid, the sky, lines, and what is blended.
+// The render passes: shadow maps, opaque surfaces, the sky, lines and blended surfaces.
 
 import { dot, scale } from "../math.js";
+import { cellRefOf } from "../scene/spaces.js";
 import { fromEye } from "../scene/viewpoint.js";
 import * as wire from "../wire/records.js";
-import { FIRST_FIELD } from "./art.js";
-import { FIELDS, FLOATS } from "./batches.js";
+import { FIRST_INSTANCE_LOCATION } from "./gpu_resources.js";
+import { INSTANCE_ATTRIBUTES, INSTANCE_FLOATS } from "./batches.js";
 import { CASCADES, SHADOW_DEPTH, lightingOf } from "./lighting.js";
 import { Programs, SHADOW_UNIT } from "./programs.js";
 
-/** @typedef {import("../scene/gather.js").Frame} Frame */
-/** @typedef {import("../scene/gather.js").Draw} Draw */
-/** @typedef {import("../scene/rooms.js").Rooms} Rooms */
-/** @typedef {import("./art.js").Part} Part */
+/** @typedef {import("../scene/draw_list.js").Frame} Frame */
+/** @typedef {import("../scene/draw_list.js").Draw} Draw */
+/** @typedef {import("../scene/portal_culling.js").PortalVisibility} PortalVisibility */
+/** @typedef {import("./gpu_resources.js").Part} Part */
 
 const BLEND = 2;
 
@@ -19,7 +20,7 @@ export class Renderer {
   #gl;
   #programs;
   #scene;
-  /** Across a cascade. */
+  /** The width of a shadow map, in texels. */
   #texels;
   #shadows;
   #shadowTarget;
@@ -29,7 +30,7 @@ export class Renderer {
   /** @param {WebGL2RenderingContext} gl @param {import("./programs.js").Sources} sources */
   constructor(gl, sources) {
     this.#gl = gl;
-    // Only a software renderer goes without antialiasing, and it has little to spare for shadows either.
+    // Antialiasing is off only on a software renderer, which also needs smaller shadow maps.
     this.#texels = gl.getContextAttributes()?.antialias ? 2048 : 768;
     this.#programs = new Programs(gl, sources);
     this.#scene = gl.createBuffer();
@@ -56,7 +57,7 @@ export class Renderer {
     gl.polygonOffset(1.5, 2);
   }
 
-  /** @param {Frame} frame @param {Rooms} rooms */
+  /** @param {Frame} frame @param {PortalVisibility} rooms */
   draw(frame, rooms) {
     const [gl, { viewpoint }, lighting] = [this.#gl, frame, lightingOf(frame, rooms, this.#texels)];
     gl.bindBufferBase(gl.UNIFORM_BUFFER, 0, this.#scene);
@@ -66,7 +67,7 @@ export class Renderer {
     gl.bindFramebuffer(gl.FRAMEBUFFER, null);
     gl.viewport(0, 0, viewpoint.size[0], viewpoint.size[1]);
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
-    const seen = frame.draws.filter((draw) => viewpoint.sees(draw.middle, draw.radius));
+    const seen = frame.draws.filter((draw) => viewpoint.intersectsSphere(draw.middle, draw.radius));
     this.#drawSurfaces(seen, false, frame, rooms, lighting.features);
     this.#programs.use("sky", lighting.features);
     gl.bindVertexArray(null);
@@ -82,7 +83,7 @@ export class Renderer {
     gl.bindVertexArray(null);
   }
 
-  /** @param {Frame} frame @param {Rooms} rooms @param {ReturnType<typeof lightingOf>} lighting */
+  /** @param {Frame} frame @param {PortalVisibility} rooms @param {ReturnType<typeof lightingOf>} lighting */
   #castShadows({ draws, viewpoint }, rooms, { cascades, sunAxes }) {
     const gl = this.#gl;
     gl.bindFramebuffer(gl.FRAMEBUFFER, this.#shadowTarget);
@@ -99,10 +100,10 @@ export class Renderer {
         if (isOutside || !rooms.exists(draw.batch.group.room)) continue;
         for (const part of draw.batch.model.parts) {
           if (part.material.alphaMode === BLEND || part.mesh.mode !== gl.TRIANGLES) continue;
-          const isCut = part.material.alphaMode !== 0;
-          const uniforms = this.#programs.use("surface", isCut ? `CASTER ${part.material.features}` : "CASTER");
+          const isMasked = part.material.alphaMode !== 0;
+          const uniforms = this.#programs.use("surface", isMasked ? `CASTER ${part.material.features}` : "CASTER");
           gl.uniform1i(uniforms("cascade"), layer);
-          if (isCut) this.#bindMaterial(draw, part, viewpoint.spaces.cellWidth, uniforms);
+          if (isMasked) this.#bindMaterial(draw, part, viewpoint.spaces.cellWidth, uniforms);
           this.#drawPart(draw, part, Math.max(texel / 2, draw.distance / viewpoint.detail), 0n, uniforms);
         }
       }
@@ -110,7 +111,7 @@ export class Renderer {
     gl.disable(gl.POLYGON_OFFSET_FILL);
   }
 
-  /** @type {(draws: Draw[], areBlended: boolean, frame: Frame, rooms: Rooms, features: string) => void} */
+  /** @type {(draws: Draw[], areBlended: boolean, frame: Frame, rooms: PortalVisibility, features: string) => void} */
   #drawSurfaces(draws, areBlended, { viewpoint }, rooms, features) {
     const gl = this.#gl;
     gl.enable(gl.SCISSOR_TEST);
@@ -139,12 +140,12 @@ export class Renderer {
   #bindMaterial({ batch, corner }, { material }, cellWidth, uniforms) {
     const gl = this.#gl;
     gl.uniform4fv(uniforms("baseColor"), material.baseColor);
-    gl.uniform4fv(uniforms("glow"), [...material.emissive, material.cutoff]);
-    gl.uniform4fv(uniforms("finish"), material.finish);
+    gl.uniform4fv(uniforms("glow"), [...material.emissive, material.alphaCutoff]);
+    gl.uniform4fv(uniforms("finish"), [material.metallic, material.roughness, material.normalScale, material.occlusionStrength]);
     if (material.checker > 0) {
-      // Where the eye is in the pattern, which is anchored to the space however far out the cell lies.
+      // This is the camera's phase in the pattern, which is anchored to the space however far out the cell lies.
       const cells = BigInt(Math.ceil((2 * material.checker) / cellWidth));
-      const metres = batch.group.site.cell.map((index, axis) => Number(index % cells) * cellWidth + corner.eye[axis]);
+      const metres = batch.group.cellRef.cell.map((index, axis) => Number(index % cells) * cellWidth + corner.eye[axis]);
       const phase = scale(metres, 1 / material.checker).map((squares) => squares % 2);
       gl.uniform4fv(uniforms("checker"), [...phase, 1 / material.checker]);
     }
@@ -176,21 +177,21 @@ export class Renderer {
       [skipped + 1, count],
     ]) {
       if (from >= to) continue;
-      FIELDS.reduce(
+      INSTANCE_ATTRIBUTES.reduce(
         (float, parts, at) => {
-          gl.vertexAttribPointer(FIRST_FIELD + at, parts, gl.FLOAT, false, 4 * FLOATS, 4 * float);
+          gl.vertexAttribPointer(FIRST_INSTANCE_LOCATION + at, parts, gl.FLOAT, false, 4 * INSTANCE_FLOATS, 4 * float);
           return float + parts;
         },
-        (batch.first + from) * FLOATS,
+        (batch.first + from) * INSTANCE_FLOATS,
       );
       gl.drawElementsInstanced(mesh.mode, level.count, gl.UNSIGNED_INT, 4 * level.first, to - from);
     }
   }
 
   /** @param {Frame} frame */
-  #drawLines({ moment, viewpoint }) {
-    const floats = moment.tick.packet.records(wire.LINE).flatMap(({ site, from, to, color }) => {
-      const corner = viewpoint.corner(site);
+  #drawLines({ instant, viewpoint }) {
+    const floats = instant.tick.packet.records(wire.LINE).flatMap(({ from, to, color, ...line }) => {
+      const corner = viewpoint.corner(cellRefOf(line));
       return corner ? [from, to].flatMap((end) => [...fromEye(corner, end), ...color]) : [];
     });
     if (floats.length === 0) return;

@@ -1,27 +1,27 @@
-// Packets, from their differences. docs/network.md describes the coding.
+// Decodes delta-compressed packets. docs/network.md describes the encoding.
 
 import { Container } from "../wire/container.js";
+import { INSTANCE } from "../wire/records.js";
 
-const INSTANCE = 18;
 const MAX_WORDS = 16 << 20;
 
 /**
- * @typedef {object} Plan A table, less its words.
+ * @typedef {object} TableShape The shape of a table, without its words.
  * @property {number} kind
  * @property {number} scope
  * @property {number} stride
  * @property {Uint32Array} sources For each row, 1 more than its index in the last table, or 0 if it is new.
  */
 
-/** @typedef {Plan & {words: Int32Array, changes: Int32Array}} Table */
+/** @typedef {TableShape & {words: Int32Array, changes: Int32Array}} Table */
 
 /** @type {(shape: {kind: number, stride: number}) => boolean} */
-const hasPoses = ({ kind, stride }) => kind === INSTANCE && stride >= 64;
+const hasPoses = ({ kind, stride }) => kind === INSTANCE.kind && stride >= INSTANCE.size;
 
 /** @type {(shape: {kind: number, stride: number}) => number} */
 const widthOf = (shape) => Math.ceil(shape.stride / 4) + Number(hasPoses(shape));
 
-class Numbers {
+class VarintReader {
   #at = 0;
   #zeroes = 0;
   #bytes;
@@ -41,7 +41,7 @@ class Numbers {
     throw new Error("a packet is damaged");
   }
 
-  surprise() {
+  residual() {
     if (this.#zeroes > 0) {
       this.#zeroes--;
       return 0;
@@ -52,59 +52,59 @@ class Numbers {
   }
 }
 
-/** Decodes the packets of one connection. */
+/** Decodes the packets of one connection, each relative to the one before. */
 export class Decoder {
   /** @type {Table[]} */
   #tables = [];
 
   /** @param {Uint8Array} delta */
   decode(delta) {
-    const input = new Numbers(delta);
+    const input = new VarintReader(delta);
     const [ahead, behind, isRearranged] = [input.number(), input.number(), input.number()];
-    const plans = isRearranged ? readPlans(input) : this.#tables.map((table) => this.#unchanged(table));
-    this.#tables = plans.map((plan) => this.#advance(plan, ahead, behind, input));
+    const shapes = isRearranged ? readShapes(input) : this.#tables.map((table) => this.#unchanged(table));
+    this.#tables = shapes.map((tableShape) => this.#advance(tableShape, ahead, behind, input));
     return new Container(this.#tables.map(sectionOf));
   }
 
-  /** @param {Plan} plan */
+  /** @param {TableShape} tableShape */
   #last({ kind, scope, stride }) {
     return this.#tables.find((table) => table.kind === kind && table.scope === scope && table.stride === stride);
   }
 
-  /** @param {Plan} plan */
-  #unchanged(plan) {
-    const known = this.#last(plan)?.sources.length ?? 0;
-    return { ...plan, sources: plan.sources.map((_, row) => (row < known ? row + 1 : 0)) };
+  /** @param {TableShape} tableShape */
+  #unchanged(tableShape) {
+    const known = this.#last(tableShape)?.sources.length ?? 0;
+    return { ...tableShape, sources: tableShape.sources.map((_, row) => (row < known ? row + 1 : 0)) };
   }
 
-  /** @type {(plan: Plan, ahead: number, behind: number, input: Numbers) => Table} */
-  #advance(plan, ahead, behind, input) {
-    const [{ sources }, last, width] = [plan, this.#last(plan), widthOf(plan)];
+  /** @type {(tableShape: TableShape, ahead: number, behind: number, input: VarintReader) => Table} */
+  #advance(tableShape, ahead, behind, input) {
+    const [{ sources }, last, width] = [tableShape, this.#last(tableShape), widthOf(tableShape)];
     const [words, changes] = [new Int32Array(sources.length * width), new Int32Array(sources.length * width)];
     for (let column = 0; column < width; column++) {
       for (let row = 0, at = column; row < sources.length; row++, at += width) {
         if (last && sources[row] > 0) {
           const from = (sources[row] - 1) * width + column;
-          words[at] = last.words[from] + Math.trunc((last.changes[from] * ahead) / behind) + input.surprise();
+          words[at] = last.words[from] + Math.trunc((last.changes[from] * ahead) / behind) + input.residual();
           changes[at] = words[at] - last.words[from];
         } else {
-          words[at] = (row > 0 ? words[at - width] : 0) + input.surprise();
+          words[at] = (row > 0 ? words[at - width] : 0) + input.residual();
         }
       }
     }
-    return { ...plan, words, changes };
+    return { ...tableShape, words, changes };
   }
 }
 
-/** @type {(input: Numbers) => Plan[]} */
-function readPlans(input) {
-  // The format's minor version, which a reader has no need of.
+/** @type {(input: VarintReader) => TableShape[]} */
+function readShapes(input) {
+  // The format's minor version comes first, and isn't needed.
   input.number();
-  let room = MAX_WORDS;
+  let wordsLeft = MAX_WORDS;
   return Array.from({ length: input.number() }, () => {
     const [kind, scope, stride, rows] = [input.number(), input.number(), input.number(), input.number()];
-    room -= rows * widthOf({ kind, stride });
-    if (room < 0 || stride === 0) throw new Error("a packet is over the limit");
+    wordsLeft -= rows * widthOf({ kind, stride });
+    if (wordsLeft < 0 || stride === 0) throw new Error("a packet is over the limit");
     const sources = new Uint32Array(rows);
     for (let row = 0; row < rows;) {
       const [run, first] = [Math.min(input.number(), rows - row), input.number()];

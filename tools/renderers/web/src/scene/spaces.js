@@ -1,7 +1,7 @@
-// The tree of spaces. Two are related through their nearest common ancestor, never through the root, and
-// cells are subtracted as integers.
+// The tree of spaces, which are frames of reference. Two spaces are related through their nearest common ancestor,
+// never through the root, and cells are subtracted as integers.
 
-import { UNTURNED, UP, ZERO, add, compose, inverse, rotate, scale, slerp, subtract, unit } from "../math.js";
+import { IDENTITY, UP, ZERO, add, compose, inverse, rotate, scale, slerp, subtract, normalize } from "../math.js";
 
 /** @typedef {import("../math.js").Vec3} Vec3 */
 /** @typedef {import("../math.js").Quat} Quat */
@@ -10,8 +10,17 @@ import { UNTURNED, UP, ZERO, add, compose, inverse, rotate, scale, slerp, subtra
 /** @typedef {{cell: Cell, offset: Vec3}} Position */
 /** @typedef {Position & {rotation: Quat}} Pose */
 /** @typedef {{space: number, cell: Cell}} Corner */
+/** A cell and its space, with a key for use in maps. @typedef {Corner & {key: string}} CellRef */
+/** @typedef {import("../wire/records.js").Group & {cellRef: CellRef}} LocatedGroup */
+/** @typedef {import("../wire/records.js").Light & {cellRef: CellRef}} LocatedLight */
 
-export const FIRST_CELL = [0n, 0n, 0n];
+export const ORIGIN_CELL = [0n, 0n, 0n];
+
+/** @type {(record: Corner) => CellRef} */
+export const cellRefOf = ({ space, cell }) => ({ space, cell, key: `${space}:${cell}` });
+
+/** Adds a `cellRef` to a record, so that its key is built only once. @template {Corner} T @param {T} record */
+export const located = (record) => ({ ...record, cellRef: cellRefOf(record) });
 
 export class Spaces {
   /** @type {Map<number, Space & {depth: number}>} */
@@ -27,7 +36,7 @@ export class Spaces {
     }
   }
 
-  /** NaN if there is no such space. @param {number} id */
+  /** Returns a space's depth in the tree, or NaN if there is no such space. @param {number} id */
   #depth(id) {
     return id === 0 ? 0 : (this.#byId.get(id)?.depth ?? NaN);
   }
@@ -42,10 +51,10 @@ export class Spaces {
     return this.#depth(id) >= 0;
   }
 
-  /** Whether `inner` is `outer`, or lies somewhere in it. @type {(outer: number, inner: number) => boolean} */
-  holds(outer, inner) {
+  /** Returns whether `inner` is `outer` or one of its descendants. @type {(outer: number, inner: number) => boolean} */
+  contains(outer, inner) {
     const parent = inner === 0 ? undefined : this.get(inner)?.parent;
-    return inner === outer || (parent !== undefined && this.holds(outer, parent));
+    return inner === outer || (parent !== undefined && this.contains(outer, parent));
   }
 
   /** @type {(from: Position, to: Position) => Vec3} */
@@ -54,17 +63,17 @@ export class Spaces {
     return add(scale(cells, this.cellWidth), subtract(to.offset, from.offset));
   }
 
-  /** Metres from the space's origin, as nearly as f64 holds them. @param {Position} position */
+  /** Returns the position in metres from the space's origin, rounded to f64. @param {Position} position */
   metres(position) {
-    return this.between({ cell: FIRST_CELL, offset: ZERO }, position);
+    return this.between({ cell: ORIGIN_CELL, offset: ZERO }, position);
   }
 
   /**
-   * The position some metres further on, in the cell that holds it.
+   * Returns a position moved by `metres`, relative to the cell that then contains it.
    * @type {(position: Position, metres: Vec3) => Position}
    */
   moved({ cell, offset }, metres) {
-    // Whole cells come off first, so that a long move doesn't round the offset away.
+    // Whole cells are split off first, so that a long move doesn't round the offset away.
     const cellsIn = (/** @type {Vec3} */ v) =>
       v.map((part) => (Number.isFinite(part) ? Math.floor(part / this.cellWidth) : 0));
     const whole = cellsIn(metres);
@@ -77,16 +86,16 @@ export class Spaces {
   }
 
   /**
-   * How what is measured from one cell's corner reads from another's, unless either space is unknown.
+   * Returns the transform from one cell's corner to another's, or null if either space is unknown.
    * @type {(from: Corner, to: Corner) => {rotation: Quat, translation: Vec3} | null}
    */
   relate(from, to) {
-    const ends = [from, to].map(({ space, cell }) => ({ space, pose: { cell, offset: ZERO, rotation: UNTURNED } }));
+    const ends = [from, to].map(({ space, cell }) => ({ space, pose: { cell, offset: ZERO, rotation: IDENTITY } }));
     while (ends[0].space !== ends[1].space) {
       if (!ends.every((end) => this.has(end.space))) return null;
       const deeper = ends[Number(this.#depth(ends[1].space) > this.#depth(ends[0].space))];
       const space = /** @type {Space} */ (this.get(deeper.space));
-      [deeper.space, deeper.pose] = [space.parent, this.#carry(space, deeper.pose)];
+      [deeper.space, deeper.pose] = [space.parent, this.#toParent(space, deeper.pose)];
     }
     const back = inverse(ends[1].pose.rotation);
     return {
@@ -95,19 +104,19 @@ export class Spaces {
     };
   }
 
-  /** Where a pose in `space` lies in its parent. @type {(space: Pose, inner: Pose) => Pose} */
-  #carry(space, inner) {
+  /** Transforms a pose from `space` to its parent. @type {(space: Pose, inner: Pose) => Pose} */
+  #toParent(space, inner) {
     const rotation = compose(space.rotation, inner.rotation);
-    if (space.rotation.some((part, at) => part !== UNTURNED[at])) {
+    if (space.rotation.some((part, at) => part !== IDENTITY[at])) {
       return { ...this.moved(space, rotate(space.rotation, this.metres(inner))), rotation };
     }
-    // Cells stay whole numbers for as long as the grids are aligned.
+    // Cells stay integers for as long as the grids are aligned.
     const cell = space.cell.map((index, axis) => index + inner.cell[axis]);
     return { cell, offset: add(space.offset, inner.offset), rotation };
   }
 
   /**
-   * A pose in `space`, as it reads from the corner `to`.
+   * Transforms a pose in `space` to be relative to the corner `to`.
    * @type {(pose: Pose, space: number, to: Corner) => Pose | null}
    */
   express(pose, space, to) {
@@ -118,7 +127,7 @@ export class Spaces {
   }
 
   /**
-   * The pose that is part of the way to `to`, in `space`, from one in `wasIn`. These spaces are the earlier one's.
+   * Interpolates from a pose in `wasIn` to one in `space`. Call it on the earlier tick's spaces.
    * @type {(from: Pose, wasIn: number, to: Pose, space: number, fraction: number) => Pose}
    */
   blend(from, wasIn, to, space, fraction) {
@@ -129,19 +138,22 @@ export class Spaces {
     return { cell: to.cell, offset, rotation: isStill ? to.rotation : slerp(start.rotation, to.rotation, fraction) };
   }
 
-  /** The spaces part of the way from these to `later`. @param {Spaces} later @param {number} fraction */
+  /** Interpolates from these spaces to `later`. @param {Spaces} later @param {number} fraction */
   toward(later, fraction) {
     const records = later.records.map((space) => {
       const was = this.get(space.id);
       if (!was || was.discontinuity !== space.discontinuity) return space;
-      const from = was.parent === space.parent ? was : { cell: FIRST_CELL, offset: ZERO, rotation: UNTURNED };
+      const from = was.parent === space.parent ? was : { cell: ORIGIN_CELL, offset: ZERO, rotation: IDENTITY };
       return { ...space, ...this.blend(from, from === was ? was.parent : was.id, space, space.parent, fraction) };
     });
     return new Spaces(records, later.cellWidth);
   }
 
-  /** Away from the space's mass if it has one, and otherwise its Y. @param {Position & {space: number}} place */
+  /**
+   * Returns the up direction: away from the space's mass if it has one, and otherwise its Y.
+   * @param {Position & {space: number}} place
+   */
   up(place) {
-    return (this.get(place.space)?.gm ?? 0) > 0 ? unit(this.metres(place), UP) : UP;
+    return (this.get(place.space)?.gm ?? 0) > 0 ? normalize(this.metres(place), UP) : UP;
   }
 }

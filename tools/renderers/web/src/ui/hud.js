@@ -1,4 +1,4 @@
-// The text over the picture. Names and a game's words are only ever set as text, never as markup.
+// The heads-up display (HUD). Names and a game's text are only ever set as text, never as markup.
 
 import * as wire from "../wire/records.js";
 
@@ -13,25 +13,25 @@ export function show(id, text) {
 }
 
 /** @param {number} value @param {number} decimals */
-const figure = (value, decimals = 0) =>
+const formatNumber = (value, decimals = 0) =>
   value.toLocaleString("en", { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
 
 export class Hud {
-  /** What the rates were last counted from. */
+  /** The counters at the start of the current interval for measuring rates. */
   #counted = { at: 0, frames: 0, bytes: 0 };
   #rates = "";
   #help = "";
 
   /**
-   * Shows a frame's figures and the game's text, and gives the engine's notice.
-   * @param {import("../scene/gather.js").Frame} frame @param {bigint} player @param {number} bytes Received, in all.
+   * Shows a frame's statistics and the game's text, and returns the engine's notice.
+   * @param {import("../scene/draw_list.js").Frame} frame @param {bigint} player @param {number} bytes The total received.
    */
-  update({ moment: { tick, spaces }, viewpoint: { eye } }, player, bytes) {
+  update({ instant: { tick, spaces }, viewpoint: { eye } }, player, bytes) {
     const [now, counted] = [performance.now(), this.#counted];
     counted.frames++;
     if (now - counted.at > 1000) {
       const seconds = (now - counted.at) / 1000;
-      this.#rates = ` · ${figure(counted.frames / seconds)} fps · ${figure((bytes - counted.bytes) / seconds / 1000, 1)} kB/s`;
+      this.#rates = ` · ${formatNumber(counted.frames / seconds)} fps · ${formatNumber((bytes - counted.bytes) / seconds / 1000, 1)} kB/s`;
       this.#counted = { at: now, frames: 0, bytes };
     }
     const space = eye.space === 0 ? "" : `${spaces.get(eye.space)?.name || `space ${eye.space}`} · `;
@@ -40,11 +40,11 @@ export class Hud {
       space +
         spaces
           .metres(eye)
-          .map((metres) => figure(metres, 2))
+          .map((metres) => formatNumber(metres, 2))
           .join(" / ") +
         " m",
     );
-    show("figures", `tick ${figure(tick.info.tick)}${tick.isPaused ? ", paused" : ""}${this.#rates}`);
+    show("figures", `tick ${formatNumber(tick.info.tick)}${tick.isPaused ? ", paused" : ""}${this.#rates}`);
 
     const pieces = tick.packet.records(wire.HUD_TEXT);
     /** @type {(kind: number, whose: bigint) => string} */

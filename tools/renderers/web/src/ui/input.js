@@ -1,4 +1,4 @@
-// The keyboard and the mouse, and what they mean to a game.
+// Keyboard and mouse input, and its mapping to a game's controls.
 
 import { clamp } from "../math.js";
 
@@ -8,15 +8,15 @@ import { clamp } from "../math.js";
 
 const MOUSE_BUTTONS = ["left", "middle", "right"];
 
-/** A key's code, or a mouse button's or axis's name. @param {Source} source */
+/** Returns a key's code, or the name of a mouse button or axis. @param {Source} source */
 const nameOf = (source) => (typeof source === "string" ? source : (source.key ?? source.mouse ?? ""));
 
 export class Input {
   /** The keys and mouse buttons that are down. @type {Set<string>} */
   down = new Set();
-  /** Pixels right and down, since the last frame. */
+  /** The mouse motion since the last frame, in pixels right and down. */
   motion = [0, 0];
-  /** Notches away from the user, since the last frame. */
+  /** The wheel's notches away from the user since the last frame. */
   wheel = 0;
 
   /**
@@ -33,7 +33,7 @@ export class Input {
     addEventListener("keydown", (event) => {
       // The browser keeps its own shortcuts.
       if (event.metaKey || event.altKey || /^F\d/.test(event.code)) return;
-      // Shift and Tab is the way to the buttons, and from there Tab is the browser's again.
+      // Shift+Tab moves the focus to the buttons, where Tab works as usual.
       const isOnPicture = event.target === document.body;
       if (event.code === "Tab" && (event.shiftKey || !isOnPicture)) return;
       if (/^(Space|Arrow|Tab)/.test(event.code) && isOnPicture) event.preventDefault();
@@ -56,22 +56,22 @@ export class Input {
     canvas.addEventListener("contextmenu", (event) => event.preventDefault());
   }
 
-  /** -1, 0 or 1. @param {string} less @param {string} more */
+  /** Returns -1, 0 or 1, according to which of two keys is down. @param {string} less @param {string} more */
   axis(less, more) {
     return Number(this.down.has(more)) - Number(this.down.has(less));
   }
 
   /** Ends a frame. */
-  settle() {
+  endFrame() {
     this.motion = [0, 0];
     this.wheel = 0;
   }
 }
 
-/** One connection's controls, and what the game has been told of them. */
+/** One connection's controls, and the state of each that was last sent to the game. */
 export class Bindings {
   /** @type {Map<object, number | boolean>} */
-  #told = new Map();
+  #sent = new Map();
 
   /** @param {Controls} controls */
   constructor(controls) {
@@ -89,13 +89,13 @@ export class Bindings {
   }
 
   /**
-   * The `input` request that some seconds of these keys and this motion lead to, if any.
+   * Returns the `input` request for these keys and this motion over `seconds`, or null if nothing has changed.
    * @param {Set<string>} down @param {number[]} motion @param {number} seconds
    */
   change(down, motion, seconds) {
     const buttons = this.controls.buttons.flatMap((button) => {
       const isDown = button.bindings.some((source) => down.has(nameOf(source)));
-      return this.#isNews(button, isDown) ? [[button.name, isDown]] : [];
+      return this.#hasChanged(button, isDown) ? [[button.name, isDown]] : [];
     });
     const axes = this.controls.axes.flatMap((axis) => {
       const isHeld = axis.kind === "held";
@@ -103,20 +103,20 @@ export class Bindings {
         motion[["mouse_x", "mouse_y"].indexOf(name)] ?? Number(down.has(name)) * (isHeld ? 1 : seconds);
       const sum = axis.bindings.reduce((total, { source, scale }) => total + scale * amount(nameOf(source)), 0);
       const value = isHeld ? clamp(sum, -1, 1) : sum;
-      return (isHeld ? this.#isNews(axis, value) : value !== 0) ? [[axis.name, value]] : [];
+      return (isHeld ? this.#hasChanged(axis, value) : value !== 0) ? [[axis.name, value]] : [];
     });
     if (buttons.length + axes.length === 0) return null;
     return { op: "input", buttons: Object.fromEntries(buttons), axes: Object.fromEntries(axes) };
   }
 
   /** @param {object} control @param {number | boolean} value */
-  #isNews(control, value) {
-    const before = this.#told.get(control) ?? 0;
-    this.#told.set(control, value);
+  #hasChanged(control, value) {
+    const before = this.#sent.get(control) ?? 0;
+    this.#sent.set(control, value);
     return Number(before) !== Number(value);
   }
 
-  /** Each control's keys, and its name. */
+  /** Returns the keys and the name of each control, for the help panel. */
   help() {
     /** @type {(name: string, sources: Source[]) => string[]} */
     const row = (name, sources) => [[...new Set(sources.map(label))].join(" "), name.replaceAll("_", " ")];

@@ -1,9 +1,11 @@
-// The frame that packets and blobs share, as docs/protocol.md gives it.
+// Parses containers, the format that packets and blobs share. docs/protocol.md describes it.
+
+import { HEADER, SECTION_ENTRY } from "./records.js";
 
 /** @typedef {{kind: number, count: number, stride: number, bytes: Uint8Array}} Section */
 /** @typedef {bigint[]} Cell */
 
-const MAGIC = 0x46524146;
+const BLOB_ID_BYTES = 32;
 const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, "0"));
 const UTF8 = new TextDecoder();
 
@@ -12,7 +14,7 @@ export const hexOf = (bytes) => bytes.reduce((text, byte) => text + HEX[byte], "
 
 /** Reads the fields of one record by their offsets. */
 export class Fields {
-  /** Where the record starts. */
+  /** The offset of the current record. */
   base = 0;
   #bytes;
   #view;
@@ -32,28 +34,40 @@ export class Fields {
   /** @param {number} at */
   u64 = (at) => this.#view.getBigUint64(this.base + at, true);
   /** @param {number} at */
+  i64 = (at) => this.#view.getBigInt64(this.base + at, true);
+  /** @param {number} at */
   f32 = (at) => this.#view.getFloat32(this.base + at, true);
   /** @param {number} at */
   f64 = (at) => this.#view.getFloat64(this.base + at, true);
-  /** @param {number} at */
-  f32s = (at, count = 3) => repeat(count, (index) => this.f32(at + 4 * index));
-  /** @param {number} at */
-  f64s = (at, count = 3) => repeat(count, (index) => this.f64(at + 8 * index));
-  /** @param {number} at */
-  box = (at) => ({ min: this.f32s(at), max: this.f32s(at + 12) });
-  /** @type {(at: number) => Cell} */
-  cell = (at) => repeat(3, (axis) => this.#view.getBigInt64(this.base + at + 8 * axis, true));
 
-  /** A blob's name, or "" for none. @param {number} at */
-  blob(at) {
-    const bytes = this.#bytes.subarray(this.base + at, this.base + at + 32);
-    return bytes.some(Boolean) ? hexOf(bytes) : "";
-  }
+  u8s = arrayReader(this.u8, 1);
+  u16s = arrayReader(this.u16, 2);
+  u32s = arrayReader(this.u32, 4);
+  u64s = arrayReader(this.u64, 8);
+  i64s = arrayReader(this.i64, 8);
+  f32s = arrayReader(this.f32, 4);
+  f64s = arrayReader(this.f64, 8);
 
   /** @param {number} at @param {number} size */
-  text(at, size) {
-    return UTF8.decode(this.#bytes.subarray(this.base + at, this.base + at + size)).split("\0", 1)[0];
-  }
+  bytes = (at, size) => this.#bytes.subarray(this.base + at, this.base + at + size);
+  /** @param {number} at @param {number} size */
+  text = (at, size) => UTF8.decode(this.bytes(at, size)).split("\0", 1)[0];
+
+  /** Returns a blob's id in hexadecimal, or "" for none. @param {number} at */
+  blob = (at) => {
+    const bytes = this.bytes(at, BLOB_ID_BYTES);
+    return bytes.some(Boolean) ? hexOf(bytes) : "";
+  };
+  blobs = arrayReader(this.blob, BLOB_ID_BYTES);
+}
+
+/**
+ * Turns a reader of one value of `size` bytes into a reader of an array.
+ * @template T @param {(at: number) => T} read @param {number} size
+ * @returns {(at: number, count: number) => T[]}
+ */
+function arrayReader(read, size) {
+  return (at, count) => repeat(count, (index) => read(at + size * index));
 }
 
 /** @template T @param {number} count @param {(index: number) => T} make */
@@ -79,10 +93,12 @@ export class Container {
   /** @param {Uint8Array} bytes */
   static parse(bytes) {
     const fields = new Fields(bytes);
-    if (fields.u32(0) !== MAGIC || fields.u16(4) !== 1) throw new Error("it isn't a blob of format 1");
-    const sections = repeat(fields.u32(12), (index) => {
-      fields.base = 24 + 24 * index;
-      const [kind, count, stride, offset] = [fields.u32(0), fields.u32(8), fields.u32(12), Number(fields.u64(16))];
+    const { magic, major, sectionCount } = HEADER.read(fields);
+    if (magic !== "FARF" || major !== 1) throw new Error("it isn't a blob of format 1");
+    const sections = repeat(sectionCount, (index) => {
+      fields.base = HEADER.size + SECTION_ENTRY.size * index;
+      const entry = SECTION_ENTRY.read(fields);
+      const [{ kind, count, stride }, offset] = [entry, Number(entry.offset)];
       if (offset + count * stride > bytes.length) throw new Error("a section runs past the end");
       return { kind, count, stride, bytes: bytes.subarray(offset, offset + count * stride) };
     });
@@ -106,15 +122,15 @@ export class Container {
     });
   }
 
-  /** The record of a section that must be there. @template T @param {Layout<T>} layout */
+  /** Returns the first record of a mandatory section. @template T @param {Layout<T>} layout */
   required(layout) {
     const [record] = this.records(layout);
     if (record === undefined) throw new Error(`section ${layout.kind} is missing`);
     return record;
   }
 
-  /** A section's records end to end, as a GPU takes them. @param {number} kind @param {number} size */
-  packed(kind, size) {
+  /** Returns a section's records tightly packed, for upload to the GPU. @param {Layout<unknown>} layout */
+  packed({ kind, size }) {
     const { count, stride, bytes } = this.#section(kind, size);
     return stride === size
       ? bytes

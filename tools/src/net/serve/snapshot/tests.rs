@@ -3,7 +3,7 @@ use glam::DVec3;
 
 use super::*;
 
-/// Records of sections that the gateway has never heard of.
+/// A record of a section that the gateway doesn't know.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
 struct Unknown<const SCOPE: u32>([u64; 4]);
@@ -14,12 +14,12 @@ impl<const SCOPE: u32> Record for Unknown<SCOPE> {
     const NAME: &'static str = "Unknown";
 }
 
-/// 2.56e9 m out.
+/// A cell index that is 2.56e9 m from the origin.
 const FAR: i64 = 10_000_000;
 
 /// Entity 1 is at the origin and 2 is far out. Entity 3 is beside 2, at the origin of a space of its own,
 /// and 4 is as far out but the size of a star.
-fn snapshot() -> Snapshot {
+fn snapshot() -> PacketSnapshot {
     let places = [(0, 0, 1.0), (0, FAR, 1.0), (1, 0, 1.0), (0, -FAR, 7e8)];
     let (mut groups, mut instances) = (Vec::new(), Vec::new());
     for (first, (space, x, scale)) in (0..).zip(places) {
@@ -45,14 +45,14 @@ fn snapshot() -> Snapshot {
         .section(&[0, FAR as u64].map(|x| Unknown::<1>([x, 0, 0, 0])))
         .section(&[1, 2, 99].map(|id| Unknown::<2>([id, 0, 0, 0])));
     let (bytes, folder) = (encoder.finish(), tempfile::tempdir().unwrap());
-    Snapshot::new(0, &Packet::parse(bytes).unwrap(), bytes, &[1.0], BlobStore::create(&folder).unwrap())
+    PacketSnapshot::new(0, &Packet::parse(bytes).unwrap(), bytes, &[1.0], BlobStore::create(&folder).unwrap())
 }
 
-/// The first word of each instance, HUD text, and unknown record of each scope, that the audience gets.
+/// Returns the first word of each instance, HUD text and unknown record of each scope that the recipient is sent.
 fn seen(views: &[(u32, f64)], players: &[PlayerId]) -> [Vec<u64>; 5] {
     let view = |&(space, x)| View { space: SpaceId(space), position: DVec3::X * x, detail: 1000.0, ..View::default() };
-    let audience = Audience { views: views.iter().map(view).collect(), players: players.to_vec() };
-    let bytes = snapshot().select(&audience).sheet.to_bytes();
+    let recipient = Recipient { views: views.iter().map(view).collect(), players: players.to_vec() };
+    let bytes = snapshot().filter_for(&recipient).tables.to_bytes();
     let packet = Packet::parse(&bytes).unwrap();
     assert_eq!((packet.moving.lights.len(), packet.spaces.len()), (1, 2));
     fn firsts<const SCOPE: u32>(packet: &Packet<'_>) -> Vec<u64> {

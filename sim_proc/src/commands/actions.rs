@@ -1,0 +1,173 @@
+//! Applies actions to a world. An action that is refused changes nothing.
+
+use std::path::Path;
+
+use farfield_shm::wire::control::operations::ExhaustiveAction;
+use farfield_shm::wire::control::{Action, Changes, ErrorCode, NewJoint, Push, Refusal};
+use farfield_shm::wire::{EntityId, PlayerId};
+use glam::{DVec3, Vec3};
+use serde_json::{Map, Value, json};
+
+use super::lookup::{find_entity, find_id, find_player, find_room, find_space, parse_field};
+use super::space_conversion::{convert_joint, into_entity_space, request_space};
+use crate::content::{Clip, JointSpec, LayerMask, MassProperties, Scene, SpaceSpec, Spawn};
+use crate::world::{JointId, OneShot, Simulation, World, WorldError};
+
+/// A method of [`World`] that applies a force or an impulse, given as two vectors.
+type PushFn = fn(&mut World, EntityId, DVec3, DVec3) -> Result<(), WorldError>;
+
+/// Reads the keys of a `spawn` action, filling in its template and loading its model into the scene's library.
+pub fn resolve_spawn(keys: Map<String, Value>, scene: &Scene) -> Result<Spawn, Refusal> {
+    Spawn::from_json(&Value::Object(keys), &scene.templates, &scene.library, Path::new(""))
+        .map_err(|invalid| Refusal::new(ErrorCode::Invalid, invalid.to_string()))
+}
+
+/// Applies a `spawn` action that has been [resolved](resolve_spawn), and returns its result.
+pub fn apply_spawn(simulation: &mut Simulation, spawn: &Spawn) -> Result<Value, Refusal> {
+    Ok(json!({"entity": simulation.world_mut().spawn(spawn.clone())?}))
+}
+
+/// Adds to a refusal the index of the step's action that caused it.
+pub fn refused_in_step(index: usize, refusal: Refusal) -> Refusal {
+    Refusal::new(refusal.code, format!("action {index} was refused, so none was applied: {refusal}"))
+}
+
+/// Applies any action but `spawn`, and returns its result.
+pub fn apply_action(simulation: &mut Simulation, action: &Action) -> Result<Value, Refusal> {
+    let world = simulation.world_mut();
+    match action.exhaustive() {
+        ExhaustiveAction::Spawn(_) => {
+            return Err(Refusal::new(ErrorCode::Malformed, "a spawn is journalled once it is resolved"));
+        }
+        ExhaustiveAction::Remove { entity } => world.remove(find_id(world, entity)?)?,
+        ExhaustiveAction::Set(changes) => simulation.atomically(|simulation| set(simulation.world_mut(), changes))?,
+        ExhaustiveAction::Force(force) => push(simulation, force, World::apply_force, World::apply_force_at)?,
+        ExhaustiveAction::Impulse(impulse) => push(simulation, impulse, World::apply_impulse, World::apply_impulse_at)?,
+        ExhaustiveAction::WalkTo { entity, space, to } => {
+            let id = find_id(world, entity)?;
+            world.walk_to(id, into_entity_space(world, id, space.as_deref())?.position(*to))?;
+        }
+        ExhaustiveAction::StopWalking { entity } => world.stop_walking(find_id(world, entity)?)?,
+        ExhaustiveAction::Flip { room, flipped } => world.set_flipped(find_room(world, room)?, *flipped)?,
+        ExhaustiveAction::Animate { entity, animation, fade } => {
+            let clips = Clip::list_from_json(animation).map_err(WorldError::from)?;
+            world.animate(find_id(world, entity)?, &clips, *fade)?;
+        }
+        ExhaustiveAction::AddJoint { entity, base, joint } => {
+            let (entity, base, joint) = (entity.clone(), base.clone(), joint.clone());
+            return add_joint(world, &NewJoint { entity, base, joint, ..NewJoint::default() });
+        }
+        ExhaustiveAction::AddJointWith(joint) => return add_joint(world, joint),
+        ExhaustiveAction::SetBreakLimits { joint, break_force, break_torque } => {
+            world.set_break_limits(JointId(*joint), *break_force, *break_torque)?;
+        }
+        ExhaustiveAction::RemoveJoint { joint } => world.remove_joint(JointId(*joint))?,
+        ExhaustiveAction::SetMotor { joint, motor } => {
+            world.set_motor(JointId(*joint), parse_field("motor", motor)?)?
+        }
+        ExhaustiveAction::Transfer { entity, space } => world.transfer(find_id(world, entity)?, space.as_str())?,
+        ExhaustiveAction::AddSpace(keys) => {
+            let spec =
+                SpaceSpec::from_json(&keys.clone().into(), world.settings().gravity).map_err(WorldError::from)?;
+            world.add_space(&spec)?;
+        }
+        ExhaustiveAction::RemoveSpace { space } => world.remove_space(space.as_str())?,
+        ExhaustiveAction::Warp { factor } => world.set_warp(*factor)?,
+        ExhaustiveAction::Input(change) => {
+            world.set_input(find_player(world, change.player.as_deref().unwrap_or_default())?, change)?;
+        }
+        ExhaustiveAction::Command { name, args, player } => {
+            let sender = player.as_deref().map(|name| find_player(world, name)).transpose()?;
+            let answer = simulation.command(sender, name, args.clone());
+            return answer.map_err(|reason| Refusal::new(ErrorCode::Refused, reason.to_string()));
+        }
+        ExhaustiveAction::Hud { text, player } => {
+            let player = player.as_deref().map_or(Ok(PlayerId::EVERYONE), |name| find_player(world, name))?;
+            world.set_hud(player, text)?;
+        }
+        ExhaustiveAction::Attribute { entity, name, value } => match (find_id(world, entity)?, value) {
+            (id, Some(value)) => world.set_attribute(id, name, value.clone())?,
+            (id, None) => world.clear_attribute(id, name),
+        },
+        ExhaustiveAction::Emit { name, entity, space, position, value } => {
+            let entity = entity.as_ref().map_or(Ok(EntityId::NONE), |entity| find_id(world, entity))?;
+            let (mut event, space) = (OneShot::new(name).on(entity), find_space(world, space.as_deref())?);
+            event = position.iter().fold(event, |event, &position| event.at(space, position));
+            event = value.iter().cloned().fold(event, OneShot::with);
+            return Ok(json!({"number": world.emit(event)?}));
+        }
+        ExhaustiveAction::Line { space, from, to, color } => {
+            world.draw_line(find_space(world, space.as_deref())?, *from, *to, color.unwrap_or(Vec3::ONE))?;
+        }
+    }
+    Ok(Value::Null)
+}
+
+fn add_joint(world: &mut World, new: &NewJoint) -> Result<Value, Refusal> {
+    let NewJoint { ref entity, ref base, ref joint, ref motor, break_force, break_torque, .. } = *new;
+    let (body, base) = (find_id(world, entity)?, base.as_ref().map(|base| find_id(world, base)).transpose()?);
+    let joint = convert_joint(parse_field("joint", joint)?, &into_entity_space(world, body, None)?);
+    let spec = JointSpec { joint, motor: parse_field("motor", motor)?, break_force, break_torque };
+    Ok(json!({"joint": world.add_joint_with(body, base, spec)?}))
+}
+
+fn set(world: &mut World, changes: &Changes) -> Result<(), Refusal> {
+    let Changes { entity, space, room, position, rotation, velocity, spin, acceleration, color, data, .. } = changes;
+    let id = find_id(world, entity)?;
+    let given_in = request_space(world, id, space.as_deref())?;
+    if let Some(position) = *position {
+        // The values that the request leaves out keep what `get` reported, even if the entity changes space.
+        let before = world.reported(find_entity(world, entity)?);
+        let was_in_auto_space = before.space != find_entity(world, entity)?.space();
+        world.teleport_to(id, given_in, position, rotation.unwrap_or(before.motion.pose.rotation))?;
+        if was_in_auto_space {
+            world.set_motion(id, before.motion.velocity, before.motion.spin, before.acceleration);
+        }
+    }
+    let now = find_entity(world, entity)?;
+    let (inward, outward) = (world.relate(given_in, now.space())?, world.relate(now.space(), given_in)?);
+    let (local_position, space_velocity) = (now.position(), outward.velocity_at(now.position(), DVec3::ZERO));
+    rotation
+        .filter(|_| position.is_none())
+        .map(|rotation| world.teleport(id, local_position, inward.rotation * rotation))
+        .transpose()?;
+    if let Some(room) = room {
+        world.set_room(id, find_room(world, room)?)?;
+    }
+    // The mass properties and the spin go first, since either may change the velocity.
+    set_mass_and_layers(world, id, changes)?;
+    spin.map(|spin| world.set_spin(id, inward.spin_of(spin))).transpose()?;
+    velocity.map(|velocity| world.set_velocity(id, inward.direction(velocity - space_velocity))).transpose()?;
+    acceleration.map(|acceleration| world.set_acceleration(id, inward.direction(acceleration))).transpose()?;
+    color.map(|color| world.set_color(id, color)).transpose()?;
+    data.as_ref().map(|data| world.set_data(id, data)).transpose()?;
+    Ok(())
+}
+
+fn set_mass_and_layers(world: &mut World, id: EntityId, changes: &Changes) -> Result<(), WorldError> {
+    let Changes { mass, centre_of_mass, ref inertia, ref layers, ref collides_with, .. } = *changes;
+    let inertia = inertia.as_deref().map(MassProperties::inertia_from).transpose()?;
+    if (mass, centre_of_mass, inertia) != (None, None, None) {
+        world.set_mass_properties(id, mass, centre_of_mass, inertia)?;
+    }
+    if let Some(layers) = layers {
+        world.set_layers(id, LayerMask::listed("layers", layers.iter().copied())?)?;
+    }
+    if let Some(layers) = collides_with {
+        world.set_collides_with(id, LayerMask::listed("collides_with", layers.iter().copied())?)?;
+    }
+    Ok(())
+}
+
+fn push(simulation: &mut Simulation, push: &Push, centred: PushFn, at_point: PushFn) -> Result<(), Refusal> {
+    let id = find_id(simulation.world(), &push.entity)?;
+    let inward = into_entity_space(simulation.world(), id, None)?;
+    let (linear, angular) = (inward.direction(push.linear), inward.direction(push.angular));
+    Ok(match push.at {
+        None => centred(simulation.world_mut(), id, linear, angular),
+        Some(point) => simulation.atomically(|simulation| {
+            at_point(simulation.world_mut(), id, linear, inward.position(point))?;
+            centred(simulation.world_mut(), id, DVec3::ZERO, angular)
+        }),
+    }?)
+}

@@ -1,0 +1,149 @@
+//! The keys of terrain, planets and scatters.
+
+use super::table::ValueType::*;
+use super::table::{CONVENTION, FRACTION, Key, ONE_OR_TWO, PAIR, VECTOR, tables};
+use super::{AtmosphereKey, ScatterEntityKey};
+
+tables! {
+    /// A `terrain` table.
+    enum TerrainKey = "terrain" {
+        /// The position of the first vertex, at a height of zero.
+        Position = "position": VECTOR,
+        /// The distance between vertices.
+        Spacing = "spacing": ONE_OR_TWO,
+        /// The path of a greyscale PNG.
+        Heightmap = "heightmap": Text,
+        /// The height of one unit of a pixel's value.
+        HeightScale = "height_scale": Number,
+        /// Endless terrain from noise, in place of a height map.
+        Noise = "noise": Table(NoiseKey::NAME),
+        /// Areas to make flat.
+        Flatten = "flatten": AnyOf(&[Array(&Table(FlattenKey::NAME)), Table(FlattenKey::NAME)]),
+        /// The terrain's colours, by height and slope.
+        Colors = "colors": Table(TerrainColorKey::NAME),
+        /// The coefficient of friction.
+        Friction = "friction": NonNegative,
+        /// The axes and units of this table's numbers.
+        Convention = "convention": CONVENTION,
+    }
+
+    /// A terrain's `noise` table.
+    enum NoiseKey = "noise" {
+        /// The seed of the noise.
+        Seed = "seed": Integer,
+        /// The amplitude: roughly how far the terrain rises above zero and falls below it.
+        Height = "height": NonNegative,
+        /// The width of the largest hills.
+        Wavelength = "wavelength": NonNegative,
+        /// The number of octaves, each half as wide as the one before.
+        Octaves = "octaves": Integer,
+    }
+
+    /// One of a terrain's `flatten` tables.
+    enum FlattenKey = "flat" {
+        /// The area's centre along X and Z, from the terrain's position.
+        Centre = "centre": PAIR,
+        /// The area's full extents.
+        Size = "size": ONE_OR_TWO,
+        /// The area's height. The default is the terrain's own at the centre.
+        Height = "height": Number,
+        /// The width of the slope around the area.
+        Blend = "blend": NonNegative,
+        /// A colour that replaces the terrain's in the area.
+        Color = "color": Color,
+    }
+
+    /// A terrain's `colors` table. A planet's shares its keys.
+    enum TerrainColorKey = "palette" {
+        /// The colour of the lowest ground.
+        Low = "low": Color,
+        /// The colour of ground halfway up.
+        Middle = "middle": Color,
+        /// The colour of the highest ground.
+        High = "high": Color,
+        /// The colour of cliffs.
+        Steep = "steep": Color,
+    }
+
+    /// A `planet` table.
+    enum PlanetKey = "planet", requires [Radius] {
+        /// The radius at a height of zero, in metres.
+        Radius = "radius": NonNegative,
+        /// The distance between vertices at the finest level of detail, in metres.
+        Spacing = "spacing": NonNegative,
+        /// The seed of the noise.
+        Seed = "seed": Integer,
+        /// The large-scale noise, which makes the coasts.
+        Continents = "continents": Table(NoiseLayerKey::NAME),
+        /// The ridged noise on top of the continents.
+        Mountains = "mountains": Table(NoiseLayerKey::NAME),
+        /// The sea level, in metres.
+        Sea = "sea": Number,
+        /// The latitude beyond which all is ice, in degrees.
+        Ice = "ice": Number,
+        /// The planet's colours.
+        Colors = "colors": Table(PlanetColorKey::NAME),
+        /// The planet's atmosphere.
+        Atmosphere = "atmosphere": AnyOf(&[Boolean, Table(AtmosphereKey::NAME)]),
+        /// The coefficient of friction.
+        Friction = "friction": NonNegative,
+    }
+
+    /// A planet's `continents` or `mountains` table.
+    enum NoiseLayerKey = "relief" {
+        /// The height of the largest features, in metres.
+        Height = "height": NonNegative,
+        /// The width of the largest features, in metres.
+        Wavelength = "wavelength": NonNegative,
+        /// The gain: each octave's height, as a fraction of the one before.
+        Roughness = "roughness": FRACTION,
+    }
+
+    /// A planet's `colors` table.
+    enum PlanetColorKey = "planet_colors", shares TerrainColorKey Except [] {
+        /// The colour of deserts and shores.
+        Dry = "dry": Color,
+        /// The colour of deep water.
+        Sea = "sea": Color,
+        /// The colour of water near the shore.
+        Shallows = "shallows": Color,
+        /// The colour of snow and ice.
+        Ice = "ice": Color,
+        /// Bands of colour from the south pole to the north, in place of the land's colours.
+        Bands = "bands": Array(&Color),
+    }
+
+    /// A `[[scatter]]` table.
+    enum ScatterKey = "scatter" {
+        /// A seed that is mixed with the world's.
+        Seed = "seed": Integer,
+        /// The centre of the area.
+        Position = "position": VECTOR,
+        /// The area's full extents.
+        Area = "area": ONE_OR_TWO,
+        /// The extents of a part in the middle that is left empty.
+        Clearing = "clearing": ONE_OR_TWO,
+        /// Whether the entities are placed on the terrain.
+        OnTerrain = "on_terrain": Boolean,
+        /// Entities per square metre.
+        Density = "density": NonNegative,
+        /// A grid of plots in blocks, in place of a density.
+        Grid = "grid": Table(GridKey::NAME),
+        /// The kinds of entity to choose among.
+        Entity = "entity": AnyOf(&[Array(&Table(ScatterEntityKey::NAME)), Table(ScatterEntityKey::NAME)]),
+        /// The space that the scatter fills.
+        Space = "space": Text,
+    }
+
+    /// A scatter's `grid` table.
+    enum GridKey = "grid" {
+        /// The width of a plot.
+        Spacing = "spacing": ONE_OR_TWO,
+        /// The number of plots between streets.
+        Block = "block": ONE_OR_TWO,
+        /// The width of a street.
+        Street = "street": ONE_OR_TWO,
+        /// The fraction of its plot over which an entity's position varies.
+        Jitter = "jitter": FRACTION,
+    }
+}

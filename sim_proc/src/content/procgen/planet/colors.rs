@@ -1,0 +1,70 @@
+//! The vertex colours of a planet's land and sea.
+
+use glam::{DVec3, Vec3};
+
+use super::heights::HeightSample;
+use super::surface::PlanetSurface;
+use crate::content::math::{simplex, smoothstep};
+
+impl PlanetSurface {
+    /// Returns the colour of the land. `level` is the cosine of its slope.
+    pub(super) fn land_color(&self, direction: DVec3, sample: HeightSample, level: f64) -> Vec3 {
+        let (planet, HeightSample { color_noise, .. }) = (self.planet(), sample);
+        let (colors, climate) = (&planet.colors, self.climate(direction));
+        if !colors.bands.is_empty() {
+            return self.band_color(direction, climate);
+        }
+        let blend = |from: f64, to: f64, value: f64| smoothstep(from, to, value) as f32;
+        let altitude = self.relative_altitude(sample.height);
+        let varied = altitude + 0.1 * color_noise;
+        // On a planet with ice caps, deserts keep to the warm latitudes.
+        let chill = planet.ice.map_or(0.0, |_| 0.9 * direction.y * direction.y - 0.15);
+        let shore = planet.sea.map_or(0.0, |_| blend(0.0012, 0.0004, altitude));
+        let color = (colors.land.low)
+            .lerp(colors.land.middle, blend(-0.1, 0.45, varied))
+            .lerp(colors.dry, blend(0.1, 0.6, climate - chill + 0.4 * color_noise).max(shore))
+            .lerp(colors.land.high, blend(0.45, 0.8, varied))
+            .lerp(colors.ice, self.ice_cover(direction, varied, color_noise))
+            .lerp(colors.land.steep, blend(0.9, 0.76, level + 0.02 * color_noise));
+        color * (1.0 + 0.2 * color_noise).max(0.4) as f32
+    }
+
+    /// Returns the colour of the sea over a submerged sample.
+    pub(super) fn sea_color(&self, direction: DVec3, sample: HeightSample) -> Vec3 {
+        let colors = &self.planet().colors;
+        let depth = (-self.relative_altitude(sample.height)).max(0.0).sqrt();
+        let water = colors.shallows.lerp(colors.sea, smoothstep(0.0, 0.25, depth) as f32);
+        water.lerp(colors.ice, self.ice_cover(direction, -0.15, sample.color_noise))
+    }
+
+    /// Returns a height on a scale from 0, at the sea or in lowlands, to about 1 on the highest peaks.
+    fn relative_altitude(&self, height: f64) -> f64 {
+        let planet = self.planet();
+        let lowest = planet.sea.unwrap_or(-0.3 * planet.continents.height);
+        (height - lowest) / (0.3 * planet.continents.height + 0.8 * planet.mountains.height).max(1.0)
+    }
+
+    /// Returns a dryness from −1 to 1, which varies on the scale of the continents.
+    fn climate(&self, direction: DVec3) -> f64 {
+        let planet = self.planet();
+        let octave = |index: u64, width: f64| simplex(!planet.seed ^ index << 4, direction, width);
+        0.75 * octave(1, 0.8) + 0.35 * octave(2, 0.27) + 0.15 * octave(3, 0.09)
+    }
+
+    /// Returns the fraction of snow or ice at a point. The snow line falls toward the poles.
+    fn ice_cover(&self, direction: DVec3, altitude: f64, color_noise: f64) -> f32 {
+        let Some(cap) = self.planet().ice else { return 0.0 };
+        let poleward = libm::asin(direction.y.abs().min(1.0)).to_degrees() / cap + 0.04 * color_noise;
+        let line = 0.95 * (1.0 - poleward * poleward * poleward);
+        smoothstep(-0.04, 0.04, altitude - line) as f32
+    }
+
+    fn band_color(&self, direction: DVec3, climate: f64) -> Vec3 {
+        let (bands, seed) = (&self.planet().colors.bands, self.planet().seed);
+        let streaks = simplex(seed, direction * DVec3::new(1.0, 7.0, 1.0), 0.4);
+        let northward = (0.5 + direction.y / 2.0 + 0.008 * climate + 0.012 * streaks).clamp(0.0, 1.0);
+        let along = northward * (bands.len() - 1) as f64;
+        let next = bands[(along as usize + 1).min(bands.len() - 1)];
+        bands[along as usize].lerp(next, smoothstep(0.0, 1.0, along.fract()) as f32)
+    }
+}

@@ -1,0 +1,213 @@
+//! Building the model of a planet's tile, with a skirt that hides cracks between it and its neighbours.
+//!
+//! Land and sea are one surface, split along the shore. Neither overlaps the other, so there is no z-fighting at any
+//! distance.
+
+use farfield_shm::wire::{Material, Part, TextureUse};
+use glam::{DVec3, I64Vec2, Mat4, Vec2, Vec3};
+
+use super::detail_texture::{DETAIL_MEAN, DETAIL_TEXTURE};
+use super::heights::HeightSample;
+use super::surface::PlanetSurface;
+use crate::content::assets::{MeshData, store_material, store_model};
+use crate::content::math::{grid_points, grid_triangles, vertex_color};
+use crate::content::procgen::terrain::{TerrainTile, TileModel};
+use crate::content::{Extent, Library};
+
+/// The number of vertices along a tile's side.
+const SIDE: i64 = TerrainTile::QUADS + 1;
+/// A skirt is deep enough for a neighbour that is this many levels coarser.
+const SKIRT_LEVELS: u32 = 3;
+/// The coarsest level that has the detail texture. Beyond it, only the texture's mean would show.
+const MAX_TEXTURED_LEVEL: u32 = 2;
+/// The number of level-0 quads over which the detail texture repeats.
+const TEXTURE_REPEAT_QUADS: f32 = 2.0;
+/// The vertex spacing in metres beyond which a tile is mostly seen from above, so that its colours matter more than its
+/// shape.
+const MAP_STEP: f64 = 200.0;
+
+#[derive(Clone, Copy)]
+struct TileVertex {
+    /// The position, relative to the tile's origin.
+    position: DVec3,
+    up: DVec3,
+    normal: DVec3,
+    uv: Vec2,
+    sample: HeightSample,
+}
+
+/// Clips a tile's triangles at the shore, and builds the mesh of either its land or its sea.
+struct ShoreClipper<'a> {
+    surface: &'a PlanetSurface,
+    is_sea: bool,
+    mesh: MeshData,
+    /// The index in the mesh of each of the tile's vertices, once it has been added.
+    mesh_indices: Vec<Option<u32>>,
+}
+
+impl PlanetSurface {
+    /// Builds a tile's model. Pass an [overlay](Library::overlay) or an empty library, so that the blobs can be freed
+    /// once they are published.
+    pub fn tile_model(&self, tile: TerrainTile, library: &Library) -> TileModel {
+        let origin = self.surface_under(self.direction(tile, I64Vec2::splat(TerrainTile::QUADS / 2)));
+        let mut vertices = self.vertices(tile, origin);
+        let mut triangles = grid_triangles(SIDE as usize, SIDE as usize);
+        let error = self.error_of(tile, &vertices);
+        self.add_skirt(tile, &mut vertices, &mut triangles);
+
+        let (mut parts, mut extent) = (Vec::new(), Extent::EMPTY);
+        for is_sea in [false, true] {
+            let mut side = ShoreClipper {
+                surface: self,
+                is_sea,
+                mesh: MeshData::default(),
+                mesh_indices: vec![None; vertices.len()],
+            };
+            triangles.iter().for_each(|&triangle| side.add(triangle, &vertices));
+            if !side.mesh.indices.is_empty() {
+                let material = store_material(material(is_sea, tile.level, library), library);
+                let model_from_mesh = Mat4::IDENTITY.to_cols_array();
+                parts.push(Part { mesh: side.mesh.store(library), material, model_from_mesh });
+                extent = extent.union(side.mesh.extent());
+            }
+        }
+        TileModel {
+            model: store_model(&parts, extent, library),
+            origin,
+            bounds: extent.to_bounds(),
+            error: error as f32,
+        }
+    }
+
+    /// Returns an upper bound on the distance between any tile at this level and the colliders, in metres.
+    pub fn max_error(&self, level: u32) -> f64 {
+        let [continents, mountains] = self.heights.omitted(self.step(level));
+        // An error in the continents also moves the coasts, and with them the bases of the mountains.
+        self.chord_error(level) + 2.0 * continents + mountains
+    }
+
+    /// Returns how far the centre of a flat quad lies below the sphere.
+    fn chord_error(&self, level: u32) -> f64 {
+        self.step(level) * self.step(level) / (3.0 * self.planet().radius)
+    }
+
+    fn vertices(&self, tile: TerrainTile, origin: DVec3) -> Vec<TileVertex> {
+        // The samples include a border, so that tiles of one level agree on the normals along their edges.
+        let samples: Vec<_> = grid_points(SIDE + 2, SIDE + 2).map(|vertex| self.sample(tile, vertex - 1)).collect();
+        let points: Vec<_> = samples.iter().map(|&(up, sample)| up * self.radius_at(sample.height) - origin).collect();
+        let (row, repeats) =
+            (SIDE as usize + 2, (1 << tile.level.min(MAX_TEXTURED_LEVEL)) as f32 / TEXTURE_REPEAT_QUADS);
+        // Coarse tiles have lost their steepest slopes, and would look polished unless the rest were exaggerated.
+        let emphasis = 1.0 + 0.5 * (self.step(tile.level) / MAP_STEP).log2().clamp(0.0, 6.0);
+        let vertices = grid_points(SIDE, SIDE).map(|vertex| {
+            let at = (vertex.y as usize + 1) * row + vertex.x as usize + 1;
+            let normal = (points[at + row] - points[at - row]).cross(points[at + 1] - points[at - 1]).normalize();
+            let (up, sample) = samples[at];
+            let normal = (up + (normal - up) * emphasis).normalize();
+            TileVertex { position: points[at], up, normal, uv: vertex.as_vec2() * repeats, sample }
+        });
+        vertices.collect()
+    }
+
+    /// Returns the tile's typical geometric error, or an equivalent error for its coarse colours if that is greater.
+    fn error_of(&self, tile: TerrainTile, vertices: &[TileVertex]) -> f64 {
+        if tile.level == 0 {
+            return 0.0;
+        }
+        let step = self.step(tile.level);
+        let ([continents, mountains], sea) = (self.heights.omitted(step), self.planet().sea);
+        let errors = vertices.iter().filter_map(|TileVertex { sample, .. }| {
+            let max_error = continents + sample.ruggedness * mountains;
+            sea.is_none_or(|sea| sample.height + max_error > sea).then_some(max_error / 3.0)
+        });
+        let colors = step / if step > MAP_STEP { 4.0 } else { 12.0 };
+        self.chord_error(tile.level) + errors.reduce(f64::max).map_or(0.0, |shape| shape.max(colors))
+    }
+
+    /// Adds a skirt below each edge. Edges at every level lie in planes through the planet's centre, so the gap to a
+    /// neighbour is always vertical.
+    fn add_skirt(&self, tile: TerrainTile, vertices: &mut Vec<TileVertex>, triangles: &mut Vec<[u32; 3]>) {
+        let (side, last) = (SIDE as u32, SIDE as u32 - 1);
+        // Each entry is an edge's grid line at this level, and its vertices in the order that makes the skirt face
+        // outward.
+        let edges: [(i64, Vec<u32>); 4] = [
+            (tile.z, (0..side).collect()),
+            (tile.x + 1, (0..side).map(|row| row * side + last).collect()),
+            (tile.z + 1, (0..side).rev().map(|column| last * side + column).collect()),
+            (tile.x, (0..side).rev().map(|row| row * side).collect()),
+        ];
+        for (line, edge) in edges {
+            let coarsest = tile.level + line.trailing_zeros().min(SKIRT_LEVELS);
+            let margin = 0.05 * self.step(tile.level);
+            let depth = (self.max_error(tile.level) + self.max_error(coarsest) + margin).min(self.shell()[0] / 2.0);
+            let first_below = vertices.len() as u32;
+            for &index in &edge {
+                let above = vertices[index as usize];
+                vertices.push(TileVertex { position: above.position - above.up * depth, ..above });
+            }
+            for (pair, below) in edge.windows(2).zip(first_below..) {
+                triangles.extend([[pair[0], pair[1], below], [pair[1], below + 1, below]]);
+            }
+        }
+    }
+}
+
+impl ShoreClipper<'_> {
+    /// Adds the part of a triangle that lies on this side of the shore.
+    fn add(&mut self, triangle: [u32; 3], vertices: &[TileVertex]) {
+        let (sea, is_sea) = (self.surface.planet().sea.unwrap_or(f64::NEG_INFINITY), self.is_sea);
+        let holds = |index: u32| (vertices[index as usize].sample.height < sea) == is_sea;
+        let (mut corners, mut count) = ([0; 4], 0);
+        for (from, to) in [(triangle[0], triangle[1]), (triangle[1], triangle[2]), (triangle[2], triangle[0])] {
+            if holds(from) {
+                let place = self.mesh_indices[from as usize].unwrap_or_else(|| self.push(&vertices[from as usize]));
+                (self.mesh_indices[from as usize], corners[count]) = (Some(place), place);
+                count += 1;
+            }
+            if holds(from) != holds(to) {
+                // The ends are sorted, so that all four polygons which meet here get the same point.
+                corners[count] =
+                    self.push(&shore(&vertices[from.min(to) as usize], &vertices[from.max(to) as usize], sea));
+                count += 1;
+            }
+        }
+        for corner in 2..count {
+            self.mesh.indices.extend([corners[0], corners[corner - 1], corners[corner]]);
+        }
+    }
+
+    fn push(&mut self, &TileVertex { position, up, normal, uv, sample }: &TileVertex) -> u32 {
+        let (normal, color) = if self.is_sea {
+            (up, self.surface.sea_color(up, sample))
+        } else {
+            self.mesh.uv0.push(uv);
+            (normal, self.surface.land_color(up, sample, normal.dot(up)))
+        };
+        self.mesh.positions.push(position.as_vec3());
+        self.mesh.normals.push(normal.as_vec3());
+        self.mesh.colors.push(vertex_color(color.min(Vec3::ONE)));
+        self.mesh.positions.len() as u32 - 1
+    }
+}
+
+/// Returns the point between two vertices at which the ground is at sea level.
+fn shore(from: &TileVertex, to: &TileVertex, sea: f64) -> TileVertex {
+    let fraction = (sea - from.sample.height) / (to.sample.height - from.sample.height);
+    let color_noise = from.sample.color_noise + (to.sample.color_noise - from.sample.color_noise) * fraction;
+    TileVertex {
+        position: from.position.lerp(to.position, fraction),
+        up: from.up.lerp(to.up, fraction).normalize(),
+        normal: from.normal.lerp(to.normal, fraction).normalize(),
+        uv: from.uv.lerp(to.uv, fraction as f32),
+        sample: HeightSample { height: sea, color_noise, ..from.sample },
+    }
+}
+
+fn material(is_sea: bool, level: u32, library: &Library) -> Material {
+    let plain = Material { roughness: if is_sea { 0.3 } else { 1.0 }, ..Material::default() };
+    if is_sea || level > MAX_TEXTURED_LEVEL {
+        return plain;
+    }
+    let base_color_map = TextureUse { texture: library.add(&DETAIL_TEXTURE), ..TextureUse::default() };
+    Material { base_color: Vec3::splat(DETAIL_MEAN.recip()).extend(1.0).to_array(), base_color_map, ..plain }
+}

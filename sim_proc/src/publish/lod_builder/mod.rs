@@ -1,0 +1,15 @@
+//! Prepares what only views need, on a thread of its own: HLOD proxies, cells that aren't live, and terrain.
+
+mod demand;
+mod hlod;
+mod occupancy;
+mod plan;
+mod space_cache;
+mod terrain;
+mod traversal;
+mod worker;
+
+pub(super) use demand::LodDemand;
+pub(super) use plan::LodPlan;
+pub(super) use space_cache::CellUpdate;
+pub(super) use worker::LodBuilder;

@@ -1,0 +1,139 @@
+//! The part of an entity's state that is needed to draw it.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use bytemuck::bytes_of;
+use farfield_shm::coords::{Cell, CellSize, SpaceId, WorldPosition};
+use farfield_shm::wire::{self, EntityId, Instance, Look, RoomId};
+use glam::{DVec3, Vec3};
+
+use crate::content::{Extent, LightKind, ProxyPiece};
+use crate::physics::Pose;
+use crate::state::{Entity, EntityKind};
+
+/// A copy of an entity's pose, model and light, which can be sent to other threads.
+#[derive(Clone, Debug)]
+pub(super) struct Renderable {
+    pub id: EntityId,
+    pub space: SpaceId,
+    pub room: RoomId,
+    pub pose: Pose,
+    kind: Arc<EntityKind>,
+    entity_scale: Vec3,
+    color: Vec3,
+    discontinuity: u16,
+}
+
+impl Renderable {
+    /// Returns `None` if the entity is neither drawn nor a light.
+    pub fn of(entity: &Entity) -> Option<Self> {
+        is_visible(entity).then(|| Self {
+            id: entity.id,
+            space: entity.space,
+            room: entity.room(),
+            pose: entity.pose(),
+            kind: entity.kind.clone(),
+            entity_scale: entity.scale.as_vec3(),
+            color: entity.color,
+            discontinuity: entity.discontinuity,
+        })
+    }
+
+    pub fn cell(&self, size: CellSize) -> Cell {
+        size.cell_of(WorldPosition(self.pose.position))
+    }
+
+    pub fn look(&self) -> Option<&Look> {
+        self.kind.art.as_ref().map(|(look, _)| look)
+    }
+
+    /// Returns the instance record. The caller fills in the offset and the look index, which depend on the container.
+    pub fn instance(&self) -> Instance {
+        let channel = |value: f32| (value * f32::from(u16::MAX) + 0.5) as u16;
+        Instance {
+            id: self.id,
+            rotation: self.pose.rotation.as_quat().to_array(),
+            scale: self.scale(),
+            color: self.color.extend(1.0).to_array().map(channel),
+            discontinuity: self.discontinuity,
+            ..Instance::default()
+        }
+    }
+
+    fn scale(&self) -> Vec3 {
+        self.kind.art.as_ref().map_or(Vec3::ONE, |(_, art)| art.scale) * self.entity_scale
+    }
+
+    fn local_extent(&self) -> Extent {
+        let (bounds, scale) = (self.kind.bounds, self.entity_scale.as_dvec3());
+        Extent { min: bounds.min * scale, max: bounds.max * scale }
+    }
+
+    /// Returns the radius in metres of a bounding sphere around the position, which holds for any rotation.
+    pub fn radius(&self) -> f32 {
+        let local = self.local_extent();
+        (local.min.abs().max(local.max.abs()).length() as f32)
+            .max(self.kind.clip_set.reach * self.scale().abs().max_element())
+    }
+
+    /// Returns the bounding box of the model and of the light's range.
+    pub fn extent(&self) -> Extent {
+        let light_range = self.kind.blueprint.light.filter(|_| !self.is_sun()).map_or(0.0, |light| light.range.into());
+        self.pose.place(self.local_extent()).union(Extent::around(self.pose.position, light_range))
+    }
+
+    /// Returns the model as an input to a merged proxy whose origin is `origin`.
+    pub fn proxy_piece(&self, origin: WorldPosition) -> Option<ProxyPiece> {
+        let offset = WorldPosition(self.pose.position).offset_from(origin);
+        Some(ProxyPiece::instance(self.look()?.model, offset, self.pose.rotation.as_quat(), self.scale(), self.color))
+    }
+
+    /// Returns whether this is a directional light, which reaches everywhere and so belongs in every packet.
+    pub fn is_sun(&self) -> bool {
+        self.kind.blueprint.is_sun()
+    }
+
+    /// Returns the light unless it is directional. Only such lights are stored in tree nodes.
+    pub fn local_light(&self, size: CellSize) -> Option<wire::Light> {
+        self.light(size).filter(|_| !self.is_sun())
+    }
+
+    pub fn light(&self, size: CellSize) -> Option<wire::Light> {
+        let light = self.kind.blueprint.light?;
+        let place = size.split(WorldPosition(self.pose.position));
+        Some(wire::Light {
+            id: self.id,
+            cell: place.cell,
+            room: self.room,
+            space: self.space,
+            offset: place.offset,
+            direction: (self.pose.rotation * DVec3::NEG_Z).as_vec3(),
+            color: light.color,
+            range: light.range,
+            inner_cos: libm::cosf(light.inner_angle.to_radians()),
+            outer_cos: libm::cosf(light.outer_angle.to_radians()),
+            kind: match light.kind {
+                LightKind::Directional => wire::LightKind::DIRECTIONAL,
+                LightKind::Point => wire::LightKind::POINT,
+                LightKind::Spot => wire::LightKind::SPOT,
+            },
+            discontinuity: self.discontinuity,
+            ..wire::Light::default()
+        })
+    }
+}
+
+/// Renderables that look the same have the same hash.
+impl Hash for Renderable {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write(bytes_of(&self.pose));
+        state.write(bytes_of(&[self.entity_scale, self.color]));
+        state.write_u64(self.kind.digest);
+        state.write_u32(self.room.0);
+    }
+}
+
+fn is_visible(entity: &Entity) -> bool {
+    !entity.set_aside && (entity.kind.art.is_some() || entity.kind.blueprint.light.is_some())
+}

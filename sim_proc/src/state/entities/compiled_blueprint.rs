@@ -1,0 +1,71 @@
+//! Compiles a blueprint into its collision shape, appearance and bounds, once for all the entities that share it.
+
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use farfield_shm::wire::Look;
+use glam::DVec3;
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::content::{Appearance, Blueprint, ClipSet, Extent, Library, MassProperties, appearance};
+use crate::physics::CollisionShape;
+use crate::state::components::Animation;
+use crate::state::error::WorldError;
+
+/// What all entities of one blueprint share.
+#[derive(Debug)]
+pub(crate) struct EntityKind {
+    pub blueprint: Blueprint,
+    pub digest: u64,
+    pub solid: Option<CollisionShape>,
+    /// In its own axes. Without a solid they are those of a 1 m cube of 1 kg, but for what the blueprint gives.
+    pub mass: MassProperties,
+    /// Absent if it isn't drawn.
+    pub art: Option<(Look, Appearance)>,
+    /// The bounding box of the collision shape and the model, in the entity's own axes.
+    pub bounds: Extent,
+    pub clip_set: ClipSet,
+    /// What its entities play until they are told otherwise.
+    pub animation: Option<Arc<Animation>>,
+}
+
+/// Gives equal blueprints one [`EntityKind`], for as long as any entity has it. Clones share one table.
+#[derive(Clone, Debug)]
+pub(crate) struct EntityKinds {
+    pub library: Library,
+    known: Arc<Mutex<FxHashMap<u128, Weak<EntityKind>>>>,
+}
+
+impl EntityKinds {
+    pub fn new(library: Library) -> Self {
+        Self { library, known: Arc::default() }
+    }
+
+    pub fn of(&self, blueprint: &Blueprint) -> Result<Arc<EntityKind>, WorldError> {
+        let known = || self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = xxh3_128(&blueprint.key());
+        if let Some(kind) = known().get(&key).and_then(Weak::upgrade) {
+            return Ok(kind);
+        }
+        let kind = Arc::new(self.make(blueprint, key as u64)?);
+        let mut known = known();
+        if known.len() == known.capacity() {
+            known.retain(|_, kind| kind.strong_count() > 0);
+        }
+        known.insert(key, Arc::downgrade(&kind));
+        Ok(kind)
+    }
+
+    fn make(&self, blueprint: &Blueprint, digest: u64) -> Result<EntityKind, WorldError> {
+        blueprint.validate()?;
+        let (solid, mass) = CollisionShape::of(blueprint, &self.library).map_err(WorldError::Invalid)?;
+        let art = appearance(blueprint, &self.library)?.filter(|_| blueprint.visible);
+        let art = art.and_then(|art| Some((Look::new(art.model, &blueprint.asset)?, art)));
+        let parts = solid.iter().map(|solid| solid.bounds).chain(art.map(|(_, art)| art.bounds.into()));
+        let bounds = parts.fold(Extent::around(DVec3::ZERO, 0.0), Extent::union);
+        let clip_set = ClipSet::of(blueprint.model, &self.library)?;
+        let animation = Animation::default().toward(&blueprint.animation, &clip_set.clips, 0.0, (0, 0.0))?;
+        let animation = (!blueprint.animation.is_empty()).then(|| Arc::new(animation));
+        Ok(EntityKind { blueprint: blueprint.clone(), digest, solid, mass, art, bounds, clip_set, animation })
+    }
+}

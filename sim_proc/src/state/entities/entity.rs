@@ -1,0 +1,256 @@
+//! The record of one entity.
+
+use std::sync::Arc;
+
+use bytemuck::bytes_of;
+use farfield_shm::coords::{CellSize, SpaceId, WorldPosition};
+use farfield_shm::wire::{EntityId, RoomId};
+use glam::{DVec3, Vec3};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::EntityKind;
+use crate::content::{Body, CollisionFilter, Extent, LayerMask, MassProperties, RoomLayers, Spawn};
+use crate::physics::{CollisionShape, GroundContact, Motion, Pose};
+use crate::state::cell_range::CellRange;
+use crate::state::components::{Animation, Components};
+
+/// All of an entity's state.
+#[derive(Clone, Debug)]
+pub(crate) struct Entity {
+    pub id: EntityId,
+    pub kind: Arc<EntityKind>,
+    pub name: Option<Arc<str>>,
+    pub space: SpaceId,
+    pub motion: Motion,
+    /// Scales its collision shape and its model, so that entities of many sizes can share a kind.
+    pub scale: DVec3,
+    pub color: Vec3,
+    /// Its constant thrust, in metres a second squared.
+    pub acceleration: DVec3,
+    pub components: Components,
+    /// Counts its teleports, and wraps.
+    pub discontinuity: u16,
+    pub asleep: bool,
+    /// Whether it has been quarantined, for falling past the kill plane or for numbers that aren't finite.
+    pub set_aside: bool,
+}
+
+/// An entity's [digest](Entity::digest), from its two parts.
+pub(super) fn digest_with(motion: &Motion, digest_but_motion: u64) -> u64 {
+    xxh3_64_with_seed(bytes_of(motion), digest_but_motion)
+}
+
+impl Entity {
+    /// It is in `space`, whichever `spawn` names.
+    pub fn new(id: EntityId, space: SpaceId, kind: Arc<EntityKind>, spawn: &Spawn) -> Self {
+        let body = kind.blueprint.body;
+        let pose = Pose { position: spawn.position, rotation: spawn.rotation };
+        let moving = Motion { pose, velocity: spawn.velocity, spin: spawn.spin };
+        Self {
+            id,
+            kind,
+            name: spawn.name.as_deref().map(Arc::from),
+            space,
+            motion: if body == Body::Fixed { Motion { pose, ..Motion::default() } } else { moving },
+            scale: DVec3::ONE,
+            color: spawn.color,
+            acceleration: spawn.acceleration,
+            components: Components { character: (body == Body::Character).then(Box::default), ..Components::default() },
+            discontinuity: 0,
+            asleep: false,
+            set_aside: false,
+        }
+    }
+
+    /// Copy `index` of a repeat, of which this is the first.
+    pub fn copy(&self, index: u64, position: DVec3) -> Self {
+        let mut copy = Self { id: EntityId(self.id.0 + index), ..self.clone() };
+        copy.motion.pose.position = position;
+        copy
+    }
+
+    pub fn pose(&self) -> Pose {
+        self.motion.pose
+    }
+
+    pub fn position(&self) -> DVec3 {
+        self.motion.pose.position
+    }
+
+    fn is_simulated(&self) -> bool {
+        !self.set_aside && self.components.orbit.is_none()
+    }
+
+    /// Whether it is a member of a region while it is live.
+    pub fn is_movable(&self) -> bool {
+        self.is_simulated() && matches!(self.kind.blueprint.body, Body::Dynamic | Body::Kinematic | Body::Character)
+    }
+
+    /// Whether the world moves it each tick, apart from what the solver does.
+    pub fn is_driven(&self) -> bool {
+        let thrusts = self.acceleration != DVec3::ZERO;
+        self.is_simulated()
+            && match self.kind.blueprint.body {
+                Body::Character => true,
+                Body::Dynamic => self.components.external_force.is_some(),
+                Body::Kinematic => thrusts,
+                Body::None => thrusts || !self.motion.is_at_rest(),
+                Body::Fixed => false,
+            }
+    }
+
+    pub fn is_solid(&self) -> bool {
+        self.is_simulated() && self.kind.solid.is_some()
+    }
+
+    /// Its collision shape, scaled, with the mass properties in force. This may allocate.
+    pub fn solid(&self) -> Option<CollisionShape> {
+        let mut solid = self.kind.solid.as_ref()?.scaled(self.scale);
+        if self.components.mass.is_some() || self.scale != DVec3::ONE {
+            self.known_mass().inspect(|mass| solid.set_mass_properties(mass));
+        }
+        Some(solid)
+    }
+
+    /// Those in force, in its own axes, whether it has a solid or not. This may allocate.
+    pub fn mass_properties(&self) -> MassProperties {
+        self.known_mass().or_else(|| Some(self.solid()?.mass_properties())).unwrap_or(self.kind.mass)
+    }
+
+    /// Its mass properties, unless they follow from a collision shape that is scaled.
+    pub(super) fn known_mass(&self) -> Option<MassProperties> {
+        let blueprint = &self.kind.blueprint;
+        match self.components.mass.as_deref() {
+            Some(mass) => Some(*mass),
+            None if self.scale == DVec3::ONE => Some(self.kind.mass),
+            None if blueprint.centre_of_mass.is_none() && blueprint.inertia.is_none() => None,
+            None => Some(self.kind.mass.stretched(self.scale)),
+        }
+    }
+
+    /// The collision layers that it is in, and those that it collides with.
+    pub fn filter(&self) -> [LayerMask; 2] {
+        self.components.collision_filter.unwrap_or([self.kind.blueprint.layers, self.kind.blueprint.collides_with])
+    }
+
+    /// Its collision filter, together with the layers of its room.
+    pub fn layers(&self) -> CollisionFilter {
+        CollisionFilter::new(self.room_layers(), self.filter())
+    }
+
+    pub fn room(&self) -> RoomId {
+        self.components.room.as_ref().map_or(RoomId::OUTDOORS, |state| state.room)
+    }
+
+    pub fn room_layers(&self) -> RoomLayers {
+        self.components.room.as_ref().map_or(RoomLayers::OUTDOORS, |state| state.layers)
+    }
+
+    /// What a character stands on.
+    pub fn ground_contact(&self) -> Option<GroundContact> {
+        self.components.character.as_ref()?.ground_contact
+    }
+
+    /// Makes a character airborne.
+    pub fn leave_ground(&mut self) {
+        self.components.character.iter_mut().for_each(|character| character.ground_contact = None);
+    }
+
+    /// The clips that it has been told to play, or else those that its blueprint has played since the world began.
+    pub fn played(&self) -> Option<&Arc<Animation>> {
+        let animation = self.components.animation.as_ref().or(self.kind.animation.as_ref());
+        animation.filter(|animation| !animation.layers.is_empty())
+    }
+
+    /// The bounding box of its collision shape and its model.
+    pub fn extent(&self) -> Extent {
+        self.pose().place(self.local_extent())
+    }
+
+    /// Metres from its position to its farthest part, however it turns.
+    pub fn radius(&self) -> f64 {
+        let local = self.local_extent();
+        local.min.abs().max(local.max.abs()).length()
+    }
+
+    /// Metres from its position to the farthest place where it draws, lights or collides.
+    pub fn reach(&self) -> f64 {
+        let lamp = self.kind.blueprint.light.filter(|_| !self.kind.blueprint.is_sun());
+        self.radius().max(lamp.map_or(0.0, |light| light.range.into()))
+    }
+
+    fn local_extent(&self) -> Extent {
+        Extent { min: self.kind.bounds.min * self.scale, max: self.kind.bounds.max * self.scale }
+    }
+
+    /// The cells that decide whether it is live: the one that holds its position, or all that it
+    /// touches if it is large.
+    pub fn home(&self, size: CellSize) -> CellRange {
+        if self.radius() > size.metres() / 2.0 {
+            return CellRange::of(self.space, self.extent(), size);
+        }
+        CellRange::cell(self.space, size.cell_of(WorldPosition(self.position())))
+    }
+
+    /// A hash of its pose and its collision filter, which tells a region when its static collider is out of date.
+    pub fn stamp(&self) -> u64 {
+        let layers = self.layers();
+        xxh3_64_with_seed(bytes_of(&self.motion.pose), xxh3_64(bytes_of(&[layers.own, layers.meets])))
+    }
+
+    /// A hash of every field. The world's hash holds the sum of these, which no order changes and which is updated one
+    /// entity at a time.
+    pub fn digest(&self) -> u64 {
+        digest_with(&self.motion, self.digest_but_motion())
+    }
+
+    /// The sum of the digests of several entities.
+    pub fn digest_of_all<'a>(entities: impl IntoIterator<Item = &'a Self>) -> u64 {
+        entities.into_iter().map(Self::digest).fold(0, u64::wrapping_add)
+    }
+
+    /// The part of the digest that a tick seldom changes.
+    pub(super) fn digest_but_motion(&self) -> u64 {
+        let Self {
+            id,
+            kind,
+            name,
+            space,
+            motion: _,
+            scale,
+            color,
+            acceleration,
+            components,
+            discontinuity,
+            asleep,
+            set_aside,
+        } = self;
+        let Components {
+            external_force: load,
+            character: walker,
+            orbit: coast,
+            room: indoors,
+            game_data: data,
+            animation,
+            mass,
+            collision_filter,
+        } = components;
+        let mut words = [0_u64; 13];
+        words[..6].copy_from_slice(&bytemuck::cast::<_, [u64; 6]>([*scale, *acceleration]));
+        let flags = u32::from(*discontinuity) | u32::from(*asleep) << 16 | u32::from(*set_aside) << 17;
+        let [red, green, blue] = color.to_array().map(f32::to_bits);
+        words[6..8].copy_from_slice(&bytemuck::cast::<_, [u64; 2]>([red, green, blue, flags]));
+        let data = data.as_ref().map_or(0, |data| data.digest);
+        words[8..12].copy_from_slice(&[id.0, kind.digest, data, space.0.into()]);
+        let rare = (name, load, walker, coast, indoors, animation);
+        if !matches!(rare, (None, None, None, None, None, None)) {
+            words[12] = xxh3_64(&postcard::to_stdvec(&rare).expect("these are plain data"));
+        }
+        // These are hashed apart, so that an entity without them has the digest that a save of 0.1.0 expects.
+        if mass.is_some() || collision_filter.is_some() {
+            let changed = postcard::to_stdvec(&(mass, collision_filter)).expect("these are plain data");
+            words[12] = xxh3_64_with_seed(&changed, words[12]);
+        }
+        xxh3_64(bytemuck::cast_slice(&words))
+    }
+}

@@ -1,0 +1,58 @@
+//! The world's data: plain stores that keep their own indexes and digests up to date, and decide nothing.
+//!
+//! The functions that read and change several stores are in `systems`. `world` owns the stores.
+
+mod cell_range;
+mod chunk_summary;
+mod components;
+mod config;
+mod contacts;
+mod entities;
+mod error;
+mod event;
+mod frozen;
+mod game_data;
+mod globals;
+mod joints;
+mod live_area;
+mod players;
+mod procgen;
+mod range_checks;
+mod regions;
+mod render_signals;
+mod residency;
+pub(crate) mod save_format;
+mod spaces;
+
+pub(crate) use cell_range::{CellRange, CellRangeMap, claim_grid};
+pub(crate) use chunk_summary::GeneratedCellRecord;
+pub use components::Steering;
+pub(crate) use components::{
+    Animation, ComponentContext, ComponentType, ExternalForce, KeplerOrbit, RoomState, Route, SpaceChange, WanderState,
+};
+pub(crate) use config::{ProcGenConfig, WorldConfig};
+pub(crate) use contacts::{ContactSet, Pair, pair};
+pub(crate) use entities::{
+    BodyClass, Entities, Entity, EntityKind, EntityKinds, Insertion, LiveEntity, MotionSource, PhysicsChanges,
+    PlannedMove, Removal, WeldGroup,
+};
+pub use error::{GameError, GameResult, Halt, WorldError};
+pub use event::{Behaviour, Event, Shortfall};
+pub(crate) use frozen::{ChunkContents, ChunkEntry, FrozenChunk, FrozenEntities, FrozenIndex, IndexPage};
+pub use game_data::Stored;
+pub(crate) use game_data::{GameData, describe_cbor_error};
+pub(crate) use globals::{DebugLine, Globals};
+pub(crate) use joints::Joints;
+pub(crate) use live_area::LiveArea;
+pub use players::{Camera, Input, Player};
+pub(crate) use players::{Horizon, StowedCharacter};
+pub use procgen::{Generator, Plot};
+pub(crate) use procgen::{LandCollider, ProcGen};
+pub(crate) use range_checks::{check_count, check_point, check_vector};
+pub(crate) use regions::{RegionEntry, RegionId, RegionMember, Regions};
+pub use render_signals::OneShot;
+pub use residency::ChunkStore;
+pub(crate) use residency::{LoadMode, Pins, ResidencyEntry, ResidencyTracker};
+pub(crate) use spaces::{
+    Attachment, KeplerTrajectory, SpaceClock, SpaceConfig, SpaceNode, Spaces, Trajectory, up_against,
+};

@@ -1,0 +1,12 @@
+//! Procedural generation: content that is worked out cell by cell when it is needed, and costs nothing until then. That
+//! is large repeats, scatters, a game's own generator, and the colliders of terrain and planets.
+//!
+//! All of it is a pure function of the scene and the seed, so any thread may ask for any part.
+
+mod cells;
+mod generator;
+mod land_collider;
+
+pub(crate) use cells::ProcGen;
+pub use generator::{Generator, Plot};
+pub(crate) use land_collider::LandCollider;

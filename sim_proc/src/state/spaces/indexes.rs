@@ -1,0 +1,57 @@
+//! The indexes of the table, which follow from what is stored.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use farfield_shm::coords::{SpaceId, SpaceTree, TreeError};
+use farfield_shm::wire::EntityId;
+
+use super::{SpaceData, SpaceNode};
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct SpaceIndexes {
+    pub tree: SpaceTree,
+    /// Parents first.
+    pub order: Vec<SpaceId>,
+    /// Each parent with each of its children.
+    pub family: BTreeSet<(SpaceId, SpaceId)>,
+    pub names: BTreeMap<String, SpaceId>,
+    pub by_hull: BTreeMap<EntityId, SpaceId>,
+    /// Those that the clock moves.
+    pub timed: BTreeSet<SpaceId>,
+    pub automatic: BTreeSet<SpaceId>,
+    pub digest: u64,
+}
+
+impl SpaceIndexes {
+    pub fn add(&mut self, id: SpaceId, node: &SpaceNode) -> Result<(), TreeError> {
+        if id != SpaceId::ROOT {
+            self.tree.insert(id, node.parent, node.placement)?;
+            self.family.insert((node.parent, id));
+        }
+        self.order.push(id);
+        self.automatic.extend(node.is_automatic().then_some(id));
+        self.names.extend(node.config.name.clone().map(|name| (name, id)));
+        self.by_hull.extend(node.attachment().map(|attachment| (attachment.hull, id)));
+        self.timed.extend(node.trajectory.is_timed().then_some(id));
+        self.digest = self.digest.wrapping_add(node.digest(id));
+        Ok(())
+    }
+
+    pub(super) fn of(data: &SpaceData) -> Result<Self, TreeError> {
+        let mut indexes = Self { tree: SpaceTree::new(data.cell_size), ..Self::default() };
+        let family: BTreeSet<_> = data.nodes.iter().map(|(&id, node)| (node.parent, id)).collect();
+        let mut waiting = vec![SpaceId::ROOT];
+        while let Some(id) = waiting.pop() {
+            indexes.add(id, data.nodes.get(&id).ok_or(TreeError::UnknownParent)?)?;
+            waiting.extend(children_in(&family, id).filter(|&child| child != SpaceId::ROOT));
+        }
+        if indexes.order.len() == data.nodes.len() { Ok(indexes) } else { Err(TreeError::UnknownParent) }
+    }
+}
+
+pub(super) fn children_in(
+    family: &BTreeSet<(SpaceId, SpaceId)>,
+    parent: SpaceId,
+) -> impl Iterator<Item = SpaceId> + Clone {
+    family.range((parent, SpaceId(0))..=(parent, SpaceId(u32::MAX))).map(|&(_, child)| child)
+}

@@ -1,0 +1,19 @@
+//! The tree of spaces (reference frames): where each one is, how it moves, and the forces felt in it.
+//!
+//! The world's tables are keyed by space, so a space that holds nothing costs only its node. No region, claim or frozen
+//! chunk is in two spaces.
+
+mod advance;
+mod clock;
+mod force_field;
+mod hierarchy;
+mod indexes;
+mod n_body;
+mod node;
+mod table;
+
+pub(crate) use clock::SpaceClock;
+pub(crate) use force_field::up_against;
+pub(crate) use n_body::{NBodyMember, NBodySample, NBodySystem};
+pub(crate) use node::{Attachment, KeplerTrajectory, SpaceConfig, SpaceNode, Trajectory};
+pub(crate) use table::{SpaceData, Spaces};

@@ -1,0 +1,171 @@
+//! The record of one space.
+
+use std::sync::Arc;
+
+use farfield_shm::coords::{CellSize, Orbit, Placement, SpaceId};
+use farfield_shm::wire::{EntityId, SpaceMotion};
+use glam::DVec3;
+use serde::Serialize;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::limits::{MAX_GM, MAX_SPEED};
+
+/// What is fixed for a space's whole life.
+#[derive(Debug, Serialize)]
+pub(crate) struct SpaceConfig {
+    /// One that the engine made has none.
+    pub name: Option<String>,
+    pub radius: f64,
+    pub gm: f64,
+    pub gravity: DVec3,
+    pub feels_acceleration: bool,
+    /// Of its planet, or 0.
+    pub planet_radius: f64,
+}
+
+impl SpaceConfig {
+    pub fn is_sound(&self) -> bool {
+        // The limit is for each axis, and a space that the engine makes may be turned.
+        self.gravity.length() <= 2.0 * MAX_SPEED && (0.0..=MAX_GM).contains(&self.gm)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct SpaceNode {
+    pub config: Arc<SpaceConfig>,
+    /// The root is its own.
+    pub parent: SpaceId,
+    pub trajectory: Trajectory,
+    /// Where its trajectory has brought it.
+    pub placement: Placement,
+    /// What it orbits and the gm of that orbit, or else its parent and 0.
+    pub primary: (SpaceId, f64),
+    /// The greatest [depth](Self::depth_of) at which anything was ever put in it.
+    pub max_spawn_depth: f64,
+    /// Metres from its origin to the top of the fixed solids that were put around it, as a planet is.
+    pub core_radius: f64,
+    /// Counts its jumps, and wraps.
+    pub discontinuity: u16,
+}
+
+/// How a space's placement follows from the time.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) enum Trajectory {
+    /// It keeps its velocity and spin in its parent.
+    Linear {
+        start: Placement,
+        since: f64,
+    },
+    Kepler(KeplerTrajectory),
+    /// It rotates as on this trajectory, and its parent's [N-body system](super::n_body) says where it is.
+    NBody(KeplerTrajectory),
+    Attached(Attachment),
+}
+
+/// A free fall about the mass at a space's origin. It is worked out from its start, so no error grows.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub(crate) struct KeplerTrajectory {
+    pub start: Placement,
+    /// The clock at the start.
+    pub since: f64,
+    pub gm: f64,
+    /// How the space turns under it.
+    pub parent_spin: DVec3,
+}
+
+/// The attachment of a space to an entity, its hull. The vectors are along the space's own axes.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub(crate) struct Attachment {
+    pub hull: EntityId,
+    /// The hull's acceleration in this tick, but for what gravity gives it, and its angular acceleration.
+    pub felt: [DVec3; 2],
+    /// What it had of each in the last tick, beyond what was felt then.
+    pub unpredicted: [DVec3; 2],
+    /// What was felt at three places on the bounds, when what sleeps inside was last woken.
+    pub at_last_wake: [DVec3; 3],
+}
+
+impl KeplerTrajectory {
+    /// Where it is at that time, unless that is beyond the grid.
+    pub fn at(&self, clock: f64, cell_size: CellSize) -> Option<Placement> {
+        self.start.coasted(self.gm, self.parent_spin, clock - self.since, cell_size)
+    }
+
+    /// The first time after `now` at which it is `radius` from its space's origin, if it ever is.
+    pub fn reaches(&self, radius: f64, now: f64, cell_size: CellSize) -> Option<f64> {
+        let Placement { origin, velocity, .. } = self.at(now, cell_size)?;
+        let position = origin.metres(cell_size);
+        let orbit = Orbit { gm: self.gm, position, velocity: velocity + self.parent_spin.cross(position) };
+        Some(now + orbit.seconds_until(radius)?)
+    }
+}
+
+impl Trajectory {
+    /// Where it leads at that time, if it has a closed form and that is on the grid.
+    pub fn at(&self, clock: f64, cell_size: CellSize) -> Option<Placement> {
+        match self {
+            Self::Linear { start, since } => start.drifted(clock - since, cell_size),
+            Self::Kepler(fall) | Self::NBody(fall) => fall.at(clock, cell_size),
+            Self::Attached(_) => None,
+        }
+    }
+
+    /// Whether the clock moves it.
+    pub fn is_timed(&self) -> bool {
+        match self {
+            Self::Linear { start, .. } => start.velocity != DVec3::ZERO || start.spin != DVec3::ZERO,
+            Self::Kepler(_) | Self::NBody(_) => true,
+            Self::Attached(_) => false,
+        }
+    }
+}
+
+impl SpaceNode {
+    pub fn new(config: SpaceConfig, parent: SpaceId, trajectory: Trajectory, placement: Placement) -> Self {
+        let primary = (parent, if let Trajectory::Kepler(fall) = trajectory { fall.gm } else { 0.0 });
+        Self {
+            config: config.into(),
+            parent,
+            trajectory,
+            placement,
+            primary,
+            max_spawn_depth: f64::MIN,
+            core_radius: 0.0,
+            discontinuity: 0,
+        }
+    }
+
+    /// Whether it is an automatic space: one that the engine made for a ship in deep space.
+    pub fn is_automatic(&self) -> bool {
+        self.config.name.is_none()
+    }
+
+    pub fn attachment(&self) -> Option<&Attachment> {
+        if let Trajectory::Attached(attachment) = &self.trajectory { Some(attachment) } else { None }
+    }
+
+    pub fn motion(&self) -> SpaceMotion {
+        match self.trajectory {
+            Trajectory::Linear { .. } => SpaceMotion::FIXED,
+            Trajectory::Kepler(_) if self.is_automatic() => SpaceMotion::FREE,
+            Trajectory::Kepler(_) => SpaceMotion::ORBIT,
+            Trajectory::NBody(_) => SpaceMotion::GRAVITY,
+            Trajectory::Attached(_) => SpaceMotion::RIDE,
+        }
+    }
+
+    /// Metres along its uniform gravity from its origin. Without any, nothing is deep.
+    pub fn depth_of(&self, position: DVec3) -> f64 {
+        position.dot(self.config.gravity.normalize_or_zero())
+    }
+
+    /// A hash of all that doesn't follow from the clock or from an entity.
+    pub fn digest(&self, id: SpaceId) -> u64 {
+        let Self { config, parent, trajectory, max_spawn_depth, core_radius, discontinuity, placement: _, primary: _ } =
+            self;
+        xxh3_64(
+            &postcard::to_stdvec(&(id, config, parent, trajectory, max_spawn_depth, core_radius, discontinuity))
+                .expect("plain data"),
+        )
+    }
+}

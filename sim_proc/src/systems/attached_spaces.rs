@@ -1,0 +1,145 @@
+//! Spaces that are attached to an entity, their hull, as a ship's interior is. Scenes call this `ride`.
+//!
+//! What is inside feels the hull's thrust in the tick in which it acts. What can't be known until the hull has stepped,
+//! such as a collision, it feels in the next tick.
+
+use std::sync::Arc;
+
+use farfield_shm::coords::{CellSize, GridPosition, Placement, SpaceId, turn};
+use farfield_shm::wire::EntityId;
+use glam::{DQuat, DVec3};
+
+use crate::content::Body;
+use crate::state::{Attachment, Entities, LiveEntity, Spaces, Trajectory, WorldError};
+
+/// An acceleration, in m/s² or rad/s², below which it is taken to be rounding error.
+const NOISE: f64 = 1e-6;
+/// The change in the acceleration felt inside, in m/s², that wakes the bodies asleep there.
+const WAKE_THRESHOLD: f64 = 0.02;
+
+/// Gives the spaces attached to `hulls` the parent that those are about to be moved to. It does so for all, or for
+/// none.
+pub(crate) fn reparent_all(
+    spaces: &mut Arc<Spaces>,
+    mut hulls: impl Iterator<Item = EntityId> + Clone,
+    from: SpaceId,
+    to: SpaceId,
+) -> Result<(), WorldError> {
+    if let Err(refusal) = hulls.clone().try_for_each(|hull| reparent(spaces, hull, to)) {
+        hulls.try_for_each(|hull| reparent(spaces, hull, from))?;
+        return Err(refusal);
+    }
+    Ok(())
+}
+
+fn reparent(spaces: &mut Arc<Spaces>, hull: EntityId, to: SpaceId) -> Result<(), WorldError> {
+    let Some(space) = spaces.attached_to(hull).filter(|&space| spaces[space].parent != to) else { return Ok(()) };
+    let is_outside = spaces.lineage(to).all(|ancestor| ancestor != space);
+    WorldError::unless(is_outside, "an entity can't be put inside the space that rides it")?;
+    Ok(Arc::make_mut(spaces).reparent(space, to)?)
+}
+
+/// Moves the space attached to `hull`, if there is one, to where the hull has been put. Nothing inside feels this.
+pub(crate) fn move_to_hull(spaces: &mut Arc<Spaces>, entities: &Entities, hull: EntityId, is_jump: bool) {
+    let Some(space) = spaces.attached_to(hull) else { return };
+    let Some(placement) = placement_of(entities, hull, spaces.cell_size()) else { return };
+    Arc::make_mut(spaces).edit(space, |node| {
+        (node.placement, node.discontinuity) = (placement, node.discontinuity.wrapping_add(is_jump.into()));
+    });
+}
+
+/// Lets the space attached to `hull`, if there is one, go on in free fall.
+pub(crate) fn detach(spaces: &mut Arc<Spaces>, hull: EntityId) {
+    let Some(space) = spaces.attached_to(hull) else { return };
+    // An automatic space may be removed at any time, so it can't stay the parent.
+    let (parent, host) = (spaces[space].parent, spaces.declared(spaces[space].parent));
+    let start = spaces.placed_in_declared(parent, spaces[space].placement);
+    let (fall, spaces) = (spaces.fall(host, start), Arc::make_mut(spaces));
+    spaces.reparent(space, host).expect("moving up makes no cycle, and nests no deeper");
+    spaces.edit(space, |node| {
+        (node.trajectory, node.placement, node.primary) = (Trajectory::Kepler(fall), start, (host, fall.gm));
+    });
+}
+
+/// Works out the acceleration that each attached space will feel in the coming step.
+pub(crate) fn predict(spaces: &mut Arc<Spaces>, entities: &mut Entities, seconds: f64) {
+    update_all(spaces, entities, |_, attachment, [before, now]| {
+        let (to_own, unpredicted) = (rotation_halfway(now, seconds).inverse(), attachment.unpredicted);
+        let thrust = thrust_of(entities, attachment.hull) + (now.velocity - before.velocity) / seconds;
+        let felt = [to_own * thrust + unpredicted[0], to_own * (now.spin - before.spin) / seconds + unpredicted[1]];
+        attachment.felt = felt.map(|part| if part.length() < NOISE { DVec3::ZERO } else { part });
+    });
+    for hull in Vec::from_iter(spaces.hulls()) {
+        spaces.attached_to(hull).into_iter().for_each(|space| wake_inside(spaces, entities, space));
+    }
+}
+
+/// Moves each attached space with its hull, and records the acceleration that [`predict`] didn't foresee.
+pub(crate) fn follow_hulls(spaces: &mut Arc<Spaces>, entities: &Entities, seconds: f64) {
+    update_all(spaces, entities, |spaces, attachment, [before, now]| {
+        let Some(hull) = entities.get(attachment.hull).filter(|hull| hull.components.orbit.is_none()) else {
+            attachment.unpredicted = [DVec3::ZERO; 2];
+            return;
+        };
+        let (start, thrust) = (before.origin.metres(spaces.cell_size()), thrust_of(entities, hull.id));
+        let [_, predicted] = spaces.field(hull.space).gains(start, before.velocity, thrust, seconds);
+        let residuals = [now.velocity - before.velocity - predicted, now.spin - before.spin];
+        attachment.unpredicted =
+            residuals.map(|residual| rotation_halfway(before, seconds).inverse() * residual / seconds);
+    });
+}
+
+/// Moves each attached space to its hull. `update` changes its attachment, given where the space was and now is.
+fn update_all(
+    spaces: &mut Arc<Spaces>,
+    entities: &Entities,
+    update: impl Fn(&Spaces, &mut Attachment, [&Placement; 2]),
+) {
+    for hull in Vec::from_iter(spaces.hulls()) {
+        let Some((space, now)) = spaces.attached_to(hull).zip(placement_of(entities, hull, spaces.cell_size())) else {
+            continue;
+        };
+        let Trajectory::Attached(mut attachment) = spaces[space].trajectory else { continue };
+        update(spaces, &mut attachment, [&spaces[space].placement, &now]);
+        Arc::make_mut(spaces)
+            .edit(space, |node| (node.trajectory, node.placement) = (Trajectory::Attached(attachment), now));
+    }
+}
+
+/// Where an entity's origin is and how that point moves, which is the placement of a space attached to it.
+fn placement_of(entities: &Entities, id: EntityId, cell_size: CellSize) -> Option<Placement> {
+    let live = entities.live_entity(id)?;
+    let motion = live.entity.motion;
+    Some(Placement {
+        origin: GridPosition::default().moved(motion.pose.position, cell_size)?,
+        rotation: motion.pose.rotation,
+        velocity: motion.velocity + motion.spin.cross(motion.pose.position - live.centre()),
+        spin: motion.spin,
+    })
+}
+
+/// What the solver will add to a dynamic body's acceleration. Any other kind of body has had its thrust applied
+/// already.
+fn thrust_of(entities: &Entities, id: EntityId) -> DVec3 {
+    let dynamic = entities.live_entity(id).filter(|live| live.entity.kind.blueprint.body == Body::Dynamic);
+    dynamic.map_or(DVec3::ZERO, LiveEntity::thrust)
+}
+
+/// Wakes every body in an attached space, if the acceleration there has changed since they were last woken.
+fn wake_inside(spaces: &mut Arc<Spaces>, entities: &mut Entities, space: SpaceId) {
+    let (field, node) = (spaces.field(space), &spaces[space]);
+    let Trajectory::Attached(mut attachment) = node.trajectory else { return };
+    let felt = DVec3::AXES.map(|axis| field.pull(axis * node.config.radius, DVec3::ZERO) - field.gravity);
+    if felt.iter().zip(attachment.at_last_wake).all(|(now, then)| now.distance(then) < WAKE_THRESHOLD) {
+        return;
+    }
+    attachment.at_last_wake = felt;
+    Arc::make_mut(spaces).edit(space, |node| node.trajectory = Trajectory::Attached(attachment));
+    for id in entities.in_space(space) {
+        entities.edit(id, |entity| entity.asleep = false);
+    }
+}
+
+fn rotation_halfway(start: &Placement, seconds: f64) -> DQuat {
+    turn(start.spin * (seconds / 2.0)) * start.rotation
+}

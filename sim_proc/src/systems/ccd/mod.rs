@@ -1,0 +1,14 @@
+//! Continuous collision detection (CCD) for bodies that are too fast for the solver's own speculative contacts.
+//!
+//! Before the solver steps, each fast body is swept along its straight path through the tick, and its hits are resolved
+//! in order of time. A body that a hit deflects skips the solver's step, and is put where its path ends. All others are
+//! left to the solver, so a world without fast bodies pays one comparison for each body that is awake.
+
+mod assembly_hits;
+mod context;
+mod first_hit;
+mod pass;
+mod results;
+
+pub(crate) use context::Ccd;
+pub(crate) use results::{CcdResults, sweep_fast_bodies};

@@ -1,0 +1,76 @@
+//! Runs the character controller for every character, once the solver has stepped.
+
+use farfield_shm::wire::EntityId;
+use glam::{DMat3, DQuat, DVec3};
+use rayon::prelude::*;
+
+use super::{forces, movement};
+use crate::content::{Body, Levels};
+use crate::limits::MAX_SPEED;
+use crate::physics::{CharacterInput, CharacterOutput, Motion, arc};
+use crate::state::{
+    Entities, Entity, Globals, LiveEntity, RegionId, Regions, Spaces, Steering, WorldError, check_vector, up_against,
+};
+
+/// How quickly a character turns to face the way that it is steered, per second.
+const TURN_RATE: f64 = 14.0;
+
+pub(crate) fn steer(entities: &mut Entities, id: EntityId, steering: Steering) -> Result<(), WorldError> {
+    check_vector("the velocity", steering.velocity, MAX_SPEED)?;
+    forces::require_body(entities, id, &[Body::Character], "be steered")?;
+    forces::activate_and_edit(entities, id, |entity| {
+        entity.components.character.get_or_insert_default().steer(steering)
+    });
+    Ok(())
+}
+
+/// Moves all characters in parallel, and then records the results in order of id.
+pub(crate) fn walk(globals: &mut Globals, entities: &mut Entities, levels: &Levels, regions: &Regions, seconds: f64) {
+    let input = |id| Some((regions.members.get(&id)?.region, input_of(&globals.spaces, entities.live_entity(id)?)?));
+    let inputs: Vec<_> = entities.driven().filter_map(input).collect();
+    let run = |(region, input): &(RegionId, CharacterInput<'_>)| (input.id, regions.all[region].region.walk(input));
+    let outputs: Vec<_> = inputs.par_iter().with_min_len(8).map(run).collect();
+    for (id, output) in outputs {
+        let motion = entities.edit(id, |entity| finish_move(entity, &output, seconds));
+        movement::move_to(globals, entities, levels, id, motion);
+        for (body, impulse, point) in output.pushes {
+            // A body that was set aside in this very tick refuses, which does no harm.
+            let _ = forces::apply_impulse_at(entities, &globals.joints, body, impulse, point);
+        }
+    }
+}
+
+fn input_of<'a>(spaces: &Spaces, LiveEntity { entity, solid, .. }: &'a LiveEntity) -> Option<CharacterInput<'a>> {
+    let (character, field) = (entity.components.character.as_ref()?, spaces.field(entity.space));
+    Some(CharacterInput {
+        id: entity.id,
+        solid: solid.as_ref()?,
+        layers: entity.layers(),
+        gait: entity.kind.blueprint.gait,
+        position: entity.position(),
+        up: up_against(field.pull(entity.position(), DVec3::ZERO))
+            .unwrap_or_else(|| (entity.pose().rotation * DVec3::Y).normalize()),
+        gravity: field.pull(entity.position(), entity.motion.velocity),
+        velocity: entity.motion.velocity,
+        ground_contact: character.ground_contact,
+        desired_velocity: character.steering.velocity,
+        jump: character.steering.jump,
+    })
+}
+
+/// Updates the character's own state, and returns its new motion: upright, and turned toward where it is steered.
+fn finish_move(entity: &mut Entity, output: &CharacterOutput, seconds: f64) -> Motion {
+    let mut motion = Motion { velocity: output.velocity, spin: DVec3::ZERO, ..entity.motion };
+    motion.pose.position = output.position;
+    let character = entity.components.character.get_or_insert_default();
+    (character.ground_contact, character.steering.jump) = (output.ground_contact, false);
+    let (up, leaning) = (output.up, motion.pose.rotation * DVec3::Y);
+    if leaning.distance_squared(up) > 1e-20 {
+        motion.pose.rotation = (arc(leaning.normalize(), up) * motion.pose.rotation).normalize();
+    }
+    if let Some(right) = character.steering.velocity.cross(up).try_normalize() {
+        let facing = DQuat::from_mat3(&DMat3::from_cols(right, up, right.cross(up)));
+        motion.pose.rotation = motion.pose.rotation.lerp(facing, (TURN_RATE * seconds).min(1.0));
+    }
+    motion
+}

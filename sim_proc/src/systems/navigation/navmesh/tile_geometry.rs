@@ -1,0 +1,99 @@
+//! The static colliders that a navmesh tile is baked from.
+
+use bytemuck::bytes_of;
+use farfield_shm::coords::SpaceId;
+use glam::DVec3;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64, xxh3_128_with_seed};
+
+use super::{Grid, TileIndex};
+use crate::content::{Body, Extent, LayerMask};
+use crate::physics::{CollisionShape, Pose, Probe};
+use crate::state::{Entities, Entity, FrozenEntities, Halt, LoadMode};
+
+/// The fixed solids in and around a tile, in the tile's own coordinates.
+pub(in crate::systems::navigation) struct TileGeometry {
+    pub(super) grid: Grid,
+    /// In order of digest, so it doesn't matter which were live and which frozen.
+    pub(super) pieces: Vec<StaticShape>,
+    /// Of all the above. Equal geometries make equal tiles, wherever they are.
+    pub(super) digest: u128,
+}
+
+pub(super) struct StaticShape {
+    /// Scaling a shape may be slow, and most geometries serve only to find a tile that is already made.
+    unstretched: CollisionShape,
+    scale: DVec3,
+    pub pose: Pose,
+    pub extent: Extent,
+    digest: u128,
+}
+
+impl StaticShape {
+    /// `identity` stands for the solid's shape.
+    fn new(solid: &CollisionShape, identity: u64, scale: DVec3, pose: Pose) -> Self {
+        let extent = pose.place(Extent { min: solid.bounds.min * scale, max: solid.bounds.max * scale });
+        let mut numbers = [0.0; 10];
+        numbers[..7].copy_from_slice(bytemuck::cast_ref::<_, [f64; 7]>(&pose));
+        scale.write_to_slice(&mut numbers[7..]);
+        let digest = xxh3_128_with_seed(bytes_of(&numbers), identity);
+        Self { unstretched: solid.clone(), scale, pose, extent, digest }
+    }
+
+    pub fn solid(&self) -> CollisionShape {
+        self.unstretched.scaled(self.scale)
+    }
+}
+
+impl TileGeometry {
+    /// The exact height of the highest surface at most `margin` above or below `point`.
+    pub fn floor_near(&self, point: DVec3, margin: f64) -> Option<f64> {
+        let (from, to) = (point + DVec3::Y * margin, point - DVec3::Y * margin);
+        let probe = Probe { solid: None, from: Pose::at(from), direction: DVec3::NEG_Y, reach: 2.0 * margin };
+        let below = self.pieces.iter().filter(|piece| piece.extent.overlaps(Extent { min: to, max: from }));
+        let impacts = below.filter_map(|piece| probe.cast(&piece.solid(), piece.pose));
+        impacts.filter(|impact| impact.distance > 0.0).map(|impact| impact.point.y).reduce(f64::max)
+    }
+
+    /// Gathers what a tile is made from. It waits for cells that are not in memory.
+    pub(in crate::systems::navigation) fn gather(
+        entities: &mut Entities,
+        frozen: &FrozenEntities,
+        space: SpaceId,
+        grid: Grid,
+        place: TileIndex,
+    ) -> Result<TileGeometry, Halt> {
+        let (origin, local) = (grid.origin(place), grid.surroundings());
+        let area = Extent { min: local.min + origin, max: local.max + origin };
+        let mut pieces = Vec::new();
+        let mut note = |entity: &Entity| {
+            let kind = &entity.kind;
+            let is_there =
+                !kind.blueprint.sensor && !entity.layers().is_hidden() && !entity.filter().contains(&LayerMask::NONE);
+            if let Some(solid) = kind.solid.as_ref().filter(|_| kind.blueprint.body == Body::Fixed && is_there) {
+                let pose = Pose { position: grid.relative(entity.position(), origin), ..entity.pose() };
+                pieces.push(StaticShape::new(solid, kind.digest, entity.scale, pose));
+            }
+        };
+        entities.fixed_solids_in(space, area).into_iter().for_each(|live| note(&live.entity));
+        frozen.for_each_solid(space, area, note)?;
+        if let Some(land) = &frozen.procgen(space).land {
+            for tile in land.surface_tiles_in(area) {
+                let Some((solid, pose)) = land.solid(tile, LoadMode::Tick) else { continue };
+                let pose = Pose { position: grid.relative(pose.position, origin), ..pose };
+                // A space's terrain never changes, so a tile's number stands for its heights.
+                pieces.push(StaticShape::new(
+                    &solid,
+                    xxh3_64(bytes_of(&[space.0.into(), tile.x, tile.z])),
+                    DVec3::ONE,
+                    pose,
+                ));
+            }
+        }
+
+        pieces.sort_unstable_by_key(|piece| piece.digest);
+        let mut hasher = Xxh3Default::new();
+        hasher.update(bytes_of(&grid.key()));
+        pieces.iter().for_each(|piece| hasher.update(&piece.digest.to_le_bytes()));
+        Ok(TileGeometry { grid, pieces, digest: hasher.digest128() })
+    }
+}

@@ -1,0 +1,21 @@
+//! Divides the bodies that can move among regions, which step separately and in parallel.
+//!
+//! Each body claims the cells that it could reach in a tick. Bodies whose claims overlap, or that are jointed, are in
+//! one region. Regions merge as soon as their claims meet, and split at intervals. All of it follows from ids and
+//! positions, so it is the same on every run.
+
+mod cell_claims;
+mod context;
+mod dormant_bodies;
+mod membership;
+mod read_back;
+mod split;
+mod static_colliders;
+mod step;
+mod swept_bounds;
+mod sync;
+
+pub(crate) use context::RegionSync;
+pub(crate) use membership::remove_body;
+pub(crate) use read_back::read_back;
+pub(crate) use step::{StepResults, step};

@@ -1,0 +1,53 @@
+//! Makes a space from its description.
+
+use std::sync::Arc;
+
+use farfield_shm::coords::{Placement, SpaceId};
+use farfield_shm::wire::EntityId;
+
+use crate::content::{Movement, SpaceSpec};
+use crate::limits::DEFAULT_SPACE_RADIUS;
+use crate::state::{Attachment, KeplerTrajectory, SpaceConfig, SpaceNode, Spaces, Trajectory, WorldError};
+
+/// Makes a space in `parent`, under a reserved `id` or else a new one. `hull` is the entity that it is attached to, if
+/// any.
+pub(crate) fn create(
+    table: &mut Arc<Spaces>,
+    id: Option<SpaceId>,
+    parent: SpaceId,
+    spec: &SpaceSpec,
+    hull: EntityId,
+    hull_radius: Option<f64>,
+) -> Result<SpaceId, WorldError> {
+    spec.validate()?;
+    let (spaces, size) = (&**table, table.cell_size());
+    let taken = format!("a space is already named `{}`; choose another name", spec.name);
+    WorldError::unless(spaces.named(&spec.name).is_none(), taken)?;
+    let (origin, velocity) = spec.start(spaces[parent].config.gm, size)?;
+    let given = Placement { origin, rotation: spec.rotation, velocity, spin: spec.rotation * spec.spin };
+
+    let (mut fall, arm) = (spaces.fall(parent, given), origin.metres(size));
+    (fall.start.velocity, fall.start.spin) = (velocity - fall.parent_spin.cross(arm), given.spin - fall.parent_spin);
+    let (trajectory, placement) = match spec.motion {
+        Movement::Fixed => (Trajectory::Linear { start: given, since: fall.since }, given),
+        Movement::Orbit => (Trajectory::Kepler(fall), fall.start),
+        Movement::Gravity => (Trajectory::NBody(KeplerTrajectory { gm: 0.0, ..fall }), fall.start),
+        Movement::Ride(_) => (Trajectory::Attached(Attachment { hull, ..Attachment::default() }), Placement::default()),
+    };
+    let fitting = match hull_radius {
+        Some(radius) => radius,
+        None if spec.gm > 0.0 => spec.influence((fall.gm > spec.gm).then_some((fall.gm, arm.length()))),
+        None => DEFAULT_SPACE_RADIUS,
+    };
+    let SpaceSpec { ref name, radius, gm, gravity, feels_acceleration, .. } = *spec;
+    let planet_radius = spec.planet.as_ref().map_or(0.0, |planet| planet.radius);
+    let config = SpaceConfig {
+        name: Some(name.clone()),
+        radius: radius.unwrap_or(fitting),
+        gm,
+        gravity,
+        feels_acceleration,
+        planet_radius,
+    };
+    Ok(Arc::make_mut(table).insert(id, SpaceNode::new(config, parent, trajectory, placement))?)
+}

@@ -1,0 +1,108 @@
+//! Joining and leaving, and what a game sets for each player.
+
+use farfield_shm::coords::SpaceId;
+use farfield_shm::wire::control::InputChange;
+use farfield_shm::wire::{EntityId, PlayerId};
+use glam::{DQuat, DVec3};
+
+use super::World;
+use crate::content::{Body, Spawn};
+use crate::state::{Camera, LiveArea, Player, WorldError};
+use crate::systems::players;
+
+impl World {
+    /// Everyone who has ever joined, in order of id.
+    pub fn players(&self) -> impl Iterator<Item = &Player> {
+        self.globals.players.values()
+    }
+
+    /// One player.
+    pub fn player(&self, id: PlayerId) -> Option<&Player> {
+        self.globals.players.get(&id)
+    }
+
+    /// The player who joined under this name.
+    pub fn find_player(&self, name: &str) -> Option<PlayerId> {
+        self.player(players::id_of(name)).filter(|player| player.name == name).map(Player::id)
+    }
+
+    /// Connects a player, unless they are connected already. If they have no entity and the scene has
+    /// a `[player]` table, they get one. The host calls this for its clients; a game may for its bots.
+    pub fn join(&mut self, name: &str) -> Result<PlayerId, WorldError> {
+        let config = self.config.clone();
+        players::join(&mut self.spawner(), config.player.as_ref(), name)
+    }
+
+    /// Disconnects a player and releases all that they held. Their entity stays where it is.
+    pub fn disconnect(&mut self, id: PlayerId) -> Result<(), WorldError> {
+        players::disconnect(&mut self.globals, &mut self.entities, id)
+    }
+
+    /// Changes some of a player's buttons and axes.
+    pub fn set_input(&mut self, id: PlayerId, change: &InputChange) -> Result<(), WorldError> {
+        let player = self.globals.players.get_mut(&id).ok_or(WorldError::NoSuchPlayer(id))?;
+        player.input.apply(change, &self.controls)
+    }
+
+    /// Gives a player an entity of their own, or takes it away. They look the way that it faces, and
+    /// get a chase camera unless they have another. If it is a character or a craft, their input steers it.
+    pub fn possess(&mut self, id: PlayerId, entity: Option<EntityId>) -> Result<(), WorldError> {
+        players::possess(&mut self.globals, &mut self.entities, id, entity)
+    }
+
+    /// Sets a player's camera.
+    pub fn set_camera(&mut self, id: PlayerId, camera: Camera) -> Result<(), WorldError> {
+        camera.check()?;
+        let player = self.globals.player_mut(id)?;
+        let is_cut = std::mem::discriminant(&player.camera) != std::mem::discriminant(&camera);
+        (player.camera, player.camera_cuts) = (camera, player.camera_cuts.wrapping_add(is_cut.into()));
+        Ok(())
+    }
+
+    /// Whether [`look_from`](Self::look_from) would move the live area: the player has no entity, and
+    /// their view has gone far enough to matter.
+    pub(crate) fn wants_look_from(&self, id: PlayerId, space: SpaceId, position: DVec3) -> bool {
+        let (Some(radius), Some(player)) = (self.settings().live_radius, self.player(id)) else { return false };
+        let view_observer = player.view_observer.and_then(|view_observer| self.entities.get(view_observer));
+        let has_strayed = view_observer.is_none_or(|view_observer| {
+            view_observer.space != space || view_observer.position().distance(position) > LiveArea::slack(radius) / 2.0
+        });
+        player.connected && player.entity.is_none() && has_strayed && self.globals.spaces.get(space).is_some()
+    }
+
+    /// Keeps the world live around the view of a player who has no entity.
+    pub(crate) fn look_from(&mut self, id: PlayerId, space: SpaceId, position: DVec3) -> Result<(), WorldError> {
+        if let Some(view_observer) = self.globals.player_mut(id)?.view_observer {
+            return self.teleport_to(view_observer, space, position, DQuat::IDENTITY);
+        }
+        let mut spawn = Spawn::default().in_space(space).at(position);
+        spawn.blueprint.body = Body::None;
+        self.globals.player_mut(id)?.view_observer = Some(self.spawn(spawn)?);
+        Ok(())
+    }
+
+    /// Where a player's eyes are, if they have an entity. Aim from here along their [gaze](Player::gaze).
+    pub fn eye(&self, player: PlayerId) -> Option<DVec3> {
+        let player = self.player(player)?;
+        Some(players::eye_of(self.entity(player.entity?)?.entity, player.up()))
+    }
+
+    /// Puts a player into a craft that nobody is flying, from any distance. Their character is removed,
+    /// and is kept with its name and data for when they [disembark](Self::disembark).
+    pub fn board(&mut self, player: PlayerId, craft: EntityId) -> Result<(), WorldError> {
+        players::board(&mut self.globals, &mut self.entities, player, craft)
+    }
+
+    /// Stands the character of a player who has [boarded](Self::board) beside their craft, and returns
+    /// its new id. The craft's engines stop.
+    pub fn disembark(&mut self, id: PlayerId) -> Result<EntityId, WorldError> {
+        players::disembark(&mut self.spawner(), id)
+    }
+
+    /// Adds the HUD text about a craft that a player is flying or could board.
+    pub(crate) fn describe_craft(&mut self, id: PlayerId, text: &mut String) {
+        if self.controls.buttons.iter().any(|button| button.name == "board") {
+            players::describe_craft(&self.globals, &mut self.entities, &self.contacts, &self.frozen, id, text);
+        }
+    }
+}
