@@ -12,7 +12,8 @@
 //! - `spin` is angular velocity. A *kick* applies forces to velocities, and a *drift* applies velocities to poses.
 //!
 //! Every machine gives the same bits, whatever its instructions and however many threads it has. So there is no fused
-//! multiply-add, no approximate reciprocal and no system maths library, and no order depends on which thread did what.
+//! multiply-add, no approximate reciprocal, no system maths library and no [`max(0.0)`](SignedParts), and no order
+//! depends on which thread did what.
 
 #![deny(unsafe_code)]
 
@@ -23,6 +24,7 @@ mod joint;
 pub mod limits;
 mod part;
 mod scene;
+mod signed_parts;
 #[allow(unsafe_code)]
 mod simd;
 mod slab;
@@ -31,6 +33,7 @@ mod solve;
 pub use joint::{Joint, JointEnd, JointId, JointKind, Motor};
 pub use part::{Collider, CollisionLayers, Motion, PartId, PartRole, PartState, TerrainSolid};
 pub use scene::{BrokenJoint, MovedPart, PartView, PhysicsScene, Touch};
+pub use signed_parts::SignedParts;
 pub use simd::instructions;
 
 /// Changes whenever a serialised [`PhysicsScene`] would be read, or would go on, differently.

@@ -15,6 +15,7 @@ use super::motion::parry_box;
 use super::region::solver_layers;
 use super::{CastHit, CollisionShape, Pose, Region, arc};
 use crate::content::{CollisionFilter, Extent, Gait};
+use crate::physics::SignedParts;
 
 /// Metres kept between the capsule and every surface, so that a sweep never starts inside one.
 const SKIN: f64 = 0.01;
@@ -123,7 +124,7 @@ impl<'a> CharacterMove<'a> {
             position = self.slide(position, velocity * seconds, false, &mut blockers);
             for Blocker { impact, .. } in &blockers {
                 let normal = self.wall_normal(impact.normal, self.rise(velocity) > 0.0);
-                velocity -= normal * velocity.dot(normal).min(0.0);
+                velocity -= normal * velocity.dot(normal).negative_part();
             }
             let is_landing =
                 self.rise(intended) <= 0.0 || blockers.iter().any(|blocker| self.is_gentle(blocker.impact.normal));
@@ -208,7 +209,7 @@ impl<'a> CharacterMove<'a> {
                 // Up a slope it keeps its heading, instead of being turned along the contour.
                 travel = self.level(travel) - self.up * (self.level(travel).dot(normal) / self.rise(normal));
             } else {
-                travel -= normal * travel.dot(normal).min(0.0);
+                travel -= normal * travel.dot(normal).negative_part();
             }
             // Two surfaces that can both be walked on are a dip, and not a corner to be caught in.
             let is_dip = |last: DVec3| on_foot && self.is_gentle(last) && self.is_gentle(normal);

@@ -11,6 +11,7 @@ use crate::content::{
     Blueprint, Body, Collider, Extent, Library, MassProperties, Shape, TileCollider, TileMesh, model_triangles,
 };
 use crate::limits::MASS_RANGE;
+use crate::physics::SignedParts;
 
 /// Kilograms in a cubic metre of a body that is given no mass.
 const DENSITY: f64 = 1000.0;
@@ -93,7 +94,7 @@ impl CollisionShape {
             }
             TypedShape::Capsule(capsule) => {
                 let radius = capsule.radius * scale.x;
-                SharedShape::capsule_y((self.bounds.max.y * scale.y - radius).max(0.0), radius)
+                SharedShape::capsule_y((self.bounds.max.y * scale.y - radius).positive_part(), radius)
             }
             TypedShape::Compound(parts) => compound_shapes::scaled(parts, scale),
             // Only round shapes use the count of subdivisions.

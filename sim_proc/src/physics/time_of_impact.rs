@@ -7,6 +7,7 @@ use glam::{DQuat, DVec3};
 use parry3d_f64::query::contact;
 
 use super::{CastHit, CollisionShape, Motion, Pose, Probe};
+use crate::physics::SignedParts;
 
 /// Metres between two surfaces that count as touching.
 const TOUCHING: f64 = 0.001;
@@ -108,7 +109,10 @@ impl SweptBody {
             let (core, centre) = (self.core(), Pose::at(self.solid.centre_of_mass(from)));
             let ray = || {
                 let hit = cast(&Probe { solid: None, from: centre, ..probe })?;
-                Some(CastHit { distance: (hit.distance - self.solid.thickness() / steepness(&hit)).max(0.0), ..hit })
+                Some(CastHit {
+                    distance: (hit.distance - self.solid.thickness() / steepness(&hit)).positive_part(),
+                    ..hit
+                })
             };
             let deep = match (skin, &core) {
                 (Some(_), Some(core)) => cast(&Probe { solid: Some(core), from: centre, ..probe }).or_else(ray),

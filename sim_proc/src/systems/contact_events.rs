@@ -3,6 +3,7 @@
 use farfield_shm::wire::EntityId;
 use glam::DVec3;
 
+use crate::physics::SignedParts;
 use crate::physics::Touch;
 use crate::state::{ContactSet, Entities, Event, Pair, Regions};
 
@@ -34,7 +35,7 @@ fn update_pair(contacts: &mut ContactSet, regions: &Regions, entities: &Entities
         Some((Touch::Contact { point, normal, impulse }, sign)) => contacts.insert((a, b), None).then(|| {
             let velocity = |id| entities.get(id).map_or(DVec3::ZERO, |entity| entity.motion.velocity);
             let normal = normal * sign;
-            let speed = (velocity(a) - velocity(b)).dot(normal).max(0.0);
+            let speed = (velocity(a) - velocity(b)).dot(normal).positive_part();
             Event::ContactBegan { a, b, point, normal, speed, impulse }
         }),
         None => Some(match contacts.remove((a, b))? {

@@ -12,7 +12,7 @@ const FILE: &str = "control.jsonl";
 /// How far another solver may put a body, in metres, or in metres a second.
 const TOLERANCE: f64 = 0.03;
 /// Fields that follow the machine, the moment or the release. Only their form is promised.
-const FLEETING: [&str; 17] = [
+const VARIABLE_FIELDS: [&str; 18] = [
     "hash",
     "message",
     "epoch",
@@ -21,6 +21,7 @@ const FLEETING: [&str; 17] = [
     "scene",
     "save",
     "tick_ms",
+    "stages",
     "ticks_late",
     "streaming",
     "age",
@@ -51,7 +52,7 @@ fn blank_fleeting(value: &mut Value) {
     match value {
         Value::Object(fields) => {
             for (key, field) in fields {
-                if FLEETING.contains(&key.as_str()) { blank(field) } else { blank_fleeting(field) }
+                if VARIABLE_FIELDS.contains(&key.as_str()) { blank(field) } else { blank_fleeting(field) }
             }
         }
         Value::Array(items) => items.iter_mut().for_each(blank_fleeting),

@@ -27,7 +27,7 @@ const TRIED_ELSEWHERE: &[(&str, &[&str])] = &[
         &["solver::MAX_FIXED_CONTACTS", "solver::MAX_FIXED_NEIGHBOURS"],
     ),
     ("history_beyond_the_limits_is_forgotten", &["sim::MAX_STRETCHES", "sim::MAX_JOURNAL_ENTRIES"]),
-    ("unpacking_stops_at_the_limit_whether_or_not_a_frame_says_its_size", &["sim::MAX_LAYER_BYTES"]),
+    ("decompression_stops_at_the_limit_whether_or_not_a_frame_declares_its_size", &["sim::MAX_LAYER_BYTES"]),
     ("a_layer_too_large_to_be_read_back_is_not_written", &["sim::MAX_LAYER_BYTES"]),
     ("a_proxy_with_too_many_lights_loses_the_shortest", &["sim::MAX_PROXY_LIGHTS"]),
     ("of_too_many_cells_around_a_view_the_nearest_are_listed", &["sim::MAX_SURVEYED_CELLS"]),

@@ -5,6 +5,7 @@ use glam::DVec3;
 
 use super::convex_piece::{ConvexPiece, Core, Feature, MAX_CORNERS};
 use super::separating_axis::{SeparatingAxis, nearest_on_segments};
+use crate::SignedParts;
 
 /// A point of the second piece's surface, and its distance from the first along the normal.
 pub(super) type ContactCandidate = (DVec3, f64);
@@ -151,7 +152,8 @@ pub(super) fn choose(candidates: &[ContactCandidate], normal: DVec3, slop: f64) 
     }
     let least = candidates.iter().map(|spot| spot.1).fold(f64::INFINITY, f64::min);
     let best = |score: &dyn Fn(&ContactCandidate) -> f64| {
-        let weighed = |spot: &ContactCandidate| score(spot) * if spot.1 <= least.max(0.0) + slop { 1.0 } else { 1e-3 };
+        let weighed =
+            |spot: &ContactCandidate| score(spot) * if spot.1 <= least.positive_part() + slop { 1.0 } else { 1e-3 };
         let scores = candidates.iter().map(|spot| (weighed(spot), *spot));
         scores.fold((0.0, candidates[0]), |best, next| if next.0 > best.0 { next } else { best })
     };

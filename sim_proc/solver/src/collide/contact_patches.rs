@@ -11,6 +11,7 @@ use super::mid_phase::PairMotion;
 use super::separating_axis::SeparatingAxis;
 use super::speculative_sweep::{BACK_FACING, PieceSweep};
 use super::{Pair, SLOP};
+use crate::SignedParts;
 use crate::limits::{MAX_FIXED_CONTACTS, MAX_MOVING_CONTACTS};
 
 /// The cosine of the angle within which two normals are the same.
@@ -120,7 +121,7 @@ impl<'a, 'b> PatchBuilder<'a, 'b> {
                     _ = planes.try_push(Plane {
                         normal,
                         height: approach.support.extent(normal),
-                        sunk: distance.min(0.0),
+                        sunk: distance.negative_part(),
                     });
                 }
 
@@ -174,7 +175,7 @@ fn find_candidates(
 
     let PieceSweep { support, mover, travel, margin, axis, time, .. } = &*approach;
     candidates.clear();
-    let margin = margin + approach.closing().max(0.0) * (1.0 - time);
+    let margin = margin + approach.closing().positive_part() * (1.0 - time);
     add_candidates(support, &mover.moved(travel * time), axis, margin, slop, candidates);
     let is_face = approach.is_on_face();
     let is_seam = |plane: &Plane| {

@@ -8,6 +8,7 @@ use parry3d_f64::shape::{Shape, Triangle, TypedShape};
 
 use super::convex_piece::{ConvexPiece, Core};
 use super::{CollisionPass, MARGIN, Pair};
+use crate::SignedParts;
 use crate::body::BodyMotion;
 use crate::limits::MAX_SWEEP;
 use crate::part::{Part, TerrainSolid};
@@ -84,7 +85,7 @@ impl<'a> PairMotion<'a> {
         let column = self.ground().map(|ground| {
             let top = support.compute_local_aabb();
             let rise = (top.center() - area.center()).dot(ground.up) + top.half_extents().dot(ground.up.abs());
-            swept(Aabb::from_half_extents(seen * self.mover.size.centre, DVec3::ZERO), ground.up * rise.max(0.0))
+            swept(Aabb::from_half_extents(seen * self.mover.size.centre, DVec3::ZERO), ground.up * rise.positive_part())
         });
         let is_near =
             |bounds: &Aabb| bounds.intersects(&area) || column.is_some_and(|column| bounds.intersects(&column));
@@ -111,14 +112,14 @@ impl<'a> PairMotion<'a> {
         let front = match (piece.core, self.ground()) {
             (Core::Triangle { normal, .. }, Some(ground)) => {
                 let depth = (piece.origin - centre).dot(ground.up) + self.mover.size.half.length();
-                area = swept(area, axes.transpose() * ground.up * -depth.max(0.0));
+                area = swept(area, axes.transpose() * ground.up * -depth.positive_part());
                 Some(normal * normal.dot(ground.up).signum())
             }
             _ => piece.face_toward(centre),
         };
         // A box in front of the face of a large piece may well be inside that piece's own box.
         let plane = front.map(|normal| {
-            let height = piece.extent(normal) - pose.translation.dot(normal) - self.travel.dot(normal).min(0.0);
+            let height = piece.extent(normal) - pose.translation.dot(normal) - self.travel.dot(normal).negative_part();
             (axes.transpose() * normal, height + self.margin)
         });
         let is_near = |node: &BvhNode| {

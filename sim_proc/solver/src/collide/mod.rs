@@ -22,6 +22,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use manifold::Manifold;
 pub(crate) use mid_phase::swept;
 
+use crate::SignedParts;
 use crate::body::BodyMotion;
 use crate::limits::MAX_SWEEP;
 use crate::part::{Part, PartRole};
@@ -245,7 +246,7 @@ impl BodyContacts {
                         let point = position + manifold.centre_of_pressure();
                         self.began.push(ContactStart { parts, point, normal: manifold.normal });
                     }
-                    pair.impulse = impulse.max(0.0) + if pair.has_touched { pair.impulse } else { 0.0 };
+                    pair.impulse = impulse.positive_part() + if pair.has_touched { pair.impulse } else { 0.0 };
                     pair.has_touched = true;
                 }
                 if pair.is_welded && impulse > 0.0 {
@@ -258,7 +259,7 @@ impl BodyContacts {
     /// The way out of the terrain that the body is buried in, if it is.
     pub fn terrain_exit(&self) -> Option<DVec3> {
         let buried = self.manifolds.iter().filter(|manifold| manifold.max_push == 0.0);
-        let ways = buried.map(|manifold| manifold.normal * -manifold.deepest().separation.min(0.0));
+        let ways = buried.map(|manifold| manifold.normal * -manifold.deepest().separation.negative_part());
         ways.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))
     }
 
@@ -343,7 +344,7 @@ impl BodyContacts {
                 for (patch, candidates) in patches.of(index) {
                     let mut manifold = Manifold::new(pass, pair, &other, patch, candidates, &mut needs.wobble);
                     manifold.inherit(before);
-                    let is_impact = patch.closing > patch.distance.max(0.0) + MARGIN * pair.scale / 4.0;
+                    let is_impact = patch.closing > patch.distance.positive_part() + MARGIN * pair.scale / 4.0;
                     needs.has_new_load |= (is_impact || patch.distance < SLOP * pair.scale) && !manifold.is_loaded();
                     if is_impact && pair.other_body != crate::body::GROUND && patch.closing < MAX_SWEEP {
                         let thickness = pass.parts[pair.own].size.thickness();

@@ -6,6 +6,7 @@ use parry3d_f64::query::details::contact_support_map_support_map;
 use parry3d_f64::shape::SupportMap;
 
 use super::convex_piece::{ConvexPiece, Core, radial};
+use crate::SignedParts;
 
 /// A plane between two pieces.
 #[derive(Clone, Copy, Debug)]
@@ -175,7 +176,10 @@ fn to_ball(a: &ConvexPiece<'_>, ball: &ConvexPiece<'_>, tolerance: f64) -> Optio
         Core::Cylinder { axis, half_height, radius } => {
             let (height, across) = (point.dot(axis), radial(axis, point));
             let (above, beside, up) = (height.abs() - half_height, point.dot(across) - radius, axis * height.signum());
-            (point - up * above.max(0.0) - across * beside.max(0.0), if above > beside { up } else { across })
+            (
+                point - up * above.positive_part() - across * beside.positive_part(),
+                if above > beside { up } else { across },
+            )
         }
         Core::Hull { .. } => return None,
     };

@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::convex_piece::{ConvexPiece, Core};
 use super::separating_axis::{SeparatingAxis, is_over_triangle, separation};
+use crate::SignedParts;
 use crate::part::TerrainSolid;
 
 /// The slops of travel below which a piece is taken where it starts.
@@ -48,7 +49,7 @@ impl<'a> PieceSweep<'a> {
         let Core::Triangle { corners, normal } = support.core else { return None };
         let side = normal.dot(ground.up).signum();
         let face = SeparatingAxis::along(&support, &mover, normal * side);
-        if face.distance > margin - travel.dot(face.normal).min(0.0) {
+        if face.distance > margin - travel.dot(face.normal).negative_part() {
             return None;
         }
         let centre = mover.ball().0 - support.origin;
@@ -94,7 +95,7 @@ impl<'a> PieceSweep<'a> {
     /// Whether they come within the margin.
     pub fn is_near(&self) -> bool {
         let is_behind = self.time > 0.0 && self.first_distance() < -self.slop;
-        self.axis.distance < self.margin + self.closing().max(0.0) * (1.0 - self.time) && !is_behind
+        self.axis.distance < self.margin + self.closing().positive_part() * (1.0 - self.time) && !is_behind
     }
 
     /// Advances until the pieces meet, or until an axis keeps them apart for the rest of the step. A plane that was

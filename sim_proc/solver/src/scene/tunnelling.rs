@@ -4,6 +4,7 @@ use parry3d_f64::bounding_volume::Aabb;
 use parry3d_f64::query::Ray;
 
 use super::PhysicsScene;
+use crate::SignedParts;
 use crate::body::BodyMotion;
 use crate::collide::swept;
 
@@ -38,7 +39,7 @@ impl PhysicsScene {
         });
         if let Some(distance) = hits.filter(|&distance| distance > 0.0).min_by(f64::total_cmp) {
             let state = &mut self.states[number as usize];
-            state.shift = ray.dir * (distance - depth).max(0.0);
+            state.shift = ray.dir * (distance - depth).positive_part();
             (state.position, state.jumped) = (old.position + state.shift, true);
         }
     }

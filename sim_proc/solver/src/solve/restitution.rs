@@ -9,6 +9,7 @@ use super::body_velocities::{BodyVelocities, Twist};
 use super::direct::DirectSolver;
 use super::iterative_contacts::{ContactList, ContactRef};
 use super::{Batch, Island};
+use crate::SignedParts;
 use crate::collide::Manifold;
 use crate::simd::{NO_BODY, Scalar};
 
@@ -113,8 +114,8 @@ impl<S: Scalar> Impact<'_, S> {
         let (closing_gain, count) = (-gain.dot(normal), usize::from(self.manifold.count));
         // The fraction of the substep after which a point arrives, at the speed that it then truly has.
         let arrival = |index: usize| {
-            let (gap, start) = (gaps[index].max(0.0) / substep, -speeds[index] - closing_gain * kick);
-            let root = (start * start + 2.0 * closing_gain * gap).max(0.0).sqrt();
+            let (gap, start) = (gaps[index].positive_part() / substep, -speeds[index] - closing_gain * kick);
+            let root = (start * start + 2.0 * closing_gain * gap).positive_part().sqrt();
             if gap == 0.0 { 0.0 } else { (2.0 * gap / (start + root)).clamp(0.0, 1.0) }
         };
         let arriving = (0..count)

@@ -1,6 +1,7 @@
 //! The plane that parts two convex shapes most widely, by GJK. Parry's has absolute tolerances, which stop it early
 //! on shapes of a few millimetres. This has none.
 
+use crate::physics::SignedParts;
 use glam::{DVec3, DVec4};
 
 /// Flat shapes need a handful, and round ones a few dozen.
@@ -37,7 +38,7 @@ pub(super) fn separation(facing: impl Fn(DVec3) -> [DVec3; 2], mut normal: DVec3
         if normal.dot(vertex.across) > best.gap {
             (best.gap, best.normal) = (normal.dot(vertex.across), normal);
         }
-        if distance - best.gap.max(0.0) <= tolerance.max(SHORTFALL * distance) {
+        if distance - best.gap.positive_part() <= tolerance.max(SHORTFALL * distance) {
             break;
         }
         if let Some(point) = shared_point(&simplex, vertex) {

@@ -14,6 +14,7 @@ use self::sweep::Sweep;
 use super::motion::parry_box;
 use super::{CollisionShape, Pose};
 use crate::content::Extent;
+use crate::physics::SignedParts;
 
 /// Metres added to a box, so that rounding never hides what is in it from a cast that grazes it.
 const SLACK: f64 = 0.001;
@@ -107,7 +108,7 @@ fn is_exact_in_parry(ray: &Ray, target: &dyn Shape) -> bool {
 /// that run between two triangles.
 fn cast_ray_on_land(ray: &Ray, reach: f64, land: &HeightField) -> Option<RayIntersection> {
     let (enters, leaves) = land.local_aabb().loosened(SLACK).clip_ray_parameters(ray)?;
-    let path = Extent::of([enters.max(0.0), leaves.min(reach)].map(|distance| ray.point_at(distance)));
+    let path = Extent::of([enters.positive_part(), leaves.min(reach)].map(|distance| ray.point_at(distance)));
     let mut first = None::<RayIntersection>;
     land.map_elements_in_local_aabb(&parry_box(path.grown(SLACK)), &mut |_, triangle| {
         let [a, b, c] = triangle.vertices().map(|corner| corner + (corner - triangle.center()) * OVERLAP);

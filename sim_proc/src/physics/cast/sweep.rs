@@ -10,6 +10,7 @@ use super::advance::advance;
 use super::{CastHit, SLACK};
 use crate::content::Extent;
 use crate::physics::Pose;
+use crate::physics::SignedParts;
 use crate::physics::motion::parry_box;
 
 /// How many times wider than the other one shape may be, for parry's cast to be exact enough.
@@ -85,7 +86,7 @@ impl Sweep<'_> {
     fn on_triangles(self, land: &HeightField, pose: Pose) -> Option<CastHit> {
         let (path, half_extents) = self.path_in(pose);
         let (enters, leaves) = land.local_aabb().add_half_extents(half_extents).clip_ray_parameters(&path)?;
-        let ends = [enters.max(0.0), leaves.min(self.options.max_time_of_impact)].map(|at| path.point_at(at));
+        let ends = [enters.positive_part(), leaves.min(self.options.max_time_of_impact)].map(|at| path.point_at(at));
         let mut first = None::<CastHit>;
         land.map_elements_in_local_aabb(
             &parry_box(Extent::of(ends)).add_half_extents(half_extents),

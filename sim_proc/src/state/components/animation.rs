@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::{Component, ComponentContext, SpaceChange};
 use crate::content::{Clip, Invalid};
 use crate::limits::MAX_BLENDED_CLIPS;
+use crate::physics::SignedParts;
 use crate::state::error::WorldError;
 
 /// A fade from one blend of clips to another.
@@ -35,7 +36,11 @@ pub(crate) struct AnimationLayer {
 impl AnimationLayer {
     fn time_after(&self, seconds: f64) -> f64 {
         let time = self.time + self.speed * seconds;
-        if self.loops && self.length > 0.0 { time.rem_euclid(self.length) } else { time.min(self.length).max(0.0) }
+        if self.loops && self.length > 0.0 {
+            time.rem_euclid(self.length)
+        } else {
+            time.min(self.length).positive_part()
+        }
     }
 
     fn weight_at(&self, progress: f64) -> f64 {

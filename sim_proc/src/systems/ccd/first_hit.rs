@@ -9,6 +9,7 @@ use glam::DVec3;
 use super::Ccd;
 use super::pass::{CcdPass, FAST_SPEED, PredictedHit, SweptPath};
 use crate::content::{Body, CollisionFilter, Extent};
+use crate::physics::SignedParts;
 use crate::physics::{Bvh, CollisionShape, MAX_SWEEP, Pose, Probe, SweptBody};
 use crate::state::pair;
 use crate::systems::assemblies;
@@ -61,7 +62,7 @@ impl CcdPass {
     /// The first hit on a body's path after `now`. Ties go to the lesser id.
     pub(super) fn first_hit(&self, ccd: &mut Ccd<'_>, id: EntityId, now: f64) -> Option<PredictedHit> {
         let own = self.paths.get(&id).filter(|own| !own.is_out_of_hits())?;
-        let (body, within) = (own.at(now), (self.seconds - now).max(0.0));
+        let (body, within) = (own.at(now), (self.seconds - now).positive_part());
         let neighbours = self.neighbours(ccd, &body, now);
         let ccd = &*ccd;
 
@@ -135,7 +136,7 @@ impl CcdPass {
             solid: Some(&margin),
             from: Pose::at(bounds.centre()),
             direction: velocity.normalize_or(DVec3::X),
-            reach: velocity.length() * (self.seconds - now).max(0.0),
+            reach: velocity.length() * (self.seconds - now).positive_part(),
         };
         near.extend(ccd.entities.solids_along(self.space, &probe).map(|live| live.entity.id));
         near

@@ -11,6 +11,7 @@ use farfield_shm::wire::EntityId;
 use glam::{DQuat, DVec3};
 
 use crate::content::{Craft, Landscape};
+use crate::physics::SignedParts;
 use crate::state::{ContactSet, Entities, Entity, FrozenEntities, Globals, Player, Spaces};
 use crate::systems::forces;
 
@@ -98,7 +99,7 @@ impl<'a> FlightState<'a> {
             Landscape::Flat(ground) => Some(position.y - ground.height_at(position.x, position.z)?),
             Landscape::Round(globe) => Some(globe.altitude(position)),
         });
-        let altitude = altitude.map(|altitude| (altitude + entity.kind.bounds.min.y * entity.scale.y).max(0.0));
+        let altitude = altitude.map(|altitude| (altitude + entity.kind.bounds.min.y * entity.scale.y).positive_part());
         Some(Self {
             entity,
             craft,

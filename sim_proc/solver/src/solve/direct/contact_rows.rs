@@ -8,6 +8,7 @@ use super::DirectSolver;
 use super::cholesky::{Cholesky, dot};
 use super::joint_rows::DirectJoint;
 use super::newton::{BoundSide, ConstraintRow, FIXED, FrictionRows, NewtonSolver, six, twist};
+use crate::SignedParts;
 use crate::collide::{Manifold, SLOP};
 use crate::simd::{NO_BODY, Scalar};
 use crate::solve::body_velocities::{BodyVelocities, Twist};
@@ -130,7 +131,11 @@ impl DirectContact {
     pub fn note(&mut self, rows: &[ConstraintRow], seconds: f64) {
         let (rows, manifold) = (&rows[self.rows.clone()], &mut self.manifold);
         let (points, friction) = rows.split_at(rows.len() - 3);
-        manifold.points.iter_mut().zip(points).for_each(|(point, row)| point.force = row.impulse.max(0.0) / seconds);
+        manifold
+            .points
+            .iter_mut()
+            .zip(points)
+            .for_each(|(point, row)| point.force = row.impulse.positive_part() / seconds);
         (manifold.friction_force, manifold.friction_torque) =
             (Self::given(&friction[..2])[0] / seconds, friction[2].impulse / seconds);
         let given = Self::given(rows);
@@ -181,13 +186,13 @@ impl DirectSolver {
                 let overlap = -gap - slop / 20.0 - scales.rounding;
                 let is_off = relaxed.is_some() && point.force <= 0.0 && gap > slop / 20.0;
                 row.bounds = [0.0, if is_off { 0.0 } else { f64::INFINITY }];
-                row.goal -= gap.max(0.0) / substep;
+                row.goal -= gap.positive_part() / substep;
                 if relaxed.is_none() && overlap > 0.0 {
                     row.goal += (overlap * RECOVERY / substep).min(manifold.max_push);
                     self.has_pushed |= overlap > slop / 100.0;
                 }
                 row.start();
-                let blow = (row.goal - row.speed).max(0.0) + row.slack * slop / (slop + gap.max(0.0));
+                let blow = (row.goal - row.speed).positive_part() + row.slack * slop / (slop + gap.positive_part());
                 let weight = row.offset + blow * row.mass;
                 (weights, centre) = (weights + weight, centre + point.arm * weight);
                 problem.rows.push(row);

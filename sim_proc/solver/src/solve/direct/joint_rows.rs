@@ -7,6 +7,7 @@ use parry3d_f64::math::Pose;
 
 use super::DirectSolver;
 use super::newton::{BoundSide, ConstraintRow, FIXED, six, twist};
+use crate::SignedParts;
 use crate::body::{BodyMotion, GROUND};
 use crate::joint::{JOINT_ROWS, Joint, JointKind, Motor};
 use crate::solve::body_velocities::Twist;
@@ -221,7 +222,7 @@ impl DirectSolver {
                         row.bounds = [0.0, if is_off { 0.0 } else { f64::INFINITY }];
                         self.has_pushed |= relaxed.is_none() && error < 0.0 && is_large;
                         match relaxed {
-                            Some(_) => -(error - scales.accuracy.tolerance * unit - rounding).max(0.0) / substep,
+                            Some(_) => -(error - scales.accuracy.tolerance * unit - rounding).positive_part() / substep,
                             None => toward(if error > 0.0 { 0.0 } else { error - undone(0.2) }),
                         }
                     }
