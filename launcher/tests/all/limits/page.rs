@@ -33,7 +33,7 @@ const TRIED_ELSEWHERE: &[(&str, &[&str])] = &[
     ("of_too_many_cells_around_a_view_the_nearest_are_listed", &["sim::MAX_SURVEYED_CELLS"]),
     ("a_walk_past_the_limit_on_portals_is_given_up", &["shm::MAX_PORTAL_STEPS"]),
     ("of_too_many_orbits_the_smallest_is_left_out", &["shm::MAX_ORBITS"]),
-    ("the_oldest_receipt_is_forgotten_when_results_are_large", &["sim::MAX_RECEIPT_BYTES"]),
+    ("the_oldest_reply_is_forgotten_when_results_are_large", &["sim::MAX_RECEIPT_BYTES"]),
     ("after_a_crash_keys_are_released_and_players_who_dont_return_leave", &["sim::REJOIN_SECONDS"]),
     ("a_client_that_never_reads_is_dropped_and_nothing_waits_for_it", &["sim::MAX_STALL_SECONDS"]),
     (

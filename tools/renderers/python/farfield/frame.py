@@ -74,8 +74,12 @@ def place(
         is_placed &= ~np.isin(container["Group"]["room"], hidden)
         instances, group_indices = instances[is_placed[group_indices]], group_indices[is_placed[group_indices]]
         matrices = np.tile(np.eye(4, dtype=np.float32), (len(instances), 1, 1))
-        matrices[:, :3, :3] = rotations[group_indices] @ rotation_matrices(instances["rotation"]) * instances["scale"][:, None, :]
-        matrices[:, :3, 3] = corners[group_indices] + np.einsum("nij,nj->ni", rotations[group_indices], instances["offset"])
+        matrices[:, :3, :3] = (
+            rotations[group_indices] @ rotation_matrices(instances["rotation"]) * instances["scale"][:, None, :]
+        )
+        matrices[:, :3, 3] = corners[group_indices] + np.einsum(
+            "nij,nj->ni", rotations[group_indices], instances["offset"]
+        )
         own = (Look(blob_name(look["model"]), text(look["asset"])) for look in container["Look"])
         indices = np.array([looks.setdefault(look, len(looks)) for look in own], np.intp)
         pieces.append((instances["id"], matrices, instances["color"], indices[instances["look"]]))

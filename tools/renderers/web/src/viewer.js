@@ -153,7 +153,8 @@ export class Viewer extends EventTarget {
       this.#session.reportView({ space: eye.space, position: instant.spaces.metres(eye), detail });
       const frame = this.scene.render(instant, eye, size);
       if (frame) this.dispatchEvent(new Event("frame"));
-      if (this.scene.frame) this.#notice = this.#hud.update(this.scene.frame, this.#session.player, this.#gateway.received);
+      if (this.scene.frame)
+        this.#notice = this.#hud.update(this.scene.frame, this.#session.player, this.#gateway.received);
     }
     const wants = this.#problem ? [] : this.scene.blobs.endFrame(now);
     if (wants.length > 0) this.#gateway.requestBlobs(wants);
@@ -179,7 +180,9 @@ export class Viewer extends EventTarget {
     element("lamp").classList.toggle("live", !this.#problem);
     const pressed = { follow: isHome, fly: !isHome, keys: !element("help").hidden };
     for (const [id, isOn] of Object.entries(pressed)) element(id).ariaPressed = String(isOn);
-    const own = this.controller.isPlaying ? [["Click", "take the mouse"], ...(this.#bindings?.help() ?? [])] : FLYING_HELP;
+    const own = this.controller.isPlaying
+      ? [["Click", "take the mouse"], ...(this.#bindings?.help() ?? [])]
+      : FLYING_HELP;
     this.#hud.help([...own, ...COMMON_HELP, ...(this.#welcome?.role === "administer" ? [["P", "pause"]] : [])]);
   }
 }

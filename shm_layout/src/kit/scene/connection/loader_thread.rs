@@ -188,6 +188,8 @@ fn run<B: Backend>(name: &WorldName, mut loader: SnapshotLoader<B>, shared: &Wea
     let (mut waiting_for_blob, mut wait, mut raw, mut iterations) = (false, Duration::ZERO, None, 0);
     while let Some(shared) = shared.upgrade() {
         let has_new_packet = reader.wait(wait).is_some();
+        // This comes before the snapshot, so that whoever has a frame never finds that the viewer is still waiting.
+        lock(&shared.status).link = reader.link().clone();
         let (began, load_params, blobs) = (Instant::now(), *lock(&shared.load_params), reader.blobs());
         let now = (began - shared.started).as_secs_f64();
         let snapshot = reader.packet().and_then(|packet| {

@@ -59,7 +59,9 @@ class Canvas:
             np.where(crosses, crossings, np.inf).min(axis=1),
             np.where(crosses, crossings, -np.inf).max(axis=1),
         )
-        spans, columns = _expand_ranges(np.ceil(left - 0.5).clip(0, self.width), np.ceil(right - 0.5).clip(0, self.width))
+        spans, columns = _expand_ranges(
+            np.ceil(left - 0.5).clip(0, self.width), np.ceil(right - 0.5).clip(0, self.width)
+        )
 
         normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
         slopes, first = (-normals[:, :2] / normals[:, 2:])[owners], starts[:, 0]

@@ -83,7 +83,10 @@ class MapRenderer:
     def _paint_model(self, canvas: Canvas, name: str, matrices: Floats, tints: Floats) -> None:
         model = self._blobs.get(name, "model")
         low, high = model.first("ModelInfo")["bounds"].reshape(2, 3)
-        centres, half_extents = matrices @ np.append((low + high) / 2, 1), np.abs(matrices[:, :, :3]) @ ((high - low) / 2)
+        centres, half_extents = (
+            matrices @ np.append((low + high) / 2, 1),
+            np.abs(matrices[:, :, :3]) @ ((high - low) / 2),
+        )
         half = np.array([canvas.width, canvas.height]) / 2
         is_in_sight = (np.abs(centres[:, :2] - half) <= half_extents[:, :2] + half).all(axis=1)
         is_dot = 2 * half_extents[:, :2].max(axis=1) < _DOT_PIXELS

@@ -130,9 +130,7 @@ export class GpuResources {
     if (textures.includes(undefined)) return undefined;
     const maps = uses.flatMap((use, slot) => {
       const [found, [a, b, c, d, e, f]] = [textures[slot], use.uvTransform];
-      return found
-        ? [{ ...found, slot, sampler: this.#sampler(use), rows: [a, c, e, use.uvSet, b, d, f, 0] }]
-        : [];
+      return found ? [{ ...found, slot, sampler: this.#sampler(use), rows: [a, c, e, use.uvSet, b, d, f, 0] }] : [];
     });
     const flags = {
       MASK: record.alphaMode === 1,

@@ -141,11 +141,18 @@ export class Renderer {
     const gl = this.#gl;
     gl.uniform4fv(uniforms("baseColor"), material.baseColor);
     gl.uniform4fv(uniforms("glow"), [...material.emissive, material.alphaCutoff]);
-    gl.uniform4fv(uniforms("finish"), [material.metallic, material.roughness, material.normalScale, material.occlusionStrength]);
+    gl.uniform4fv(uniforms("finish"), [
+      material.metallic,
+      material.roughness,
+      material.normalScale,
+      material.occlusionStrength,
+    ]);
     if (material.checker > 0) {
       // This is the camera's phase in the pattern, which is anchored to the space however far out the cell lies.
       const cells = BigInt(Math.ceil((2 * material.checker) / cellWidth));
-      const metres = batch.group.cellRef.cell.map((index, axis) => Number(index % cells) * cellWidth + corner.eye[axis]);
+      const metres = batch.group.cellRef.cell.map(
+        (index, axis) => Number(index % cells) * cellWidth + corner.eye[axis],
+      );
       const phase = scale(metres, 1 / material.checker).map((squares) => squares % 2);
       gl.uniform4fv(uniforms("checker"), [...phase, 1 / material.checker]);
     }

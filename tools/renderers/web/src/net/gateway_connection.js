@@ -66,7 +66,9 @@ export class GatewayConnection {
     socket.onmessage = ({ data }) => {
       clearTimeout(this.#watchdog);
       this.#watchdog = setTimeout(() => end("The gateway has gone silent."), SILENCE_TIMEOUT);
-      pending = pending.then(() => this.#receive(socket, data)).catch((error) => void end(`Can't use it: ${error.message}.`));
+      pending = pending
+        .then(() => this.#receive(socket, data))
+        .catch((error) => void end(`Can't use it: ${error.message}.`));
     };
   }
 

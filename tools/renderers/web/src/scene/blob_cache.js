@@ -101,7 +101,9 @@ export class BlobCache {
 
   /** Ends a frame, and returns the blobs to request. @param {number} now In milliseconds. */
   endFrame(now) {
-    const wants = [...this.#wanted].filter((id) => !this.#requested.has(id)).slice(0, MAX_REQUESTED - this.#requested.size);
+    const wants = [...this.#wanted]
+      .filter((id) => !this.#requested.has(id))
+      .slice(0, MAX_REQUESTED - this.#requested.size);
     wants.forEach((id) => this.#requested.add(id));
     this.#wanted.clear();
     // Nothing is evicted while frames are skipped, because a skipped frame marks no blob as used.

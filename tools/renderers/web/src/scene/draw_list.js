@@ -61,8 +61,10 @@ export class DrawListBuilder {
     const branch = (child, depth) => {
       const [corner, wasOpen, before] = [viewpoint.corner(child.cellRef), this.#open.has(child.key), nodes.length];
       if (!corner) return true;
-      const switchDistance = (child.proxy ? child.proxyError : diagonalOf(child.bounds) * SMALL_OBJECT_FACTOR) * viewpoint.detail;
-      const isWanted = child.node && !(distanceTo(child.bounds, corner.eye) * (wasOpen ? HYSTERESIS : 1) > switchDistance);
+      const switchDistance =
+        (child.proxy ? child.proxyError : diagonalOf(child.bounds) * SMALL_OBJECT_FACTOR) * viewpoint.detail;
+      const isWanted =
+        child.node && !(distanceTo(child.bounds, corner.eye) * (wasOpen ? HYSTERESIS : 1) > switchDistance);
       // The node or proxy that was on screen stays until its replacement has loaded completely.
       const candidates = isWanted ? [child.node, wasOpen ? "" : child.proxy] : [child.proxy, wasOpen ? child.node : ""];
       for (const candidate of candidates[1] ? candidates : [candidates[0]]) {

@@ -85,7 +85,13 @@ export class InterpolatedTick {
     if (!was || was.instance.discontinuity !== instance.discontinuity) return instance;
     const from = { cell: was.group.cellRef.cell, offset: was.instance.offset, rotation: was.instance.rotation };
     const to = { cell: cellRef.cell, offset: instance.offset, rotation: instance.rotation };
-    const { offset, rotation } = this.earlier.spaces.blend(from, was.group.cellRef.space, to, cellRef.space, this.fraction);
+    const { offset, rotation } = this.earlier.spaces.blend(
+      from,
+      was.group.cellRef.space,
+      to,
+      cellRef.space,
+      this.fraction,
+    );
     return { ...instance, offset, rotation };
   }
 

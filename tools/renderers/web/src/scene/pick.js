@@ -15,7 +15,10 @@ const TOLERANCE = 0.01;
  */
 export function pick({ instant, viewpoint }, point, modelOf) {
   const { axes, tanHalfFov } = viewpoint;
-  const ray = normalize(add(axes[2], add(scale(axes[0], point[0] * tanHalfFov[0]), scale(axes[1], point[1] * tanHalfFov[1]))), ZERO);
+  const ray = normalize(
+    add(axes[2], add(scale(axes[0], point[0] * tanHalfFov[0]), scale(axes[1], point[1] * tanHalfFov[1]))),
+    ZERO,
+  );
   const models = instant.tick.packet.records(wire.LOOK).map((look) => modelOf(look.model));
   const hits = instant.tick.groups.flatMap((group) =>
     instant.tick.instancesOf(group).flatMap((instance) => {

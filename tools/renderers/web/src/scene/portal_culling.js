@@ -22,10 +22,13 @@ const HIDDEN = 1;
 function buildRoomGraph(blob) {
   const records = [{ id: 0, flags: 0 }, ...blob.records(wire.ROOM)];
   /** @type {Map<number, RoomNode>} */
-  const rooms = new Map(records.map(({ id, flags }) => [id, { isHidden: (flags & HIDDEN) !== 0, boxes: [], portals: [], overlaps: [] }]));
+  const rooms = new Map(
+    records.map(({ id, flags }) => [id, { isHidden: (flags & HIDDEN) !== 0, boxes: [], portals: [], overlaps: [] }]),
+  );
   for (const portal of blob.records(wire.PORTAL)) rooms.get(portal.from)?.portals.push(portal);
   for (const { room, bounds } of blob.records(wire.ROOM_BOX)) rooms.get(room)?.boxes.push(bounds);
-  for (const { rooms: pair } of blob.records(wire.OVERLAP)) pair.forEach((id, at) => rooms.get(id)?.overlaps.push(pair[1 - at]));
+  for (const { rooms: pair } of blob.records(wire.OVERLAP))
+    pair.forEach((id, at) => rooms.get(id)?.overlaps.push(pair[1 - at]));
   return { rooms };
 }
 

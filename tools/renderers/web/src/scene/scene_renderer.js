@@ -50,7 +50,9 @@ export class SceneRenderer {
     if (selected.isComplete) this.#lastComplete = { root, timeline, at: now };
     else if (root !== this.#lastComplete.root && now - this.#lastComplete.at < MAX_HOLD) return null;
     const older =
-      selected.isComplete || timeline !== this.#lastComplete.timeline ? null : this.#drawList.selectStatic(this.#lastComplete.root, viewpoint);
+      selected.isComplete || timeline !== this.#lastComplete.timeline
+        ? null
+        : this.#drawList.selectStatic(this.#lastComplete.root, viewpoint);
 
     this.frame = this.#drawList.frame(
       instant,

@@ -42,7 +42,9 @@ export class Viewpoint {
     this.axes = [RIGHT, UP, FORWARD].map((axis) => rotate(eye.rotation, axis));
     /** The inward normals of the frustum's four side planes. */
     this.sides = [0, 1].flatMap((axis) =>
-      [-1, 1].map((sign) => normalize(add(scale(this.axes[axis], sign), scale(this.axes[2], this.tanHalfFov[axis])), ZERO)),
+      [-1, 1].map((sign) =>
+        normalize(add(scale(this.axes[axis], sign), scale(this.axes[2], this.tanHalfFov[axis])), ZERO),
+      ),
     );
   }
 

@@ -144,7 +144,10 @@ export class CameraController {
     if (!found) return;
     const { cellRef, room } = found.group;
     const turn = instant.spaces.relate(this.eye, cellRef)?.rotation ?? IDENTITY;
-    const [rotation, distance] = [compose(turn, this.eye.rotation), (this.#target.distance /= WHEEL_FACTOR ** input.wheel)];
+    const [rotation, distance] = [
+      compose(turn, this.eye.rotation),
+      (this.#target.distance /= WHEEL_FACTOR ** input.wheel),
+    ];
     const place = { cell: cellRef.cell, offset: instant.pose(found.instance, found.group).offset };
     const position = instant.spaces.moved(place, rotate(rotation, scale(FORWARD, -distance)));
     this.eye = { ...this.eye, ...position, space: cellRef.space, room, rotation, focus: distance };
