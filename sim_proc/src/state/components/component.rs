@@ -2,13 +2,19 @@
 
 use farfield_shm::coords::Relation;
 use serde::Serialize;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::content::Levels;
 use crate::state::error::WorldError;
 use crate::state::spaces::Spaces;
 
-/// An optional part of an entity's state. It is hashed through `Serialize`, so reordering its fields changes hashes.
+/// An optional part of an entity's state.
 pub(crate) trait Component: Clone + Serialize {
+    /// Returns its part of the state hash. This goes through `Serialize`, so reordering its fields changes hashes.
+    fn digest(&self) -> u64 {
+        xxh3_64(&postcard::to_stdvec(self).expect("a component is plain data"))
+    }
+
     /// Returns the component as it reads in the space that its entity has moved to, or `None` to remove it.
     fn change_space(self, change: &SpaceChange) -> Option<Self>;
 

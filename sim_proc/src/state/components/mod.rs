@@ -21,6 +21,8 @@ pub(crate) use external_force::ExternalForce;
 pub(crate) use orbit::KeplerOrbit;
 pub(crate) use room::RoomState;
 
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
 use super::error::WorldError;
 
 /// Calls a macro with every component: its field, its [`ComponentType`], its type, and its key in a save.
@@ -67,6 +69,12 @@ macro_rules! define_components {
                 let mut present = [false; ComponentType::COUNT];
                 $(present[ComponentType::$variant as usize] = self.$field.is_some();)*
                 present
+            }
+
+            /// A hash of the components that are present. Adding a row to the list changes no existing entity's.
+            pub fn digest(&self) -> u64 {
+                let digests = [$(self.$field.as_ref().map(|it| xxh3_64_with_seed($key.as_bytes(), it.digest())),)*];
+                digests.into_iter().flatten().fold(0, u64::wrapping_add)
             }
 
             /// Converts each component for an entity that has been transferred to another space.

@@ -6,6 +6,10 @@ use crate::state::error::WorldError;
 use crate::state::game_data::GameData;
 
 impl Component for GameData {
+    fn digest(&self) -> u64 {
+        self.digest
+    }
+
     fn change_space(self, _: &SpaceChange) -> Option<Self> {
         Some(self)
     }

@@ -225,32 +225,13 @@ impl Entity {
             asleep,
             set_aside,
         } = self;
-        let Components {
-            external_force: load,
-            character: walker,
-            orbit: coast,
-            room: indoors,
-            game_data: data,
-            animation,
-            mass,
-            collision_filter,
-        } = components;
         let mut words = [0_u64; 13];
         words[..6].copy_from_slice(&bytemuck::cast::<_, [u64; 6]>([*scale, *acceleration]));
         let flags = u32::from(*discontinuity) | u32::from(*asleep) << 16 | u32::from(*set_aside) << 17;
         let [red, green, blue] = color.to_array().map(f32::to_bits);
         words[6..8].copy_from_slice(&bytemuck::cast::<_, [u64; 2]>([red, green, blue, flags]));
-        let data = data.as_ref().map_or(0, |data| data.digest);
-        words[8..12].copy_from_slice(&[id.0, kind.digest, data, space.0.into()]);
-        let rare = (name, load, walker, coast, indoors, animation);
-        if !matches!(rare, (None, None, None, None, None, None)) {
-            words[12] = xxh3_64(&postcard::to_stdvec(&rare).expect("these are plain data"));
-        }
-        // These are hashed apart, so that an entity without them has the digest that a save of 0.1.0 expects.
-        if mass.is_some() || collision_filter.is_some() {
-            let changed = postcard::to_stdvec(&(mass, collision_filter)).expect("these are plain data");
-            words[12] = xxh3_64_with_seed(&changed, words[12]);
-        }
+        let name = name.as_ref().map_or(0, |name| xxh3_64(name.as_bytes()));
+        words[8..].copy_from_slice(&[id.0, kind.digest, components.digest(), space.0.into(), name]);
         xxh3_64(bytemuck::cast_slice(&words))
     }
 }
