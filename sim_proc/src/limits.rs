@@ -141,7 +141,8 @@ pub const WARP_RANGE: std::ops::RangeInclusive<f64> = 0.0..=1e10;
 /// Pulls of one space on another that a tick works out: over two years of the solar system. The warp
 /// is lowered to what that keeps up with.
 pub(crate) const MAX_GRAVITY_PAIRS_PER_TICK: u64 = 10_000_000;
-/// Spaces that the engine makes for ships and other strays. What finds no room for another stays in the space that it is in.
+/// Spaces that the engine makes for ships and other strays. What finds no room for another stays in the space that it
+/// is in.
 pub(crate) const MAX_MADE_SPACES: usize = 1_024;
 /// Coasting bodies whose landings and meetings reset the warp: ships first, and then in order of id.
 pub(crate) const MAX_WATCHED_COASTERS: usize = 64;

@@ -61,7 +61,8 @@ fn main() -> ExitCode {
     ExitCode::SUCCESS
 }
 
-/// A cube of boxes, `step` metres apart. Each has a speed and a spin of its own, since alike ones would deflate to nothing.
+/// A cube of boxes, `step` metres apart. Each has a speed and a spin of its own, since alike ones would deflate to
+/// nothing.
 fn boxes(body: &str, side: u32, step: f64, speed: f64) -> String {
     let one = |number: u32| {
         let luck = blake3::hash(&number.to_le_bytes());

@@ -31,7 +31,7 @@ const SYSTEM_PATHS: [&str; 12] = [
 ];
 const SYSTEM_TYPES: [&str; 3] = ["UnixStream", "UnixListener", "UnixDatagram"];
 /// The files and environment variables that belong to one system.
-const SYSTEM_FILES: [&str; 5] = ["/proc/", "/dev/", "/sys/", "\"/tmp", "\"XDG_"];
+const SYSTEM_FILES: [&str; 7] = ["/proc/", "/dev/", "/sys/", "\"/tmp", "\"/var", "\"TMPDIR", "\"XDG_"];
 /// The `cfg` predicates that choose between systems.
 const SYSTEM_PREDICATES: [&str; 5] = ["unix", "windows", "target_os", "target_family", "target_vendor"];
 

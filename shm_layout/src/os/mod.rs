@@ -20,7 +20,7 @@ pub use system::file_lock::FolderLock;
 pub(crate) use system::file_lock::{is_byte_locked, try_lock_byte};
 pub use system::files::{FileStamp, find_program, symlink_file, sync_folder};
 pub(crate) use system::files::{is_unlinked, read_exact_at, status_change_time, write_all_at};
-pub use system::folders::short_temp_dir;
+pub use system::folders::{disk_temp_dir, short_temp_dir};
 pub(crate) use system::folders::{fallback_runtime_dir, session_runtime_dir};
 pub(crate) use system::futex::{wait_for_change, wake_all};
 #[cfg(feature = "process")]

@@ -47,36 +47,36 @@ mod texture;
 #[cfg(test)]
 mod tests;
 
-pub use attribute::{Attribute, Datum, DatumKind, OneShot};
+pub use attribute::*;
 pub use blob_id::BlobId;
-pub use bounds::Bounds;
-pub use camera::{Camera, CameraMode};
-pub use cell_status::{CellState, CellStatus};
+pub use bounds::*;
+pub use camera::*;
+pub use cell_status::*;
 pub use container::{Container, ContainerKind, FormatError, Header, MAGIC, MAJOR, MINOR, Records, SectionEntry};
-pub use debug_line::Line;
+pub use debug_line::*;
 pub use encoder::Encoder;
-pub use hud_text::HudText;
-pub use ids::{EntityId, PlayerId, RoomId};
-pub use instance::{Contents, Group, Instance, Look};
-pub use light::{Light, LightKind};
+pub use hud_text::*;
+pub use ids::*;
+pub use instance::*;
+pub use light::*;
 #[doc(hidden)]
 pub use lod_thresholds::{SMALL_OBJECT_FACTOR, prefetch_margin};
-pub use material::{AlphaMode, Filter, Material, TextureUse, Wrap};
-pub use mesh::{DetailLevel, Mesh, MeshInfo, Normal, Position, Topology, Uv0, Uv1, VertexColor, VertexIndex};
-pub use model::{Model, ModelInfo, Part};
-pub use node::{Child, Node};
+pub use material::*;
+pub use mesh::*;
+pub use model::*;
+pub use node::*;
 pub use packet::Packet;
-pub use packet_info::PacketInfo;
-pub use rig::{Bone, Channel, Clip, Easing, Influence, Joint, Keyframe, Playing, Rig, Skin, Track};
-pub use room::{Interior, Overlap, Portal, Room, RoomBox};
+pub use packet_info::*;
+pub use rig::*;
+pub use room::*;
 pub use room_graph::RoomGraph;
-pub use section::{Record, Scope, SectionKind};
+pub use section::*;
 #[doc(hidden)]
 pub use section_table::SectionLayout;
-pub use sky::{AirShape, Atmosphere, Environment, Starfield};
-pub use space::{Space, SpaceMotion};
+pub use sky::*;
+pub use space::*;
 pub use space_set::Spaces;
-pub use texture::{Encoding, Texel, Texture, TextureInfo};
+pub use texture::*;
 
 #[cfg(target_endian = "big")]
 compile_error!("Farfield's formats are little-endian, and records are copied without conversion");

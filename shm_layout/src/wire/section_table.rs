@@ -3,7 +3,7 @@
 //! The encoder's section entries, the validation of packets, the search for referenced blobs, `farfield inspect` and
 //! the layouts of the JavaScript and Python readers are all derived from it. The protocol page is checked against it.
 //!
-//! To add a section, declare its struct with `record!`, export it from `mod.rs`, and add a row here. Then run
+//! To add a section, declare its struct with `record!` in the file of its subject, and add a row here. Then run
 //! `FARFIELD_WRITE_LAYOUTS=1 cargo test -p farfield-shm --lib wire`, which regenerates the layouts and prints the rows
 //! that the protocol page lacks.
 

@@ -11,7 +11,8 @@ use farfield_shm::wire::*;
 
 pub const CELL: Cell = Cell([156_250, 0, -3]);
 
-/// Two bones, of which the second goes from the origin to (0, 0, 4) in a second. It carries the first part whole, and bends the second.
+/// Two bones, of which the second goes from the origin to (0, 0, 4) in a second. It carries the first part whole, and
+/// bends the second.
 fn rig() -> Rig {
     let bone =
         Bone { parent: Bone::NO_PARENT, translation: Vec3::ZERO, rotation: [0.0, 0.0, 0.0, 1.0], scale: Vec3::ONE };

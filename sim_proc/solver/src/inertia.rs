@@ -42,7 +42,8 @@ pub(crate) fn is_isotropic(moments: DVec3) -> bool {
     moments.max_element() - moments.min_element() <= 1e-12 * moments.x
 }
 
-/// The rotation and angular velocity of a body after it has turned freely for `seconds`. `rotation` is that of its principal axes.
+/// The rotation and angular velocity of a body after it has turned freely for `seconds`. `rotation` is that of its
+/// principal axes.
 ///
 /// The motion is split into a turn about the angular momentum and turns about two of the body's axes. That keeps the
 /// angular momentum exactly, has no drift in energy, and is exact at any speed if two of the moments are equal.

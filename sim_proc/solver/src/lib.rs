@@ -1,8 +1,8 @@
 //! Farfield's rigid-body solver. Programs use it through `farfield-sim`, and its API may change in any release.
 //!
-//! A [`PhysicsScene`] holds [parts](PartState) and [joints](Joint). Parts that are welded together make one rigid body. A
-//! step finds the pairs that may touch, makes their contact manifolds, groups the bodies into islands, and solves each
-//! island in the way that it needs. `docs/physics.md` describes the methods.
+//! A [`PhysicsScene`] holds [parts](PartState) and [joints](Joint). Parts that are welded together make one rigid body.
+//! A step finds the pairs that may touch, makes their contact manifolds, groups the bodies into islands, and solves
+//! each island in the way that it needs. `docs/physics.md` describes the methods.
 //!
 //! Terms used throughout:
 //!

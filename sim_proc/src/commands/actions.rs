@@ -8,7 +8,7 @@ use farfield_shm::wire::{EntityId, PlayerId};
 use glam::{DVec3, Vec3};
 use serde_json::{Map, Value, json};
 
-use super::lookup::{find_entity, find_id, find_player, find_room, find_space, parse_field};
+use super::name_lookup::{find_entity, find_id, find_player, find_room, find_space, parse_field};
 use super::space_conversion::{convert_joint, into_entity_space, request_space};
 use crate::content::{Clip, JointSpec, LayerMask, MassProperties, Scene, SpaceSpec, Spawn};
 use crate::world::{JointId, OneShot, Simulation, World, WorldError};

@@ -4,14 +4,14 @@
 //! state, and knows nothing of connections or of history.
 
 mod actions;
+mod coordinate_queries;
 mod events;
-mod lookup;
+mod name_lookup;
 mod queries;
 mod space_conversion;
-mod space_queries;
 
 pub use actions::{apply_action, apply_spawn, refused_in_step, resolve_spawn};
+pub use coordinate_queries::space_states;
 pub use events::{ClientEvent, EventFilter};
-pub use lookup::find_player;
+pub use name_lookup::find_player;
 pub use queries::{answer_query, entity_state, format_hash};
-pub use space_queries::space_states;

@@ -7,8 +7,8 @@ use farfield_shm::wire::{EntityId, RoomId};
 use glam::DQuat;
 use serde_json::{Value, json};
 
-use super::lookup::{find_entity, find_id, find_room, find_space};
-use super::space_queries::{convert, space_states};
+use super::coordinate_queries::{convert, space_states};
+use super::name_lookup::{find_entity, find_id, find_room, find_space};
 use crate::content::{Body, LayerMask, Shape};
 use crate::limits::{MAX_PAGE_ENTITIES, MAX_PATH_METRES};
 use crate::world::{Agent, EntityView, Hit, JointView, PathQuery, Player, Ray, Simulation, World, WorldError};

@@ -5,7 +5,7 @@ use farfield_shm::coords::{Relation, SpaceId};
 use farfield_shm::wire::EntityId;
 use farfield_shm::wire::control::Refusal;
 
-use super::lookup::find_space;
+use super::name_lookup::find_space;
 use crate::world::{Joint, World, WorldError};
 
 /// Returns the space of a request's vectors: the one that it names, or else the one that the entity is reported in.

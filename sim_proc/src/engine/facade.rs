@@ -53,29 +53,29 @@ impl Engine {
     /// Applies an action, and returns its result. There is no connection, so an `input` must name its player.
     pub fn apply(&mut self, action: Action) -> Result<Value, Refusal> {
         let action = ResolvedAction::resolve(action, &self.run.config().scene)?;
-        self.run.apply(&JournalInput::Action(action))
+        self.apply_input(&JournalInput::Action(action))
     }
 
     /// Applies `actions` in order, and returns their results. If one is refused, none is applied.
     pub fn apply_all(&mut self, actions: Vec<Action>) -> Result<Vec<Value>, Refusal> {
         let actions = ResolvedAction::resolve_all(actions, &self.run.config().scene)?;
-        self.run.apply_all(&actions)
+        self.apply_resolved(&actions)
     }
 
     /// Brings in the player of this name, creating them if necessary. They stay until they [leave](Self::leave).
     pub fn join(&mut self, player: &str) -> Result<PlayerId, Refusal> {
-        self.run.apply(&JournalInput::Join { player: player.into(), stay: true })?;
+        self.apply_input(&JournalInput::Join { player: player.into(), stay: true })?;
         find_player(self.world(), player)
     }
 
     /// Takes a player out of the world.
     pub fn leave(&mut self, player: &str) -> Result<(), Refusal> {
-        self.run.apply(&JournalInput::Leave { player: player.into() }).map(drop)
+        self.apply_input(&JournalInput::Leave { player: player.into() }).map(drop)
     }
 
     /// Starts the scene again at tick 0, on a new timeline and with the same players.
     pub fn reset(&mut self, seed: u64) -> Result<(), Refusal> {
-        self.run.apply(&JournalInput::Reset { seed }).map(drop)
+        self.apply_input(&JournalInput::Reset { seed }).map(drop)
     }
 
     /// Answers a query. This never affects the simulation.
@@ -139,7 +139,19 @@ impl Engine {
         &self.run
     }
 
-    /// Returns the run, to change or replace. The streamer and the publisher notice a new world by themselves.
+    /// Applies an input in the form that the journal records. Every change but a tick comes through here or through
+    /// [`apply_resolved`](Self::apply_resolved).
+    pub(crate) fn apply_input(&mut self, input: &JournalInput) -> Result<Value, Refusal> {
+        self.run.apply(input)
+    }
+
+    /// Applies actions whose files have already been read. If one is refused, none is applied.
+    pub(crate) fn apply_resolved(&mut self, actions: &[ResolvedAction]) -> Result<Vec<Value>, Refusal> {
+        self.run.apply_all(actions)
+    }
+
+    /// Returns the run, for a replay to advance or for a new scene to replace. The streamer and the publisher notice a
+    /// new world by themselves.
     pub(crate) fn run_mut(&mut self) -> &mut Run {
         &mut self.run
     }

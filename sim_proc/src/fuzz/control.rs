@@ -2,7 +2,7 @@
 
 use tempfile::TempDir;
 
-use super::sample::{SAMPLES, SampleWorld};
+use super::sample_worlds::{SAMPLES, SampleWorld};
 use crate::content::Library;
 use crate::history::{JournalInput, Save, recover};
 

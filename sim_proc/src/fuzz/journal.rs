@@ -17,9 +17,9 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::helpers::error_text;
-use super::sample::{SAMPLES, SampleWorld};
+use super::mock_host::Session;
+use super::sample_worlds::{SAMPLES, SampleWorld};
 use super::save_parts::SaveParts;
-use super::session::Session;
 use crate::content::Library;
 use crate::history::{
     ClockState, Journal, JournalEntry, JournalUpdate, Recovered, Replayer, Save, StoredReply, TickId, entry_checksum,

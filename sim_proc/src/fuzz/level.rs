@@ -11,8 +11,8 @@ use farfield_shm::wire::control::{Action, Query};
 use serde_json::json;
 
 use self::phd_file::PhdFile;
-use super::sample::SAMPLES;
-use super::session::Session;
+use super::mock_host::Session;
+use super::sample_worlds::SAMPLES;
 use crate::content::Scene;
 use crate::history::RunConfig;
 use crate::world::GameKind;

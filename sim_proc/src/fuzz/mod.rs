@@ -6,13 +6,13 @@
 mod control;
 mod helpers;
 mod journal;
-mod kit;
 mod level;
+mod mock_host;
 mod mutate;
-mod sample;
+mod reader_kit;
+mod sample_worlds;
 mod save;
 mod save_parts;
-mod session;
 mod targets;
 #[cfg(test)]
 mod tests;

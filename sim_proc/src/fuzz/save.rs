@@ -13,10 +13,10 @@ use ciborium::Value;
 use tempfile::TempDir;
 
 use super::helpers::{error_text, pick};
+use super::mock_host::Session;
 use super::mutate::NUMBERS;
-use super::sample::{SAMPLES, SampleWorld};
+use super::sample_worlds::{SAMPLES, SampleWorld};
 use super::save_parts::{SaveParts, cbor};
-use super::session::Session;
 use crate::content::Library;
 use crate::history::{JournalInput, Save, recover};
 use crate::world::{GameKind, Random};
@@ -24,7 +24,7 @@ use crate::world::{GameKind, Random};
 const WORDS: [&str; 8] = ["NaN", "NaN", "inf", "-inf", "drop", "twice", "null", "[]"];
 
 static SAVES: LazyLock<Vec<SaveParts>> =
-    LazyLock::new(|| SAMPLES.iter().map(|sample| SaveParts::of(&sample.played().run)).collect());
+    LazyLock::new(|| SAMPLES.iter().map(|sample| SaveParts::of(&sample.current_animation().run)).collect());
 
 /// Paths that differ only in their numbers, each with the text of its value.
 type PathGroup = Vec<(String, String)>;

@@ -1,7 +1,7 @@
 //! The list of fuzz targets.
 
 use super::mutate::{mutate_binary, mutate_text};
-use super::{control, journal, kit, level, save};
+use super::{control, journal, level, reader_kit, save};
 use crate::world::Random;
 
 /// Derives a new input from another, given the target's seeds.
@@ -19,9 +19,10 @@ pub struct FuzzTarget {
 }
 
 /// Packets, which the reader kit turns into a draw list.
-pub const PACKET: FuzzTarget = FuzzTarget { seeds: kit::packets, mutate: mutate_binary, run: kit::draw_packet };
+pub const PACKET: FuzzTarget =
+    FuzzTarget { seeds: reader_kit::packets, mutate: mutate_binary, run: reader_kit::draw_packet };
 /// Blobs of any kind, which the reader kit turns into a draw list.
-pub const BLOB: FuzzTarget = FuzzTarget { seeds: kit::blobs, mutate: mutate_binary, run: kit::draw_blob };
+pub const BLOB: FuzzTarget = FuzzTarget { seeds: reader_kit::blobs, mutate: mutate_binary, run: reader_kit::draw_blob };
 /// Requests of the control socket, served to a world that then ticks and is saved.
 pub const CONTROL: FuzzTarget = FuzzTarget { seeds: control::seeds, mutate: mutate_text, run: control::run };
 /// A journal's rows and damage to its files. The history is verified and resumed.

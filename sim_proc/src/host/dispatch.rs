@@ -8,22 +8,22 @@ use serde_json::{Value, json};
 
 use super::clients::Clients;
 use super::error::HostError;
+use super::journalled_engine::JournalledEngine;
 use super::output::Outbound;
-use super::runner::Runner;
 use super::scene_loader::SceneLoader;
 use super::server::{
     ClientId, ClientMessage, ClientRequest, ControlServer, Outcome, ResolvedCommand, ResolvedStep, Responder,
 };
-use super::tick_request::{StepProgress, TickGoal, TickRequest};
+use super::step_request::{StepProgress, TickGoal, TickRequest};
 use super::tick_timer::TickTimer;
-use super::{players, status};
+use super::{players, status_report};
 use crate::commands::refused_in_step;
 use crate::history::{JournalInput, ResolvedAction, TickId};
 
 /// Handles a message from one client. It borrows the parts of the host that a request can read or change.
 pub struct Dispatcher<'a> {
     pub client: ClientId,
-    pub runner: &'a mut Runner,
+    pub runner: &'a mut JournalledEngine,
     pub clients: &'a mut Clients,
     pub stop_requests: &'a mut Vec<Responder>,
     pub server: &'a ControlServer,
@@ -113,7 +113,8 @@ impl Dispatcher<'_> {
                 return Ok(());
             }
             ExhaustiveCommand::Inspect => {
-                let inspection = status::inspection(self.runner, self.timer, self.clients, self.server, self.scenes);
+                let inspection =
+                    status_report::inspection(self.runner, self.timer, self.clients, self.server, self.scenes);
                 self.runner.output.send(Outbound::Inspection(responder, self.runner.tick_id(), Box::new(inspection)));
                 return Ok(());
             }

@@ -7,13 +7,13 @@ use farfield_shm::wire::control::{ErrorCode, Refusal};
 use super::clients::Clients;
 use super::dispatch::Dispatcher;
 use super::error::{HostError, catch_panic};
+use super::journalled_engine::JournalledEngine;
 use super::no_observer_warning::NoObserverWarning;
 use super::players::{self, RejoinDeadline};
 use super::request_queue::RequestQueue;
-use super::runner::Runner;
 use super::scene_loader::SceneLoader;
 use super::server::ControlServer;
-use super::status::RunSummary;
+use super::status_report::RunSummary;
 use super::stop_conditions::StopConditions;
 use super::tick_timer::TickTimer;
 
@@ -24,7 +24,7 @@ const MAX_SERVING_TIME: Duration = Duration::from_millis(2);
 
 /// Everything that the tick thread owns.
 pub struct Host {
-    pub runner: Runner,
+    pub runner: JournalledEngine,
     pub scenes: SceneLoader,
     pub stop: StopConditions,
     requests: RequestQueue,
@@ -35,7 +35,7 @@ pub struct Host {
 }
 
 impl Host {
-    pub fn new(runner: Runner, server: ControlServer) -> Self {
+    pub fn new(runner: JournalledEngine, server: ControlServer) -> Self {
         let (scenes, stop, clients, timer, no_observer) = Default::default();
         let requests = RequestQueue::new(server);
         Self { runner, scenes, stop, requests, clients, rejoin_deadline: None, timer, no_observer }
@@ -50,7 +50,7 @@ impl Host {
     pub fn run_to_end(mut self) -> Result<RunSummary, HostError> {
         let outcome = catch_panic(|| self.run_loop());
         let tick_id = self.runner.tick_id();
-        let Runner { engine, replay, request, output, heartbeat, .. } = self.runner;
+        let JournalledEngine { engine, replay, request, output, heartbeat, .. } = self.runner;
         let _saving = heartbeat.loading();
         // The streamer writes to the save too, so it stops first. A large world is slow to drop, so that comes last.
         let _run = engine.into_run();

@@ -6,13 +6,19 @@ use farfield_shm::wire::control::{Action, AxisKind, InputChange, Joined, View};
 use serde_json::{Value, json};
 
 use super::clients::{Clients, no_player};
-use super::runner::Runner;
+use super::journalled_engine::JournalledEngine;
 use super::server::{ClientId, Outcome};
 use crate::commands::find_player;
 use crate::history::{JournalInput, ResolvedAction};
 use crate::limits::REJOIN_SECONDS;
 
-pub fn join(runner: &mut Runner, clients: &mut Clients, client: ClientId, player: &str, stay: bool) -> Outcome {
+pub fn join(
+    runner: &mut JournalledEngine,
+    clients: &mut Clients,
+    client: ClientId,
+    player: &str,
+    stay: bool,
+) -> Outcome {
     // A player who rejoins after a restart never left, so the game gets no event.
     let has_session = runner.run().sessions().get(player) == Some(&stay) && find_player(runner.world(), player).is_ok();
     runner.ensure_live()?;
@@ -28,7 +34,12 @@ pub fn join(runner: &mut Runner, clients: &mut Clients, client: ClientId, player
     Ok(json!(Joined { player: id, entity, controls: world.controls().clone(), ..Joined::default() }))
 }
 
-pub fn leave(runner: &mut Runner, clients: &mut Clients, client: ClientId, player: Option<&String>) -> Outcome {
+pub fn leave(
+    runner: &mut JournalledEngine,
+    clients: &mut Clients,
+    client: ClientId,
+    player: Option<&String>,
+) -> Outcome {
     let player = player.or_else(|| clients.player_of(client)).cloned().ok_or_else(no_player)?;
     clients.detach_player(&player);
     runner.apply(JournalInput::Leave { player }, clients)
@@ -36,7 +47,7 @@ pub fn leave(runner: &mut Runner, clients: &mut Clients, client: ClientId, playe
 
 /// Records a client's view. If its player has no entity, the view also keeps the world live around it. That is a change
 /// to the world, so it is skipped during a step.
-pub fn set_view(runner: &mut Runner, clients: &mut Clients, client: ClientId, view: View) -> Outcome {
+pub fn set_view(runner: &mut JournalledEngine, clients: &mut Clients, client: ClientId, view: View) -> Outcome {
     clients.get(client).view = Some(view);
     runner.engine.set_views(clients.views());
     if runner.request.is_some() {
@@ -54,7 +65,7 @@ pub fn set_view(runner: &mut Runner, clients: &mut Clients, client: ClientId, vi
 }
 
 /// Forgets a connection that has closed, with its view and its player.
-pub fn disconnect(runner: &mut Runner, clients: &mut Clients, client: ClientId) {
+pub fn disconnect(runner: &mut JournalledEngine, clients: &mut Clients, client: ClientId) {
     let player = clients.remove(client).and_then(|client| client.player);
     runner.engine.set_views(clients.views());
     if let Some(player) = player {
@@ -67,7 +78,7 @@ pub struct RejoinDeadline(Instant);
 
 impl RejoinDeadline {
     /// Starts the wait, and releases the inputs that the disconnected players were holding.
-    pub fn start(runner: &mut Runner, clients: &Clients) -> Self {
+    pub fn start(runner: &mut JournalledEngine, clients: &Clients) -> Self {
         disconnected_players(runner, clients).into_iter().for_each(|player| release_inputs(runner, clients, player));
         Self(Instant::now() + Duration::from_secs_f64(REJOIN_SECONDS))
     }
@@ -78,18 +89,18 @@ impl RejoinDeadline {
 }
 
 /// Makes each player leave who needs a connection and has none.
-pub fn expire_disconnected(runner: &mut Runner, clients: &Clients) {
+pub fn expire_disconnected(runner: &mut JournalledEngine, clients: &Clients) {
     disconnected_players(runner, clients).into_iter().for_each(|player| release_player(runner, clients, player));
 }
 
-fn disconnected_players(runner: &Runner, clients: &Clients) -> Vec<String> {
+fn disconnected_players(runner: &JournalledEngine, clients: &Clients) -> Vec<String> {
     let sessions = runner.run().sessions().iter().filter(|&(player, &stays)| !stays && !clients.has_player(player));
     sessions.map(|(player, _)| player.clone()).collect()
 }
 
 /// Handles a connection that no longer plays as `player`. The player leaves, unless they joined to stay or another
 /// connection plays as them.
-fn release_player(runner: &mut Runner, clients: &Clients, player: String) {
+fn release_player(runner: &mut JournalledEngine, clients: &Clients, player: String) {
     if runner.run().sessions().get(&player) == Some(&false) && !clients.has_player(&player) {
         // Leaving is never refused for a player who has a session.
         let _ = runner.apply(JournalInput::Leave { player }, clients);
@@ -99,7 +110,7 @@ fn release_player(runner: &mut Runner, clients: &Clients, player: String) {
 }
 
 /// Releases a player's buttons, and centres their held axes.
-fn release_inputs(runner: &mut Runner, clients: &Clients, player: String) {
+fn release_inputs(runner: &mut JournalledEngine, clients: &Clients, player: String) {
     let world = runner.world();
     let Some(input) = world.find_player(&player).and_then(|id| world.player(id)).map(|player| player.input()) else {
         return;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::clients::Clients;
 use super::server::{ClientId, ClientMessage, ControlServer};
-use super::tick_request::TickRequest;
+use super::step_request::TickRequest;
 
 /// The messages that wait to be served. Those that would disturb a step or seek are deferred until it ends.
 pub struct RequestQueue {

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::args::SimArgs;
 use super::error::{HostError, catch_panic};
-use super::runner::Runner;
+use super::journalled_engine::JournalledEngine;
 use super::scene_watcher::{self, SceneEdit, source_name};
 use super::server::{ControlServer, Outcome};
 use crate::content::Scene;
@@ -37,7 +37,7 @@ impl SceneLoader {
     }
 
     /// Carries out a `load` request.
-    pub fn load(&self, name: &str, runner: &mut Runner, server: &ControlServer) -> Outcome {
+    pub fn load(&self, name: &str, runner: &mut JournalledEngine, server: &ControlServer) -> Outcome {
         if self.loadable.is_empty() {
             let why = "a game, a replay and a world with a --save keep their scene; start another world instead";
             return Err(Refusal::new(ErrorCode::Unavailable, why));
@@ -54,7 +54,7 @@ impl SceneLoader {
     }
 
     /// Reloads the scene if it has been edited. If the edit is broken, the world keeps running and shows the error.
-    pub fn reload_if_edited(&self, runner: &mut Runner, server: &ControlServer) {
+    pub fn reload_if_edited(&self, runner: &mut JournalledEngine, server: &ControlServer) {
         let Some(edit) = self.edits.as_ref().and_then(|edits| edits.try_recv().ok()) else { return };
         let problem = edit.and_then(|config| replace_scene(config, runner, server)).err().unwrap_or_default();
         if !problem.is_empty() && problem != runner.packets.notices.engine() {
@@ -75,7 +75,7 @@ fn loadable_scenes(args: &SimArgs, game: GameKind) -> Vec<String> {
 }
 
 /// Starts the scene of `config` on a new timeline, unless it is the current scene. On an error nothing changes.
-fn replace_scene(config: RunConfig, runner: &mut Runner, server: &ControlServer) -> Result<(), String> {
+fn replace_scene(config: RunConfig, runner: &mut JournalledEngine, server: &ControlServer) -> Result<(), String> {
     if config.origin().scene == runner.run().config().origin().scene {
         return Ok(());
     }

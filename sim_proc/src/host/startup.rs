@@ -10,12 +10,12 @@ use farfield_shm::process::Heartbeat;
 use super::args::{RunningArgs, SimArgs};
 use super::clock::TickClock;
 use super::error::HostError;
+use super::journalled_engine::JournalledEngine;
 use super::main_loop::Host;
 use super::output::{IoThread, JournalBuffer, OutputQueue, SaveWriter};
 use super::packet_scheduler::PacketScheduler;
 use super::replay::ReplayState;
 use super::replay_streamer::ReplayStreamer;
-use super::runner::Runner;
 use super::scene_loader::SceneLoader;
 use super::scene_watcher::source_name;
 use super::server::ControlServer;
@@ -81,7 +81,7 @@ fn resume(
         tracing::warn!("--seed has no effect on a saved world, and this one has seed {}", run.world().seed());
     }
     let mut host = assemble(run, &args.running, writer, Some(SaveWriter::start(save, journal)?), heartbeat)?;
-    let Runner { engine, clock, output, .. } = &mut host.runner;
+    let JournalledEngine { engine, clock, output, .. } = &mut host.runner;
     let mut is_recording = !args.no_journal;
     match clock_state {
         Some(stored) if args.resume => {
@@ -119,7 +119,7 @@ fn assemble(
     let output =
         OutputQueue::new(IoThread::start(writer, static_publisher, save_writer).map_err(no_thread())?, save_path);
     let (clock, packets) = (TickClock::new(args.paused, args.clock_speed()), PacketScheduler::new());
-    Ok(Host::new(Runner { engine, replay: None, clock, request: None, packets, output, heartbeat }, server))
+    Ok(Host::new(JournalledEngine { engine, replay: None, clock, request: None, packets, output, heartbeat }, server))
 }
 
 fn load_scene(source: &Path, game: GameKind) -> Result<RunConfig, HostError> {

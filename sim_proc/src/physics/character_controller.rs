@@ -23,9 +23,9 @@ const SKIN: f64 = 0.01;
 const NEGLIGIBLE: f64 = 1e-6;
 /// Surfaces that one move may slide along. Six triangles of land meet at each vertex.
 const MAX_SLIDES: usize = 12;
-/// Overlaps that one move may leave.
+/// The most depenetration steps in one move.
 const MAX_PUSHES: usize = 4;
-/// How quickly steering takes hold in the air, per second.
+/// The rate at which steering changes the velocity in the air, per second.
 const AIR_CONTROL: f64 = 2.5;
 
 /// What a character stands on.
@@ -56,7 +56,7 @@ pub(crate) struct CharacterInput<'a> {
     pub jump: bool,
 }
 
-/// Where a [`CharacterInput`] ends.
+/// The result of one tick of a character.
 #[derive(Clone, Debug)]
 pub(crate) struct CharacterOutput {
     pub position: DVec3,
@@ -78,7 +78,7 @@ struct CharacterMove<'a> {
     region: &'a Region,
     stride: &'a CharacterInput<'a>,
     up: DVec3,
-    /// Stands the capsule along `up`.
+    /// The rotation that aligns the capsule with `up`.
     upright: DQuat,
     /// The least upward part of a normal that it can stand on.
     min_rise: f64,
@@ -98,7 +98,7 @@ impl<'a> CharacterMove<'a> {
         let carried = self.stride.ground_contact.map_or(DVec3::ZERO, |ground_contact| self.carry(ground_contact));
         let leaps = self.stride.ground_contact.is_some() && self.stride.jump;
         let walks = self.stride.ground_contact.is_some() && !leaps;
-        // A leap keeps the ground's speed, and so is not also carried by it.
+        // A jump inherits the ground's velocity, so the ground must not also carry the character.
         let mut position = self.push_out(if walks { start + carried } else { start });
         let nudge = position - (start + carried);
 
@@ -134,7 +134,7 @@ impl<'a> CharacterMove<'a> {
         if walks {
             velocity = (position - start) / seconds;
             if ground.is_none() {
-                // Being moved out of something, such as a player who has just arrived, is no speed to keep.
+                // Depenetration, as from a player who has just spawned, must not add velocity.
                 velocity = self.level(velocity - nudge / seconds) + self.up * self.rise(carried) / seconds;
             }
         }
@@ -147,13 +147,13 @@ impl<'a> CharacterMove<'a> {
         CharacterOutput { position, up: self.up, velocity, ground_contact, pushes }
     }
 
-    /// How far the ground has taken the spot that the character stood on.
+    /// The displacement of the point of the ground that the character stood on.
     fn carry(&self, ground_contact: GroundContact) -> DVec3 {
         let ground = self.region.pose_of(ground_contact.ground);
         ground.map_or(DVec3::ZERO, |pose| pose.to_space(ground_contact.local) - self.stride.position)
     }
 
-    /// Leaves the terrain if it is beneath that, and whatever has moved into the capsule.
+    /// Depenetrates the capsule from the terrain, and from anything that has moved into it.
     fn push_out(&self, mut position: DVec3) -> DVec3 {
         let beneath_land = self.near(self.bounds(position)).find_map(|collider| {
             let ground = collider.collider.ground?;
@@ -217,14 +217,14 @@ impl<'a> CharacterMove<'a> {
                 let crease = last.cross(normal).normalize_or_zero();
                 travel = crease * travel.dot(crease);
             }
-            // Leaning away by a hair keeps the next sweep from finding the same surface again.
+            // A tiny offset along the normal keeps the next sweep from finding the same surface again.
             position += blocker.impact.normal * NEGLIGIBLE;
             last_normal = Some(normal);
         }
         position
     }
 
-    /// A slope too steep to stand on is a wall to whoever would climb it.
+    /// A slope that is too steep to stand on blocks upward movement as a vertical wall does.
     fn wall_normal(&self, normal: DVec3, is_climbing: bool) -> DVec3 {
         let is_steep = (0.0..self.min_rise).contains(&self.rise(normal));
         if is_climbing && is_steep { self.level(normal).normalize_or(normal) } else { normal }
@@ -263,9 +263,9 @@ impl<'a> CharacterMove<'a> {
         velocity: DVec3,
     ) -> Option<(EntityId, DVec3, DVec3)> {
         let into = -self.level(impact.normal).try_normalize().filter(|_| !self.is_gentle(impact.normal))?;
-        let (surface, ease) = collider.response_at(impact.point, into)?;
+        let (surface, inverse_mass) = collider.response_at(impact.point, into)?;
         let closing = (velocity - surface).dot(into);
-        let kilograms = (self.stride.solid.kilograms().recip() + ease).recip();
+        let kilograms = (self.stride.solid.kilograms().recip() + inverse_mass).recip();
         (closing > 0.0).then(|| (EntityId(collider.tag), into * closing * kilograms, impact.point))
     }
 

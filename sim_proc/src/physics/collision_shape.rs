@@ -26,7 +26,7 @@ pub(crate) struct CollisionShape {
 }
 
 impl CollisionShape {
-    /// The solid of a blueprint, if it has one, and its mass properties with or without that.
+    /// The collision shape of a blueprint, if it has one, and its mass properties in either case.
     pub fn of(blueprint: &Blueprint, library: &Library) -> Result<(Option<Self>, MassProperties), String> {
         let shape = match (blueprint.body, &blueprint.shape, blueprint.model) {
             (Body::None, ..) | (_, None, None) => None,
@@ -138,7 +138,7 @@ fn bounds_of(shape: &SharedShape) -> Extent {
     Extent { min: aabb.mins, max: aabb.maxs }
 }
 
-/// Those of a shape that is given none. A flat mesh encloses nothing, so it is weighed as its bounding box.
+/// The default mass properties of a shape. A flat mesh encloses nothing, so it is weighed as its bounding box.
 fn natural_mass(shape: &SharedShape) -> MassProperties {
     let of_volume = mass_properties::of_shape(&**shape).unwrap_or_else(|| {
         let bounds = bounds_of(shape);

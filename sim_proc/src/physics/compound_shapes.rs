@@ -9,10 +9,10 @@ use super::Pose;
 use super::parry_shapes::{hull, shape_of};
 use crate::content::{Extent, Part, Shape};
 
-/// The sides that stand for a circle, where a scale leaves a round shape round no longer.
+/// The sides of the polygon that approximates a circle, when a non-uniform scale has made it an ellipse.
 const SIDES: u32 = 24;
-/// The share by which a scale may be uneven, or skew a shape's axes, and count as even or square.
-const EVEN: f64 = 1e-9;
+/// The relative tolerance within which a scale counts as uniform, and a shape's scaled axes as perpendicular.
+const UNIFORM_TOLERANCE: f64 = 1e-9;
 
 /// The parts, scaled along the entity's axes. A compound can't hold triangles, so a mesh becomes its hull.
 pub(super) fn of_parts(parts: &[Part], scale: DVec3) -> Result<SharedShape, String> {
@@ -33,7 +33,7 @@ pub(super) fn scaled(compound: &Compound, scale: DVec3) -> SharedShape {
 
 type Shapes = Vec<(parry3d_f64::math::Pose, SharedShape)>;
 
-/// Adds a shape as it is once all is scaled about the origin. It keeps its kind if it can, and else becomes a hull.
+/// Adds a shape, scaled about the compound's origin. If its type can't represent the result, it becomes a convex hull.
 fn add_scaled(shapes: &mut Shapes, shape: &SharedShape, pose: Pose, scale: DVec3) {
     if let Some(compound) = shape.as_compound() {
         for (inner, shape) in compound.shapes() {
@@ -47,7 +47,7 @@ fn add_scaled(shapes: &mut Shapes, shape: &SharedShape, pose: Pose, scale: DVec3
     let (position, map) = (pose.position * scale, DMat3::from_diagonal(scale) * DMat3::from_quat(pose.rotation));
     let factors = DVec3::from_array([0, 1, 2].map(|axis| map.col(axis).length()));
     let [x, y, z] = [0, 1, 2].map(|axis| map.col(axis) / factors[axis]);
-    let is_square = [x.dot(y), y.dot(z), z.dot(x)].iter().all(|skew| skew.abs() < EVEN);
+    let is_square = [x.dot(y), y.dot(z), z.dot(x)].iter().all(|skew| skew.abs() < UNIFORM_TOLERANCE);
     if let Some(shape) = is_square.then(|| scaled_primitive(shape, factors)).flatten() {
         // Each primitive is its own mirror image.
         let rotation = DQuat::from_mat3(&DMat3::from_cols(x, y, x.cross(y))).normalize();
@@ -58,7 +58,7 @@ fn add_scaled(shapes: &mut Shapes, shape: &SharedShape, pose: Pose, scale: DVec3
 }
 
 fn scaled_primitive(shape: &SharedShape, factors: DVec3) -> Option<SharedShape> {
-    let is_as_x = |factor: f64| (factor / factors.x - 1.0).abs() < EVEN;
+    let is_as_x = |factor: f64| (factor / factors.x - 1.0).abs() < UNIFORM_TOLERANCE;
     let (is_round, is_even) = (is_as_x(factors.z), is_as_x(factors.z) && is_as_x(factors.y));
     Some(match shape.as_typed_shape() {
         TypedShape::Cuboid(cuboid) => {

@@ -21,7 +21,7 @@ impl fmt::Display for JointId {
     }
 }
 
-/// A joint that has been made.
+/// A joint between two entities, with its frames in their own axes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub(crate) struct JointInstance {
     pub body: EntityId,
@@ -37,8 +37,8 @@ pub(crate) struct JointInstance {
     pub break_force: Option<f64>,
     /// In newton-metres, about the anchor.
     pub break_torque: Option<f64>,
-    /// Within about a radian of the angle of a hinge or the twist of a ball joint. It holds the whole turns, which
-    /// the two poses don't.
+    /// A hinge's angle or a ball joint's twist, to within about a radian. The two poses give the angle only modulo a
+    /// turn, so this supplies the count of whole turns.
     pub angle_hint: f64,
 }
 
@@ -86,7 +86,7 @@ impl JointInstance {
             - base_pose.rotation * self.in_base.position;
         let parting = velocity_at(body, self.in_body.position) - velocity_at(base, self.in_base.position);
         let axis = base_pose.rotation * self.in_base.rotation * DVec3::X;
-        // From zero, a length or a swing can only grow.
+        // At zero, a length or a swing angle has no direction, and its rate is the relative speed.
         let rate = |direction: DVec3, change: DVec3, from_zero: DVec3| {
             direction.try_normalize().map_or(from_zero.length(), |direction| direction.dot(change))
         };

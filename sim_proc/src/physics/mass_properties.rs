@@ -7,10 +7,10 @@ use parry3d_f64::shape::{Shape, TypedShape};
 use super::Pose;
 use crate::content::{Extent, MassProperties};
 
-/// The share of its width, cubed, below which a surface's volume is only rounding.
+/// The fraction of its width, cubed, below which a surface's volume is only rounding.
 const HOLLOW: f64 = 1e-14;
 
-/// Those of a shape at a density of 1, if it has an inside. Each part of a compound counts in full, even where
+/// The mass properties of a shape of density 1, if it has a volume. Each part of a compound counts in full, even where
 /// parts overlap.
 pub(super) fn of_shape(shape: &dyn Shape) -> Option<MassProperties> {
     let enclosed = |vertices: &[DVec3], triangles: &[[u32; 3]]| {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::content::Extent;
 
-/// Where something is, and which way it faces.
+/// A position and a rotation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
 pub(crate) struct Pose {
@@ -21,12 +21,12 @@ impl Pose {
         Self { position, rotation: DQuat::IDENTITY }
     }
 
-    /// A point of this pose's own axes, in the space's.
+    /// Converts a point from local coordinates to the space's.
     pub fn to_space(self, local: DVec3) -> DVec3 {
         self.position + self.rotation * local
     }
 
-    /// A point of the space, in this pose's own axes.
+    /// Converts a point from the space's coordinates to local ones.
     pub fn to_local(self, point: DVec3) -> DVec3 {
         self.rotation.inverse() * (point - self.position)
     }
@@ -36,7 +36,7 @@ impl Pose {
         Self { position: self.to_local(other.position), rotation: self.rotation.inverse() * other.rotation }
     }
 
-    /// A pose that is given in this one's axes, in the space's.
+    /// Converts a pose from local coordinates to the space's.
     pub fn then(self, local: Self) -> Self {
         Self { position: self.to_space(local.position), rotation: self.rotation * local.rotation }
     }
@@ -45,7 +45,7 @@ impl Pose {
         self.relative(Self::default())
     }
 
-    /// The least box that holds one that is given in this pose's own axes.
+    /// The bounding box, in the space, of a box that is given in local coordinates.
     pub fn place(self, local: Extent) -> Extent {
         let (centre, half) =
             (self.to_space(local.centre()), DMat3::from_quat(self.rotation).abs() * (local.size() / 2.0));

@@ -13,7 +13,7 @@ use crate::physics::SignedParts;
 const TOUCHING: f64 = 0.001;
 /// Radians in a tick up to which a body is swept at one attitude.
 const MAX_TURN: f64 = 0.02;
-/// The share of the largest ball inside a solid that is its core.
+/// The fraction of the largest ball inside a solid that is its core.
 const CORE: f64 = 0.75;
 
 /// A body that keeps its velocity and its attitude until it meets another.
@@ -41,7 +41,7 @@ pub(crate) struct TimeOfImpact {
 }
 
 impl SweptBody {
-    /// Goes on along its line.
+    /// Moves it along its velocity.
     pub fn advance(&mut self, seconds: f64) {
         self.motion.pose.position += self.motion.velocity * seconds;
     }
@@ -84,7 +84,7 @@ impl SweptBody {
         self.meeting(self.motion.pose, self.motion.velocity, within, cast)
     }
 
-    /// Whether the two are in each other now.
+    /// Whether the two overlap now.
     pub fn overlaps(&self, other: &Self) -> bool {
         let probe = Probe { solid: Some(&self.solid), from: self.motion.pose, direction: DVec3::X, reach: 0.0 };
         probe.cast(&other.solid, other.motion.pose).is_some()
@@ -135,7 +135,7 @@ impl SweptBody {
         (skin.is_inside && radius > 0.0).then(|| CollisionShape::ball(radius))
     }
 
-    /// Trades impulses with `target`, both having advanced to their meeting. Returns the speed at
+    /// Applies the collision impulses, once both bodies are at the time of impact. Returns the speed at
     /// which they were closing, and the impulse along the normal.
     pub fn resolve_collision(
         &mut self,
@@ -159,13 +159,13 @@ impl SweptBody {
             collision.stop_rocking(normal);
         }
 
-        let blow = (1.0 + restitution) * -collision.velocity().dot(normal) * collision.kilograms(normal);
-        collision.apply_impulse(normal * blow);
+        let impulse = (1.0 + restitution) * -collision.velocity().dot(normal) * collision.effective_mass(normal);
+        collision.apply_impulse(normal * impulse);
         let slip = collision.velocity().reject_from_normalized(normal);
         if let Some(along) = slip.try_normalize() {
-            collision.apply_impulse(-along * (slip.length() * collision.kilograms(along)).min(friction * blow));
+            collision.apply_impulse(-along * (slip.length() * collision.effective_mass(along)).min(friction * impulse));
         }
-        [speed, blow]
+        [speed, impulse]
     }
 
     fn apply_impulse(&mut self, impulse: DVec3, angular: DVec3) {
@@ -200,8 +200,8 @@ impl ContactPair<'_> {
         first.velocity - second.velocity + first.spin.cross(self.levers[0]) - second.spin.cross(self.levers[1])
     }
 
-    /// The mass that the pair seems to have along `direction`.
-    fn kilograms(&self, direction: DVec3) -> f64 {
+    /// The pair's effective mass along `direction`.
+    fn effective_mass(&self, direction: DVec3) -> f64 {
         let yielding = self.movers.iter().zip(self.levers).filter(|(mover, _)| mover.is_dynamic);
         let ease = yielding.map(|(mover, lever)| {
             let gain = mover.response(direction, lever.cross(direction));
@@ -210,7 +210,7 @@ impl ContactPair<'_> {
         ease.sum::<f64>().recip()
     }
 
-    /// Takes away the spin that would drive an edge of one into the other.
+    /// Removes the angular velocity that would drive an edge of one into the other.
     fn stop_rocking(&mut self, normal: DVec3) {
         let rocking = (self.movers[0].motion.spin - self.movers[1].motion.spin).reject_from_normalized(normal);
         let Some(axis) = rocking.try_normalize() else { return };
@@ -240,7 +240,7 @@ fn exact_cast(probe: &Probe<'_>, target: &CollisionShape, pose: Pose) -> Option<
     impact.distance += approach;
 
     let Some(solid) = probe.solid else { return Some(impact) };
-    // Surfaces that are a hair apart have a surer normal than those that just touch.
+    // Surfaces with a small gap give a more reliable normal than those that just touch.
     let near = at(impact.distance);
     let apart = Pose { position: near.position + impact.normal * TOUCHING, ..near };
     let closest = contact(&pose.parry(), &*target.shape, &apart.parry(), &*solid.shape, 2.0 * TOUCHING);

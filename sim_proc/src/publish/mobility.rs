@@ -59,7 +59,7 @@ impl MobilityTracker {
         }
         let (Some(entity), Some(renderable)) = (entity, renderable) else { return false };
 
-        if is_at_rest(entity) && !is_same && !renderable.is_sun() && entity.played().is_none() {
+        if is_at_rest(entity) && !is_same && !renderable.is_sun() && entity.current_animation().is_none() {
             self.make_static(slot, renderable, changes);
             return false;
         }
@@ -68,7 +68,7 @@ impl MobilityTracker {
         }
         self.mobilities[slot as usize] = Some((renderable.id, Mobility::Inline { changed: tick }));
         self.moving.upsert(slot, &renderable);
-        match entity.played() {
+        match entity.current_animation() {
             Some(animation) => self.animations.insert(slot, (renderable.id, animation.clone())),
             None => self.animations.remove(&slot),
         };
@@ -101,8 +101,11 @@ impl MobilityTracker {
             let is_due = |entity: &&Entity| is_overdue || is_at_rest(entity);
             let is_playing =
                 |played: &Arc<Animation>| played.playing(EntityId::NONE, tick, world.tick_seconds()).next().is_some();
-            let entity =
-                world.entities.in_slot(slot).filter(is_due).filter(|entity| !entity.played().is_some_and(is_playing));
+            let entity = world
+                .entities
+                .in_slot(slot)
+                .filter(is_due)
+                .filter(|entity| !entity.current_animation().is_some_and(is_playing));
             let Some(renderable) = entity.and_then(Renderable::of).filter(|renderable| !renderable.is_sun()) else {
                 return true;
             };

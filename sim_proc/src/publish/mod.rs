@@ -13,10 +13,10 @@
 //! Third, the LOD builder prepares what only views need: hierarchical LOD (HLOD) proxies, cells that aren't live, and
 //! terrain.
 
+mod camera_and_hud_sections;
 mod lod_builder;
 mod mobility;
 mod moving_instances;
-mod overlay;
 mod packet_mutator;
 mod pending_packet;
 mod publisher;
@@ -25,7 +25,7 @@ mod setup;
 mod sky;
 mod static_publisher;
 mod static_tree;
-mod view_remap;
+mod views_of_removed_spaces;
 
 pub(crate) use packet_mutator::PacketMutator;
 pub use pending_packet::{PendingPacket, Status};

@@ -7,12 +7,12 @@ use std::sync::{Arc, Weak};
 use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::{ContainerKind, Encoder, Group, Light, LightKind, PacketInfo, Playing, SectionLayout};
 
+use super::camera_and_hud_sections::OverlayEncoder;
 use super::mobility::MobilityTracker;
-use super::overlay::OverlayEncoder;
 use super::pending_packet::{PendingPacket, StaticChange, Status};
 use super::renderable::Renderable;
 use super::static_tree::SpaceContext;
-use super::view_remap::ViewRemapper;
+use super::views_of_removed_spaces::ViewRemapper;
 use crate::world::World;
 
 /// Encodes packets. The cost is proportional to what has changed since the last one.

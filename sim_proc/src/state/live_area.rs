@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::CellRange;
 use crate::content::{Extent, Settings};
 
-/// How far an observer may stray from its anchor, as a share of the live radius.
+/// How far an observer may stray from its anchor, as a fraction of the live radius.
 const SLACK: f64 = 1.0 / 8.0;
 
 /// The cells that are live: those near an anchor.

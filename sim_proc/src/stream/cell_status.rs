@@ -7,7 +7,7 @@ use farfield_shm::coords::{CellSize, SpaceId};
 use farfield_shm::wire::{CellState, CellStatus};
 use glam::DVec3;
 
-use super::pristine_cells::pristine_cells_in;
+use super::ungenerated_cells::pristine_cells_in;
 use crate::content::Extent;
 use crate::limits::MAX_SURVEYED_CELLS;
 use crate::state::{CellRange, IndexPage, ProcGen};

@@ -1,6 +1,6 @@
 //! The order in which chunks are evicted from memory.
 
-use super::prediction::PredictedPath;
+use super::observer_prediction::PredictedPath;
 use crate::state::ResidencyEntry;
 
 /// A chunk that a tick has read stays in memory for this many ticks, whatever the budget. Bodies at the edge of the

@@ -8,14 +8,14 @@ mod budget;
 mod cell_status;
 mod eviction;
 mod loader;
-mod prediction;
+mod observer_prediction;
 mod prefetch;
-mod pristine_cells;
 mod progress_bar;
 mod streamer;
 mod temp_store;
 #[cfg(test)]
 mod tests;
+mod ungenerated_cells;
 
 pub use budget::MemoryBudget;
 pub(crate) use progress_bar::ProgressReporter;

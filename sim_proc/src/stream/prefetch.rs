@@ -8,8 +8,8 @@ use farfield_shm::coords::{Cell, CellSize, SpaceId};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::cell_status::CellStatusQuery;
-use super::prediction::PredictedPath;
-use super::pristine_cells::pristine_cells_in;
+use super::observer_prediction::PredictedPath;
+use super::ungenerated_cells::pristine_cells_in;
 use crate::content::{Extent, Landscape, TerrainSurface, TerrainTile};
 use crate::limits::{MAX_FORESEEN_CELLS, MAX_FORESEEN_TILES};
 use crate::state::{CellRange, FrozenChunk, Halt, IndexPage, LandCollider, LoadMode, ProcGen, ResidencyTracker};

@@ -14,7 +14,7 @@ use super::budget::MemoryBudget;
 use super::cell_status::CellStatusQuery;
 use super::eviction::PINNED_TICKS;
 use super::loader::{ChunkLoader, LoadPhase, LoaderReport};
-use super::prediction::PredictedPath;
+use super::observer_prediction::PredictedPath;
 use super::prefetch::PrefetchSnapshot;
 use super::temp_store::TempChunkStore;
 use crate::state::{ChunkStore, Entity, LiveArea, ResidencyTracker};

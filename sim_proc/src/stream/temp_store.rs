@@ -46,9 +46,8 @@ fn size_class(bytes: usize) -> u64 {
 
 impl TempChunkStore {
     pub fn new() -> Self {
-        // `/tmp` is often memory, which would defeat the purpose.
-        let on_disk = std::env::var_os("TMPDIR").is_none() && tempfile::tempfile_in("/var/tmp").is_ok();
-        Self::in_folder(&if on_disk { "/var/tmp".into() } else { std::env::temp_dir() })
+        let on_disk = farfield_shm::os::disk_temp_dir().filter(|folder| tempfile::tempfile_in(folder).is_ok());
+        Self::in_folder(&on_disk.unwrap_or_else(std::env::temp_dir))
     }
 
     fn in_folder(folder: &Path) -> Self {

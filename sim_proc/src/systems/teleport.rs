@@ -11,7 +11,7 @@ use crate::content::Levels;
 use crate::physics::{JointId, JointInstance, Motion, Pose};
 use crate::state::{Entities, Globals, Joints, WorldError, check_point};
 
-/// Puts an entity at `pose` in `space` at once. Its velocities keep their numbers.
+/// Puts an entity at `pose` in `space` at once. Its velocities are not converted.
 pub(crate) fn teleport(
     globals: &mut Globals,
     entities: &mut Entities,
@@ -70,7 +70,7 @@ fn move_part(
     rooms::relocate(globals, entities, levels, id);
 }
 
-/// Has a weld hold its ends as they now stand.
+/// Recomputes a weld's frames from the present poses of its ends.
 fn weld_again(table: &mut Arc<Joints>, entities: &mut Entities, id: JointId) {
     let Some(weld) = table.get(id) else { return };
     let end = |id| Some((id, entities.get(id)?.pose()));

@@ -14,8 +14,8 @@ pub enum BodySubcommand {
     },
     /// Remove an entity, given by name or as '#42'.
     Remove { entity: String },
-    /// Change an entity's space, position, rotation, velocity, spin, acceleration, mass, centre_of_mass, inertia, layers,
-    /// collides_with, color or data: set crate velocity=0,5,0
+    /// Change an entity's space, position, rotation, velocity, spin, acceleration, mass, centre_of_mass, inertia,
+    /// layers, collides_with, color or data: set crate velocity=0,5,0
     Set {
         entity: String,
         #[arg(value_name = "KEY=VALUE", required = true)]

@@ -21,3 +21,9 @@ pub(crate) fn fallback_runtime_dir() -> PathBuf {
 pub fn short_temp_dir() -> PathBuf {
     PathBuf::from("/tmp")
 }
+
+/// Returns a temporary folder on a disk, since the usual one is often in memory. If the user has chosen a temporary
+/// folder, it returns `None`.
+pub fn disk_temp_dir() -> Option<PathBuf> {
+    std::env::var_os("TMPDIR").is_none().then(|| "/var/tmp".into())
+}

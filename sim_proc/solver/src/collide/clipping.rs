@@ -136,7 +136,8 @@ fn clip(
     }
 }
 
-/// At most four contact candidates that hold the deepest and span as much as they can. Those that touch come before the others.
+/// At most four contact candidates that hold the deepest and span as much as they can. Those that touch come before the
+/// others.
 pub(super) fn choose(candidates: &[ContactCandidate], normal: DVec3, slop: f64) -> ArrayVec<ContactCandidate, 4> {
     let mut chosen = ArrayVec::new();
     let apart = |p: &ContactCandidate, q: &ContactCandidate| (p.0 - q.0).cross(normal).length_squared();

@@ -16,7 +16,8 @@ use crate::limits::{MAX_FIXED_CONTACTS, MAX_MOVING_CONTACTS};
 
 /// The cosine of the angle within which two normals are the same.
 const SAME_NORMAL: f64 = 1.0 - 1e-6;
-/// The fraction of its thickness to which a closed mesh is known to have sunk through a triangle, and not to be beyond it.
+/// The fraction of its thickness to which a closed mesh is known to have sunk through a triangle, and not to be beyond
+/// it.
 const MAX_SINKING: f64 = 0.25;
 /// The faces that are remembered for one piece of the mover.
 const MAX_PLANES: usize = 8;

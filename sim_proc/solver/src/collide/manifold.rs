@@ -104,7 +104,8 @@ impl Manifold {
         if force > 0.0 { mean() } else { self.deepest().arm }
     }
 
-    /// Warm starts from the pair's `earlier` manifolds that have a similar normal. Each force goes to the nearest point.
+    /// Warm starts from the pair's `earlier` manifolds that have a similar normal. Each force goes to the nearest
+    /// point.
     pub(super) fn inherit(&mut self, earlier: &mut [Self]) {
         for old in earlier.iter_mut().filter(|old| old.normal.dot(self.normal) > 0.95 && old.is_loaded()) {
             for point in &mut old.points {

@@ -1,7 +1,7 @@
 //! The narrow phase: from pairs of parts to contact manifolds.
 //!
-//! Of each pair, the smaller part that is dynamic is the mover, and its body holds the pair. The other is its support. So
-//! one thread sees all that a shape rests on, which is what it takes to hide the seams between supports.
+//! Of each pair, the smaller part that is dynamic is the mover, and its body holds the pair. The other is its support.
+//! So one thread sees all that a shape rests on, which is what it takes to hide the seams between supports.
 //!
 //! Contacts are speculative: they are made before the shapes meet, and let them close by no more than their gap.
 

@@ -221,7 +221,7 @@ impl PartView<'_> {
     pub fn response_at(&self, point: DVec3, direction: DVec3) -> Option<(DVec3, f64)> {
         let arm = point - self.state.position;
         let moment = self.state.rotation.inverse() * arm.cross(direction);
-        let ease = || self.body.mass.recip() + moment.dot(moment / self.body.moments);
-        self.state.is_dynamic.then(|| (self.state.velocity + self.state.spin.cross(arm), ease()))
+        let inverse_mass = || self.body.mass.recip() + moment.dot(moment / self.body.moments);
+        self.state.is_dynamic.then(|| (self.state.velocity + self.state.spin.cross(arm), inverse_mass()))
     }
 }

@@ -16,8 +16,8 @@ const RESTING_WINDOWS: u8 = 2;
 /// The fractions of its size that a body at rest may go in a window: back and forth, and in all.
 const MAX_PATH: f64 = 2.5e-3;
 const MAX_SHIFT: f64 = 2.5e-4;
-/// The fraction of its size, or of a metre if that is less, that a body may go one way in a window: if nothing holds its
-/// island, if something does, and if that island is large, since a heap never quite stops settling.
+/// The fraction of its size, or of a metre if that is less, that a body may go one way in a window: if nothing holds
+/// its island, if something does, and if that island is large, since a heap never quite stops settling.
 const MAX_CREEP: [f64; 3] = [1e-10, 1e-6, 1e-4];
 const LARGE_ISLAND: usize = 16;
 

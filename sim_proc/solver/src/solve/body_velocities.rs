@@ -1,8 +1,9 @@
 //! The velocities of a batch's bodies during one collision pass, in the form that the lanes read.
 //!
 //! Velocities count from their island's common velocity, and masses from a power of two near its greatest, so neither
-//! speed nor size costs precision. An angular velocity is kept in the body's principal axes, times the root of each moment. Its
-//! inertia is then the identity, so one vector serves a constraint both to measure an angular velocity and to change it.
+//! speed nor size costs precision. An angular velocity is kept in the body's principal axes, times the root of each
+//! moment. Its inertia is then the identity, so one vector serves a constraint both to measure an angular velocity and
+//! to change it.
 
 use glam::{DQuat, DVec3};
 

@@ -135,7 +135,8 @@ impl<W: SimdFloat> ContactRow<W> {
         Self { levers: [SimdVec3::zero(); 2], mass: zero, drift: zero, impulse: zero, total: zero }
     }
 
-    /// A row for the `moments` of a unit impulse about each end. Its `mass` is still the inverse of what angular velocity adds.
+    /// A row for the `moments` of a unit impulse about each end. Its `mass` is still the inverse of what angular
+    /// velocity adds.
     #[inline(always)]
     fn new<const TWO_SIDED: bool>(
         frames: &[InertiaFrame<W>; 2],
@@ -216,10 +217,10 @@ impl<W: SimdFloat> ContactBundle<W> {
             let mut row = ContactRow::new::<TWO_SIDED>(&frames, moments, drift, source.impulses[index]);
             row.mass = (source.counts - W::splat(index as f64)).if_positive(inverse(row.mass + ease), zero);
             let gap = source.separations[index].max(zero);
-            let blow = (-(closing + row.turning::<TWO_SIDED>(velocities) + drift) - gap * per_second).max(zero);
+            let impact_speed = (-(closing + row.turning::<TWO_SIDED>(velocities) + drift) - gap * per_second).max(zero);
             let far = one + gap / source.slop;
             let nearness = source.slop * per_second * W::splat(1e-4) / (far * far);
-            let weight = row.impulse * W::splat(substeps) + row.mass * (blow + nearness);
+            let weight = row.impulse * W::splat(substeps) + row.mass * (impact_speed + nearness);
             (weights, centre, self.points[index]) = (weights + weight, centre + arm * weight, row);
         }
         self.centre = centre * inverse(weights);

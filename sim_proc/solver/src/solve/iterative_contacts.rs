@@ -82,7 +82,8 @@ impl ContactRef {
         &mut members[self.ends[1] as usize - 1].body.contacts.manifolds[self.manifold as usize]
     }
 
-    /// If the support is immovable, its angular velocity, and its velocity at the mover's centre of mass from the `common` one.
+    /// If the support is immovable, its angular velocity, and its velocity at the mover's centre of mass from the
+    /// `common` one.
     pub fn surface(&self, batch: &Batch<'_, '_>, common: DVec3) -> Twist {
         if self.ends[0] != NO_BODY {
             return [DVec3::ZERO; 2];

@@ -1,7 +1,8 @@
 //! The constraint solver, which takes islands of bodies through one step.
 //!
 //! A step is one or more collision passes, and a pass is several substeps. Each substep applies the forces, resolves
-//! bounces, solves the constraints with a bias that undoes overlap, moves the bodies, and solves again without the bias.
+//! bounces, solves the constraints with a bias that undoes overlap, moves the bodies, and solves again without the
+//! bias.
 
 mod body_velocities;
 mod contact_constraint;
@@ -109,7 +110,8 @@ impl Batch<'_, '_> {
         }
     }
 
-    /// A light body in a chain can start to oscillate fast within one step. That step is then repeated with more substeps.
+    /// A light body in a chain can start to oscillate fast within one step. That step is then repeated with more
+    /// substeps.
     fn solve_with_retries<W: SimdFloat>(&mut self) {
         let members: Vec<_> = self.members.iter().map(|member| (member.state, member.body.least_inertia)).collect();
         let joints: Vec<_> = self.joints.iter().map(|joint| (**joint).clone()).collect();

@@ -21,7 +21,8 @@ const SPRING: [f64; 2] = [3.0, 2.0];
 
 #[derive(Clone, Copy)]
 struct JointRow<W> {
-    /// What each end's angular velocity adds to its speed. The first three rows also have the velocities along X, Y and Z.
+    /// What each end's angular velocity adds to its speed. The first three rows also have the velocities along X, Y and
+    /// Z.
     levers: [SimdVec3<W>; 2],
     first_error: W,
     error: W,
@@ -141,7 +142,8 @@ impl<W: SimdFloat> JointBundle<W> {
 }
 
 impl<W: SimdFloat> RagdollJoints<W> {
-    /// The batch's joints, which must be hinges and balls between its members. Adds their last forces to the warm start.
+    /// The batch's joints, which must be hinges and balls between its members. Adds their last forces to the warm
+    /// start.
     pub fn new(batch: &mut Batch<'_, '_>, bodies: &mut BodyVelocities<W::Scalar>) -> Self {
         let ends: Vec<_> = batch.joints.iter().map(|state| JointEnds::of(&state.joint, batch.context.parts)).collect();
         let record_of = |body: u32| batch.context.places[body as usize] - batch.first as u32 + 1;

@@ -67,7 +67,7 @@ pub(super) fn resolve<S: Scalar>(
 }
 
 impl<S: Scalar> Impact<'_, S> {
-    /// The velocity or the travel of the mover's point at `arm`, from that of the support's.
+    /// The velocity or displacement of the mover's point at `arm`, relative to the support.
     fn relative(&self, [support, mover]: [Twist; 2], arm: DVec3) -> DVec3 {
         let lever = if self.contact.ends[0] == NO_BODY { arm } else { arm + self.manifold.offset };
         mover[0] + mover[1].cross(arm) - support[0] - support[1].cross(lever)
@@ -78,30 +78,30 @@ impl<S: Scalar> Impact<'_, S> {
         [if support == NO_BODY { self.surface } else { self.bodies.velocity(support) }, self.bodies.velocity(mover)]
     }
 
-    /// What each end is given when the mover is given this impulse and angular impulse.
-    fn both(&self, [impulse, angular]: Twist) -> [Twist; 2] {
+    /// The impulse and angular impulse on each end, given those on the mover.
+    fn impulses_on_ends(&self, [impulse, angular]: Twist) -> [Twist; 2] {
         [[-impulse, -angular - self.manifold.offset.cross(impulse)], [impulse, angular]]
     }
 
-    /// How the ends would respond if no joint held them.
+    /// The ends' changes of velocity under an impulse, if no joint held them.
     fn free_response(&self, given: Twist) -> [Twist; 2] {
-        let ([support, mover], [first, second]) = (self.contact.ends, self.both(given));
+        let ([support, mover], [first, second]) = (self.contact.ends, self.impulses_on_ends(given));
         let support = if support == NO_BODY { [DVec3::ZERO; 2] } else { self.bodies.response(support, first) };
         [support, self.bodies.response(mover, second)]
     }
 
-    /// The speed at which `given` does work on ends with these `velocities`.
-    fn power(&self, velocities: [Twist; 2], [impulse, angular]: Twist) -> f64 {
+    /// The relative speed of the ends along an impulse, times its size: the power of a force of that size.
+    fn speed_along(&self, velocities: [Twist; 2], [impulse, angular]: Twist) -> f64 {
         self.relative(velocities, DVec3::ZERO).dot(impulse) + (velocities[1][1] - velocities[0][1]).dot(angular)
     }
 
-    /// Resolves the bounce if there is one, and returns what the mover was given.
+    /// Resolves the bounce if there is one, and returns the impulse on the mover.
     fn bounce(&mut self, mut system: Option<&mut DirectSolver>, elapsed: f64, kick: f64, fall: f64) -> Option<Twist> {
         let (Manifold { normal, scale, .. }, [support, mover]) = (self.manifold, self.contact.ends);
         let (substep, mut velocities) = (self.bodies.substep, self.velocities());
         let speeds = self.manifold.points.map(|point| self.relative(velocities, point.arm).dot(normal));
         let load: f64 = self.manifold.points.iter().map(|point| point.force).sum();
-        let pressed = self.power(self.free_response([normal * load, DVec3::ZERO]), [normal, DVec3::ZERO]);
+        let pressed = self.speed_along(self.free_response([normal * load, DVec3::ZERO]), [normal, DVec3::ZERO]);
         let resting = REST * substep * fall.max(pressed) + 1e-6 * scale;
         if speeds[..self.manifold.count.into()].iter().all(|&speed| speed > -resting) {
             return None;
@@ -124,47 +124,56 @@ impl<S: Scalar> Impact<'_, S> {
         let is_held = |body| system.as_ref().is_some_and(|system| system.holds(body));
         // A jointed body can't be moved along its old path for a part of the substep, so it bounces at the start.
         let is_timed = !is_held(support) && !is_held(mover);
-        let lag = gain * (kick - if is_timed { moment } else { 0.0 });
-        velocities[1][0] -= lag;
+        let early_gain = gain * (kick - if is_timed { moment } else { 0.0 });
+        velocities[1][0] -= early_gain;
 
         // The impulses that would stop the points which are there by then give the direction of the impact.
         let is_there =
             |index: usize| gaps[index] + speeds[index] * substep * moment < 1e-3 * scale + closing_gain * substep;
-        let (mut impulses, mut stopped, mut blow) = ([0.0; 4], velocities, [DVec3::ZERO; 2]);
+        let (mut impulses, mut stopped, mut unit_impulse) = ([0.0; 4], velocities, [DVec3::ZERO; 2]);
         for index in
             (0..if count > 1 { 24 * count } else { 1 }).map(|round| round % count).filter(|&index| is_there(index))
         {
             let unit = [normal, self.manifold.points[index].arm.cross(normal)];
             let response = self.free_response(unit);
-            let change = (-self.power(stopped, unit) / self.power(response, unit)).max(-impulses[index]);
+            let change = (-self.speed_along(stopped, unit) / self.speed_along(response, unit)).max(-impulses[index]);
             impulses[index] += change;
             stopped = [0, 1].map(|end| [0, 1].map(|kind| stopped[end][kind] + response[end][kind] * change));
-            blow = [blow[0] + unit[0] * change, blow[1] + unit[1] * change];
+            unit_impulse = [unit_impulse[0] + unit[0] * change, unit_impulse[1] + unit[1] * change];
         }
-        let pressure = Some(impulses.iter().sum::<f64>()).filter(|&pressure| pressure > 0.0)?;
-        let blow = blow.map(|vector| vector / pressure);
+        let normal_impulse = Some(impulses.iter().sum::<f64>()).filter(|&normal_impulse| normal_impulse > 0.0)?;
+        let unit_impulse = unit_impulse.map(|vector| vector / normal_impulse);
 
-        let back = if is_timed { moment * substep } else { 0.0 };
-        let speed = -self.power(velocities, blow) * (1.0 + self.manifold.restitution);
-        let pressure = self.give(system.as_deref_mut(), blow, speed, f64::INFINITY, back);
+        let delay = if is_timed { moment * substep } else { 0.0 };
+        let speed = -self.speed_along(velocities, unit_impulse) * (1.0 + self.manifold.restitution);
+        let normal_impulse = self.apply_impulse(system.as_deref_mut(), unit_impulse, speed, f64::INFINITY, delay);
         let centre = (0..count).map(|index| self.manifold.points[index].arm * impulses[index]).sum::<DVec3>();
         let centre = centre / impulses.iter().sum::<f64>();
-        let slip = (self.relative(self.velocities(), centre) - lag).reject_from_normalized(normal);
-        let rub = [-slip.normalize_or_zero(), centre.cross(-slip.normalize_or_zero())];
-        let friction = self.give(system, rub, slip.length(), pressure * self.manifold.friction, back);
-        (pressure > 0.0).then(|| [0, 1].map(|kind| blow[kind] * pressure + rub[kind] * friction))
+        let slip = (self.relative(self.velocities(), centre) - early_gain).reject_from_normalized(normal);
+        let unit_friction = [-slip.normalize_or_zero(), centre.cross(-slip.normalize_or_zero())];
+        let friction =
+            self.apply_impulse(system, unit_friction, slip.length(), normal_impulse * self.manifold.friction, delay);
+        (normal_impulse > 0.0)
+            .then(|| [0, 1].map(|kind| unit_impulse[kind] * normal_impulse + unit_friction[kind] * friction))
     }
 
-    /// Gives the multiple of `unit`, up to `most`, that changes its speed by `speed`, as if that came `back` seconds
-    /// into the substep. Returns the multiple.
-    fn give(&mut self, system: Option<&mut DirectSolver>, unit: Twist, speed: f64, most: f64, back: f64) -> f64 {
+    /// Applies the multiple of `unit`, up to `max_impulse`, that changes its speed by `speed`, as if that came `delay`
+    /// seconds into the substep. Returns the multiple.
+    fn apply_impulse(
+        &mut self,
+        system: Option<&mut DirectSolver>,
+        unit: Twist,
+        speed: f64,
+        max_impulse: f64,
+        delay: f64,
+    ) -> f64 {
         let (ends, can_turn_back) = (self.contact.ends, system.is_none());
         let system = system.filter(|system| ends.iter().any(|&end| system.holds(end)));
-        let held = system.map(|system| system.response(ends, self.both(unit)));
+        let held = system.map(|system| system.response(ends, self.impulses_on_ends(unit)));
         let of =
             |changes: &[(u32, Twist)], end| changes.iter().find(|it| it.0 == end).map_or([DVec3::ZERO; 2], |it| it.1);
         let response = held.as_ref().map_or_else(|| self.free_response(unit), |held| ends.map(|end| of(held, end)));
-        let multiple = (speed / self.power(response, unit)).min(most);
+        let multiple = (speed / self.speed_along(response, unit)).min(max_impulse);
         if !(multiple > 0.0 && multiple.is_finite()) {
             return 0.0;
         }
@@ -172,7 +181,7 @@ impl<S: Scalar> Impact<'_, S> {
         for &(body, [linear, angular]) in held.as_deref().unwrap_or(&free).iter().filter(|(body, _)| *body != NO_BODY) {
             self.bodies.add_velocity(body, [linear * multiple, angular * multiple]);
             let turn = if can_turn_back { angular } else { DVec3::ZERO };
-            self.bodies.add_travel(body, [linear * (-multiple * back), turn * (-multiple * back)]);
+            self.bodies.add_travel(body, [linear * (-multiple * delay), turn * (-multiple * delay)]);
         }
         multiple
     }

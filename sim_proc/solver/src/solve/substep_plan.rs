@@ -31,13 +31,14 @@ const PASS_BUDGET: usize = 1024;
 const MAX_EASY_RATIO: f64 = 12.0;
 /// The same for a large island with few loops, for which more substeps are otherwise cheaper.
 const MAX_HARD_RATIO: f64 = 300.0;
-/// The bodies of an island up to which it is solved directly while one of them bears more than so many times its weight.
+/// The bodies of an island up to which it is solved directly while one of them bears more than so many times its
+/// weight.
 const MAX_CRUSHED: usize = 64;
 const MAX_EASY_LOAD: f64 = 16.0;
 /// The fraction of its size by which a body should sink into an iterated contact, at most.
 const MAX_SAG: f64 = 0.005;
-/// A column of `n` bodies of thickness `t`, with a load of `a` newtons a kilogram and contacts of angular frequency `ω`,
-/// buckles if ω²t / (n²a) is below half of this.
+/// A column of `n` bodies of thickness `t`, with a load of `a` newtons a kilogram and contacts of angular frequency
+/// `ω`, buckles if ω²t / (n²a) is below half of this.
 const BUCKLING: f64 = 0.9;
 /// The substeps that a cycle of a contact's spring takes, between two bodies and against what is immovable.
 /// Much stiffer ones would make a wall shake.
@@ -100,7 +101,8 @@ impl SubstepPlan {
         }
     }
 
-    /// Whether friction is solved before the bodies move, as well as after. In a large island the warm start does as well.
+    /// Whether friction is solved before the bodies move, as well as after. In a large island the warm start does as
+    /// well.
     pub fn solves_friction_twice(&self) -> bool {
         self.is_precise || self.iterations > 1
     }
@@ -174,12 +176,12 @@ impl IslandStats {
 
     /// Each end that is dynamic is given by its body, and by the joint's place in that.
     pub fn add_joint<'a>(&mut self, state: &JointState, ends: impl Iterator<Item = (&'a Body, DVec3)>) {
-        let (joint, mut ease, mut count) = (&state.joint, 0.0, 0);
+        let (joint, mut inverse_mass, mut count) = (&state.joint, 0.0, 0);
         for (body, arm) in ends {
             let across = (DVec3::splat(arm.length_squared()) - arm * arm) / body.moments;
             let turning = across.max_element() / arm.length().max(f64::MIN_POSITIVE);
             self.whipping = self.whipping.max(state.load[0].length() * turning);
-            (ease, count) = (ease + body.mass.recip(), count + 1);
+            (inverse_mass, count) = (inverse_mass + body.mass.recip(), count + 1);
         }
         self.joints += 1;
         let is_limited = matches!(joint.kind, JointKind::Hinge(Some(_)) | JointKind::Ball { cone: Some(_), .. });
@@ -187,7 +189,8 @@ impl IslandStats {
         self.is_machine |= joint.motor.is_some() || !matches!(joint.kind, JointKind::Hinge(_) | JointKind::Ball { .. });
         if let JointKind::Spring { stiffness, damping, .. } = joint.kind {
             // An overdamped spring has no oscillation to follow.
-            self.ringing = self.ringing.max(stiffness * ease - damping * damping * ease * ease / 4.0);
+            self.ringing =
+                self.ringing.max(stiffness * inverse_mass - damping * damping * inverse_mass * inverse_mass / 4.0);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use farfield_shm::wire::{self, BlobId, Model};
 
-use super::library::Library;
+use super::blob_library::Library;
 use super::mesh::invalid_model;
 use crate::content::{Clip, Invalid};
 

@@ -5,7 +5,7 @@ use farfield_shm::limits::MAX_TEXTURE_SIDE;
 use farfield_shm::wire::{BlobId, ContainerKind, Encoder, Encoding, Texel, TextureInfo};
 use image::RgbaImage;
 
-use super::library::Library;
+use super::blob_library::Library;
 use crate::content::math::{LINEAR_FROM_SRGB, SRGB_FROM_LINEAR};
 
 /// What a texture holds, which decides how its texels are averaged.

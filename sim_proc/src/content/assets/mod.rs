@@ -1,20 +1,20 @@
 //! Assets: the blob library, and the meshes, textures and models that go into it.
 
+mod blob_library;
 mod clip_set;
-mod file;
+mod file_reading;
 mod gltf;
 mod image_decoding;
-mod library;
 mod mesh;
 mod mipmaps;
 mod proxy;
 
+pub use self::blob_library::Library;
 pub(crate) use self::clip_set::ClipSet;
-pub(super) use self::file::{decode_text, read_file, resolve};
+pub(super) use self::file_reading::{decode_text, read_file, resolve};
 pub(super) use self::gltf::ImportedModel;
 pub use self::gltf::{import_model, import_model_bytes};
 pub(super) use self::image_decoding::decode_image;
-pub use self::library::Library;
 pub(crate) use self::mesh::Appearance;
 pub(super) use self::mesh::{MeshData, count_triangles, store_material, store_model, store_plain_model};
 pub use self::mesh::{appearance, model_triangles};

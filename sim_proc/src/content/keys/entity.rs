@@ -1,7 +1,7 @@
 //! The keys of an entity, in each of the tables that describe one, and of the tables nested in it.
 
-use super::table::ValueType::*;
-use super::table::{
+use super::declaration_macro::ValueType::*;
+use super::declaration_macro::{
     CONVENTION, FRACTION, Key, ONE_OR_THREE, ONE_OR_TWO, PAIR, QUATERNION, VECTOR, ValueType, tables, words,
 };
 use crate::content::{Body, Collider, LightKind};

@@ -1,7 +1,7 @@
 //! The keys of a `[[joint]]` table, and of the tables nested in it.
 
-use super::table::ValueType::*;
-use super::table::{CONVENTION, Key, PAIR, VECTOR, tables};
+use super::declaration_macro::ValueType::*;
+use super::declaration_macro::{CONVENTION, Key, PAIR, VECTOR, tables};
 
 tables! {
     /// A `[[joint]]` table.

@@ -1,7 +1,7 @@
 //! The keys of a `[[level]]` table, its rooms, and the legends of their maps.
 
-use super::table::ValueType::*;
-use super::table::{CONVENTION, FRACTION, INTEGER_PAIR, Key, VECTOR, tables};
+use super::declaration_macro::ValueType::*;
+use super::declaration_macro::{CONVENTION, FRACTION, INTEGER_PAIR, Key, VECTOR, tables};
 
 tables! {
     /// A `[[level]]` table.

@@ -9,6 +9,7 @@
 //! 2. Read it in `parse`. The table's `read_keys!` doesn't compile until it has an arm for the key.
 //! 3. Document it, and run `farfield schema > sim_proc/scenes/scene.schema.json`.
 
+mod declaration_macro;
 mod entity;
 mod joint;
 mod level;
@@ -16,8 +17,8 @@ mod procgen;
 mod scene;
 mod schema;
 mod space;
-mod table;
 
+pub(super) use self::declaration_macro::{Key, TableSpec};
 pub(super) use self::entity::*;
 pub(super) use self::joint::*;
 pub(super) use self::level::*;
@@ -25,4 +26,3 @@ pub(super) use self::procgen::*;
 pub(super) use self::scene::*;
 pub(super) use self::schema::SCHEMA;
 pub(super) use self::space::*;
-pub(super) use self::table::{Key, TableSpec};

@@ -1,7 +1,7 @@
 //! The keys of terrain, planets and scatters.
 
-use super::table::ValueType::*;
-use super::table::{CONVENTION, FRACTION, Key, ONE_OR_TWO, PAIR, VECTOR, tables};
+use super::declaration_macro::ValueType::*;
+use super::declaration_macro::{CONVENTION, FRACTION, Key, ONE_OR_TWO, PAIR, VECTOR, tables};
 use super::{AtmosphereKey, ScatterEntityKey};
 
 tables! {

@@ -1,7 +1,7 @@
 //! The keys of a scene file's top level, and of its `[world]` and `[camera]` tables.
 
-use super::table::ValueType::*;
-use super::table::{CONVENTION, FRACTION, Key, VECTOR, tables};
+use super::declaration_macro::ValueType::*;
+use super::declaration_macro::{CONVENTION, FRACTION, Key, VECTOR, tables};
 use super::{
     JointKey, LevelKey, PlacementKey, PlanetKey, PlayerKey, ScatterKey, SceneSpaceKey, TemplateKey, TerrainKey,
 };

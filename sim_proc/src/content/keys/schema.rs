@@ -3,8 +3,8 @@
 //! `Scene::SCHEMA` is a constant, so the schema is written by `const` functions, which can't use iterators or
 //! formatting. They run twice: once to measure the text, and once to fill an array of that length.
 
+use super::declaration_macro::{Key, KeySelection, TableSpec, ValueType, contains};
 use super::scene::SceneKey;
-use super::table::{Key, KeySelection, TableSpec, ValueType, contains};
 use super::{entity, joint, level, procgen, scene, space};
 
 /// The schema's definitions. The top level, which is declared first, is the schema's root instead.

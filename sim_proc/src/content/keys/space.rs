@@ -1,7 +1,7 @@
 //! The keys of a space and its orbit.
 
-use super::table::ValueType::*;
-use super::table::{CONVENTION, Key, ONE_OR_THREE, QUATERNION, VECTOR, tables, words};
+use super::declaration_macro::ValueType::*;
+use super::declaration_macro::{CONVENTION, Key, ONE_OR_THREE, QUATERNION, VECTOR, tables, words};
 use super::{PlanetKey, TerrainKey};
 use crate::content::Movement;
 

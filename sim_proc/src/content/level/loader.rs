@@ -8,8 +8,8 @@ use farfield_shm::wire::BlobId;
 use glam::{DQuat, DVec3};
 
 use super::description::{Level, LevelDraft, OUTDOORS};
-use super::level_set::Levels;
 use super::phd::read_phd;
+use super::room_queries::Levels;
 use crate::content::assets::read_file;
 use crate::content::error::at_most;
 use crate::content::{Invalid, Library, SceneError, Spawn};

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use farfield_shm::wire::{BlobId, Bounds, ContainerKind, Encoder, Overlap, Portal, Room, RoomBox, RoomGraph, RoomId};
 
-use super::click_box::{ClickBox, merge_boxes};
 use super::collision_filter::RoomLayers;
+use super::integer_box::{ClickBox, merge_boxes};
 use super::layout::{ActiveLayout, LevelLayout, RoomConnection};
 use crate::content::{Extent, Invalid, Library};
 use crate::limits::MAX_OVERLAPPING_ROOMS;

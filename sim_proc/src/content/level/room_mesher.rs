@@ -2,7 +2,7 @@
 
 use glam::{DVec3, IVec2, IVec3};
 
-use super::click_box::{ClickBox, merge_boxes};
+use super::integer_box::{ClickBox, merge_boxes};
 use super::layout::{
     ActiveLayout, CLICK, GridSquare, LevelLayout, RoomConnection, RoomPortal, SectorData, SectorPlane,
 };

@@ -6,13 +6,13 @@ use farfield_shm::coords::{Convention, SpaceId};
 use glam::DVec3;
 use toml::de::{DeTable, DeValue};
 
-use super::copy_limit::check_copied_points;
 use super::entity::EntityReader;
+use super::entity_placement::{place_on_surface, read_placement, read_templates, read_unnamed};
 use super::joint::read_joint;
-use super::placement::{place_on_surface, read_placement, read_templates, read_unnamed};
 use super::scatter::read_scatter;
 use super::space::read_space;
 use super::syntax_error::syntax_error;
+use super::template_copy_limit::check_copied_points;
 use super::terrain::read_terrain;
 use super::value::{Value, locate, read_keys};
 use crate::content::error::require;

@@ -7,7 +7,7 @@ use farfield_shm::coords::Convention;
 use farfield_shm::wire::BlobId;
 use glam::{DQuat, DVec3};
 
-use super::components::{read_craft, read_gait, read_light};
+use super::light_gait_craft::{read_craft, read_gait, read_light};
 use super::model::read_model_keys;
 use super::shape::read_shape;
 use super::value::{Value, read_keys};

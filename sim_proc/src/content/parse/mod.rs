@@ -1,26 +1,26 @@
 //! Parsing scene files (TOML), and the commands (JSON) that use the same keys.
 
 mod camera;
-mod components;
-mod copy_limit;
+mod compound_parts;
 mod document;
 mod entity;
+mod entity_placement;
 mod joint;
 mod legend;
 mod level;
+mod light_gait_craft;
 mod load;
 mod model;
-mod parts;
-mod placement;
 mod planet;
-mod quantity;
 mod rooms;
 mod scatter;
 mod shape;
 mod space;
 mod syntax_error;
+mod template_copy_limit;
 mod terrain;
 mod value;
+mod values_with_units;
 mod world;
 
 pub use self::load::check;

@@ -4,8 +4,8 @@ use farfield_shm::coords::CellSize;
 use farfield_shm::wire::Environment;
 use glam::{DVec3, Vec3};
 
-use super::quantity::read_direction;
 use super::value::{FromValue, Value, read_keys};
+use super::values_with_units::read_direction;
 use crate::content::error::within;
 use crate::content::keys::{AtmosphereKey, EnvironmentKey, SunKey, WorldKey};
 use crate::content::{Air, Invalid, Scene, Settings, Sun};

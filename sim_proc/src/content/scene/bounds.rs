@@ -4,7 +4,7 @@ use farfield_shm::coords::SpaceId;
 use glam::DVec3;
 
 use super::description::Scene;
-use super::placement::EntityPlacement;
+use super::repeated_entities::EntityPlacement;
 use super::spaces::TerrainsBySpace;
 use crate::content::{Extent, Invalid, TerrainSurface};
 

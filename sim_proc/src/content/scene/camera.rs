@@ -5,7 +5,7 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::description::Scene;
-use super::placement::EntityPlacement;
+use super::repeated_entities::EntityPlacement;
 use crate::content::error::require;
 use crate::content::level::LevelStart;
 use crate::content::{Extent, Invalid, SpaceRef, TerrainSurface};

@@ -8,7 +8,7 @@ use farfield_shm::wire::BlobId;
 
 use super::camera::SceneCamera;
 use super::joints::SceneJoint;
-use super::placement::EntityPlacement;
+use super::repeated_entities::EntityPlacement;
 use crate::content::{
     Invalid, Level, Library, Planet, PlanetSurface, Scatter, Settings, SpaceSpec, Spawn, Terrain, TerrainSurface,
 };

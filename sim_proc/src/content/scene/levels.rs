@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::camera::CameraOptions;
 use super::description::Scene;
-use super::placement::EntityPlacement;
+use super::repeated_entities::EntityPlacement;
 use crate::content::level::LevelStart;
 use crate::content::{Body, Gait, Invalid, Levels, Spawn};
 

@@ -3,8 +3,8 @@
 use glam::DVec3;
 
 use super::description::Scene;
-use super::placement::EntityPlacement;
 use super::precision_lint::{lint_placement_precision, lint_scatter_precision};
+use super::repeated_entities::EntityPlacement;
 use crate::content::{Body, Invalid, Surface};
 
 /// Returns the scene's warnings, each with the key that causes it.

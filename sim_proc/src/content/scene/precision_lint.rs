@@ -4,7 +4,7 @@
 use glam::DVec3;
 
 use super::description::Scene;
-use super::placement::EntityPlacement;
+use super::repeated_entities::EntityPlacement;
 use crate::content::{Body, Invalid, Movement, Scatter, SpaceRef, Spawn};
 
 /// A warning is given if rounding loses any motion faster than this, in metres a second.

@@ -8,7 +8,7 @@ use glam::DVec3;
 use serde::Serialize;
 
 use super::description::Scene;
-use super::placement::EntityPlacement;
+use super::repeated_entities::EntityPlacement;
 use crate::content::assets::count_triangles;
 use crate::content::level::LevelReport;
 use crate::content::spec::HeightSource;

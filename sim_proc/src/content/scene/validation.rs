@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::description::Scene;
-use super::placement::EntityPlacement;
+use super::repeated_entities::EntityPlacement;
 use crate::content::Invalid;
 use crate::content::error::{at_most, suggest};
 use crate::limits::{MAX_SCATTER_CELLS, MAX_SCATTERS, MAX_SCENE_ENTITIES, MAX_UNFROZEN_ENTITIES};

@@ -6,10 +6,10 @@ use glam::{DVec3, DVec4};
 
 /// Flat shapes need a handful, and round ones a few dozen.
 const MAX_STEPS: usize = 64;
-/// The share of the distance by which the gap that is found may fall short of it.
+/// The fraction of the distance by which the gap that is found may fall short of it.
 const SHORTFALL: f64 = 1e-6;
 
-/// How two shapes lie.
+/// The distance and the normal between two shapes.
 #[derive(Clone, Copy)]
 pub(super) struct Separation {
     /// Metres between them along the normal. It is not positive if they touch.

@@ -1,7 +1,7 @@
 //! Rays and shapes cast against one solid.
 
-mod advance;
-mod convex;
+mod conservative_advancement;
+mod convex_distance;
 mod gjk;
 mod sweep;
 
@@ -18,7 +18,7 @@ use crate::physics::SignedParts;
 
 /// Metres added to a box, so that rounding never hides what is in it from a cast that grazes it.
 const SLACK: f64 = 0.001;
-/// The share by which terrain's triangles are enlarged for a ray, so that neighbours overlap.
+/// The fraction by which terrain's triangles are enlarged for a ray, so that neighbours overlap.
 const OVERLAP: f64 = 1e-6;
 /// Metres across a shape, and its widths away from it, past which parry's ray is no longer exact on it.
 const LARGE: f64 = 100.0;
@@ -26,7 +26,7 @@ const LARGE: f64 = 100.0;
 /// A point or a solid that moves in a straight line.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Probe<'a> {
-    /// Without one, it is a ray.
+    /// The shape that is cast. Without one, this is a ray.
     pub solid: Option<&'a CollisionShape>,
     pub from: Pose,
     /// Of unit length.
@@ -46,12 +46,12 @@ pub(crate) struct CastHit {
 }
 
 impl Probe<'_> {
-    /// Holds it where it starts.
+    /// Its bounding box at the start.
     fn start(&self) -> Extent {
         self.solid.map_or(Extent::around(self.from.position, 0.0), |solid| self.from.place(solid.bounds))
     }
 
-    /// Holds all that it passes through.
+    /// The bounding box of its whole path.
     pub fn extent(&self) -> Extent {
         self.start().swept(self.direction * self.reach)
     }
@@ -83,7 +83,7 @@ pub(super) fn cast_ray(from: DVec3, direction: DVec3, reach: f64, target: &dyn S
         return Some(CastHit { point: from + direction * impact.distance, normal, ..impact });
     }
     let hit = match target.as_heightfield() {
-        Some(land) => cast_ray_on_land(&ray, reach, land),
+        Some(land) => cast_ray_on_height_field(&ray, reach, land),
         None => target.cast_local_ray_and_get_normal(&ray, reach, true),
     }?;
     let normal = (pose.rotation * hit.normal).try_normalize().unwrap_or(-direction);
@@ -106,7 +106,7 @@ fn is_exact_in_parry(ray: &Ray, target: &dyn Shape) -> bool {
 
 /// Parry's own walk over a height field loses rays that rounding starts just outside it, and rays
 /// that run between two triangles.
-fn cast_ray_on_land(ray: &Ray, reach: f64, land: &HeightField) -> Option<RayIntersection> {
+fn cast_ray_on_height_field(ray: &Ray, reach: f64, land: &HeightField) -> Option<RayIntersection> {
     let (enters, leaves) = land.local_aabb().loosened(SLACK).clip_ray_parameters(ray)?;
     let path = Extent::of([enters.positive_part(), leaves.min(reach)].map(|distance| ray.point_at(distance)));
     let mut first = None::<RayIntersection>;

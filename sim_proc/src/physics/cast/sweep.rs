@@ -6,7 +6,7 @@ use parry3d_f64::bounding_volume::{Aabb, BoundingVolume};
 use parry3d_f64::query::{Ray, RayCast, ShapeCastOptions, cast_shapes};
 use parry3d_f64::shape::{CompositeShape, HeightField, Shape};
 
-use super::advance::advance;
+use super::conservative_advancement::advance;
 use super::{CastHit, SLACK};
 use crate::content::Extent;
 use crate::physics::Pose;
@@ -59,7 +59,7 @@ impl Sweep<'_> {
         Some(CastHit { distance: hit.time_of_impact, point: pose.to_space(hit.witness1), normal })
     }
 
-    /// Casts the target the other way at this shape.
+    /// Gets the same hit by casting the target against this shape, in the opposite direction.
     fn reversed(self, target: &dyn Shape, pose: Pose) -> Option<CastHit> {
         let back = Sweep { shape: target, from: pose, direction: -self.direction, options: self.options };
         let CastHit { distance, point, normal } = back.cast(self.shape, self.from)?;
@@ -82,7 +82,7 @@ impl Sweep<'_> {
         first.map(|(_, (_, impact))| impact)
     }
 
-    /// Strikes the triangles of a height field one by one.
+    /// Casts against the triangles of a height field, one by one.
     fn on_triangles(self, land: &HeightField, pose: Pose) -> Option<CastHit> {
         let (path, half_extents) = self.path_in(pose);
         let (enters, leaves) = land.local_aabb().add_half_extents(half_extents).clip_ray_parameters(&path)?;

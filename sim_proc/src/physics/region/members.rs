@@ -17,7 +17,7 @@ use crate::physics::{CollisionShape, JointId, Motion, Pose};
 pub(crate) struct BodyState<'a> {
     pub blueprint: &'a Blueprint,
     pub solid: Option<&'a CollisionShape>,
-    /// Those of a body that has no solid.
+    /// The mass properties of a body that has no collider.
     pub mass: Option<MassProperties>,
     pub layers: CollisionFilter,
     pub motion: Motion,
@@ -80,15 +80,15 @@ impl Region {
         }
     }
 
-    /// Adds a static collider, unless it is there under the same `stamp`, which changes when it moves.
+    /// Adds a static collider, unless it is there under the same `digest`, which changes when it moves.
     pub fn put_static_collider<'a>(
         &mut self,
         key: StaticColliderKey,
-        stamp: u64,
+        digest: u64,
         make: impl FnOnce() -> Option<StaticCollider<'a>>,
     ) {
         match self.static_colliders.entry(key) {
-            Entry::Occupied(entry) if entry.get().1 == stamp => return,
+            Entry::Occupied(entry) if entry.get().1 == digest => return,
             Entry::Occupied(entry) => self.scene.remove_part(entry.remove().0),
             Entry::Vacant(_) => {}
         }
@@ -109,7 +109,7 @@ impl Region {
             can_sleep: true,
             collider: Some(Collider { ground, ..collider(blueprint, &solid, layers) }),
         };
-        self.static_colliders.insert(key, (self.scene.add_part(part), stamp));
+        self.static_colliders.insert(key, (self.scene.add_part(part), digest));
     }
 
     /// Removes each static collider that isn't `wanted`, and wakes what rested on it.
@@ -135,7 +135,7 @@ fn collider(
     Collider { shape: solid.shape.clone(), friction, restitution, sensor, layers: solver_layers(layers), ground: None }
 }
 
-/// What is solid beneath a tile. A planet's middle is the origin of its space.
+/// The solid volume beneath a terrain tile. A planet's centre is the origin of its space.
 fn ground_under(tile: &CollisionShape, pose: Pose) -> TerrainSolid {
     match tile.shape.as_heightfield() {
         Some(_) => TerrainSolid { up: DVec3::Y, depth: MAX_FALL },

@@ -23,12 +23,12 @@ use super::{JointId, Pose};
 pub(crate) struct Region {
     pub(super) scene: PhysicsScene,
     bodies: BTreeMap<EntityId, PartId>,
-    /// Each with the stamp that it was inserted under.
+    /// Each with the digest that it was inserted under.
     static_colliders: BTreeMap<StaticColliderKey, (PartId, u64)>,
     joints: BTreeMap<JointId, farfield_solver::JointId>,
     /// Whether it has been changed since it last stepped.
     disturbed: bool,
-    /// Of the bodies that the last step moved.
+    /// The greatest squared speed of the bodies that the last step moved.
     top_speed_squared: f64,
 }
 

@@ -1,6 +1,6 @@
 //! Prepares what only views need, on a thread of its own: HLOD proxies, cells that aren't live, and terrain.
 
-mod demand;
+mod detail_demand;
 mod hlod;
 mod occupancy;
 mod plan;
@@ -9,7 +9,7 @@ mod terrain;
 mod traversal;
 mod worker;
 
-pub(super) use demand::LodDemand;
+pub(super) use detail_demand::LodDemand;
 pub(super) use plan::LodPlan;
 pub(super) use space_cache::CellUpdate;
 pub(super) use worker::LodBuilder;

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use farfield_shm::coords::Cell;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::demand::ViewSample;
+use super::detail_demand::ViewSample;
 use crate::content::Extent;
 use crate::limits::ENDLESS_HORIZON_CELLS;
 use crate::publish::renderable::Renderable;

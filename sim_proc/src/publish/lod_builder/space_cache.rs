@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use farfield_shm::coords::Cell;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::demand::{LodDemand, ViewSample};
+use super::detail_demand::{LodDemand, ViewSample};
 use super::hlod::HlodCache;
 use super::occupancy::Occupancy;
 use super::plan::{LodJob, LodPlan, PendingJob};

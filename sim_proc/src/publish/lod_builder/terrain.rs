@@ -7,7 +7,7 @@ use farfield_shm::coords::{CellSize, WorldPosition};
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::demand::{ViewSample, priority_distance};
+use super::detail_demand::{ViewSample, priority_distance};
 use super::plan::{LodJob, PendingJob};
 use crate::content::{Extent, Landscape, Library, TerrainTile};
 use crate::limits::{FULL_TERRAIN_TILES, MAX_ENDLESS_TERRAIN_DETAIL, TERRAIN_HORIZON};

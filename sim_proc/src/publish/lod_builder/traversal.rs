@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::demand::{ViewSample, priority_distance};
+use super::detail_demand::{ViewSample, priority_distance};
 use super::hlod::HlodCache;
 use super::occupancy::{NodeSummary, Occupancy};
 use super::plan::{LodJob, PendingJob, ProxyRef};

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use farfield_shm::coords::{Cell, SpaceId};
 use rustc_hash::FxHashMap;
 
-use super::demand::LodDemand;
+use super::detail_demand::LodDemand;
 use super::plan::LodPlan;
 use super::space_cache::{CellUpdate, SpaceLodCache};
 use crate::publish::static_tree::{RefCountedBlobStore, SpaceContext};

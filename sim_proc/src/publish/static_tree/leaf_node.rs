@@ -8,7 +8,7 @@ use farfield_shm::wire::{BlobId, ContainerKind, Encoder, Group, Instance, Light,
 use glam::{Quat, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::branch::bounds_from;
+use super::child_reference::bounds_from;
 use super::{BlobHandle, Branch, RefCountedBlobStore};
 use crate::content::{Extent, Library};
 use crate::publish::renderable::Renderable;

@@ -103,7 +103,7 @@ impl Entity {
         self.is_simulated() && self.kind.solid.is_some()
     }
 
-    /// Its collision shape, scaled, with the mass properties in force. This may allocate.
+    /// Its collision shape, scaled, with its current mass properties. This may allocate.
     pub fn solid(&self) -> Option<CollisionShape> {
         let mut solid = self.kind.solid.as_ref()?.scaled(self.scale);
         if self.components.mass.is_some() || self.scale != DVec3::ONE {
@@ -112,7 +112,7 @@ impl Entity {
         Some(solid)
     }
 
-    /// Those in force, in its own axes, whether it has a solid or not. This may allocate.
+    /// Its current mass properties, in its own axes, whether or not it has a collider. This may allocate.
     pub fn mass_properties(&self) -> MassProperties {
         self.known_mass().or_else(|| Some(self.solid()?.mass_properties())).unwrap_or(self.kind.mass)
     }
@@ -157,7 +157,7 @@ impl Entity {
     }
 
     /// The clips that it has been told to play, or else those that its blueprint has played since the world began.
-    pub fn played(&self) -> Option<&Arc<Animation>> {
+    pub fn current_animation(&self) -> Option<&Arc<Animation>> {
         let animation = self.components.animation.as_ref().or(self.kind.animation.as_ref());
         animation.filter(|animation| !animation.layers.is_empty())
     }
@@ -185,7 +185,7 @@ impl Entity {
 
     /// The cells that decide whether it is live: the one that holds its position, or all that it
     /// touches if it is large.
-    pub fn home(&self, size: CellSize) -> CellRange {
+    pub fn home_cells(&self, size: CellSize) -> CellRange {
         if self.radius() > size.metres() / 2.0 {
             return CellRange::of(self.space, self.extent(), size);
         }
@@ -193,7 +193,7 @@ impl Entity {
     }
 
     /// A hash of its pose and its collision filter, which tells a region when its static collider is out of date.
-    pub fn stamp(&self) -> u64 {
+    pub fn collider_digest(&self) -> u64 {
         let layers = self.layers();
         xxh3_64_with_seed(bytes_of(&self.motion.pose), xxh3_64(bytes_of(&[layers.own, layers.meets])))
     }

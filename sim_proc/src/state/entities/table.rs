@@ -342,7 +342,8 @@ impl Entities {
             self.slots.push(None);
             self.slots.len() as u32 - 1
         });
-        let (proxy, home) = (self.spatial.entry(entity.space).or_default().add(slot), entity.home(self.cell_size));
+        let (proxy, home) =
+            (self.spatial.entry(entity.space).or_default().add(slot), entity.home_cells(self.cell_size));
         let live = LiveEntity::new(entity, home, proxy);
         let entity = &live.entity;
         self.by_id.insert(id, slot);
@@ -404,7 +405,7 @@ impl Entities {
         update_membership(&mut self.driven, id, was_driven, entity.is_driven());
         self.by_component.update(id, old_components, entity.components.presence());
         let (new_class, proxy) = (BodyClass::of(entity), (entity.space, *proxy));
-        *home = entity.home(self.cell_size);
+        *home = entity.home_cells(self.cell_size);
         self.changes.render.change(slot, entity.pose());
         let new_home = entity.components.orbit.is_none().then_some(*home);
         if new_home != old_home {

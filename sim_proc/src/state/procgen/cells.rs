@@ -15,7 +15,7 @@ use crate::state::cell_range::{CellRange, CellRangeMap};
 use crate::state::config::{ProcGenConfig, WorldConfig};
 use crate::state::entities::{Entity, EntityKinds};
 use crate::state::error::WorldError;
-use crate::state::globals::GENERATED_ID;
+use crate::state::global_state::GENERATED_ID;
 use crate::state::residency::{GeneratedCache, LoadMode, ResidencyTracker};
 
 /// The land and the generated content of one space.

@@ -5,8 +5,8 @@
 
 mod cells;
 mod generator;
-mod land_collider;
+mod terrain_collider;
 
 pub(crate) use cells::ProcGen;
 pub use generator::{Generator, Plot};
-pub(crate) use land_collider::LandCollider;
+pub(crate) use terrain_collider::LandCollider;

@@ -18,9 +18,9 @@ use crate::physics::JointId;
 use crate::state::config::{ProcGenConfig, WorldConfig};
 use crate::state::event::Event;
 use crate::state::game_data::{GameData, Stored};
-use crate::state::globals::{DebugLine, Globals};
+use crate::state::global_state::{DebugLine, Globals};
 use crate::state::live_area::LiveArea;
-use crate::state::render_signals::{OneShot, RenderSignals};
+use crate::state::render_events::{OneShot, RenderSignals};
 
 /// The version of the save format.
 pub(crate) const FORMAT: u32 = 1;

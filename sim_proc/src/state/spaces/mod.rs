@@ -3,17 +3,17 @@
 //! The world's tables are keyed by space, so a space that holds nothing costs only its node. No region, claim or frozen
 //! chunk is in two spaces.
 
-mod advance;
-mod clock;
 mod force_field;
 mod hierarchy;
 mod indexes;
 mod n_body;
-mod node;
+mod space_record;
 mod table;
+mod trajectory_advance;
+mod warp_clock;
 
-pub(crate) use clock::SpaceClock;
 pub(crate) use force_field::up_against;
 pub(crate) use n_body::{NBodyMember, NBodySample, NBodySystem};
-pub(crate) use node::{Attachment, KeplerTrajectory, SpaceConfig, SpaceNode, Trajectory};
+pub(crate) use space_record::{Attachment, KeplerTrajectory, SpaceConfig, SpaceNode, Trajectory};
 pub(crate) use table::{SpaceData, Spaces};
+pub(crate) use warp_clock::SpaceClock;

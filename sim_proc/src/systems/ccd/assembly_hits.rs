@@ -57,7 +57,7 @@ impl HitAssembly {
         Some(Self { parts: assembly.parts, before: body.motion })
     }
 
-    /// A `part` once the impact has left the whole as `after`.
+    /// Returns the motion of one `part` after an impact, given that of the whole assembly.
     pub fn share(&self, after: &SweptBody, mut part: SweptBody) -> SweptBody {
         let arm = part.solid.centre_of_mass(part.motion.pose) - after.solid.centre_of_mass(after.motion.pose);
         let spin = after.motion.spin - self.before.spin;

@@ -7,7 +7,7 @@ use farfield_shm::wire::EntityId;
 use glam::DVec3;
 
 use super::Ccd;
-use super::pass::{CcdPass, FAST_SPEED, PredictedHit, SweptPath};
+use super::sweep_pass::{CcdPass, FAST_SPEED, PredictedHit, SweptPath};
 use crate::content::{Body, CollisionFilter, Extent};
 use crate::physics::SignedParts;
 use crate::physics::{Bvh, CollisionShape, MAX_SWEEP, Pose, Probe, SweptBody};
@@ -34,7 +34,7 @@ impl PathIndex {
     }
 }
 
-/// Holds a body from `now`, when it is as `body` says, to the `end`, in axes that move at `drift`.
+/// The bounding box of a body's path from `now` to `end`, in a frame that moves at `drift`.
 fn swept_box(body: &SweptBody, drift: DVec3, now: f64, end: f64) -> Extent {
     let Extent { min, max } = body.motion.pose.place(body.solid.bounds);
     Extent { min: min - drift * now, max: max - drift * now }.swept((body.motion.velocity - drift) * (end - now))

@@ -5,10 +5,10 @@
 //! left to the solver, so a world without fast bodies pays one comparison for each body that is awake.
 
 mod assembly_hits;
-mod context;
+mod borrowed_stores;
 mod first_hit;
-mod pass;
 mod results;
+mod sweep_pass;
 
-pub(crate) use context::Ccd;
+pub(crate) use borrowed_stores::Ccd;
 pub(crate) use results::{CcdResults, sweep_fast_bodies};

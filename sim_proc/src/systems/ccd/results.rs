@@ -3,7 +3,7 @@
 use farfield_shm::wire::EntityId;
 
 use super::Ccd;
-use super::pass::{CcdHit, CcdPass};
+use super::sweep_pass::{CcdHit, CcdPass};
 use crate::content::Levels;
 use crate::physics::Motion;
 use crate::state::{ContactSet, Entities, Event, Globals, Joints, Regions, pair};

@@ -35,7 +35,7 @@ pub(super) fn nearest_in([a, b, c]: [DVec3; 3], point: DVec3) -> DVec3 {
     [[a, b], [b, c], [c, a]].into_iter().fold(a, nearer)
 }
 
-/// The share of the way from `a` to `b` at which the line through `other` is met, unless they are parallel.
+/// The fraction of the way from `a` to `b` at which the line through `other` is met, unless they are parallel.
 pub(super) fn crossing([a, b]: [DVec3; 2], other: [DVec3; 2]) -> Option<f64> {
     let [at_a, at_b] = [a, b].map(|end| turn(other[0], other[1], end));
     ((at_a - at_b).abs() > TOUCH * TOUCH).then(|| at_a / (at_a - at_b))
@@ -54,7 +54,7 @@ pub(super) fn lies_on(segment: [DVec3; 2], point: DVec3) -> bool {
 
 /// The point of `gate` through which the way from `from` to `to` is shortest.
 pub(super) fn best_way_through(gate: [DVec3; 2], from: DVec3, to: DVec3) -> DVec3 {
-    // Light takes the same way, whether it passes the gate's line or is mirrored in it.
+    // If both points are on one side of the gate's line, mirroring one of them gives the same answer.
     let [before, after] = [from, to].map(|end| turn(gate[0], gate[1], end).abs());
     nearest_on(gate, from.lerp(to, before / (before + after).max(f64::MIN_POSITIVE)))
 }

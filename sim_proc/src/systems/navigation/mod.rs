@@ -5,7 +5,7 @@
 //! ever invalidated, saved or hashed, and a cold cache changes only how long a tick takes.
 
 mod agent;
-mod context;
+mod borrowed_stores;
 mod geometry_2d;
 mod navmesh;
 mod path_following;
@@ -14,7 +14,7 @@ mod search;
 mod wander;
 
 pub use agent::Agent;
-pub(crate) use context::Navigator;
+pub(crate) use borrowed_stores::Navigator;
 pub(crate) use navmesh::TileCache;
 pub(crate) use path_following::set_route;
 pub use query::{Path, PathQuery};

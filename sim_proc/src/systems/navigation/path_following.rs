@@ -10,13 +10,13 @@ use crate::state::{Entities, Entity, Event, Halt, Route, Shortfall, WorldConfig}
 
 /// Seconds without progress after which a character looks for another way.
 const STUCK_SECONDS: f64 = 0.5;
-/// The share of its speed that counts as progress.
+/// The fraction of its speed that counts as progress.
 const MIN_PROGRESS: f64 = 0.2;
 /// Seconds that it waits to land before it looks for a way from wherever it is.
 const LANDING_SECONDS: f64 = 5.0;
 /// Times that it may be stopped without getting nearer before it gives up.
 const MAX_TIMES_STUCK: u8 = 6;
-/// Its radii that it steps aside by, for each time that it is stuck after the first.
+/// How far it steps aside, in radii, for each time that it is stuck after the first.
 const SIDESTEP: f64 = 3.0;
 
 /// What a character should do in this tick.

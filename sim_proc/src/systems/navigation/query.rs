@@ -8,7 +8,7 @@ use super::Agent;
 use crate::limits::MAX_PATH_METRES;
 use crate::state::{Shortfall, WorldError, check_point};
 
-/// A question for [`World::find_path`](crate::world::World::find_path).
+/// A path query for [`World::find_path`](crate::world::World::find_path).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PathQuery {
@@ -23,12 +23,12 @@ pub struct PathQuery {
     /// Metres within which each end is moved to the nearest place to stand, up to a tile's side. A
     /// floor above the end counts as twice as far. The default is twice the agent's height.
     pub snap: Option<f64>,
-    /// Metres beyond which no way is tried. The less it is, the sooner a hopeless search ends.
+    /// The longest path to try, in metres. A lower value ends a hopeless search sooner.
     pub max_length: f64,
 }
 
 impl PathQuery {
-    /// Asks for the stock character's way between two points of the root.
+    /// A query for the stock character's path between two points of the root space.
     pub fn new(from: impl Into<DVec3>, to: impl Into<DVec3>) -> Self {
         Self {
             space: SpaceId::ROOT,
@@ -40,25 +40,25 @@ impl PathQuery {
         }
     }
 
-    /// The same question in another space.
+    /// The same query in another space.
     #[must_use]
     pub fn in_space(self, space: SpaceId) -> Self {
         Self { space, ..self }
     }
 
-    /// The same question for another agent.
+    /// The same query for another agent.
     #[must_use]
     pub fn by(self, agent: Agent) -> Self {
         Self { agent, ..self }
     }
 
-    /// The same question, with another [`snap`](Self::snap).
+    /// The same query, with another [`snap`](Self::snap).
     #[must_use]
     pub fn snapping(self, metres: f64) -> Self {
         Self { snap: Some(metres), ..self }
     }
 
-    /// The same question, with another [`max_length`](Self::max_length).
+    /// The same query, with another [`max_length`](Self::max_length).
     #[must_use]
     pub fn within(self, metres: f64) -> Self {
         Self { max_length: metres, ..self }
@@ -74,11 +74,11 @@ impl PathQuery {
     }
 }
 
-/// A way over the ground.
+/// A path over the ground.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Path {
-    /// Points on the ground, from the start on, between which the way is straight. If it falls short
+    /// Points on the ground, from the start on, between which the path is straight. If it falls short
     /// they lead as near to the goal as the search came, and there are none if it never began.
     pub points: Vec<DVec3>,
     /// Why it doesn't reach the goal, unless it does.

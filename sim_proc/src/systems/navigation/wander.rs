@@ -60,7 +60,7 @@ impl Navigator<'_> {
         tick: u64,
         config: &WorldConfig,
     ) -> (DVec3, u32) {
-        // Numbers of its own leave the game's as they would be without it.
+        // A separate random stream leaves the game's random numbers unchanged.
         let mut random = Random::new(xxh3_64_with_seed(bytemuck::bytes_of(&[id.0, tick]), config.seed));
         let (sin, cos) = libm::sincos(random.range(0.0..TAU));
         let target = home + DVec3::new(sin, 0.0, cos) * radius * random.unit().sqrt();

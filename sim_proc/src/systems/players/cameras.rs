@@ -14,7 +14,7 @@ use crate::systems::{entity_lookup, rooms};
 const EYE_LEVEL: f64 = 0.85;
 /// Metres that a chase camera keeps from walls.
 const CLEARANCE: f64 = 0.2;
-/// A camera, worked out for this tick.
+/// A camera's pose and settings for this tick.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Viewpoint {
     pub space: SpaceId,
@@ -47,7 +47,7 @@ impl CameraRig<'_> {
         entity_lookup::by_id(self.scene.entities, self.scene.frozen, id)
     }
 
-    /// Takes +Y to the up at a place.
+    /// The rotation from +Y to the local up direction.
     fn level_at(&self, space: SpaceId, position: DVec3) -> DQuat {
         up_against(self.scene.globals.spaces.field(space).pull(position, DVec3::ZERO))
             .map_or(DQuat::IDENTITY, |up| arc(DVec3::Y, up))
@@ -59,8 +59,8 @@ impl CameraRig<'_> {
         let rotation = rotation_from_ypr(camera.yaw.to_radians(), camera.pitch.to_radians(), 0.0);
         let space = self.scene.globals.spaces.resolve(&camera.space).unwrap_or_default();
         // Near a planet it looks the same way, but is rolled until the horizon is level.
-        let globe = self.scene.frozen.procgen(space).land.as_ref().and_then(|land| land.shape.planet());
-        let is_near = globe.is_some_and(|globe| camera.position.length() < 2.0 * globe.planet().radius);
+        let planet = self.scene.frozen.procgen(space).land.as_ref().and_then(|land| land.shape.planet());
+        let is_near = planet.is_some_and(|planet| camera.position.length() < 2.0 * planet.planet().radius);
         let view = LookAt { eye: DVec3::ZERO, target: rotation * DVec3::NEG_Z, up: camera.position };
         let rotation = view.rotation().filter(|_| is_near).unwrap_or(rotation);
         let start = Viewpoint {

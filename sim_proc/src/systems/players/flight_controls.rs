@@ -15,7 +15,7 @@ use crate::physics::SignedParts;
 use crate::state::{ContactSet, Entities, Entity, FrozenEntities, Globals, Player, Spaces};
 use crate::systems::forces;
 
-/// Metres a second that are asked for with no room at all, and the seconds in which the room is crossed.
+/// The speed that the controls ask for with no clearance, and the seconds in which they would cross the clearance.
 const CREEP: f64 = 7.0;
 const CROSSING_SECONDS: f64 = 2.5;
 /// What `run` multiplies the speed by. By hand, the thrust is this many times less without it.
@@ -43,8 +43,8 @@ pub(crate) struct FlightState<'a> {
     pull: DVec3,
     /// Metres between its underside and the ground, if there is land.
     altitude: Option<f64>,
-    /// Those, or else the metres to the space's origin.
-    room: f64,
+    /// Its clearance: the altitude, or else the distance to the space's origin.
+    clearance: f64,
     pub is_resting: bool,
 }
 
@@ -108,7 +108,7 @@ impl<'a> FlightState<'a> {
             velocity: frame.direction(velocity),
             pull: frame.direction(spaces.field(space).pull(position, velocity)),
             altitude,
-            room: altitude.unwrap_or(position.length()),
+            clearance: altitude.unwrap_or(position.length()),
             is_resting: contacts.is_supported(entity.id) && velocity.length() < CREEP,
         })
     }
@@ -131,20 +131,20 @@ impl<'a> FlightState<'a> {
             let missing = (self.wanted_velocity(stick, boost, up) - self.velocity) / seconds;
             (missing.clamp_length_max(self.spare_thrust()) - self.pull).clamp_length_max(self.craft.thrust)
         };
-        let aloft = (self.room / self.entity.radius() / LEVEL_WITHIN - 0.5).clamp(0.0, 1.0);
+        let aloft = (self.clearance / self.entity.radius() / LEVEL_WITHIN - 0.5).clamp(0.0, 1.0);
         let attitude = rotation_from_ypr(player.yaw, player.pitch * aloft, BANK * input.axis("move_x") * aloft);
         Some([thrust, self.spin_toward(player.horizon.rotation * attitude, seconds)])
     }
 
-    /// What is left once it is held up. One that is too weak for that can still steer its fall.
+    /// The thrust that is left after hovering. One that is too weak for that can still steer its fall.
     fn spare_thrust(&self) -> f64 {
         (self.craft.thrust - self.pull.length()).max(self.craft.thrust / 4.0)
     }
 
     fn wanted_velocity(&self, stick: DVec3, boost: f64, up: DVec3) -> DVec3 {
         // From this speed it can stop within the room, with half of its thrust to spare.
-        let stoppable = (self.spare_thrust() * self.room).sqrt();
-        let wanted = stick * (CREEP + (self.room / CROSSING_SECONDS).min(stoppable)) * boost;
+        let stoppable = (self.spare_thrust() * self.clearance).sqrt();
+        let wanted = stick * (CREEP + (self.clearance / CROSSING_SECONDS).min(stoppable)) * boost;
         let Some(altitude) = self.altitude else { return wanted };
         let (sink, safe) = (-wanted.dot(up), TOUCHDOWN + (altitude / FLARE_SECONDS).min(stoppable));
         // It keeps its heading, and slows along it.
@@ -165,7 +165,7 @@ impl fmt::Display for FlightState<'_> {
             ..1e6 => write!(f, "{:.1} km", metres / 1e3),
             _ => write!(f, "{:.0} km", metres / 1e3),
         };
-        metres(f, self.room)?;
+        metres(f, self.clearance)?;
         write!(f, " {} {}, at ", if self.altitude.is_some() { "above" } else { "from" }, self.place)?;
         metres(f, self.velocity.length())?;
         f.write_str("/s")

@@ -4,8 +4,8 @@
 //! one region. Regions merge as soon as their claims meet, and split at intervals. All of it follows from ids and
 //! positions, so it is the same on every run.
 
+mod borrowed_stores;
 mod cell_claims;
-mod context;
 mod dormant_bodies;
 mod membership;
 mod read_back;
@@ -15,7 +15,7 @@ mod step;
 mod swept_bounds;
 mod sync;
 
-pub(crate) use context::RegionSync;
+pub(crate) use borrowed_stores::RegionSync;
 pub(crate) use membership::remove_body;
 pub(crate) use read_back::read_back;
 pub(crate) use step::{StepResults, step};

@@ -13,7 +13,7 @@ use crate::state::{Entities, Globals, LiveEntity, MotionSource, PlannedMove, Reg
 use crate::systems::movement;
 
 /// The fewest bodies that are worth handing to another thread.
-const MIN_SHARE: usize = 256;
+const MIN_CHUNK: usize = 256;
 
 pub(crate) fn read_back(
     config: &WorldConfig,
@@ -27,7 +27,7 @@ pub(crate) fn read_back(
     let all: Vec<&MovedPart> = lists.iter().flatten().collect();
     // Where there are levels, every move must be followed through their rooms.
     let plan = |moved| levels.is_empty().then(|| plan_move(config, &globals.spaces, entities, regions, moved))?;
-    let plans: Vec<_> = all.par_iter().with_min_len(MIN_SHARE).map(|&moved| plan(moved)).collect();
+    let plans: Vec<_> = all.par_iter().with_min_len(MIN_CHUNK).map(|&moved| plan(moved)).collect();
     for (&MovedPart { tag, motion, asleep, is_invalid }, planned) in all.into_iter().zip(plans) {
         let (id, motion) = (EntityId(tag), Motion::from(motion));
         if let Some(planned) = planned {

@@ -54,7 +54,7 @@ fn put_entity(region: &mut Region, entity: &Entity) -> StaticColliderKey {
             layers: entity.layers(),
         })
     };
-    region.put_static_collider(key, entity.stamp(), collider);
+    region.put_static_collider(key, entity.collider_digest(), collider);
     key
 }
 

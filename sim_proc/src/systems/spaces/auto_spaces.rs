@@ -21,7 +21,7 @@ use crate::state::{
 
 /// A space is made only with twice the room that it needs to stay, and this many seconds of it ahead.
 const CLEAR_SECONDS: f64 = 2.0;
-/// It is replaced once its lead is this share of its radius from the middle, and merged with one that
+/// It is replaced once its lead is this fraction of its radius from the middle, and merged with one that
 /// comes as near.
 const RECENTRE_SHARE: f64 = 0.25;
 /// Under warp it must follow a lead that isn't coasting to within this many metres, and metres a second.

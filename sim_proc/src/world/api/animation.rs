@@ -17,7 +17,7 @@ impl World {
         WorldError::unless((0.0..=MAX_CLIP_SECONDS).contains(&fade), "a fade takes from 0 to a million seconds")?;
         let entity = self.entities.require(id)?;
         let (now, at_rest) = ((self.tick_count(), self.tick_seconds()), Animation::default());
-        let current = entity.played().map_or(&at_rest, |played| &**played);
+        let current = entity.current_animation().map_or(&at_rest, |played| &**played);
         let next = current.toward(clips, &entity.kind.clip_set.clips, fade, now)?;
         self.entities.edit(id, |entity| entity.components.animation = Some(Arc::new(next)));
         Ok(())
@@ -26,8 +26,10 @@ impl World {
     /// The clips that have any weight in an entity's pose, each with its time as its `start`.
     pub fn playing(&self, id: EntityId) -> Vec<Clip> {
         let Some(EntityView { entity, .. }) = self.entity(id) else { return Vec::new() };
-        let playing =
-            entity.played().into_iter().flat_map(|played| played.playing(id, self.tick_count(), self.tick_seconds()));
+        let playing = entity
+            .current_animation()
+            .into_iter()
+            .flat_map(|played| played.playing(id, self.tick_count(), self.tick_seconds()));
         let describe = |playing: Playing| {
             let mut clip = Clip::named(entity.kind.clip_set.clips.get(playing.clip as usize)?.name());
             clip.loops = playing.flags & Playing::LOOPS != 0;

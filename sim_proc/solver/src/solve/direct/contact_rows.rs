@@ -192,8 +192,9 @@ impl DirectSolver {
                     self.has_pushed |= overlap > slop / 100.0;
                 }
                 row.start();
-                let blow = (row.goal - row.speed).positive_part() + row.slack * slop / (slop + gap.positive_part());
-                let weight = row.offset + blow * row.mass;
+                let impact_speed =
+                    (row.goal - row.speed).positive_part() + row.slack * slop / (slop + gap.positive_part());
+                let weight = row.offset + impact_speed * row.mass;
                 (weights, centre) = (weights + weight, centre + point.arm * weight);
                 problem.rows.push(row);
             }

@@ -171,8 +171,8 @@ impl DirectSolver {
         self.links.iter_mut().for_each(|link| link.placements[0] = link.placements[1]);
     }
 
-    /// Adds the constraint rows, after a `kick` of so many substeps. If the substep is being `relaxed`, that is the kick
-    /// which its rows have had impulses for already.
+    /// Adds the constraint rows, after a `kick` of so many substeps. If the substep is being `relaxed`, that is the
+    /// kick which its rows have had impulses for already.
     pub(super) fn add_joint_rows(&mut self, kick: f64, relaxed: Option<f64>) {
         let (scales, problem) = (&self.scales, &mut self.problem);
         let (substep, seconds) = (scales.substep, kick * scales.substep);

@@ -140,13 +140,14 @@ impl IslandScales {
         is_firm: bool,
     ) -> ConstraintRow {
         let (linear, angular) = line;
-        let (is_turning, mut ease) = (linear == DVec3::ZERO, 0.0);
+        let (is_turning, mut inverse_mass) = (linear == DVec3::ZERO, 0.0);
         for (node, angular) in nodes.into_iter().zip(angular) {
             if let Some([linear_ease, angular_ease]) = self.inverse_inertias.get(node as usize) {
-                ease += linear.length_squared() * linear_ease + angular.length_squared() * angular_ease;
+                inverse_mass += linear.length_squared() * linear_ease + angular.length_squared() * angular_ease;
             }
         }
-        let (mass, factor) = (ease.max(1e-300).recip(), if is_firm { STIFFNESS } else { self.accuracy.stiffness });
+        let (mass, factor) =
+            (inverse_mass.max(1e-300).recip(), if is_firm { STIFFNESS } else { self.accuracy.stiffness });
         let mut row = ConstraintRow {
             nodes,
             link,
@@ -310,7 +311,8 @@ impl DirectSolver {
         }
     }
 
-    /// Solves the substep that starts `elapsed` into the pass, after a `kick` of so many substeps, and moves the bodies.
+    /// Solves the substep that starts `elapsed` into the pass, after a `kick` of so many substeps, and moves the
+    /// bodies.
     pub fn advance<W: SimdFloat>(&mut self, bodies: &mut BodyVelocities<W::Scalar>, elapsed: f64, kick: f64) {
         let substep = self.scales.substep;
         self.load(bodies);

@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use super::animation::GltfAnimation;
 use super::nodes::{GltfNode, GltfScene};
 use super::rig::GltfSkin;
-use crate::content::assets::file::decode_text;
+use crate::content::assets::file_reading::decode_text;
 use crate::content::{Invalid, SceneError};
 
 /// The help text for a file that breaks the format's rules.

@@ -13,7 +13,7 @@ use super::document::{item, malformed};
 use super::resources::GltfResources;
 use super::texture::TextureImporter;
 use crate::content::Invalid;
-use crate::content::assets::library::Library;
+use crate::content::assets::blob_library::Library;
 use crate::content::assets::mesh::store_material;
 use crate::content::assets::mipmaps::TextureKind;
 use crate::limits::MAX_BRIGHTNESS;

@@ -10,7 +10,7 @@ use percent_encoding::percent_decode_str;
 
 use super::document::{GltfDocument, item, malformed};
 use crate::content::Invalid;
-use crate::content::assets::file::{read_file, resolve};
+use crate::content::assets::file_reading::{read_file, resolve};
 
 /// A document's buffers, each of which is loaded when it is first needed.
 pub(super) struct GltfResources<'a> {

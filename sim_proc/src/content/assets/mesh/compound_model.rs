@@ -3,10 +3,10 @@
 use farfield_shm::wire::{BlobId, Material, Part};
 use glam::{DAffine3, DMat4};
 
-use super::appearance::{shape_material, unit_mesh, unit_shape};
 use super::mesh_data::MeshData;
 use super::model_blob::{store_material, store_model};
-use crate::content::assets::library::Library;
+use super::model_for_blueprint::{shape_material, unit_mesh, unit_shape};
+use crate::content::assets::blob_library::Library;
 use crate::content::error::{at_most, require};
 use crate::content::{Extent, Invalid, Spawn};
 use crate::limits::MAX_ENTITY_PARTS;

@@ -12,7 +12,7 @@ use meshopt::{SimplifyOptions, VertexDataAdapter, simplify_with_attributes_and_l
 use super::mesh_data::MeshData;
 use super::model_blob::{invalid_model, store_rigged_model};
 use crate::content::Invalid;
-use crate::content::assets::library::Library;
+use crate::content::assets::blob_library::Library;
 
 /// An LOD with fewer triangles than this is not simplified further.
 const MIN_TRIANGLES: usize = 48;

@@ -8,7 +8,7 @@ use farfield_shm::wire::{
 use glam::{DVec3, Vec2, Vec3};
 
 use crate::content::Extent;
-use crate::content::assets::library::Library;
+use crate::content::assets::blob_library::Library;
 
 /// The attributes and indices of a mesh. Each attribute is either empty or has a value for every vertex.
 #[derive(Clone, Debug)]

@@ -1,18 +1,18 @@
 //! Meshes and models: building them from shapes, generating their LODs, and reading their triangles back.
 
-mod appearance;
 mod compound_model;
 mod lod;
 mod mesh_data;
 mod model_blob;
+mod model_for_blueprint;
 mod primitives;
 
-pub(crate) use self::appearance::Appearance;
-pub use self::appearance::appearance;
 pub(super) use self::lod::position_adapter;
 pub(in crate::content) use self::mesh_data::MeshData;
 pub(super) use self::mesh_data::face_normal;
 pub use self::model_blob::model_triangles;
 pub(in crate::content) use self::model_blob::{count_triangles, store_material, store_model, store_plain_model};
 pub(super) use self::model_blob::{invalid_model, model_from_mesh, store_rigged_model};
+pub(crate) use self::model_for_blueprint::Appearance;
+pub use self::model_for_blueprint::appearance;
 pub(super) use self::primitives::BOX_FACES;

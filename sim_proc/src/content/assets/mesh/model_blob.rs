@@ -8,7 +8,7 @@ use farfield_shm::wire::{
 use glam::{DAffine3, DMat4, DVec3, Mat4};
 
 use super::mesh_data::MeshData;
-use crate::content::assets::library::Library;
+use crate::content::assets::blob_library::Library;
 use crate::content::{Extent, Invalid};
 
 pub(in crate::content) fn store_material(material: Material, library: &Library) -> BlobId {

@@ -6,7 +6,7 @@
 use farfield_shm::wire::Bounds;
 use glam::{Affine3A, DVec3, Mat3, Vec3};
 
-use super::facet::Facet;
+use super::flat_colour_triangles::Facet;
 use crate::content::Extent;
 use crate::content::assets::mesh::BOX_FACES;
 

@@ -5,11 +5,11 @@ use std::collections::hash_map::{Entry, HashMap};
 use farfield_shm::wire::{BlobId, Bounds, Material};
 use glam::{Affine3A, Quat, Vec3};
 
-use super::facet::{Facet, facets_of};
+use super::flat_colour_triangles::{Facet, facets_of};
 use super::impostor::{Impostor, add_clustered_boxes};
 use super::mesh_island::MeshIsland;
 use crate::content::Invalid;
-use crate::content::assets::library::Library;
+use crate::content::assets::blob_library::Library;
 use crate::content::assets::mesh::{MeshData, store_plain_model};
 use crate::content::error::{SIZE_RANGE, require, within};
 use crate::content::math::vertex_color;

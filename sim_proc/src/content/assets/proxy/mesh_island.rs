@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 use meshopt::{SimplifyOptions, generate_position_remap, simplify, simplify_sloppy};
 
-use super::facet::Facet;
+use super::flat_colour_triangles::Facet;
 use super::impostor::{Impostor, MeanColor};
 use crate::content::assets::mesh::position_adapter;
 

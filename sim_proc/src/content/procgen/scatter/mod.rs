@@ -3,13 +3,13 @@
 //! The land is divided into plots. Each plot has exactly one entity, which is a pure function of the seeds and the
 //! plot's coordinates. So the result depends neither on the cell size nor on the order in which cells are generated.
 
-mod builder;
+mod from_description;
 mod generator;
 mod kind;
 mod plot_axis;
 mod validation;
 
-pub(in crate::content) use self::builder::ScatterBuilder;
+pub(in crate::content) use self::from_description::ScatterBuilder;
 pub use self::generator::{Scatter, ScatteredEntity};
 pub(in crate::content) use self::kind::{ScatterKind, Variation};
 pub(in crate::content) use self::plot_axis::PlotAxis;

@@ -15,7 +15,7 @@ use super::bake::bake;
 use super::{Grid, Tile, TileGeometry, TileIndex};
 use crate::limits::{MAX_TILE_CACHE_BYTES, MAX_TILES_AHEAD};
 
-/// Tiles that may be waiting for a baker. It is also the most whose geometry a tick gathers in advance.
+/// Tiles that may be waiting for a baking thread. It is also the most whose geometry a tick gathers in advance.
 const BACKLOG: usize = 8;
 const MAX_BAKERS: usize = 4;
 /// Bytes that a tile costs the cache even when it is empty.
@@ -30,8 +30,8 @@ pub(crate) struct TileCache {
     clock: u64,
     /// The tiles that are expected to be needed, with the tick at which they first will be.
     wanted: BTreeMap<(SpaceId, TileIndex, [u64; 4]), (u64, Grid)>,
-    /// The bakers start when they are first needed, and end when this is dropped.
-    orders: Option<Sender<(Weak<Slot>, TileGeometry)>>,
+    /// The baking threads start when they are first needed, and end when this is dropped.
+    jobs: Option<Sender<(Weak<Slot>, TileGeometry)>>,
 }
 
 impl TileCache {
@@ -83,7 +83,7 @@ impl TileCache {
 
     /// How many more tiles the baking threads can be handed.
     pub(in crate::systems::navigation) fn spare_capacity(&self) -> usize {
-        BACKLOG.saturating_sub(self.orders.as_ref().map_or(0, Sender::len))
+        BACKLOG.saturating_sub(self.jobs.as_ref().map_or(0, Sender::len))
     }
 
     /// Has a tile baked on another thread, unless it is already known.
@@ -91,22 +91,22 @@ impl TileCache {
         let is_new = !self.slots.contains_key(&geometry.digest);
         let slot = self.slot(geometry.digest);
         if is_new {
-            // If no baker takes it, the search that needs it makes it.
-            let _ = self.orders.get_or_insert_with(start_bakers).try_send((Arc::downgrade(&slot), geometry));
+            // If no thread takes it, the search that needs it bakes it.
+            let _ = self.jobs.get_or_insert_with(start_baking_threads).try_send((Arc::downgrade(&slot), geometry));
         }
     }
 }
 
 /// They have threads of their own, since a tick would wait behind them in rayon's pool.
-fn start_bakers() -> Sender<(Weak<Slot>, TileGeometry)> {
-    let (orders, inbox) = bounded(BACKLOG);
+fn start_baking_threads() -> Sender<(Weak<Slot>, TileGeometry)> {
+    let (jobs, inbox) = bounded(BACKLOG);
     let spare_cores = thread::available_parallelism().map_or(0, |cores| cores.get() - 1);
     for inbox in std::iter::repeat_n(inbox, spare_cores.clamp(1, MAX_BAKERS)) {
         if let Err(error) = thread::Builder::new().name("navigation".into()).spawn(|| run_baker(inbox)) {
             tracing::warn!("a thread to build navigation tiles didn't start ({error}), so ticks may wait for them");
         }
     }
-    orders
+    jobs
 }
 
 fn run_baker(inbox: Receiver<(Weak<Slot>, TileGeometry)>) {

@@ -16,7 +16,7 @@ const MAX_SIDE_RADII: f64 = 96.0;
 /// Tile sides from the middle of one storey of tiles to the next. A tile reaches half as far again
 /// each way, so a search stays in the storey where it starts.
 const STOREY_SIDES: f64 = 16.0;
-/// Positions are rounded to this share of a tile's side. It is far coarser than f64 is anywhere in
+/// Positions are rounded to this fraction of a tile's side. It is far coarser than f64 is anywhere in
 /// a scene, so the same layout gives the same mesh wherever it stands.
 const QUANTUM: f64 = 1.0 / 262_144.0;
 

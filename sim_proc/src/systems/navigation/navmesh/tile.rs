@@ -86,7 +86,7 @@ impl Polygon {
 pub(in crate::systems::navigation) struct Tile {
     pub polygons: Vec<Polygon>,
     /// For each side, the polygons that have an edge on it, with that edge.
-    shores: [Vec<(u16, u8)>; 4],
+    border_polygons: [Vec<(u16, u8)>; 4],
     /// The memory that it takes, roughly.
     pub(super) bytes: usize,
 }
@@ -97,7 +97,7 @@ impl Tile {
         for (number, polygon) in (0..).zip(&polygons) {
             for (edge, beyond) in (0..).zip(&polygon.edges) {
                 if let EdgeNeighbour::Tile(side) = *beyond {
-                    tile.shores[side as usize].push((number, edge));
+                    tile.border_polygons[side as usize].push((number, edge));
                 }
             }
             let Polygon { vertices, edges, triangles, .. } = polygon;
@@ -109,7 +109,7 @@ impl Tile {
 
     /// The edges that lie on one side, each with its polygon's number.
     pub fn border_edges(&self, side: Side) -> impl Iterator<Item = (u16, [DVec3; 2])> {
-        self.shores[side as usize]
+        self.border_polygons[side as usize]
             .iter()
             .map(|&(number, edge)| (number, self.polygons[usize::from(number)].edge(edge.into())))
     }

@@ -2,8 +2,8 @@
 
 use glam::DVec3;
 
-use super::mesh::SearchMesh;
-use super::{corridor, funnel, heights};
+use super::stitched_tiles::SearchMesh;
+use super::{a_star, funnel, path_heights};
 use crate::state::{Halt, Shortfall};
 use crate::systems::navigation::geometry_2d;
 use crate::systems::navigation::navmesh::Grid;
@@ -25,7 +25,7 @@ impl Navigator<'_> {
         let snap = query.snap.unwrap_or(2.0 * query.agent.height).min(grid.side);
         let Some(start) = mesh.locate(from, snap)? else { return nowhere(Shortfall::StartOffMesh) };
         let Some(goal) = mesh.locate(to, snap)? else { return nowhere(Shortfall::GoalOffMesh) };
-        let corridor = corridor::find(&mut mesh, start, goal, query.max_length)?;
+        let corridor = a_star::find(&mut mesh, start, goal, query.max_length)?;
         let segments = funnel::segments(&mut mesh, start.point, &corridor)?;
 
         // An end that didn't have to move is given back as it came, and not as it was rounded.
@@ -34,7 +34,7 @@ impl Navigator<'_> {
             let given = ends.into_iter().find(|&(end, _)| geometry_2d::distance(end, point) <= geometry_2d::TOUCH);
             given.map_or(origin + point, |(_, given)| given.with_y(origin.y + point.y))
         };
-        let points = heights::follow_ground(&mesh, &segments).into_iter().map(to_space).collect();
+        let points = path_heights::follow_ground(&mesh, &segments).into_iter().map(to_space).collect();
         Ok(Path { points, shortfall: corridor.shortfall })
     }
 }

@@ -3,8 +3,8 @@
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-use super::corridor::Corridor;
-use super::mesh::{MeshPoint, PolygonRef, Portal, SearchMesh};
+use super::a_star::Corridor;
+use super::stitched_tiles::{MeshPoint, PolygonRef, Portal, SearchMesh};
 use crate::state::Halt;
 use crate::systems::navigation::geometry_2d;
 
@@ -63,7 +63,7 @@ fn cut_corners(mesh: &mut SearchMesh<'_>, segments: &[Segment]) -> Result<Vec<Po
             ahead = portals;
             continue;
         }
-        // A search by halves for the last of the segment's portals that is in sight.
+        // A binary search for the last of the segment's portals that is in sight.
         let (mut seen, mut hidden, mut farthest) = (0, segment.portals.len() + 1, segment.from);
         while hidden - seen > 1 {
             let count = seen.midpoint(hidden);

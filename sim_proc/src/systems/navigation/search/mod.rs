@@ -3,8 +3,8 @@
 //! All of it works in metres from the origin of the start's tile, and breaks every tie by the order
 //! in which things were found.
 
-mod corridor;
+mod a_star;
 mod find_path;
 mod funnel;
-mod heights;
-mod mesh;
+mod path_heights;
+mod stitched_tiles;

@@ -154,9 +154,9 @@ macro_rules! tables {
 
             impl Key for $Key {
                 const NAME: &'static str = $table;
-                const TABLE: &'static super::table::TableSpec = &super::table::TableSpec {
+                const TABLE: &'static super::declaration_macro::TableSpec = &super::declaration_macro::TableSpec {
                     name: $table,
-                    keys: &[$(super::table::KeySpec {
+                    keys: &[$(super::declaration_macro::KeySpec {
                         name: $name,
                         value_type: $value_type,
                         description: $description.trim_ascii(),
@@ -164,7 +164,7 @@ macro_rules! tables {
                     required: &[$($(Self::$required as usize),+)?],
                     key_count: tables!(@option $($count)?),
                     shared: tables!(@option $(
-                        ($Base::TABLE, super::table::KeySelection::$selection(&[$($Base::$shared as usize),*]))
+                        ($Base::TABLE, super::declaration_macro::KeySelection::$selection(&[$($Base::$shared as usize),*]))
                     )?),
                 };
 
@@ -183,7 +183,7 @@ macro_rules! tables {
             }
         )+
 
-        pub(super) const TABLES: &[&super::table::TableSpec] = &[$($Key::TABLE),+];
+        pub(super) const TABLES: &[&super::declaration_macro::TableSpec] = &[$($Key::TABLE),+];
     };
 }
 pub(super) use tables;

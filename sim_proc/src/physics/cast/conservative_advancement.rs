@@ -9,17 +9,17 @@ use parry3d_f64::query::details::contact_support_map_support_map;
 use parry3d_f64::shape::{Shape, SupportMap, TypedShape};
 
 use super::CastHit;
-use super::convex::{Convex, Tangent};
+use super::convex_distance::{Convex, Tangent};
 use super::gjk::separation;
 use super::sweep::Sweep;
 use crate::physics::Pose;
 
-/// The gap that counts as touching, as a share of the probe's radius.
+/// The gap that counts as touching, as a fraction of the probe's radius.
 const TOUCHING: f64 = 1e-10;
 /// Each step at least halves what is left, and most casts take two or three.
 const MAX_STEPS: usize = 100;
 
-/// The first touch of a convex target by a convex probe.
+/// The first hit of a convex probe on a convex target.
 pub(super) fn advance(sweep: Sweep<'_>, target: &dyn Shape, pose: Pose) -> Option<CastHit> {
     let (target, probe, skin) = (Convex::of(target)?, sweep.shape.as_support_map()?, sweep.options.target_distance);
     let (from, direction) = (pose.relative(sweep.from), pose.rotation.inverse() * sweep.direction);
@@ -53,7 +53,7 @@ pub(super) fn advance(sweep: Sweep<'_>, target: &dyn Shape, pose: Pose) -> Optio
             if let Some(overlap) = (step == 1 && gap < -tolerance).then(overlap).flatten() {
                 (point, normal) = (overlap.point1, overlap.normal1);
             }
-            // Surfaces that were apart had a surer normal than those that touch.
+            // Surfaces that were apart had a more reliable normal than those that touch.
             touch_normal = last_normal.unwrap_or(normal);
         }
 

@@ -17,7 +17,7 @@ use crate::state::{Pair, pair};
 /// Metres a second under which a body is taken to be near where it began the tick.
 pub(super) const FAST_SPEED: f64 = 10.0;
 
-/// One body's way through the tick.
+/// One body's path through the tick.
 #[derive(Clone)]
 pub(super) struct SweptPath {
     /// As it was at `since`. Its velocity is the mean over the tick.
@@ -39,7 +39,7 @@ pub(super) struct SweptPath {
 /// A hit that will happen, unless another comes first to either body.
 pub(super) struct PredictedHit {
     pub target: EntityId,
-    /// The count of the target's hits when this was foreseen.
+    /// The count of the target's hits when this was predicted.
     pub target_hits: u32,
     pub impact: TimeOfImpact,
 }
@@ -104,7 +104,7 @@ impl SweptPath {
         body
     }
 
-    /// The velocity that it would have begun the tick with, had its hits come at once.
+    /// Its initial velocity, as if all its hits had come at the start of the tick.
     pub fn velocity(&self) -> DVec3 {
         self.body.motion.velocity - self.gain
     }
@@ -165,7 +165,7 @@ impl CcdPass {
             if self.paths[&id].hits != hits {
                 continue;
             }
-            // What has changed course since has looked ahead for itself, and would have found this body.
+            // A target that has been deflected since has made its own prediction, which covers this body.
             if self.paths.get(&hit.target).map_or(0, |target| target.hits) == hit.target_hits {
                 self.meet(ccd, id, &hit, now);
             }
@@ -184,7 +184,7 @@ impl CcdPass {
         let own = &self.paths[&id];
         let other = self.paths.get(&target).cloned().or_else(|| SweptPath::of(ccd, target));
         if let Some(other) = other.as_ref().filter(|other| own.is_sensor || other.is_sensor) {
-            // The solver sees for itself what begins or ends the tick inside.
+            // The solver already reports a body that begins or ends the tick inside the sensor.
             let is_seen = [0.0, self.seconds].into_iter().any(|time| own.at(time).overlaps(&other.at(time)));
             if self.crossed.insert(pair(id, target)) && !is_seen {
                 self.hits_found.push(CcdHit { between: (id, target), impact_data: None });
@@ -216,7 +216,7 @@ impl CcdPass {
         changed.into_iter().filter(|&other| other != id).for_each(|other| self.predict(ccd, other, now));
     }
 
-    /// Gives each part of an assembly its share of the impact that has left the whole as `after`. Returns the parts.
+    /// Updates each part of an assembly from the motion of the whole `after` an impact. Returns the parts.
     fn change_courses(
         &mut self,
         ccd: &Ccd<'_>,

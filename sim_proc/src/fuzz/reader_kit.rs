@@ -16,8 +16,8 @@ use farfield_shm::wire::{self, BlobId, Container, ContainerKind, Header, HudText
 use glam::DVec3;
 
 use super::helpers::error_text;
-use super::sample::SAMPLES;
-use super::session::show;
+use super::mock_host::show;
+use super::sample_worlds::SAMPLES;
 use crate::publish::Status;
 
 const SIZE: [u32; 2] = [320, 200];
@@ -35,7 +35,7 @@ static CORPUS: LazyLock<Corpus> = LazyLock::new(|| {
         (Corpus::default(), [View { position: DVec3::splat(3.0), detail: 1.0, ..View::default() }]);
     for (timeline, sample) in (0..).zip(&SAMPLES) {
         let (status, mut packets) = (Status { timeline, views: &views, speed: 1.0, ..Status::default() }, Vec::new());
-        show(&mut sample.played().run, status, |run, bytes, blobs| {
+        show(&mut sample.current_animation().run, status, |run, bytes, blobs| {
             let packet = Packet::parse(bytes).expect("the encoder made it");
             if packets.is_empty() && packet.info.flags & PacketInfo::LOADING != 0 {
                 return true;

@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3Swizzles};
 use parry3d_f64::shape::{ConvexPolyhedron, Shape, SupportMap, TypedShape};
 use parry3d_f64::transformation::try_convex_hull;
 
-/// A convex shape that a cast may strike.
+/// A convex target of a cast.
 pub(super) enum Convex {
     Cuboid {
         half_extents: DVec3,
@@ -168,7 +168,7 @@ fn on_hull(triangles: &[[DVec3; 3]], point: DVec3) -> Tangent {
     let face = planes().map(|(_, plane)| plane).max_by(by_distance);
     let face = face.unwrap_or(Tangent { distance: f64::MAX, normal: DVec3::Y });
     let seen = planes().filter(|(_, plane)| plane.distance > 0.0).map(|(corners, _)| on_triangle(corners, point));
-    // Over a seam between two triangles of one face, the face has the surer normal.
+    // Over a seam between two triangles of one face, the face has the more reliable normal.
     let rounding = 8.0 * f64::EPSILON * triangles.first().map_or(0.0, |corners| corners[0].distance(point));
     seen.min_by(by_distance).filter(|nearest| nearest.distance > face.distance + rounding).unwrap_or(face)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::session::Session;
+use super::mock_host::Session;
 use crate::content::{Scene, Spawn, import_model_bytes};
 use crate::history::RunConfig;
 use crate::world::GameKind;
@@ -50,7 +50,7 @@ impl SampleWorld {
     }
 
     /// Returns its world after the whole of its script.
-    pub fn played(&self) -> Session {
+    pub fn current_animation(&self) -> Session {
         let mut session = self.begin();
         for line in self.script.lines().filter(|line| !line.is_empty()) {
             session.serve(line.as_bytes()).unwrap_or_else(|refusal| panic!("{line} is refused: {refusal}"));

@@ -3,8 +3,8 @@
 use farfield_shm::coords::Convention;
 use glam::DVec3;
 
-use super::quantity::read_direction;
 use super::value::{FromValue, Value, read_keys};
+use super::values_with_units::read_direction;
 use crate::content::error::{require, within};
 use crate::content::keys::{CraftKey, GaitKey, LIGHT_KINDS, LightKey};
 use crate::content::{Craft, Gait, Invalid, Light, LightKind};

@@ -13,14 +13,14 @@ use super::output::{Outbound, OutputQueue};
 use super::packet_scheduler::PacketScheduler;
 use super::replay::ReplayState;
 use super::server::{Outcome, Responder};
-use super::tick_request::{TickGoal, TickRequest};
+use super::step_request::{TickGoal, TickRequest};
 use crate::engine::Engine;
 use crate::history::{ClockState, JournalInput, ResolvedAction, Run, RunError, TickId};
 use crate::publish::Status;
 use crate::world::{Event, World};
 
 /// An engine, with what drives its ticks and what takes its output.
-pub struct Runner {
+pub struct JournalledEngine {
     pub engine: Engine,
     /// The history that ticks come from, if this is a replay.
     pub replay: Option<ReplayState>,
@@ -32,7 +32,7 @@ pub struct Runner {
     pub heartbeat: Heartbeat,
 }
 
-impl Runner {
+impl JournalledEngine {
     pub fn run(&self) -> &Run {
         self.engine.run()
     }
@@ -57,7 +57,7 @@ impl Runner {
     pub fn apply(&mut self, input: JournalInput, clients: &Clients) -> Outcome {
         self.ensure_live()?;
         let (started, first_event) = (Instant::now(), self.world().events().len());
-        let result = self.engine.run_mut().apply(&input)?;
+        let result = self.engine.apply_input(&input)?;
         self.output.journal.record_inputs([input], started.elapsed());
         self.packets.is_dirty |= self.clock.is_paused();
         self.report_events(first_event, clients);
@@ -67,7 +67,7 @@ impl Runner {
     /// Applies all of a step's actions, or none of them. The caller has checked that the world is live.
     pub fn apply_all(&mut self, actions: Vec<ResolvedAction>, clients: &Clients) -> Outcome {
         let (started, first_event) = (Instant::now(), self.world().events().len());
-        let results = self.engine.run_mut().apply_all(&actions)?;
+        let results = self.engine.apply_resolved(&actions)?;
         self.output.journal.record_inputs(actions.into_iter().map(JournalInput::Action), started.elapsed());
         self.report_events(first_event, clients);
         Ok(results.into())

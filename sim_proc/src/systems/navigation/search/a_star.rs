@@ -6,12 +6,12 @@ use std::collections::BinaryHeap;
 use glam::DVec3;
 use rustc_hash::FxHashSet;
 
-use super::mesh::{Exit, MeshPoint, PolygonRef, Portal, SearchMesh};
+use super::stitched_tiles::{Exit, MeshPoint, PolygonRef, Portal, SearchMesh};
 use crate::state::{Halt, Shortfall};
 use crate::systems::navigation::geometry_2d;
 
-/// How much more the way still to go counts than the way already gone. A little more spares most of
-/// the tiles that an exact search would make, for paths that are at most as much longer.
+/// The heuristic's weight in weighted A*. A value a little above 1 spares most of the tiles that an exact search would
+/// bake, and paths are longer by at most that factor.
 const HEURISTIC_WEIGHT: f64 = 1.1;
 /// Tile sides around the goal within which an island, such as a roof, is recognised as one. Without
 /// that, only the search's limits would end a search for it.
@@ -140,7 +140,7 @@ impl AStar {
         }
     }
 
-    /// Whether it has been near the goal, and is now trying ways that are well longer than that one.
+    /// Whether the search has been near the goal, and is now trying much longer routes.
     fn is_circling(&self, estimate: f64, side: f64) -> bool {
         let (visit, near) = self.nearest;
         let SearchNode { at, metres, .. } = self.visits[visit];

@@ -7,7 +7,7 @@ use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::{BlobId, PlayerId};
 use glam::{DVec3, Vec3};
 
-use super::render_signals::RenderSignals;
+use super::render_events::RenderSignals;
 use super::{CellRange, Event, Joints, LiveArea, Player, Spaces, WorldError};
 use crate::content::random::Random;
 use crate::content::{Flips, Settings};

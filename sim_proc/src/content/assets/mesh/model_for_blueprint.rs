@@ -7,7 +7,7 @@ use super::lod::with_lods;
 use super::mesh_data::MeshData;
 use super::model_blob::{invalid_model, store_plain_model};
 use super::primitives::{capsule, cube, cylinder};
-use crate::content::assets::library::Library;
+use crate::content::assets::blob_library::Library;
 use crate::content::math::convex_hull;
 use crate::content::spec::shape_extent;
 use crate::content::{Blueprint, Extent, Invalid, Shape, Spawn, Surface};

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::content::Extent;
 use crate::limits::MAX_PATH_TILES;
 use crate::state::Halt;
-use crate::systems::navigation::context::Navigator;
+use crate::systems::navigation::borrowed_stores::Navigator;
 use crate::systems::navigation::geometry_2d;
 use crate::systems::navigation::navmesh::{EdgeNeighbour, Grid, Side, Tile, TileGeometry, TileIndex};
 
@@ -43,13 +43,13 @@ pub(super) struct Portal {
 pub(super) enum Exit {
     Portal(Portal),
     /// The tile's own edge. What portals it has is known only once the next tile is made.
-    Shore([DVec3; 2], Side),
+    TileEdge([DVec3; 2], Side),
 }
 
 impl Exit {
     pub fn ends(self) -> [DVec3; 2] {
         match self {
-            Self::Portal(Portal { ends, .. }) | Self::Shore(ends, _) => ends,
+            Self::Portal(Portal { ends, .. }) | Self::TileEdge(ends, _) => ends,
         }
     }
 }
@@ -143,7 +143,7 @@ impl<'a> SearchMesh<'a> {
                 EdgeNeighbour::Polygon(polygon) => {
                     Some(Exit::Portal(Portal { ends, into: PolygonRef { polygon, ..face } }))
                 }
-                EdgeNeighbour::Tile(side) => Some(Exit::Shore(ends, side)),
+                EdgeNeighbour::Tile(side) => Some(Exit::TileEdge(ends, side)),
             }
         };
         tile.polygons[usize::from(face.polygon)].edges().filter_map(exit).collect()
@@ -153,7 +153,7 @@ impl<'a> SearchMesh<'a> {
     pub fn portals(&mut self, face: PolygonRef, exit: Exit) -> Result<Vec<Portal>, Halt> {
         let (ends, side) = match exit {
             Exit::Portal(portal) => return Ok(vec![portal]),
-            Exit::Shore(ends, side) => (ends, side),
+            Exit::TileEdge(ends, side) => (ends, side),
         };
         let ([column, row], [x, z]) = (self.patches[face.patch].at, side.step());
         let Some(patch) = self.patch([column + x, row + z])? else { return Ok(Vec::new()) };

@@ -7,7 +7,7 @@ use farfield_shm::wire::control::{Counts, EntityState, Inspection, SpaceState, S
 use serde::Serialize;
 
 use super::clients::Clients;
-use super::runner::Runner;
+use super::journalled_engine::JournalledEngine;
 use super::scene_loader::SceneLoader;
 use super::server::ControlServer;
 use super::tick_timer::TickTimer;
@@ -17,7 +17,7 @@ use crate::history::TickId;
 
 /// Returns the reply to `inspect`, without the ring's epoch and segment, which only the I/O thread knows.
 pub fn inspection(
-    runner: &Runner,
+    runner: &JournalledEngine,
     timer: &TickTimer,
     clients: &Clients,
     server: &ControlServer,

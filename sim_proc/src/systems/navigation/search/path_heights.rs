@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::funnel::Segment;
-use super::mesh::SearchMesh;
+use super::stitched_tiles::SearchMesh;
 use crate::systems::navigation::geometry_2d;
 
 /// The agent's radii between the places where the ground is sampled.

@@ -4,7 +4,7 @@ use farfield_shm::wire::{AlphaMode, BlobId, Encoding, Material, Mesh, Model, Tex
 use glam::{Affine2, Vec2, Vec3, Vec4};
 
 use crate::content::Invalid;
-use crate::content::assets::library::Library;
+use crate::content::assets::blob_library::Library;
 use crate::content::assets::mesh::{MeshData, invalid_model, model_from_mesh};
 use crate::content::math::linear_from_srgb;
 

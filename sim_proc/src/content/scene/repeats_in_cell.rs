@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use farfield_shm::coords::{Cell, CellSize, WorldPosition};
 use glam::DVec3;
 
-use super::placement::{EntityPlacement, Repeat};
+use super::repeated_entities::{EntityPlacement, Repeat};
 use crate::content::math::cell_extent;
 use crate::content::{Extent, TerrainSurface};
 
