@@ -38,7 +38,7 @@ impl LiveEntity {
         }
     }
 
-    /// Those in force, in its own axes, whether it has a solid or not.
+    /// Its current mass properties, in its own axes, whether or not it has a collider.
     pub fn mass_properties(&self) -> MassProperties {
         let of_solid = || self.solid.as_ref().map(CollisionShape::mass_properties);
         self.entity.known_mass().or_else(of_solid).unwrap_or(self.entity.kind.mass)
