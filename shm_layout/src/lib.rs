@@ -15,8 +15,6 @@
 //!
 //! With no features the crate is the contract alone: coordinates, formats, the ring and its endpoints.
 
-#![cfg_attr(not(feature = "kit"), allow(dead_code, reason = "some private items of the contract serve only the kit"))]
-
 #[doc(hidden)]
 pub mod cache;
 pub mod coords;

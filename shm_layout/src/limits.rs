@@ -47,14 +47,17 @@ pub const MAX_MODEL_PARTS: usize = 1 << 17;
 /// Nodes of the tree of still content that one view holds. A shared node counts each time that it appears.
 pub const MAX_BRANCHES: usize = 1 << 18;
 /// Moving instances drawn in one frame.
+#[cfg(feature = "kit")]
 pub(crate) const MAX_MOVING_INSTANCES: usize = 1 << 22;
 /// Draws in one frame. Each draws one part for a run of neighbouring instances.
 pub const MAX_DRAWS: usize = 1 << 19;
 /// Meshes and joints that a [`Frame`](crate::kit::Frame) lists, counting each instance.
+#[cfg(feature = "kit")]
 pub(crate) const MAX_FRAME_DRAWS: usize = 1 << 22;
 /// Levels in one world.
 pub const MAX_LEVELS: usize = 64;
 /// Debug lines in one frame.
+#[cfg(feature = "kit")]
 pub(crate) const MAX_LINES: usize = 1 << 20;
 /// Bytes of UTF-8 in one player's HUD text, and in the HUD text that all players share.
 pub const MAX_HUD_BYTES: usize = 16 << 10;
@@ -73,10 +76,13 @@ pub(crate) const HUD_RECORD_BYTES: usize = 112;
 /// The simulated seconds for which packets repeat a one-shot event.
 pub const ONE_SHOT_SECONDS: f64 = 2.0;
 /// Portals that one frame traverses. Past this, rooms are culled as if they had no portals.
+#[cfg(feature = "kit")]
 pub(crate) const MAX_PORTAL_STEPS: usize = 1 << 18;
 /// Room boxes on the portal overlay's map. The nearest are kept.
+#[cfg(feature = "kit")]
 pub(crate) const MAX_CHARTED_BOXES: usize = 2048;
 /// Packets that are buffered for playback.
+#[cfg(feature = "kit")]
 pub(crate) const MAX_QUEUED_PACKETS: usize = 32;
 /// Slots in a ring: one being written, one newest, and one that a slow reader may still be copying.
 pub(crate) const RING_SLOTS: usize = 3;
