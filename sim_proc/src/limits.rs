@@ -124,6 +124,16 @@ pub(crate) const MAX_AXIS_STEP: f64 = 1e9;
 pub const MAX_REACH: f64 = 1e9;
 /// Tiles of terrain that one cast may pass close to before it hits.
 pub(crate) const MAX_CAST_TILES: usize = 4096;
+/// Cells of generated content that one cast may pass through before it hits.
+pub(crate) const MAX_CAST_CELLS: usize = 65_536;
+/// Blocks of cells, around each source of generated content, in which an id is looked for.
+pub(crate) const MAX_SEARCHED_BLOCKS: u64 = 1 << 20;
+/// Dynamic bodies that may be moving outside the live area. Past it, the slowest freeze.
+pub const MAX_UNOBSERVED_BODIES: usize = 32_768;
+/// Typed values on one entity.
+pub const MAX_ENTITY_VALUES: usize = 256;
+/// Entities in a chain of attachments.
+pub const MAX_ATTACHMENT_DEPTH: usize = 64;
 /// Tiles of terrain, and cells of each generated source, that are solid to one body.
 pub(crate) const MAX_REACHED_TILES: usize = 16_384;
 /// Hits that the swept pass gives one body in a tick. After them it waits for the next tick.
@@ -144,8 +154,11 @@ pub(crate) const MAX_GRAVITY_PAIRS_PER_TICK: u64 = 10_000_000;
 /// Spaces that the engine makes for ships and other strays. What finds no room for another stays in the space that it
 /// is in.
 pub(crate) const MAX_MADE_SPACES: usize = 1_024;
-/// Coasting bodies whose landings and meetings reset the warp: ships first, and then in order of id.
-pub(crate) const MAX_WATCHED_COASTERS: usize = 64;
+/// Times in one tick that a coasting body or a space is moved on, so that nothing is passed. What is left of the tick's
+/// warped time is made up later.
+pub(crate) const MAX_COASTING_STEPS: usize = 65_536;
+/// Ticks in a row that may fall short of their warped time. The warp is then lowered to what they kept up with.
+pub(crate) const MAX_TICKS_BEHIND: u32 = 600;
 
 // Levels.
 
@@ -263,9 +276,8 @@ pub(crate) const DEEP_SPACE_DISTANCE: f64 = 1e9;
 pub(crate) const DEEP_SPACE_SPEED: f64 = 1_000.0;
 /// The least radius of such a space, in metres.
 pub(crate) const DEEP_SPACE_RADIUS: f64 = 10_000.0;
-/// Steps in one tick by which a coasting body's approach to one thing is followed. The warp is lowered
-/// to what they keep up with.
-pub(crate) const MAX_APPROACH_STEPS: usize = 256;
+/// Metres from its parent's origin within which such a space is hidden from games. There an f64 resolves 0.1 mm.
+pub(crate) const SHOWN_DISTANCE: f64 = 1e12;
 /// Cells of each source that the loader looks at along one path, or around one view.
 pub(crate) const MAX_FORESEEN_CELLS: usize = 32_768;
 /// Tiles of terrain that the loader makes ready ahead of one observer.

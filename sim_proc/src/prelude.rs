@@ -6,8 +6,8 @@ pub use farfield_shm::wire::{EntityId, PlayerId, RoomId};
 pub use glam::{DMat3, DQuat, DVec3, Vec3};
 pub use serde_json::Value;
 
-pub use crate::content::{Body, Extent, LayerMask, Light, MassProperties, Scene, Shape, SpaceSpec, Spawn};
+pub use crate::content::{Body, Extent, LayerMask, Light, MassProperties, Planet, Scene, Shape, SpaceSpec, Spawn};
 pub use crate::world::{
-    Behaviour, Camera, EntityView, Event, Game, GameError, GameKind, GameResult, Joint, Motor, OneShot, Player, Ray,
+    Behaviour, Camera, EntityValue, EntityView, Event, Game, GameError, GameKind, GameResult, Joint, Motor, OneShot, Player, Ray,
     Simulation, Steering, World, WorldError,
 };

@@ -133,6 +133,14 @@ impl SpaceTree {
         Ok(())
     }
 
+    /// Removes a space. The caller must remove its children first, or add it again.
+    #[doc(hidden)]
+    pub fn remove(&mut self, id: SpaceId) {
+        if let Ok(index) = self.find(id) {
+            self.entries.remove(index);
+        }
+    }
+
     /// Moves a space within its parent. The root stays where it is.
     pub fn place(&mut self, id: SpaceId, placement: Placement) {
         if let Ok(index) = self.find(id) {

@@ -47,7 +47,7 @@ pub(crate) fn is_isotropic(moments: DVec3) -> bool {
 ///
 /// The motion is split into a turn about the angular momentum and turns about two of the body's axes. That keeps the
 /// angular momentum exactly, has no drift in energy, and is exact at any speed if two of the moments are equal.
-pub(crate) fn turn_freely(rotation: DQuat, spin: DVec3, moments: DVec3, seconds: f64) -> (DQuat, DVec3) {
+pub fn turn_freely(rotation: DQuat, spin: DVec3, moments: DVec3, seconds: f64) -> (DQuat, DVec3) {
     if spin == DVec3::ZERO {
         return (rotation, spin);
     }

@@ -60,6 +60,15 @@ pub struct TerrainSolid {
     pub depth: f64,
 }
 
+/// The parts that a shape doesn't collide with, whatever its layers. They are given by their tags.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Exclusions {
+    /// It passes through these parts.
+    pub ignores: Vec<u64>,
+    /// It pushes none of the bodies that have these parts. A character's touching them is still reported.
+    pub rides: Vec<u64>,
+}
+
 /// A shape, and what it is made of.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Collider {
@@ -73,6 +82,8 @@ pub struct Collider {
     pub sensor: bool,
     /// What it collides with.
     pub layers: CollisionLayers,
+    /// Exceptions to its layers.
+    pub exclusions: Option<Box<Exclusions>>,
     /// Set for terrain.
     pub ground: Option<TerrainSolid>,
 }
@@ -86,7 +97,8 @@ pub struct PartState {
     pub role: PartRole,
     /// Where it is, and how it moves.
     pub motion: Motion,
-    /// In its own axes. With no inertia, it turns as a ball 1 m across does.
+    /// In its own axes. With no inertia, it turns as a ball 1 m across does. A dynamic part with no mass must be welded
+    /// to one that has some.
     pub mass: MassProperties,
     /// Through its centre of mass, in newtons.
     pub force: DVec3,
@@ -124,6 +136,8 @@ pub(crate) struct Part {
     pub state: PartState,
     /// An acceleration besides gravity.
     pub pull: DVec3,
+    /// A torque that goes with `pull`, and likewise doesn't keep it awake.
+    pub pull_torque: DVec3,
     pub joints: Vec<u32>,
 }
 

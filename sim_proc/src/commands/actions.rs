@@ -9,12 +9,12 @@ use glam::{DVec3, Vec3};
 use serde_json::{Map, Value, json};
 
 use super::name_lookup::{find_entity, find_id, find_player, find_room, find_space, parse_field};
-use super::space_conversion::{convert_joint, into_entity_space, request_space};
 use crate::content::{Clip, JointSpec, LayerMask, MassProperties, Scene, SpaceSpec, Spawn};
-use crate::world::{JointId, OneShot, Simulation, World, WorldError};
+use crate::physics::Pose;
+use crate::world::{InSpace, JointId, OneShot, Simulation, World, WorldError};
 
-/// A method of [`World`] that applies a force or an impulse, given as two vectors.
-type PushFn = fn(&mut World, EntityId, DVec3, DVec3) -> Result<(), WorldError>;
+/// Applies a force or an impulse, given as two vectors.
+type PushFn = fn(&mut InSpace<'_>, EntityId, DVec3, DVec3) -> Result<(), WorldError>;
 
 /// Reads the keys of a `spawn` action, filling in its template and loading its model into the scene's library.
 pub fn resolve_spawn(keys: Map<String, Value>, scene: &Scene) -> Result<Spawn, Refusal> {
@@ -41,13 +41,25 @@ pub fn apply_action(simulation: &mut Simulation, action: &Action) -> Result<Valu
         }
         ExhaustiveAction::Remove { entity } => world.remove(find_id(world, entity)?)?,
         ExhaustiveAction::Set(changes) => simulation.atomically(|simulation| set(simulation.world_mut(), changes))?,
-        ExhaustiveAction::Force(force) => push(simulation, force, World::apply_force, World::apply_force_at)?,
-        ExhaustiveAction::Impulse(impulse) => push(simulation, impulse, World::apply_impulse, World::apply_impulse_at)?,
+        ExhaustiveAction::Force(force) => {
+            push(world, force, |it, id, force, torque| it.apply_force(id, force, torque))?
+        }
+        ExhaustiveAction::Impulse(impulse) => {
+            push(world, impulse, |it, id, linear, angular| it.apply_impulse(id, linear, angular))?
+        }
         ExhaustiveAction::WalkTo { entity, space, to } => {
             let id = find_id(world, entity)?;
-            world.walk_to(id, into_entity_space(world, id, space.as_deref())?.position(*to))?;
+            in_request_space(world, id, space.as_deref())?.walk_to(id, *to)?;
         }
         ExhaustiveAction::StopWalking { entity } => world.stop_walking(find_id(world, entity)?)?,
+        ExhaustiveAction::Attach { entity, parent, position, rotation } => {
+            let (id, parent) = (find_id(world, entity)?, find_id(world, parent)?);
+            match (position, rotation) {
+                (None, None) => world.attach(id, parent)?,
+                _ => world.attach_at(id, parent, position.unwrap_or_default(), rotation.unwrap_or_default())?,
+            }
+        }
+        ExhaustiveAction::Detach { entity } => world.detach(find_id(world, entity)?)?,
         ExhaustiveAction::Flip { room, flipped } => world.set_flipped(find_room(world, room)?, *flipped)?,
         ExhaustiveAction::Animate { entity, animation, fade } => {
             let clips = Clip::list_from_json(animation).map_err(WorldError::from)?;
@@ -103,44 +115,50 @@ pub fn apply_action(simulation: &mut Simulation, action: &Action) -> Result<Valu
     Ok(Value::Null)
 }
 
+/// The world in the space that a request names, or else in the one that the entity is reported in.
+fn in_request_space<'a>(world: &'a mut World, id: EntityId, named: Option<&str>) -> Result<InSpace<'a>, Refusal> {
+    let space =
+        if named.is_some() { find_space(world, named)? } else { world.require(id)?.in_declared_space().space() };
+    Ok(world.in_space(space)?)
+}
+
 fn add_joint(world: &mut World, new: &NewJoint) -> Result<Value, Refusal> {
     let NewJoint { ref entity, ref base, ref joint, ref motor, break_force, break_torque, .. } = *new;
     let (body, base) = (find_id(world, entity)?, base.as_ref().map(|base| find_id(world, base)).transpose()?);
-    let joint = convert_joint(parse_field("joint", joint)?, &into_entity_space(world, body, None)?);
-    let spec = JointSpec { joint, motor: parse_field("motor", motor)?, break_force, break_torque };
-    Ok(json!({"joint": world.add_joint_with(body, base, spec)?}))
+    let spec = JointSpec {
+        joint: parse_field("joint", joint)?,
+        motor: parse_field("motor", motor)?,
+        break_force,
+        break_torque,
+    };
+    Ok(json!({"joint": in_request_space(world, body, None)?.add_joint_with(body, base, spec)?}))
 }
 
 fn set(world: &mut World, changes: &Changes) -> Result<(), Refusal> {
-    let Changes { entity, space, room, position, rotation, velocity, spin, acceleration, color, data, .. } = changes;
-    let id = find_id(world, entity)?;
-    let given_in = request_space(world, id, space.as_deref())?;
+    let Changes {
+        entity, space, room, position, rotation, velocity, spin, acceleration, color, data, observer, ..
+    } = changes;
+    let (before, space) = (find_entity(world, entity)?.in_declared_space(), space.as_deref());
+    let (id, to) = (before.id(), if space.is_some() { find_space(world, space)? } else { before.space() });
     if let Some(position) = *position {
         // The values that the request leaves out keep what `get` reported, even if the entity changes space.
-        let before = world.reported(find_entity(world, entity)?);
-        let was_in_auto_space = before.space != find_entity(world, entity)?.space();
-        world.teleport_to(id, given_in, position, rotation.unwrap_or(before.motion.pose.rotation))?;
-        if was_in_auto_space {
-            world.set_motion(id, before.motion.velocity, before.motion.spin, before.acceleration);
-        }
+        let pose = Pose { position, rotation: rotation.unwrap_or(before.rotation()) };
+        in_request_space(world, id, None)?.teleport_to(id, to, pose)?;
+    } else if let Some(rotation) = *rotation {
+        world.in_space(to)?.set_rotation(id, rotation)?;
     }
-    let now = find_entity(world, entity)?;
-    let (inward, outward) = (world.relate(given_in, now.space())?, world.relate(now.space(), given_in)?);
-    let (local_position, space_velocity) = (now.position(), outward.velocity_at(now.position(), DVec3::ZERO));
-    rotation
-        .filter(|_| position.is_none())
-        .map(|rotation| world.teleport(id, local_position, inward.rotation * rotation))
-        .transpose()?;
     if let Some(room) = room {
         world.set_room(id, find_room(world, room)?)?;
     }
     // The mass properties and the spin go first, since either may change the velocity.
     set_mass_and_layers(world, id, changes)?;
-    spin.map(|spin| world.set_spin(id, inward.spin_of(spin))).transpose()?;
-    velocity.map(|velocity| world.set_velocity(id, inward.direction(velocity - space_velocity))).transpose()?;
-    acceleration.map(|acceleration| world.set_acceleration(id, inward.direction(acceleration))).transpose()?;
+    let mut there = world.in_space(to)?;
+    spin.map(|spin| there.set_spin(id, spin)).transpose()?;
+    velocity.map(|velocity| there.set_velocity(id, velocity)).transpose()?;
+    acceleration.map(|acceleration| there.set_acceleration(id, acceleration)).transpose()?;
     color.map(|color| world.set_color(id, color)).transpose()?;
     data.as_ref().map(|data| world.set_data(id, data)).transpose()?;
+    observer.map(|is_observer| world.set_observer(id, is_observer)).transpose()?;
     Ok(())
 }
 
@@ -159,15 +177,9 @@ fn set_mass_and_layers(world: &mut World, id: EntityId, changes: &Changes) -> Re
     Ok(())
 }
 
-fn push(simulation: &mut Simulation, push: &Push, centred: PushFn, at_point: PushFn) -> Result<(), Refusal> {
-    let id = find_id(simulation.world(), &push.entity)?;
-    let inward = into_entity_space(simulation.world(), id, None)?;
-    let (linear, angular) = (inward.direction(push.linear), inward.direction(push.angular));
-    Ok(match push.at {
-        None => centred(simulation.world_mut(), id, linear, angular),
-        Some(point) => simulation.atomically(|simulation| {
-            at_point(simulation.world_mut(), id, linear, inward.position(point))?;
-            centred(simulation.world_mut(), id, DVec3::ZERO, angular)
-        }),
-    }?)
+fn push(world: &mut World, push: &Push, apply: PushFn) -> Result<(), Refusal> {
+    let id = find_id(world, &push.entity)?;
+    let mut there = in_request_space(world, id, None)?;
+    let moment = push.at.map(|point| there.lever_arm(id, point)).transpose()?.map(|arm| arm.cross(push.linear));
+    Ok(apply(&mut there, id, push.linear, push.angular + moment.unwrap_or_default())?)
 }

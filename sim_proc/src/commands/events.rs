@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::world::{Event, World};
 
 /// The name of each kind of event, in the order of [`kind_index`].
-const KINDS: [&str; 18] = [
+const KINDS: [&str; 19] = [
     "contact_began",
     "contact_ended",
     "sensor_entered",
@@ -25,6 +25,7 @@ const KINDS: [&str; 18] = [
     "flipped",
     "transferred",
     "joint_broke",
+    "frozen_in_motion",
 ];
 
 fn kind_index(event: &Event) -> usize {
@@ -47,6 +48,7 @@ fn kind_index(event: &Event) -> usize {
         Event::Flipped { .. } => 15,
         Event::Transferred { .. } => 16,
         Event::JointBroke { .. } => 17,
+        Event::FrozenInMotion { .. } => 18,
     }
 }
 
@@ -91,7 +93,8 @@ impl ClientEvent {
             Event::Transferred { from, to, .. } => vec![name("from", *from), name("to", *to)],
             Event::Thawed { space, .. } | Event::SpaceStopped { space } => vec![name("space", *space)],
             Event::ContactBegan { b, point, normal, .. } => {
-                let own = world.entity(*b).map(|entity| entity.space());
+                // Nothing is frozen in a space that the engine made.
+                let own = world.entities.get(*b).map(|entity| world.globals.spaces.shown(entity.space));
                 if let Some(outward) = own.and_then(|own| world.relate(own, world.declared(own)?).ok()) {
                     (*point, *normal) = (outward.position(*point), outward.direction(*normal));
                 }

@@ -10,7 +10,7 @@ use crate::world::{EntityView, World, WorldError};
 
 pub fn find_entity<'a>(world: &'a World, entity: &EntityRef) -> Result<EntityView<'a>, Refusal> {
     match entity {
-        EntityRef::Id(id) => Ok(world.entity(*id).ok_or(WorldError::NotLive(*id))?),
+        EntityRef::Id(id) => Ok(world.require(*id)?),
         EntityRef::Name(name) => (world.find(name).and_then(|id| world.entity(id)))
             .ok_or_else(|| not_found(format!("no entity is named `{name:.128}`"))),
     }

@@ -11,10 +11,18 @@ use super::coordinate_queries::{convert, space_states};
 use super::name_lookup::{find_entity, find_id, find_room, find_space};
 use crate::content::{Body, LayerMask, Shape};
 use crate::limits::{MAX_PAGE_ENTITIES, MAX_PATH_METRES};
-use crate::world::{Agent, EntityView, Hit, JointView, PathQuery, Player, Ray, Simulation, World, WorldError};
+use crate::world::{Agent, EntityView, JointView, PathQuery, Player, Ray, Simulation, World, WorldError};
 
 /// Returns a query's result. It needs the simulation mutably only because casts and path searches fill caches.
 pub fn answer_query(simulation: &mut Simulation, query: &Query) -> Result<Value, Refusal> {
+    // An earlier action's failure has been reported already.
+    let _ = simulation.world_mut().end_request();
+    let answer = answer(simulation, query);
+    simulation.world_mut().end_request()?;
+    answer
+}
+
+fn answer(simulation: &mut Simulation, query: &Query) -> Result<Value, Refusal> {
     let world = simulation.world_mut();
     Ok(match query.exhaustive() {
         ExhaustiveQuery::Get { entity } => json!(entity_state(world, find_entity(world, entity)?)),
@@ -24,7 +32,7 @@ pub fn answer_query(simulation: &mut Simulation, query: &Query) -> Result<Value,
             cast(world, Some((Shape::from_json(shape).map_err(WorldError::from)?, *rotation)), ray)?
         }
         ExhaustiveQuery::FindPath(request) => {
-            let path = world.ask_for_path(path_query(world, request)?)?;
+            let path = world.find_path(path_query(world, request)?)?;
             json!({"length": path.length(), "points": path.points, "shortfall": path.shortfall})
         }
         ExhaustiveQuery::Sector { space, room, position } => {
@@ -62,7 +70,7 @@ pub fn format_hash(hash: u64) -> String {
 
 /// Describes an entity as `get` does, in the named space that it is reported in.
 pub fn entity_state(world: &World, entity: EntityView<'_>) -> EntityState {
-    let motion = world.reported(entity).motion;
+    let entity = entity.in_declared_space();
     let body = entity.blueprint().body;
     let mass = matches!(body, Body::Dynamic | Body::Character).then(|| entity.mass_properties()).flatten();
     let rigid = mass.filter(|_| body == Body::Dynamic);
@@ -72,12 +80,12 @@ pub fn entity_state(world: &World, entity: EntityView<'_>) -> EntityState {
         name: entity.name().map(String::from),
         space: world.reported_name(entity.space()).into(),
         room: world.room_name(entity.room()).filter(|_| entity.room() != RoomId::OUTDOORS).map(String::from),
-        position: motion.pose.position,
-        rotation: motion.pose.rotation,
-        velocity: motion.velocity,
-        spin: motion.spin,
+        position: entity.position(),
+        rotation: entity.rotation(),
+        velocity: entity.velocity(),
+        spin: entity.spin(),
         coasting: entity.is_coasting(),
-        universal: (entity.space() != SpaceId::ROOT).then(|| world.universal_position(entity.id())).flatten(),
+        universal: (entity.stored_space() != SpaceId::ROOT).then(|| world.universal_position(entity.id())).flatten(),
         color: entity.color(),
         mass: mass.map(|it| it.mass),
         centre_of_mass: rigid.map(|it| it.centre_of_mass),
@@ -85,6 +93,8 @@ pub fn entity_state(world: &World, entity: EntityView<'_>) -> EntityState {
         layers: unless(LayerMask::DEFAULT, entity.layers()),
         collides_with: unless(LayerMask::ALL, entity.collides_with()),
         frozen: entity.is_frozen(),
+        observer: entity.is_observer(),
+        parent: entity.parent(),
         data: entity.data().unwrap_or_default(),
         ..EntityState::default()
     }
@@ -102,7 +112,7 @@ fn entity_page(world: &World, after: Option<EntityId>, limit: usize) -> Result<V
         let message = format!("a page has 1 to {MAX_PAGE_ENTITIES} entities; pass its `next` as `after` for more");
         return Err(Refusal::new(ErrorCode::TooLarge, message));
     }
-    let mut rest = world.entities().skip_while(|entity| Some(entity.id()) <= after);
+    let mut rest = world.entities_after(after.unwrap_or(EntityId::NONE));
     let entities: Vec<_> = rest.by_ref().take(limit).map(|entity| entity_state(world, entity)).collect();
     let next = rest.next().and(entities.last()).map(|last| last.id);
     Ok(json!({"entities": entities, "next": next}))
@@ -112,24 +122,22 @@ fn describe_player(player: &Player) -> Value {
     json!({"id": player.id(), "name": player.name(), "present": player.is_connected(), "entity": player.entity()})
 }
 
-/// Casts a ray, or a shape if there is one. A cast that starts inside an engine-created space is done in that space.
+/// Casts a ray, or a shape if there is one.
 fn cast(world: &mut World, shape: Option<(Shape, DQuat)>, ray: &control::Ray) -> Result<Value, Refusal> {
     let space = find_space(world, ray.space.as_deref())?;
     let ignored = ray.ignore.as_ref().map(|entity| find_id(world, entity)).transpose()?;
     let room = ray.room.as_ref().map(|name| find_room(world, name)).transpose()?;
     let layers = ray.layers.as_ref().map_or(Ok(LayerMask::ALL), |it| LayerMask::listed("layers", it.iter().copied()));
-    let inner = world.automatic_space_at(space, ray.origin);
-    let (inward, outward) = (world.relate(space, inner)?, world.relate(inner, space)?);
-    let ray = Ray::new(inward.position(ray.origin), inward.direction(ray.direction), ray.reach)
-        .in_space(inner)
+    let ray = Ray::new(ray.origin, ray.direction, ray.reach)
+        .in_space(space)
         .in_layers(layers.map_err(WorldError::from)?)
         .ignoring(ignored);
     let ray = room.map_or(ray, |room| ray.in_room(room));
     let hit = match shape {
-        Some((shape, rotation)) => world.cast_shape(&shape, inward.rotation * rotation, ray)?,
+        Some((shape, rotation)) => world.cast_shape(&shape, rotation, ray)?,
         None => world.cast_ray(ray)?,
     };
-    Ok(json!(hit.map(|hit| Hit { point: outward.position(hit.point), normal: outward.direction(hit.normal), ..hit })))
+    Ok(json!(hit))
 }
 
 fn path_query(world: &World, request: &Journey) -> Result<PathQuery, Refusal> {

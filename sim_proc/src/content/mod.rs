@@ -31,7 +31,7 @@ pub use math::{Extent, MassProperties};
 pub use scene::Scene;
 pub use spec::{
     Air, Blueprint, Body, Clip, Collider, Craft, Elements, Gait, Joint, LayerMask, Light, LightKind, Motor, Movement,
-    Part, ROOT_SPACE, Settings, Shape, SpaceRef, SpaceSpec, Spawn, Sun, Surface,
+    NoiseLayer, Part, Planet, PlanetColors, ROOT_SPACE, Settings, Shape, SpaceRef, SpaceSpec, Spawn, Sun, Surface,
 };
 
 pub(crate) use assets::{Appearance, ClipSet};
@@ -40,7 +40,7 @@ pub(crate) use level::{CollisionFilter, Flips, Level, Levels, RoomLayers};
 pub(crate) use math::random;
 pub(crate) use procgen::{Landscape, TileCollider, TileMesh};
 pub(crate) use scene::EntityPlacement;
-pub(crate) use spec::{JointSpec, Planet, primary_among};
+pub(crate) use spec::{JointSpec, primary_among};
 
 /// This folder's part of [`crate::internals`].
 pub(crate) mod internals {

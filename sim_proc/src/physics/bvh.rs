@@ -9,7 +9,7 @@ use super::Probe;
 use super::motion::parry_box;
 use crate::content::Extent;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Bvh {
     tree: partitioning::Bvh,
 }
@@ -33,6 +33,12 @@ impl Bvh {
 
     pub fn len(&self) -> usize {
         self.tree.leaf_count() as usize
+    }
+
+    /// A box around all the others.
+    pub fn bounds(&self) -> Extent {
+        let root = Some(self.tree.root_aabb()).filter(|_| self.len() > 0);
+        root.map_or(Extent::EMPTY, |root| Extent { min: root.mins, max: root.maxs })
     }
 
     /// Adds, moves or removes a box.

@@ -2,7 +2,10 @@
 //!
 //! A character moves after its region has stepped, so it is carried by where its platform is now
 //! and not by where it was. Its body in the solver follows one tick behind, to be bumped into.
+//!
+//! It works in the character's own space, even if the region has another.
 
+use farfield_shm::coords::{Relation, SpaceId};
 use farfield_shm::wire::EntityId;
 use farfield_solver::PartView;
 use glam::{DQuat, DVec3};
@@ -28,10 +31,13 @@ const MAX_PUSHES: usize = 4;
 /// The rate at which steering changes the velocity in the air, per second.
 const AIR_CONTROL: f64 = 2.5;
 
+/// Radians between the directions in which characters with consecutive ids part. No multiple of it is a whole turn.
+pub(crate) const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
+
 /// What a character stands on.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub(crate) struct GroundContact {
-    /// [`EntityId::NONE`] is terrain.
+    /// The [tag](super::entity_of_tag) of the ground's part.
     pub ground: EntityId,
     /// Where the character is, in the axes of the ground.
     pub local: DVec3,
@@ -41,6 +47,11 @@ pub(crate) struct GroundContact {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct CharacterInput<'a> {
     pub id: EntityId,
+    pub space: SpaceId,
+    /// Converts from that space to the region's, if they differ.
+    pub to_region: Option<Relation>,
+    /// The entities that it passes through.
+    pub ignores: &'a [u64],
     pub solid: &'a CollisionShape,
     pub layers: CollisionFilter,
     pub gait: Gait,
@@ -140,7 +151,7 @@ impl<'a> CharacterMove<'a> {
         }
         let ground_contact = ground.map(|collider| GroundContact {
             ground: EntityId(collider.tag),
-            local: pose_of(collider).to_local(position),
+            local: self.pose_of_ground(collider.tag).unwrap_or(pose_of(collider)).to_local(position),
         });
         let pushes =
             blockers.iter().filter_map(|blocker| self.push_body(blocker, intended + carried / seconds)).collect();
@@ -149,15 +160,25 @@ impl<'a> CharacterMove<'a> {
 
     /// The displacement of the point of the ground that the character stood on.
     fn carry(&self, ground_contact: GroundContact) -> DVec3 {
-        let ground = self.region.pose_of(ground_contact.ground);
+        let ground = self.pose_of_ground(ground_contact.ground.0);
         ground.map_or(DVec3::ZERO, |pose| pose.to_space(ground_contact.local) - self.stride.position)
+    }
+
+    fn pose_of_ground(&self, tag: u64) -> Option<Pose> {
+        self.region.pose_of_ground(tag, self.stride.space).map(|pose| self.in_own_space(pose))
+    }
+
+    /// Converts a pose from the region's space to the character's.
+    fn in_own_space(&self, pose: Pose) -> Pose {
+        self.stride.to_region.map_or(pose, |relation| Pose::of_space(&relation).relative(pose))
     }
 
     /// Depenetrates the capsule from the terrain, and from anything that has moved into it.
     fn push_out(&self, mut position: DVec3) -> DVec3 {
         let beneath_land = self.near(self.bounds(position)).find_map(|collider| {
             let ground = collider.collider.ground?;
-            cast_ray(position, ground.up, ground.depth, shape_of(collider), pose_of(collider))
+            let up = self.stride.to_region.map_or(ground.up, |relation| relation.rotation.inverse() * ground.up);
+            cast_ray(position, up, ground.depth, shape_of(collider), pose_of(collider))
         });
         if let Some(surface) = beneath_land {
             position = surface.point + self.up * (SKIN - self.stride.solid.bounds.min.y);
@@ -165,7 +186,15 @@ impl<'a> CharacterMove<'a> {
         for _ in 0..MAX_PUSHES {
             let contacts = self.near(self.bounds(position)).filter_map(|collider| {
                 let (other, own) = (shape_of(collider), &*self.stride.solid.shape);
-                contact(&collider.pose, other, &self.pose(position).parry(), own, SKIN / 2.0).ok()?
+                let mut found =
+                    contact(&collider.pose, other, &self.pose(position).parry(), own, SKIN / 2.0).ok()??;
+                // Characters on one vertical line would all be pushed the same way, so each takes a direction of its own.
+                let is_stacked = self.level(pose_of(collider).position - position).length() < NEGLIGIBLE;
+                if is_stacked && other.as_capsule().is_some() && found.dist < -SKIN {
+                    let (sin, cos) = libm::sincos((self.stride.id.0 % 4096) as f64 * GOLDEN_ANGLE);
+                    found.normal1 = self.upright * DVec3::new(sin, 0.0, cos);
+                }
+                Some(found)
             });
             let Some(deepest) = contacts.min_by(|a, b| a.dist.total_cmp(&b.dist)) else { break };
             position += deepest.normal1 * (SKIN - deepest.dist);
@@ -263,7 +292,17 @@ impl<'a> CharacterMove<'a> {
         velocity: DVec3,
     ) -> Option<(EntityId, DVec3, DVec3)> {
         let into = -self.level(impact.normal).try_normalize().filter(|_| !self.is_gentle(impact.normal))?;
-        let (surface, inverse_mass) = collider.response_at(impact.point, into)?;
+        let (surface, inverse_mass) = match self.stride.to_region {
+            None => collider.response_at(impact.point, into)?,
+            Some(relation) => {
+                let (surface, inverse_mass) =
+                    collider.response_at(relation.position(impact.point), relation.direction(into))?;
+                (
+                    relation.rotation.inverse() * (surface - relation.velocity_at(impact.point, DVec3::ZERO)),
+                    inverse_mass,
+                )
+            }
+        };
         let closing = (velocity - surface).dot(into);
         let kilograms = (self.stride.solid.kilograms().recip() + inverse_mass).recip();
         (closing > 0.0).then(|| (EntityId(collider.tag), into * closing * kilograms, impact.point))
@@ -322,9 +361,17 @@ impl<'a> CharacterMove<'a> {
 
     /// What may block the character within `area`.
     fn near(&self, area: Extent) -> impl Iterator<Item = PartView<'a>> {
-        let (layers, own) = (solver_layers(self.stride.layers), self.stride.id.0);
-        let found = self.region.scene.near(parry_box(area));
-        found.filter(move |part| part.collider.layers.meet(layers) && !part.collider.sensor && part.tag != own)
+        let (layers, CharacterInput { id, ignores, to_region, .. }) = (solver_layers(self.stride.layers), self.stride);
+        let area = to_region.map_or(area, |relation| Pose::of_space(&relation).place(area));
+        let blocks = move |part: &PartView<'_>| {
+            let is_ignored = ignores.contains(&part.tag)
+                || part.collider.exclusions.as_ref().is_some_and(|it| it.ignores.contains(&id.0));
+            part.collider.layers.meet(layers) && !part.collider.sensor && part.tag != id.0 && !is_ignored
+        };
+        self.region.scene.near(parry_box(area)).filter(blocks).map(|mut part| {
+            part.pose = self.in_own_space(pose_of(part)).parry();
+            part
+        })
     }
 }
 

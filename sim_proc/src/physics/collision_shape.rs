@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 use parry3d_f64::mass_properties::MassProperties as PrincipalForm;
+use parry3d_f64::query::{contact, distance};
 use parry3d_f64::shape::{HeightFieldFlags, SharedShape, TypedShape};
 use parry3d_f64::utils::Array2;
 
@@ -52,6 +53,11 @@ impl CollisionShape {
     /// A shape on its own, to cast.
     pub fn of_shape(shape: &Shape) -> Result<Self, String> {
         Ok(Self::new(shape_of(shape)?, None))
+    }
+
+    /// A solid box.
+    pub fn of_box(bounds: Extent) -> Self {
+        Self::new(bounding_box(&[bounds.min, bounds.max]), None)
     }
 
     pub fn ball(radius: f64) -> Self {
@@ -119,6 +125,34 @@ impl CollisionShape {
     /// Metres from its middle to its nearest side. A mesh has none.
     pub fn thickness(&self) -> f64 {
         self.shape.ccd_thickness()
+    }
+
+    /// Whether it is one convex shape, and so has no gap that anything could pass through.
+    pub fn is_convex(&self) -> bool {
+        self.shape.is_convex() || self.shape.as_compound().is_some_and(|compound| compound.shapes().len() == 1)
+    }
+
+    /// The distance to another shape, which is negative if they overlap, and the direction toward it. Returns `None`
+    /// if they are more than `within` metres apart.
+    pub fn separation(&self, pose: Pose, other: &Self, other_pose: Pose, within: f64) -> Option<(f64, DVec3)> {
+        let apart = Pose { position: other_pose.position - pose.position, ..other_pose };
+        let own = Pose { position: DVec3::ZERO, ..pose };
+        let found = contact(&own.parry(), &*self.shape, &apart.parry(), &*other.shape, within).ok()??;
+        Some((found.dist, found.normal1))
+    }
+
+    /// The distance to another shape, which is 0 if they overlap. Unlike [`separation`](Self::separation), it is quick
+    /// for a mesh at any distance.
+    pub fn distance(&self, pose: Pose, other: &Self, other_pose: Pose) -> f64 {
+        let apart = Pose { position: other_pose.position - pose.position, ..other_pose };
+        let own = Pose { position: DVec3::ZERO, ..pose };
+        distance(&own.parry(), &*self.shape, &apart.parry(), &*other.shape).map_or(0.0, |found| found.distance)
+    }
+
+    /// The most metres that its surface moves when it turns by a radian about its centre of mass.
+    pub fn turning_radius(&self) -> f64 {
+        let centre = self.mass.local_com;
+        if self.shape.as_ball().is_some() { centre.length() } else { self.bounds.shifted(-centre).farthest() }
     }
 
     pub fn centre_of_mass(&self, pose: Pose) -> DVec3 {

@@ -1,6 +1,7 @@
 //! Poses and velocities, in absolute f64.
 
 use bytemuck::{Pod, Zeroable};
+use farfield_shm::coords::{Relation, turn};
 use glam::{DMat3, DQuat, DVec3};
 use parry3d_f64::bounding_volume::Aabb;
 use parry3d_f64::math;
@@ -19,6 +20,11 @@ pub(crate) struct Pose {
 impl Pose {
     pub fn at(position: DVec3) -> Self {
         Self { position, rotation: DQuat::IDENTITY }
+    }
+
+    /// The pose of one space in another, which converts from the first to the second.
+    pub fn of_space(relation: &Relation) -> Self {
+        Self { position: relation.translation, rotation: relation.rotation }
     }
 
     /// Converts a point from local coordinates to the space's.
@@ -75,6 +81,30 @@ pub(crate) struct Motion {
 impl Motion {
     pub fn is_finite(&self) -> bool {
         bytemuck::cast_ref::<Self, [f64; 13]>(self).iter().all(|number| number.is_finite())
+    }
+
+    /// The same motion in another space. `centre` is where the centre of mass is now.
+    pub fn converted(&self, relation: &Relation, centre: DVec3) -> Self {
+        let rotation = (relation.rotation * self.pose.rotation).normalize();
+        Self {
+            pose: Pose { position: relation.position(self.pose.position), rotation },
+            velocity: relation.velocity_at(centre, self.velocity),
+            spin: relation.spin_of(self.spin),
+        }
+    }
+
+    /// The velocity of the body at `point`, given where its centre of mass is.
+    pub fn velocity_at(&self, point: DVec3, centre: DVec3) -> DVec3 {
+        self.velocity + self.spin.cross(point - centre)
+    }
+
+    /// The same after `seconds` at its velocities, about a centre of mass that is given in its own axes.
+    pub fn extrapolated(&self, own_centre: DVec3, seconds: f64) -> Self {
+        let Pose { position, rotation } = self.pose;
+        let turned =
+            if self.spin == DVec3::ZERO { rotation } else { (turn(self.spin * seconds) * rotation).normalize() };
+        let travel = self.velocity * seconds + (rotation * own_centre - turned * own_centre);
+        Self { pose: Pose { position: position + travel, rotation: turned }, ..*self }
     }
 
     pub fn is_at_rest(&self) -> bool {

@@ -3,6 +3,7 @@
 //! All of it is worked out from one body's position and velocity relative to the other's, so it is
 //! as exact at 3e8 m/s as at 3.
 
+use farfield_shm::coords::Relation;
 use glam::{DQuat, DVec3};
 use parry3d_f64::query::contact;
 
@@ -40,10 +41,27 @@ pub(crate) struct TimeOfImpact {
     is_push: bool,
 }
 
+impl TimeOfImpact {
+    /// The same, along other axes.
+    pub fn rotated(self, rotation: DQuat) -> Self {
+        Self { arm: rotation * self.arm, normal: rotation * self.normal, ..self }
+    }
+}
+
 impl SweptBody {
     /// Moves it along its velocity.
     pub fn advance(&mut self, seconds: f64) {
         self.motion.pose.position += self.motion.velocity * seconds;
+    }
+
+    /// Its centre of mass.
+    pub fn centre(&self) -> DVec3 {
+        self.solid.centre_of_mass(self.motion.pose)
+    }
+
+    /// Converts its motion to another space.
+    pub fn convert(&mut self, relation: &Relation) {
+        self.motion = self.motion.converted(relation, self.centre());
     }
 
     /// Turns about its centre of mass.

@@ -107,7 +107,7 @@ impl Publisher {
         }
         pending.changes.extend(ranges.into_iter().map(|range| StaticChange::Frozen {
             range,
-            frozen_chunks: frozen.at(range).map(|entry| entry.chunk.clone()).collect(),
+            frozen_chunks: frozen.at(range).iter().map(|entry| entry.chunk.clone()).collect(),
             is_instantiated: frozen.is_instantiated(range.space, range.min),
         }));
         pending.frozen = frozen.entities();
@@ -115,7 +115,7 @@ impl Publisher {
 
     /// Opens the spaces that have static content for the first time, and updates each space's LOD demand.
     fn list_spaces(&mut self, world: &mut World, status: &Status<'_>, pending: &mut PendingPacket) {
-        for space in pending.changes.iter().map(StaticChange::space) {
+        for space in pending.changes.iter().map(StaticChange::space).chain(world.config.procgen.keys().copied()) {
             pending.opened.extend(self.opened.insert(space).then(|| SpaceContext::of(world, space)));
         }
         self.opened.retain(|&space| world.globals.spaces.get(space).is_some());

@@ -20,6 +20,10 @@ pub(crate) struct ChunkSummary {
     /// The sum of the digests of all that it holds.
     pub digest: u64,
     pub models: BTreeSet<BlobId>,
+    /// The ids of its entities and joints, as runs that each have a first id and a length. A save of 0.1.0 has none.
+    pub ids: Vec<(u64, u32)>,
+    /// Whether none of its entities is a dynamic body.
+    pub is_inert: bool,
 }
 
 /// A chunk that is in a chunk store.

@@ -1,4 +1,4 @@
-//! The settings that a scene fixes for the whole life of a world.
+//! The settings that a scene fixes for the whole life of a world, and the land of each space.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use glam::DVec3;
 use crate::content::{EntityPlacement, Level, Planet, Scatter, SceneCamera, Settings, Spawn, Terrain};
 
 /// Everything that the world keeps of its scene, besides the entities, spaces and joints that it made.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct WorldConfig {
     pub seed: u64,
     pub settings: Settings,
@@ -27,6 +27,8 @@ pub(crate) struct WorldConfig {
     pub has_craft: bool,
     /// The highest id among the scene's own spaces.
     pub last_space: SpaceId,
+    /// The cells along each axis, as powers of two, of the blocks in which generated entities' ids are numbered.
+    pub id_block_log2: [u32; 3],
     /// One for the root, and one for each other space that has land or generated content.
     pub procgen: BTreeMap<SpaceId, Arc<ProcGenConfig>>,
 }

@@ -19,6 +19,8 @@ pub(crate) struct ContactSet {
     /// Each pair is here both ways round.
     pairs: BTreeMap<(EntityId, EntityId), Sensor>,
     digest: u64,
+    /// While changes may be taken back, the pairs that have been added. Only ticks remove any.
+    undo: Option<Vec<Pair>>,
 }
 
 pub(crate) fn pair(a: EntityId, b: EntityId) -> Pair {
@@ -36,6 +38,10 @@ impl ContactSet {
         self.pairs.range((id, EntityId(0))..=(id, EntityId(u64::MAX))).map(|(&(_, other), &sensor)| (other, sensor))
     }
 
+    pub fn contains(&self, a: EntityId, b: EntityId) -> bool {
+        self.pairs.contains_key(&(a, b))
+    }
+
     /// Whether an entity touches anything solid. Sensors don't count.
     pub fn is_supported(&self, id: EntityId) -> bool {
         self.of(id).any(|(_, sensor)| sensor.is_none())
@@ -51,9 +57,20 @@ impl ContactSet {
         let is_new = self.pairs.insert((a, b), sensor).is_none();
         if is_new {
             self.pairs.insert((b, a), sensor);
+            self.undo.iter_mut().for_each(|added| added.push((a, b)));
             self.digest = self.digest.wrapping_add(digest((a, b)));
         }
         is_new
+    }
+
+    /// Starts to remember changes, until [`end_undo`](Self::end_undo).
+    pub fn begin_undo(&mut self) {
+        self.undo = Some(Vec::new());
+    }
+
+    /// Keeps the changes since [`begin_undo`](Self::begin_undo), or takes them all back.
+    pub fn end_undo(&mut self, keep: bool) {
+        self.undo.take().filter(|_| !keep).into_iter().flatten().for_each(|pair| _ = self.remove(pair));
     }
 
     pub fn remove(&mut self, (a, b): Pair) -> Option<Sensor> {

@@ -15,11 +15,11 @@ use crate::physics::JointId;
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum WorldError {
-    /// The entity was removed, never existed, or is frozen.
-    #[error("no live entity has the id {0}; it was removed, or it is frozen until an observer comes near")]
+    /// The entity was removed, or never existed.
+    #[error("no entity has the id {0}; it was removed, or it never existed")]
     NotLive(EntityId),
-    /// The joint was removed, never existed, or is frozen.
-    #[error("no live joint has the id {0}; it was removed, or it is frozen with its bodies")]
+    /// The joint was removed, or never existed.
+    #[error("no joint has the id {0}; it was removed, or it never existed")]
     NoSuchJoint(JointId),
     /// Nobody has joined under that id.
     #[error("no player has the id {}; join first", .0.0)]
@@ -114,6 +114,36 @@ pub enum Halt {
     /// [`Game::tick`](crate::world::Game::tick) failed.
     #[error("{0}")]
     Game(String),
+}
+
+/// Why a search of the world gave no answer.
+#[derive(Clone, Debug)]
+pub(crate) enum QueryError {
+    Refused(WorldError),
+    /// It needed a stored cell that can't be read.
+    Halted(Halt),
+}
+
+impl From<WorldError> for QueryError {
+    fn from(error: WorldError) -> Self {
+        Self::Refused(error)
+    }
+}
+
+impl From<Halt> for QueryError {
+    fn from(halt: Halt) -> Self {
+        Self::Halted(halt)
+    }
+}
+
+/// For a caller whose answer affects nothing, and so needn't halt the world.
+impl From<QueryError> for WorldError {
+    fn from(error: QueryError) -> Self {
+        match error {
+            QueryError::Refused(error) => error,
+            QueryError::Halted(halt) => Self::Invalid(halt.to_string()),
+        }
+    }
 }
 
 impl From<TreeError> for WorldError {

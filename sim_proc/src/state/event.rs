@@ -24,7 +24,7 @@ pub enum Event {
         a: EntityId,
         /// The other.
         b: EntityId,
-        /// Where, in their space.
+        /// Where, in the space of `b`.
         point: DVec3,
         /// From `a` toward `b`.
         normal: DVec3,
@@ -160,6 +160,12 @@ pub enum Event {
         force: f64,
         /// The torque about its anchor, in newton-metres.
         torque: f64,
+    },
+    /// A moving body was frozen, because more than [`MAX_UNOBSERVED_BODIES`](crate::limits::MAX_UNOBSERVED_BODIES)
+    /// were moving outside the live area. It goes on when an observer comes near, or something strikes it.
+    FrozenInMotion {
+        /// The body.
+        entity: EntityId,
     },
 }
 

@@ -8,7 +8,7 @@ use farfield_shm::wire::{BlobId, PlayerId};
 use glam::{DVec3, Vec3};
 
 use super::render_events::RenderSignals;
-use super::{CellRange, Event, Joints, LiveArea, Player, Spaces, WorldError};
+use super::{CellRange, ContentBounds, Event, Joints, LiveArea, Player, Spaces, WorldError};
 use crate::content::random::Random;
 use crate::content::{Flips, Settings};
 
@@ -36,6 +36,8 @@ pub(crate) struct Globals {
     pub signals: RenderSignals,
     /// The models that the game has added. A save keeps them even while no entity uses them.
     pub models: BTreeSet<BlobId>,
+    /// How many bodies have been frozen in motion, because too many were moving outside the live area.
+    pub frozen_in_motion: u64,
 }
 
 /// A line that a game has asked renderers to draw.
@@ -65,6 +67,7 @@ impl Globals {
             lines: Vec::new(),
             signals: RenderSignals::default(),
             models: BTreeSet::new(),
+            frozen_in_motion: 0,
         }
     }
 
@@ -99,6 +102,15 @@ impl Globals {
         let depth = self.spaces[space].depth_of(position);
         if depth > self.spaces[space].max_spawn_depth {
             self.spaces_mut().edit(space, |node| node.max_spawn_depth = depth);
+        }
+    }
+
+    /// Allows for something that stays where it is in a space.
+    pub fn grow_contents(&mut self, space: SpaceId, bounds: ContentBounds) {
+        let before = self.spaces[space].contents;
+        let after = Some(before.map_or(bounds, |before| before.union(bounds)));
+        if after != before {
+            self.spaces_mut().edit(space, |node| node.contents = after);
         }
     }
 

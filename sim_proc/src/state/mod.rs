@@ -28,17 +28,21 @@ pub(crate) use cell_range::{CellRange, CellRangeMap, claim_grid};
 pub(crate) use chunk_summary::GeneratedCellRecord;
 pub use components::Steering;
 pub(crate) use components::{
-    Animation, ComponentContext, ComponentType, ExternalForce, KeplerOrbit, RoomState, Route, SpaceChange, WanderState,
+    Animation, Attached, ComponentContext, ComponentType, ExternalForce, KeplerOrbit, PlaceInGroup, RoomState, Route,
+    SpaceChange, WanderState,
 };
 pub(crate) use config::{ProcGenConfig, WorldConfig};
 pub(crate) use contacts::{ContactSet, Pair, pair};
 pub(crate) use entities::{
-    BodyClass, Entities, Entity, EntityKind, EntityKinds, Insertion, LiveEntity, MotionSource, PhysicsChanges,
-    PlannedMove, Removal, WeldGroup,
+    BodyClass, Entities, Entity, EntityBatch, EntityKind, EntityKinds, Insertion, LiveEntity, MotionSource,
+    PhysicsChanges, PlannedMove, Removal, WeldGroup,
 };
+pub(crate) use error::QueryError;
 pub use error::{GameError, GameResult, Halt, WorldError};
 pub use event::{Behaviour, Event, Shortfall};
-pub(crate) use frozen::{ChunkContents, ChunkEntry, FrozenChunk, FrozenEntities, FrozenIndex, IndexPage};
+pub(crate) use frozen::{
+    ChunkContents, ChunkEntry, FrozenChunk, FrozenEntities, FrozenIndex, Holder, IndexPage, SMALL_CHUNK,
+};
 pub use game_data::Stored;
 pub(crate) use game_data::{GameData, describe_cbor_error};
 pub(crate) use global_state::{DebugLine, Globals};
@@ -47,12 +51,13 @@ pub(crate) use live_area::LiveArea;
 pub use players::{Camera, Input, Player};
 pub(crate) use players::{Horizon, StowedCharacter};
 pub use procgen::{Generator, Plot};
-pub(crate) use procgen::{LandCollider, ProcGen};
+pub(crate) use procgen::{ID_BLOCK_LOG2, LandCollider, ProcGen};
 pub(crate) use range_checks::{check_count, check_point, check_vector};
-pub(crate) use regions::{RegionEntry, RegionId, RegionMember, Regions};
+pub(crate) use regions::{RegionEntry, RegionId, RegionMember, Regions, ShipState};
 pub use render_events::OneShot;
 pub use residency::ChunkStore;
 pub(crate) use residency::{LoadMode, Pins, ResidencyEntry, ResidencyTracker};
 pub(crate) use spaces::{
-    Attachment, KeplerTrajectory, SpaceClock, SpaceConfig, SpaceNode, Spaces, Trajectory, up_against,
+    Attachment, ContentBounds, KeplerTrajectory, SpaceClock, SpaceConfig, SpaceNode, SpaceProximity, Spaces,
+    Trajectory, up_against,
 };

@@ -9,11 +9,11 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::entities::IdMap;
-use super::{CellRange, CellRangeMap, ComponentType, Entities, Pair};
+use super::{CellRange, CellRangeMap, ComponentType, Entities, Pair, Spaces};
 use crate::physics::{JointId, Region};
 
-/// A space, and a count of the regions that it has had. What happens in one space thus never decides
-/// when another's regions split.
+/// The region's frame, which is the space that it has its coordinates in, and a count of the regions that this has had.
+/// What happens in one space thus never decides when another's regions split.
 pub(crate) type RegionId = (SpaceId, u64);
 
 /// The solver's side of the world. It can be built again from the entities, though the result
@@ -26,6 +26,14 @@ pub(crate) struct Regions {
     pub members: IdMap<RegionMember>,
     pub dormant: FxHashSet<EntityId>,
     pub joints: BTreeMap<JointId, RegionId>,
+    /// The joints that were lost with the hulls that carried their anchors, and must be made again.
+    pub unanchored_joints: BTreeSet<JointId>,
+    /// The guests: members that are in another space than their region's.
+    pub guests: BTreeSet<EntityId>,
+    /// For each attached space, how its hull was simulated when the regions were last brought up to date.
+    pub ships: BTreeMap<SpaceId, ShipState>,
+    /// The fixed entities whose colliders a hull carries, each with that hull.
+    pub carried: BTreeMap<EntityId, EntityId>,
     /// Bodies that the solver has taken within reach of other cells.
     pub stale_claims: BTreeSet<EntityId>,
     /// Pairs whose touching must be looked at after the next step.
@@ -57,13 +65,28 @@ pub(crate) struct RegionEntry {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct RegionMember {
     pub region: RegionId,
-    /// The cells that it could reach, when last looked at.
+    /// The frame that it would be in by itself. Its region has another while it is near a body of that one.
+    pub home_frame: SpaceId,
+    /// The cells of its region's frame that it could reach, when last looked at.
     pub reach: CellRange,
     /// The entity's count of teleports, when the region was last told.
     pub discontinuity: u16,
 }
 
+/// What decides the frames of the bodies aboard a ship, and their places in those frames.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct ShipState {
+    pub home_frame: SpaceId,
+    pub is_hull_simulated: bool,
+    pub discontinuity: u16,
+}
+
 impl Regions {
+    /// The region of a member, or of the hull that carries a fixed entity's collider.
+    pub fn region_of(&self, id: EntityId) -> Option<RegionId> {
+        self.members.get(&id).or_else(|| self.members.get(self.carried.get(&id)?)).map(|member| member.region)
+    }
+
     pub fn len(&self) -> usize {
         self.all.len()
     }
@@ -81,7 +104,9 @@ impl Regions {
     pub fn moving_entities(&self, entities: &Entities) -> Vec<EntityId> {
         let others =
             entities.changes.physics.bodies().chain(entities.driven()).chain(entities.with(ComponentType::Orbit));
-        let mut moving: Vec<_> = self.awake().chain(others).collect();
+        // A guest that is at rest in its region's frame may be moving in its own space.
+        let guests = self.guests.iter().copied().filter(|&id| entities.get(id).is_some_and(|entity| !entity.asleep));
+        let mut moving: Vec<_> = self.awake().chain(others).chain(guests).collect();
         moving.sort_unstable();
         moving.dedup();
         moving
@@ -92,11 +117,15 @@ impl Regions {
         self.all.values().flat_map(move |entry| entry.region.faster_than(speed))
     }
 
-    /// The force, and the torque about the anchor, that a joint put on its body over the last tick.
-    pub fn joint_load(&self, id: JointId) -> [DVec3; 2] {
-        let entry = self.joints.get(&id).and_then(|region| self.all.get(region));
-        let load = entry.and_then(|entry| entry.region.joint_load(id));
-        load.or_else(|| self.saved_loads.get(&id).copied()).unwrap_or_default()
+    /// The force, and the torque about the anchor, that a joint put on its body over the last tick. They are along the
+    /// axes of `space`, which the body is in.
+    pub fn joint_load(&self, id: JointId, spaces: &Spaces, space: SpaceId) -> [DVec3; 2] {
+        let solved = self.joints.get(&id).and_then(|region| {
+            let load = self.all.get(region)?.region.joint_load(id)?;
+            let relation = spaces.tree().relate(region.0, space).filter(|_| region.0 != space);
+            Some(relation.map_or(load, |relation| load.map(|vector| relation.direction(vector))))
+        });
+        solved.or_else(|| self.saved_loads.get(&id).copied()).unwrap_or_default()
     }
 
     /// Forgets a space that is gone for good.

@@ -106,14 +106,15 @@ fn tour_freezing_by_what_is_loaded(budget: &str) -> Simulation {
         let frozen = &mut streamed.simulation.world_mut().frozen;
         let unloaded = frozen.entries().filter(|entry| !entry.chunk.is_resident());
         let ranges: Vec<_> = unloaded.map(|entry| entry.chunk.summary.cells).collect();
-        let absent: Vec<_> = ranges.into_iter().flat_map(|range| frozen.remove(range)).collect();
+        let absent: Vec<_> = ranges.into_iter().flat_map(|range| frozen.replace(range, Vec::new())).collect();
         streamed.simulation.tick().unwrap();
         let world = streamed.simulation.world_mut();
         for entry in absent {
             if world.globals.is_live(entry.chunk.summary.cells, world.settings()) {
                 entry.chunk.open().unwrap();
             }
-            world.frozen.insert(entry);
+            let cells = entry.chunk.summary.cells;
+            world.frozen.replace(cells, [world.frozen.at(cells), &[entry]].concat());
         }
     }
     streamed.simulation

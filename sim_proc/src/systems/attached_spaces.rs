@@ -1,7 +1,8 @@
 //! Spaces that are attached to an entity, their hull, as a ship's interior is. Scenes call this `ride`.
 //!
-//! What is inside feels the hull's thrust in the tick in which it acts. What can't be known until the hull has stepped,
-//! such as a collision, it feels in the next tick.
+//! Dynamic bodies aboard a dynamic hull are solved with it, in its [frame](super::frames). All else that is inside
+//! feels the hull's thrust in the tick in which it acts. What can't be known until the hull has stepped, such as a
+//! collision, it feels in the next tick.
 
 use std::sync::Arc;
 
@@ -9,8 +10,9 @@ use farfield_shm::coords::{CellSize, GridPosition, Placement, SpaceId, turn};
 use farfield_shm::wire::EntityId;
 use glam::{DQuat, DVec3};
 
+use super::frames;
 use crate::content::Body;
-use crate::state::{Attachment, Entities, LiveEntity, Spaces, Trajectory, WorldError};
+use crate::state::{Attachment, Entities, LiveEntity, MotionSource, Spaces, Trajectory, WorldError};
 
 /// An acceleration, in m/s² or rad/s², below which it is taken to be rounding error.
 const NOISE: f64 = 1e-6;
@@ -63,20 +65,23 @@ pub(crate) fn detach(spaces: &mut Arc<Spaces>, hull: EntityId) {
 
 /// Works out the acceleration that each attached space will feel in the coming step.
 pub(crate) fn predict(spaces: &mut Arc<Spaces>, entities: &mut Entities, seconds: f64) {
-    update_all(spaces, entities, |_, attachment, [before, now]| {
-        let (to_own, unpredicted) = (rotation_halfway(now, seconds).inverse(), attachment.unpredicted);
-        let thrust = thrust_of(entities, attachment.hull) + (now.velocity - before.velocity) / seconds;
-        let felt = [to_own * thrust + unpredicted[0], to_own * (now.spin - before.spin) / seconds + unpredicted[1]];
-        attachment.felt = felt.map(|part| if part.length() < NOISE { DVec3::ZERO } else { part });
-    });
-    for hull in Vec::from_iter(spaces.hulls()) {
-        spaces.attached_to(hull).into_iter().for_each(|space| wake_inside(spaces, entities, space));
+    for space in Vec::from_iter(spaces.hulls().filter_map(|hull| spaces.attached_to(hull))) {
+        let before = spaces[space].placement;
+        update(spaces, entities, space, |_, attachment, now| {
+            let (to_own, unpredicted) = (rotation_halfway(now, seconds).inverse(), attachment.unpredicted);
+            let thrust = thrust_of(entities, attachment.hull) + (now.velocity - before.velocity) / seconds;
+            let felt = [to_own * thrust + unpredicted[0], to_own * (now.spin - before.spin) / seconds + unpredicted[1]];
+            attachment.felt = felt.map(|part| if part.length() < NOISE { DVec3::ZERO } else { part });
+        });
+        keep_cargo_velocities(spaces, entities, space, before);
+        wake_inside(spaces, entities, space);
     }
 }
 
-/// Moves each attached space with its hull, and records the acceleration that [`predict`] didn't foresee.
-pub(crate) fn follow_hulls(spaces: &mut Arc<Spaces>, entities: &Entities, seconds: f64) {
-    update_all(spaces, entities, |spaces, attachment, [before, now]| {
+/// Moves a space with its hull, if it has one, and records the acceleration that [`predict`] didn't foresee.
+pub(crate) fn follow_hull(spaces: &mut Arc<Spaces>, entities: &Entities, space: SpaceId, seconds: f64) {
+    let before = spaces[space].placement;
+    update(spaces, entities, space, |spaces, attachment, now| {
         let Some(hull) = entities.get(attachment.hull).filter(|hull| hull.components.orbit.is_none()) else {
             attachment.unpredicted = [DVec3::ZERO; 2];
             return;
@@ -85,24 +90,45 @@ pub(crate) fn follow_hulls(spaces: &mut Arc<Spaces>, entities: &Entities, second
         let [_, predicted] = spaces.field(hull.space).gains(start, before.velocity, thrust, seconds);
         let residuals = [now.velocity - before.velocity - predicted, now.spin - before.spin];
         attachment.unpredicted =
-            residuals.map(|residual| rotation_halfway(before, seconds).inverse() * residual / seconds);
+            residuals.map(|residual| rotation_halfway(&before, seconds).inverse() * residual / seconds);
     });
 }
 
-/// Moves each attached space to its hull. `update` changes its attachment, given where the space was and now is.
-fn update_all(
+/// Gives a space the velocities that its hull has just been given. Its characters don't feel that.
+pub(crate) fn take_hull_velocity(spaces: &mut Arc<Spaces>, entities: &mut Entities, space: SpaceId) {
+    let before = spaces[space].placement;
+    update(spaces, entities, space, |_, _, _| {});
+    keep_cargo_velocities(spaces, entities, space, before);
+}
+
+/// Moves an attached space to its hull. `change` changes its attachment, given where the space now is.
+fn update(
     spaces: &mut Arc<Spaces>,
     entities: &Entities,
-    update: impl Fn(&Spaces, &mut Attachment, [&Placement; 2]),
+    space: SpaceId,
+    change: impl FnOnce(&Spaces, &mut Attachment, &Placement),
 ) {
-    for hull in Vec::from_iter(spaces.hulls()) {
-        let Some((space, now)) = spaces.attached_to(hull).zip(placement_of(entities, hull, spaces.cell_size())) else {
-            continue;
-        };
-        let Trajectory::Attached(mut attachment) = spaces[space].trajectory else { continue };
-        update(spaces, &mut attachment, [&spaces[space].placement, &now]);
-        Arc::make_mut(spaces)
-            .edit(space, |node| (node.trajectory, node.placement) = (Trajectory::Attached(attachment), now));
+    let Trajectory::Attached(mut attachment) = spaces[space].trajectory else { return };
+    let Some(now) = placement_of(entities, attachment.hull, spaces.cell_size()) else { return };
+    change(spaces, &mut attachment, &now);
+    Arc::make_mut(spaces)
+        .edit(space, |node| (node.trajectory, node.placement) = (Trajectory::Attached(attachment), now));
+}
+
+/// The dynamic bodies aboard a coupled hull keep their velocities in its frame when it is given another. So in their own
+/// space, which had the velocities of `before`, theirs change.
+fn keep_cargo_velocities(spaces: &Spaces, entities: &mut Entities, space: SpaceId, before: Placement) {
+    let now = spaces[space].placement;
+    let [velocity, spin] =
+        [before.velocity - now.velocity, before.spin - now.spin].map(|it| now.rotation.inverse() * it);
+    if [velocity, spin] == [DVec3::ZERO; 2] || frames::coupled_hull(spaces, entities, space).is_none() {
+        return;
+    }
+    for id in entities.in_space(space) {
+        let Some(live) = entities.live_entity(id).filter(|live| live.entity.is_dynamic()) else { continue };
+        let mut motion = live.entity.motion;
+        (motion.velocity, motion.spin) = (motion.velocity + velocity + spin.cross(live.centre()), motion.spin + spin);
+        entities.set_motion(id, &motion, false, MotionSource::Solver);
     }
 }
 

@@ -5,10 +5,7 @@ use glam::DVec3;
 
 use super::assemblies::Assembly;
 use crate::content::Body;
-use crate::limits::{MAX_PUSH, MAX_SPEED, MAX_SPIN};
-use crate::state::{
-    ComponentType, Entities, Entity, ExternalForce, Joints, LiveEntity, WorldError, check_point, check_vector,
-};
+use crate::state::{ComponentType, Entities, Entity, ExternalForce, Joints, LiveEntity, WorldError};
 
 const CAN_MOVE: &[Body] = &[Body::Dynamic, Body::Kinematic, Body::Character, Body::None];
 const CAN_TURN: &[Body] = &[Body::Dynamic, Body::Kinematic, Body::None];
@@ -40,7 +37,6 @@ pub(crate) fn set_velocity(
     id: EntityId,
     velocity: DVec3,
 ) -> Result<(), WorldError> {
-    check_vector("the velocity", velocity, MAX_SPEED)?;
     let live = require_body(entities, id, CAN_MOVE, "have a velocity")?;
     let (origin, spin) = (live.centre(), live.entity.motion.spin);
     match Assembly::of_welded(entities, joints, id) {
@@ -55,7 +51,6 @@ pub(crate) fn set_velocity(
 
 /// Sets an angular velocity. An assembly turns about its centre of mass, and keeps its momentum.
 pub(crate) fn set_spin(entities: &mut Entities, joints: &Joints, id: EntityId, spin: DVec3) -> Result<(), WorldError> {
-    check_vector("the spin", spin, MAX_SPIN)?;
     require_body(entities, id, CAN_TURN, "spin")?;
     let Some(assembly) = Assembly::of_welded(entities, joints, id) else {
         activate_and_edit(entities, id, |entity| entity.motion.spin = spin);
@@ -68,7 +63,6 @@ pub(crate) fn set_spin(entities: &mut Entities, joints: &Joints, id: EntityId, s
 }
 
 pub(crate) fn set_acceleration(entities: &mut Entities, id: EntityId, acceleration: DVec3) -> Result<(), WorldError> {
-    check_vector("the acceleration", acceleration, MAX_SPEED)?;
     require_body(entities, id, CAN_TURN, "thrust")?;
     activate_and_edit(entities, id, |entity| entity.acceleration = acceleration);
     Ok(())
@@ -81,8 +75,6 @@ pub(crate) fn apply_force(
     force: DVec3,
     torque: DVec3,
 ) -> Result<(), WorldError> {
-    check_vector("the force", force, MAX_PUSH)?;
-    check_vector("the torque", torque, MAX_PUSH)?;
     require_body(entities, id, &[Body::Dynamic], "take a force")?;
     activate_and_edit(entities, id, |entity| {
         let applied = entity.components.external_force.get_or_insert_default();
@@ -95,6 +87,8 @@ pub(crate) fn apply_force(
 pub(crate) fn clear_external_forces(entities: &mut Entities) {
     for id in Vec::from_iter(entities.with(ComponentType::ExternalForce)) {
         entities.edit(id, |entity| entity.components.external_force = None);
+        // The orbit of one that coasted under the force must begin again without it.
+        entities.stop_coasting(id);
     }
 }
 
@@ -106,8 +100,6 @@ pub(crate) fn apply_impulse(
     impulse: DVec3,
     angular: DVec3,
 ) -> Result<(), WorldError> {
-    check_vector("the impulse", impulse, MAX_PUSH)?;
-    check_vector("the angular impulse", angular, MAX_PUSH)?;
     let live = require_body(entities, id, &[Body::Dynamic, Body::Character], "take an impulse")?;
     let (point, is_solid, mut motion) = (live.centre(), live.solid.is_some(), live.entity.motion);
     live.solid.iter().for_each(|shape| shape.apply_impulse(&mut motion, impulse, angular));
@@ -135,14 +127,9 @@ pub(crate) fn apply_impulse_at(
     impulse: DVec3,
     point: DVec3,
 ) -> Result<(), WorldError> {
-    let angular = lever_arm(entities, id, point)?.cross(impulse);
+    let angular = (point - entities.live_entity(id).ok_or(WorldError::NotLive(id))?.centre()).cross(impulse);
+    WorldError::unless(impulse.is_finite() && angular.is_finite(), "an impulse must be finite")?;
     apply_impulse(entities, joints, id, impulse, angular)
-}
-
-/// The vector from an entity's centre of mass to `point`.
-pub(crate) fn lever_arm(entities: &Entities, id: EntityId, point: DVec3) -> Result<DVec3, WorldError> {
-    check_point("the point", point)?;
-    Ok(point - entities.live_entity(id).ok_or(WorldError::NotLive(id))?.centre())
 }
 
 /// Changes something that moves an entity, and has the solver simulate it.

@@ -2,21 +2,23 @@
 
 use std::sync::Arc;
 
+use farfield_shm::coords::{Relation, SpaceId};
 use farfield_shm::wire::EntityId;
 use glam::DVec3;
 
-use crate::content::JointSpec;
+use crate::content::{Joint, JointSpec};
 use crate::limits::MAX_JOINTS;
 use crate::physics::{JointId, JointInstance};
 use crate::state::{Entities, Entity, Event, Globals, Joints, WorldError};
 
-/// Checks a joint, and makes it between two live entities, or between one and its space.
+/// Checks a joint, and makes it between two live entities, or between one and its space. Its anchors and
+/// axes are `given_in` any space.
 pub(crate) fn add(
     globals: &mut Globals,
     entities: &mut Entities,
     entity: EntityId,
     base: Option<EntityId>,
-    spec: JointSpec,
+    (spec, given_in): (JointSpec, SpaceId),
 ) -> Result<JointId, WorldError> {
     spec.validate()?;
     WorldError::at_most(globals.joints.len() + 1, MAX_JOINTS, "live joints")?;
@@ -24,11 +26,32 @@ pub(crate) fn add(
     let traits = |end: &Entity| (end.id, end.space, end.kind.blueprint.body);
     JointSpec::validate_ends(traits(body), base.map(traits))?;
 
-    let joint = JointInstance::new(spec, (body.id, body.pose()), base.map(|base| (base.id, base.pose())));
+    let is_attached = body.parent().is_some() || base.is_some_and(|base| base.parent().is_some());
+    WorldError::unless(!is_attached, "an attached entity can't have a joint; join its parent, or detach it first")?;
+    let own = JointSpec { joint: converted(spec.joint, &globals.spaces.relate(given_in, body.space)), ..spec };
+    let joint = JointInstance {
+        joint: spec.joint,
+        ..JointInstance::new(own, (body.id, body.pose()), base.map(|base| (base.id, base.pose())))
+    };
     let id = JointId(globals.take_ids(1));
-    joint.ends().for_each(|end| entities.stop_coasting(end));
     set(&mut globals.joints, entities, id, Some(joint));
     Ok(id)
+}
+
+/// The same joint, with its anchors and axes in another space.
+fn converted(mut joint: Joint, relation: &Relation) -> Joint {
+    match &mut joint {
+        Joint::Fixed => {}
+        Joint::Hinge { anchor, axis, .. } => (*anchor, *axis) = (relation.position(*anchor), relation.direction(*axis)),
+        Joint::Slider { axis, .. } => *axis = relation.direction(*axis),
+        Joint::Ball { anchor, axis, .. } => {
+            (*anchor, *axis) = (relation.position(*anchor), axis.map(|axis| relation.direction(axis)));
+        }
+        Joint::Spring { anchor, base_anchor, .. } | Joint::Rope { anchor, base_anchor, .. } => {
+            [*anchor, *base_anchor] = [*anchor, *base_anchor].map(|point| relation.position(point))
+        }
+    }
+    joint
 }
 
 /// Adds, replaces or removes a joint, and has the bodies at its ends updated.
@@ -36,6 +59,7 @@ pub(crate) fn set(joints: &mut Arc<Joints>, entities: &mut Entities, id: JointId
     let joints = Arc::make_mut(joints);
     let before = joints.remove(id);
     joint.into_iter().for_each(|joint| joints.insert(id, joint));
+    joint.or(before).iter().flat_map(JointInstance::ends).for_each(|end| entities.stop_coasting(end));
     entities.log_joint(id, joint.or(before).iter().flat_map(JointInstance::ends));
 }
 

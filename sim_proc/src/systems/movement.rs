@@ -1,7 +1,7 @@
 //! Records where entities have moved to, moves those that the solver doesn't, and enforces the kill plane.
 
 use farfield_shm::wire::EntityId;
-use glam::DQuat;
+use glam::DVec3;
 
 use super::sector_effects;
 use crate::content::{Body, Levels};
@@ -48,22 +48,26 @@ pub(crate) fn is_valid(spaces: &Spaces, entity: &Entity, motion: &Motion) -> boo
         && space.depth_of(position) <= space.max_spawn_depth + MAX_FALL
 }
 
-/// Integrates what the solver doesn't: the motion of entities that have no body, and the thrust of kinematic ones.
-pub(crate) fn integrate_driven(globals: &mut Globals, entities: &mut Entities, levels: &Levels, seconds: f64) {
+/// Adds their thrust to the velocities of kinematic bodies, and of entities that have no body.
+pub(crate) fn accelerate_driven(globals: &mut Globals, entities: &mut Entities, levels: &Levels, seconds: f64) {
     for id in Vec::from_iter(entities.driven()) {
-        let Some(entity) = entities.get(id) else { continue };
-        let (mut motion, gain) = (entity.motion, entity.acceleration * seconds);
-        match entity.kind.blueprint.body {
-            Body::Kinematic => {}
-            Body::None => {
-                motion.pose.position += (motion.velocity + gain / 2.0) * seconds;
-                motion.pose.rotation =
-                    (DQuat::from_scaled_axis(motion.spin * seconds) * motion.pose.rotation).normalize();
-                globals.lower_kill_plane(entity.space, motion.pose.position);
-            }
-            _ => continue,
-        }
-        motion.velocity += gain;
+        let is_thrust = |it: &&Entity| {
+            matches!(it.kind.blueprint.body, Body::Kinematic | Body::None) && it.acceleration != DVec3::ZERO
+        };
+        let Some(entity) = entities.get(id).filter(is_thrust) else { continue };
+        let motion = Motion { velocity: entity.motion.velocity + entity.acceleration * seconds, ..entity.motion };
+        move_to(globals, entities, levels, id, Some(motion));
+    }
+}
+
+/// Moves the entities that have no body, which have already been [accelerated](accelerate_driven). They move when the
+/// solver's bodies do, since a space may ride one.
+pub(crate) fn move_bodiless(globals: &mut Globals, entities: &mut Entities, levels: &Levels, seconds: f64) {
+    for id in Vec::from_iter(entities.driven()) {
+        let Some(entity) = entities.get(id).filter(|entity| entity.kind.blueprint.body == Body::None) else { continue };
+        let mut motion = entity.motion.extrapolated(DVec3::ZERO, seconds);
+        motion.pose.position -= entity.acceleration * (seconds * seconds / 2.0);
+        globals.lower_kill_plane(entity.space, motion.pose.position);
         move_to(globals, entities, levels, id, Some(motion));
     }
 }

@@ -6,7 +6,7 @@ use farfield_shm::wire::EntityId;
 use glam::DVec3;
 
 use super::{attached_spaces, entity_lookup, joints, rooms};
-use crate::content::{Levels, Shape, Spawn};
+use crate::content::{Body, Levels, Shape, Spawn};
 use crate::limits::MAX_LIVE_ENTITIES;
 use crate::state::{
     Animation, Entities, Entity, EntityKinds, FrozenEntities, Globals, Insertion, Removal, Spaces, WorldError,
@@ -56,17 +56,28 @@ pub(crate) fn insert(
     if !entity.is_movable() {
         grow_core_radius(&mut globals.spaces, &entity);
     }
+    allow_for_fixed(globals, &entity);
     entities.insert(entity, reason);
 }
 
-/// Removes a live entity, with its joints and its attributes.
+/// Removes a live entity, with its joints, its attributes and all that is attached to it.
 pub(crate) fn remove(globals: &mut Globals, entities: &mut Entities, id: EntityId) -> Result<(), WorldError> {
     entities.remove(id, Removal::Removed).ok_or(WorldError::NotLive(id))?;
     joints::take_all(&mut globals.joints, entities, id);
     globals.signals.clear_attributes(id);
+    for child in Vec::from_iter(entities.children_of(id)) {
+        remove(globals, entities, child)?;
+    }
     attached_spaces::detach(&mut globals.spaces, id);
     globals.players.values_mut().for_each(|player| player.forget(id));
     Ok(())
+}
+
+/// Grows the bounds of a space's contents to take in an entity, if it is a fixed solid.
+pub(crate) fn allow_for_fixed(globals: &mut Globals, entity: &Entity) {
+    if entity.kind.blueprint.body == Body::Fixed && entity.has_collider() {
+        globals.grow_contents(entity.space, entity.content_bounds());
+    }
 }
 
 /// Allows for a static collider that surrounds the mass of its space, as a planet made of a shape does. Orbits end

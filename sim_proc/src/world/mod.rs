@@ -13,7 +13,7 @@ mod simulation;
 mod snapshot;
 mod state_hash;
 
-pub use api::{EntityView, JointView, SpaceView, World};
+pub use api::{EntityValue, EntityView, InSpace, JointView, SpaceView, World};
 pub use game::{Game, GameKind};
 pub(crate) use internals::*;
 pub use simulation::Simulation;

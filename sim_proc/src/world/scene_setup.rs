@@ -10,7 +10,7 @@ use glam::DVec3;
 use super::{GameKind, World};
 use crate::content::{Body, EntityPlacement, Extent, Levels, Movement, Planet, Scene, Terrain};
 use crate::limits::{MAX_COORDINATE, MAX_LIVE_ENTITIES};
-use crate::state::{Entity, Globals, Insertion, ProcGenConfig, Spaces, WorldConfig, WorldError};
+use crate::state::{Entity, Globals, ID_BLOCK_LOG2, Insertion, ProcGenConfig, Spaces, WorldConfig, WorldError};
 use crate::systems::{attached_spaces, rooms, spaces, spawning};
 
 /// Copies up to which a repeat is made at once, even where cells freeze.
@@ -50,11 +50,12 @@ pub(super) fn build(scene: &Scene, seed: u64, kind: GameKind) -> Result<World, W
         is_conformance: scene.is_conformance,
         has_craft: scene.has_craft(),
         last_space,
+        id_block_log2: ID_BLOCK_LOG2,
         procgen: procgen_configs(scene, &deferred)?,
     };
     let mut world =
         World::empty(Arc::new(config), globals, scene.library.clone(), (kind.generator)(), (kind.controls)())?;
-    lower_kill_planes_to_procgen(&mut world);
+    world.frozen.all_procgen().for_each(|procgen| spaces::allow_for_procgen(&mut world.globals, procgen));
     let copies = immediate.iter().map(|(_, placement)| placement.copies()).sum();
     if scene.settings.live_radius.is_none() {
         generate_everything(&mut world, copies)?;
@@ -69,14 +70,29 @@ pub(super) fn build(scene: &Scene, seed: u64, kind: GameKind) -> Result<World, W
                 .ok_or_else(|| WorldError::Invalid(format!("a joint holds `{name:.128}`, which is missing")))
         };
         let (entity, base) = (end(&joint.entity)?, joint.base.as_ref().map(end).transpose()?);
-        world.add_joint_with(entity, base, joint.spec)?;
+        let space = world.entities.require(entity)?.space;
+        world.in_space(space)?.add_joint_with(entity, base, joint.spec)?;
     }
     for hull in Vec::from_iter(world.globals.spaces.hulls()) {
         attached_spaces::move_to_hull(&mut world.globals.spaces, &world.entities, hull, false);
     }
-    let clock = world.globals.spaces.clock();
-    world.globals.spaces_mut().advance(clock);
+    world.globals.spaces_mut().advance(0.0, &mut 0);
     Ok(world)
+}
+
+/// Says whether an entity is a copy in one of the scene's repeats, and at rest. Far from every observer, such a one waits
+/// to be thawed or struck, whether its repeat is small or large.
+pub(super) fn waiting_copies(scene: &Scene) -> impl Fn(&Entity) -> bool + use<> {
+    let mut last = 0;
+    let ends = Vec::from_iter(scene.placements.iter().map(|placement| {
+        last += placement.copies();
+        (last, placement.repeat.is_some())
+    }));
+    move |entity| {
+        let is_copy =
+            ends.get(ends.partition_point(|&(last, _)| last < entity.id.0)).is_some_and(|&(_, is_repeat)| is_repeat);
+        is_copy && entity.motion.is_at_rest() && entity.acceleration == DVec3::ZERO
+    }
 }
 
 fn place(world: &mut World, id: EntityId, placement: &EntityPlacement) -> Result<(), WorldError> {
@@ -95,16 +111,6 @@ fn place(world: &mut World, id: EntityId, placement: &EntityPlacement) -> Result
     Ok(())
 }
 
-/// Land and generated content are there from the start, however late a falling body first meets them.
-fn lower_kill_planes_to_procgen(world: &mut World) {
-    for procgen in world.frozen.all_procgen().cloned().collect::<Vec<_>>() {
-        procgen
-            .extents()
-            .flat_map(Extent::corners)
-            .for_each(|corner| world.globals.lower_kill_plane(procgen.space, corner));
-    }
-}
-
 /// Where nothing freezes, all generated content is live from the start, beside `others`.
 fn generate_everything(world: &mut World, others: u64) -> Result<(), WorldError> {
     let endless =
@@ -114,7 +120,7 @@ fn generate_everything(world: &mut World, others: u64) -> Result<(), WorldError>
     check_live_count(count.ok_or_else(|| WorldError::Invalid(endless.into()))?)?;
     for procgen in all {
         for cell in procgen.cells_in(Extent::around(DVec3::ZERO, MAX_COORDINATE), usize::MAX) {
-            world.thawer().instantiate_cell(procgen.space, cell);
+            world.activator().instantiate_cell(procgen.space, cell);
         }
     }
     Ok(())

@@ -31,8 +31,6 @@ pub struct Simulation {
     scene_game: Option<Box<dyn AnyGame>>,
     pub(super) game: Box<dyn AnyGame>,
     pub(super) kind: GameKind,
-    /// Whether [`atomically`](Self::atomically) is at work.
-    is_provisional: bool,
 }
 
 impl Simulation {
@@ -45,15 +43,15 @@ impl Simulation {
         // Nothing has been stored yet, so no thaw can fail.
         let halted = |halt: Halt| WorldError::Invalid(halt.to_string());
         scene_game.iter_mut().try_for_each(|game| game.setup(&mut world)).map_err(failed)?;
-        world.thawer().run().map_err(halted)?;
+        world.activator().follow_observers().map_err(halted)?;
         game.setup(&mut world).map_err(failed)?;
-        schedule::update_live_entities(&mut world).map_err(halted)?;
-        Ok(Self { world, scene_game, game, kind, is_provisional: false })
+        schedule::start(&mut world, scene_setup::waiting_copies(scene)).map_err(halted)?;
+        Ok(Self { world, scene_game, game, kind })
     }
 
     /// Joins a restored world to its game.
     pub(super) fn from_parts(world: World, game: Box<dyn AnyGame>, kind: GameKind) -> Self {
-        Self { scene_game: conformance::game_for(&world), world, game, kind, is_provisional: false }
+        Self { scene_game: conformance::game_for(&world), world, game, kind }
     }
 
     /// How the packet of this tick must be altered, in the `conformance` scene.
@@ -84,14 +82,19 @@ impl Simulation {
             {
                 // A cell that couldn't be read is the likelier cause.
                 let failure = Halt::Game(error.report(format_args!("tick {}", world.tick_count())));
-                world.halt.get_or_insert(failure);
+                world.halt.get_or_init(|| failure);
             }
         })
     }
 
     /// Passes a command to [`Game::command`].
     pub fn command(&mut self, sender: Option<PlayerId>, name: &str, args: Value) -> GameResult<Value> {
-        self.atomically(|simulation| simulation.game.command(&mut simulation.world, sender, name, args))
+        self.atomically(|simulation| {
+            simulation.world.halt.take();
+            let answer = simulation.game.command(&mut simulation.world, sender, name, args);
+            simulation.world.end_request()?;
+            answer
+        })
     }
 
     /// Makes several changes between ticks, and takes them all back if `changes` fails. A call within
@@ -101,20 +104,13 @@ impl Simulation {
     /// If a game's state can't be read back from what it serialises to.
     #[doc(hidden)]
     pub fn atomically<T, E>(&mut self, changes: impl FnOnce(&mut Self) -> Result<T, E>) -> Result<T, E> {
-        if std::mem::replace(&mut self.is_provisional, true) {
-            return changes(self);
-        }
-        let (globals, game) = (self.world.globals.clone(), self.game.save());
-        self.world.entities.begin_undo();
+        let Some(point) = self.world.begin_undo() else { return changes(self) };
+        let game = self.game.save();
         let result = changes(self);
-        self.world.entities.end_undo(result.is_ok());
-        self.is_provisional = false;
-        if result.is_err() {
-            self.world.globals = globals;
-            if self.game.save().data != game.data {
-                let restored = (self.kind.load)(game, &mut self.world);
-                self.game = restored.unwrap_or_else(|error| panic!("the game can't read its own state: {error}"));
-            }
+        self.world.end_undo(Some(point), result.is_ok());
+        if result.is_err() && self.game.save().data != game.data {
+            let restored = (self.kind.load)(game, &mut self.world);
+            self.game = restored.unwrap_or_else(|error| panic!("the game can't read its own state: {error}"));
         }
         result
     }

@@ -12,13 +12,13 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::save_validation::{validate_config, validate_frozen, validate_globals};
 use super::{GameKind, Simulation, World};
 use crate::content::Library;
-use crate::physics::SOLVER_VERSION;
+use crate::physics::{JointId, JointInstance, SOLVER_VERSION};
 use crate::state::save_format::{FORMAT, Preamble, Save, SavedEntities, SavedWorld};
 use crate::state::{
-    ChunkStore, ContactSet, Entity, FrozenIndex, Globals, IndexPage, Insertion, PhysicsChanges, Regions, Stored,
-    WorldConfig, WorldError, describe_cbor_error,
+    ChunkStore, ContactSet, ContentBounds, Entity, FrozenIndex, Globals, IndexPage, Insertion, PhysicsChanges, Regions,
+    Stored, WorldConfig, WorldError, describe_cbor_error,
 };
-use crate::systems::{activation, spawning};
+use crate::systems::{activation, spaces, spawning};
 
 /// Raised when the exact layer changes for any reason but a new version of the solver.
 const EXACT_FORMAT: u32 = 2;
@@ -89,6 +89,10 @@ impl Snapshot {
         } = self;
         live.sort_unstable_by_key(|entity| entity.id);
         let mut models = globals.models.clone();
+        let load = |(id, joint): (JointId, &JointInstance)| {
+            let body = &live[live.binary_search_by_key(&joint.body, |entity| entity.id).ok()?];
+            Some((id, regions.joint_load(id, &globals.spaces, body.space)))
+        };
         let saved = SavedWorld {
             format: FORMAT,
             game_name: game_name.into(),
@@ -99,7 +103,7 @@ impl Snapshot {
             frozen: frozen.store(chunk_store, &mut models)?,
             tracked: SavedEntities::of(&tracked),
             touching: contacts.save(),
-            joint_loads: globals.joints.iter().map(|(id, _)| (id, regions.joint_load(id))).collect(),
+            joint_loads: globals.joints.iter().filter_map(load).collect(),
         };
         models.extend(saved.live.models().chain(config.blobs()));
         let mut portable = Vec::new();
@@ -180,6 +184,15 @@ fn restore_entities(
     index: FrozenIndex,
 ) -> Result<(), WorldError> {
     let World { globals, entities, frozen, levels, .. } = world;
+    validate_frozen(globals, &index)?;
+    // A save of 0.1.0 has no bounds on what its spaces hold.
+    let unbounded = Vec::from_iter(
+        index.entries().map(|it| &it.chunk.summary).filter(|it| globals.spaces[it.cells.space].contents.is_none()),
+    );
+    unbounded
+        .into_iter()
+        .for_each(|chunk| globals.grow_contents(chunk.cells.space, ContentBounds::of_box(chunk.extent)));
+    frozen.all_procgen().for_each(|procgen| spaces::allow_for_procgen(globals, procgen));
     for entity in live {
         activation::validate_entity(globals, levels, &entity)?;
         if entities.get(entity.id).is_some() {
@@ -192,7 +205,6 @@ fn restore_entities(
         activation::validate_entity(globals, levels, &entity)?;
         frozen.track(entity);
     }
-    validate_frozen(globals, &index)?;
     frozen.restore(index);
     Ok(())
 }

@@ -27,12 +27,25 @@ pub(super) fn of(World { config, globals, entities, frozen, contacts, .. }: &Wor
         lines: _,
         signals: _,
         models: _,
+        frozen_in_motion,
     } = globals;
     let digests = [entities.digest(), frozen.digest(), contacts.digest(), joints.digest(), spaces.digest()];
     let players: Vec<_> = players.values().filter(|player| has_game || !player.is_bystander()).collect();
     let is_hashed = |event: &&Event| has_game || !matches!(event, Event::Joined { .. } | Event::Left { .. });
     let events: Vec<_> = events.iter().filter(is_hashed).collect();
-    let whole = (tick, random, last_id, live_area, flips, players, events, digests, config.seed, &config.settings);
+    let whole = (
+        tick,
+        random,
+        last_id,
+        live_area,
+        flips,
+        players,
+        events,
+        digests,
+        config.seed,
+        &config.settings,
+        frozen_in_motion,
+    );
     xxh3_64(&postcard::to_stdvec(&whole).expect("the state is plain data"))
 }
 

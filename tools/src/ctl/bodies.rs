@@ -33,6 +33,16 @@ pub enum BodySubcommand {
     },
     /// End a character's walk.
     StopWalking { entity: String },
+    /// Have an entity follow another exactly: attach lamp ship --at 0,2,0
+    Attach {
+        entity: String,
+        parent: String,
+        /// Its position in the parent's own axes. Without one, it stays where it is.
+        #[arg(long, value_parser = values::vector, allow_hyphen_values = true)]
+        at: Option<[f64; 3]>,
+    },
+    /// Let go of an attached entity.
+    Detach { entity: String },
     /// Join a body to another, or to the world: add-joint door hinge.anchor=0,0,0 hinge.axis=0,1,0
     AddJoint {
         entity: String,
@@ -78,6 +88,10 @@ impl BodySubcommand {
             Self::Impulse(push) => ("impulse", push.to_json()),
             Self::WalkTo { entity, to } => ("walk_to", json!({"entity": entity, "to": to})),
             Self::StopWalking { entity } => ("stop_walking", json!({"entity": entity})),
+            Self::Attach { entity, parent, at } => {
+                ("attach", json!({"entity": entity, "parent": parent, "position": at}))
+            }
+            Self::Detach { entity } => ("detach", json!({"entity": entity})),
             Self::AddJoint { entity, joint, base, motor, limits } => {
                 let (joint, motor) = (value_or_object(joint)?, value_or_object(motor)?);
                 ("add_joint", limits.added_to(json!({"entity": entity, "base": base, "joint": joint, "motor": motor})))

@@ -52,7 +52,8 @@ pub fn stage_rows(stages: &[StageTime]) -> impl Iterator<Item = (&'static str, S
 }
 
 fn rows(name: &WorldName, world: &Inspection) -> Vec<(&'static str, String)> {
-    let Counts { entities, live, frozen, coasting, set_aside, .. } = world.counts;
+    let Counts { entities, live, frozen, coasting, set_aside, frozen_in_motion, .. } = world.counts;
+    let stopped = if frozen_in_motion > 0 { format!("; {frozen_in_motion} frozen in motion") } else { String::new() };
     let TickTimes { median, p99, .. } = world.tick_ms;
     let Streaming { cells, loads, evictions, stalls, stall_ms, .. } = world.streaming;
     let CellCounts { live: live_cells, frozen: frozen_cells, unloaded, at_least, .. } = cells;
@@ -67,7 +68,10 @@ fn rows(name: &WorldName, world: &Inspection) -> Vec<(&'static str, String)> {
         ("world", format!("{name}, game {}, process {}", world.game, world.sim_pid)),
         ("tick", format!("{} on timeline {}, {}", world.tick, world.timeline, clock_text(world))),
         ("hash", world.hash.clone()),
-        ("entities", format!("{entities}: {live} live, {frozen} frozen, {coasting} coasting; {set_aside} set aside")),
+        (
+            "entities",
+            format!("{entities}: {live} live, {frozen} frozen, {coasting} coasting; {set_aside} set aside{stopped}"),
+        ),
         ("spaces", format!("{}, at warp {}", world.spaces, world.warp)),
         ("cells", format!("{live_cells} live, {frozen_cells} frozen in memory, {unloaded} unloaded")),
         ("memory", memory_text(&world.streaming)),

@@ -46,6 +46,23 @@ pub enum Action {
         /// The character.
         entity: EntityRef,
     },
+    /// Attaches an entity to another, which it follows from then on. With neither a `position` nor a `rotation` it stays
+    /// where it is.
+    Attach {
+        /// The entity to attach.
+        entity: EntityRef,
+        /// The entity that it will follow.
+        parent: EntityRef,
+        /// Its position, in the parent's local axes.
+        position: Option<DVec3>,
+        /// Its rotation against the parent, as a unit quaternion.
+        rotation: Option<DQuat>,
+    },
+    /// Lets go of an attached entity.
+    Detach {
+        /// The entity.
+        entity: EntityRef,
+    },
     /// Swaps a level's alternate rooms in, or back out.
     Flip {
         /// Any room of the level.
@@ -249,6 +266,9 @@ pub struct Changes {
     /// The layers that it collides with.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub collides_with: Option<Vec<i64>>,
+    /// Whether it is an observer, which keeps the world live around it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub observer: Option<bool>,
     /// The game's user data for the entity. Null clears it.
     #[serde(default, deserialize_with = "keep_null", skip_serializing_if = "Option::is_none")]
     pub data: Option<Value>,

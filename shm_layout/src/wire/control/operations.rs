@@ -159,6 +159,9 @@ operations! {
         "impulse"          Administer []             Impulse(push: Push);
         "walk_to"          Administer []             WalkTo { entity: EntityRef, space: Option<String>, to: DVec3 };
         "stop_walking"     Administer []             StopWalking { entity: EntityRef };
+        "attach"           Administer []             Attach { entity: EntityRef, parent: EntityRef,
+                                                         position: Option<DVec3>, rotation: Option<DQuat> };
+        "detach"           Administer []             Detach { entity: EntityRef };
         "flip"             Administer []             Flip { room: String, flipped: bool };
         "animate"          Administer []             Animate { entity: EntityRef, animation: Value, fade: f64 };
         "add_joint"        Administer []             AddJoint { entity: EntityRef, base: Option<EntityRef>,

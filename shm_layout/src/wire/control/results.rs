@@ -98,6 +98,12 @@ pub struct EntityState {
     /// Whether it is "on rails": following its Kepler orbit without the solver.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub coasting: bool,
+    /// Whether it is an observer.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub observer: bool,
+    /// The entity that it is attached to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parent: Option<EntityId>,
     /// Its exact position in the root space. It is left out if `position` is in the root already.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub universal: Option<GridPosition>,
@@ -217,6 +223,8 @@ pub struct Counts {
     /// Those that were quarantined, because they fell past the kill plane or their state stopped being finite.
     #[doc(alias = "quarantined")]
     pub set_aside: u64,
+    /// How many times a moving body has been frozen, because too many were moving outside the live area.
+    pub frozen_in_motion: u64,
     #[doc(hidden)]
     #[serde(skip)]
     pub _more: FutureFields,

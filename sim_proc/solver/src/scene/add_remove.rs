@@ -17,7 +17,8 @@ impl PhysicsScene {
             .as_ref()
             .map_or(bare, |collider| ShapeSize::of(&collider.shape, state.role != PartRole::Fixed));
         let (local, is_fixed) = (state.motion.pose, state.role == PartRole::Fixed);
-        let part = Part { body: GROUND, local, reach: 0.0, size, state, pull: DVec3::ZERO, joints: Vec::new() };
+        let (pull, pull_torque, joints) = Default::default();
+        let part = Part { body: GROUND, local, reach: 0.0, size, state, pull, pull_torque, joints };
         let number = self.parts.insert(part);
         self.broad.add(number, &self.parts[number]);
         if !is_fixed {
@@ -27,16 +28,16 @@ impl PhysicsScene {
     }
 
     /// Changes a part that isn't fixed, and wakes it. A character is moved to its new pose in the course of the next
-    /// tick, and pushes what is in its way, unless it was `teleported`.
+    /// tick, and pushes what is in its way. One that was `teleported` moves on from its new pose at its new velocity.
     pub fn edit_part(&mut self, PartId(number): PartId, teleported: bool, edit: impl FnOnce(&mut PartState)) {
         let part = &mut self.parts[number];
-        let layers = |state: &PartState| state.collider.as_ref().map(|collider| collider.layers);
+        let layers = |state: &PartState| state.collider.as_ref().map(|it| (it.layers, it.exclusions.clone()));
         let (motion, mass, old_layers) = (part.state.motion, part.state.mass, layers(&part.state));
         edit(&mut part.state);
-        if part.state.role == PartRole::Character {
+        if part.state.role == PartRole::Character && !teleported {
             let mut now = part.state.motion.pose;
-            let travel = if teleported { DVec3::ZERO } else { now.translation - motion.pose.translation };
-            now.translation = if teleported { now.translation } else { motion.pose.translation };
+            let travel = now.translation - motion.pose.translation;
+            now.translation = motion.pose.translation;
             part.state.motion = crate::Motion { pose: now, velocity: travel / self.tick_seconds, spin: DVec3::ZERO };
         }
         let (body, is_same) = (part.body, motion == part.state.motion && mass == part.state.mass);
@@ -53,6 +54,11 @@ impl PhysicsScene {
         }
     }
 
+    /// Wakes a part's island. If it is awake already, that doesn't delay its sleep.
+    pub fn wake_part(&mut self, PartId(number): PartId) {
+        self.wake(self.parts[number].body);
+    }
+
     /// Removes a part with its joints, and wakes what it touched.
     pub fn remove_part(&mut self, PartId(number): PartId) {
         while let Some(&joint) = self.parts[number].joints.last() {
@@ -64,9 +70,9 @@ impl PhysicsScene {
         self.removed.insert(number);
     }
 
-    /// Gives each dynamic part that is awake an acceleration besides gravity, until it is given another. That doesn't
-    /// keep it awake.
-    pub fn set_accelerations(&mut self, mut acceleration_of: impl FnMut(u64) -> DVec3) {
+    /// Gives each dynamic part that is awake an acceleration besides gravity, and a torque, until it is given others.
+    /// They don't keep it awake.
+    pub fn set_accelerations(&mut self, mut acceleration_of: impl FnMut(u64) -> [DVec3; 2]) {
         self.rebuild_bodies();
         self.has_accelerations = true;
         for (number, _) in (0..).zip(&self.states).filter(|(_, state)| state.awake) {
@@ -75,7 +81,7 @@ impl PhysicsScene {
             for &part in &body.parts {
                 let part = &mut self.parts[part];
                 if part.state.role == PartRole::Dynamic {
-                    part.pull = acceleration_of(part.state.tag);
+                    [part.pull, part.pull_torque] = acceleration_of(part.state.tag);
                 }
             }
         }
@@ -84,7 +90,7 @@ impl PhysicsScene {
     /// Removes what [`set_accelerations`](Self::set_accelerations) gave.
     pub fn clear_accelerations(&mut self) {
         if std::mem::take(&mut self.has_accelerations) {
-            self.parts.slots.iter_mut().flatten().for_each(|part| part.pull = DVec3::ZERO);
+            self.parts.slots.iter_mut().flatten().for_each(|part| [part.pull, part.pull_torque] = [DVec3::ZERO; 2]);
             self.bodies.slots.iter_mut().flatten().for_each(|body| body.has_new_forces = true);
         }
     }

@@ -10,13 +10,13 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::PhysicsScene;
-use crate::PartRole;
 use crate::body::{BodyMotion, GROUND};
 use crate::collide::{MARGIN, Pair, swept};
 use crate::limits::{MAX_FIXED_NEIGHBOURS, MAX_MOVING_NEIGHBOURS, MAX_SWEEP};
 use crate::part::Part;
 use crate::slab::{Slab, put};
 use crate::solve::MIN_CHUNK;
+use crate::{Exclusions, PartRole};
 
 /// The fraction of its scale by which a part's box is larger than it need be.
 const AABB_MARGIN: f64 = 0.08;
@@ -287,8 +287,18 @@ impl PhysicsScene {
         if a.body == b.body || !colliders[0].layers.meet(colliders[1].layers) {
             return None;
         }
+        let sides = [(colliders[0], b), (colliders[1], a)];
+        let exclusions = sides.into_iter().filter_map(|(own, other)| Some((own.exclusions.as_deref()?, other)));
+        if exclusions.clone().any(|(own, other)| own.ignores.contains(&other.state.tag)) {
+            return None;
+        }
+        let is_ridden = |(own, other): (&Exclusions, &Part)| {
+            let tags = || self.bodies[other.body].parts.iter().map(|&part| self.parts[part].state.tag);
+            !own.rides.is_empty() && tags().any(|tag| own.rides.contains(&tag))
+        };
+        let is_rider = exclusions.clone().any(is_ridden);
         let has_character = [a, b].iter().any(|part| part.state.role == PartRole::Character);
-        if colliders[0].sensor || colliders[1].sensor || (has_character && is_dynamic == [false; 2]) {
+        if colliders[0].sensor || colliders[1].sensor || (has_character && (is_dynamic == [false; 2] || is_rider)) {
             let is_reversed = a.body == GROUND || (b.body != GROUND && numbers[1] < numbers[0]);
             let parts = if is_reversed { [numbers[1], numbers[0]] } else { numbers };
             return (!self.overlaps.contains_key(&parts)).then_some(PairKind::OverlapPair(parts));
@@ -304,7 +314,7 @@ impl PhysicsScene {
             let across = (bounds.center() - support.local * support.size.centre).cross(ground.up).length();
             across > bounds.half_extents().length() + support.size.half.length()
         });
-        let is_new = is_dynamic[own] && !is_known && !is_aside && !self.no_collision.contains_key(&tags);
+        let is_new = is_dynamic[own] && !is_known && !is_aside && !is_rider && !self.no_collision.contains_key(&tags);
         is_new.then_some(PairKind::Pair(
             numbers[own],
             is_dynamic[1 - own],

@@ -154,9 +154,14 @@ impl PhysicsScene {
         parts.map(|state| (state.tag, &state.motion))
     }
 
-    /// Where a part was last put or reported.
-    pub fn pose(&self, part: PartId) -> Pose {
-        self.parts[part.0].state.motion.pose
+    /// A part's motion as it was last put or reported.
+    pub fn motion(&self, part: PartId) -> Motion {
+        self.parts[part.0].state.motion
+    }
+
+    /// Whether a part that isn't fixed is asleep.
+    pub fn is_asleep(&self, part: PartId) -> bool {
+        self.bodies[self.parts[part.0].body].island.is_some()
     }
 
     /// The mean force and torque that a joint put on its second end in the last tick that simulated it.

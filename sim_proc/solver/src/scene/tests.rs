@@ -20,7 +20,15 @@ fn add_box(scene: &mut PhysicsScene, role: PartRole, half: DVec3, position: DVec
         torque: DVec3::ZERO,
         damping: [0.0; 2],
         can_sleep: true,
-        collider: Some(Collider { shape, friction: 0.6, restitution: 0.0, sensor: false, layers, ground: None }),
+        collider: Some(Collider {
+            shape,
+            friction: 0.6,
+            restitution: 0.0,
+            sensor: false,
+            layers,
+            exclusions: None,
+            ground: None,
+        }),
     });
 }
 

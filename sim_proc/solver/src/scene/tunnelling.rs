@@ -32,7 +32,8 @@ impl PhysicsScene {
         let ray = Ray::new(old.pose() * (own.local * own.size.centre), state.shift / length);
         let path = swept(Aabb::new(ray.origin, ray.origin), state.shift);
         let hits = self.broad.near(&path).into_iter().map(|other| &self.parts[other]).filter_map(|other| {
-            let is_solid = !other.collider().sensor && other.collider().layers.meet(collider.layers);
+            let is_ignored = collider.exclusions.as_ref().is_some_and(|it| it.ignores.contains(&other.state.tag));
+            let is_solid = !other.collider().sensor && other.collider().layers.meet(collider.layers) && !is_ignored;
             let is_firm =
                 is_solid && !self.states[other.body as usize].is_dynamic && self.states[other.body as usize].is_still();
             is_firm.then(|| other.collider().shape.cast_ray(&self.pose_of(other), &ray, length, true))?

@@ -88,7 +88,7 @@ impl WeldedBody<'_> {
             let acceleration = gain + spin_gain.cross(arm) + spin.cross(spin.cross(arm)) + drag;
             let force = (acceleration - scene.gravity - part.pull) * mass - part.state.force;
             let turning = inertia * (spin_gain + spin * body.damping[1]) + spin.cross(inertia * spin);
-            [force, turning - part.state.torque + arm.cross(force)]
+            [force, turning - part.state.torque - part.pull_torque + arm.cross(force)]
         };
         let mut needs: Vec<_> = body.parts.iter().map(need).collect();
 

@@ -70,7 +70,8 @@ impl PhysicsScene {
             let lighter = |a: &&u32, b: &&u32| {
                 self.parts[**a].state.mass.inv_mass.total_cmp(&self.parts[**b].state.mass.inv_mass)
             };
-            bodies.extend(dynamic.iter().min_by(lighter).map(|&heaviest| root(heaviest)));
+            let massive = dynamic.iter().filter(|&&part| self.parts[part].state.mass.inv_mass > 0.0);
+            bodies.extend(massive.min_by(lighter).map(|&heaviest| root(heaviest)));
         }
 
         bodies.iter().flatten().for_each(|place| _ = left.remove(&place.part));
@@ -204,13 +205,16 @@ impl PhysicsScene {
         let first = &parts[body.parts[0]];
         if body.parts.len() == 1 {
             let pushed = first.state.force * first.state.mass.inv_mass;
-            return (body.acceleration, body.torque) = (gravity + first.pull + pushed, first.state.torque);
+            let torque = first.state.torque + first.pull_torque;
+            return (body.acceleration, body.torque) = (gravity + first.pull + pushed, torque);
         }
         let (mut force, mut torque) = (DVec3::ZERO, DVec3::ZERO);
         for part in body.parts.iter().map(|&part| &parts[part]) {
             let own = part.state.force + (part.pull - first.pull) * part.state.mass.mass();
             force += own;
-            torque += part.state.torque + (state.rotation * (part.local * part.state.mass.local_com)).cross(own);
+            torque += part.state.torque
+                + part.pull_torque
+                + (state.rotation * (part.local * part.state.mass.local_com)).cross(own);
             // Its lever turns with the body.
             body.has_new_forces |= own != DVec3::ZERO;
         }

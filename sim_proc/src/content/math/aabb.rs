@@ -76,6 +76,16 @@ impl Extent {
         (self.min - point).max(point - self.max).max(DVec3::ZERO).length()
     }
 
+    /// Returns the distance from the origin to the farthest corner.
+    pub(crate) fn farthest(self) -> f64 {
+        self.min.abs().max(self.max.abs()).length()
+    }
+
+    /// Returns the part that lies in `other` too, which may be [empty](Self::is_empty).
+    pub(crate) fn intersection(self, other: Self) -> Self {
+        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+    }
+
     /// Returns the box's corners. Bits 0, 1 and 2 of a corner's index choose the greater x, y and z.
     pub fn corners(self) -> [DVec3; 8] {
         std::array::from_fn(|bits| {

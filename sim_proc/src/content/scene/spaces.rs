@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use farfield_shm::coords::{GridPosition, SpaceId};
 use farfield_shm::limits::{MAX_SPACE_DEPTH, MAX_SPACES};
-use glam::DVec3;
 
 use super::description::Scene;
 use crate::content::error::{at_most, require, suggest};
@@ -118,7 +117,7 @@ impl Scene {
         let mut reaches = vec![0.0_f64; self.spaces.len() + 1];
         let lands = terrains.iter().map(|(&id, ground)| (id, ground.extent()));
         for (id, extent) in self.extents(terrains)?.into_iter().chain(lands).filter(|(_, extent)| !extent.is_empty()) {
-            reaches[id.0 as usize] = reaches[id.0 as usize].max(farthest(extent));
+            reaches[id.0 as usize] = reaches[id.0 as usize].max(extent.farthest());
         }
         let mut radii = Vec::new();
         for &(id, parent, space) in order.iter().rev() {
@@ -143,12 +142,8 @@ impl Scene {
     fn radius_of(&self, entity: &str) -> Result<f64, Invalid> {
         let named = self.placements.iter().find(|it| it.repeat.is_none() && it.spawn.name.as_deref() == Some(entity));
         let extent = named.map(|placement| placement.spawn.extent(&self.library)).transpose()?;
-        Ok(extent.filter(|extent| !extent.is_empty()).map_or(0.0, farthest))
+        Ok(extent.filter(|extent| !extent.is_empty()).map_or(0.0, Extent::farthest))
     }
-}
-
-fn farthest(extent: Extent) -> f64 {
-    DVec3::max(extent.min.abs(), extent.max.abs()).length()
 }
 
 fn id_at(index: usize) -> SpaceId {

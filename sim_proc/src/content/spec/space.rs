@@ -118,8 +118,7 @@ pub struct SpaceSpec {
     /// The space's height-field terrain. Only a scene can give it any.
     #[serde(rename = "terrain")]
     pub(crate) terrain: Option<Terrain>,
-    /// The planet around the space's origin. Only a scene can give it one.
-    #[doc(hidden)]
+    /// The planet around the space's origin.
     #[serde(rename = "planet")]
     pub planet: Option<Planet>,
 }

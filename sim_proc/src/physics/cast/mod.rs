@@ -5,6 +5,7 @@ mod convex_distance;
 mod gjk;
 mod sweep;
 
+use farfield_shm::coords::Relation;
 use glam::DVec3;
 use parry3d_f64::bounding_volume::BoundingVolume;
 use parry3d_f64::query::{Ray, RayCast, RayIntersection, ShapeCastOptions};
@@ -54,6 +55,17 @@ impl Probe<'_> {
     /// The bounding box of its whole path.
     pub fn extent(&self) -> Extent {
         self.start().swept(self.direction * self.reach)
+    }
+
+    /// The part of it from `start` to `end` metres along.
+    pub fn between(&self, start: f64, end: f64) -> Self {
+        let from = Pose { position: self.from.position + self.direction * start, ..self.from };
+        Self { from, reach: end - start, ..*self }
+    }
+
+    /// The same probe in another space's coordinates, as things stand.
+    pub fn converted(&self, relation: &Relation) -> Self {
+        Self { from: Pose::of_space(relation).then(self.from), direction: relation.direction(self.direction), ..*self }
     }
 
     /// The metres after which its bounding box reaches `target`, if it does.

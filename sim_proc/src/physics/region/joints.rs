@@ -3,28 +3,42 @@
 //! An end that can't move is no member of any region, so a floor with many things hinged to it doesn't tie them all
 //! into one.
 
+use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::EntityId;
 use farfield_solver::{JointEnd, JointKind};
 use glam::DVec3;
 
-use super::Region;
+use super::{ProxyKey, Region};
 use crate::physics::{Joint, JointId, JointInstance, Motor, Pose};
 
 /// Radians that a joint turns before its saved angle is brought up to date.
 const HINT_STEP: f64 = 1.0;
 
 impl Region {
-    /// Makes a joint. One end must be a member; `pose_of` places an end that isn't.
-    pub fn put_joint(&mut self, id: JointId, link: &JointInstance, pose_of: impl Fn(EntityId) -> Pose) {
+    /// Makes a joint. One end must be a member, and `pose_of` places an end that isn't in its own space. If that is not
+    /// the region's space, it is `foreign`, and the end's [anchor](ProxyKey::Anchor) must be there.
+    pub fn put_joint(
+        &mut self,
+        id: JointId,
+        link: &JointInstance,
+        foreign: Option<SpaceId>,
+        pose_of: impl Fn(EntityId) -> Pose,
+    ) {
         self.remove_joint(id);
-        self.joints.insert(id, self.scene.add_joint(self.describe(id, link, pose_of)));
+        self.joints.insert(id, self.scene.add_joint(self.describe(id, link, foreign, pose_of)));
         self.disturbed = true;
     }
 
     /// Changes the motor and the break limits of a joint, if nothing else about it differs. Says whether it did.
-    pub fn adjust_joint(&mut self, id: JointId, link: &JointInstance, pose_of: impl Fn(EntityId) -> Pose) -> bool {
+    pub fn adjust_joint(
+        &mut self,
+        id: JointId,
+        link: &JointInstance,
+        foreign: Option<SpaceId>,
+        pose_of: impl Fn(EntityId) -> Pose,
+    ) -> bool {
         self.disturbed = true;
-        let joint = self.describe(id, link, pose_of);
+        let joint = self.describe(id, link, foreign, pose_of);
         self.joints.get(&id).is_some_and(|&made| self.scene.adjust_joint(made, joint))
     }
 
@@ -57,11 +71,16 @@ impl Region {
         &self,
         id: JointId,
         link: &JointInstance,
+        foreign: Option<SpaceId>,
         pose_of: impl Fn(EntityId) -> Pose,
     ) -> farfield_solver::Joint {
         let place = |(end, frame): (Option<EntityId>, Pose)| match end.and_then(|end| self.bodies.get(&end)) {
             Some(&part) => (JointEnd::Part(part), frame.parry()),
-            None => (JointEnd::Fixed(end.map(|end| end.0)), end.map_or(frame, |end| pose_of(end).then(frame)).parry()),
+            None => {
+                let anchor = foreign.and_then(|space| self.proxies.get(&ProxyKey::Anchor(space, end)));
+                let held = anchor.map_or(JointEnd::Fixed(end.map(|end| end.0)), |anchor| JointEnd::Part(anchor.part));
+                (held, end.map_or(frame, |end| pose_of(end).then(frame)).parry())
+            }
         };
         let [base, body] = [(link.base, link.in_base), (Some(link.body), link.in_body)].map(place);
         let kind = match link.joint {

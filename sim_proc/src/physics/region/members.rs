@@ -3,7 +3,7 @@
 use std::collections::btree_map::Entry;
 
 use farfield_shm::wire::EntityId;
-use farfield_solver::{Collider, PartRole, PartState, TerrainSolid};
+use farfield_solver::{Collider, Exclusions, PartRole, PartState, TerrainSolid};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +20,7 @@ pub(crate) struct BodyState<'a> {
     /// The mass properties of a body that has no collider.
     pub mass: Option<MassProperties>,
     pub layers: CollisionFilter,
+    pub exclusions: Option<Box<Exclusions>>,
     pub motion: Motion,
     /// In metres a second squared, until it is put again.
     pub acceleration: DVec3,
@@ -27,7 +28,7 @@ pub(crate) struct BodyState<'a> {
     pub force: DVec3,
     /// In newton-metres, until it is put again.
     pub torque: DVec3,
-    /// Whether it jumped to its pose, and so pushed nothing on the way.
+    /// Whether it jumped to its pose, and so pushed nothing on the way. If not, a character moves there in the step.
     pub teleported: bool,
 }
 
@@ -48,7 +49,7 @@ pub(crate) struct StaticCollider<'a> {
 
 impl Region {
     /// Adds a body or brings it up to date, and wakes it.
-    pub fn put_body(&mut self, id: EntityId, state: &BodyState<'_>) {
+    pub fn put_body(&mut self, id: EntityId, state: BodyState<'_>) {
         self.disturbed = true;
         let (blueprint, bare) = (state.blueprint, state.mass.as_ref().map(principal_form));
         let mass = state.solid.map(|solid| solid.mass).or(bare).unwrap_or_default();
@@ -57,7 +58,9 @@ impl Region {
         if let Some(&part) = self.bodies.get(&id) {
             return self.scene.edit_part(part, state.teleported, |part| {
                 (part.motion, part.mass, part.force, part.torque) = (motion, mass, force, torque);
-                part.collider.iter_mut().for_each(|collider| collider.layers = solver_layers(state.layers));
+                if let Some(collider) = &mut part.collider {
+                    (collider.layers, collider.exclusions) = (solver_layers(state.layers), state.exclusions);
+                }
             });
         }
         let role = match blueprint.body {
@@ -66,13 +69,16 @@ impl Region {
             _ => PartRole::Kinematic,
         };
         let (damping, can_sleep) = ([blueprint.drag, blueprint.spin_drag], blueprint.can_sleep);
-        let collider = state.solid.map(|solid| collider(blueprint, solid, state.layers));
+        let collider = state
+            .solid
+            .map(|solid| Collider { exclusions: state.exclusions, ..collider(blueprint, solid, state.layers) });
         let part = PartState { tag: id.0, role, motion, mass, force, torque, damping, can_sleep, collider };
         self.bodies.insert(id, self.scene.add_part(part));
     }
 
-    /// Removes a body with its joints.
+    /// Removes a body with its joints, and the proxies that it carries.
     pub fn remove_body(&mut self, id: EntityId) {
+        self.remove_carried_by(id);
         if let Some(part) = self.bodies.remove(&id) {
             self.scene.joints_of(part).for_each(|joint| _ = self.joints.remove(&JointId(joint)));
             self.scene.remove_part(part);
@@ -127,16 +133,24 @@ pub(in crate::physics) fn solver_layers(
     farfield_solver::CollisionLayers { own, meets }
 }
 
-fn collider(
+pub(super) fn collider(
     &Blueprint { friction, restitution, sensor, .. }: &Blueprint,
     solid: &CollisionShape,
     layers: CollisionFilter,
 ) -> Collider {
-    Collider { shape: solid.shape.clone(), friction, restitution, sensor, layers: solver_layers(layers), ground: None }
+    Collider {
+        shape: solid.shape.clone(),
+        friction,
+        restitution,
+        sensor,
+        layers: solver_layers(layers),
+        exclusions: None,
+        ground: None,
+    }
 }
 
 /// The solid volume beneath a terrain tile. A planet's centre is the origin of its space.
-fn ground_under(tile: &CollisionShape, pose: Pose) -> TerrainSolid {
+pub(super) fn ground_under(tile: &CollisionShape, pose: Pose) -> TerrainSolid {
     match tile.shape.as_heightfield() {
         Some(_) => TerrainSolid { up: DVec3::Y, depth: MAX_FALL },
         None => TerrainSolid {

@@ -4,19 +4,22 @@
 
 mod joints;
 mod members;
+mod proxies;
 mod step;
 
 use std::collections::BTreeMap;
 
+use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::EntityId;
 pub(crate) use farfield_solver::{MovedPart, Touch};
 use farfield_solver::{PartId, PhysicsScene};
 use glam::DVec3;
 pub(super) use members::solver_layers;
 pub(crate) use members::{BodyState, StaticCollider, StaticColliderKey};
+pub(crate) use proxies::{Mounting, Proxy, ProxyKey, entity_of_tag};
 use serde::{Deserialize, Serialize};
 
-use super::{JointId, Pose};
+use super::{JointId, Motion, Pose};
 
 /// The tag of a part is its entity's id, and that of terrain is [`EntityId::NONE`].
 #[derive(Clone, Serialize, Deserialize)]
@@ -25,7 +28,9 @@ pub(crate) struct Region {
     bodies: BTreeMap<EntityId, PartId>,
     /// Each with the digest that it was inserted under.
     static_colliders: BTreeMap<StaticColliderKey, (PartId, u64)>,
+    proxies: BTreeMap<ProxyKey, proxies::ProxyPart>,
     joints: BTreeMap<JointId, farfield_solver::JointId>,
+    unanchored_joints: Vec<JointId>,
     /// Whether it has been changed since it last stepped.
     disturbed: bool,
     /// The greatest squared speed of the bodies that the last step moved.
@@ -34,9 +39,18 @@ pub(crate) struct Region {
 
 impl Region {
     pub fn new(gravity: DVec3, tick_seconds: f64) -> Self {
-        let (scene, (bodies, static_colliders, joints)) =
+        let (scene, (bodies, static_colliders, proxies, joints, unanchored_joints)) =
             (PhysicsScene::new(gravity, tick_seconds), Default::default());
-        Self { scene, bodies, static_colliders, joints, disturbed: false, top_speed_squared: 0.0 }
+        Self {
+            scene,
+            bodies,
+            static_colliders,
+            proxies,
+            joints,
+            unanchored_joints,
+            disturbed: false,
+            top_speed_squared: 0.0,
+        }
     }
 
     /// The bodies that can move, in order of id.
@@ -57,11 +71,29 @@ impl Region {
 
     fn awake_if(&self, is_wanted: bool) -> impl Iterator<Item = (EntityId, DVec3)> {
         let parts = (is_wanted && self.scene.awake_bodies() > 0).then(|| self.scene.awake_parts());
-        parts.into_iter().flatten().map(|(tag, motion)| (EntityId(tag), motion.velocity))
+        let members = parts.into_iter().flatten().filter(|&(tag, _)| self.is_member(tag));
+        members.map(|(tag, motion)| (EntityId(tag), motion.velocity))
     }
 
-    /// Where the solver has a member.
-    pub(super) fn pose_of(&self, id: EntityId) -> Option<Pose> {
-        Some(Pose::from_parry(&self.scene.pose(*self.bodies.get(&id)?)))
+    /// Whether the tag of a part that can move is a member's, and not a proxy's.
+    fn is_member(&self, tag: u64) -> bool {
+        self.proxies.is_empty() || self.bodies.contains_key(&EntityId(tag))
+    }
+
+    /// The motion that the solver has for a member, and whether it is asleep.
+    pub fn state_of(&self, id: EntityId) -> Option<(Motion, bool)> {
+        let part = *self.bodies.get(&id)?;
+        Some((self.scene.motion(part).into(), self.scene.is_asleep(part)))
+    }
+
+    /// Where the solver has the ground with this tag, unless it is fixed in the region or in `space`. For another
+    /// space's land, this is the pose of that space.
+    pub(super) fn pose_of_ground(&self, tag: u64, space: SpaceId) -> Option<Pose> {
+        let pose_of = |part| Motion::from(self.scene.motion(part)).pose;
+        self.bodies.get(&EntityId(tag)).map(|&part| pose_of(part)).or_else(|| {
+            let (_, proxy) = self.proxy_of(tag).filter(|(owner, _)| *owner != space)?;
+            let own_pose = if entity_of_tag(tag) == EntityId::NONE { proxy.own_pose } else { Pose::default() };
+            Some(pose_of(proxy.part).then(own_pose.inverse()))
+        })
     }
 }

@@ -4,7 +4,7 @@ use farfield_shm::wire::EntityId;
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::{MovedPart, Region, Touch};
+use super::{MovedPart, ProxyKey, Region, Touch, entity_of_tag};
 
 impl Region {
     /// Whether a step would change anything.
@@ -12,9 +12,17 @@ impl Region {
         self.disturbed || self.scene.awake_bodies() > 0
     }
 
-    /// Gives each dynamic body that is awake an acceleration besides the region's gravity, which doesn't keep it awake.
-    pub fn set_accelerations(&mut self, mut acceleration_of: impl FnMut(EntityId) -> Option<DVec3>) {
-        self.scene.set_accelerations(|tag| acceleration_of(EntityId(tag)).unwrap_or_default());
+    /// Gives each dynamic body that is awake an acceleration besides the region's gravity, and a torque. They don't keep
+    /// it awake.
+    pub fn set_accelerations(&mut self, mut acceleration_of: impl FnMut(EntityId) -> Option<[DVec3; 2]>) {
+        let (bodies, has_proxies) = (&self.bodies, !self.proxies.is_empty());
+        let member = |tag| Some(EntityId(tag)).filter(|id| !has_proxies || bodies.contains_key(id));
+        self.scene.set_accelerations(|tag| member(tag).and_then(&mut acceleration_of).unwrap_or_default());
+    }
+
+    /// Wakes a member. If it is awake already, that doesn't delay its sleep.
+    pub fn wake(&mut self, id: EntityId) {
+        self.bodies.get(&id).into_iter().for_each(|&part| self.scene.wake_part(part));
     }
 
     /// Removes what [`set_accelerations`](Self::set_accelerations) gave.
@@ -34,7 +42,11 @@ impl Region {
 
     /// Takes the bodies that the last step simulated.
     pub fn take_moved(&mut self) -> Vec<MovedPart> {
-        std::mem::take(self.scene.moved_parts())
+        let mut moved = std::mem::take(self.scene.moved_parts());
+        if !self.proxies.is_empty() {
+            moved.retain(|part| self.is_member(part.tag));
+        }
+        moved
     }
 
     /// Gives back what [`take_moved`](Self::take_moved) took, for the next step to fill.
@@ -45,7 +57,7 @@ impl Region {
 
     /// Takes the pairs whose touching may have changed. Their order means nothing.
     pub fn take_changed_pairs(&mut self) -> impl Iterator<Item = (EntityId, EntityId)> {
-        self.scene.take_changed().map(|[a, b]| (EntityId(a), EntityId(b)))
+        self.scene.take_changed().map(|[a, b]| (entity_of_tag(a), entity_of_tag(b))).filter(|(a, b)| a != b)
     }
 
     /// Takes the count of the contacts that were left out, past the solver's limits.
@@ -53,8 +65,12 @@ impl Region {
         self.scene.take_left_out()
     }
 
-    /// How the member `id` touches `other`, if it does. Of two members only one knows, so both must be asked.
+    /// How a member or a proxy `id` touches `other`, if it does. Of two such only one knows, so both must be asked.
     pub fn touch(&self, id: EntityId, other: EntityId) -> Option<Touch> {
-        self.scene.touch(*self.bodies.get(&id)?, other.0)
+        let own = self.bodies.get(&id).copied().or_else(|| Some(self.proxy_of(id.0)?.1.part))?;
+        let other_lands = self.proxies().take_while(|_| other == EntityId::NONE).map(ProxyKey::tag);
+        let mut tags = Vec::from_iter(other_lands.filter(|&tag| entity_of_tag(tag) == other));
+        tags.dedup();
+        self.scene.touch(own, other.0).or_else(|| tags.into_iter().find_map(|tag| self.scene.touch(own, tag)))
     }
 }

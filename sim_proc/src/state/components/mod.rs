@@ -6,6 +6,7 @@
 //! implementation doesn't compile.
 
 mod animation;
+mod attached;
 mod character;
 mod component;
 mod external_force;
@@ -14,11 +15,13 @@ mod overrides;
 mod room;
 
 pub(crate) use animation::{Animation, AnimationLayer};
+pub(crate) use attached::Attached;
 pub use character::Steering;
 pub(crate) use character::{CharacterState, Route, WanderState};
 pub(crate) use component::{Component, ComponentContext, SpaceChange};
 pub(crate) use external_force::ExternalForce;
-pub(crate) use orbit::KeplerOrbit;
+pub(crate) use orbit::{KeplerOrbit, PlaceInGroup};
+pub(crate) use overrides::Values;
 pub(crate) use room::RoomState;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -40,6 +43,9 @@ macro_rules! component_list {
             animation, Animation: std::sync::Arc<crate::state::components::Animation> = "animation",
             mass, Mass: Box<crate::content::MassProperties> = "mass",
             collision_filter, CollisionFilter: [crate::content::LayerMask; 2] = "filter",
+            observer, Observer: bool = "observer",
+            attached, Attached: Box<crate::state::components::Attached> = "attached",
+            values, Values: crate::state::components::Values = "values",
         }
     };
 }

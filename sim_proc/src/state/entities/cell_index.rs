@@ -11,15 +11,15 @@ use crate::state::cell_range::CellRange;
 #[derive(Debug, Default)]
 pub(super) struct CellIndex {
     pub entities: BTreeMap<CellRange, BTreeSet<EntityId>>,
-    /// Whether a range has gained its first entity since this flag was last taken.
-    pub has_new_range: bool,
+    /// The ranges that have gained their first entity since this set was last taken, and still have one.
+    pub new_ranges: BTreeSet<CellRange>,
 }
 
 impl CellIndex {
     pub fn insert(&mut self, id: EntityId, home: Option<CellRange>) {
         let Some(home) = home else { return };
         let entities = self.entities.entry(home).or_default();
-        self.has_new_range |= entities.is_empty();
+        self.new_ranges.extend(entities.is_empty().then_some(home));
         entities.insert(id);
     }
 
@@ -27,7 +27,7 @@ impl CellIndex {
         if let Some(Entry::Occupied(mut entities)) = home.map(|home| self.entities.entry(home)) {
             entities.get_mut().remove(&id);
             if entities.get().is_empty() {
-                entities.remove();
+                self.new_ranges.remove(&entities.remove_entry().0);
             }
         }
     }

@@ -39,6 +39,8 @@ pub(crate) enum Insertion {
 pub(crate) enum Removal {
     /// It is gone from where it was, so the bodies that sleep against it must wake.
     Removed,
+    /// It passes to another space, and stays where it is in the world.
+    Transferred,
     /// It stays where it is, as a static collider.
     Frozen,
 }
@@ -59,6 +61,8 @@ pub(crate) struct PhysicsChanges {
     pub(super) joints: BTreeSet<JointId>,
     /// Boxes in which dormant bodies must wake.
     pub(super) wake_areas: Vec<(SpaceId, Extent)>,
+    /// Boxes in which a collider has appeared, changed or gone, for the frozen bodies there and for other spaces.
+    pub(super) disturbed_areas: Vec<(SpaceId, Extent)>,
     /// Cells of the claim grid in which static colliders have been added, changed or removed.
     pub(super) static_cells: BTreeSet<CellRange>,
 }
@@ -67,6 +71,7 @@ pub(crate) struct PhysicsChanges {
 #[derive(PartialEq)]
 pub(super) struct BodyInputs {
     pub layers: CollisionFilter,
+    pub parent: Option<EntityId>,
     /// Whether it coasts, and whether it has been set aside. Either takes it out of the solver.
     pub exclusions: [bool; 2],
     pub dynamics: (Motion, DVec3, Option<ExternalForce>, bool),
@@ -77,6 +82,7 @@ impl BodyInputs {
         let force = entity.components.external_force.as_deref().copied();
         Self {
             layers: entity.layers(),
+            parent: entity.parent(),
             exclusions: [entity.components.orbit.is_some(), entity.set_aside],
             dynamics: (entity.motion, entity.acceleration, force, entity.asleep),
         }
@@ -89,6 +95,10 @@ impl PhysicsChanges {
         self.bodies.iter().copied()
     }
 
+    pub fn has_body(&self, id: EntityId) -> bool {
+        self.bodies.contains(&id)
+    }
+
     pub fn take_bodies(&mut self) -> BTreeSet<EntityId> {
         std::mem::take(&mut self.bodies)
     }
@@ -99,6 +109,20 @@ impl PhysicsChanges {
 
     pub fn take_wake_areas(&mut self) -> Vec<(SpaceId, Extent)> {
         std::mem::take(&mut self.wake_areas)
+    }
+
+    pub fn take_disturbed_areas(&mut self) -> Vec<(SpaceId, Extent)> {
+        std::mem::take(&mut self.disturbed_areas)
+    }
+
+    /// Adds the changes that were logged after these.
+    pub(super) fn extend(&mut self, later: Self) {
+        let Self { bodies, joints, wake_areas, disturbed_areas, static_cells } = later;
+        self.bodies.extend(bodies);
+        self.joints.extend(joints);
+        self.wake_areas.extend(wake_areas);
+        self.disturbed_areas.extend(disturbed_areas);
+        self.static_cells.extend(static_cells);
     }
 
     pub fn take_static_cells(&mut self) -> BTreeSet<CellRange> {
@@ -116,6 +140,9 @@ impl PhysicsChanges {
     pub(super) fn disturbance(&mut self, entity: &Entity, cell_size: CellSize, has_sleepers: bool) {
         if entity.is_solid() && has_sleepers {
             self.wake_areas.push((entity.space, entity.extent()));
+        }
+        if entity.is_solid() && !entity.kind.blueprint.sensor {
+            self.disturbed_areas.push((entity.space, entity.extent()));
         }
         if !entity.is_movable() {
             self.static_collider(entity, cell_size);

@@ -9,10 +9,11 @@ use glam::{DVec3, Vec3};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::EntityKind;
-use crate::content::{Body, CollisionFilter, Extent, LayerMask, MassProperties, RoomLayers, Spawn};
+use crate::content::{Body, CollisionFilter, Extent, LayerMask, MassProperties, RoomLayers, Shape, Spawn};
 use crate::physics::{CollisionShape, GroundContact, Motion, Pose};
 use crate::state::cell_range::CellRange;
 use crate::state::components::{Animation, Components};
+use crate::state::spaces::ContentBounds;
 
 /// All of an entity's state.
 #[derive(Clone, Debug)]
@@ -93,6 +94,7 @@ impl Entity {
             && match self.kind.blueprint.body {
                 Body::Character => true,
                 Body::Dynamic => self.components.external_force.is_some(),
+                _ if self.components.attached.is_some() => false,
                 Body::Kinematic => thrusts,
                 Body::None => thrusts || !self.motion.is_at_rest(),
                 Body::Fixed => false,
@@ -101,6 +103,42 @@ impl Entity {
 
     pub fn is_solid(&self) -> bool {
         self.is_simulated() && self.kind.solid.is_some()
+    }
+
+    /// Whether casts can hit it. Unlike [`is_solid`](Self::is_solid), this holds while it coasts.
+    pub fn has_collider(&self) -> bool {
+        !self.set_aside && self.kind.solid.is_some()
+    }
+
+    /// Whether forces move it.
+    pub fn is_dynamic(&self) -> bool {
+        self.kind.blueprint.body == Body::Dynamic && !self.set_aside
+    }
+
+    /// Whether gravity moves it.
+    pub fn falls(&self) -> bool {
+        matches!(self.kind.blueprint.body, Body::Dynamic | Body::Character)
+    }
+
+    pub fn is_observer(&self) -> bool {
+        self.components.observer.unwrap_or(self.kind.blueprint.observer)
+    }
+
+    /// The entity that it is attached to.
+    pub fn parent(&self) -> Option<EntityId> {
+        Some(self.components.attached.as_ref()?.parent)
+    }
+
+    /// Its centre of mass. This may allocate.
+    pub fn centre(&self) -> DVec3 {
+        self.pose().to_space(self.mass_properties().centre_of_mass)
+    }
+
+    /// Bounds on it, for its space to [allow for](crate::state::Globals::grow_contents).
+    pub fn content_bounds(&self) -> ContentBounds {
+        let (extent, is_round) = (self.extent(), matches!(self.kind.blueprint.shape, Some(Shape::Sphere(_))));
+        let radius = if is_round { self.local_extent().max.max_element() } else { self.radius() };
+        ContentBounds { extent, radius: extent.farthest().min(self.position().length() + radius) }
     }
 
     /// Its collision shape, scaled, with its current mass properties. This may allocate.
@@ -169,8 +207,7 @@ impl Entity {
 
     /// Metres from its position to its farthest part, however it turns.
     pub fn radius(&self) -> f64 {
-        let local = self.local_extent();
-        local.min.abs().max(local.max.abs()).length()
+        self.local_extent().farthest()
     }
 
     /// Metres from its position to the farthest place where it draws, lights or collides.
@@ -179,7 +216,8 @@ impl Entity {
         self.radius().max(lamp.map_or(0.0, |light| light.range.into()))
     }
 
-    fn local_extent(&self) -> Extent {
+    /// Its bounding box in its own axes.
+    pub fn local_extent(&self) -> Extent {
         Extent { min: self.kind.bounds.min * self.scale, max: self.kind.bounds.max * self.scale }
     }
 
@@ -194,8 +232,13 @@ impl Entity {
 
     /// A hash of its pose and its collision filter, which tells a region when its static collider is out of date.
     pub fn collider_digest(&self) -> u64 {
+        xxh3_64_with_seed(bytes_of(&self.motion.pose), self.filter_digest())
+    }
+
+    /// A hash of what decides which others it collides with.
+    pub fn filter_digest(&self) -> u64 {
         let layers = self.layers();
-        xxh3_64_with_seed(bytes_of(&self.motion.pose), xxh3_64(bytes_of(&[layers.own, layers.meets])))
+        xxh3_64(bytes_of(&[layers.own, layers.meets, self.parent().unwrap_or_default().0]))
     }
 
     /// A hash of every field. The world's hash holds the sum of these, which no order changes and which is updated one

@@ -1,5 +1,6 @@
 //! Entities: the record of one, and the table of those that are live with its indexes and its change log.
 
+mod batch;
 mod cell_index;
 mod change_log;
 mod compiled_blueprint;
@@ -12,6 +13,7 @@ mod spatial_queries;
 mod table;
 mod weld_group;
 
+pub(crate) use batch::EntityBatch;
 pub(crate) use change_log::{Insertion, MotionSource, PhysicsChanges, Removal};
 pub(crate) use compiled_blueprint::{EntityKind, EntityKinds};
 pub(crate) use entity::Entity;

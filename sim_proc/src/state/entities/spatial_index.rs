@@ -12,6 +12,7 @@ pub(crate) enum BodyClass {
     Fixed,
     Asleep,
     Awake,
+    Coasting,
 }
 
 /// The live entities of one space. It gives them proxy ids of its own, so that its size follows the
@@ -19,17 +20,18 @@ pub(crate) enum BodyClass {
 #[derive(Debug, Default)]
 pub(super) struct SpatialIndex {
     /// By class, each with the proxies that have changed since it caught up.
-    indices: [(Bvh, SlotSet); 3],
+    indices: [(Bvh, SlotSet); 4],
     /// By proxy.
     slots: Vec<Option<u32>>,
     free: Vec<u32>,
 }
 
 impl BodyClass {
-    pub const ALL: [Self; 3] = [Self::Fixed, Self::Asleep, Self::Awake];
+    pub const ALL: [Self; 4] = [Self::Fixed, Self::Asleep, Self::Awake, Self::Coasting];
 
     pub fn of(entity: &Entity) -> Self {
         match (entity.is_movable(), entity.asleep) {
+            _ if entity.components.orbit.is_some() => Self::Coasting,
             (false, _) => Self::Fixed,
             (true, true) => Self::Asleep,
             (true, false) => Self::Awake,
@@ -67,7 +69,7 @@ impl SpatialIndex {
         let (index, stale) = &mut self.indices[class as usize];
         let extent = |proxy: u32| {
             let entity = &live_entities[self.slots[proxy as usize]? as usize].as_ref()?.entity;
-            (entity.is_solid() && BodyClass::of(entity) == class).then(|| entity.extent())
+            (entity.has_collider() && BodyClass::of(entity) == class).then(|| entity.extent())
         };
         // Moving a leaf costs about as much as building the tree over four.
         if stale.len() > 16 && stale.len() * 4 > index.len() {
@@ -79,6 +81,11 @@ impl SpatialIndex {
         } else {
             stale.take(|proxy| index.set(proxy, extent(proxy)));
         }
+    }
+
+    /// A box around the solids of one class. It may be larger than they need, by an amount that depends on history.
+    pub fn bounds(&self, class: BodyClass) -> Extent {
+        self.indices[class as usize].0.bounds()
     }
 
     /// The slots of the solids of one class that overlap `area`.

@@ -20,10 +20,23 @@ impl Entities {
         slots.filter_map(|slot| self.slots[slot as usize].as_ref())
     }
 
+    /// A box around the solid entities of some classes. It may be too large by an amount that depends on history, so it
+    /// can only rule things out.
+    pub fn bounds_of(&mut self, space: SpaceId, classes: &[BodyClass]) -> Extent {
+        let Some(index) = self.spatial.get_mut(&space) else { return Extent::EMPTY };
+        classes.iter().for_each(|&class| index.update(class, &self.slots));
+        classes.iter().map(|&class| index.bounds(class)).fold(Extent::EMPTY, Extent::union)
+    }
+
     /// The solid entities whose bounding boxes overlap `area`, in order of id.
     pub fn solids_in(&mut self, space: SpaceId, area: Extent) -> Vec<EntityId> {
+        self.solids_of_classes(space, area, &BodyClass::ALL)
+    }
+
+    /// Those of them that are of some classes.
+    pub fn solids_of_classes(&mut self, space: SpaceId, area: Extent, classes: &[BodyClass]) -> Vec<EntityId> {
         let mut found = Vec::new();
-        for class in BodyClass::ALL {
+        for &class in classes {
             found.extend(self.solids_of_class(space, area, class).map(|live| live.entity.id));
         }
         found.sort_unstable();

@@ -16,6 +16,7 @@ use super::entity::digest_with;
 use super::spatial_index::SpatialIndex;
 use super::{BodyClass, Entity, IdMap, Insertion, LiveEntity, MotionSource, PhysicsChanges, Removal, WeldGroup};
 use crate::content::MassProperties;
+use crate::limits::MAX_ATTACHMENT_DEPTH;
 use crate::physics::{JointId, Motion};
 use crate::state::cell_range::CellRange;
 use crate::state::components::ComponentType;
@@ -41,6 +42,8 @@ pub(crate) struct Entities {
     sleepers: usize,
     observers: BTreeSet<EntityId>,
     driven: BTreeSet<EntityId>,
+    /// Each parent with each entity that is attached to it.
+    children: BTreeSet<(EntityId, EntityId)>,
     by_component: ComponentIndex,
     by_cell: CellIndex,
     /// One for each space that has a live entity.
@@ -60,6 +63,7 @@ struct UndoLog {
     /// Each entity as it was before its first change.
     before: Vec<(EntityId, Option<Entity>)>,
     changed: FxHashSet<EntityId>,
+    /// The changes from before it began.
     physics_changes: PhysicsChanges,
 }
 
@@ -153,6 +157,17 @@ impl Entities {
         self.driven.iter().copied()
     }
 
+    /// An entity, the one that it is attached to, and so on.
+    pub fn lineage(&self, first: Option<EntityId>) -> impl Iterator<Item = EntityId> {
+        // Only a save that was tampered with has a longer chain, or a cycle.
+        std::iter::successors(first, |&id| self.get(id)?.parent()).take(MAX_ATTACHMENT_DEPTH)
+    }
+
+    /// The entities that are attached to `parent`, in order of id.
+    pub fn children_of(&self, parent: EntityId) -> impl Iterator<Item = EntityId> {
+        self.children.range((parent, EntityId(0))..=(parent, EntityId(u64::MAX))).map(|&(_, child)| child)
+    }
+
     pub fn has_any_in(&self, space: SpaceId) -> bool {
         self.spatial.contains_key(&space)
     }
@@ -170,14 +185,20 @@ impl Entities {
         self.by_cell.entities.keys().copied()
     }
 
+    /// Those of one space.
+    pub fn homes_in(&self, space: SpaceId) -> impl Iterator<Item = CellRange> {
+        let first = CellRange::whole(space).first();
+        self.by_cell.entities.range(first..).map(|(&home, _)| home).take_while(move |home| home.space == space)
+    }
+
     /// The entities that have this home, in order of id.
     pub fn at_home(&self, home: CellRange) -> impl Iterator<Item = EntityId> {
         self.by_cell.entities.get(&home).into_iter().flatten().copied()
     }
 
-    /// Whether a new range has become a home since this was last asked.
-    pub fn take_has_new_home(&mut self) -> bool {
-        std::mem::take(&mut self.by_cell.has_new_range)
+    /// The ranges that have become homes since this was last asked.
+    pub fn take_new_homes(&mut self) -> BTreeSet<CellRange> {
+        std::mem::take(&mut self.by_cell.new_ranges)
     }
 
     /// Visits each slot that has changed since the publisher last asked, with what it now holds. `visit` returns
@@ -206,6 +227,8 @@ impl Entities {
         let (log, has_sleepers) = (&mut self.changes.physics, self.sleepers > 0);
         match reason {
             Removal::Removed => log.disturbance(&entity, self.cell_size, has_sleepers),
+            Removal::Transferred if entity.is_movable() => {}
+            Removal::Transferred => log.disturbance(&entity, self.cell_size, has_sleepers),
             Removal::Frozen if entity.is_movable() => log.static_collider(&entity, self.cell_size),
             Removal::Frozen => {}
         }
@@ -309,6 +332,16 @@ impl Entities {
         self.write_move(planned, motion);
     }
 
+    /// Logs that the solver must be given a body again, though the entity hasn't changed.
+    pub fn log_body(&mut self, id: EntityId) {
+        self.changes.physics.bodies.insert(id);
+    }
+
+    /// Logs that the collider of a frozen entity has changed.
+    pub fn log_frozen_collider(&mut self, entity: &Entity) {
+        self.changes.physics.disturbance(entity, self.cell_size, self.sleepers > 0);
+    }
+
     /// Logs that a joint was added, changed or removed. The bodies of any `ends` are updated too, which wakes them.
     pub fn log_joint(&mut self, id: JointId, ends: impl IntoIterator<Item = EntityId>) {
         self.changes.physics.bodies.extend(ends);
@@ -317,13 +350,17 @@ impl Entities {
 
     /// Starts to remember changes, until [`end_undo`](Self::end_undo).
     pub fn begin_undo(&mut self) {
-        let physics_changes = self.changes.physics.clone();
+        let physics_changes = std::mem::take(&mut self.changes.physics);
         self.undo = Some(UndoLog { before: Vec::new(), changed: FxHashSet::default(), physics_changes });
     }
 
     /// Keeps the changes since [`begin_undo`](Self::begin_undo), or takes them all back.
     pub fn end_undo(&mut self, keep: bool) {
-        let Some(UndoLog { before, physics_changes, .. }) = self.undo.take().filter(|_| !keep) else { return };
+        let Some(UndoLog { before, mut physics_changes, .. }) = self.undo.take() else { return };
+        if keep {
+            physics_changes.extend(std::mem::take(&mut self.changes.physics));
+            return self.changes.physics = physics_changes;
+        }
         // All are removed before any is put back, since a name may have passed from one to another.
         before.iter().for_each(|&(id, _)| _ = self.take(id));
         before.into_iter().filter_map(|(_, entity)| entity).for_each(|entity| self.put(entity));
@@ -348,7 +385,8 @@ impl Entities {
         let entity = &live.entity;
         self.by_id.insert(id, slot);
         self.names.extend(entity.name.clone().map(|name| (name, id)));
-        self.observers.extend(entity.kind.blueprint.observer.then_some(id));
+        self.observers.extend(entity.is_observer().then_some(id));
+        self.children.extend(entity.parent().map(|parent| (parent, id)));
         self.driven.extend(entity.is_driven().then_some(id));
         self.by_component.update(id, NO_COMPONENTS, entity.components.presence());
         self.digest = self.digest.wrapping_add(live.digest);
@@ -370,6 +408,7 @@ impl Entities {
         }
         self.observers.remove(&id);
         self.driven.remove(&id);
+        entity.parent().map(|parent| self.children.remove(&(parent, id)));
         self.by_component.update(id, entity.components.presence(), NO_COMPONENTS);
         self.digest = self.digest.wrapping_sub(digest);
         self.set_aside -= u64::from(entity.set_aside);
@@ -391,6 +430,7 @@ impl Entities {
         let (was_driven, old_class, old_components) =
             (entity.is_driven(), BodyClass::of(entity), entity.components.presence());
         let (was_asleep, was_set_aside) = (entity.asleep, entity.set_aside);
+        let (was_observer, old_parent) = (entity.is_observer(), entity.parent());
         let old_home = entity.components.orbit.is_none().then_some(*home);
         let result = change(entity);
 
@@ -403,6 +443,11 @@ impl Entities {
         self.set_aside = self.set_aside + u64::from(entity.set_aside) - u64::from(was_set_aside);
         self.sleepers = self.sleepers + usize::from(entity.asleep) - usize::from(was_asleep);
         update_membership(&mut self.driven, id, was_driven, entity.is_driven());
+        update_membership(&mut self.observers, id, was_observer, entity.is_observer());
+        if entity.parent() != old_parent {
+            old_parent.map(|parent| self.children.remove(&(parent, id)));
+            self.children.extend(entity.parent().map(|parent| (parent, id)));
+        }
         self.by_component.update(id, old_components, entity.components.presence());
         let (new_class, proxy) = (BodyClass::of(entity), (entity.space, *proxy));
         *home = entity.home_cells(self.cell_size);

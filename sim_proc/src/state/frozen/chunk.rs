@@ -4,12 +4,11 @@
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::ChunkContents;
 use crate::content::Extent;
 use crate::limits::MAX_PARCEL_BYTES;
-use crate::physics::{JointId, JointInstance};
 use crate::state::cell_range::CellRange;
 use crate::state::chunk_summary::{ChunkReference, ChunkSummary};
-use crate::state::contacts::{Pair, Sensor};
 use crate::state::entities::Entity;
 use crate::state::error::Halt;
 use crate::state::game_data::describe_cbor_error;
@@ -17,17 +16,6 @@ use crate::state::residency::{
     ChunkStore, Evictable, LazyValue, LoadMode, ResidencyEntry, ResidencyTracker, StoredBlob,
 };
 use crate::state::save_format::{Save, SavedChunk, SavedEntities};
-use crate::state::{contacts, joints};
-
-/// What a chunk holds.
-#[derive(Debug, Default)]
-pub(crate) struct ChunkContents {
-    /// In order of id.
-    pub entities: Vec<Entity>,
-    pub joints: Vec<(JointId, JointInstance)>,
-    /// What its bodies touched when they froze.
-    pub touching: Vec<(Pair, Sensor)>,
-}
 
 /// Its contents are always in memory, in a chunk store, or in both.
 pub(crate) struct FrozenChunk {
@@ -37,32 +25,8 @@ pub(crate) struct FrozenChunk {
     stored_blob: Mutex<Option<StoredBlob>>,
 }
 
-impl ChunkContents {
-    pub fn digest(&self) -> u64 {
-        let joints = self.joints.iter().map(|(id, joint)| joints::digest(*id, joint));
-        self.entities
-            .iter()
-            .map(Entity::digest)
-            .chain(joints)
-            .chain(self.touching.iter().map(|&(pair, _)| contacts::digest(pair)))
-            .fold(0, u64::wrapping_add)
-    }
-
-    /// About what it takes in memory.
-    pub fn bytes(&self) -> u64 {
-        let data =
-            self.entities.iter().filter_map(|entity| entity.components.game_data.as_ref()).map(|data| data.len());
-        (size_of_val(&self.entities[..])
-            + size_of_val(&self.joints[..])
-            + size_of_val(&self.touching[..])
-            + data.sum::<usize>()) as u64
-    }
-}
-
 impl FrozenChunk {
-    pub fn new(range: CellRange, mut contents: ChunkContents, residency: &Arc<ResidencyTracker>) -> Arc<Self> {
-        contents.entities.sort_unstable_by_key(|entity| entity.id);
-        contents.entities.shrink_to_fit();
+    pub fn new(range: CellRange, contents: ChunkContents, residency: &Arc<ResidencyTracker>) -> Arc<Self> {
         let entities = contents.entities.iter();
         let summary = ChunkSummary {
             cells: range,
@@ -71,6 +35,8 @@ impl FrozenChunk {
             set_aside: entities.clone().filter(|entity| entity.set_aside).count() as u64,
             bytes: contents.bytes(),
             digest: contents.digest(),
+            ids: contents.id_runs(),
+            is_inert: !entities.clone().any(Entity::is_dynamic),
             models: entities.filter_map(|entity| entity.kind.blueprint.model).collect(),
         };
         let chunk = Arc::new(Self {
@@ -89,7 +55,13 @@ impl FrozenChunk {
         residency: &Arc<ResidencyTracker>,
     ) -> Arc<Self> {
         let stored_blob = Some(StoredBlob::existing(stored.blob, chunk_store)).into();
-        Self { summary: stored.summary, residency: residency.clone(), slot: LazyValue::empty(), stored_blob }.into()
+        let mut chunk =
+            Self { summary: stored.summary, residency: residency.clone(), slot: LazyValue::empty(), stored_blob };
+        // A chunk that can't be read halts only the tick that needs it.
+        if chunk.summary.ids.is_empty() {
+            chunk.summary.ids = chunk.read().map(|contents| contents.id_runs()).unwrap_or_default();
+        }
+        chunk.into()
     }
 
     fn residency_entry(self: &Arc<Self>) -> ResidencyEntry {
@@ -123,7 +95,7 @@ impl FrozenChunk {
         self.get(LoadMode::Uncached)
     }
 
-    /// What it holds, read from its chunk store first if mode be.
+    /// What it holds, read from its chunk store first if need be.
     pub fn get(self: &Arc<Self>, mode: LoadMode) -> Result<Arc<ChunkContents>, Halt> {
         self.slot.get(&self.residency, mode, || self.read(), |_| self.residency_entry())
     }
@@ -133,7 +105,7 @@ impl FrozenChunk {
             let SavedChunk { entities, joints, touching } =
                 ciborium::from_reader(bytes).map_err(describe_cbor_error)?;
             Ok(Arc::new(ChunkContents {
-                entities: entities.load(&self.residency.kinds)?,
+                entities: entities.load(&self.residency.kinds)?.into(),
                 joints: Save::load(joints)?,
                 touching,
             }))

@@ -72,17 +72,14 @@ impl FrozenIndex {
         near.filter(move |entry| entry.chunk.summary.cells.overlaps(area))
     }
 
-    pub fn insert(&mut self, entry: ChunkEntry) {
-        let range = entry.chunk.summary.cells;
-        self.change(range, |IndexPage { entries, .. }| {
-            entries.insert(entries.partition_point(|other| other.chunk.summary.cells <= range), entry);
-        });
+    /// The entries of exactly this range, oldest first.
+    pub fn at(&self, range: CellRange) -> &[ChunkEntry] {
+        self.pages.get(block_of(range)).map_or(&[], |page| &page.entries[page.span_of(range)])
     }
 
-    pub fn remove(&mut self, range: CellRange) -> Vec<ChunkEntry> {
-        self.change(range, |IndexPage { entries, .. }| {
-            entries.extract_if(.., |entry| entry.chunk.summary.cells == range).collect()
-        })
+    /// Replaces the entries of a range, and returns those that it had.
+    pub fn replace(&mut self, range: CellRange, entries: Vec<ChunkEntry>) -> Vec<ChunkEntry> {
+        self.change(range, |page| page.entries.splice(page.span_of(range), entries).collect())
     }
 
     pub fn records(&self) -> impl Iterator<Item = (CellRange, GeneratedCellRecord)> {
@@ -112,7 +109,7 @@ impl FrozenIndex {
     }
 
     /// Puts in `chunk_store` the pages and chunks that it lacks. Returns the names of the pages, and adds
-    /// to `models` those that the chunks mode.
+    /// to `models` those that the chunks need.
     pub fn store(
         &self,
         chunk_store: &Arc<dyn ChunkStore>,
@@ -139,12 +136,14 @@ impl FrozenIndex {
                 |(chunk, since)| ChunkEntry { chunk: FrozenChunk::from_stored(chunk, chunk_store, residency), since };
             let SavedPage { chunks, records } = decode(&stored_blob.fetch()?)?;
             let chunks = Vec::<(ChunkReference, u64)>::load(chunks)?;
+            // A page that lacked its chunks' ids is stored again with them.
+            let is_current = chunks.iter().all(|(chunk, _)| !chunk.summary.ids.is_empty());
             let records = Vec::<(CellRange, GeneratedCellRecord)>::load(records)?;
             let entries: Vec<_> = chunks.into_iter().map(entry).collect();
             let first = entries.first().map(|entry| entry.chunk.summary.cells);
             let first = first.or(records.first().map(|&(cell, _)| cell));
             let block = block_of(first.ok_or_else(|| format!("the page {id} lists no cell"))?);
-            let stored = Some(StoredPage::of(stored_blob, &entries)).into();
+            let stored = is_current.then(|| StoredPage::of(stored_blob, &entries)).into();
             index.pages.insert(block, IndexPage { entries, records: records.into_iter().collect(), stored }.into());
         }
         Ok(index)
@@ -163,6 +162,13 @@ fn edit(page: &mut Arc<IndexPage>) -> &mut IndexPage {
 }
 
 impl IndexPage {
+    fn span_of(&self, range: CellRange) -> std::ops::Range<usize> {
+        let before = |is_before: fn(&CellRange, &CellRange) -> bool| {
+            self.entries.partition_point(|it| is_before(&it.chunk.summary.cells, &range))
+        };
+        before(CellRange::lt)..before(CellRange::le)
+    }
+
     pub fn chunks(&self) -> impl Iterator<Item = &Arc<FrozenChunk>> {
         self.entries.iter().map(|entry| &entry.chunk)
     }

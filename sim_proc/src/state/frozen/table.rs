@@ -5,20 +5,19 @@ use std::sync::Arc;
 
 use farfield_shm::coords::{Cell, CellSize, SpaceId};
 use farfield_shm::wire::EntityId;
+use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::{ChunkEntry, FrozenChunk, FrozenIndex, IndexPage};
-use crate::content::Extent;
-use crate::limits::MAX_REACHED_TILES;
+use super::lookup::IdIndex;
+use super::{ChunkEntry, FrozenIndex};
 use crate::state::cell_range::CellRange;
 use crate::state::chunk_summary::GeneratedCellRecord;
 use crate::state::entities::Entity;
-use crate::state::error::Halt;
 use crate::state::procgen::ProcGen;
-use crate::state::residency::{LoadMode, ResidencyTracker};
+use crate::state::residency::ResidencyTracker;
 
 pub(crate) struct FrozenEntities {
-    cell_size: CellSize,
+    pub(super) cell_size: CellSize,
     pub residency: Arc<ResidencyTracker>,
     /// Of the spaces that have any.
     procgen: BTreeMap<SpaceId, Arc<ProcGen>>,
@@ -29,16 +28,27 @@ pub(crate) struct FrozenEntities {
     instantiated: InstantiatedCells,
     /// Where chunks or pristine cells have come or gone, once a publisher has asked to be told.
     unpublished: Option<BTreeSet<CellRange>>,
-    index: FrozenIndex,
+    pub(super) index: FrozenIndex,
+    pub(super) by_id: IdIndex,
     chunks: u64,
     entities: u64,
     set_aside: u64,
     digest: u64,
-    /// Copies of the frozen entities that have a name, a player or a sun, which can be read at any time.
+    /// Copies of the frozen entities that have a name, a player or a sun, which are read without a load.
     tracked: BTreeMap<EntityId, Entity>,
     names: BTreeMap<Arc<str>, EntityId>,
-    /// False only while no live entity is outside the live area. It saves a search, and decides nothing.
-    pub may_have_candidates: bool,
+    /// The homes of live entities that are outside the live area, and perhaps some that no entity has any more. It
+    /// saves a search, and decides nothing.
+    pub outside_homes: BTreeSet<CellRange>,
+    undo: Option<Vec<Change>>,
+}
+
+/// What a change replaced.
+enum Change {
+    Chunks(CellRange, Vec<ChunkEntry>),
+    Record(CellRange, Option<GeneratedCellRecord>),
+    Tracked(EntityId, Option<Box<Entity>>),
+    Land(SpaceId, Option<Arc<ProcGen>>),
 }
 
 /// Sums over the cells whose generated content has been instantiated.
@@ -73,7 +83,7 @@ impl FrozenEntities {
         procgen: BTreeMap<SpaceId, Arc<ProcGen>>,
         no_procgen: Arc<ProcGen>,
     ) -> Self {
-        let (instantiated, unpublished, index, tracked, names) = Default::default();
+        let (instantiated, unpublished, index, by_id, tracked, names) = Default::default();
         let (chunks, entities, set_aside, digest) = (0, 0, 0, 0);
         Self {
             cell_size,
@@ -84,13 +94,15 @@ impl FrozenEntities {
             instantiated,
             unpublished,
             index,
+            by_id,
             chunks,
             entities,
             set_aside,
             digest,
             tracked,
             names,
-            may_have_candidates: true,
+            outside_homes: BTreeSet::new(),
+            undo: None,
         }
     }
 
@@ -102,6 +114,13 @@ impl FrozenEntities {
     /// Those of the root and of each other space that has any, in order of id.
     pub fn all_procgen(&self) -> impl Iterator<Item = &Arc<ProcGen>> {
         self.procgen.values()
+    }
+
+    /// Gives land to a space that has just been made, or takes it from one that is being removed.
+    pub fn set_land(&mut self, space: SpaceId, land: Option<Arc<ProcGen>>) {
+        let before = self.procgen.remove(&space);
+        self.procgen.extend(land.map(|land| (space, land)));
+        self.log(Change::Land(space, before));
     }
 
     pub fn has_any_in(&self, space: SpaceId) -> bool {
@@ -153,7 +172,9 @@ impl FrozenEntities {
     /// Marks a pristine cell as instantiated or, without a record, as pristine again.
     pub fn set_instantiated(&mut self, space: SpaceId, cell: Cell, record: Option<GeneratedCellRecord>) {
         let cell = CellRange::cell(space, cell);
-        self.instantiated.replace(cell, self.index.set_record(cell, record), record);
+        let before = self.index.set_record(cell, record);
+        self.instantiated.replace(cell, before, record);
+        self.log(Change::Record(cell, before));
         self.note(cell);
     }
 
@@ -164,77 +185,42 @@ impl FrozenEntities {
     }
 
     fn note(&mut self, range: CellRange) {
+        self.by_id.forget_copies();
         self.unpublished.iter_mut().for_each(|ranges| _ = ranges.insert(range));
     }
 
-    /// The chunks of exactly this range.
-    pub fn at(&self, range: CellRange) -> impl Iterator<Item = &ChunkEntry> {
-        self.index.overlapping(range.first()).filter(move |entry| entry.chunk.summary.cells == range)
+    /// The chunks of exactly this range, oldest first.
+    pub fn at(&self, range: CellRange) -> &[ChunkEntry] {
+        self.index.at(range)
     }
 
-    pub fn insert(&mut self, entry: ChunkEntry) {
-        self.note(entry.chunk.summary.cells);
-        self.count(&entry);
-        self.index.insert(entry);
+    /// Replaces the chunks of a range, and returns those that it had.
+    pub fn replace(&mut self, range: CellRange, entries: Vec<ChunkEntry>) -> Vec<ChunkEntry> {
+        let before = self.index.replace(range, entries.clone());
+        let addresses = |entries: &[ChunkEntry]| FxHashSet::from_iter(entries.iter().map(|it| Arc::as_ptr(&it.chunk)));
+        let kept = &addresses(&before) & &addresses(&entries);
+        let is_changed = |entry: &&ChunkEntry| !kept.contains(&Arc::as_ptr(&entry.chunk));
+        before.iter().filter(is_changed).for_each(|entry| self.discount(entry));
+        entries.iter().filter(is_changed).for_each(|entry| self.count(entry));
+        self.note(range);
+        self.log(Change::Chunks(range, before.clone()));
+        before
     }
 
     fn count(&mut self, entry: &ChunkEntry) {
+        self.by_id.add(&entry.chunk);
         self.chunks += 1;
         self.entities += entry.chunk.summary.entities;
         self.set_aside += entry.chunk.summary.set_aside;
         self.digest = self.digest.wrapping_add(entry.digest());
     }
 
-    /// The ranges in `area` that hold anything.
-    pub fn ranges_in(&self, space: SpaceId, area: Extent) -> impl Iterator<Item = CellRange> {
-        let ranges =
-            self.index.overlapping(CellRange::of(space, area, self.cell_size)).map(|entry| entry.chunk.summary.cells);
-        let mut last = None;
-        ranges.filter(move |&range| last.replace(range) != Some(range))
-    }
-
-    pub fn remove(&mut self, range: CellRange) -> Vec<ChunkEntry> {
-        self.note(range);
-        let entries = self.index.remove(range);
-        for entry in &entries {
-            self.chunks -= 1;
-            self.entities -= entry.chunk.summary.entities;
-            self.set_aside -= entry.chunk.summary.set_aside;
-            self.digest = self.digest.wrapping_sub(entry.digest());
-        }
-        entries
-    }
-
-    /// The pages of the index that may list something in `area`. They never change.
-    pub fn pages_in(&self, space: SpaceId, area: Extent) -> impl Iterator<Item = &Arc<IndexPage>> {
-        self.index.pages_in(CellRange::of(space, area, self.cell_size))
-    }
-
-    /// The chunks that reach into `area`.
-    pub fn chunks_in(&self, space: SpaceId, area: Extent) -> impl Iterator<Item = &Arc<FrozenChunk>> {
-        // An entity reaches less than a cell beyond its home.
-        let near = self.index.overlapping(CellRange::of(space, area.grown(self.cell_size.metres()), self.cell_size));
-        near.map(|entry| &entry.chunk).filter(move |chunk| chunk.summary.extent.overlaps(area))
-    }
-
-    /// The pristine cells in `area` that may hold anything. See [`ProcGen::cells_in`].
-    pub fn pristine_in(&self, space: SpaceId, area: Extent, limit: usize) -> impl Iterator<Item = Cell> {
-        self.procgen(space).cells_in(area, limit).into_iter().filter(move |&cell| !self.is_instantiated(space, cell))
-    }
-
-    /// Visits the solid entities that overlap `area`, in a fixed order. It waits for those that are
-    /// not in memory.
-    pub fn for_each_solid(&self, space: SpaceId, area: Extent, mut visit: impl FnMut(&Entity)) -> Result<(), Halt> {
-        let mut visit_all = |entities: &[Entity]| {
-            entities.iter().filter(|entity| entity.is_solid() && entity.extent().overlaps(area)).for_each(&mut visit);
-        };
-        for chunk in self.chunks_in(space, area) {
-            visit_all(&chunk.open()?.entities);
-        }
-        for cell in self.pristine_in(space, area.grown(self.procgen(space).reach()), MAX_REACHED_TILES) {
-            visit_all(&self.procgen(space).fill(cell, LoadMode::Tick));
-        }
-        Ok(())
+    fn discount(&mut self, entry: &ChunkEntry) {
+        self.by_id.remove(&entry.chunk);
+        self.chunks -= 1;
+        self.entities -= entry.chunk.summary.entities;
+        self.set_aside -= entry.chunk.summary.set_aside;
+        self.digest = self.digest.wrapping_sub(entry.digest());
     }
 
     pub fn tracked(&self, id: EntityId) -> Option<&Entity> {
@@ -250,13 +236,43 @@ impl FrozenEntities {
     }
 
     pub fn track(&mut self, entity: Entity) {
-        self.names.extend(entity.name.clone().map(|name| (name, entity.id)));
-        self.tracked.insert(entity.id, entity);
+        self.set_tracked(entity.id, Some(entity));
     }
 
     pub fn untrack(&mut self, id: EntityId) {
-        if let Some(name) = self.tracked.remove(&id).and_then(|entity| entity.name) {
-            self.names.remove(&name);
+        if self.tracked.contains_key(&id) {
+            self.set_tracked(id, None);
+        }
+    }
+
+    fn set_tracked(&mut self, id: EntityId, entity: Option<Entity>) {
+        let before = self.tracked.remove(&id);
+        before.iter().filter_map(|it| it.name.as_ref()).for_each(|name| _ = self.names.remove(name));
+        self.names.extend(entity.iter().filter_map(|it| Some((it.name.clone()?, id))));
+        self.tracked.extend(entity.map(|entity| (id, entity)));
+        self.log(Change::Tracked(id, before.map(Box::new)));
+    }
+
+    fn log(&mut self, change: Change) {
+        if let Some(log) = &mut self.undo {
+            log.push(change);
+        }
+    }
+
+    /// Starts to remember changes, until [`end_undo`](Self::end_undo).
+    pub fn begin_undo(&mut self) {
+        self.undo = Some(Vec::new());
+    }
+
+    /// Keeps the changes since [`begin_undo`](Self::begin_undo), or takes them all back.
+    pub fn end_undo(&mut self, keep: bool) {
+        for change in self.undo.take().filter(|_| !keep).into_iter().flatten().rev() {
+            match change {
+                Change::Chunks(range, entries) => _ = self.replace(range, entries),
+                Change::Record(cell, record) => self.set_instantiated(cell.space, cell.min, record),
+                Change::Tracked(id, entity) => self.set_tracked(id, entity.map(|entity| *entity)),
+                Change::Land(space, land) => self.set_land(space, land),
+            }
         }
     }
 }

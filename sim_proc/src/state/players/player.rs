@@ -6,6 +6,7 @@ use glam::{DQuat, DVec3};
 
 use super::{Camera, Input};
 use crate::content::Spawn;
+use crate::state::components::Values;
 use crate::state::game_data::GameData;
 
 /// Someone who has joined the world. They are saved with it, and outlast their connection.
@@ -67,12 +68,17 @@ impl Player {
     /// The unit direction that they look in, which the axes `look_x` and `look_y` turn. It is along the
     /// axes of their entity's space.
     pub fn gaze(&self) -> DVec3 {
-        self.horizon.rotation * forward(self.yaw, self.pitch)
+        self.horizon.shown() * forward(self.yaw, self.pitch)
     }
 
-    /// The unit direction that is up for them, along the same axes. It follows what they bytes_of.
+    /// The unit direction that is up for them, along the same axes. It is against their weight.
     pub fn up(&self) -> DVec3 {
-        self.horizon.rotation * DVec3::Y
+        self.horizon.shown() * DVec3::Y
+    }
+
+    /// Their [gaze](Self::gaze) and their [up](Self::up), along the axes of the space that their entity is really in.
+    pub(crate) fn own_directions(&self) -> [DVec3; 2] {
+        [forward(self.yaw, self.pitch), DVec3::Y].map(|direction| self.horizon.rotation * direction)
     }
 
     /// The level directions ahead of them and to their right.
@@ -96,8 +102,8 @@ impl Player {
     }
 
     /// Keeps their gaze as it is in the world, when their entity passes into a space with other axes.
-    pub(crate) fn reorient(&mut self, rotation: DQuat) {
-        self.horizon.rotation = rotation * self.horizon.rotation;
+    pub(crate) fn reorient(&mut self, rotation: DQuat, is_hidden: bool) {
+        (self.horizon.rotation, self.horizon.shows_declared) = (rotation * self.horizon.rotation, is_hidden);
     }
 
     pub(crate) fn end_tick(&mut self) {
@@ -114,6 +120,14 @@ pub(crate) struct Horizon {
     pub declared: DQuat,
     /// The rotation along the axes of the space that their entity is in.
     pub rotation: DQuat,
+    /// Whether games are shown the declared space in place of that one.
+    pub shows_declared: bool,
+}
+
+impl Horizon {
+    fn shown(&self) -> DQuat {
+        if self.shows_declared { self.declared } else { self.rotation }
+    }
 }
 
 /// The character of a player who is in a craft. It is out of the world until they step out.
@@ -121,5 +135,6 @@ pub(crate) struct Horizon {
 pub(crate) struct StowedCharacter {
     pub spawn: Spawn,
     pub data: Option<GameData>,
+    pub values: Option<Values>,
     pub camera: Camera,
 }

@@ -3,20 +3,21 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use farfield_shm::coords::{Cell, CellSize, SpaceId};
+use farfield_shm::coords::{Cell, CellSize, SpaceId, WorldPosition};
 use farfield_shm::wire::EntityId;
 use glam::DVec3;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::generated_ids::GeneratedIds;
 use super::{Generator, LandCollider};
 use crate::content::{Body, EntityPlacement, Extent, Landscape, Scatter, Spawn, TerrainSurface};
-use crate::limits::MAX_COORDINATE;
+use crate::limits::{MAX_COORDINATE, MAX_SCATTER_PER_CELL};
 use crate::state::cell_range::{CellRange, CellRangeMap};
 use crate::state::config::{ProcGenConfig, WorldConfig};
-use crate::state::entities::{Entity, EntityKinds};
+use crate::state::entities::{Entity, EntityBatch, EntityKinds};
 use crate::state::error::WorldError;
 use crate::state::global_state::GENERATED_ID;
 use crate::state::residency::{GeneratedCache, LoadMode, ResidencyTracker};
+use crate::state::spaces::ContentBounds;
 
 /// The land and the generated content of one space.
 pub(crate) struct ProcGen {
@@ -30,7 +31,7 @@ pub(crate) struct ProcGen {
     repeated: Vec<Entity>,
     scattered: Vec<Vec<Entity>>,
     reach: f64,
-    pub cells: GeneratedCache<Cell, Vec<Entity>>,
+    pub cells: GeneratedCache<Cell, EntityBatch>,
     /// The indices of the repeats, by the cells that hold their copies.
     repeats_by_place: CellRangeMap<Vec<usize>>,
 }
@@ -201,9 +202,73 @@ impl ProcGen {
         id.0 & GENERATED_ID != 0 || last_before.is_some_and(|(first, placement)| id.0 - first.0 < placement.copies())
     }
 
+    fn ids(&self) -> GeneratedIds {
+        GeneratedIds { space: self.space, block_log2: self.config.id_block_log2 }
+    }
+
+    /// The cell that an entity was generated in, if it came from here.
+    pub fn cell_of(&self, id: EntityId) -> Option<Cell> {
+        let (size, ground) = (self.cell_size(), self.terrain());
+        if id.0 & GENERATED_ID == 0 {
+            let (first, repeat) =
+                self.spec.repeats[..self.spec.repeats.partition_point(|(first, _)| *first <= id)].last()?;
+            let index = Some(id.0 - first.0).filter(|&index| index < repeat.copies())?;
+            return Some(size.cell_of(WorldPosition(repeat.position(index, ground))));
+        }
+        let scattered =
+            self.scatters().filter_map(|it| Some((it.extent_under(Extent::EVERYWHERE, ground)?, it.position)));
+        let generated = self.generator.map(|generator| (generator.area, DVec3::ZERO));
+        let sources = Vec::from_iter(scattered.chain(generated).filter(|(extent, _)| !extent.is_empty()).map(
+            |(extent, centre)| {
+                (
+                    CellRange::of(self.space, extent, size),
+                    size.cell_of(WorldPosition(centre.max(extent.min).min(extent.max))),
+                )
+            },
+        ));
+        let has_it = |cell| {
+            self.may_hold(CellRange::cell(self.space, cell)) && self.fill(cell, LoadMode::Tick).find(id).is_some()
+        };
+        self.ids().search(id.0, &sources, sources.len() as u64 * MAX_SCATTER_PER_CELL, has_it)
+    }
+
+    /// The least id above `after` that a copy of a repeat has.
+    pub fn next_repeated(&self, after: EntityId) -> Option<EntityId> {
+        let repeats = &self.spec.repeats;
+        let (first, _) =
+            repeats.get(repeats.partition_point(|(first, repeat)| first.0 + repeat.copies() - 1 <= after.0))?;
+        Some(EntityId(first.0.max(after.0 + 1)))
+    }
+
+    /// Whether it makes entities at all, and some of them may not be live.
+    pub fn has_lazy_content(&self) -> bool {
+        self.config.settings.live_radius.is_some()
+            && (self.generator.is_some() || !self.repeated.is_empty() || !self.scattered.is_empty())
+    }
+
+    /// Whether any entity that it makes may be a dynamic body.
+    pub fn may_make_bodies(&self) -> bool {
+        self.generator.is_some() || self.repeated.iter().chain(self.scattered.iter().flatten()).any(Entity::is_dynamic)
+    }
+
+    /// Whether any may be one that starts asleep.
+    pub fn may_make_sleepers(&self) -> bool {
+        self.generator.is_some() || self.scattered.iter().flatten().any(Entity::is_dynamic)
+    }
+
+    /// Bounds on its land and on all that it may make.
+    pub fn content_bounds(&self) -> Option<ContentBounds> {
+        let ceiling = self.land.as_ref().map(LandCollider::ceiling).filter(|&ceiling| ceiling > 0.0);
+        let planet = ceiling.map(|radius| ContentBounds { extent: Extent::around(DVec3::ZERO, radius), radius });
+        let rest =
+            self.extents().skip(planet.iter().len()).map(|extent| ContentBounds::of_box(extent.grown(self.reach)));
+        rest.chain(planet).reduce(ContentBounds::union)
+    }
+
     /// The entities whose positions are in a cell, as they are before anything has touched them.
-    pub fn fill(&self, cell: Cell, mode: LoadMode) -> Arc<Vec<Entity>> {
-        self.cells.get(cell, CellRange::cell(self.space, cell).extent(self.cell_size()), mode, || self.generate(cell))
+    pub fn fill(&self, cell: Cell, mode: LoadMode) -> Arc<EntityBatch> {
+        self.cells
+            .get(cell, CellRange::cell(self.space, cell).extent(self.cell_size()), mode, || self.generate(cell).into())
     }
 
     /// Lets go of a cell whose entities are now in the world.
@@ -212,10 +277,8 @@ impl ProcGen {
     }
 
     /// Keeps a cell's entities that have left the world just as they were made, to save making them again.
-    pub fn put_back(&self, cell: Cell, mut entities: Vec<Entity>) {
-        entities.sort_unstable_by_key(|entity| entity.id);
-        entities.shrink_to_fit();
-        self.cells.put(cell, CellRange::cell(self.space, cell).extent(self.cell_size()), entities);
+    pub fn put_back(&self, cell: Cell, entities: Vec<Entity>) {
+        self.cells.put(cell, CellRange::cell(self.space, cell).extent(self.cell_size()), entities.into());
     }
 
     /// As [`fill`](Self::fill), but keeps nothing.
@@ -232,8 +295,7 @@ impl ProcGen {
         if let Some(generator) = self.generator {
             entities.extend(generator.run(self.space, cell, &self.config, &self.kinds, ground));
         }
-        // Each cell's ids run on from its hash, so two cells' ids meet with a chance of about 1 in 10^15.
-        let first = xxh3_64_with_seed(bytemuck::bytes_of(&cell), self.space.0.into());
+        let first = self.ids().first_in(cell);
         for (index, entity) in (0..).zip(&mut entities) {
             entity.id = EntityId(GENERATED_ID | first.wrapping_add(index));
             // Props lie still until they are disturbed, so that merely passing by stores nothing.
@@ -243,9 +305,6 @@ impl ProcGen {
         for (repeat, first) in self.repeats_in(CellRange::cell(self.space, cell)) {
             entities.extend(repeat.copies_in(cell, size, ground).map(|(index, position)| first.copy(index, position)));
         }
-        // So that one which was given back is the same as one that is made again.
-        entities.sort_unstable_by_key(|entity| entity.id);
-        entities.shrink_to_fit();
         entities
     }
 }

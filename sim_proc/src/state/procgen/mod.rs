@@ -4,9 +4,11 @@
 //! All of it is a pure function of the scene and the seed, so any thread may ask for any part.
 
 mod cells;
+mod generated_ids;
 mod generator;
 mod terrain_collider;
 
 pub(crate) use cells::ProcGen;
+pub(crate) use generated_ids::ID_BLOCK_LOG2;
 pub use generator::{Generator, Plot};
 pub(crate) use terrain_collider::LandCollider;

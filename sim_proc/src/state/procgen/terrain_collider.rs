@@ -16,6 +16,8 @@ use crate::state::residency::{GeneratedCache, LoadMode, ResidencyTracker};
 const TILE_VERTICES: u64 = (TerrainTile::QUADS as u64 + 1).pow(2);
 /// Metres that a ray is moved aside by, when it may have run between two triangles of a planet.
 const NUDGE: f64 = 1e-5;
+/// The tiles across an area that is too wide to search tile by tile.
+const WIDE_TILES: f64 = 16.0;
 
 pub(crate) struct LandCollider {
     pub shape: Landscape,
@@ -46,6 +48,17 @@ impl LandCollider {
     /// planet's does. Otherwise 0.
     pub fn ceiling(&self) -> f64 {
         self.shape.planet().map_or(0.0, |globe| globe.shell()[1])
+    }
+
+    /// Whether the land may reach into `area` or lie over it. It is quick for an area of any size.
+    pub fn may_touch(&self, area: Extent) -> bool {
+        match &self.shape {
+            Landscape::Flat(ground) => ground.extent_under(area).is_some_and(|land| area.min.y <= land.max.y),
+            Landscape::Round(globe) => {
+                let is_wide = area.size().max_element() > WIDE_TILES * globe.tile_width(0);
+                area.distance(DVec3::ZERO) <= self.ceiling() && (is_wide || globe.tiles_over(area).next().is_some())
+            }
+        }
     }
 
     /// The finest tiles that may reach into `area` or lie over it, in a fixed order. The land is solid beneath them.

@@ -27,6 +27,10 @@ saved_struct! {
         bytes: u64 = bytes,
         digest: u64 = digest,
         models: Vec<BlobId> = models,
+        #[serde(default)]
+        ids: Vec<(u64, u32)> = ids,
+        #[serde(default)]
+        inert: bool = is_inert,
     }
 
     struct SavedChunkReference for ChunkReference {

@@ -5,11 +5,13 @@ use farfield_shm::wire::{EntityId, RoomId};
 use glam::DVec3;
 
 use super::Save;
+use super::entities::{SavedMotion, SavedPose};
 use super::spaces::SavedKeplerTrajectory;
 use crate::content::RoomLayers;
 use crate::physics::GroundContact;
 use crate::state::components::{
-    Animation, AnimationLayer, CharacterState, ExternalForce, KeplerOrbit, RoomState, Route, Steering, WanderState,
+    Animation, AnimationLayer, Attached, CharacterState, ExternalForce, KeplerOrbit, PlaceInGroup, RoomState, Route,
+    Steering, WanderState,
 };
 use crate::state::event::{Behaviour, Shortfall};
 
@@ -51,6 +53,19 @@ saved_struct! {
         host: SpaceId = host,
         fall: SavedKeplerTrajectory = trajectory,
         lands: Option<f64> = lands_at,
+        #[serde(default)]
+        place: Option<SavedPlaceInGroup> = place,
+    }
+
+    struct SavedPlaceInGroup for PlaceInGroup {
+        leader: EntityId = leader,
+        kilograms: f64 = kilograms,
+        motion: SavedMotion = motion,
+    }
+
+    struct SavedAttached for Attached {
+        parent: EntityId = parent,
+        local: SavedPose = local,
     }
 
     struct SavedRoom for RoomState {

@@ -46,11 +46,15 @@ saved_struct! {
         space: SpaceId = space,
         declared: DQuat = declared,
         rotation: DQuat = rotation,
+        #[serde(default)]
+        shows_declared: bool = shows_declared,
     }
 
     struct SavedStowedCharacter for StowedCharacter {
         spawn: Spawn = spawn,
         data: Option<GameData> = data,
+        #[serde(default)]
+        values: Option<BTreeMap<String, GameData>> = values,
         camera: Camera = camera,
     }
 }

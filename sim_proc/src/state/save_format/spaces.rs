@@ -8,9 +8,10 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::Save;
+use crate::content::Extent;
 use crate::state::spaces::{
-    Attachment, KeplerTrajectory, NBodyMember, NBodySample, NBodySystem, SpaceClock, SpaceConfig, SpaceData, SpaceNode,
-    Spaces, Trajectory,
+    Attachment, ContentBounds, KeplerTrajectory, NBodyMember, NBodySample, NBodySystem, SpaceClock, SpaceConfig,
+    SpaceData, SpaceNode, Spaces, Trajectory,
 };
 
 saved_struct! {
@@ -27,6 +28,10 @@ saved_struct! {
         warp: f64 = warp,
         set_at: f64 = set_at,
         ticks: u64 = ticks,
+        #[serde(default)]
+        held: u32 = held,
+        #[serde(default)]
+        behind: u32 = behind,
     }
 
     struct SavedSpace for SpaceNode {
@@ -37,7 +42,14 @@ saved_struct! {
         primary: (SpaceId, f64) = primary,
         deepest: f64 = max_spawn_depth,
         core: f64 = core_radius,
+        #[serde(default)]
+        contents: Option<SavedContentBounds> = contents,
         discontinuity: u16 = discontinuity,
+    }
+
+    struct SavedContentBounds for ContentBounds {
+        extent: Extent = extent,
+        radius: f64 = radius,
     }
 
     struct SavedSpaceConfig for SpaceConfig {

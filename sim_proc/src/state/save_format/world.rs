@@ -49,6 +49,23 @@ pub(crate) struct SavedWorld {
     pub joint_loads: BTreeMap<JointId, [DVec3; 2]>,
 }
 
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SavedLiveArea {
+    anchors: BTreeMap<(SpaceId, EntityId), DVec3>,
+}
+
+impl Save for LiveArea {
+    type Saved = SavedLiveArea;
+
+    fn save(&self) -> SavedLiveArea {
+        SavedLiveArea { anchors: self.anchors().clone() }
+    }
+
+    fn load(saved: SavedLiveArea) -> Result<Self, String> {
+        Ok(Self::with_anchors(saved.anchors))
+    }
+}
+
 serde_as_saved!(OneShot, Stored);
 
 saved_struct! {
@@ -69,6 +86,8 @@ saved_struct! {
         #[serde(default)]
         has_craft: bool = has_craft,
         last_space: SpaceId = last_space,
+        #[serde(default)]
+        id_block_log2: [u32; 3] = id_block_log2,
         recipes: BTreeMap<SpaceId, SavedProcGenConfig> = procgen,
     }
 
@@ -95,10 +114,8 @@ saved_struct! {
         lines: Vec<SavedDebugLine> = lines,
         signals: SavedRenderSignals = signals,
         models: Vec<BlobId> = models,
-    }
-
-    struct SavedLiveArea for LiveArea {
-        anchors: BTreeMap<(SpaceId, EntityId), DVec3> = anchors,
+        #[serde(default)]
+        frozen_in_motion: u64 = frozen_in_motion,
     }
 
     struct SavedDebugLine for DebugLine {

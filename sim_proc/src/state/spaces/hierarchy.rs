@@ -1,14 +1,50 @@
 //! Queries on the hierarchy of spaces: ancestors, siblings and neighbours.
 
 use farfield_shm::coords::{Placement, SpaceId};
+use farfield_shm::wire::EntityId;
 use glam::DVec3;
 
-use super::Spaces;
+use super::{Spaces, Trajectory};
+use crate::limits::SHOWN_DISTANCE;
 
 impl Spaces {
     /// A space, and then each of its ancestors.
     pub fn lineage(&self, id: SpaceId) -> impl Iterator<Item = SpaceId> {
         std::iter::successors(Some(id), |&id| self.tree().parent(id))
+    }
+
+    /// Whether `id` is `ancestor`, or lies in it at any depth.
+    pub fn is_within(&self, id: SpaceId, ancestor: SpaceId) -> bool {
+        self.lineage(id).any(|space| space == ancestor)
+    }
+
+    pub fn common_ancestor(&self, a: SpaceId, b: SpaceId) -> SpaceId {
+        self.lineage(a).find(|&space| self.is_within(b, space)).unwrap_or(SpaceId::ROOT)
+    }
+
+    /// The spaces from each of two up to their common ancestor, without it. Their motions make up that between the two.
+    pub fn between(&self, a: SpaceId, b: SpaceId) -> impl Iterator<Item = SpaceId> {
+        let ancestor = self.common_ancestor(a, b);
+        [a, b].into_iter().flat_map(move |end| self.lineage(end).take_while(move |&space| space != ancestor))
+    }
+
+    /// The hulls that a space lies in, innermost first.
+    pub fn hulls_around(&self, id: SpaceId) -> impl Iterator<Item = EntityId> {
+        self.lineage(id).filter_map(|space| Some(self[space].attachment()?.hull))
+    }
+
+    /// The space that games are shown in place of `id`. An automatic space is hidden from them, unless it is so far out
+    /// that its parent's coordinates would be too coarse.
+    pub fn shown(&self, id: SpaceId) -> SpaceId {
+        let node = &self[id];
+        let is_hidden = node.is_automatic()
+            && matches!(node.trajectory, Trajectory::Kepler(fall) if self.is_near_origin(fall.start));
+        if is_hidden { node.parent } else { id }
+    }
+
+    /// Whether a space's coordinates are fine enough at a placement in it to be shown to games.
+    pub fn is_near_origin(&self, placement: Placement) -> bool {
+        placement.origin.metres(self.cell_size()).length() < SHOWN_DISTANCE
     }
 
     /// The space itself, or for an automatic space, its parent.
@@ -25,16 +61,17 @@ impl Spaces {
         }
     }
 
-    /// The spaces whose bounds something may enter from this one: its children, and if it has a mass, its
-    /// narrower siblings, which may orbit within its bounds. An automatic space has its parent's too.
-    pub fn neighbours(&self, id: SpaceId) -> impl Iterator<Item = SpaceId> {
-        let host = self.declared(id);
+    /// Whether something in `from` may enter the bounds of `to`: a child or, if `from` has a mass, a narrower sibling,
+    /// which may orbit within its bounds. An automatic space has its parent's neighbours too.
+    pub fn is_neighbour(&self, from: SpaceId, to: SpaceId) -> bool {
+        let (host, other) = (self.declared(from), &self[to]);
         let node = &self[host];
-        let siblings = (node.config.gm > 0.0 && host != SpaceId::ROOT).then(|| self.children(node.parent));
-        let is_satellite =
-            |&other: &SpaceId| self[other].config.radius < node.config.radius && !self[other].is_automatic();
-        let hosts = (host != id).then(|| self.children(host)).into_iter().flatten().filter(move |&other| other != id);
-        self.children(id).chain(hosts).chain(siblings.into_iter().flatten().filter(is_satellite))
+        let is_satellite = node.config.gm > 0.0
+            && host != SpaceId::ROOT
+            && other.parent == node.parent
+            && other.config.radius < node.config.radius
+            && !other.is_automatic();
+        to != SpaceId::ROOT && to != from && (other.parent == from || other.parent == host || is_satellite)
     }
 
     /// The position and velocity of one space's origin in another. It is asked of every child and sibling

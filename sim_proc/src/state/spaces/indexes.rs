@@ -1,13 +1,14 @@
 //! The indexes of the table, which follow from what is stored.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, OnceLock};
 
 use farfield_shm::coords::{SpaceId, SpaceTree, TreeError};
 use farfield_shm::wire::EntityId;
 
-use super::{SpaceData, SpaceNode};
+use super::{SpaceData, SpaceNode, SpaceProximity};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub(super) struct SpaceIndexes {
     pub tree: SpaceTree,
     /// Parents first.
@@ -20,6 +21,8 @@ pub(super) struct SpaceIndexes {
     pub timed: BTreeSet<SpaceId>,
     pub automatic: BTreeSet<SpaceId>,
     pub digest: u64,
+    /// Made when it is first needed after a change.
+    pub proximity: OnceLock<Arc<SpaceProximity>>,
 }
 
 impl SpaceIndexes {
@@ -28,6 +31,7 @@ impl SpaceIndexes {
             self.tree.insert(id, node.parent, node.placement)?;
             self.family.insert((node.parent, id));
         }
+        self.proximity.take();
         self.order.push(id);
         self.automatic.extend(node.is_automatic().then_some(id));
         self.names.extend(node.config.name.clone().map(|name| (name, id)));
@@ -35,6 +39,19 @@ impl SpaceIndexes {
         self.timed.extend(node.trajectory.is_timed().then_some(id));
         self.digest = self.digest.wrapping_add(node.digest(id));
         Ok(())
+    }
+
+    /// Undoes [`add`](Self::add).
+    pub fn remove(&mut self, id: SpaceId, node: &SpaceNode) {
+        self.proximity.take();
+        self.tree.remove(id);
+        self.family.remove(&(node.parent, id));
+        self.order.retain(|&other| other != id);
+        self.automatic.remove(&id);
+        node.config.name.iter().for_each(|name| _ = self.names.remove(name));
+        node.attachment().map(|attachment| self.by_hull.remove(&attachment.hull));
+        self.timed.remove(&id);
+        self.digest = self.digest.wrapping_sub(node.digest(id));
     }
 
     pub(super) fn of(data: &SpaceData) -> Result<Self, TreeError> {

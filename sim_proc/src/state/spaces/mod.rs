@@ -7,6 +7,8 @@ mod force_field;
 mod hierarchy;
 mod indexes;
 mod n_body;
+mod proximity;
+mod relative_field;
 mod space_record;
 mod table;
 mod trajectory_advance;
@@ -14,6 +16,7 @@ mod warp_clock;
 
 pub(crate) use force_field::up_against;
 pub(crate) use n_body::{NBodyMember, NBodySample, NBodySystem};
-pub(crate) use space_record::{Attachment, KeplerTrajectory, SpaceConfig, SpaceNode, Trajectory};
+pub(crate) use proximity::SpaceProximity;
+pub(crate) use space_record::{Attachment, ContentBounds, KeplerTrajectory, SpaceConfig, SpaceNode, Trajectory};
 pub(crate) use table::{SpaceData, Spaces};
 pub(crate) use warp_clock::SpaceClock;

@@ -8,6 +8,7 @@ use glam::DVec3;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::content::Extent;
 use crate::limits::{MAX_GM, MAX_SPEED};
 
 /// What is fixed for a space's whole life.
@@ -44,8 +45,32 @@ pub(crate) struct SpaceNode {
     pub max_spawn_depth: f64,
     /// Metres from its origin to the top of the fixed solids that were put around it, as a planet is.
     pub core_radius: f64,
+    /// Bounds on its land and on all that has ever been fixed, frozen or generated in it.
+    pub contents: Option<ContentBounds>,
     /// Counts its jumps, and wraps.
     pub discontinuity: u16,
+}
+
+/// A box, and a sphere about the origin, that each enclose the same things.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub(crate) struct ContentBounds {
+    pub extent: Extent,
+    pub radius: f64,
+}
+
+impl ContentBounds {
+    pub fn of_box(extent: Extent) -> Self {
+        Self { extent, radius: extent.farthest() }
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self { extent: self.extent.union(other.extent), radius: self.radius.max(other.radius) }
+    }
+
+    /// Whether anything may be in `area`.
+    pub fn overlaps(self, area: Extent) -> bool {
+        self.extent.overlaps(area) && area.distance(DVec3::ZERO) <= self.radius
+    }
 }
 
 /// How a space's placement follows from the time.
@@ -91,11 +116,15 @@ impl KeplerTrajectory {
         self.start.coasted(self.gm, self.parent_spin, clock - self.since, cell_size)
     }
 
+    /// The orbit that it starts on, in axes that don't turn.
+    pub fn orbit(&self, cell_size: CellSize) -> Orbit {
+        let position = self.start.origin.metres(cell_size);
+        Orbit { gm: self.gm, position, velocity: self.start.velocity + self.parent_spin.cross(position) }
+    }
+
     /// The first time after `now` at which it is `radius` from its space's origin, if it ever is.
     pub fn reaches(&self, radius: f64, now: f64, cell_size: CellSize) -> Option<f64> {
-        let Placement { origin, velocity, .. } = self.at(now, cell_size)?;
-        let position = origin.metres(cell_size);
-        let orbit = Orbit { gm: self.gm, position, velocity: velocity + self.parent_spin.cross(position) };
+        let orbit = Self { start: self.at(now, cell_size)?, ..*self }.orbit(cell_size);
         Some(now + orbit.seconds_until(radius)?)
     }
 }
@@ -131,6 +160,7 @@ impl SpaceNode {
             primary,
             max_spawn_depth: f64::MIN,
             core_radius: 0.0,
+            contents: None,
             discontinuity: 0,
         }
     }
@@ -161,11 +191,29 @@ impl SpaceNode {
 
     /// A hash of all that doesn't follow from the clock or from an entity.
     pub fn digest(&self, id: SpaceId) -> u64 {
-        let Self { config, parent, trajectory, max_spawn_depth, core_radius, discontinuity, placement: _, primary: _ } =
-            self;
+        let Self {
+            config,
+            parent,
+            trajectory,
+            max_spawn_depth,
+            core_radius,
+            contents,
+            discontinuity,
+            placement: _,
+            primary: _,
+        } = self;
         xxh3_64(
-            &postcard::to_stdvec(&(id, config, parent, trajectory, max_spawn_depth, core_radius, discontinuity))
-                .expect("plain data"),
+            &postcard::to_stdvec(&(
+                id,
+                config,
+                parent,
+                trajectory,
+                max_spawn_depth,
+                core_radius,
+                contents,
+                discontinuity,
+            ))
+            .expect("plain data"),
         )
     }
 }

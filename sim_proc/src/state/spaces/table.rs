@@ -5,6 +5,7 @@ use std::ops::Index;
 
 use super::indexes::{SpaceIndexes, children_in};
 use farfield_shm::coords::{CellSize, Placement, Relation, SpaceId, SpaceTree, TreeError};
+use farfield_shm::limits::MAX_SPACE_DEPTH;
 use farfield_shm::wire::{EntityId, Space};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -12,7 +13,7 @@ use super::{KeplerTrajectory, NBodySystem, SpaceClock, SpaceConfig, SpaceNode, T
 use crate::content::{ROOT_SPACE, Scene, Settings, SpaceRef};
 use crate::state::error::WorldError;
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Spaces {
     pub(super) data: SpaceData,
     pub(super) indexes: SpaceIndexes,
@@ -96,6 +97,16 @@ impl Spaces {
         self.data.clock = SpaceClock::new(self.clock().now, warp);
     }
 
+    /// Changes the clock's counts. Its time must stay as it is.
+    pub fn edit_clock(&mut self, change: impl FnOnce(&mut SpaceClock)) {
+        change(&mut self.data.clock);
+    }
+
+    /// Whether there is any space but the root.
+    pub fn is_divided(&self) -> bool {
+        self.data.nodes.len() > 1
+    }
+
     pub fn tree(&self) -> &SpaceTree {
         &self.indexes.tree
     }
@@ -176,6 +187,11 @@ impl Spaces {
         }
     }
 
+    /// The same for a body, which feels the space's rotation only if the space lets it.
+    pub fn fall_of_body(&self, space: SpaceId, start: Placement) -> KeplerTrajectory {
+        KeplerTrajectory { parent_spin: self.field(space).spin, ..self.fall(space, start) }
+    }
+
     /// Adds a space, under an id that was reserved or else under a new one.
     pub fn insert(&mut self, id: Option<SpaceId>, node: SpaceNode) -> Result<SpaceId, TreeError> {
         let id = id.or(self.data.last_id.checked_add(1).map(SpaceId)).ok_or(TreeError::TooMany)?;
@@ -190,7 +206,7 @@ impl Spaces {
     pub fn remove(&mut self, id: SpaceId) {
         let Some(node) = self.data.nodes.remove(&id) else { return };
         self.reset_n_body_system(&node);
-        self.indexes = SpaceIndexes::of(&self.data).expect("a tree without one of its leaves is a tree");
+        self.indexes.remove(id, &node);
     }
 
     pub(super) fn reset_n_body_system(&mut self, node: &SpaceNode) {
@@ -209,17 +225,26 @@ impl Spaces {
         indexes.by_hull.extend(node.attachment().map(|attachment| (attachment.hull, id)));
         _ = if node.trajectory.is_timed() { indexes.timed.insert(id) } else { indexes.timed.remove(&id) };
         indexes.tree.place(id, node.placement);
+        indexes.proximity.take();
     }
 
     /// Gives a space another parent, unless that would make a cycle or nest too deep.
     pub fn reparent(&mut self, id: SpaceId, parent: SpaceId) -> Result<(), TreeError> {
-        let set = |data: &mut SpaceData, parent| {
-            data.nodes.entry(id).and_modify(|node| (node.parent, node.primary) = (parent, (parent, 0.0)));
-        };
-        let before = self[id].parent;
-        set(&mut self.data, parent);
-        self.indexes = SpaceIndexes::of(&self.data).inspect_err(|_| set(&mut self.data, before))?;
-        Ok(())
+        let mut subtree = vec![id];
+        let mut next = 0;
+        while let Some(&space) = subtree.get(next) {
+            subtree.extend(self.children(space));
+            next += 1;
+        }
+        let depth = |space| self.tree().depth(space).unwrap_or_default();
+        if subtree.contains(&parent) {
+            return Err(TreeError::UnknownParent);
+        } else if depth(parent) + 1 + depth(subtree[next - 1]) - depth(id) > MAX_SPACE_DEPTH {
+            return Err(TreeError::TooDeep);
+        }
+        subtree.iter().for_each(|&space| self.indexes.remove(space, &self.data.nodes[&space]));
+        self.data.nodes.entry(id).and_modify(|node| (node.parent, node.primary) = (parent, (parent, 0.0)));
+        subtree.into_iter().try_for_each(|space| self.indexes.add(space, &self.data.nodes[&space]))
     }
 
     pub fn digest(&self) -> u64 {
@@ -227,6 +252,12 @@ impl Spaces {
         xxh3_64(
             &postcard::to_stdvec(&(self.indexes.digest, clock, last_id, n_body_systems)).expect("these are plain data"),
         )
+    }
+}
+
+impl std::fmt::Debug for Spaces {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.data.fmt(f)
     }
 }
 

@@ -4,15 +4,17 @@ use std::collections::BTreeSet;
 
 use farfield_shm::coords::{Placement, SpaceId};
 
-use super::{NBodyMember, NBodySystem, SpaceClock, Spaces, Trajectory};
-use crate::limits::MAX_GRAVITY_PAIRS_PER_TICK;
+use super::{NBodyMember, NBodySystem, Spaces, Trajectory};
 
 impl Spaces {
-    /// Moves the spaces to where they are at `clock`, or as far toward that as a tick's share of
-    /// integrating gets them. Returns those that have stopped at the edge of the grid.
-    pub fn advance(&mut self, clock: SpaceClock) -> Vec<SpaceId> {
-        let (reached, size) = (self.integrate(clock.now), self.data.cell_size);
-        self.data.clock = if reached == clock.now { clock } else { SpaceClock::new(reached, clock.warp) };
+    /// Moves the spaces to where they are at `clock`, or as far toward that as integrating gets them before it has
+    /// used up `pairs`. Returns those that have stopped at the edge of the grid.
+    pub fn advance(&mut self, clock: f64, pairs: &mut u64) -> Vec<SpaceId> {
+        let (reached, size) = (self.integrate(clock, pairs), self.data.cell_size);
+        self.data.clock.now = reached;
+        if !self.indexes.timed.is_empty() {
+            self.indexes.proximity.take();
+        }
         let mut stopped = Vec::new();
         for &id in &self.indexes.timed {
             let node = self.data.nodes.get_mut(&id).expect("the index follows the table");
@@ -36,8 +38,8 @@ impl Spaces {
         stopped
     }
 
-    /// Steps the N-body systems until all of them reach `clock`, or a tick's work is spent. Returns how far they got.
-    fn integrate(&mut self, clock: f64) -> f64 {
+    /// Steps the N-body systems until all of them reach `clock`, or `pairs` are used up. Returns how far they got.
+    fn integrate(&mut self, clock: f64, pairs: &mut u64) -> f64 {
         let members = self
             .indexes
             .timed
@@ -53,14 +55,13 @@ impl Spaces {
             }
         }
         // The one that lags always steps next, so none gets past a time at which the others must stop.
-        let mut pairs = 0;
         loop {
             let last = self.data.n_body_systems.values_mut().min_by(|a, b| a.horizon().total_cmp(&b.horizon()));
             let Some(system) = last.filter(|system| system.horizon() < clock) else { return clock };
-            if pairs >= MAX_GRAVITY_PAIRS_PER_TICK {
+            if *pairs == 0 {
                 return system.horizon();
             }
-            pairs += system.step();
+            *pairs = pairs.saturating_sub(system.step());
         }
     }
 }

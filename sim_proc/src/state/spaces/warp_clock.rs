@@ -12,11 +12,15 @@ pub(crate) struct SpaceClock {
     pub warp: f64,
     pub set_at: f64,
     pub ticks: u64,
+    /// For how many more ticks it runs at the solver's pace, because a coasting body is meeting something.
+    pub held: u32,
+    /// For how many ticks it has been short of where the warp should have brought it. It catches up afterwards.
+    pub behind: u32,
 }
 
 impl SpaceClock {
     pub fn new(now: f64, warp: f64) -> Self {
-        Self { now, warp, set_at: now, ticks: 0 }
+        Self { now, warp, set_at: now, ticks: 0, held: 0, behind: 0 }
     }
 
     pub fn is_sound(&self) -> bool {
@@ -26,7 +30,7 @@ impl SpaceClock {
             && self.ticks <= MAX_SAVED_COUNT
     }
 
-    /// As it will be after one more tick.
+    /// As it should be after one more tick.
     pub fn ticked(self, tick_rate: f64) -> Self {
         let ticks = self.ticks + 1;
         Self { now: self.set_at + self.warp * ticks as f64 / tick_rate, ticks, ..self }

@@ -4,6 +4,7 @@ use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::EntityId;
 use glam::DVec3;
 
+use crate::content::Extent;
 use crate::limits::MAX_COORDINATE;
 use crate::state::{Entities, Entity, FrozenEntities, Globals, Player, Spaces};
 use crate::systems::entity_lookup;
@@ -24,20 +25,26 @@ pub(crate) fn positions_in_spaces(
     observer: &Entity,
     radius: f64,
 ) -> Vec<((SpaceId, EntityId), DVec3)> {
-    let mut found = vec![((observer.space, observer.id), observer.position())];
-    let mut searched = 0;
-    while let Some(&((space, _), position)) = found.get(searched) {
-        searched += 1;
-        let sees_out = position.length() + radius > spaces[space].config.radius;
-        let is_near = |&other: &SpaceId| {
-            spaces.origin_in(other, space).0.distance(position) < spaces[other].config.radius + radius
-        };
-        let neighbours = spaces.neighbours(space).filter(is_near);
-        for other in sees_out.then_some(spaces[space].parent).into_iter().chain(neighbours) {
-            let there = spaces.relate(observer.space, other).position(observer.position());
-            if there.length() < MAX_COORDINATE && found.iter().all(|&((seen, _), _)| seen != other) {
-                found.push(((other, observer.id), there));
-            }
+    let (mut found, area) =
+        (vec![((observer.space, observer.id), observer.position())], Extent::around(observer.position(), radius));
+    if !spaces.is_divided() {
+        return found;
+    }
+    let others = spaces.proximity().around(spaces, observer.space, area).into_iter();
+    let positions =
+        Vec::from_iter(others.map(|space| (space, spaces.relate(observer.space, space).position(observer.position()))));
+    let position_in = |space| positions.iter().find(|it| it.0 == space).map_or(observer.position(), |it| it.1);
+    // Deep inside a planet's space it needs no cells of the Sun's, which it passes at a great speed.
+    let outermost = spaces
+        .lineage(observer.space)
+        .find(|&space| position_in(space).length() + radius <= spaces[space].config.radius);
+    for &(space, there) in positions.iter().filter(|(_, there)| there.length() < MAX_COORDINATE) {
+        let node = &spaces[space];
+        let is_in_sight =
+            spaces.is_within(space, outermost.unwrap_or_default()) || !spaces.is_within(observer.space, space);
+        let has_contents = node.contents.is_some_and(|contents| contents.overlaps(Extent::around(there, radius)));
+        if has_contents || (is_in_sight && there.length() < node.config.radius + radius) {
+            found.push(((space, observer.id), there));
         }
     }
     found

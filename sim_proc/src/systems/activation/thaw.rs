@@ -8,13 +8,13 @@ use super::observers;
 use crate::content::Levels;
 use crate::physics::{JointId, JointInstance};
 use crate::state::{
-    CellRange, ChunkEntry, ComponentContext, ContactSet, Entities, Entity, Event, FrozenEntities, GeneratedCellRecord,
-    Globals, Halt, Insertion, LoadMode, WorldConfig, WorldError,
+    CellRange, ChunkContents, ComponentContext, ContactSet, Entities, Entity, EntityBatch, Event, FrozenChunk,
+    FrozenEntities, GeneratedCellRecord, Globals, Halt, Insertion, LoadMode, WorldConfig, WorldError,
 };
 use crate::systems::{joints, spawning};
 
-/// The stores that thawing uses.
-pub(crate) struct Thawer<'a> {
+/// The stores that freezing and thawing use.
+pub(crate) struct Activator<'a> {
     pub config: &'a WorldConfig,
     pub levels: &'a Levels,
     pub globals: &'a mut Globals,
@@ -23,19 +23,23 @@ pub(crate) struct Thawer<'a> {
     pub frozen: &'a mut FrozenEntities,
 }
 
-impl Thawer<'_> {
-    pub fn run(&mut self) -> Result<(), Halt> {
+impl Activator<'_> {
+    pub fn follow_observers(&mut self) -> Result<(), Halt> {
         let settings = &self.config.settings;
         let Some(radius) = settings.live_radius else { return Ok(()) };
         let positions = observers::observers(self.globals, self.entities, self.frozen)
             .flat_map(|entity| observers::positions_in_spaces(&self.globals.spaces, entity, radius))
             .collect();
-        let Some(gained) = self.globals.live_area.follow(positions, radius) else { return Ok(()) };
-        self.frozen.may_have_candidates = true;
-        for (space, area) in gained {
+        let change = self.globals.live_area.follow(positions, radius);
+        if !change.spaces.is_empty() {
+            let homes = change.spaces.iter().flat_map(|&space| self.entities.homes_in(space));
+            self.frozen.outside_homes.retain(|home| !change.spaces.contains(&home.space));
+            self.frozen.outside_homes.extend(homes.filter(|&home| !self.globals.is_live(home, settings)));
+        }
+        for (space, area) in change.gained {
             let ranges = self.frozen.ranges_in(space, area).filter(|&cells| self.globals.is_live(cells, settings));
             for cells in Vec::from_iter(ranges) {
-                self.frozen.remove(cells).into_iter().try_for_each(|entry| self.thaw_chunk(entry))?;
+                self.thaw_range(cells)?;
             }
             let pristine = self.frozen.pristine_in(space, area, usize::MAX);
             for cell in
@@ -51,26 +55,41 @@ impl Thawer<'_> {
 
     /// Makes the generated entities of a pristine cell live, and returns whether it has any.
     pub fn instantiate_cell(&mut self, space: SpaceId, cell: Cell) -> bool {
-        let procgen = self.frozen.procgen(space).clone();
-        let generated = procgen.fill(cell, LoadMode::Tick);
-        if generated.is_empty() {
-            return false;
-        }
-        procgen.forget(cell);
-        let record =
-            GeneratedCellRecord { digest: Entity::digest_of_all(&*generated), counted: procgen.counted_in(cell) };
-        self.frozen.set_instantiated(space, cell, Some(record));
-        for entity in Arc::unwrap_or_clone(generated) {
-            self.globals.lower_kill_plane(space, entity.position());
-            self.insert(entity);
-        }
-        true
+        let generated = self.take_generated(space, cell);
+        generated.iter().for_each(|entity| self.insert(entity.clone()));
+        !generated.is_empty()
     }
 
-    fn thaw_chunk(&mut self, ChunkEntry { chunk, since }: ChunkEntry) -> Result<(), Halt> {
-        let contents = chunk.open()?;
+    /// Returns the entities of a pristine cell, which the caller must make part of the world.
+    pub(super) fn take_generated(&mut self, space: SpaceId, cell: Cell) -> Arc<EntityBatch> {
+        let procgen = self.frozen.procgen(space).clone();
+        let generated = procgen.fill(cell, LoadMode::Tick);
+        if !generated.is_empty() {
+            procgen.forget(cell);
+            let record = GeneratedCellRecord {
+                digest: Entity::digest_of_all(&generated[..]),
+                counted: procgen.counted_in(cell),
+            };
+            self.frozen.set_instantiated(space, cell, Some(record));
+            generated.iter().for_each(|entity| self.globals.lower_kill_plane(space, entity.position()));
+        }
+        generated
+    }
+
+    fn thaw_range(&mut self, cells: CellRange) -> Result<(), Halt> {
+        let entries = self.frozen.replace(cells, Vec::new());
+        for entry in &entries {
+            self.thaw_contents(&entry.chunk, &*entry.chunk.open()?)?;
+        }
+        let ticks = entries.chunk_by(|a, b| a.since == b.since).map(|run| self.globals.tick - run[0].since);
+        self.globals.events.extend(ticks.map(|ticks| Event::Thawed { space: cells.space, cell: cells.min, ticks }));
+        Ok(())
+    }
+
+    /// Makes live what has been taken out of `chunk`.
+    pub(super) fn thaw_contents(&mut self, chunk: &FrozenChunk, contents: &ChunkContents) -> Result<(), Halt> {
         let damaged = |error: WorldError| Halt::Unreadable(chunk.unreadable(error.to_string()));
-        for entity in &contents.entities {
+        for entity in contents.entities.iter() {
             validate_entity(self.globals, self.levels, entity).map_err(damaged)?;
             self.frozen.untrack(entity.id);
             self.insert(entity.clone());
@@ -82,8 +101,6 @@ impl Thawer<'_> {
             validate_joint(self.globals, self.entities, id, &joint).map_err(damaged)?;
             joints::restore(&mut self.globals.joints, self.entities, id, joint);
         }
-        let CellRange { space, min: cell, .. } = chunk.summary.cells;
-        self.globals.events.push(Event::Thawed { space, cell, ticks: self.globals.tick - since });
         Ok(())
     }
 

@@ -1,150 +1,193 @@
-//! Finds what a fast body will hit first. It queries bounding volume hierarchies, so a long path costs no more
-//! than a short one.
+//! Finds what a fast body will hit first.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
+use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::EntityId;
-use glam::DVec3;
 
 use super::Ccd;
-use super::sweep_pass::{CcdPass, FAST_SPEED, PredictedHit, SweptPath};
-use crate::content::{Body, CollisionFilter, Extent};
-use crate::physics::SignedParts;
-use crate::physics::{Bvh, CollisionShape, MAX_SWEEP, Pose, Probe, SweptBody};
-use crate::state::pair;
-use crate::systems::assemblies;
+use super::neighbours::{Neighbours, Relevance};
+use super::path::{FAST_SPEED, SOLVER_SPEED, SweptPath};
+use super::paths::{Paths, Side, Solid};
+use crate::content::CollisionFilter;
+use crate::physics::{MAX_SWEEP, SignedParts, TimeOfImpact};
+use crate::state::{Entity, Halt, Pair, pair};
+use crate::systems::{assemblies, frames, rooms};
 
-/// Metres a second up to which the solver is left to stop a body by itself.
-const SOLVER_SPEED: f64 = 80.0;
-
-/// The paths of the fast bodies, as seen from their mean velocity, so that a convoy's are short.
-pub(super) struct PathIndex {
-    drift: DVec3,
-    ids: Vec<EntityId>,
-    boxes: Bvh,
-    /// Those that have left the paths that they were indexed by.
-    pub diverted: BTreeSet<EntityId>,
+/// A hit that will happen, unless another comes first to either body.
+pub(super) struct PredictedHit {
+    /// The body itself, or a solid that it carries.
+    pub part: Solid,
+    pub target: Solid,
+    /// The body that the target moves with, and the count of its hits when this was predicted.
+    pub target_hits: (EntityId, u32),
+    pub impact: TimeOfImpact,
 }
 
-impl PathIndex {
-    pub fn of(paths: &BTreeMap<EntityId, SweptPath>, seconds: f64) -> Self {
-        let drift = paths.values().map(|path| path.body.motion.velocity).sum::<DVec3>() / paths.len() as f64;
-        let boxes = (0..).zip(paths.values().map(|path| swept_box(&path.body, drift, 0.0, seconds)));
-        Self { drift, ids: paths.keys().copied().collect(), boxes: Bvh::of(boxes), diverted: BTreeSet::new() }
-    }
+/// A search along the rest of one body's path.
+pub(super) struct HitSearch<'a> {
+    pub paths: &'a Paths,
+    /// The pairs that have met, and pass through each other: one is a sensor, or neither can move.
+    pub crossed: &'a BTreeSet<Pair>,
+    pub path: &'a SweptPath,
+    pub now: f64,
 }
 
-/// The bounding box of a body's path from `now` to `end`, in a frame that moves at `drift`.
-fn swept_box(body: &SweptBody, drift: DVec3, now: f64, end: f64) -> Extent {
-    let Extent { min, max } = body.motion.pose.place(body.solid.bounds);
-    Extent { min: min - drift * now, max: max - drift * now }.swept((body.motion.velocity - drift) * (end - now))
-}
-
-impl SweptPath {
-    /// Whether a step could take it so far into something that it would come out on the other side.
-    pub fn could_tunnel(&self, seconds: f64) -> bool {
-        let travel = (self.body.motion.velocity.length() + FAST_SPEED) * seconds;
-        self.body_type != Body::Character && travel > self.body.solid.thickness()
-    }
-
-    /// Whether the solver would miss its meeting with `other`, or else with the terrain.
-    fn outruns_solver(&self, other: Option<&Self>, seconds: f64) -> bool {
-        let speed = self.body.motion.velocity.distance(other.map_or(DVec3::ZERO, |other| other.body.motion.velocity));
-        // However thick a fixed thing is, the solver would stop the body deep inside it.
-        let movable = other.filter(|other| other.body_type != Body::Fixed);
-        let thickness = self.body.solid.thickness() + movable.map_or(0.0, |other| other.body.solid.thickness());
-        let sits_out = self.is_deflected || other.is_some_and(|other| other.is_deflected);
-        sits_out || (speed > SOLVER_SPEED && speed * seconds > thickness)
-    }
-}
-
-impl CcdPass {
-    /// The first hit on a body's path after `now`. Ties go to the lesser id.
-    pub(super) fn first_hit(&self, ccd: &mut Ccd<'_>, id: EntityId, now: f64) -> Option<PredictedHit> {
-        let own = self.paths.get(&id).filter(|own| !own.is_out_of_hits())?;
-        let (body, within) = (own.at(now), (self.seconds - now).positive_part());
-        let neighbours = self.neighbours(ccd, &body, now);
-        let ccd = &*ccd;
-
-        let meets = |target: EntityId| {
-            let at_rest = if self.paths.contains_key(&target) { None } else { SweptPath::of(ccd, target) };
-            let other = self.paths.get(&target).or(at_rest.as_ref())?;
-            let matters = if own.is_sensor || other.is_sensor {
-                !self.crossed.contains(&pair(id, target))
-            } else {
-                (own.body.is_dynamic || other.body.is_dynamic) && own.outruns_solver(Some(other), self.seconds)
-            };
-            if !matters || target == id || are_jointed(ccd, id, target) {
-                return None;
+impl HitSearch<'_> {
+    /// The first hit that is not left to the solver. Ties go to the lesser id. A frozen body that is hit is thawed.
+    pub fn first_hit(&self, ccd: &mut Ccd<'_>) -> Result<Option<PredictedHit>, Halt> {
+        let mut thawed = BTreeSet::new();
+        while let Some(hit) = self.search(ccd)? {
+            match &hit.target {
+                Solid::Frozen(entity) if entity.is_dynamic() && !self.path.is_sensor && thawed.insert(entity.id) => {
+                    ccd.activator().thaw_struck([entity.id].into())?
+                }
+                _ => return Ok((!self.is_left_to_solver(ccd, &hit)).then_some(hit)),
             }
-            let mut other_body = other.at(now);
-            // One that has had all its hits waits for the rest of the tick, as a wall does.
-            if other.is_out_of_hits() {
-                other_body.motion.velocity = DVec3::ZERO;
-            }
-            let impact = body.time_of_impact(&other_body, within).filter(|_| !are_welded(ccd, id, target))?;
-            let layers =
-                |id, of: &SweptBody| ccd.layers_at(id, of.motion.pose.position + of.motion.velocity * impact.seconds);
-            layers(id, &body).meet(layers(target, &other_body)).then_some(PredictedHit {
-                target,
-                target_hits: other.hits,
-                impact,
-            })
+        }
+        Ok(None)
+    }
+
+    fn search(&self, ccd: &mut Ccd<'_>) -> Result<Option<PredictedHit>, Halt> {
+        let (own, interior) = (Solid::Live(self.path.owner), self.exposed_interior(ccd));
+        let relevance = |ccd: &Ccd<'_>, entity: &Entity| {
+            let impact = self.side(ccd, &own).and_then(|own| self.impact_on_entity(ccd, &own, entity));
+            let miss = if interior.is_some() { Relevance::Near } else { Relevance::None };
+            impact.map_or(miss, |(_, impact)| Relevance::HitAfter(impact.seconds))
         };
-        let feels_land = own.body.is_dynamic && !own.is_sensor && own.outruns_solver(None, self.seconds);
-        let land = ccd.frozen.procgen(self.space).land.as_ref().filter(|_| feels_land);
-        let on_land = land.and_then(|land| body.time_of_impact_with_static(within, |probe| land.cast(probe).ok()?));
-        let on_land = on_land.filter(|impact| {
-            ccd.layers_at(id, body.motion.pose.position + body.motion.velocity * impact.seconds)
-                .meet(CollisionFilter::OUTDOORS)
+        let targets = self.paths.neighbours(ccd, self.path, self.now, relevance)?.into_solids();
+        let mut hits = Vec::from_iter(self.first_among(ccd, &own, &targets));
+        for (interior, target) in interior.into_iter().flat_map(|interior| targets.iter().map(move |it| (interior, it)))
+        {
+            let parts = self.parts_near(ccd, interior, target)?;
+            hits.extend(parts.iter().filter_map(|part| self.first_among(ccd, part, std::slice::from_ref(target))));
+        }
+        Ok(earliest(hits))
+    }
+
+    fn side<'a>(&'a self, ccd: &'a Ccd<'_>, solid: &'a Solid) -> Option<Side<'a>> {
+        self.paths.side(ccd, solid.entity(ccd)?, self.path.frame, self.now, None)
+    }
+
+    /// The space that rides the body, if its fixed solids may be hit from outside.
+    fn exposed_interior(&self, ccd: &Ccd<'_>) -> Option<SpaceId> {
+        frames::exposed_interior(&ccd.globals.spaces, ccd.entities, self.path.owner)
+            .filter(|_| self.path.body.is_dynamic)
+    }
+
+    /// The solids that are fixed in the body's `interior`, and that `target` may hit too fast for the solver.
+    fn parts_near(&self, ccd: &mut Ccd<'_>, interior: SpaceId, target: &Solid) -> Result<Vec<Solid>, Halt> {
+        let spaces = &ccd.globals.spaces;
+        let path = match (target, self.side(ccd, target)) {
+            (_, Some(side)) if !spaces.is_within(side.entity.space, interior) => side.path.into_owned(),
+            // The land may hit any of them.
+            (Solid::Land(_), _) => self.path.clone(),
+            _ => return Ok(Vec::new()),
+        };
+        let relative = match target {
+            Solid::Land(space) => self.paths.body_in(ccd, &path, *space, self.now),
+            _ => self.paths.body_in(ccd, &path, interior, self.now),
+        };
+        let mut found = Neighbours::default();
+        if relative.motion.velocity.length() > SOLVER_SPEED || self.path.is_deflected || path.is_deflected {
+            self.paths.search_space(ccd, &path, (interior, self.now), |_, _| Relevance::Near, &mut found)?;
+        }
+        let mut parts = found.into_solids();
+        parts.retain(|part| matches!(part, Solid::Frozen(_)) || part.entity(ccd).is_some_and(|it| !it.is_movable()));
+        Ok(parts)
+    }
+
+    fn first_among(&self, ccd: &Ccd<'_>, part: &Solid, targets: &[Solid]) -> Option<PredictedHit> {
+        let own = self.side(ccd, part).filter(|own| own.path.has_collider)?;
+        let impacts = targets.iter().filter_map(|target| match target {
+            Solid::Land(space) => Some((target, (EntityId::NONE, self.impact_on_land(ccd, &own, *space)?))),
+            _ => Some((target, self.impact_on_entity(ccd, &own, target.entity(ccd)?)?)),
         });
-        let on_land = on_land.map(|impact| PredictedHit { target: EntityId::NONE, target_hits: 0, impact });
-        let predicted = on_land.into_iter().chain(neighbours.into_iter().filter_map(meets));
-        let first = predicted.min_by(|a, b| a.impact.seconds.total_cmp(&b.impact.seconds))?;
-        (!self.is_left_to_solver(ccd, id, first.target)).then_some(first)
+        let (target, (owner, impact)) = impacts.min_by(|(_, (_, a)), (_, (_, b))| a.seconds.total_cmp(&b.seconds))?;
+        Some(PredictedHit {
+            part: part.clone(),
+            target: target.clone(),
+            target_hits: (owner, self.paths.hits_of(owner)),
+            impact,
+        })
+    }
+
+    fn seconds_left(&self, ccd: &Ccd<'_>) -> f64 {
+        (ccd.seconds() - self.now).positive_part()
+    }
+
+    /// When `own` hits an entity, with the body that this moves with.
+    fn impact_on_entity(&self, ccd: &Ccd<'_>, own: &Side<'_>, target: &Entity) -> Option<(EntityId, TimeOfImpact)> {
+        let other = self.paths.side(ccd, target, self.path.frame, self.now, Some(own.body.centre()))?;
+        let speed = own.body.motion.velocity.distance(other.body.motion.velocity);
+        let can_yield = own.body.is_dynamic || other.body.is_dynamic;
+        let matters = (own.path.is_sensor
+            || other.path.is_sensor
+            || (can_yield && own.path.outruns_solver(Some(&other.path), speed, ccd.seconds())))
+            && !self.crossed.contains(&pair(own.entity.id, target.id));
+        let owners = [own.path.owner, other.path.owner];
+        if !(matters && own.path.has_collider && other.path.has_collider) || owners[0] == owners[1] {
+            return None;
+        }
+        let impact = own.body.time_of_impact(&other.body, self.seconds_left(ccd))?;
+        let collide =
+            layers_at(ccd, own, self.now + impact.seconds).meet(layers_at(ccd, &other, self.now + impact.seconds))
+                && !are_jointed(ccd, own.entity.id, target.id)
+                && !are_welded(ccd, owners)
+                && !frames::pass_through(&ccd.globals.spaces, ccd.entities, own.entity, target);
+        collide.then_some((owners[1], impact))
+    }
+
+    fn impact_on_land(&self, ccd: &Ccd<'_>, own: &Side<'_>, space: SpaceId) -> Option<TimeOfImpact> {
+        let (land, body) =
+            (ccd.frozen.procgen(space).land.as_ref()?, self.paths.body_in(ccd, &own.path, space, self.now));
+        if !body.is_dynamic
+            || own.path.is_sensor
+            || self.crossed.contains(&pair(own.entity.id, EntityId::NONE))
+            || !own.path.outruns_solver(None, body.motion.velocity.length(), ccd.seconds())
+        {
+            return None;
+        }
+        let impact = body.time_of_impact_with_static(self.seconds_left(ccd), |probe| land.cast(probe).ok()?)?;
+        let back = ccd.globals.spaces.relate(space, self.path.frame).rotation;
+        layers_at(ccd, own, self.now + impact.seconds).meet(CollisionFilter::OUTDOORS).then(|| impact.rotated(back))
     }
 
     /// Whether a hit is one that only the solver gets right, because a body turns or a joint holds it, and one that
     /// the solver's own sweep reaches.
-    fn is_left_to_solver(&self, ccd: &Ccd<'_>, id: EntityId, target: EntityId) -> bool {
-        let at_rest = if self.paths.contains_key(&target) { None } else { SweptPath::of(ccd, target) };
-        let sides = [(id, self.paths.get(&id)), (target, self.paths.get(&target).or(at_rest.as_ref()))];
-        let mut paths = sides.into_iter().filter_map(|(id, path)| Some((id, path?)));
-        let is_in_reach = |(_, path): (_, &SweptPath)| {
-            !path.is_sensor && path.hits == 0 && path.body.motion.velocity.length() * self.seconds < MAX_SWEEP
+    fn is_left_to_solver(&self, ccd: &Ccd<'_>, hit: &PredictedHit) -> bool {
+        let (seconds, sides) = (ccd.seconds(), [&hit.part, &hit.target].map(|solid| self.side(ccd, solid)));
+        let land = if let Solid::Land(space) = hit.target { Some(space) } else { None };
+        let mut sides = sides.iter().flatten();
+        let is_in_step = |frame| ccd.globals.spaces.relate(frame, self.path.frame).velocity.length() < FAST_SPEED;
+        let is_in_reach = |side: &Side<'_>| {
+            !side.path.is_sensor
+                && side.path.hits == 0
+                && side.body.motion.velocity.length() * seconds < MAX_SWEEP
+                && is_in_step(side.path.frame)
         };
-        let is_bound = |(id, path): (_, &SweptPath)| {
-            path.body.rotates_too_fast(self.seconds) || (path.body.is_dynamic && ccd.globals.joints.has_any(id))
+        let is_bound = |side: &Side<'_>| {
+            side.body.rotates_too_fast(seconds) || (side.body.is_dynamic && ccd.globals.joints.has_any(side.path.owner))
         };
-        paths.clone().all(is_in_reach) && paths.any(is_bound)
-    }
-
-    /// All that may come near the rest of a body's path, in order of id.
-    fn neighbours(&self, ccd: &mut Ccd<'_>, body: &SweptBody, now: f64) -> BTreeSet<EntityId> {
-        let PathIndex { drift, ids, boxes, diverted } = &self.index;
-        let own = swept_box(body, *drift, now, self.seconds);
-        let mut near: BTreeSet<_> = boxes.near(own).map(|number| ids[number as usize]).collect();
-        near.extend(diverted.iter().filter(|id| {
-            let other = &self.paths[id];
-            other.is_out_of_hits() || own.overlaps(swept_box(&other.at(now), *drift, now, self.seconds))
-        }));
-
-        let (pose, velocity) = (body.motion.pose, body.motion.velocity);
-        let bounds = pose.place(body.solid.bounds);
-        let margin = CollisionShape::ball(bounds.size().max_element() / 2.0 + FAST_SPEED * self.seconds);
-        let probe = Probe {
-            solid: Some(&margin),
-            from: Pose::at(bounds.centre()),
-            direction: velocity.normalize_or(DVec3::X),
-            reach: velocity.length() * (self.seconds - now).positive_part(),
-        };
-        near.extend(ccd.entities.solids_along(self.space, &probe).map(|live| live.entity.id));
-        near
+        land.is_none_or(is_in_step) && sides.clone().all(is_in_reach) && sides.any(is_bound)
     }
 }
 
+fn earliest(hits: Vec<PredictedHit>) -> Option<PredictedHit> {
+    hits.into_iter().min_by(|a, b| a.impact.seconds.total_cmp(&b.impact.seconds))
+}
+
+/// The collision layers that an entity will have some `seconds` into the tick, when it may be in another room.
+fn layers_at(ccd: &Ccd<'_>, Side { entity, path, .. }: &Side<'_>, seconds: f64) -> CollisionFilter {
+    if ccd.levels.is_empty() || path.frame != entity.space || !entity.is_movable() {
+        return entity.layers();
+    }
+    let room = rooms::reached_from(ccd.levels, ccd.globals.flips, entity, path.at(seconds).motion.pose.position);
+    CollisionFilter::new(ccd.levels.layers(room), entity.filter())
+}
+
 /// Whether the two are parts of one assembly.
-fn are_welded(ccd: &Ccd<'_>, id: EntityId, other: EntityId) -> bool {
+fn are_welded(ccd: &Ccd<'_>, [id, other]: [EntityId; 2]) -> bool {
     assemblies::has_weld(&ccd.globals.joints, other)
         && assemblies::weld_group(ccd.entities, &ccd.globals.joints, id).contains(other)
 }

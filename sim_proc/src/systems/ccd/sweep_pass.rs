@@ -1,4 +1,4 @@
-//! Sweeps the fast bodies of one space through one tick, and resolves their hits in order of time.
+//! Sweeps the fast bodies through one tick, and resolves their hits in order of time.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,243 +7,208 @@ use farfield_shm::wire::EntityId;
 use glam::DVec3;
 
 use super::Ccd;
-use super::assembly_hits::HitAssembly;
-use super::first_hit::PathIndex;
-use crate::content::Body;
-use crate::limits::MAX_HITS_PER_TICK;
-use crate::physics::{Motion, SweptBody, TimeOfImpact};
-use crate::state::{Pair, pair};
+use super::first_hit::{HitSearch, PredictedHit};
+use super::path::{FAST_SPEED, SweptPath};
+use super::path_index::PathIndex;
+use super::paths::{Paths, Side, Solid};
+use super::response::{self, Moment, RigidBody};
+use crate::physics::{Motion, SweptBody};
+use crate::state::{Entity, Halt, Pair, pair};
+use crate::systems::frames;
 
-/// Metres a second under which a body is taken to be near where it began the tick.
-pub(super) const FAST_SPEED: f64 = 10.0;
-
-/// One body's path through the tick.
-#[derive(Clone)]
-pub(super) struct SweptPath {
-    /// As it was at `since`. Its velocity is the mean over the tick.
-    pub body: SweptBody,
-    pub body_type: Body,
-    pub is_sensor: bool,
-    /// Seconds into the tick.
-    since: f64,
-    /// Half of the velocity that it gains in the tick.
-    gain: DVec3,
-    first_velocity: DVec3,
-    pub hits: u32,
-    /// The normal of its last hit.
-    away: DVec3,
-    /// Whether a hit has changed its course by more than the solver could be left to follow.
-    pub is_deflected: bool,
-}
-
-/// A hit that will happen, unless another comes first to either body.
-pub(super) struct PredictedHit {
-    pub target: EntityId,
-    /// The count of the target's hits when this was predicted.
-    pub target_hits: u32,
-    pub impact: TimeOfImpact,
-}
-
-/// Two bodies that met.
-pub(super) struct CcdHit {
-    pub between: (EntityId, EntityId),
-    /// The point, the normal out of the second, and the speed and the impulse. A sensor gives none.
-    pub impact_data: Option<(DVec3, DVec3, [f64; 2])>,
+/// Two solids that met.
+pub(super) enum CcdHit {
+    Sensor {
+        sensor: EntityId,
+        entity: EntityId,
+    },
+    /// The point and the normal from the first toward the second are in `space`.
+    Contact {
+        between: Pair,
+        space: SpaceId,
+        point: DVec3,
+        normal: DVec3,
+        speed: f64,
+        impulse: f64,
+    },
 }
 
 pub(super) struct CcdPass {
-    pub(super) space: SpaceId,
-    pub(super) seconds: f64,
-    /// Each fast body, and each that has been hit.
-    pub(super) paths: BTreeMap<EntityId, SweptPath>,
-    pub(super) index: PathIndex,
-    /// The sensors that have been dealt with, each paired with what entered it.
-    pub(super) crossed: BTreeSet<Pair>,
+    pub paths: Paths,
+    pub hits: Vec<CcdHit>,
+    /// The pairs that have met, and pass through each other: one is a sensor, or neither can move.
+    crossed: BTreeSet<Pair>,
     /// By the bits of their time, which are in its order, then by the body and its count of hits.
     predicted: BTreeMap<(u64, EntityId, u32), PredictedHit>,
-    hits_found: Vec<CcdHit>,
-}
-
-impl SweptPath {
-    pub fn of(ccd: &Ccd<'_>, id: EntityId) -> Option<Self> {
-        let live = ccd.entities.live_entity(id).filter(|live| live.entity.is_solid())?;
-        let (entity, solid) = (&live.entity, live.solid.clone()?);
-        let blueprint = &entity.kind.blueprint;
-        let (is_dynamic, mut motion) = (blueprint.body == Body::Dynamic, entity.motion);
-        let is_held = ccd.contacts.is_supported(id);
-        let is_falling = is_dynamic && !is_held && !entity.asleep;
-        let force = entity.components.external_force.as_ref().map_or(DVec3::ZERO, |applied| applied.force);
-        let acceleration = ccd.globals.spaces.field(entity.space).pull(entity.position(), entity.motion.velocity)
-            + entity.acceleration
-            + force / solid.kilograms();
-        let gain = if is_falling { acceleration * ccd.seconds / 2.0 } else { DVec3::ZERO };
-        motion.velocity += gain;
-        let (friction, restitution) = (blueprint.friction, blueprint.restitution);
-        Some(Self {
-            body: SweptBody { solid, motion, is_dynamic, friction, restitution },
-            body_type: blueprint.body,
-            is_sensor: blueprint.sensor,
-            since: 0.0,
-            gain,
-            first_velocity: motion.velocity,
-            hits: 0,
-            away: DVec3::ZERO,
-            is_deflected: false,
-        })
-    }
-
-    /// Whether it has had all the hits that a tick allows, and waits where the last left it.
-    pub fn is_out_of_hits(&self) -> bool {
-        self.is_deflected && self.hits >= MAX_HITS_PER_TICK
-    }
-
-    /// The body, `seconds` into the tick.
-    pub fn at(&self, seconds: f64) -> SweptBody {
-        let mut body = self.body.clone();
-        body.advance(if self.is_out_of_hits() { 0.0 } else { seconds - self.since });
-        body
-    }
-
-    /// Its initial velocity, as if all its hits had come at the start of the tick.
-    pub fn velocity(&self) -> DVec3 {
-        self.body.motion.velocity - self.gain
-    }
-
-    /// How it ends a tick of `seconds`.
-    pub fn final_motion(&self, seconds: f64) -> Motion {
-        let mut body = self.at(seconds);
-        // Turning beside what it last hit could put it through that.
-        let clearance = (body.motion.pose.position - self.body.motion.pose.position).dot(self.away);
-        if clearance > body.solid.bounds.size().length() {
-            body.turn(seconds - self.since);
-        }
-        Motion { velocity: body.motion.velocity + self.gain, ..body.motion }
-    }
-
-    fn apply_hit(&mut self, body: SweptBody, now: f64, tick_seconds: f64) {
-        let swerve = body.motion.velocity.distance(self.first_velocity) * tick_seconds;
-        self.is_deflected |= swerve > body.solid.thickness() / 2.0;
-        (self.body, self.since, self.hits) = (body, now, self.hits + 1);
-    }
 }
 
 impl CcdPass {
-    /// One for each space that has a fast body.
-    pub fn all_of(ccd: &Ccd<'_>) -> Vec<Self> {
-        let changed = ccd.entities.changes.physics.bodies();
-        let bodies = ccd.regions.faster_than(FAST_SPEED).chain(changed).filter_map(|id| ccd.entities.get(id));
-        let mut spaces = BTreeMap::<SpaceId, BTreeMap<_, _>>::new();
-        for body in
-            bodies.filter(|body| body.is_movable() && body.motion.velocity.length_squared() > FAST_SPEED * FAST_SPEED)
-        {
-            spaces.entry(body.space).or_default().extend(SweptPath::of(ccd, body.id).map(|path| (body.id, path)));
+    /// Takes every path to the end of the tick, unless no body could tunnel. Other spaces' solids are about to go by
+    /// the bodies that are `passed`.
+    pub fn run(ccd: &mut Ccd<'_>, passed: &BTreeSet<EntityId>) -> Result<Option<Self>, Halt> {
+        let (all, swept) = fast_bodies(ccd, passed);
+        if swept.is_empty() {
+            return Ok(None);
         }
-        let seconds = ccd.seconds;
-        spaces.retain(|_, paths| paths.values().any(|path| path.could_tunnel(seconds)));
-        let pass = |(space, paths)| {
-            let (index, (crossed, predicted, hits_found)) = (PathIndex::of(&paths, seconds), Default::default());
-            Self { space, seconds, paths, index, crossed, predicted, hits_found }
-        };
-        spaces.into_iter().map(pass).collect()
-    }
-
-    pub fn paths(&self) -> impl Iterator<Item = (&EntityId, &SweptPath)> {
-        self.paths.iter()
-    }
-
-    pub fn into_hits(self) -> Vec<CcdHit> {
-        self.hits_found
-    }
-
-    /// Takes every path to the end of the tick.
-    pub fn run(&mut self, ccd: &mut Ccd<'_>) {
-        let fast = self.paths.iter().filter(|(_, path)| path.could_tunnel(self.seconds));
-        fast.map(|(&id, _)| id).collect::<Vec<_>>().into_iter().for_each(|id| self.predict(ccd, id, 0.0));
-
-        while let Some(((bits, id, hits), hit)) = self.predicted.pop_first() {
-            let now = f64::from_bits(bits);
-            if self.paths[&id].hits != hits {
+        let paths = Paths { index: PathIndex::new(&ccd.globals.spaces, &all, ccd.seconds()), all };
+        let mut pass = Self { paths, hits: Vec::new(), crossed: BTreeSet::new(), predicted: BTreeMap::new() };
+        swept.into_iter().try_for_each(|id| pass.predict(ccd, id, 0.0))?;
+        while let Some(((bits, id, hits), hit)) = pass.predicted.pop_first() {
+            if pass.paths.hits_of(id) != hits {
                 continue;
             }
             // A target that has been deflected since has made its own prediction, which covers this body.
-            if self.paths.get(&hit.target).map_or(0, |target| target.hits) == hit.target_hits {
-                self.meet(ccd, id, &hit, now);
+            let (now, (target, target_hits)) = (f64::from_bits(bits), hit.target_hits);
+            let moment = Moment { frame: pass.paths.all[&id].frame, now };
+            let mut changed =
+                if pass.paths.hits_of(target) == target_hits { pass.meet(ccd, &hit, moment) } else { BTreeSet::new() };
+            changed.insert(id);
+            changed.into_iter().try_for_each(|id| pass.predict(ccd, id, now))?;
+        }
+        Ok(Some(pass))
+    }
+
+    fn predict(&mut self, ccd: &mut Ccd<'_>, id: EntityId, now: f64) -> Result<(), Halt> {
+        let Some(path) = self.paths.all.get(&id).filter(|path| !path.is_out_of_hits()) else { return Ok(()) };
+        if let Some(hit) = (HitSearch { paths: &self.paths, crossed: &self.crossed, path, now }).first_hit(ccd)? {
+            self.predicted.insert(((now + hit.impact.seconds).abs().to_bits(), id, path.hits), hit);
+        }
+        Ok(())
+    }
+
+    fn sides<'a>(
+        &'a self,
+        ccd: &'a Ccd<'_>,
+        hit: &'a PredictedHit,
+        Moment { frame, now }: Moment,
+    ) -> Option<(Side<'a>, Option<Side<'a>>)> {
+        let own = self.paths.side(ccd, hit.part.entity(ccd)?, frame, now, None)?;
+        let other = hit.target.entity(ccd).and_then(|it| self.paths.side(ccd, it, frame, now, Some(own.body.centre())));
+        Some((own, other))
+    }
+
+    /// Resolves a hit, and returns the bodies that must look ahead again.
+    fn meet(&mut self, ccd: &mut Ccd<'_>, hit: &PredictedHit, moment: Moment) -> BTreeSet<EntityId> {
+        let Some((own, other)) = self.sides(ccd, hit, moment) else { return BTreeSet::new() };
+        if let Some(other) = other.as_ref().filter(|other| own.path.is_sensor || other.path.is_sensor) {
+            let (crossing, between) =
+                (sensor_crossing(&own, other, moment.now, ccd.seconds()), pair(own.entity.id, other.entity.id));
+            self.hits.extend(crossing.filter(|_| self.crossed.insert(between)));
+            return BTreeSet::new();
+        }
+
+        let whole = |side: &Side<'_>, hit_from| RigidBody::of(ccd, &self.paths, side, moment, hit_from);
+        let wholes = match (&other, &hit.target) {
+            (Some(other), _) => [whole(&own, other.path.frame), whole(other, own.path.frame)],
+            (None, Solid::Land(space)) => [whole(&own, *space), ground_under(ccd, *space, &own.body, moment.frame)],
+            (None, _) => return BTreeSet::new(),
+        };
+        let [mut body, mut other_body] = wholes.each_ref().map(|whole| whole.body.clone());
+        let can_yield = body.is_dynamic || other_body.is_dynamic;
+        let [speed, impulse] = if can_yield { body.resolve_collision(&mut other_body, hit.impact) } else { [0.0; 2] };
+
+        let (point, normal) = (own.body.motion.pose.position + hit.impact.arm, hit.impact.normal);
+        let sides = || [Some(&own), other.as_ref()].into_iter().flatten();
+        let in_own_axes = |side: &Side<'_>| {
+            let pose = side.body.motion.pose;
+            (side.entity.id, [pose.to_local(point), pose.rotation.inverse() * normal])
+        };
+        let loads = Vec::from_iter(sides().map(in_own_axes));
+        let second = sides().max_by_key(|side| side.entity.id).unwrap_or(&own);
+        let toward_second = if second.entity.id == own.entity.id { normal } else { -normal };
+        let (space, [point, normal_there]) = in_own_space(second, moment, [point, toward_second]);
+        let between = pair(hit.part.id(), hit.target.id());
+
+        // A weld that breaks takes none of the blow.
+        if loads.into_iter().filter(|&(id, load)| response::break_anchors(ccd, id, impulse, load)).count() > 0 {
+            return self.meet(ccd, hit, moment);
+        } else if !can_yield {
+            self.crossed.insert(between);
+            return BTreeSet::new();
+        }
+        self.hits.push(CcdHit::Contact { between, space, point, normal: normal_there, speed, impulse });
+        let results = wholes.into_iter().zip([(body, normal), (other_body, -normal)]);
+        let changed =
+            results.flat_map(|(whole, (after, away))| whole.change_courses(ccd, &mut self.paths, &after, away, moment));
+        let changed = changed.collect();
+        self.with_loose_cargo(ccd, changed)
+    }
+
+    /// Adds the cargo of those `bodies` that are deflected. Their walls skip the solver's step with them.
+    fn with_loose_cargo(&mut self, ccd: &Ccd<'_>, mut bodies: BTreeSet<EntityId>) -> BTreeSet<EntityId> {
+        let deflected = bodies.iter().filter(|id| self.paths.all[id].is_deflected);
+        for id in Vec::from_iter(deflected.flat_map(|&hull| response::cargo_of(ccd, hull))) {
+            if let Some(path) = SweptPath::of(ccd, id).filter(|_| !self.paths.all.contains_key(&id)) {
+                self.paths.set(ccd, id, path);
             }
-            self.predict(ccd, id, now);
+            bodies.insert(id);
+        }
+        bodies
+    }
+}
+
+/// The paths of the bodies that are fast or `passed`, and those of them that could tunnel.
+fn fast_bodies(ccd: &Ccd<'_>, passed: &BTreeSet<EntityId>) -> (BTreeMap<EntityId, SweptPath>, BTreeSet<EntityId>) {
+    let (spaces, entities, mut all, mut swept) =
+        (&ccd.globals.spaces, &*ccd.entities, BTreeMap::new(), BTreeSet::new());
+    let speed_of = |entity: &Entity| {
+        let own = entity.motion.velocity;
+        // What is aboard a sealed hull can hit nothing outside before that does.
+        let is_exposed = frames::coupled_hull(spaces, entities, entity.space)
+            .is_some_and(|hull| !frames::is_sealed(entities, hull.entity.id));
+        let in_frame =
+            is_exposed.then(|| spaces.relate(entity.space, frames::home_frame(spaces, entities, entity.space)));
+        in_frame.map_or(0.0, |it| it.velocity_at(entity.position(), own).length()).max(own.length())
+    };
+    let candidates = ccd
+        .regions
+        .faster_than(FAST_SPEED)
+        .chain(entities.changes.physics.bodies())
+        .chain(ccd.regions.guests.iter().chain(passed).copied());
+    for entity in candidates.filter_map(|id| entities.get(id)) {
+        let speed = if passed.contains(&entity.id) { f64::INFINITY } else { speed_of(entity) };
+        if let Some(path) =
+            (speed > FAST_SPEED && !all.contains_key(&entity.id)).then(|| SweptPath::of(ccd, entity.id)).flatten()
+        {
+            let is_solid = path.has_collider || spaces.attached_to(entity.id).is_some();
+            swept.extend((is_solid && path.could_tunnel(speed, ccd.seconds())).then_some(entity.id));
+            all.insert(entity.id, path);
         }
     }
+    (all, swept)
+}
 
-    fn predict(&mut self, ccd: &mut Ccd<'_>, id: EntityId, now: f64) {
-        if let Some(hit) = self.first_hit(ccd, id, now) {
-            let time = now + hit.impact.seconds;
-            self.predicted.insert((time.abs().to_bits(), id, self.paths[&id].hits), hit);
-        }
+/// The solver already reports a body that begins or ends the tick inside a sensor.
+fn sensor_crossing(own: &Side<'_>, other: &Side<'_>, now: f64, seconds: f64) -> Option<CcdHit> {
+    let is_seen = [0.0, seconds].into_iter().any(|time| {
+        let mut bodies = [own.body.clone(), other.body.clone()];
+        bodies.iter_mut().for_each(|body| body.advance(time - now));
+        bodies[0].overlaps(&bodies[1])
+    });
+    let (sensor, entity) = if own.path.is_sensor { (own, other) } else { (other, own) };
+    (!is_seen).then_some(CcdHit::Sensor { sensor: sensor.entity.id, entity: entity.entity.id })
+}
+
+/// The land of `space`, for `body` to bounce off in `frame`.
+fn ground_under(ccd: &Ccd<'_>, space: SpaceId, body: &SweptBody, frame: SpaceId) -> RigidBody {
+    let (spaces, land) = (&ccd.globals.spaces, ccd.frozen.procgen(space).land.as_ref());
+    let (friction, restitution) = land.map_or((0.0, 0.0), |land| (land.blueprint.friction, land.blueprint.restitution));
+    let velocity =
+        spaces.relate(space, frame).velocity_at(spaces.relate(frame, space).position(body.centre()), DVec3::ZERO);
+    let motion = Motion { pose: body.motion.pose, velocity, spin: DVec3::ZERO };
+    RigidBody::immovable(SweptBody { motion, friction, restitution, ..body.clone() })
+}
+
+/// Converts a point on `side`, and a direction, to its own space.
+fn in_own_space(
+    side: &Side<'_>,
+    Moment { frame, now }: Moment,
+    [point, direction]: [DVec3; 2],
+) -> (SpaceId, [DVec3; 2]) {
+    let (space, seen) = (side.entity.space, side.body.motion.pose);
+    if space == frame {
+        return (space, [point, direction]);
     }
-
-    fn meet(&mut self, ccd: &mut Ccd<'_>, id: EntityId, &PredictedHit { target, impact, .. }: &PredictedHit, now: f64) {
-        let own = &self.paths[&id];
-        let other = self.paths.get(&target).cloned().or_else(|| SweptPath::of(ccd, target));
-        if let Some(other) = other.as_ref().filter(|other| own.is_sensor || other.is_sensor) {
-            // The solver already reports a body that begins or ends the tick inside the sensor.
-            let is_seen = [0.0, self.seconds].into_iter().any(|time| own.at(time).overlaps(&other.at(time)));
-            if self.crossed.insert(pair(id, target)) && !is_seen {
-                self.hits_found.push(CcdHit { between: (id, target), impact_data: None });
-            }
-            return;
-        }
-
-        let mut body = own.at(now);
-        let mut other_body = other.as_ref().map_or_else(|| ccd.ground_under(self.space, &body), |other| other.at(now));
-        HitAssembly::break_anchors(ccd, [(id, &body), (target, &other_body)], impact);
-        let assemblies = [(id, &mut body), (target, &mut other_body)]
-            .map(|(id, body)| HitAssembly::give_assembly_mass(ccd, id, body));
-        let strength = body.resolve_collision(&mut other_body, impact);
-        let impact_data = Some((body.motion.pose.position + impact.arm, impact.normal, strength));
-        self.hits_found.push(CcdHit { between: (id, target), impact_data });
-
-        let sides = [(id, Some(own.clone()), body, impact.normal), (target, other, other_body, -impact.normal)];
-        let mut changed = Vec::new();
-        for ((id, path, body, away), assembly) in sides.into_iter().zip(assemblies) {
-            let Some(path) = path.filter(|_| body.is_dynamic) else { continue };
-            match assembly {
-                Some(assembly) => changed.extend(self.change_courses(ccd, &assembly, &body, away, now)),
-                None => {
-                    self.change_course(id, SweptPath { away, ..path }, body, now);
-                    changed.push(id);
-                }
-            }
-        }
-        changed.into_iter().filter(|&other| other != id).for_each(|other| self.predict(ccd, other, now));
-    }
-
-    /// Updates each part of an assembly from the motion of the whole `after` an impact. Returns the parts.
-    fn change_courses(
-        &mut self,
-        ccd: &Ccd<'_>,
-        assembly: &HitAssembly,
-        after: &SweptBody,
-        away: DVec3,
-        now: f64,
-    ) -> Vec<EntityId> {
-        let mut parts = Vec::new();
-        for &id in &assembly.parts {
-            let Some(path) = self.paths.get(&id).cloned().or_else(|| SweptPath::of(ccd, id)) else { continue };
-            let body = assembly.share(after, path.at(now));
-            self.change_course(id, SweptPath { away, ..path }, body, now);
-            parts.push(id);
-        }
-        let is_deflected = parts.iter().any(|id| self.paths[id].is_deflected);
-        for id in &parts {
-            self.paths.entry(*id).and_modify(|path| path.is_deflected = is_deflected);
-        }
-        parts
-    }
-
-    fn change_course(&mut self, id: EntityId, mut path: SweptPath, body: SweptBody, now: f64) {
-        if path.body.is_dynamic {
-            path.apply_hit(body, now, self.seconds);
-            self.paths.insert(id, path);
-            self.index.diverted.insert(id);
-        }
-    }
+    let own = if side.path.frame == space { side.path.at(now).motion.pose } else { side.entity.pose() };
+    (space, [own.to_space(seen.to_local(point)), own.rotation * seen.rotation.inverse() * direction])
 }

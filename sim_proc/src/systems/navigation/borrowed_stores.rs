@@ -4,9 +4,10 @@ use farfield_shm::coords::SpaceId;
 
 use super::TileCache;
 use super::navmesh::{Grid, TileGeometry, TileIndex};
-use crate::state::{Entities, FrozenEntities, Halt};
+use crate::state::{Entities, FrozenEntities, Halt, Spaces};
 
 pub(crate) struct Navigator<'a> {
+    pub spaces: &'a Spaces,
     pub entities: &'a mut Entities,
     pub frozen: &'a FrozenEntities,
     pub cache: &'a mut TileCache,
@@ -14,12 +15,12 @@ pub(crate) struct Navigator<'a> {
 
 impl Navigator<'_> {
     pub(super) fn reborrow(&mut self) -> Navigator<'_> {
-        Navigator { entities: self.entities, frozen: self.frozen, cache: self.cache }
+        Navigator { spaces: self.spaces, entities: self.entities, frozen: self.frozen, cache: self.cache }
     }
 
     /// Gathers the static colliders that a tile is baked from. It waits for cells that are not in memory.
     pub(super) fn geometry(&mut self, space: SpaceId, grid: Grid, place: TileIndex) -> Result<TileGeometry, Halt> {
-        TileGeometry::gather(self.entities, self.frozen, space, grid, place)
+        TileGeometry::gather(self.spaces, self.entities, self.frozen, space, grid, place)
     }
 
     /// Hands the baking threads as many expected tiles as they have room for, starting with those needed soonest.

@@ -8,7 +8,7 @@ use glam::{DQuat, DVec3};
 
 use super::connections;
 use crate::content::{Extent, Shape, Spawn};
-use crate::physics::arc;
+use crate::physics::{Motion, arc};
 use crate::state::{Camera, Entities, Entity, Globals, Player, StowedCharacter, WorldError};
 use crate::systems::casts::{Caster, Ray};
 use crate::systems::spawning;
@@ -48,10 +48,20 @@ pub(crate) fn board(
         character.ok_or_else(|| WorldError::Invalid("only a player who has a live character can board".into()))?;
     let (name, blueprint) = (character.name.as_deref().map(str::to_owned), character.kind.blueprint.clone());
     let spawn = Spawn { name, blueprint, color: character.color, ..Spawn::default() };
-    let stowed = StowedCharacter { spawn, data: character.components.game_data.clone(), camera };
+    let stowed = StowedCharacter {
+        spawn,
+        data: character.components.game_data.clone(),
+        values: character.components.values.clone(),
+        camera,
+    };
 
     globals.models.extend(stowed.spawn.blueprint.model);
-    spawning::remove(globals, entities, character.id)?;
+    let character = character.id;
+    // What it carried is left behind, and not removed with it.
+    for child in Vec::from_iter(entities.children_of(character)) {
+        entities.edit(child, |it| (it.components.attached, it.motion) = (None, Motion { pose: it.pose(), ..Motion::default() }));
+    }
+    spawning::remove(globals, entities, character)?;
     connections::possess(globals, entities, player, Some(craft))?;
     let player = globals.player_mut(player)?;
     player.camera = if matches!(camera, Camera::Chase { .. }) { chase } else { camera };
@@ -64,7 +74,7 @@ pub(crate) fn disembark(spawner: &mut Spawner<'_>, id: PlayerId) -> Result<Entit
     let player = spawner.globals.players.get(&id).ok_or(WorldError::NoSuchPlayer(id))?;
     let craft = player.entity.and_then(|id| spawner.entities.get(id)).filter(|it| it.kind.blueprint.craft.is_some());
     let aboard = player.stowed_character.as_deref().cloned().zip(craft.cloned());
-    let (StowedCharacter { spawn, data, camera }, craft) =
+    let (StowedCharacter { spawn, data, values, camera }, craft) =
         aboard.ok_or_else(|| WorldError::Invalid("that player hasn't boarded a craft".into()))?;
     let level = player.horizon.rotation;
     let rotation = level * rotation_from_ypr(player.yaw, 0.0, 0.0);
@@ -74,7 +84,7 @@ pub(crate) fn disembark(spawner: &mut Spawner<'_>, id: PlayerId) -> Result<Entit
 
     let velocity = craft.motion.velocity;
     let character = spawner.spawn(&Spawn { position, rotation, velocity, ..spawn }.in_space(craft.space))?;
-    spawner.entities.edit(character, |entity| entity.components.game_data = data);
+    spawner.entities.edit(character, |entity| (entity.components.game_data, entity.components.values) = (data, values));
     connections::possess(spawner.globals, spawner.entities, id, Some(character))?;
     let player = spawner.globals.player_mut(id)?;
     player.stowed_character = None;

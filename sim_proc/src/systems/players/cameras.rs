@@ -106,15 +106,16 @@ impl CameraRig<'_> {
     /// A player's camera, unless it is the scene's.
     pub(crate) fn viewpoint(&mut self, id: PlayerId) -> Option<Viewpoint> {
         let player = self.scene.globals.players.get(&id)?;
-        let (camera, gaze) = (player.camera, player.gaze());
+        let (camera, [gaze, up]) = (player.camera, player.own_directions());
         let own = player.entity.and_then(|id| self.entity(id)).map(|entity| entity.space);
         let space = own.unwrap_or_else(|| self.scene_viewpoint().space);
         let driven = Viewpoint { space, is_driven: true, discontinuity: player.camera_cuts, ..Viewpoint::default() };
         if let Camera::Placed { eye, target } = camera {
+            let space = self.scene.globals.spaces.shown(space);
             let level = self.level_at(space, eye);
             let (yaw, pitch) = yaw_pitch_of(level.inverse() * (target - eye));
             let pose = Pose { position: eye, rotation: level * rotation_from_ypr(yaw, pitch, 0.0) };
-            return Some(Viewpoint { pose, focus: eye.distance(target), ..driven });
+            return Some(Viewpoint { space, pose, focus: eye.distance(target), ..driven });
         }
         if let Camera::Mounted { entity, view } = camera {
             let carried = self.carried_viewpoint(entity, view)?;
@@ -126,7 +127,7 @@ impl CameraRig<'_> {
         let entity = self.entity(player.entity?)?;
         let at_eyes = Viewpoint {
             pose: Pose {
-                position: eye_of(entity, player.up()),
+                position: eye_of(entity, up),
                 rotation: player.horizon.rotation * rotation_from_ypr(player.yaw, player.pitch, 0.0),
             },
             focus: 4.0 * entity.radius().max(CLEARANCE),

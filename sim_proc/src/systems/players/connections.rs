@@ -3,7 +3,7 @@
 use farfield_shm::wire::{EntityId, PlayerId};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{flight_controls, up_direction};
+use super::{flight_controls, spawn_point, up_direction};
 use crate::content::Spawn;
 use crate::limits::{MAX_NAME_BYTES, MAX_PLAYERS};
 use crate::state::{Camera, Entities, Event, Globals, Player, Steering, WorldError};
@@ -31,7 +31,11 @@ pub(crate) fn join(spawner: &mut Spawner<'_>, template: Option<&Spawn>, name: &s
         None => WorldError::at_most(spawner.globals.players.len() + 1, MAX_PLAYERS, "players")?,
     }
     let template = template.filter(|_| known.is_none_or(|player| player.entity.is_none()));
-    let entity = template.map(|template| spawner.spawn(&Spawn { name: None, ..template.clone() })).transpose()?;
+    let spawn = |template: &Spawn| {
+        let position = spawn_point::free_position(spawner, template)?;
+        spawner.spawn(&Spawn { name: None, position, ..template.clone() })
+    };
+    let entity = template.map(spawn).transpose()?;
 
     let Spawner { globals, entities, .. } = spawner;
     globals.players.entry(id).or_insert_with(|| Player { id, name: name.into(), ..Player::default() }).connected = true;

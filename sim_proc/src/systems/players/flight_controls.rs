@@ -81,6 +81,14 @@ pub(super) fn cut_engines(entities: &mut Entities, id: EntityId) {
     }
 }
 
+/// Whether a craft touches anything outside it, with its hull or with what is fixed in its interior.
+fn is_grounded(spaces: &Spaces, entities: &Entities, contacts: &ContactSet, craft: EntityId) -> bool {
+    let aboard = spaces.attached_to(craft).map(|space| entities.in_space(space)).unwrap_or_default();
+    let fixed = aboard.iter().copied().filter(|&id| entities.get(id).is_some_and(|entity| !entity.is_movable()));
+    let mut touched = fixed.chain([craft]).flat_map(|id| contacts.of(id));
+    touched.any(|(other, sensor)| sensor.is_none() && other != craft && aboard.binary_search(&other).is_err())
+}
+
 impl<'a> FlightState<'a> {
     /// The state of the craft that a player flies, if they fly one.
     pub fn of(
@@ -109,16 +117,16 @@ impl<'a> FlightState<'a> {
             pull: frame.direction(spaces.field(space).pull(position, velocity)),
             altitude,
             clearance: altitude.unwrap_or(position.length()),
-            is_resting: contacts.is_supported(entity.id) && velocity.length() < CREEP,
+            is_resting: velocity.length() < CREEP && is_grounded(spaces, entities, contacts, entity.id),
         })
     }
 
     /// The thrust and the spin that the controls ask for, unless the engines are to be off.
     fn engines(&self, player: &Player, seconds: f64) -> Option<[DVec3; 2]> {
-        let (input, up, [ahead, right]) = (&player.input, player.up(), player.heading());
+        let (input, [gaze, up], [ahead, right]) = (&player.input, player.own_directions(), player.heading());
         let down = |button| f64::from(u8::from(input.is_down(button)));
         // On the ground it only taxis, so that looking down at it doesn't drive it in.
-        let forward = if self.is_resting && player.pitch < 0.0 { ahead } else { player.gaze() };
+        let forward = if self.is_resting && player.pitch < 0.0 { ahead } else { gaze };
         let stick =
             forward * input.axis("move_y") + right * input.axis("move_x") + up * (down("jump") - down("descend"));
         let (stick, boost) = (stick.clamp_length_max(1.0), if input.is_down("run") { BOOST } else { 1.0 });

@@ -7,6 +7,7 @@ mod connections;
 mod craft_hud;
 mod default_controls;
 mod flight_controls;
+mod spawn_point;
 mod up_direction;
 
 pub(crate) use boarding::{apply_board_buttons, board, disembark};

@@ -42,5 +42,10 @@ fn aligned(spaces: &Spaces, horizon: Horizon, entity: &Entity, swing: f64) -> Ho
         let next = if was.distance(up) <= swing { up } else { (was + aside * swing).normalize() };
         declared = (arc(was, next) * declared).normalize();
     }
-    Horizon { space, declared, rotation: relation.rotation.inverse() * declared }
+    Horizon {
+        space,
+        declared,
+        rotation: relation.rotation.inverse() * declared,
+        shows_declared: spaces.shown(entity.space) != entity.space,
+    }
 }

@@ -9,6 +9,7 @@ use farfield_shm::wire::EntityId;
 
 use super::{RegionSync, swept_bounds};
 use crate::state::{BodyClass, Entity};
+use crate::systems::frames;
 
 /// The distance in metres within which a moving body wakes a dormant one. It covers the character controller's probes,
 /// and the speed that a body gains in a tick.
@@ -17,17 +18,28 @@ const WAKE_DISTANCE: f64 = 0.5;
 impl RegionSync<'_> {
     /// Whether a body that is in no region can stay out of them.
     pub(super) fn can_be_dormant(&self, id: EntityId) -> bool {
-        self.entities.get(id).is_some_and(|entity| entity.asleep) && !self.globals.joints.has_any(id)
+        // A hull that is struck moves what is aboard within the same step.
+        let is_aboard =
+            |entity: &Entity| frames::coupled_hull(&self.globals.spaces, self.entities, entity.space).is_some();
+        let is_hull = self.globals.spaces.attached_to(id).is_some();
+        self.entities.get(id).is_some_and(|entity| entity.asleep && !is_aboard(entity))
+            && !is_hull
+            && !self.globals.joints.has_any(id)
     }
 
     /// Wakes each dormant body that something is about to reach, and all that lie against those. `changed` are the
-    /// bodies that are about to be added or updated.
-    pub(super) fn wake_dormant(&mut self, changed: &BTreeSet<EntityId>) {
+    /// bodies that are about to be added or updated. The other awake ones are looked at only `with_awake`.
+    pub(super) fn wake_dormant(&mut self, changed: &BTreeSet<EntityId>, with_awake: bool) {
         let mut areas = self.entities.changes.physics.take_wake_areas();
         if self.regions.dormant.is_empty() {
             return;
         }
-        let awake = self.regions.awake().chain(changed.iter().copied()).filter_map(|id| self.entities.get(id));
+        let awake = self
+            .regions
+            .awake()
+            .take_while(|_| with_awake)
+            .chain(changed.iter().copied())
+            .filter_map(|id| self.entities.get(id));
         let path = |entity: &Entity| {
             let travel = swept_bounds::look_ahead(self.config, &self.globals.spaces, entity, entity.motion.velocity);
             (entity.space, entity.extent().swept(travel))

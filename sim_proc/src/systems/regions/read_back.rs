@@ -15,6 +15,7 @@ use crate::systems::movement;
 /// The fewest bodies that are worth handing to another thread.
 const MIN_CHUNK: usize = 256;
 
+/// Guests are left for [`read_back_guests`](super::read_back_guests), once their spaces have moved.
 pub(crate) fn read_back(
     config: &WorldConfig,
     globals: &mut Globals,
@@ -32,7 +33,9 @@ pub(crate) fn read_back(
         let (id, motion) = (EntityId(tag), Motion::from(motion));
         if let Some(planned) = planned {
             entities.commit_move(planned, &motion);
-        } else if entities.get(id).is_some_and(|entity| entity.kind.blueprint.body != Body::Character) {
+        } else if (is_invalid || !regions.guests.contains(&id))
+            && entities.get(id).is_some_and(|entity| entity.kind.blueprint.body != Body::Character)
+        {
             movement::record(
                 globals,
                 entities,
@@ -41,8 +44,9 @@ pub(crate) fn read_back(
                 (!is_invalid).then_some(motion),
                 (asleep, MotionSource::Solver),
             );
-            let cells =
-                |live: &LiveEntity| swept_bounds::swept_cells(config, &globals.spaces, live, &live.entity.motion);
+            let cells = |live: &LiveEntity| {
+                swept_bounds::swept_cells(config, &globals.spaces, live, live.entity.space, &live.entity.motion)
+            };
             if regions.members.get(&id).is_some_and(|member| Some(member.reach) != entities.live_entity(id).map(cells))
             {
                 regions.stale_claims.insert(id);
@@ -63,9 +67,10 @@ fn plan_move(
     let (id, motion) = (EntityId(*tag), &Motion::from(*motion));
     let (member, (planned, live)) = (regions.members.get(&id)?, entities.plan_move(id, motion)?);
     let is_ordinary = !is_invalid
+        && member.region.0 == live.entity.space
         && *asleep == live.entity.asleep
         && live.entity.kind.blueprint.body != Body::Character
         && movement::is_valid(spaces, &live.entity, motion)
-        && member.reach == swept_bounds::swept_cells(config, spaces, live, motion);
+        && member.reach == swept_bounds::swept_cells(config, spaces, live, member.region.0, motion);
     is_ordinary.then_some(planned)
 }

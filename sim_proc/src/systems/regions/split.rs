@@ -36,6 +36,7 @@ impl RegionSync<'_> {
 
     fn split(&mut self, id: RegionId) {
         let mut parts = self.parts_of(id);
+        parts.retain(|part| !self.send_home(id, &part.members));
         let entry = self.regions.entry(id);
         (entry.may_split, entry.needed_claims) = (false, entry.claims.len());
         if matches!(&parts[..], [whole] if whole.claims == entry.claims) {

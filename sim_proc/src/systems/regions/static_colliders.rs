@@ -46,28 +46,26 @@ impl RegionSync<'_> {
 
 fn put_entity(region: &mut Region, entity: &Entity) -> StaticColliderKey {
     let key = StaticColliderKey::Entity(entity.id);
-    let collider = || {
-        Some(StaticCollider {
-            blueprint: &entity.kind.blueprint,
-            solid: entity.solid()?,
-            pose: entity.pose(),
-            layers: entity.layers(),
-        })
-    };
-    region.put_static_collider(key, entity.collider_digest(), collider);
+    region.put_static_collider(key, entity.collider_digest(), || of_entity(entity));
     key
 }
 
 fn put_tile(region: &mut Region, land: &LandCollider, tile: TerrainTile) -> StaticColliderKey {
     let key = StaticColliderKey::Tile([tile.x, tile.z]);
-    let collider = || {
-        land.solid(tile, LoadMode::Tick).map(|(solid, pose)| StaticCollider {
-            blueprint: &land.blueprint,
-            solid,
-            pose,
-            layers: CollisionFilter::OUTDOORS,
-        })
-    };
-    region.put_static_collider(key, 0, collider);
+    region.put_static_collider(key, 0, || of_tile(land, tile));
     key
+}
+
+pub(super) fn of_entity(entity: &Entity) -> Option<StaticCollider<'_>> {
+    Some(StaticCollider {
+        blueprint: &entity.kind.blueprint,
+        solid: entity.solid()?,
+        pose: entity.pose(),
+        layers: entity.layers(),
+    })
+}
+
+pub(super) fn of_tile(land: &LandCollider, tile: TerrainTile) -> Option<StaticCollider<'_>> {
+    let (solid, pose) = land.solid(tile, LoadMode::Tick)?;
+    Some(StaticCollider { blueprint: &land.blueprint, solid, pose, layers: CollisionFilter::OUTDOORS })
 }

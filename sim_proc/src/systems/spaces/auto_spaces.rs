@@ -5,6 +5,7 @@
 //! near it have small positions and velocities, wherever they are and however fast they go. It holds
 //! nothing fixed, and is given up when it nears anything that is.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use farfield_shm::coords::{GridPosition, Placement, SpaceId};
@@ -13,10 +14,13 @@ use glam::DVec3;
 
 use super::SpaceUpdate;
 use super::transfer::{TransferGroup, can_change_space, distance_to_sphere};
-use crate::content::Extent;
-use crate::limits::{DEEP_SPACE_DISTANCE, DEEP_SPACE_RADIUS, DEEP_SPACE_SPEED, MAX_COORDINATE, MAX_MADE_SPACES};
+use crate::content::{Body, Extent};
+use crate::limits::{
+    DEEP_SPACE_DISTANCE, DEEP_SPACE_RADIUS, DEEP_SPACE_SPEED, MAX_COORDINATE, MAX_MADE_SPACES, SHOWN_DISTANCE,
+};
+use crate::physics::{KineticBvh, MovingBox};
 use crate::state::{
-    BodyClass, CellRange, Entities, FrozenEntities, Regions, SpaceConfig, SpaceNode, Spaces, Trajectory,
+    BodyClass, CellRange, Entities, Entity, FrozenEntities, Regions, SpaceConfig, SpaceNode, Spaces, Trajectory,
 };
 
 /// A space is made only with twice the room that it needs to stay, and this many seconds of it ahead.
@@ -24,8 +28,35 @@ const CLEAR_SECONDS: f64 = 2.0;
 /// It is replaced once its lead is this fraction of its radius from the middle, and merged with one that
 /// comes as near.
 const RECENTRE_SHARE: f64 = 0.25;
-/// Under warp it must follow a lead that isn't coasting to within this many metres, and metres a second.
-const WARP_TOLERANCE: [f64; 2] = [1.0, 0.01];
+/// Metres a second against it up to which a body that passes through it is taken in.
+const CAPTURE_SPEED: f64 = DEEP_SPACE_SPEED / 2.0;
+
+/// The middles of the automatic spaces that have been dealt with in this tick, by their parent.
+#[derive(Default)]
+struct Middles(BTreeMap<SpaceId, KineticBvh<SpaceId>>);
+
+impl Middles {
+    fn insert(&mut self, spaces: &Spaces, space: SpaceId) {
+        let (node, origin) = (&spaces[space], spaces[space].placement.origin.metres(spaces.cell_size()));
+        let bounds = Extent::around(origin, RECENTRE_SHARE * node.config.radius + 8.0 * f64::EPSILON * origin.length());
+        let index = self.0.entry(node.parent).or_insert_with(|| KineticBvh::new(Vec::new(), 0.0));
+        index.insert(MovingBox::still(bounds), space);
+    }
+
+    /// The oldest whose middle a point of `from` is near, and slow against.
+    fn find(&self, spaces: &Spaces, from: SpaceId, position: DVec3, velocity: DVec3) -> Option<SpaceId> {
+        let (host, mut found) = (spaces.declared(from), None::<SpaceId>);
+        let point = MovingBox::still(Extent::around(spaces.relate(from, host).position(position), 0.0));
+        self.0.get(&host)?.meeting(point, [0.0; 2], |other| {
+            let relation = spaces.relate(from, other);
+            let is_near = relation.position(position).length() < RECENTRE_SHARE * spaces[other].config.radius;
+            if is_near && relation.velocity_at(position, velocity).length() < CAPTURE_SPEED {
+                found = Some(found.map_or(other, |first| first.min(other)));
+            }
+        });
+        found
+    }
+}
 
 /// Whether a space holds no entity and no other space.
 pub(crate) fn is_empty(spaces: &Spaces, entities: &Entities, frozen: &FrozenEntities, id: SpaceId) -> bool {
@@ -45,35 +76,81 @@ pub(crate) fn remove_empty_auto_spaces(
 }
 
 impl SpaceUpdate<'_> {
-    pub(crate) fn update_auto_spaces(&mut self) {
-        // One that was emptied in this tick stays until the next, so that its events can be told.
-        let (mut made, ships): (Vec<_>, _) = (self.globals.spaces.automatic().collect(), self.ships());
-        made.retain(|&space| self.entities.has_any_in(space));
-        for (index, &space) in made.iter().enumerate() {
-            let older = made[..index].iter().copied().find(|&older| self.have_met(space, older));
-            let to = older.or_else(|| self.successor(space, &ships));
-            // Only a ship nested to the limit is refused, and it does no harm where it is.
-            let _ = to.map(|to| self.move_entities(self.entities.in_space(space), space, to));
+    pub fn update_auto_spaces(&mut self) {
+        let (ships, mut middles, mut leads) = (self.ships(), Middles::default(), BTreeMap::new());
+        for entity in ships.iter().filter_map(|&id| self.entities.get(id)).filter(|entity| can_change_space(entity)) {
+            leads.entry(entity.space).or_insert(entity.id);
         }
-        ships.into_iter().for_each(|ship| self.give_own_space(ship));
+        // One that was emptied in this tick stays until the next, so that its events can be told.
+        for space in Vec::from_iter(self.globals.spaces.automatic().filter(|&space| self.entities.has_any_in(space))) {
+            let older = middles.find(&self.globals.spaces, space, DVec3::ZERO, DVec3::ZERO);
+            let to = older.or_else(|| self.successor(space, leads.get(&space).copied())).unwrap_or(space);
+            // Only a ship nested to the limit is refused, and it does no harm where it is.
+            let _ = (to != space).then(|| self.move_entities(self.entities.in_space(space), space, to));
+            if older.is_none() && self.globals.spaces[to].is_automatic() {
+                middles.insert(&self.globals.spaces, to);
+            }
+        }
+        ships.into_iter().for_each(|ship| self.give_own_space(ship, &mut middles));
     }
 
     /// Gives a ship a space of its own, if it is fast or far out, and has room for one.
-    fn give_own_space(&mut self, ship: EntityId) {
-        let Some(entity) = self.entities.get(ship).filter(|entity| entity.is_movable()) else { return };
+    fn give_own_space(&mut self, ship: EntityId, middles: &mut Middles) {
+        let moves = |it: &&Entity| can_change_space(it) && it.kind.blueprint.body != Body::None;
+        let Some(entity) = self.entities.get(ship).filter(moves) else { return };
         let (from, node) = (entity.space, &self.globals.spaces[entity.space]);
         let is_deep =
             entity.motion.velocity.length() > DEEP_SPACE_SPEED || entity.position().length() > DEEP_SPACE_DISTANCE;
         if !is_deep || node.is_automatic() || node.config.gravity != DVec3::ZERO {
             return;
         }
-        let (group, bounds) = (self.transfer_group(ship), node.config.radius);
+        let (group, bounds) = (self.transfer_group(ship, |_| true), node.config.radius);
         let has_room =
             group.centre.length() + group.velocity.length() * CLEAR_SECONDS + 2.0 * self.auto_space_radius(&group)
                 < bounds;
-        if let Some(to) = (has_room && !group.is_anchored).then(|| self.create_auto_space(&group, from, from)).flatten()
-        {
-            let _ = self.move_entities(group.members.iter().copied(), from, to);
+        if !has_room || group.is_anchored || !self.may_fall_in(&group, from) {
+            return;
+        }
+        let joined = middles.find(&self.globals.spaces, from, group.centre, group.velocity);
+        let made =
+            || self.create_auto_space(&group, from, from).inspect(|&space| middles.insert(&self.globals.spaces, space));
+        if let Some(to) = joined.or_else(made) {
+            self.move_all(group.members.iter().copied(), to);
+        }
+    }
+
+    /// Whether a group takes the same path in an automatic space as in its `host`.
+    fn may_fall_in(&self, group: &TransferGroup, host: SpaceId) -> bool {
+        let spaces = &self.globals.spaces;
+        !group.is_on_ground
+            && spaces[host].attachment().is_none()
+            && (self.all_fall(group) || spaces.field(host).is_uniform())
+    }
+
+    /// Whether a group in `from` may pass into an automatic space that it has come to.
+    pub(super) fn may_join(&self, group: &TransferGroup, from: SpaceId, space: SpaceId) -> bool {
+        let speed = self.globals.spaces.relate(from, space).velocity_at(group.centre, group.velocity).length();
+        speed < CAPTURE_SPEED && self.may_fall_in(group, self.globals.spaces[space].parent)
+    }
+
+    /// The constant thrusts of the bodies in automatic spaces whose parents turn, along the axes of those parents.
+    pub fn thrusts_in_automatic_spaces(&self) -> Vec<(EntityId, DVec3)> {
+        let spaces = &self.globals.spaces;
+        let turning = spaces.automatic().filter(|&space| spaces[space].placement.spin != DVec3::ZERO);
+        let entities = turning.flat_map(|space| self.entities.in_space(space)).filter_map(|id| self.entities.get(id));
+        let thrusting =
+            entities.filter(|entity| entity.acceleration != DVec3::ZERO && entity.components.orbit.is_none());
+        thrusting
+            .map(|it| (it.id, spaces.relate(it.space, spaces[it.space].parent).direction(it.acceleration)))
+            .collect()
+    }
+
+    /// Gives those bodies the same thrusts along the same axes, once the spaces have moved.
+    pub fn restore_thrusts(&mut self, thrusts: Vec<(EntityId, DVec3)>) {
+        let spaces = &self.globals.spaces;
+        for (id, thrust) in thrusts {
+            self.entities
+                .edit(id, |it| it.acceleration = spaces.relate(spaces.declared(it.space), it.space).direction(thrust));
         }
     }
 
@@ -85,43 +162,31 @@ impl SpaceUpdate<'_> {
         host: SpaceId,
     ) -> Option<SpaceId> {
         let is_far = self.globals.spaces.relate(from, host).position(group.centre).length() > DEEP_SPACE_DISTANCE;
-        is_far.then(|| self.create_auto_space(group, from, host))?
+        (is_far && self.may_fall_in(group, host)).then(|| self.create_auto_space(group, from, host))?
     }
 
     /// The space that an automatic space's occupants must move to, if they must.
-    fn successor(&mut self, space: SpaceId, ships: &[EntityId]) -> Option<SpaceId> {
+    fn successor(&mut self, space: SpaceId, ship: Option<EntityId>) -> Option<SpaceId> {
         let node = &self.globals.spaces[space];
         let (host, radius, placement) = (node.parent, node.config.radius, node.placement);
         if !self.is_clear(host, &placement, radius, 2.0 * self.config.tick_seconds()) {
             return Some(host);
         }
-        let is_here = |id: &EntityId| {
-            self.entities.get(*id).is_some_and(|entity| entity.space == space && can_change_space(entity))
+        let lead = ship.or_else(|| self.entities.in_space(space).first().copied())?;
+        let (group, spaces) = (self.transfer_group(lead, |_| true), &self.globals.spaces);
+        let distance = placement.origin.metres(spaces.cell_size()).length();
+        // Whether games are shown it is decided when it is made.
+        let is_outgrown = if spaces.shown(space) == space {
+            distance < SHOWN_DISTANCE / 2.0
+        } else {
+            distance > 2.0 * SHOWN_DISTANCE
         };
-        let lead = ships.iter().copied().find(is_here).or_else(|| self.entities.in_space(space).first().copied())?;
-        let (group, is_carried) =
-            (self.transfer_group(lead), self.is_warping() && self.entities.get(lead)?.components.orbit.is_none());
-        let [metres, speed] =
-            if is_carried { WARP_TOLERANCE } else { [RECENTRE_SHARE * radius, RECENTRE_SHARE * DEEP_SPACE_SPEED] };
-        if group.centre.length() <= metres && group.velocity.length() <= speed {
+        let is_centred = group.centre.length() <= RECENTRE_SHARE * radius
+            && group.velocity.length() <= RECENTRE_SHARE * DEEP_SPACE_SPEED;
+        if is_centred && !is_outgrown {
             return None;
         }
-        let is_held_by_host = placement.origin.metres(self.config.settings.cell_size).length() < DEEP_SPACE_DISTANCE;
-        self.create_auto_space(&group, space, host).or(is_held_by_host.then_some(host))
-    }
-
-    fn have_met(&self, space: SpaceId, other: SpaceId) -> bool {
-        let spaces = &self.globals.spaces;
-        let meets = || {
-            let (position, velocity) = spaces.origin_in(space, other);
-            distance_to_sphere(
-                position,
-                velocity * self.config.tick_seconds(),
-                RECENTRE_SHARE * spaces[other].config.radius,
-            )
-            .is_some()
-        };
-        spaces[space].parent == spaces[other].parent && meets() && self.entities.has_any_in(other)
+        self.create_auto_space(&group, space, host).or((distance < DEEP_SPACE_DISTANCE).then_some(host))
     }
 
     fn auto_space_radius(&self, group: &TransferGroup) -> f64 {
@@ -141,14 +206,15 @@ impl SpaceUpdate<'_> {
             // One that replaces another keeps its axes, so what a game holds in them stays true.
             rotation: if spaces[from].is_automatic() { relation.rotation } else { Default::default() },
             velocity: relation.velocity_at(group.centre, group.velocity),
-            spin: -spaces.tree().absolute_spin(host),
+            spin: -spaces.field(host).spin,
         };
         let gravity = start.rotation.inverse() * spaces[host].config.gravity;
         let config =
             SpaceConfig { name: None, radius, gm: 0.0, gravity, feels_acceleration: false, planet_radius: 0.0 };
-        let node = SpaceNode::new(config, host, Trajectory::Kepler(spaces.fall(host, start)), start);
-        let has_room =
-            spaces.automatic().len() < MAX_MADE_SPACES && self.is_clear(host, &start, 2.0 * radius, CLEAR_SECONDS);
+        let node = SpaceNode::new(config, host, Trajectory::Kepler(spaces.fall_of_body(host, start)), start);
+        let has_room = self.makes_spaces
+            && spaces.automatic().len() < MAX_MADE_SPACES
+            && self.is_clear(host, &start, 2.0 * radius, CLEAR_SECONDS);
         has_room.then(|| self.globals.spaces_mut().insert(None, node).ok())?
     }
 

@@ -15,35 +15,29 @@ pub(crate) struct SpaceUpdate<'a> {
     pub regions: &'a Regions,
     pub globals: &'a mut Globals,
     pub entities: &'a mut Entities,
+    /// Only the tests' oracle does without automatic spaces.
+    pub makes_spaces: bool,
 }
 
 impl SpaceUpdate<'_> {
     /// The time on the spaces' clock, in seconds.
-    pub(super) fn now(&self) -> f64 {
+    pub fn now(&self) -> f64 {
         self.globals.spaces.clock().now
     }
 
-    pub(super) fn is_warping(&self) -> bool {
+    pub fn is_warping(&self) -> bool {
         self.globals.spaces.clock().warp != 1.0
     }
 
     /// The distance from a space's origin to the highest point of the planet that is there, or 0.
-    pub(super) fn surface_radius(&self, space: SpaceId) -> f64 {
+    pub fn surface_radius(&self, space: SpaceId) -> f64 {
         let highest = self.frozen.procgen(space).land.as_ref().map_or(0.0, |land| land.ceiling());
         highest.max(self.globals.spaces[space].core_radius)
     }
 
     /// Whether an observer is near enough to keep an entity live.
-    pub(super) fn is_observed(&self, live: &LiveEntity) -> bool {
+    pub fn is_observed(&self, live: &LiveEntity) -> bool {
         self.globals.live_area.covers(live.home, &self.config.settings)
-    }
-
-    /// Whether an entity is observed, and the time warp moves it: by its own orbit, or with an automatic space.
-    pub(super) fn is_observed_on_rails(&self, id: EntityId) -> bool {
-        self.entities.live_entity(id).is_some_and(|live| {
-            (live.entity.components.orbit.is_some() || self.globals.spaces[live.entity.space].is_automatic())
-                && self.is_observed(live)
-        })
     }
 
     /// The observers, and the entities that spaces are attached to, in order of id.

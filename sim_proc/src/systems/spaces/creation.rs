@@ -5,9 +5,11 @@ use std::sync::Arc;
 use farfield_shm::coords::{Placement, SpaceId};
 use farfield_shm::wire::EntityId;
 
-use crate::content::{Movement, SpaceSpec};
+use crate::content::{Extent, Movement, SpaceSpec};
 use crate::limits::DEFAULT_SPACE_RADIUS;
-use crate::state::{Attachment, KeplerTrajectory, SpaceConfig, SpaceNode, Spaces, Trajectory, WorldError};
+use crate::state::{
+    Attachment, Globals, KeplerTrajectory, ProcGen, SpaceConfig, SpaceNode, Spaces, Trajectory, WorldError,
+};
 
 /// Makes a space in `parent`, under a reserved `id` or else a new one. `hull` is the entity that it is attached to, if
 /// any.
@@ -34,13 +36,15 @@ pub(crate) fn create(
         Movement::Gravity => (Trajectory::NBody(KeplerTrajectory { gm: 0.0, ..fall }), fall.start),
         Movement::Ride(_) => (Trajectory::Attached(Attachment { hull, ..Attachment::default() }), Placement::default()),
     };
+    let planet_radius = spec.planet.as_ref().map_or(0.0, |planet| planet.radius);
     let fitting = match hull_radius {
         Some(radius) => radius,
-        None if spec.gm > 0.0 => spec.influence((fall.gm > spec.gm).then_some((fall.gm, arm.length()))),
-        None => DEFAULT_SPACE_RADIUS,
+        None if spec.gm > 0.0 => {
+            spec.influence((fall.gm > spec.gm).then_some((fall.gm, arm.length()))).max(2.5 * planet_radius)
+        }
+        None => DEFAULT_SPACE_RADIUS.max(8.0 * planet_radius),
     };
     let SpaceSpec { ref name, radius, gm, gravity, feels_acceleration, .. } = *spec;
-    let planet_radius = spec.planet.as_ref().map_or(0.0, |planet| planet.radius);
     let config = SpaceConfig {
         name: Some(name.clone()),
         radius: radius.unwrap_or(fitting),
@@ -50,4 +54,10 @@ pub(crate) fn create(
         planet_radius,
     };
     Ok(Arc::make_mut(table).insert(id, SpaceNode::new(config, parent, trajectory, placement))?)
+}
+
+/// Land and generated content are there from the start, however late a body first meets them.
+pub(crate) fn allow_for_procgen(globals: &mut Globals, procgen: &ProcGen) {
+    procgen.extents().flat_map(Extent::corners).for_each(|corner| globals.lower_kill_plane(procgen.space, corner));
+    procgen.content_bounds().into_iter().for_each(|bounds| globals.grow_contents(procgen.space, bounds));
 }

@@ -1,6 +1,6 @@
 //! Moving entities from one space to another, with no jump in position, velocity or spin.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::EntityId;
@@ -9,9 +9,9 @@ use glam::DVec3;
 use super::SpaceUpdate;
 use crate::content::Body;
 use crate::state::{Entity, Event, Insertion, LiveEntity, Removal, SpaceChange, WorldError, check_point};
-use crate::systems::{attached_spaces, rooms, spawning};
+use crate::systems::{attached_spaces, frames, rooms, spawning};
 
-/// Bodies that touch or are jointed. They change space together, or their contacts would be lost.
+/// Bodies that change space together.
 #[derive(Debug, Default)]
 pub(super) struct TransferGroup {
     pub members: BTreeSet<EntityId>,
@@ -29,31 +29,52 @@ pub(super) struct TransferGroup {
 impl SpaceUpdate<'_> {
     /// Moves an entity and its transfer group into another space, without moving them in the world.
     pub fn transfer(&mut self, id: EntityId, to: SpaceId) -> Result<(), WorldError> {
-        let entity = self.entities.require(id)?;
-        let (from, group) = (entity.space, self.transfer_group(id));
-        check_point("its position in that space", self.globals.spaces.relate(from, to).position(entity.position()))?;
+        let (entity, spaces) = (self.entities.require(id)?, &self.globals.spaces);
+        let from = entity.space;
+        if from == to {
+            return Ok(());
+        }
+        let group = self.transfer_group(id, |other| spaces.hulls_around(to).all(|hull| hull != other));
+        check_point("its position in that space", spaces.relate(from, to).position(entity.position()))?;
+        WorldError::unless(
+            entity.parent().is_none(),
+            "it is attached to another entity; transfer that, or detach it first",
+        )?;
         WorldError::unless(!group.is_anchored, "a joint holds it to its space; remove that first")?;
-        self.move_entities(group.members.iter().copied(), from, to)
+        self.move_entities(group.members.iter().copied(), from, to)?;
+        group.members.iter().for_each(|&member| self.move_followers_of(member));
+        Ok(())
     }
 
-    pub(super) fn transfer_group(&self, first: EntityId) -> TransferGroup {
+    /// The entities that are jointed to `first`, with those of its space that touch them and may `go_along`.
+    pub(super) fn transfer_group(&self, first: EntityId, go_along: impl Fn(EntityId) -> bool) -> TransferGroup {
         let (mut group, mut frontier) =
             (TransferGroup { members: [first].into(), ..TransferGroup::default() }, vec![first]);
-        let is_movable = |id| self.entities.get(id).is_some_and(Entity::is_movable);
+        let space = self.entities.get(first).map(|entity| entity.space);
+        let moves = |id| self.entities.get(id).is_some_and(|it| it.is_movable() || it.components.orbit.is_some());
+        let is_loose = |id| self.entities.get(id).is_some_and(|it| Some(it.space) == space && it.parent().is_none());
         while let Some(id) = frontier.pop() {
             for (_, joint) in self.globals.joints.of(id) {
-                group.is_anchored |= joint.base.is_none() || !joint.ends().all(is_movable);
-                frontier.extend(joint.ends().filter(|&end| is_movable(end) && group.members.insert(end)));
+                group.is_anchored |= joint.base.is_none() || !joint.ends().all(moves);
+                frontier.extend(joint.ends().filter(|&end| moves(end) && group.members.insert(end)));
             }
-            for (other, _) in self.contacts.of(id).filter(|(_, sensor)| sensor.is_none() && is_movable(id)) {
-                group.is_on_ground |= !is_movable(other);
-                frontier.extend((is_movable(other) && group.members.insert(other)).then_some(other));
+            for (other, _) in self.contacts.of(id).filter(|(_, sensor)| sensor.is_none() && moves(id)) {
+                group.is_on_ground |= !moves(other);
+                frontier.extend(
+                    (moves(other) && is_loose(other) && go_along(other) && group.members.insert(other))
+                        .then_some(other),
+                );
             }
         }
+        self.weigh(group, first)
+    }
 
+    /// Works out a group's centre, velocity and radius.
+    pub(super) fn weigh(&self, group: TransferGroup, first: EntityId) -> TransferGroup {
         // Sums are taken from the first, so that one body's centre is exactly its own.
         let members = group.members.iter().filter_map(|&id| self.entities.live_entity(id));
         let Some(first) = self.entities.live_entity(first) else { return group };
+        let members = members.filter(|live| live.entity.space == first.entity.space);
         let (centre, velocity) = (first.centre(), first.entity.motion.velocity);
         let (mut kilograms, mut moment, mut momentum) = (0.0, DVec3::ZERO, DVec3::ZERO);
         for live in members.clone() {
@@ -62,8 +83,20 @@ impl SpaceUpdate<'_> {
             momentum += (live.entity.motion.velocity - velocity) * live.kilograms();
         }
         let (centre, velocity) = (centre + moment / kilograms, velocity + momentum / kilograms);
-        let radius = members.map(|it| it.entity.position().distance(centre) + it.entity.radius()).fold(0.0, f64::max);
+        let reach = |live: &LiveEntity| {
+            live.entity.position().distance(centre)
+                + frames::radius_with_followers(&self.globals.spaces, self.entities, live)
+        };
+        let radius = members.map(reach).fold(0.0, f64::max);
         TransferGroup { centre, velocity, radius, ..group }
+    }
+
+    /// Moves entities of any spaces into `to`, and returns whether they all could go.
+    pub fn move_all(&mut self, ids: impl Iterator<Item = EntityId>, to: SpaceId) -> bool {
+        let mut by_space = BTreeMap::<_, Vec<_>>::new();
+        ids.filter_map(|id| self.entities.get(id))
+            .for_each(|entity| by_space.entry(entity.space).or_default().push(entity.id));
+        by_space.into_iter().all(|(from, members)| self.move_entities(members, from, to).is_ok())
     }
 
     /// Moves entities of one space into another: all of them, or none if a space that rides one can't follow.
@@ -80,9 +113,10 @@ impl SpaceUpdate<'_> {
         let relation = spaces.relate(from, to);
         attached_spaces::reparent_all(spaces, members.clone(), from, to)?;
         let change = SpaceChange { relation, keeps_declared_space: spaces.declared(from) == spaces.declared(to) };
+        let shown = [from, to].map(|space| spaces.shown(space));
         for id in members {
             let Some(centre) = self.entities.live_entity(id).map(LiveEntity::centre) else { continue };
-            let Some(mut entity) = self.entities.remove(id, Removal::Removed) else { continue };
+            let Some(mut entity) = self.entities.remove(id, Removal::Transferred) else { continue };
             let motion = &mut entity.motion;
             motion.pose.position = relation.position(motion.pose.position);
             motion.pose.rotation = (relation.rotation * motion.pose.rotation).normalize();
@@ -97,8 +131,12 @@ impl SpaceUpdate<'_> {
             rooms::relocate(self.globals, self.entities, self.levels, id);
             attached_spaces::move_to_hull(&mut self.globals.spaces, self.entities, id, false);
             let players = self.globals.players.values_mut().filter(|player| player.entity() == Some(id));
-            players.for_each(|player| player.reorient(relation.rotation));
-            self.globals.events.push(Event::Transferred { entity: id, from, to });
+            players.for_each(|player| player.reorient(relation.rotation, shown[1] != to));
+            self.globals.events.extend((shown[0] != shown[1]).then_some(Event::Transferred {
+                entity: id,
+                from: shown[0],
+                to: shown[1],
+            }));
         }
         Ok(())
     }
@@ -116,5 +154,5 @@ pub(super) fn distance_to_sphere(position: DVec3, travel: DVec3, radius: f64) ->
 }
 
 pub(super) fn can_change_space(entity: &Entity) -> bool {
-    entity.is_movable() || entity.is_driven() || entity.components.orbit.is_some()
+    (entity.is_movable() || entity.is_driven() || entity.components.orbit.is_some()) && entity.parent().is_none()
 }

@@ -15,12 +15,11 @@ impl World {
     /// tick with new weights. With no clips it returns to rest. Clips change only what is drawn.
     pub fn animate(&mut self, id: EntityId, clips: &[Clip], fade: f64) -> Result<(), WorldError> {
         WorldError::unless((0.0..=MAX_CLIP_SECONDS).contains(&fade), "a fade takes from 0 to a million seconds")?;
-        let entity = self.entities.require(id)?;
+        let entity = self.require(id)?.entity;
         let (now, at_rest) = ((self.tick_count(), self.tick_seconds()), Animation::default());
         let current = entity.current_animation().map_or(&at_rest, |played| &**played);
         let next = current.toward(clips, &entity.kind.clip_set.clips, fade, now)?;
-        self.entities.edit(id, |entity| entity.components.animation = Some(Arc::new(next)));
-        Ok(())
+        self.edit_entity(id, |entity| entity.components.animation = Some(Arc::new(next)))
     }
 
     /// The clips that have any weight in an entity's pose, each with its time as its `start`.

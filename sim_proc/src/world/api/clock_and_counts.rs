@@ -59,6 +59,7 @@ impl World {
             frozen,
             coasting,
             set_aside: self.entities.set_aside() + self.frozen.set_aside(),
+            frozen_in_motion: self.globals.frozen_in_motion,
             ..Counts::default()
         }
     }

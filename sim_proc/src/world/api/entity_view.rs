@@ -1,23 +1,75 @@
 //! An entity as a game reads it.
 
-use farfield_shm::coords::SpaceId;
+use std::fmt;
+
+use farfield_shm::coords::{Relation, SpaceId};
 use farfield_shm::wire::{EntityId, RoomId};
 use glam::{DQuat, DVec3, Vec3};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
-use crate::content::{Blueprint, Body, LayerMask, MassProperties};
-use crate::state::Entity;
+use crate::content::{Blueprint, Body, LayerMask, MassProperties, SpaceRef};
+use crate::physics::{Motion, entity_of_tag};
+use crate::state::{Entity, Spaces, WorldError};
 use crate::systems::navigation::Agent;
 
 /// One entity, to read.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct EntityView<'a> {
     pub(in crate::world) entity: &'a Entity,
-    pub(in crate::world) frozen: bool,
+    spaces: &'a Spaces,
+    /// The space of its positions and vectors.
+    space: SpaceId,
+    frozen: bool,
+}
+
+impl fmt::Debug for EntityView<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("EntityView").field("entity", self.entity).field("space", &self.space).finish_non_exhaustive()
+    }
 }
 
 impl<'a> EntityView<'a> {
+    pub(super) fn new(entity: &'a Entity, spaces: &'a Spaces, frozen: bool) -> Self {
+        Self { entity, spaces, space: spaces.shown(entity.space), frozen }
+    }
+
+    /// The same entity, with its position, rotation and motion in another space.
+    pub fn in_space(self, space: impl Into<SpaceRef>) -> Result<Self, WorldError> {
+        Ok(self.seen_in(self.spaces.resolve(&space.into())?))
+    }
+
+    pub(super) fn seen_in(self, space: SpaceId) -> Self {
+        Self { space, ..self }
+    }
+
+    /// The same, in the nearest space that has a name.
+    pub(crate) fn in_declared_space(self) -> Self {
+        self.seen_in(self.spaces.declared(self.entity.space))
+    }
+
+    /// The space whose coordinates the engine keeps it in.
+    #[doc(hidden)]
+    pub fn stored_space(self) -> SpaceId {
+        self.entity.space
+    }
+
+    /// Converts from that space, unless it is the view's.
+    fn relation(self) -> Option<Relation> {
+        (self.space != self.entity.space).then(|| self.spaces.relate(self.entity.space, self.space))
+    }
+
+    pub(super) fn point(self, point: DVec3) -> DVec3 {
+        self.relation().map_or(point, |relation| relation.position(point))
+    }
+
+    pub(super) fn vector(self, vector: DVec3) -> DVec3 {
+        self.relation().map_or(vector, |relation| relation.direction(vector))
+    }
+
+    pub(super) fn motion(self) -> Motion {
+        self.relation()
+            .map_or(self.entity.motion, |relation| self.entity.motion.converted(&relation, self.entity.centre()))
+    }
+
     /// Its id.
     pub fn id(self) -> EntityId {
         self.entity.id
@@ -34,9 +86,10 @@ impl<'a> EntityView<'a> {
     }
 
     /// The space that it is in, and that its position, rotation and motion are given in. It changes
-    /// when the entity is [transferred](crate::world::Event::Transferred).
+    /// when the entity is [transferred](crate::world::Event::Transferred). For a view from [`in_space`](Self::in_space),
+    /// it is that space.
     pub fn space(self) -> SpaceId {
-        self.entity.space
+        self.space
     }
 
     /// The room that it is in, or [`RoomId::OUTDOORS`].
@@ -46,28 +99,28 @@ impl<'a> EntityView<'a> {
 
     /// In metres.
     pub fn position(self) -> DVec3 {
-        self.entity.position()
+        self.point(self.entity.position())
     }
 
     /// A unit quaternion.
     pub fn rotation(self) -> DQuat {
-        self.entity.pose().rotation
+        self.motion().pose.rotation
     }
 
     /// The linear velocity of its centre of mass, in metres a second.
     pub fn velocity(self) -> DVec3 {
-        self.entity.motion.velocity
+        self.motion().velocity
     }
 
     /// Its angular velocity, in radians a second about the space's axes.
     #[doc(alias = "angular_velocity")]
     pub fn spin(self) -> DVec3 {
-        self.entity.motion.spin
+        self.motion().spin
     }
 
     /// Its constant thrust, in metres a second squared.
     pub fn acceleration(self) -> DVec3 {
-        self.entity.acceleration
+        self.vector(self.entity.acceleration)
     }
 
     /// Linear RGB.
@@ -99,7 +152,7 @@ impl<'a> EntityView<'a> {
 
     /// What it stands on, if it is a character on the ground. Terrain is [`EntityId::NONE`].
     pub fn ground(self) -> Option<EntityId> {
-        Some(self.entity.ground_contact()?.ground)
+        Some(entity_of_tag(self.entity.ground_contact()?.ground.0))
     }
 
     /// Whether it has come to rest, and costs nothing until it is disturbed.
@@ -107,13 +160,13 @@ impl<'a> EntityView<'a> {
         self.entity.asleep
     }
 
-    /// Whether it is outside the live area, where it can be read but not changed.
+    /// Whether it is at rest outside the live area, and not simulated. Changing it or striking it thaws it.
     pub fn is_frozen(self) -> bool {
         self.frozen
     }
 
-    /// Whether it follows its orbit in closed form, touching nothing: it is far from every observer, or
-    /// the warp isn't 1. Pushing it ends that.
+    /// Whether it follows its orbit outside the solver: it is far from every observer, or the warp isn't 1. It
+    /// goes back to the solver before it meets anything.
     #[doc(alias = "on_rails")]
     pub fn is_coasting(self) -> bool {
         self.entity.components.orbit.is_some()
@@ -125,10 +178,14 @@ impl<'a> EntityView<'a> {
         self.entity.set_aside
     }
 
-    /// The game's data on it, if it has any that reads as `T`. Fields that `T` has gained since the
-    /// data was set take their values from `T::default()`.
-    pub fn data<T: DeserializeOwned + Serialize + Default>(self) -> Option<T> {
-        self.entity.components.game_data.as_ref()?.read().ok()
+    /// Whether it keeps the world live around it. A connected player's entity does so without being an observer.
+    pub fn is_observer(self) -> bool {
+        self.entity.is_observer()
+    }
+
+    /// The entity that it is [attached](crate::world::World::attach) to.
+    pub fn parent(self) -> Option<EntityId> {
+        self.entity.parent()
     }
 
     /// The name of each animation clip that its model has, and its length in seconds.
@@ -143,6 +200,6 @@ impl<'a> EntityView<'a> {
 
     /// Where it is walking to, if it has been [sent](crate::world::World::walk_to) somewhere or is wandering there.
     pub fn destination(self) -> Option<DVec3> {
-        Some(self.entity.components.character.as_ref()?.route.as_ref()?.goal)
+        Some(self.point(self.entity.components.character.as_ref()?.route.as_ref()?.goal))
     }
 }

@@ -23,6 +23,16 @@ impl World {
         inertia: Option<DMat3>,
     ) -> Result<(), WorldError> {
         MassProperties::validate(mass, centre_of_mass, inertia)?;
+        self.with_live([id], |world| world.set_live_mass(id, mass, centre_of_mass, inertia))
+    }
+
+    fn set_live_mass(
+        &mut self,
+        id: EntityId,
+        mass: Option<f64>,
+        centre_of_mass: Option<DVec3>,
+        inertia: Option<DMat3>,
+    ) -> Result<(), WorldError> {
         let live = match (centre_of_mass, inertia) {
             (None, None) => {
                 forces::require_body(&self.entities, id, &[Body::Dynamic, Body::Character], "be given a mass")?
@@ -56,17 +66,17 @@ impl World {
         id: EntityId,
         change: impl FnOnce([LayerMask; 2]) -> [LayerMask; 2],
     ) -> Result<(), WorldError> {
-        let before = self.entities.require(id)?.filter();
+        let before = self.require(id)?.entity.filter();
         let after = change(before);
         if after == before {
             return Ok(());
         }
-        self.entities.edit(id, |entity| {
+        self.edit_entity(id, |entity| {
             let blueprint = &entity.kind.blueprint;
             entity.components.collision_filter =
                 (after != [blueprint.layers, blueprint.collides_with]).then_some(after);
-        });
-        for id in Vec::from_iter(self.touching(id).chain([id])) {
+        })?;
+        for id in Vec::from_iter(self.contacts.of(id).map(|(other, _)| other).chain([id])) {
             self.entities.wake(id);
         }
         Ok(())

@@ -4,25 +4,30 @@
 //! `impl World`.
 
 mod animation;
+mod attachments;
 mod casts;
 mod clock_and_counts;
 mod crate_accessors;
 mod debug_display;
 mod entities;
 mod entity_view;
+mod in_space;
 mod joints;
 mod mass_and_layers;
 mod motion;
 mod navigation;
 mod players;
 mod render_events;
-mod reported_motion;
 mod rooms;
 mod spaces;
 mod teleport;
+mod thawing;
+mod values;
 mod world;
 
 pub use entity_view::EntityView;
+pub use in_space::InSpace;
 pub use joints::JointView;
 pub use spaces::SpaceView;
+pub use values::EntityValue;
 pub use world::World;

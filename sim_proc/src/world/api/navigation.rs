@@ -4,7 +4,7 @@ use farfield_shm::wire::EntityId;
 use glam::DVec3;
 
 use super::World;
-use crate::state::{Halt, Route, WorldError, check_point};
+use crate::state::WorldError;
 use crate::systems::navigation;
 use crate::systems::navigation::{Agent, Path, PathQuery};
 
@@ -29,12 +29,9 @@ impl World {
     /// If the query breaks a rule, or needs a stored cell that can't be read. The second also halts
     /// the tick, since the game has been told something that a replay wouldn't tell it.
     pub fn find_path(&mut self, query: PathQuery) -> Result<Path, WorldError> {
-        self.search(&query)?.map_err(|halt| WorldError::Invalid(self.halt.insert(halt).to_string()))
-    }
-
-    /// As [`find_path`](Self::find_path), for a client. A client's query never halts the simulation.
-    pub(crate) fn ask_for_path(&mut self, query: PathQuery) -> Result<Path, WorldError> {
-        self.search(&query)?.map_err(|halt| WorldError::Invalid(halt.to_string()))
+        query.validate()?;
+        self.resolve(&query.space.into())?;
+        self.navigator().search(&query).map_err(|halt| self.halted(halt))
     }
 
     /// Sends a character to a point of its own space, at its gait's speed. It finds its own path, and another if it is
@@ -42,28 +39,20 @@ impl World {
     /// [`WalkFailed`](crate::world::Event::WalkFailed), or without an event if the character is sent elsewhere,
     /// [stopped](Self::stop_walking), or steered to move.
     pub fn walk_to(&mut self, id: EntityId, goal: DVec3) -> Result<(), WorldError> {
-        check_point("the goal", goal)?;
-        self.agent_of(id)?.validate()?;
-        navigation::set_route(&mut self.entities, id, Some(Route { goal, ..Route::default() }));
-        Ok(())
+        self.in_space_of(id)?.walk_to(id, goal)
     }
 
     /// Ends a character's walk, and has it stand still.
     pub fn stop_walking(&mut self, id: EntityId) -> Result<(), WorldError> {
         self.agent_of(id)?;
-        navigation::set_route(&mut self.entities, id, None);
-        Ok(())
+        self.with_live([id], |world| {
+            navigation::set_route(&mut world.entities, id, None);
+            Ok(())
+        })
     }
 
-    /// The outer error is an invalid query, and the inner one a stored cell that can't be read.
-    fn search(&mut self, query: &PathQuery) -> Result<Result<Path, Halt>, WorldError> {
-        query.validate()?;
-        self.resolve(&query.space.into())?;
-        Ok(self.navigator().search(query))
-    }
-
-    fn agent_of(&self, id: EntityId) -> Result<Agent, WorldError> {
-        let agent = Agent::of(self.entities.require(id)?);
-        agent.ok_or_else(|| WorldError::Invalid(format!("entity {id} can't walk; make its body \"character\"")))
+    pub(super) fn agent_of(&self, id: EntityId) -> Result<Agent, WorldError> {
+        let refusal = || WorldError::Invalid(format!("entity {id} can't walk; make its body \"character\""));
+        self.require(id)?.agent().ok_or_else(refusal)
     }
 }

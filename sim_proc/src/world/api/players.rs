@@ -3,12 +3,13 @@
 use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::control::InputChange;
 use farfield_shm::wire::{EntityId, PlayerId};
-use glam::{DQuat, DVec3};
+use glam::DVec3;
 
 use super::World;
 use crate::content::{Body, Spawn};
+use crate::physics::Pose;
 use crate::state::{Camera, LiveArea, Player, WorldError};
-use crate::systems::players;
+use crate::systems::{players, teleport};
 
 impl World {
     /// Everyone who has ever joined, in order of id.
@@ -27,7 +28,8 @@ impl World {
     }
 
     /// Connects a player, unless they are connected already. If they have no entity and the scene has
-    /// a `[player]` table, they get one. The host calls this for its clients; a game may for its bots.
+    /// a `[player]` table, they get one, beside any other player who stands there. The host calls this for its clients;
+    /// a game may for its bots.
     pub fn join(&mut self, name: &str) -> Result<PlayerId, WorldError> {
         let config = self.config.clone();
         players::join(&mut self.spawner(), config.player.as_ref(), name)
@@ -47,7 +49,7 @@ impl World {
     /// Gives a player an entity of their own, or takes it away. They look the way that it faces, and
     /// get a chase camera unless they have another. If it is a character or a craft, their input steers it.
     pub fn possess(&mut self, id: PlayerId, entity: Option<EntityId>) -> Result<(), WorldError> {
-        players::possess(&mut self.globals, &mut self.entities, id, entity)
+        self.with_live(entity, |world| players::possess(&mut world.globals, &mut world.entities, id, entity))
     }
 
     /// Sets a player's camera.
@@ -73,7 +75,8 @@ impl World {
     /// Keeps the world live around the view of a player who has no entity.
     pub(crate) fn look_from(&mut self, id: PlayerId, space: SpaceId, position: DVec3) -> Result<(), WorldError> {
         if let Some(view_observer) = self.globals.player_mut(id)?.view_observer {
-            return self.teleport_to(view_observer, space, position, DQuat::IDENTITY);
+            let Self { globals, entities, levels, .. } = self;
+            return teleport::teleport(globals, entities, levels, view_observer, space, Pose::at(position));
         }
         let mut spawn = Spawn::default().in_space(space).at(position);
         spawn.blueprint.body = Body::None;
@@ -84,19 +87,23 @@ impl World {
     /// Where a player's eyes are, if they have an entity. Aim from here along their [gaze](Player::gaze).
     pub fn eye(&self, player: PlayerId) -> Option<DVec3> {
         let player = self.player(player)?;
-        Some(players::eye_of(self.entity(player.entity?)?.entity, player.up()))
+        let view = self.entity(player.entity?)?;
+        Some(view.point(players::eye_of(view.entity, player.own_directions()[1])))
     }
 
     /// Puts a player into a craft that nobody is flying, from any distance. Their character is removed,
-    /// and is kept with its name and data for when they [disembark](Self::disembark).
+    /// and is kept with its name, data and values for when they [disembark](Self::disembark).
     pub fn board(&mut self, player: PlayerId, craft: EntityId) -> Result<(), WorldError> {
-        players::board(&mut self.globals, &mut self.entities, player, craft)
+        let own = self.player(player).and_then(Player::entity);
+        self.with_live(own.into_iter().chain([craft]), |world| {
+            players::board(&mut world.globals, &mut world.entities, player, craft)
+        })
     }
 
     /// Stands the character of a player who has [boarded](Self::board) beside their craft, and returns
     /// its new id. The craft's engines stop.
     pub fn disembark(&mut self, id: PlayerId) -> Result<EntityId, WorldError> {
-        players::disembark(&mut self.spawner(), id)
+        self.with_live(self.player(id).and_then(Player::entity), |world| players::disembark(&mut world.spawner(), id))
     }
 
     /// Adds the HUD text about a craft that a player is flying or could board.

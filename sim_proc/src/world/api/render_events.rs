@@ -10,7 +10,7 @@ impl World {
     /// Puts a named value on an entity for renderers, such as an engine's glow, in place of any of that
     /// name. It stays, even while the entity is frozen, until it is cleared or the entity is removed.
     pub fn set_attribute(&mut self, id: EntityId, name: &str, value: impl Into<Datum>) -> Result<(), WorldError> {
-        self.entity(id).ok_or(WorldError::NotLive(id))?;
+        self.require(id)?;
         self.globals.signals.set_attribute(id, name, value.into())
     }
 
@@ -27,8 +27,8 @@ impl World {
             self.resolve(&space.into())?;
             check_point("the event's position", position)?;
         } else if event.entity != EntityId::NONE {
-            let entity = self.entity(event.entity).ok_or(WorldError::NotLive(event.entity))?;
-            event.place = Some((entity.space(), entity.position()));
+            let entity = self.require(event.entity)?.entity;
+            event.place = Some((entity.space, entity.position()));
         }
         self.globals.signals.emit(self.globals.tick + 1, event)
     }

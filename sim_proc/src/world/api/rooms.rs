@@ -39,10 +39,12 @@ impl World {
 
     /// Moves an entity to another room where it stands, as after a teleport to where rooms overlap.
     pub fn set_room(&mut self, id: EntityId, room: RoomId) -> Result<(), WorldError> {
-        let space = self.entities.require(id)?.space;
+        let space = self.require(id)?.stored_space();
         self.levels.find_in(self.require_room(room)?, space)?;
-        rooms::enter(&mut self.globals, &mut self.entities, &self.levels, id, room);
-        Ok(())
+        self.with_live([id], |Self { globals, entities, levels, .. }| {
+            rooms::enter(globals, entities, levels, id, room);
+            Ok(())
+        })
     }
 
     /// Whether the alternates of the level that has `room` are swapped in.
@@ -55,8 +57,13 @@ impl World {
     pub fn set_flipped(&mut self, room: RoomId, is_flipped: bool) -> Result<(), WorldError> {
         self.require_room(room)?;
         WorldError::unless(room != RoomId::OUTDOORS, "the outdoors have no alternate; name a room of the level")?;
-        rooms::flip(&mut self.globals, &mut self.entities, &self.levels, room, is_flipped);
-        Ok(())
+        if self.is_flipped(room) == is_flipped {
+            return Ok(());
+        }
+        self.undone_on_error(|world| {
+            rooms::flip(&mut world.globals, &mut world.entities, &world.levels, room, is_flipped);
+            world.activator().flip_frozen_rooms().map_err(|halt| world.halted(halt))
+        })
     }
 
     fn require_room(&self, room: RoomId) -> Result<&str, WorldError> {

@@ -7,7 +7,6 @@ use glam::{DQuat, DVec3};
 use super::World;
 use crate::physics::Pose;
 use crate::state::WorldError;
-use crate::systems::teleport;
 
 impl World {
     /// Puts an entity somewhere else at once, with the velocity that it has. It hits nothing on the
@@ -16,7 +15,7 @@ impl World {
     /// The dynamic bodies that are welded to it go too. A weld that holds any of them to something that stays
     /// behind, or to the space, holds it in the new place from then on.
     pub fn teleport(&mut self, id: EntityId, position: DVec3, rotation: DQuat) -> Result<(), WorldError> {
-        self.teleport_to(id, self.entities.require(id)?.space, position, rotation)
+        self.in_space_of(id)?.teleport(id, position, rotation)
     }
 
     /// The same into any space. Its velocity, spin and thrust keep their numbers, so a body that was at
@@ -28,6 +27,6 @@ impl World {
         position: DVec3,
         rotation: DQuat,
     ) -> Result<(), WorldError> {
-        teleport::teleport(&mut self.globals, &mut self.entities, &self.levels, id, space, Pose { position, rotation })
+        self.in_space_of(id)?.teleport_to(id, space, Pose { position, rotation })
     }
 }

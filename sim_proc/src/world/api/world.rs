@@ -1,6 +1,6 @@
 //! The [`World`] type, which owns the stores and lends them to the systems.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use farfield_shm::wire::control::Controls;
@@ -10,7 +10,7 @@ use crate::state::{
     ContactSet, Entities, EntityKinds, FrozenEntities, Generator, Globals, Halt, ProcGen, Regions, ResidencyTracker,
     WorldConfig, WorldError,
 };
-use crate::systems::activation::Thawer;
+use crate::systems::activation::Activator;
 use crate::systems::casts::Caster;
 use crate::systems::navigation::{Navigator, TileCache};
 use crate::systems::players::CameraRig;
@@ -20,7 +20,10 @@ use crate::systems::spawning::Spawner;
 /// The entities, joints and players of a simulation, and all that a [`Game`](crate::world::Game) can do with them.
 ///
 /// Every call takes effect at once: an entity that has just been spawned can be read, pushed, jointed and hit by a ray.
-/// A call that fails changes nothing.
+/// A call that fails changes nothing. An entity can be read and changed by its id whether it is live or frozen.
+///
+/// Positions and vectors are in the [space](crate::world::EntityView::space) of the entity that they concern.
+/// [`in_space`](Self::in_space) has the same calls for any other.
 pub struct World {
     pub(crate) config: Arc<WorldConfig>,
     pub(crate) globals: Globals,
@@ -32,8 +35,11 @@ pub struct World {
     pub(crate) regions: Regions,
     pub(in crate::world) navmesh: TileCache,
     pub(in crate::world) controls: Controls,
-    /// Set when a call by the game needed a stored cell that can't be read. The tick then ends with this error.
-    pub(in crate::world) halt: Option<Halt>,
+    /// Set when a call needed a stored cell that can't be read. If the game made it, the tick ends with this error.
+    pub(in crate::world) halt: OnceLock<Halt>,
+    /// Whether a call that fails may leave entities thawed: the tick's own, or one whose caller will undo it.
+    pub(in crate::world) may_keep_thawed: bool,
+    pub(in crate::world) makes_spaces: bool,
     /// The name and the duration of each stage of the last tick. They affect nothing.
     pub(in crate::world) stage_times: Vec<(&'static str, Duration)>,
     /// No other world shares this, so a reader of the change log can tell when the world has been replaced.
@@ -73,7 +79,9 @@ impl World {
             contacts: ContactSet::default(),
             regions: Regions::default(),
             navmesh: TileCache::default(),
-            halt: None,
+            halt: OnceLock::new(),
+            may_keep_thawed: false,
+            makes_spaces: true,
             stage_times: Vec::new(),
             identity: Arc::default(),
         })
@@ -89,18 +97,23 @@ impl World {
         Caster { globals, entities, frozen, levels }
     }
 
-    pub(in crate::world) fn thawer(&mut self) -> Thawer<'_> {
+    pub(in crate::world) fn activator(&mut self) -> Activator<'_> {
         let Self { config, levels, globals, entities, contacts, frozen, .. } = self;
-        Thawer { config, levels, globals, entities, contacts, frozen }
+        Activator { config, levels, globals, entities, contacts, frozen }
     }
 
     pub(in crate::world) fn space_update(&mut self) -> SpaceUpdate<'_> {
-        let Self { config, contacts, frozen, levels, regions, globals, entities, .. } = self;
-        SpaceUpdate { config, contacts, frozen, levels, regions, globals, entities }
+        let Self { config, contacts, frozen, levels, regions, globals, entities, makes_spaces, .. } = self;
+        SpaceUpdate { config, contacts, frozen, levels, regions, globals, entities, makes_spaces: *makes_spaces }
     }
 
     pub(in crate::world) fn navigator(&mut self) -> Navigator<'_> {
-        Navigator { entities: &mut self.entities, frozen: &self.frozen, cache: &mut self.navmesh }
+        Navigator {
+            spaces: &self.globals.spaces,
+            entities: &mut self.entities,
+            frozen: &self.frozen,
+            cache: &mut self.navmesh,
+        }
     }
 
     /// Works out where the scene's and the players' cameras are.

@@ -29,7 +29,7 @@ pub struct Scatter {
     pub(super) seed: u64,
     /// The origin of the plots. If the scatter is on terrain, y is a height above it.
     #[serde(rename = "position")]
-    pub(in crate::content) position: DVec3,
+    pub(crate) position: DVec3,
     #[serde(rename = "on_terrain")]
     pub(super) on_terrain: bool,
     #[serde(rename = "lattice")]

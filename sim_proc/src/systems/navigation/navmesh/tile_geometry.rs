@@ -8,7 +8,11 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_64, xxh3_128_with_seed};
 use super::{Grid, TileIndex};
 use crate::content::{Body, Extent, LayerMask};
 use crate::physics::{CollisionShape, Pose, Probe};
-use crate::state::{Entities, Entity, FrozenEntities, Halt, LoadMode};
+use crate::state::{Entities, Entity, FrozenEntities, Halt, LoadMode, Spaces};
+use crate::systems::frames;
+
+/// The speed, in metres and in radians a second, below which two spaces are at rest against each other.
+const AT_REST: f64 = 1e-9;
 
 /// The fixed solids in and around a tile, in the tile's own coordinates.
 pub(in crate::systems::navigation) struct TileGeometry {
@@ -39,6 +43,14 @@ impl StaticShape {
         Self { unstretched: solid.clone(), scale, pose, extent, digest }
     }
 
+    /// The shape of an entity at `pose`, if walkers collide with it.
+    fn of(entity: &Entity, pose: Pose) -> Option<Self> {
+        let kind = &entity.kind;
+        let is_there =
+            !kind.blueprint.sensor && !entity.layers().is_hidden() && !entity.filter().contains(&LayerMask::NONE);
+        Some(Self::new(kind.solid.as_ref().filter(|_| is_there)?, kind.digest, entity.scale, pose))
+    }
+
     pub fn solid(&self) -> CollisionShape {
         self.unstretched.scaled(self.scale)
     }
@@ -56,6 +68,7 @@ impl TileGeometry {
 
     /// Gathers what a tile is made from. It waits for cells that are not in memory.
     pub(in crate::systems::navigation) fn gather(
+        spaces: &Spaces,
         entities: &mut Entities,
         frozen: &FrozenEntities,
         space: SpaceId,
@@ -65,31 +78,45 @@ impl TileGeometry {
         let (origin, local) = (grid.origin(place), grid.surroundings());
         let area = Extent { min: local.min + origin, max: local.max + origin };
         let mut pieces = Vec::new();
-        let mut note = |entity: &Entity| {
-            let kind = &entity.kind;
-            let is_there =
-                !kind.blueprint.sensor && !entity.layers().is_hidden() && !entity.filter().contains(&LayerMask::NONE);
-            if let Some(solid) = kind.solid.as_ref().filter(|_| kind.blueprint.body == Body::Fixed && is_there) {
-                let pose = Pose { position: grid.relative(entity.position(), origin), ..entity.pose() };
-                pieces.push(StaticShape::new(solid, kind.digest, entity.scale, pose));
-            }
+        // Another space's solids count while it is at rest against this one.
+        let is_still = |&other: &SpaceId| {
+            let relation = spaces.relate(other, space);
+            relation.velocity.length() < AT_REST && relation.spin.length() < AT_REST
         };
-        entities.fixed_solids_in(space, area).into_iter().for_each(|live| note(&live.entity));
-        frozen.for_each_solid(space, area, note)?;
-        if let Some(land) = &frozen.procgen(space).land {
+        let others = (spaces.is_divided() && spaces.get(space).is_some())
+            .then(|| spaces.proximity().around(spaces, space, area));
+        for other in others.into_iter().flatten().filter(is_still).chain([space]) {
+            let there = (other != space).then(|| Pose::of_space(&spaces.relate(other, space)));
+            let in_tile = |pose: Pose| {
+                let pose = there.map_or(pose, |there| there.then(pose));
+                Pose { position: grid.relative(pose.position, origin), ..pose }
+            };
+            let area = there.map_or(area, |there| there.inverse().place(area));
+            let is_own_hull = |it: &Entity| spaces.hulls_around(space).any(|hull| hull == it.id);
+            let mut note = |it: &Entity| {
+                pieces.extend(
+                    (it.kind.blueprint.body == Body::Fixed && !is_own_hull(it))
+                        .then(|| StaticShape::of(it, in_tile(it.pose())))
+                        .flatten(),
+                )
+            };
+            entities.fixed_solids_in(other, area).into_iter().for_each(|live| note(&live.entity));
+            frozen.for_each_solid(other, area, note)?;
+            let Some(land) = &frozen.procgen(other).land else { continue };
             for tile in land.surface_tiles_in(area) {
                 let Some((solid, pose)) = land.solid(tile, LoadMode::Tick) else { continue };
-                let pose = Pose { position: grid.relative(pose.position, origin), ..pose };
                 // A space's terrain never changes, so a tile's number stands for its heights.
-                pieces.push(StaticShape::new(
-                    &solid,
-                    xxh3_64(bytes_of(&[space.0.into(), tile.x, tile.z])),
-                    DVec3::ONE,
-                    pose,
-                ));
+                let identity = xxh3_64(bytes_of(&[other.0.into(), tile.x, tile.z]));
+                pieces.push(StaticShape::new(&solid, identity, DVec3::ONE, in_tile(pose)));
             }
         }
-
+        // A hull that has gaps is the floor and the walls of its own interior.
+        let hull =
+            spaces.get(space).and_then(|node| node.attachment()).filter(|it| !frames::is_sealed(entities, it.hull));
+        let pose = Pose::at(grid.relative(DVec3::ZERO, origin));
+        pieces.extend(
+            hull.and_then(|it| StaticShape::of(entities.get(it.hull)?, pose)).filter(|it| it.extent.overlaps(local)),
+        );
         pieces.sort_unstable_by_key(|piece| piece.digest);
         let mut hasher = Xxh3Default::new();
         hasher.update(bytes_of(&grid.key()));

@@ -1,0 +1,82 @@
+//! The path of a coasting group's centre of mass.
+//!
+//! Without thrust or drag it is a Kepler orbit. With them it is integrated, in steps whose lengths follow from the path
+//! alone. So the warp decides when the path is looked at, and never what it is.
+
+use farfield_shm::coords::{CellSize, Placement};
+use glam::DVec3;
+
+use crate::state::KeplerTrajectory;
+
+/// A step's share of the shortest time in which the pull, the axes or the velocity change by as much as they are.
+const STEP_SHARE: f64 = 0.02;
+/// The weights of Yoshida's fourth-order composition: `1 / (2 - cbrt(2))` at each end.
+const WEIGHTS: [f64; 3] = [1.351_207_191_959_657_8, -1.702_414_383_919_315_5, 1.351_207_191_959_657_8];
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Flight {
+    /// Under thrust or drag, it starts at the end of the last whole step.
+    pub trajectory: KeplerTrajectory,
+    /// In metres a second squared, along the axes of its space.
+    pub thrust: DVec3,
+    /// The rate at which its velocity decays, per second.
+    pub drag: f64,
+}
+
+impl Flight {
+    pub fn is_ballistic(&self) -> bool {
+        self.thrust == DVec3::ZERO && self.drag == 0.0
+    }
+
+    /// The seconds in its current step.
+    pub fn step_length(&self, size: CellSize) -> f64 {
+        if self.is_ballistic() {
+            return f64::INFINITY;
+        }
+        let (orbit, spin) = (self.trajectory.orbit(size), self.trajectory.parent_spin.length());
+        let distance = orbit.position.length().max(1.0);
+        let speed = orbit.velocity.length() + (orbit.gm / distance).sqrt() + (self.thrust.length() * distance).sqrt();
+        let has_stopped =
+            orbit.gm == 0.0 && self.thrust == DVec3::ZERO && self.trajectory.start.velocity == DVec3::ZERO;
+        let rates =
+            [if orbit.gm > 0.0 { speed / distance } else { 0.0 }, spin, if has_stopped { 0.0 } else { self.drag }];
+        STEP_SHARE / rates.into_iter().sum::<f64>()
+    }
+
+    /// Where it is at `clock`, unless that is beyond the grid. It counts each step that it takes in `steps`.
+    pub fn advance(&mut self, clock: f64, size: CellSize, steps: &mut usize) -> Option<Placement> {
+        if self.is_ballistic() {
+            return self.trajectory.at(clock, size);
+        }
+        loop {
+            let since = self.trajectory.since;
+            let end = (since + self.step_length(size)).max(since.next_up());
+            if end > clock {
+                return self.step(clock - since, size);
+            }
+            (self.trajectory.start, self.trajectory.since) = (self.step(end - since, size)?, end);
+            *steps += 1;
+        }
+    }
+
+    fn step(&self, seconds: f64, size: CellSize) -> Option<Placement> {
+        let KeplerTrajectory { mut start, gm, parent_spin, .. } = self.trajectory;
+        for seconds in WEIGHTS.map(|weight| weight * seconds) {
+            start.velocity = self.kicked(start.velocity, seconds / 2.0);
+            start = start.coasted(gm, parent_spin, seconds, size)?;
+            start.velocity = self.kicked(start.velocity, seconds / 2.0);
+        }
+        Some(start)
+    }
+
+    fn kicked(&self, velocity: DVec3, seconds: f64) -> DVec3 {
+        /// Metres a second below which drag has stopped a body.
+        const STOPPED: f64 = 1e-9;
+        if self.drag == 0.0 {
+            return velocity + self.thrust * seconds;
+        } else if self.thrust == DVec3::ZERO && velocity.length() < STOPPED {
+            return DVec3::ZERO;
+        }
+        velocity + (velocity - self.thrust / self.drag) * libm::expm1(-self.drag * seconds)
+    }
+}

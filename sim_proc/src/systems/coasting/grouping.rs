@@ -1,0 +1,189 @@
+//! Decides which bodies may coast, and which of them as one.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use farfield_shm::coords::SpaceId;
+use farfield_shm::wire::EntityId;
+use glam::DVec3;
+
+use super::group::{CLEARANCE, CoastingGroup};
+use crate::content::{Body, Joint};
+use crate::physics::entity_of_tag;
+use crate::state::{ComponentType, Entity, LiveEntity};
+use crate::systems::spaces::SpaceUpdate;
+
+/// Metres a second up to which parts that aren't welded are at rest against each other.
+const RIGID_SPEED: f64 = 1e-4;
+/// The ticks for which the clock waits for bodies that touch to part or to settle. Then they coast as one.
+pub(super) const PATIENCE: u32 = 120;
+
+/// The groups that would coast if they were sure to meet nothing.
+#[derive(Default)]
+pub(super) struct Candidates {
+    pub groups: Vec<CoastingGroup>,
+    /// Whether some bodies in flight touch, and still move against each other.
+    pub is_unsettled: bool,
+    /// Whether some body is moving where the warp doesn't reach, as it does after bouncing off a station.
+    pub has_stragglers: bool,
+}
+
+pub(super) fn candidates(update: &mut SpaceUpdate<'_>) -> Candidates {
+    let mut found = Candidates { groups: resume_groups(update), ..Candidates::default() };
+    let (spaces, entities, is_warping) = (&update.globals.spaces, &*update.entities, update.is_warping());
+    let has_orbits = || spaces.iter().any(|(_, node)| node.config.gm > 0.0 || node.is_automatic());
+    if !(is_warping || (update.config.settings.live_radius.is_some() && has_orbits())) {
+        return found;
+    }
+    let in_automatic = spaces.automatic().flat_map(|space| entities.in_space(space));
+    let mut seen = BTreeSet::new();
+    for live in update
+        .regions
+        .moving_entities(entities)
+        .into_iter()
+        .chain(in_automatic)
+        .filter_map(|id| entities.live_entity(id))
+    {
+        let entity = &live.entity;
+        if entity.components.orbit.is_some() || seen.contains(&entity.id) {
+            continue;
+        }
+        let members = may_coast(update, live).then(|| connected(update, entity, &mut seen)).flatten();
+        let Some((group, touches)) =
+            members.and_then(|(ids, touches)| Some((CoastingGroup::of(update, &ids)?, touches)))
+        else {
+            let field = &spaces[entity.space].config;
+            found.has_stragglers |= entity.is_dynamic()
+                && field.gravity == DVec3::ZERO
+                && field.gm == 0.0
+                && spaces[entity.space].attachment().is_none()
+                && !entity.motion.is_at_rest();
+            continue;
+        };
+        if !is_warping {
+            found.groups.extend((!touches && is_exact_on_rails(update, &group)).then_some(group));
+        } else if touches
+            && spaces.clock().behind < PATIENCE
+            && !(group.is_passive() && group.internal_speed() < RIGID_SPEED)
+        {
+            found.is_unsettled = true;
+        } else {
+            found.groups.push(group);
+        }
+    }
+    found
+}
+
+/// The groups that go on coasting. The members of the others are given back to the solver.
+fn resume_groups(update: &mut SpaceUpdate<'_>) -> Vec<CoastingGroup> {
+    let mut by_leader = BTreeMap::<_, Vec<_>>::new();
+    for entity in update.entities.with(ComponentType::Orbit).filter_map(|id| update.entities.get(id)) {
+        let leader = entity.components.orbit.as_ref().and_then(|orbit| orbit.place).map_or(entity.id, |it| it.leader);
+        by_leader.entry(leader).or_default().push(entity.id);
+    }
+    let mut groups = Vec::with_capacity(by_leader.len());
+    for ids in by_leader.into_values() {
+        let group = CoastingGroup::resume(update, &ids).filter(|group| may_go_on(update, group));
+        match group {
+            Some(group) => groups.push(group),
+            None => ids.into_iter().for_each(|id| update.entities.stop_coasting(id)),
+        }
+    }
+    groups
+}
+
+/// Under warp a group goes on through spaces in which it couldn't have begun to coast.
+pub(super) fn may_go_on(update: &SpaceUpdate<'_>, group: &CoastingGroup) -> bool {
+    let (spaces, entities) = (&update.globals.spaces, &*update.entities);
+    let mut members = group.ids().filter_map(|id| entities.live_entity(id));
+    if !update.is_warping() {
+        return members.all(|live| may_coast(update, live))
+            && is_exact_on_rails(update, group)
+            && !touch(update, group);
+    }
+    // Momentum that was given to its cargo from outside is the group's only once it has begun again.
+    let is_pushed = |id| entities.get(id).is_some_and(Entity::is_dynamic) && entities.changes.physics.has_body(id);
+    let mut interiors = group.ids().filter_map(|id| spaces.attached_to(id));
+    members.all(|live| live.entity.falls() || spaces[live.entity.space].is_automatic())
+        && !interiors.any(|space| entities.in_space(space).into_iter().any(is_pushed))
+}
+
+fn touch(update: &SpaceUpdate<'_>, group: &CoastingGroup) -> bool {
+    group.ids().any(|id| update.entities.get(id).is_some_and(|entity| touched(update, entity).next().is_some()))
+}
+
+/// Whether a body is of a kind, and in a place, to coast.
+fn may_coast(update: &SpaceUpdate<'_>, live: &LiveEntity) -> bool {
+    let (entity, spaces) = (&live.entity, &update.globals.spaces);
+    let (host, is_automatic) = (spaces.declared(entity.space), spaces[entity.space].is_automatic());
+    let (node, is_warping) = (&spaces[host], update.is_warping());
+    if entity.set_aside
+        || entity.parent().is_some()
+        || entity.kind.blueprint.body == Body::Fixed
+        || node.attachment().is_some()
+    {
+        return false;
+    } else if is_warping && is_automatic {
+        // The warp moves its space, so it must be seen to meet nothing.
+        return true;
+    }
+    let is_outside = |radius: f64| {
+        radius == 0.0
+            || spaces.relate(entity.space, host).position(live.centre()).length()
+                > radius + live.radius + 2.0 * CLEARANCE
+    };
+    let is_in_the_open = || host == SpaceId::ROOT || is_outside(node.contents.map_or(0.0, |contents| contents.radius));
+    entity.falls()
+        && node.config.gravity == DVec3::ZERO
+        && (node.config.gm > 0.0 || is_automatic || (is_warping && entity.is_dynamic() && is_in_the_open()))
+        && (is_warping || !update.is_observed(live))
+        && update.frozen.procgen(host).terrain().is_none()
+        && is_outside(update.surface_radius(host))
+}
+
+/// Whether coasting as a rigid body is what the solver would have a group do. Only then does it coast without warp.
+fn is_exact_on_rails(update: &SpaceUpdate<'_>, group: &CoastingGroup) -> bool {
+    let is_still = group.internal_speed() < RIGID_SPEED && group.state.spin.length() * group.radius < RIGID_SPEED;
+    let mut joints = group.ids().flat_map(|id| update.globals.joints.of(id)).map(|(_, joint)| joint);
+    let is_rigid = joints.all(|it| match it.joint {
+        Joint::Fixed => is_still || (it.break_force, it.break_torque) == (None, None),
+        Joint::Spring { .. } => false,
+        _ => is_still && it.motor.is_none(),
+    });
+    is_rigid && group.is_passive() && group.cargo_speed < RIGID_SPEED
+}
+
+/// The solids that an entity touches or stands on, but for those aboard it.
+fn touched<'a>(update: &'a SpaceUpdate<'_>, entity: &'a Entity) -> impl Iterator<Item = EntityId> {
+    let (spaces, ground) = (&update.globals.spaces, entity.ground_contact().map(|it| entity_of_tag(it.ground.0)));
+    let is_aboard = move |other| {
+        update.entities.get(other).is_some_and(|it| spaces.hulls_around(it.space).any(|hull| hull == entity.id))
+    };
+    let touching = update.contacts.of(entity.id).filter(|(_, sensor)| sensor.is_none()).map(|(other, _)| other);
+    touching.chain(ground).filter(move |&other| !is_aboard(other))
+}
+
+/// All that joints and contacts connect to `first`, in order of id, unless any of that can't coast. Also says whether
+/// any two of them touch.
+fn connected(update: &SpaceUpdate<'_>, first: &Entity, seen: &mut BTreeSet<EntityId>) -> Option<(Vec<EntityId>, bool)> {
+    let (spaces, mut members, mut frontier) = (&update.globals.spaces, BTreeSet::from([first.id]), vec![first.id]);
+    let (mut is_free, mut touches) = (true, false);
+    while let Some(id) = frontier.pop() {
+        let is_eligible = |live: &&LiveEntity| {
+            let entity = &live.entity;
+            entity.components.orbit.is_none()
+                && spaces.declared(entity.space) == spaces.declared(first.space)
+                && may_coast(update, live)
+        };
+        let Some(live) = update.entities.live_entity(id).filter(is_eligible) else {
+            is_free = false;
+            continue;
+        };
+        let joints = || update.globals.joints.of(id).map(|(_, joint)| joint);
+        is_free &= joints().all(|joint| joint.base.is_some());
+        let others =
+            touched(update, &live.entity).inspect(|_| touches = true).chain(joints().flat_map(|joint| joint.ends()));
+        frontier.extend(others.filter(|&other| members.insert(other)));
+    }
+    seen.extend(&members);
+    is_free.then(|| (members.into_iter().collect(), touches))
+}
