@@ -8,6 +8,6 @@ pub use serde_json::Value;
 
 pub use crate::content::{Body, Extent, LayerMask, Light, MassProperties, Planet, Scene, Shape, SpaceSpec, Spawn};
 pub use crate::world::{
-    Behaviour, Camera, EntityValue, EntityView, Event, Game, GameError, GameKind, GameResult, Joint, Motor, OneShot, Player, Ray,
-    Simulation, Steering, World, WorldError,
+    Behaviour, Camera, EntityValue, EntityView, Event, Game, GameError, GameKind, GameResult, Joint, Motor, OneShot,
+    Player, Ray, Simulation, Steering, World, WorldError,
 };

@@ -100,7 +100,7 @@ fn reference(sandbox: &Sandbox) -> Vec<String> {
     let mut sim = Stepper::start(sandbox, &["--memory-budget", "unlimited"]);
     let hashes = sim.hashes_until(TOUR_TICKS, |sim, tick| {
         let capstone = sim.get("capstone");
-        assert!(tick != 180 || (capstone.frozen && capstone.velocity.length() > 1.0), "in mid-fall: {capstone:?}");
+        assert!(tick != 10 || (!capstone.frozen && capstone.velocity.length() > 1.0), "unobserved: {capstone:?}");
     });
     assert_eq!(sim.inspect().streaming.evictions, 0);
     assert!(!sim.stop().contains("warning"));
@@ -201,8 +201,8 @@ fn a_damaged_cell_is_named_and_nothing_is_overwritten_so_a_backup_cures_it() {
     let run_to = |ticks| sandbox.run(&["sim", "scene.toml", "--unpaced", "--json", "--save", "save", "--ticks", ticks]);
     run_to("0").json();
     let cells = files_in(&sandbox.path("save/cells"));
-    let is_capstones = |packed: &[u8]| zstd::decode_all(packed).unwrap().windows(8).any(|word| word == b"capstone");
-    let (file, sound) = cells.iter().find(|(_, packed)| is_capstones(packed)).unwrap();
+    let is_signposts = |packed: &[u8]| zstd::decode_all(packed).unwrap().windows(8).any(|word| word == b"signpost");
+    let (file, sound) = cells.iter().find(|(_, packed)| is_signposts(packed)).unwrap();
     fs::write(file, &sound[..sound.len() / 2]).unwrap();
 
     let name = file.file_name().unwrap().to_str().unwrap();

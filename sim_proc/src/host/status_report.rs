@@ -36,7 +36,7 @@ pub fn inspection(
         paused: runner.clock.is_paused(),
         speed: runner.clock.speed(),
         warp: world.warp(),
-        spaces: world.spaces().count() as u64,
+        spaces: world.globals.spaces.iter().count() as u64,
         replay: replayed.map(|ticks| [*ticks.start(), *ticks.end()]),
         save: runner.output.save_path.as_ref().map(|save| save.display().to_string()),
         journal: runner.output.journal.is_recording(),

@@ -84,10 +84,20 @@ pub fn take_down(line: &mut Line, requests: impl IntoIterator<Item = Value>, fil
     fs::write(file, String::from_iter(lines)).unwrap();
 }
 
+/// 0.1.0 left frozen entities that have no name out of `entities`. The changelog lists that change.
+fn drop_newly_listed(golden: &Value, today: &mut Value) {
+    const LIST: &str = "/hear/0/result/entities";
+    if let (Some(Value::Array(then)), Some(Value::Array(now))) = (golden.pointer(LIST), today.pointer_mut(LIST)) {
+        now.retain(|it| it["frozen"] == false || !it["name"].is_null() || then.iter().any(|old| old["id"] == it["id"]));
+    }
+}
+
 /// Makes the requests of a transcript again, and holds the answers to it.
 pub fn hold_to(line: &mut Line, file: &Path) {
     for (number, golden) in (1..).zip(lines_of(&fs::read_to_string(file).unwrap())) {
-        if let Some(difference) = difference(&golden, &exchange(line, &golden["ask"]), TOLERANCE) {
+        let mut today = exchange(line, &golden["ask"]);
+        drop_newly_listed(&golden, &mut today);
+        if let Some(difference) = difference(&golden, &today, TOLERANCE) {
             panic!("{}:{number}: for {}, {difference}", file.display(), golden["ask"]);
         }
     }

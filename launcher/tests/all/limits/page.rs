@@ -13,6 +13,15 @@ const UNSTATED_CONSTANTS: &str = "\n// Tuning";
 const TRIED_ELSEWHERE: &[(&str, &[&str])] = &[
     ("oddities_are_warned_of_by_line_and_counted_past_the_limit", &["sim::MAX_WARNINGS"]),
     ("a_warp_that_the_integrator_cannot_keep_up_with_is_lowered_and_told", &["sim::MAX_GRAVITY_PAIRS_PER_TICK"]),
+    (
+        "a_warp_that_takes_too_many_steps_or_never_catches_up_is_lowered_and_told",
+        &["sim::MAX_COASTING_STEPS", "sim::MAX_TICKS_BEHIND"],
+    ),
+    ("past_the_budget_the_slowest_bodies_freeze_with_an_event_and_a_count", &["sim::MAX_UNOBSERVED_BODIES"]),
+    ("a_cast_through_too_many_generated_cells_is_refused", &["sim::MAX_CAST_CELLS"]),
+    ("an_id_is_found_in_the_blocks_around_its_source_and_not_past_the_limit", &["sim::MAX_SEARCHED_BLOCKS"]),
+    ("an_entity_takes_only_so_many_values", &["sim::MAX_ENTITY_VALUES"]),
+    ("a_cycle_a_dynamic_child_and_too_long_a_chain_are_refused", &["sim::MAX_ATTACHMENT_DEPTH"]),
     ("an_endless_world_is_shown_out_to_the_stated_horizon_wherever_the_view_goes", &["sim::ENDLESS_HORIZON_CELLS"]),
     (
         "noise_is_drawn_within_its_tolerance_of_what_collides_out_to_the_horizon",

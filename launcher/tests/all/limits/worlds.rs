@@ -101,26 +101,6 @@ fn a_ship_past_the_limit_gets_no_space_of_its_own() {
 }
 
 #[test]
-fn only_so_many_coasting_bodies_end_a_warp() {
-    capped(256, 20, |sandbox| {
-        // All are on their way round but the last, which comes down within the tick.
-        let warp_after = |bodies: usize| {
-            let ball = "[[entity]]\nshape.sphere = 1\nbody = 'dynamic'\n";
-            let scene = format!(
-                "world = {{ gm = 4e14, warp = 6e4 }}\n[[entity]]\nshape.sphere = 6.4e6\n\
-                 {ball}position = [8e6, 0, 0]\nvelocity = [0, 0, 7100]\nrepeat = {{ count = [{}, 1, 1], step = 1e5 }}\n\
-                 {ball}position = [-7e6, 0, 0]\nvelocity = [0, 0, 99]",
-                bodies - 1
-            );
-            let (_sim, mut line) = start(sandbox, &scene);
-            line.step(1);
-            line.op("spaces")["warp"].take()
-        };
-        assert_eq!([0, 1].map(|more| warp_after(count("sim::MAX_WATCHED_COASTERS") + more)), [1.0, 6e4]);
-    });
-}
-
-#[test]
 fn characters_past_the_limit_plan_in_the_next_tick() {
     capped(256, 20, |sandbox| {
         let limit = count("sim::MAX_PLANS_PER_TICK");

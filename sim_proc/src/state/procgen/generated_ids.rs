@@ -81,3 +81,25 @@ impl GeneratedIds {
         None
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_id_is_found_in_the_blocks_around_its_source_and_not_past_the_limit() {
+        let ids = GeneratedIds { space: SpaceId::ROOT, block_log2: ID_BLOCK_LOG2 };
+        let plain = CellRange {
+            space: SpaceId::ROOT,
+            min: Cell([-(1 << 40), 0, -(1 << 40)]),
+            max: Cell([1 << 40, 0, 1 << 40]),
+        };
+        let found = |blocks: i64| {
+            let cell = Cell([(blocks << ID_BLOCK_LOG2[0]) + 5, 0, -77]);
+            let id = GENERATED_ID | ids.first_in(cell).wrapping_add(3);
+            ids.search(id, &[(plain, Cell::default())], 10, |_| true) == Some(cell)
+        };
+        let side = MAX_SEARCHED_BLOCKS.isqrt() as i64;
+        assert_eq!([0, -3, side / 4, side / 2 + 1].map(found), [true, true, true, false]);
+    }
+}

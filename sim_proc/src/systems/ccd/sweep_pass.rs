@@ -93,7 +93,8 @@ impl CcdPass {
         if let Some(other) = other.as_ref().filter(|other| own.path.is_sensor || other.path.is_sensor) {
             let (crossing, between) =
                 (sensor_crossing(&own, other, moment.now, ccd.seconds()), pair(own.entity.id, other.entity.id));
-            self.hits.extend(crossing.filter(|_| self.crossed.insert(between)));
+            self.hits.extend(crossing);
+            self.crossed.insert(between);
             return BTreeSet::new();
         }
 

@@ -59,7 +59,9 @@ pub(crate) fn board(
     let character = character.id;
     // What it carried is left behind, and not removed with it.
     for child in Vec::from_iter(entities.children_of(character)) {
-        entities.edit(child, |it| (it.components.attached, it.motion) = (None, Motion { pose: it.pose(), ..Motion::default() }));
+        entities.edit(child, |it| {
+            (it.components.attached, it.motion) = (None, Motion { pose: it.pose(), ..Motion::default() })
+        });
     }
     spawning::remove(globals, entities, character)?;
     connections::possess(globals, entities, player, Some(craft))?;

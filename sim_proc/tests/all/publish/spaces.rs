@@ -115,7 +115,7 @@ fn a_view_in_a_ships_space_that_has_just_been_replaced_keeps_its_terrain() {
     );
     fixture.tick();
     let ship = fixture.simulation.world().find("ship").unwrap();
-    let space = fixture.simulation.world().entity(ship).unwrap().space();
+    let space = fixture.simulation.world().entity(ship).unwrap().stored_space();
     fixture.views = vec![View { space, ..view(DVec3::ZERO, 4.0) }];
     fixture.load_fully();
     fixture.simulation.world_mut().set_velocity(ship, DVec3::X * 900.0).unwrap();

@@ -127,7 +127,7 @@ fn a_failing_game_stops_the_world_and_names_its_own_line() {
     assert_eq!(simulation.tick(), Ok(()));
     let Err(Halt::Game(failure)) = simulation.tick() else { panic!("the vase was removed twice") };
     let place = format!("tick 1, at {}:{}:", file!(), line_of("EntityId(1)"));
-    assert!(failure.contains(&place) && failure.contains("no live entity"), "{failure}");
+    assert!(failure.contains(&place) && failure.contains("no entity has the id #1"), "{failure}");
     assert_eq!(simulation.world().tick_count(), 1);
 }
 

@@ -116,7 +116,7 @@ fn bad_joints_and_limits_are_refused_with_the_cure() {
         (world.set_motor(good, Some(Motor::Speed { speed: 1.0, max_force: 1.0 })), "a hinge or a slider"),
         (world.set_break_limits(good, Some(1.0), Some(f64::NAN)), "`break_torque`"),
         (world.set_break_limits(good, Some(-1.0), None), "`break_force` is negative"),
-        (world.set_break_limits(JointId(99), None, None), "no live joint"),
+        (world.set_break_limits(JointId(99), None, None), "no joint has the id 99"),
     ];
     for (refusal, cure) in refusals {
         assert!(refusal.as_ref().is_err_and(|error| error.to_string().contains(cure)), "{refusal:?} lacks {cure}");

@@ -131,7 +131,7 @@ fn changed_mass_properties_are_hashed_undone_saved_frozen_and_transferred() {
     simulation.world_mut().transfer(id, "yard").unwrap();
     for (place, is_frozen) in [(DVec3::X * 1e4, true), (DVec3::ZERO, false)] {
         simulation.world_mut().teleport(eye, place, DQuat::IDENTITY).unwrap();
-        run(&mut simulation, 2);
+        run(&mut simulation, 90);
         let hash = simulation.hash();
         simulation = reopened::<()>(&simulation);
         assert_eq!((get(&simulation, id).is_frozen(), simulation.hash()), (is_frozen, hash));

@@ -1,5 +1,6 @@
 //! The world, driven in process through the API that games use.
 
+mod attachments;
 mod bodies;
 mod casts;
 mod casts_on_huge_shapes;
@@ -11,11 +12,14 @@ mod events;
 mod fast_bodies;
 mod flight_controls;
 mod freezing;
+mod frozen_access;
 mod games;
+mod joining;
 mod joint_readings;
 mod joints;
 mod mass_properties;
 mod navigation;
+mod oracle;
 mod planets;
 mod procedural_generation;
 mod random_values;
@@ -25,6 +29,8 @@ mod scene_joints;
 mod snapshot_restore;
 mod spaces;
 mod terrain;
+mod unobserved_motion;
+mod values;
 mod welded_assemblies;
 
 use std::collections::HashMap;
@@ -102,6 +108,10 @@ fn get(simulation: &Simulation, id: EntityId) -> EntityView<'_> {
     simulation.world().entity(id).unwrap()
 }
 
+fn named(simulation: &Simulation, name: &str) -> EntityId {
+    simulation.world().find(name).unwrap()
+}
+
 /// Where an entity is, from [`FAR`].
 fn offset(simulation: &Simulation, id: EntityId) -> DVec3 {
     get(simulation, id).position() - FAR
@@ -112,10 +122,21 @@ fn assert_near(actual: f64, expected: f64, tolerance: f64) {
     assert!((actual - expected).abs() <= tolerance, "{actual} is not within {tolerance} of {expected}");
 }
 
+#[track_caller]
+fn assert_close(actual: DVec3, expected: DVec3, tolerance: f64) {
+    let error = actual.distance(expected);
+    assert!(error <= tolerance, "{actual} is {error:e} from {expected}, and not within {tolerance:e}");
+}
+
 /// Vectors, or the columns of matrices, that agree to a share of the expected size.
 #[track_caller]
 fn assert_agree<const N: usize>(actual: impl AsRef<[f64; N]>, expected: impl AsRef<[f64; N]>, share: f64) {
-    let (actual, expected) = (actual.as_ref(), expected.as_ref());
+    assert_all_near(*actual.as_ref(), *expected.as_ref(), share);
+}
+
+/// Numbers that agree to a share of the largest expected one.
+#[track_caller]
+fn assert_all_near<const N: usize>(actual: [f64; N], expected: [f64; N], share: f64) {
     let size = expected.iter().fold(0.0, |size: f64, number| size.max(number.abs()));
     let agree = actual.iter().zip(expected).all(|(actual, expected)| (actual - expected).abs() <= share * size);
     assert!(agree, "{actual:?} is not within a share of {share} of {expected:?}");

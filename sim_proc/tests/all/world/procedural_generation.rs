@@ -151,12 +151,16 @@ fn a_games_generator_fills_endless_space_by_the_seed_and_stores_nothing() {
 }
 
 #[test]
-fn a_sleeping_prop_falls_when_its_floor_is_taken_away() {
-    let mut simulation = start::<()>(&format!("{WATCHED}{PROPS}"));
+fn sleeping_props_fall_when_their_floor_is_taken_away_however_far_off_they_are() {
+    let mut simulation = start::<()>(&format!("{WATCHED}{}", PROPS.replace("20_000", "1_000")));
+    let area = Extent { min: DVec3::new(400.0, 0.0, 400.0), max: DVec3::splat(500.0) };
+    let far = *simulation.world_mut().entities_in(Default::default(), area).last().unwrap();
+    assert!(get(&simulation, far).is_frozen() && get(&simulation, far).position().y > 10.0);
     run(&mut simulation, 30);
     assert_eq!(simulation.world().region_count(), 0, "props that have never been disturbed are in no solver");
     let (prop, place, _) = live_props(&simulation)[0];
     simulation.world_mut().remove(EntityId(2)).unwrap();
     run(&mut simulation, 30);
     assert!(get(&simulation, prop).position().y < place.y - 1.0);
+    assert!(get(&simulation, far).position().y < 10.0);
 }

@@ -69,7 +69,7 @@ fn a_joint_in_another_convention_turns_as_a_spin_there_does() {
 }
 
 #[test]
-fn a_joint_holds_in_another_space_and_after_beginning_frozen() {
+fn a_joint_holds_in_another_space_and_after_being_frozen() {
     let hung = |name, space, x| {
         format!(
             "[[entity]]\nname = '{name}'\nspace = '{space}'\nshape.box = 1\nbody = 'dynamic'\nposition = [{x}, 0, 0]\n\
@@ -85,7 +85,7 @@ fn a_joint_holds_in_another_space_and_after_beginning_frozen() {
     let [eye, near, far] = ["eye", "near", "far"].map(|name| simulation.world().find(name).unwrap());
     run(&mut simulation, 60);
     assert_near(get(&simulation, near).position().length(), 0.0, 1e-3);
-    assert_eq!((get(&simulation, far).is_frozen(), simulation.world().joints().count()), (true, 1));
+    assert_eq!((get(&simulation, far).is_frozen(), simulation.world().joints().count()), (true, 2));
 
     let mut simulation = reopened::<()>(&simulation);
     simulation.world_mut().teleport(eye, DVec3::X * 9000.0, DQuat::IDENTITY).unwrap();

@@ -45,7 +45,7 @@ fn a_ships_space_is_replaced_as_it_strays_with_its_hold_and_no_jump_and_is_given
         assert_near(origin_in(&simulation, "hold", "root").1.x, 2e5 + 10.0 * f64::from(tick), 1e-6);
         assert_close(origin_in(&simulation, "hold", "root").0, state_in(&simulation, ship, "root").0, 1e-6);
         assert!(simulation.world().spaces().count() <= 4);
-        spaces.insert(get(&simulation, ship).space());
+        spaces.insert(get(&simulation, ship).stored_space());
     }
     assert!(spaces.len() > 5 && !spaces.contains(&SpaceId::ROOT));
     let mut copy = reopened::<()>(&simulation);

@@ -1,7 +1,5 @@
 //! Bodies that coast on Kepler orbits, and time warp.
 
-use farfield_sim::glam::DQuat;
-
 use super::*;
 
 const LOW: f64 = 7e6;
@@ -103,17 +101,18 @@ fn the_warp_ends_just_short_of_the_ground_the_bounds_a_station_and_another_body(
 }
 
 #[test]
-fn unseen_debris_freezes_where_it_reaches_the_ground_and_leaves_the_warp_alone() {
+fn unseen_debris_comes_down_to_the_ground_and_leaves_the_warp_alone() {
     let mut simulation = earth("live_radius = 100\nwarp = 6_000", "");
-    let debris = spawn(&mut simulation, orbiter(DVec3::NEG_Z * 3_000.0).named("debris"));
-    let events = run(&mut simulation, 10);
-    assert!(get(&simulation, debris).is_frozen() && !events.contains(&Event::Warped { warp: 1.0 }));
-    assert_near(get(&simulation, debris).position().length(), 6.4e6, 3.0);
-
-    let place = get(&simulation, debris).position();
-    let eye = spawn(&mut simulation, Spawn::default().observer().in_space("earth"));
-    simulation.world_mut().teleport(eye, place, DQuat::IDENTITY).unwrap();
-    assert!(run(&mut simulation, 3).iter().any(|event| matches!(event, Event::ContactBegan { .. })));
+    let debris = spawn(&mut simulation, orbiter(DVec3::ZERO).friction(1.0).restitution(0.0));
+    let events = run(&mut simulation, 20);
+    assert!(!events.contains(&Event::Warped { warp: 1.0 }));
+    // The speed of a fall from rest follows from its energy.
+    let speed = (2.0 * EARTH_GM * (1.0 / 6.4e6 - 1.0 / LOW)).sqrt();
+    let impact =
+        events.iter().find_map(|event| if let Event::ContactBegan { speed, .. } = *event { Some(speed) } else { None });
+    assert_near(impact.unwrap(), speed, 0.5);
+    assert_near(simulation.world().space_clock(), 2_000.0, 1e-6);
+    assert!(get(&simulation, debris).position().length() > 6.4e6);
 }
 
 #[test]

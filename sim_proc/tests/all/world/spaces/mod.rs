@@ -1,10 +1,13 @@
 //! Spaces: the same physics wherever they are, and how they move.
 
 mod auto_spaces;
+mod coasting;
 mod force_fields;
+mod hidden_spaces;
 mod kepler_orbits;
 mod motion;
 mod same_physics_anywhere;
+mod ships;
 mod transfers;
 
 use farfield_sim::shm::coords::SpaceId;
@@ -12,10 +15,6 @@ use farfield_sim::shm::coords::SpaceId;
 use super::*;
 
 const EARTH_GM: f64 = 3.986e14;
-
-fn named(simulation: &Simulation, name: &str) -> EntityId {
-    simulation.world().find(name).unwrap()
-}
 
 fn space(simulation: &Simulation, name: &str) -> SpaceId {
     simulation.world().space(name).unwrap().id()
@@ -42,11 +41,5 @@ fn on_circle(radius: f64, seconds: f64) -> (DVec3, DVec3) {
 }
 
 fn is_in_a_made_space(simulation: &Simulation, id: EntityId) -> bool {
-    simulation.world().space(get(simulation, id).space()).unwrap().name().is_none()
-}
-
-#[track_caller]
-fn assert_close(actual: DVec3, expected: DVec3, tolerance: f64) {
-    let error = actual.distance(expected);
-    assert!(error <= tolerance, "{actual} is {error:e} from {expected}, and not within {tolerance:e}");
+    simulation.world().space(get(simulation, id).stored_space()).unwrap().name().is_none()
 }

@@ -84,7 +84,7 @@ fn each_space_freezes_and_thaws_around_its_own_observers_and_survives_a_save() {
     let things = |space| {
         format!(
             "[[entity]]\nspace = '{space}'\nshape.box = [40, 1, 40]\n\
-             [[entity]]\nname = 'in {space}'\nspace = '{space}'\nposition = [0, 30, 0]\nshape.box = 1\nbody = 'dynamic'\n"
+             [[entity]]\nname = 'in {space}'\nspace = '{space}'\nposition = [0, 30, 0]\nshape.box = 1\nbody = 'kinematic'\nvelocity = [0, -3, 0]\n"
         )
     };
     let eye = "[[entity]]\nname = 'eye'\nspace = 's1'\nobserver = true\n";
