@@ -188,9 +188,11 @@ impl<'a> CharacterMove<'a> {
                 let (other, own) = (shape_of(collider), &*self.stride.solid.shape);
                 let mut found =
                     contact(&collider.pose, other, &self.pose(position).parry(), own, SKIN / 2.0).ok()??;
-                // Characters on one vertical line would all be pushed the same way, so each takes a direction of its own.
-                let is_stacked = self.level(pose_of(collider).position - position).length() < NEGLIGIBLE;
-                if is_stacked && other.as_capsule().is_some() && found.dist < -SKIN {
+                // Characters on one spot would all be pushed the same way, so each takes a direction of its own.
+                let apart = pose_of(collider).position - position;
+                let is_within =
+                    self.level(apart).length() < NEGLIGIBLE && apart.length() < self.stride.solid.bounds.max.y;
+                if is_within && other.as_capsule().is_some() {
                     let (sin, cos) = libm::sincos((self.stride.id.0 % 4096) as f64 * GOLDEN_ANGLE);
                     found.normal1 = self.upright * DVec3::new(sin, 0.0, cos);
                 }

@@ -9,7 +9,7 @@ use super::{forces, frames, movement, ship_reactions};
 use crate::content::{Body, Levels};
 use crate::physics::{CharacterInput, CharacterOutput, Motion, arc};
 use crate::state::{
-    Entities, Entity, Globals, LiveEntity, RegionId, Regions, Spaces, Steering, WorldError, up_against,
+    ContactSet, Entities, Entity, Globals, LiveEntity, RegionId, Regions, Spaces, Steering, WorldError, up_against,
 };
 
 /// How quickly a character turns to face the way that it is steered, per second.
@@ -24,7 +24,14 @@ pub(crate) fn steer(entities: &mut Entities, id: EntityId, steering: Steering) -
 }
 
 /// Moves all characters in parallel, and then records the results in order of id.
-pub(crate) fn walk(globals: &mut Globals, entities: &mut Entities, levels: &Levels, regions: &Regions, seconds: f64) {
+pub(crate) fn walk(
+    globals: &mut Globals,
+    entities: &mut Entities,
+    contacts: &ContactSet,
+    levels: &Levels,
+    regions: &Regions,
+    seconds: f64,
+) {
     let spaces = &globals.spaces;
     let characters =
         entities.driven().filter_map(|id| Some((regions.members.get(&id)?.region, entities.live_entity(id)?)));
@@ -58,10 +65,10 @@ pub(crate) fn walk(globals: &mut Globals, entities: &mut Entities, levels: &Leve
                     there.direction(impulse),
                     there.position(point),
                 );
-                ship_reactions::recoil(globals, entities, space, kilograms, impulse, point);
+                ship_reactions::recoil(globals, entities, contacts, space, kilograms, impulse, point);
             }
         }
-        ship_reactions::recoil(globals, entities, space, kilograms, impulse, output.position);
+        ship_reactions::recoil(globals, entities, contacts, space, kilograms, impulse, output.position);
     }
 }
 

@@ -39,6 +39,12 @@ pub(crate) fn host_frame(spaces: &Spaces, entities: &Entities, frame: SpaceId) -
     spaces.lineage(frame).filter(is_moved).last().map_or(frame, |space| spaces[space].parent)
 }
 
+/// Whether the hull of a coasting ship lies between two spaces. What is inside it can meet nothing outside.
+pub(crate) fn has_coasting_hull_between(spaces: &Spaces, entities: &Entities, a: SpaceId, b: SpaceId) -> bool {
+    let mut hulls = spaces.between(a, b).filter_map(|space| entities.get(spaces[space].attachment()?.hull));
+    hulls.any(|hull| hull.components.orbit.is_some())
+}
+
 /// An entity's motion in the coordinates of `frame`.
 pub(crate) fn motion_in(spaces: &Spaces, live: &LiveEntity, frame: SpaceId) -> Motion {
     let Entity { space, motion, .. } = live.entity;

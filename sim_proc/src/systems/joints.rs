@@ -59,7 +59,10 @@ pub(crate) fn set(joints: &mut Arc<Joints>, entities: &mut Entities, id: JointId
     let joints = Arc::make_mut(joints);
     let before = joints.remove(id);
     joint.into_iter().for_each(|joint| joints.insert(id, joint));
-    joint.or(before).iter().flat_map(JointInstance::ends).for_each(|end| entities.stop_coasting(end));
+    for end in joint.or(before).iter().flat_map(JointInstance::ends) {
+        entities.stop_coasting(end);
+        entities.wake(end);
+    }
     entities.log_joint(id, joint.or(before).iter().flat_map(JointInstance::ends));
 }
 

@@ -8,7 +8,7 @@ use glam::DVec3;
 
 use super::assemblies::Assembly;
 use super::{attached_spaces, forces, frames};
-use crate::state::{ContactSet, Entities, Globals, LiveEntity, Regions, Spaces};
+use crate::state::{ContactSet, Entities, Entity, Globals, LiveEntity, Regions, Spaces};
 
 /// The impulse, in newton-seconds for each kilogram of a ship, below which it is taken to be rounding error.
 const NOISE: f64 = 1e-9;
@@ -77,10 +77,11 @@ fn supported_by_immovable(entities: &Entities, contacts: &ContactSet, regions: &
 }
 
 /// Gives the coupled hull of `space`, if it has one, the opposite of an `impulse` that a character of some `kilograms`
-/// took or gave at `point`.
+/// took or gave at `point`. The ground takes it from a landed ship.
 pub(crate) fn recoil(
     globals: &mut Globals,
     entities: &mut Entities,
+    contacts: &ContactSet,
     space: SpaceId,
     kilograms: f64,
     impulse: DVec3,
@@ -92,11 +93,25 @@ pub(crate) fn recoil(
         return;
     };
     let Some(ship) = Assembly::of(entities, &globals.joints, hull.0).map(|assembly| assembly.mass.mass) else { return };
-    if impulse.length() > NOISE * ship {
+    if impulse.length() > NOISE * ship && !is_landed(globals, entities, contacts, hull.0) {
         // The character moves with the ship, so it takes its share of the recoil.
         let impulse = hull.1.rotation * impulse * (-ship / (ship + kilograms));
         // It fails only for numbers that aren't finite, and the character is then set aside.
         let _ = forces::apply_impulse_at(entities, &globals.joints, hull.0, impulse, hull.1.to_space(point));
         attached_spaces::take_hull_velocity(&mut globals.spaces, entities, space);
     }
+}
+
+/// Whether a hull, or anything that is jointed to it, is held by something outside that it can't move.
+fn is_landed(globals: &Globals, entities: &Entities, contacts: &ContactSet, hull: EntityId) -> bool {
+    let is_aboard = |entity: &Entity| globals.spaces.hulls_around(entity.space).any(|it| it == hull);
+    let is_ground = |id| entities.get(id).is_none_or(|entity| !entity.falls() && !is_aboard(entity));
+    let (mut seen, mut frontier) = (BTreeSet::from([hull]), vec![hull]);
+    while let Some(id) = frontier.pop() {
+        if is_ground(id) || contacts.of(id).any(|(other, sensor)| sensor.is_none() && is_ground(other)) {
+            return true;
+        }
+        frontier.extend(globals.joints.of(id).flat_map(|(_, joint)| joint.ends()).filter(|&end| seen.insert(end)));
+    }
+    false
 }

@@ -148,8 +148,8 @@ fn spaces(world: &mut World, rails: Rails, deflected: Vec<GuestMotion>) -> Resul
 }
 
 /// Runs the character controller.
-fn characters(World { config, globals, entities, levels, regions, .. }: &mut World) {
-    characters::walk(globals, entities, levels, regions, config.tick_seconds());
+fn characters(World { config, globals, entities, contacts, levels, regions, .. }: &mut World) {
+    characters::walk(globals, entities, contacts, levels, regions, config.tick_seconds());
 }
 
 /// Transfers entities between spaces, and puts attached ones on their parents.

@@ -94,7 +94,7 @@ impl Spaces {
     }
 
     pub fn set_warp(&mut self, warp: f64) {
-        self.data.clock = SpaceClock::new(self.clock().now, warp);
+        self.data.clock = SpaceClock { held: self.clock().held, ..SpaceClock::new(self.clock().now, warp) };
     }
 
     /// Changes the clock's counts. Its time must stay as it is.

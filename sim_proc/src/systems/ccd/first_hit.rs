@@ -9,8 +9,8 @@ use super::Ccd;
 use super::neighbours::{Neighbours, Relevance};
 use super::path::{FAST_SPEED, SOLVER_SPEED, SweptPath};
 use super::paths::{Paths, Side, Solid};
-use crate::content::CollisionFilter;
-use crate::physics::{MAX_SWEEP, SignedParts, TimeOfImpact};
+use crate::content::{CollisionFilter, Joint};
+use crate::physics::{JointInstance, MAX_SWEEP, SignedParts, TimeOfImpact};
 use crate::state::{Entity, Halt, Pair, pair};
 use crate::systems::{assemblies, frames, rooms};
 
@@ -134,6 +134,7 @@ impl HitSearch<'_> {
             layers_at(ccd, own, self.now + impact.seconds).meet(layers_at(ccd, &other, self.now + impact.seconds))
                 && !are_jointed(ccd, own.entity.id, target.id)
                 && !are_welded(ccd, owners)
+                && !frames::has_coasting_hull_between(&ccd.globals.spaces, ccd.entities, own.entity.space, target.space)
                 && !frames::pass_through(&ccd.globals.spaces, ccd.entities, own.entity, target);
         collide.then_some((owners[1], impact))
     }
@@ -167,9 +168,11 @@ impl HitSearch<'_> {
                 && is_in_step(side.path.frame)
         };
         let is_bound = |side: &Side<'_>| {
-            side.body.rotates_too_fast(seconds) || (side.body.is_dynamic && ccd.globals.joints.has_any(side.path.owner))
+            side.body.rotates_too_fast(seconds) || (side.body.is_dynamic && has_yielding_joint(ccd, side.path.owner))
         };
-        land.is_none_or(is_in_step) && sides.clone().all(is_in_reach) && sides.any(is_bound)
+        let velocities = Vec::from_iter(sides.clone().map(|side| side.body.motion.velocity));
+        let is_too_fast = matches!(velocities[..], [a, b] if a.distance(b) * seconds > MAX_SWEEP / 2.0);
+        land.is_none_or(is_in_step) && !is_too_fast && sides.clone().all(is_in_reach) && sides.any(is_bound)
     }
 }
 
@@ -184,6 +187,15 @@ fn layers_at(ccd: &Ccd<'_>, Side { entity, path, .. }: &Side<'_>, seconds: f64) 
     }
     let room = rooms::reached_from(ccd.levels, ccd.globals.flips, entity, path.at(seconds).motion.pose.position);
     CollisionFilter::new(ccd.levels.layers(room), entity.filter())
+}
+
+/// Whether the assembly of a body has any joint but welds that can't break.
+fn has_yielding_joint(ccd: &Ccd<'_>, id: EntityId) -> bool {
+    let joints = &ccd.globals.joints;
+    let yields = |it: &JointInstance| it.joint != Joint::Fixed || (it.break_force, it.break_torque) != (None, None);
+    joints.has_any(id)
+        && (assemblies::weld_group(ccd.entities, joints, id).parts.iter())
+            .any(|&(part, _)| joints.of(part).any(|(_, joint)| yields(joint)))
 }
 
 /// Whether the two are parts of one assembly.

@@ -12,6 +12,7 @@ use super::paths::{Paths, Solid};
 use super::{Ccd, path_index};
 use crate::physics::{Probe, SignedParts};
 use crate::state::{Entity, Halt, QueryError};
+use crate::systems::frames;
 
 /// What a frozen solid is to a path.
 pub(super) enum Relevance {
@@ -53,6 +54,7 @@ impl Paths {
             near.extend(ccd.entities.get(path.owner).map(|entity| entity.space));
             // What is aboard looks for its own ship.
             near.retain(|&space| spaces.hulls_around(space).all(|hull| hull != path.owner));
+            near.retain(|&space| !frames::has_coasting_hull_between(spaces, ccd.entities, path.frame, space));
         }
         near.into_iter().try_for_each(|space| self.search_space(ccd, path, (space, now), &relevance, &mut found))?;
         Ok(found)

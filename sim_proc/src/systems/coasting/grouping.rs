@@ -7,13 +7,16 @@ use farfield_shm::wire::EntityId;
 use glam::DVec3;
 
 use super::group::{CLEARANCE, CoastingGroup};
-use crate::content::{Body, Joint};
+use crate::content::{Body, Extent, Joint};
 use crate::physics::entity_of_tag;
-use crate::state::{ComponentType, Entity, LiveEntity};
+use crate::state::{BodyClass, ComponentType, Entity, LiveEntity};
 use crate::systems::spaces::SpaceUpdate;
 
 /// Metres a second up to which parts that aren't welded are at rest against each other.
 const RIGID_SPEED: f64 = 1e-4;
+/// Metres from the fixed solids of a space that has no mass, within which a body is taken to be indoors.
+const INDOOR_RANGE: f64 = 32.0;
+
 /// The ticks for which the clock waits for bodies that touch to part or to settle. Then they coast as one.
 pub(super) const PATIENCE: u32 = 120;
 
@@ -23,7 +26,7 @@ pub(super) struct Candidates {
     pub groups: Vec<CoastingGroup>,
     /// Whether some bodies in flight touch, and still move against each other.
     pub is_unsettled: bool,
-    /// Whether some body is moving where the warp doesn't reach, as it does after bouncing off a station.
+    /// Whether some loose body is moving where the warp doesn't reach, as it does after bouncing off a station.
     pub has_stragglers: bool,
 }
 
@@ -36,33 +39,19 @@ pub(super) fn candidates(update: &mut SpaceUpdate<'_>) -> Candidates {
     }
     let in_automatic = spaces.automatic().flat_map(|space| entities.in_space(space));
     let mut seen = BTreeSet::new();
-    for live in update
-        .regions
-        .moving_entities(entities)
-        .into_iter()
-        .chain(in_automatic)
-        .filter_map(|id| entities.live_entity(id))
-    {
-        let entity = &live.entity;
-        if entity.components.orbit.is_some() || seen.contains(&entity.id) {
-            continue;
-        }
-        let members = may_coast(update, live).then(|| connected(update, entity, &mut seen)).flatten();
-        let Some((group, touches)) =
-            members.and_then(|(ids, touches)| Some((CoastingGroup::of(update, &ids)?, touches)))
-        else {
-            let field = &spaces[entity.space].config;
-            found.has_stragglers |= entity.is_dynamic()
-                && field.gravity == DVec3::ZERO
-                && field.gm == 0.0
-                && spaces[entity.space].attachment().is_none()
-                && !entity.motion.is_at_rest();
+    for id in Vec::from_iter(update.regions.moving_entities(entities).into_iter().chain(in_automatic)) {
+        let is_new = |live: &&LiveEntity| live.entity.components.orbit.is_none() && !seen.contains(&id);
+        let Some(live) = update.entities.live_entity(id).filter(is_new) else { continue };
+        let members = may_coast(update, live).then(|| connected(update, &live.entity, &mut seen)).flatten();
+        let group = members.and_then(|(ids, touches)| Some((CoastingGroup::of(update, &ids)?, touches)));
+        let Some((group, touches)) = group.filter(|(group, _)| !is_indoors(update, group)) else {
+            found.has_stragglers = found.has_stragglers || (is_warping && is_straggler(update, id));
             continue;
         };
         if !is_warping {
             found.groups.extend((!touches && is_exact_on_rails(update, &group)).then_some(group));
         } else if touches
-            && spaces.clock().behind < PATIENCE
+            && update.globals.spaces.clock().behind < PATIENCE
             && !(group.is_passive() && group.internal_speed() < RIGID_SPEED)
         {
             found.is_unsettled = true;
@@ -71,6 +60,27 @@ pub(super) fn candidates(update: &mut SpaceUpdate<'_>) -> Candidates {
         }
     }
     found
+}
+
+/// Whether a group is among the fixed solids of a space that has no mass, such as a station. The warp leaves it to the
+/// solver, or whatever floats there would hold up the clock each time that it came to a wall.
+fn is_indoors(update: &mut SpaceUpdate<'_>, group: &CoastingGroup) -> bool {
+    let (spaces, host) = (&update.globals.spaces, group.host);
+    let area = Extent::around(group.state.origin.metres(spaces.cell_size()), group.radius + INDOOR_RANGE);
+    let is_in_host = group.ids().all(|id| update.entities.get(id).is_some_and(|entity| entity.space == host));
+    (host != SpaceId::ROOT && is_in_host && spaces[host].config.gm == 0.0)
+        && (update.frozen.may_have_in(host, area)
+            || update.entities.solids_of_class(host, area, BodyClass::Fixed).next().is_some())
+}
+
+/// Whether a body that can't coast is loose and moving, where nothing but a hit would stop it.
+fn is_straggler(update: &SpaceUpdate<'_>, id: EntityId) -> bool {
+    let is_adrift = |entity: &Entity| {
+        let node = &update.globals.spaces[entity.space];
+        let is_weightless = node.config.gravity == DVec3::ZERO && node.config.gm == 0.0 && node.attachment().is_none();
+        entity.is_dynamic() && is_weightless && !entity.motion.is_at_rest()
+    };
+    update.entities.get(id).is_some_and(is_adrift) && !update.transfer_group(id, |_| false).is_anchored
 }
 
 /// The groups that go on coasting. The members of the others are given back to the solver.
@@ -131,10 +141,9 @@ fn may_coast(update: &SpaceUpdate<'_>, live: &LiveEntity) -> bool {
             || spaces.relate(entity.space, host).position(live.centre()).length()
                 > radius + live.radius + 2.0 * CLEARANCE
     };
-    let is_in_the_open = || host == SpaceId::ROOT || is_outside(node.contents.map_or(0.0, |contents| contents.radius));
     entity.falls()
         && node.config.gravity == DVec3::ZERO
-        && (node.config.gm > 0.0 || is_automatic || (is_warping && entity.is_dynamic() && is_in_the_open()))
+        && (node.config.gm > 0.0 || is_automatic || (is_warping && entity.is_dynamic()))
         && (is_warping || !update.is_observed(live))
         && update.frozen.procgen(host).terrain().is_none()
         && is_outside(update.surface_radius(host))

@@ -56,8 +56,9 @@ pub(crate) fn update_rails(update: &mut SpaceUpdate<'_>) -> Result<Rails, Halt> 
     if update.is_warping() && must_reset {
         return reset_warp(update);
     }
+    let was_paced = clock.held > 0 || clock.ticks == 0;
     let must_hold =
-        !blocked.is_empty() || candidates.is_unsettled || (clock.held > 0 && is_patient && candidates.has_stragglers);
+        !blocked.is_empty() || candidates.is_unsettled || (was_paced && is_patient && candidates.has_stragglers);
     if update.is_warping() && clock.warp > 0.0 && must_hold {
         update.globals.spaces_mut().edit_clock(|clock| clock.held = HELD_TICKS);
     }

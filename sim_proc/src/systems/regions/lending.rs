@@ -10,6 +10,9 @@ use crate::limits::DEEP_SPACE_DISTANCE;
 use crate::state::{RegionId, ShipState, claim_grid};
 use crate::systems::frames;
 
+/// Radians a second up to which a frame's fictitious forces are integrated well enough for bodies that only pass by.
+const MAX_FRAME_SPIN: f64 = 0.5;
+
 impl RegionSync<'_> {
     /// Has the bodies aboard a ship put in again, if it has jumped or is simulated in another way than it was.
     pub(super) fn follow_ships(&mut self) {
@@ -67,12 +70,14 @@ impl RegionSync<'_> {
         region
     }
 
-    /// The frame that keeps most bodies where they are, of those whose coordinates are fine enough here.
+    /// The frame that keeps most bodies where they are, of those that turn slowly and whose coordinates are fine enough
+    /// here.
     fn best_frame(&self, ids: &BTreeSet<RegionId>) -> Option<SpaceId> {
         let merit = |id: &&RegionId| {
             let (entry, grid) = (&self.regions.all[id], claim_grid(self.config.settings.cell_size));
             let is_fine = entry.claims.first().is_some_and(|claim| claim.extent(grid).farthest() < DEEP_SPACE_DISTANCE);
-            (is_fine, entry.region.members().len())
+            let is_steady = self.globals.spaces.tree().absolute_spin(id.0).length() < MAX_FRAME_SPIN;
+            (is_steady, is_fine, entry.region.members().len())
         };
         Some(ids.iter().max_by_key(merit)?.0)
     }

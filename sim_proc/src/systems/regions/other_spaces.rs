@@ -91,6 +91,7 @@ impl RegionSync<'_> {
     fn areas_in_other_spaces(&self, space: SpaceId, bounds: MovingBox) -> Vec<(SpaceId, Extent)> {
         let (spaces, seconds) = (&self.globals.spaces, self.config.tick_seconds());
         let near = spaces.proximity().near(spaces, space, bounds, 2.0 * seconds).into_iter();
+        let near = near.filter(|&other| !frames::has_coasting_hull_between(spaces, self.entities, space, other));
         near.map(|other| (other, bounds.converted(&spaces.relate(space, other), seconds).look_ahead(seconds))).collect()
     }
 

@@ -105,8 +105,8 @@ mod tests {
     #[test]
     fn a_region_that_follows_an_observer_over_frozen_bodies_gives_up_its_trail() {
         let row = "world = { cell_size = 64, live_radius = 20 }\n\
-                   [[entity]]\nposition = [1, 9, 32]\nshape = { sphere = 0.1 }\nbody = 'dynamic'\n\
-                   repeat = { count = [200, 1, 1], step = [31, 0, 0] }";
+                   [[scatter]]\nposition = [3101, 9, 32]\narea = [6200, 31]\ngrid.spacing = 31\n\
+                   entity = { shape = { sphere = 0.1 }, body = 'dynamic' }";
         let mut simulation = Simulation::new(&Scene::parse(row).unwrap(), GameKind::of::<()>(), 0).unwrap();
         let observer = simulation.world_mut().spawn(Spawn::sphere(3.0).kinematic().observer()).unwrap();
         let mut most = 0;
@@ -116,6 +116,7 @@ mod tests {
             simulation.tick().unwrap();
             most = most.max(simulation.world().regions.claims.iter().count());
         }
+        assert!(simulation.world().counts().entities > 190);
         assert!(most < 25, "it passed 90 cells, and held {most} claims at once");
     }
 }

@@ -13,7 +13,7 @@ use crate::systems::{attached_spaces, frames, rooms, spawning};
 
 /// Bodies that change space together.
 #[derive(Debug, Default)]
-pub(super) struct TransferGroup {
+pub(crate) struct TransferGroup {
     pub members: BTreeSet<EntityId>,
     /// Of their centre of mass.
     pub centre: DVec3,
@@ -47,7 +47,7 @@ impl SpaceUpdate<'_> {
     }
 
     /// The entities that are jointed to `first`, with those of its space that touch them and may `go_along`.
-    pub(super) fn transfer_group(&self, first: EntityId, go_along: impl Fn(EntityId) -> bool) -> TransferGroup {
+    pub fn transfer_group(&self, first: EntityId, go_along: impl Fn(EntityId) -> bool) -> TransferGroup {
         let (mut group, mut frontier) =
             (TransferGroup { members: [first].into(), ..TransferGroup::default() }, vec![first]);
         let space = self.entities.get(first).map(|entity| entity.space);

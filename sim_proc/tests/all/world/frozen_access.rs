@@ -135,9 +135,9 @@ fn a_path_goes_round_a_frozen_wall_of_another_space() {
 #[test]
 fn a_cast_through_too_many_generated_cells_is_refused() {
     let mut simulation = start::<()>(
-        "world = { live_radius = 1, cell_size = 1 }\n[[scatter]]\ngrid.spacing = 4096\nentity.shape.sphere = 0.1",
+        "world = { live_radius = 1, cell_size = 1 }\n[[scatter]]\ngrid.spacing = 1\nentity.shape.sphere = 0.1",
     );
-    let mut cast = |reach: f64| simulation.world_mut().cast_ray(Ray::new(DVec3::new(0.5, 0.05, 0.5), DVec3::X, reach));
+    let mut cast = |reach: f64| simulation.world_mut().cast_ray(Ray::new(DVec3::new(0.5, 0.05, 0.25), DVec3::X, reach));
     assert_eq!(cast(1e3), Ok(None));
     assert!(cast(1e9).unwrap_err().to_string().contains("65536 generated cells"));
 }

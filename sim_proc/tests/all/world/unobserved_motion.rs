@@ -82,7 +82,7 @@ fn past_the_budget_the_slowest_bodies_freeze_with_an_event_and_a_count() {
     let drifter = |index: usize| {
         let place =
             DVec3::new(1e4 + (index % 32) as f64 * 1.5, (index / 32 % 32) as f64 * 1.5, (index / 1024) as f64 * 1.5);
-        Spawn::default().dynamic().at(place).moving([if index % 9_000 == 7 { 0.5 } else { 1.0 }, 0.0, 0.0])
+        Spawn::sphere(0.2).dynamic().at(place).moving([if index % 9_000 == 7 { 0.5 } else { 1.0 }, 0.0, 0.0])
     };
     let all = Vec::from_iter((0..MAX_UNOBSERVED_BODIES).map(|index| spawn(&mut simulation, drifter(index))));
     assert_eq!(run(&mut simulation, 1), []);

@@ -73,7 +73,9 @@ fn first_hits(trial: &Trial, outcome: &Outcome) -> (Vec<Contact>, BTreeSet<usize
         if moved.iter().any(|group| disturbed.contains(group)) {
             strayed.extend(moved.iter().filter(|group| !disturbed.contains(*group)));
         } else {
-            hits.push(*hit);
+            // The parts of a group may all hit within one tick, whose events are in no order of time.
+            let together = outcome.contacts.iter().filter(|it| it.groups == hit.groups && it.clock == hit.clock);
+            hits.push(Contact { speed: together.map(|it| it.speed).fold(0.0, f64::max), ..*hit });
         }
         disturbed.extend(moved);
     }

@@ -1,6 +1,6 @@
 //! Random scenes come out the same with the engine's spaces, freezing, a tiny memory budget and warp as without them.
 //!
-//! `FARFIELD_ORACLE_SEEDS=0..5000` sets the seeds that are tried.
+//! `FARFIELD_ORACLE_SEEDS=0..5000` sets the seeds that are tried. A single seed prints its scenes.
 
 mod comparison;
 mod runs;
@@ -20,6 +20,9 @@ fn check(setting: Setting) {
     let (mut compared, mut faults) = (0, Vec::new());
     for seed in seeds() {
         let trial = Trial::new(setting, seed);
+        if seeds().count() == 1 {
+            println!("[world]\n{}\n{}", trial.world, trial.tables);
+        }
         match comparison::compare(&trial, &runs::oracle(&trial), &runs::optimised(&trial)) {
             Ok(hits) => compared += hits,
             Err(fault) => faults.push(format!("seed {seed}, warp {}: {fault}", trial.warp)),

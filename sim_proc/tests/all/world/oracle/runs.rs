@@ -48,6 +48,8 @@ pub fn optimised(trial: &Trial) -> Outcome {
     );
     let (mut copy, _) =
         Engine::new(Scene::parse(&scene).unwrap(), options, BlobStore::create(&folder).unwrap()).unwrap();
+    // Where the clock should be, had no hit held it back.
+    let mut due = 0.0;
     record(trial, &mut start::<()>(&scene), |simulation| {
         let tick = simulation.world().tick_count();
         assert_eq!(copy.hash(), simulation.hash(), "at tick {tick} of\n{scene}");
@@ -57,13 +59,22 @@ pub fn optimised(trial: &Trial) -> Outcome {
         // A pilot sets the warp again after it has been reset, and lowers it so as to end on time.
         let (world, left) = (simulation.world_mut(), |clock: f64| (SECONDS - clock) * 60.0);
         let wanted = if tick >= LEAD_IN && tick % 10 == 0 { trial.warp } else { world.warp() };
-        let factor = wanted.min(left(world.space_clock()).max(1.0));
+        let goes_on = wanted == world.warp() && (wanted == 1.0 || wanted <= left(due));
+        let factor = if goes_on { wanted } else { wanted.min(left(world.space_clock()).max(1.0)) };
+        if !goes_on {
+            // Setting another warp forgets that.
+            world.set_warp(0.0).unwrap();
+            copy.apply(Action::Warp { factor: 0.0 }).unwrap();
+            due = world.space_clock();
+        }
+        due += factor / 60.0;
         world.set_warp(factor).unwrap();
         copy.apply(Action::Warp { factor }).unwrap();
         copy.step().unwrap();
     })
 }
 
+#[rustfmt::skip] //TRACE
 fn record(trial: &Trial, simulation: &mut Simulation, mut before_tick: impl FnMut(&mut Simulation)) -> Outcome {
     let groups = Vec::from_iter(
         trial.groups.iter().map(|names| Vec::from_iter(names.iter().map(|name| named(simulation, name)))),
@@ -79,7 +90,13 @@ fn record(trial: &Trial, simulation: &mut Simulation, mut before_tick: impl FnMu
             rays = trial.rays.iter().map(cast).collect();
         }
         before_tick(simulation);
+        if let Ok(names) = std::env::var("TRACE") { //TRACE
+            let w = simulation.world(); print!("T {} c {:.4} w {:.1}", w.tick_count(), w.space_clock(), w.warp()); //TRACE
+            for n in names.split(',') { let e = get(simulation, named(simulation, n)); let r = e.in_space("root").unwrap(); print!(" | {n} s{} {}{}{} {:.3} {:.3}", e.stored_space().0, if e.is_coasting() {"C"} else {"-"}, if e.is_frozen() {"F"} else {"-"}, if e.is_asleep() {"Z"} else {"-"}, r.position(), r.velocity()); } //TRACE
+            println!(); //TRACE
+        } //TRACE
         for event in run(simulation, 1) {
+            if std::env::var("TRACE").is_ok() { println!("   {event:?}"); } //TRACE
             let Event::ContactBegan { a, b, speed, .. } = event else { continue };
             let (a, b) = (group_of[&a], group_of[&b]);
             contacts.extend((a != b).then(|| Contact {

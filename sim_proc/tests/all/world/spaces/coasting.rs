@@ -175,14 +175,18 @@ fn cargo_that_is_thrown_under_warp_gives_its_momentum_to_the_ship() {
 fn a_warp_that_takes_too_many_steps_or_never_catches_up_is_lowered_and_told() {
     // Two crates tumble side by side, each always about to strike the other.
     let mut simulation = start::<()>("world = { gravity = [0, 0, 0], live_radius = 1, warp = 1e9 }");
-    [0.0, 1.5].map(|y| spawn(&mut simulation, crate_at(DVec3::Y * y).spinning([0.0, 1.0, 0.0])));
+    for y in [0.0, 1.5] {
+        spawn(&mut simulation, crate_at(DVec3::Y * y).spinning([0.0, 1.0, 0.0]));
+    }
     let events = run(&mut simulation, 1);
     let (warp, clock) = (simulation.world().warp(), simulation.world().space_clock());
     assert!(events == [Event::Warped { warp }] && warp == clock * 60.0 && (1e4..1e8).contains(&warp), "{events:?}");
 
     // A ball rattles between two walls, and so is never free to coast.
     let mut simulation = start::<()>("world = { gravity = [0, 0, 0], live_radius = 1, warp = 1e3 }");
-    [-1.5, 1.5].map(|x| spawn(&mut simulation, Spawn::cuboid([1.0, 9.0, 9.0]).restitution(1.0).at([x, 0.0, 0.0])));
+    for x in [-1.5, 1.5] {
+        spawn(&mut simulation, Spawn::cuboid([1.0, 9.0, 9.0]).restitution(1.0).at([x, 0.0, 0.0]));
+    }
     spawn(&mut simulation, Spawn::sphere(0.5).dynamic().restitution(1.0).moving([100.0, 0.0, 0.0]));
     let is_warp = |event: &Event| matches!(event, Event::Warped { .. });
     assert!(!run(&mut simulation, 600).iter().any(is_warp));
