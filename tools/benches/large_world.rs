@@ -118,7 +118,8 @@ impl World {
             let place = DVec3::new(f64::from(stop % stops) + 0.5, 0.0, f64::from(stop / stops) + 0.5) * STRIDE;
             self.step(1, Some(place + DVec3::new(4e7, 8.0, 0.0)));
         }
-        self.step(1, Some(HOME));
+        // The last boxes go on falling after the observer has left.
+        self.step(120, Some(HOME));
     }
 
     fn inspect(&mut self) -> Inspection {

@@ -220,6 +220,11 @@ impl SpaceTree {
     }
 
     fn find(&self, id: SpaceId) -> Result<usize, usize> {
+        // Ids mostly run on without a gap from the first.
+        let Some(guess) = self.entries.first().and_then(|first| id.0.checked_sub(first.id.0)) else { return Err(0) };
+        if self.entries.get(guess as usize).is_some_and(|entry| entry.id == id) {
+            return Ok(guess as usize);
+        }
         self.entries.binary_search_by_key(&id, |entry| entry.id)
     }
 

@@ -106,10 +106,12 @@ impl<'a> PieceSweep<'a> {
         }
         for _ in 0..MAX_ADVANCES {
             let (distance, closing) = (self.axis.distance, self.closing());
-            if distance < -self.slop / 2.0 || distance - closing * (1.0 - self.time) > -0.75 * self.slop {
+            // A piece that comes near only as the step ends must not keep the axis that it had from afar.
+            let enough = if distance > self.margin { self.margin } else { -0.75 * self.slop };
+            if distance < -self.slop / 2.0 || distance - closing * (1.0 - self.time) >= enough {
                 break;
             }
-            self.time += (distance + 0.75 * self.slop) / closing;
+            self.time = (self.time + (distance + 0.75 * self.slop) / closing).min(1.0);
             let mover = self.mover.moved(self.travel * self.time);
             self.axis = separation(&self.support, &mover, self.slop / 20.0, f64::INFINITY);
         }

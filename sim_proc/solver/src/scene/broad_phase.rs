@@ -171,8 +171,9 @@ impl PhysicsScene {
             if body.has_new_forces {
                 Self::sum_forces(body, state, parts, gravity);
             }
-            let travel =
-                Some(state.velocity * seconds - drift).filter(|it| it.length_squared() <= MAX_SWEEP * MAX_SWEEP);
+            // A body that the drift leaves far behind is swept as if there were none.
+            let travels = [state.velocity * seconds - drift, state.velocity * seconds];
+            let travel = travels.into_iter().find(|it| it.length_squared() <= MAX_SWEEP * MAX_SWEEP);
             let (travel, turn) = (travel.unwrap_or_default(), (state.spin.length() * seconds).min(2.0));
             let fall = if state.is_dynamic { body.acceleration.length() * seconds * seconds } else { 0.0 };
             body.slack -= state.shift.length() + state.turn * body.reach;

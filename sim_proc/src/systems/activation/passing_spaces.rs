@@ -67,7 +67,8 @@ impl Activator<'_> {
             for other in proximity.near(spaces, space, bounds, 2.0 * self.config.tick_seconds()) {
                 let relation = spaces.relate(space, other);
                 let is_still = relation.velocity == DVec3::ZERO && relation.spin == DVec3::ZERO;
-                let may_meet = is_used(other) && !frames::has_coasting_hull_between(spaces, self.entities, space, other);
+                let may_meet =
+                    is_used(other) && !frames::has_coasting_hull_between(spaces, self.entities, space, other);
                 if may_meet && !is_still && frames::home_frame(spaces, self.entities, other) != frame {
                     pairs.extend([(space, other), (other, space)]);
                 }

@@ -134,7 +134,12 @@ impl HitSearch<'_> {
             layers_at(ccd, own, self.now + impact.seconds).meet(layers_at(ccd, &other, self.now + impact.seconds))
                 && !are_jointed(ccd, own.entity.id, target.id)
                 && !are_welded(ccd, owners)
-                && !frames::has_coasting_hull_between(&ccd.globals.spaces, ccd.entities, own.entity.space, target.space)
+                && !frames::has_coasting_hull_between(
+                    &ccd.globals.spaces,
+                    ccd.entities,
+                    own.entity.space,
+                    target.space,
+                )
                 && !frames::pass_through(&ccd.globals.spaces, ccd.entities, own.entity, target);
         collide.then_some((owners[1], impact))
     }

@@ -21,6 +21,12 @@ impl SpaceUpdate<'_> {
         }
     }
 
+    /// Moves one attached entity, with all that is attached to it.
+    pub fn move_onto_parent(&mut self, id: EntityId) {
+        self.follow_parent(id);
+        self.move_followers_of(id);
+    }
+
     fn follow_parent(&mut self, id: EntityId) {
         let Some(child) = self.entities.live_entity(id) else { return };
         let (from, before) = (child.entity.space, child.entity.motion);

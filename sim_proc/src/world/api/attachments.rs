@@ -33,7 +33,7 @@ impl World {
     fn attach_with(&mut self, id: EntityId, parent: EntityId, local: Option<Pose>) -> Result<(), WorldError> {
         self.with_live([id, parent], |world| {
             attachments::attach(&world.globals, &mut world.entities, id, parent, local)?;
-            world.space_update().move_followers_of(parent);
+            world.space_update().move_onto_parent(id);
             Ok(())
         })
     }

@@ -150,3 +150,20 @@ fn nothing_of_a_replaced_world_shows_in_the_next() {
     fixture.simulation = simulate(&field(3, 3.0));
     fixture.load(|packet| assert_eq!(packet.finest().entity_count(), 9));
 }
+
+#[test]
+fn frozen_rooms_are_drawn_as_flipped_as_live_ones() {
+    let drawn = |settings: &str| {
+        let scene = include_str!("../../../scenes/rooms.toml").replace("[world]", &format!("[world]\n{settings}"));
+        let mut fixture = PublishedWorld::of(&scene);
+        let pool = fixture.simulation.world().find_room("pool").unwrap();
+        [false, true, false].map(|flipped| {
+            fixture.simulation.world_mut().set_flipped(pool, flipped).unwrap();
+            fixture.tick();
+            fixture.load_fully().finest().ids()
+        })
+    };
+    let (live, frozen) = (drawn(""), drawn("live_radius = 40\ncell_size = 16"));
+    assert!(live[0] != live[1] && live[0] == live[2]);
+    assert_eq!(frozen, live);
+}

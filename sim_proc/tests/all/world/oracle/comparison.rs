@@ -23,20 +23,23 @@ const METRES: f64 = 0.01;
 /// Returns how many first hits agree, or else what differs.
 pub fn compare(trial: &Trial, expected: &Outcome, actual: &Outcome) -> Result<usize, String> {
     let name = |group: usize| &trial.groups[group][0];
-    let (firsts, mut compared) = ([expected, actual].map(|outcome| first_hits(trial, outcome)), 0);
+    let outcomes = [expected, actual];
+    let (firsts, mut compared) = (outcomes.map(|outcome| first_hits(trial, outcome)), 0);
     // A group whose first hit is on one that has been hit before is anywhere after that.
     let is_unsure =
         |hit: &Contact| firsts.iter().any(|(_, strayed)| hit.groups.iter().any(|group| strayed.contains(group)));
-    for (own, others, fault) in [(&firsts[0].0, &firsts[1].0, "missed"), (&firsts[1].0, &firsts[0].0, "wrongly hit")] {
-        for hit in own.iter().filter(|hit| !is_unsure(hit)) {
+    for (own, fault) in [(0, "missed"), (1, "wrongly hit")] {
+        for hit in firsts[own].0.iter().filter(|hit| !is_unsure(hit)) {
             let [a, b] = hit.groups.map(name);
-            let other = others
+            let other = firsts[1 - own]
+                .0
                 .iter()
                 .find(|other| other.groups == hit.groups)
                 .ok_or_else(|| format!("{a} {fault} {b}: {hit:?}"))?;
-            if (hit.clock - other.clock).abs() > HIT_SECONDS
-                || (hit.speed - other.speed).abs() > HIT_SPEED[0] * hit.speed + HIT_SPEED[1]
-            {
+            let has_speed = |speed: f64| {
+                speeds(outcomes[1 - own], other).any(|it| (it - speed).abs() <= HIT_SPEED[0] * speed + HIT_SPEED[1])
+            };
+            if (hit.clock - other.clock).abs() > HIT_SECONDS || !speeds(outcomes[own], hit).any(has_speed) {
                 return Err(format!("{a} hit {b} as {other:?}, and not as {hit:?}"));
             }
             compared += 1;
@@ -61,6 +64,12 @@ pub fn compare(trial: &Trial, expected: &Outcome, actual: &Outcome) -> Result<us
     Ok(compared / 2)
 }
 
+/// The closing speeds of two groups in the tick of a `hit`. Several parts may hit in it, and its events are in no order
+/// of time.
+fn speeds<'a>(outcome: &'a Outcome, hit: &'a Contact) -> impl Iterator<Item = f64> + 'a {
+    outcome.contacts.iter().filter(|it| it.groups == hit.groups && it.clock == hit.clock).map(|it| it.speed)
+}
+
 /// The hits between groups that nothing has hit before, and the groups that were first hit by one that had been.
 fn first_hits(trial: &Trial, outcome: &Outcome) -> (Vec<Contact>, BTreeSet<usize>) {
     let (mut hits, mut disturbed, mut strayed) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
@@ -73,9 +82,7 @@ fn first_hits(trial: &Trial, outcome: &Outcome) -> (Vec<Contact>, BTreeSet<usize
         if moved.iter().any(|group| disturbed.contains(group)) {
             strayed.extend(moved.iter().filter(|group| !disturbed.contains(*group)));
         } else {
-            // The parts of a group may all hit within one tick, whose events are in no order of time.
-            let together = outcome.contacts.iter().filter(|it| it.groups == hit.groups && it.clock == hit.clock);
-            hits.push(Contact { speed: together.map(|it| it.speed).fold(0.0, f64::max), ..*hit });
+            hits.push(*hit);
         }
         disturbed.extend(moved);
     }

@@ -213,3 +213,16 @@ fn two_fast_ships_in_spaces_of_their_own_collide_head_on() {
         assert_all_near(ships.map(|id| get(&simulation, id).velocity().x), [-speed, speed], 1e-6);
     }
 }
+
+#[test]
+fn a_hinged_pair_hits_a_wall_while_a_faster_crowd_passes() {
+    let mut simulation = start::<()>(&format!("{WEIGHTLESS}[[entity]]\nshape.box = [1, 9, 9]\nposition = [10, 0, 0]"));
+    let [first, second] = [0.0, 2.0].map(|y| spawn(&mut simulation, crate_at(DVec3::Y * y).moving([400.0, 0.0, 0.0])));
+    let hinge = Joint::Hinge { anchor: DVec3::Y, axis: DVec3::Z, limits: None };
+    simulation.world_mut().add_joint(first, Some(second), hinge).unwrap();
+    for y in [20.0, 22.0, 24.0, 26.0] {
+        spawn(&mut simulation, crate_at(DVec3::new(0.0, y, -600.0)).moving([0.0, 0.0, 3e4]));
+    }
+    run(&mut simulation, 10);
+    assert!([first, second].iter().all(|&id| get(&simulation, id).position().x < 9.1));
+}
