@@ -53,6 +53,9 @@ pub(super) fn start(world: &mut World, waits: impl Fn(&Entity) -> bool) -> Resul
     world.entities.changes.physics.take_disturbed_areas();
     world.activator().follow_observers()?;
     world.activator().freeze(waits)?;
+    world.space_update().update_auto_spaces();
+    world.space_update().move_followers();
+    world.activator().follow_observers()?;
     coasting::update_rails(&mut world.space_update()).map(drop)
 }
 

@@ -20,7 +20,8 @@ use crate::limits::{
 };
 use crate::physics::{KineticBvh, MovingBox};
 use crate::state::{
-    BodyClass, CellRange, Entities, Entity, FrozenEntities, Regions, SpaceConfig, SpaceNode, Spaces, Trajectory,
+    BodyClass, CellRange, Entities, Entity, FrozenEntities, Regions, SpaceConfig, SpaceNode, SpaceProximity, Spaces,
+    Trajectory,
 };
 
 /// A space is made only with twice the room that it needs to stay, and this many seconds of it ahead.
@@ -31,30 +32,37 @@ const RECENTRE_SHARE: f64 = 0.25;
 /// Metres a second against it up to which a body that passes through it is taken in.
 const CAPTURE_SPEED: f64 = DEEP_SPACE_SPEED / 2.0;
 
-/// The middles of the automatic spaces that have been dealt with in this tick, by their parent.
-#[derive(Default)]
-struct Middles(BTreeMap<SpaceId, KineticBvh<SpaceId>>);
+/// An index of the middles of the automatic spaces.
+struct Middles {
+    /// Has those that there were when it was made.
+    existing: Arc<SpaceProximity>,
+    /// The rest, by their parent.
+    made: BTreeMap<SpaceId, KineticBvh<SpaceId>>,
+}
 
 impl Middles {
     fn insert(&mut self, spaces: &Spaces, space: SpaceId) {
         let (node, origin) = (&spaces[space], spaces[space].placement.origin.metres(spaces.cell_size()));
         let bounds = Extent::around(origin, RECENTRE_SHARE * node.config.radius + 8.0 * f64::EPSILON * origin.length());
-        let index = self.0.entry(node.parent).or_insert_with(|| KineticBvh::new(Vec::new(), 0.0));
+        let index = self.made.entry(node.parent).or_insert_with(|| KineticBvh::new(Vec::new(), 0.0));
         index.insert(MovingBox::still(bounds), space);
     }
 
-    /// The oldest whose middle a point of `from` is near, and slow against.
-    fn find(&self, spaces: &Spaces, from: SpaceId, position: DVec3, velocity: DVec3) -> Option<SpaceId> {
-        let (host, mut found) = (spaces.declared(from), None::<SpaceId>);
-        let point = MovingBox::still(Extent::around(spaces.relate(from, host).position(position), 0.0));
-        self.0.get(&host)?.meeting(point, [0.0; 2], |other| {
-            let relation = spaces.relate(from, other);
-            let is_near = relation.position(position).length() < RECENTRE_SHARE * spaces[other].config.radius;
-            if is_near && relation.velocity_at(position, velocity).length() < CAPTURE_SPEED {
-                found = Some(found.map_or(other, |first| first.min(other)));
-            }
-        });
-        found
+    /// The oldest that is in use, and whose middle a point of `from` is near and slow against.
+    fn find(&self, update: &SpaceUpdate<'_>, from: SpaceId, position: DVec3, velocity: DVec3) -> Option<SpaceId> {
+        let (spaces, host) = (&update.globals.spaces, update.globals.spaces.declared(from));
+        let point = Extent::around(spaces.relate(from, host).position(position), 0.0);
+        let mut near = self.existing.around(spaces, host, point);
+        if let Some(made) = self.made.get(&host) {
+            made.meeting(MovingBox::still(point), [0.0; 2], |other| near.push(other));
+        }
+        let takes = |&other: &SpaceId| {
+            let (node, relation) = (&spaces[other], spaces.relate(from, other));
+            (node.is_automatic() && node.parent == host && update.entities.has_any_in(other))
+                && relation.position(position).length() < RECENTRE_SHARE * node.config.radius
+                && relation.velocity_at(position, velocity).length() < CAPTURE_SPEED
+        };
+        near.into_iter().filter(|&other| other != from).filter(takes).min()
     }
 }
 
@@ -77,17 +85,18 @@ pub(crate) fn remove_empty_auto_spaces(
 
 impl SpaceUpdate<'_> {
     pub fn update_auto_spaces(&mut self) {
-        let (ships, mut middles, mut leads) = (self.ships(), Middles::default(), BTreeMap::new());
+        let (ships, mut leads) = (self.ships(), BTreeMap::new());
+        let mut middles = Middles { existing: self.globals.spaces.proximity(), made: BTreeMap::new() };
         for entity in ships.iter().filter_map(|&id| self.entities.get(id)).filter(|entity| can_change_space(entity)) {
             leads.entry(entity.space).or_insert(entity.id);
         }
         // One that was emptied in this tick stays until the next, so that its events can be told.
         for space in Vec::from_iter(self.globals.spaces.automatic().filter(|&space| self.entities.has_any_in(space))) {
-            let older = middles.find(&self.globals.spaces, space, DVec3::ZERO, DVec3::ZERO);
+            let older = middles.find(self, space, DVec3::ZERO, DVec3::ZERO).filter(|&other| other < space);
             let to = older.or_else(|| self.successor(space, leads.get(&space).copied())).unwrap_or(space);
             // Only a ship nested to the limit is refused, and it does no harm where it is.
             let _ = (to != space).then(|| self.move_entities(self.entities.in_space(space), space, to));
-            if older.is_none() && self.globals.spaces[to].is_automatic() {
+            if older.is_none() && to != space && self.globals.spaces[to].is_automatic() {
                 middles.insert(&self.globals.spaces, to);
             }
         }
@@ -111,11 +120,27 @@ impl SpaceUpdate<'_> {
         if !has_room || group.is_anchored || !self.may_fall_in(&group, from) {
             return;
         }
-        let joined = middles.find(&self.globals.spaces, from, group.centre, group.velocity);
+        let joined = middles.find(self, from, group.centre, group.velocity);
         let made =
             || self.create_auto_space(&group, from, from).inspect(|&space| middles.insert(&self.globals.spaces, space));
         if let Some(to) = joined.or_else(made) {
             self.move_all(group.members.iter().copied(), to);
+            if joined.is_none() && group.members.len() == 1 {
+                self.sleep_if_idle(ship);
+            }
+        }
+    }
+
+    /// A body that is alone in the middle of a new space stays there if nothing acts on it, so it needs no solver.
+    fn sleep_if_idle(&mut self, id: EntityId) {
+        let is_idle = |entity: &Entity| {
+            (entity.is_dynamic() && entity.is_movable() && entity.kind.blueprint.can_sleep)
+                && (entity.motion.is_at_rest() && entity.acceleration == DVec3::ZERO)
+                && (entity.kind.blueprint.drag == 0.0 && entity.components.external_force.is_none())
+                && self.globals.spaces.attached_to(id).is_none()
+        };
+        if self.entities.get(id).is_some_and(is_idle) {
+            self.entities.edit(id, |entity| entity.asleep = true);
         }
     }
 

@@ -74,7 +74,6 @@ pub fn optimised(trial: &Trial) -> Outcome {
     })
 }
 
-#[rustfmt::skip] //TRACE
 fn record(trial: &Trial, simulation: &mut Simulation, mut before_tick: impl FnMut(&mut Simulation)) -> Outcome {
     let groups = Vec::from_iter(
         trial.groups.iter().map(|names| Vec::from_iter(names.iter().map(|name| named(simulation, name)))),
@@ -90,13 +89,7 @@ fn record(trial: &Trial, simulation: &mut Simulation, mut before_tick: impl FnMu
             rays = trial.rays.iter().map(cast).collect();
         }
         before_tick(simulation);
-        if let Ok(names) = std::env::var("TRACE") { //TRACE
-            let w = simulation.world(); print!("T {} c {:.4} w {:.1}", w.tick_count(), w.space_clock(), w.warp()); //TRACE
-            for n in names.split(',') { let e = get(simulation, named(simulation, n)); let r = e.in_space("root").unwrap(); print!(" | {n} s{} {}{}{} {:.3} {:.3}", e.stored_space().0, if e.is_coasting() {"C"} else {"-"}, if e.is_frozen() {"F"} else {"-"}, if e.is_asleep() {"Z"} else {"-"}, r.position(), r.velocity()); } //TRACE
-            println!(); //TRACE
-        } //TRACE
         for event in run(simulation, 1) {
-            if std::env::var("TRACE").is_ok() { println!("   {event:?}"); } //TRACE
             let Event::ContactBegan { a, b, speed, .. } = event else { continue };
             let (a, b) = (group_of[&a], group_of[&b]);
             contacts.extend((a != b).then(|| Contact {
