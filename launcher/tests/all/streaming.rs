@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::harness::{Running, Sandbox, wait_for, wait_until};
 
 const TOUR: &str = include_str!("../../../sim_proc/tests/tour.toml");
-const TOUR_TICKS: u64 = 360;
+const TOUR_TICKS: u64 = 480;
 /// The cells of the tour that hold piles.
 const PILES: u64 = 14;
 const SMALLEST: [&str; 2] = ["--memory-budget", "1KiB"];
@@ -75,10 +75,10 @@ impl Stepper {
         hashes
     }
 
-    /// Under the smallest budget, waits until every pile has left memory, if the tourist is beyond them
-    /// all. Among them, ticks keep reading the frozen neighbours of the live ones, which therefore stay.
+    /// Under the smallest budget, waits until every pile has left memory, if all have come to rest and the
+    /// tourist is beyond them. Among them, ticks keep reading the frozen neighbours of the live ones, which therefore stay.
     fn wait_for_unloading(&mut self, tick: u64) {
-        if (160..=240).contains(&tick) {
+        if (300..=340).contains(&tick) {
             self.wait_until("all piles to be unloaded", |streaming| streaming.cells.unloaded == PILES);
         }
     }
@@ -100,7 +100,7 @@ fn reference(sandbox: &Sandbox) -> Vec<String> {
     let mut sim = Stepper::start(sandbox, &["--memory-budget", "unlimited"]);
     let hashes = sim.hashes_until(TOUR_TICKS, |sim, tick| {
         let capstone = sim.get("capstone");
-        assert!(tick != 10 || (!capstone.frozen && capstone.velocity.length() > 1.0), "unobserved: {capstone:?}");
+        assert!(tick != 20 || (!capstone.frozen && capstone.velocity.length() > 1.0), "unobserved: {capstone:?}");
     });
     assert_eq!(sim.inspect().streaming.evictions, 0);
     assert!(!sim.stop().contains("warning"));
@@ -206,11 +206,11 @@ fn a_damaged_cell_is_named_and_nothing_is_overwritten_so_a_backup_cures_it() {
     fs::write(file, &sound[..sound.len() / 2]).unwrap();
 
     let name = file.file_name().unwrap().to_str().unwrap();
-    run_to("360").expect(2, &["error: the stored cell [2500004, 0, 0] can't be read", name, "backup"]);
+    run_to("480").expect(2, &["error: the stored cell [2500004, 0, 0] can't be read", name, "backup"]);
     assert_eq!(fs::read(file).unwrap(), sound[..sound.len() / 2]);
 
     fs::write(file, sound).unwrap();
-    assert_eq!(run_to("360").json()["hash"], json!(reference(&sandbox).last()));
+    assert_eq!(run_to("480").json()["hash"], json!(reference(&sandbox).last()));
 }
 
 #[test]

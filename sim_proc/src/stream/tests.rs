@@ -16,7 +16,7 @@ use crate::content::{Body, Scene, Spawn};
 use crate::state::ChunkStore;
 use crate::world::{GameKind, Simulation};
 
-const TOUR_TICKS: u64 = 360;
+const TOUR_TICKS: u64 = 480;
 const SMALLEST: &str = "1KiB";
 
 #[derive(Default)]

@@ -19,6 +19,9 @@ const NOISE: f64 = 1e-6;
 /// The change in the acceleration felt inside, in m/s², that wakes the bodies asleep there.
 const WAKE_THRESHOLD: f64 = 0.02;
 
+/// Metres from an interior within which a body may rest on it.
+const TOUCHING: f64 = 0.05;
+
 /// Gives the spaces attached to `hulls` the parent that those are about to be moved to. It does so for all, or for
 /// none.
 pub(crate) fn reparent_all(
@@ -50,16 +53,28 @@ pub(crate) fn move_to_hull(spaces: &mut Arc<Spaces>, entities: &Entities, hull: 
     });
 }
 
-/// Lets the space attached to `hull`, if there is one, go on in free fall.
+/// Wakes the bodies beside the space attached to `hull`, if there is one, as that comes or goes at a jump.
+pub(crate) fn wake_around(spaces: &Spaces, entities: &mut Entities, hull: EntityId) {
+    if let Some(entity) = entities.get(hull).filter(|_| spaces.attached_to(hull).is_some()) {
+        entities.wake_all_in(entity.space, frames::extent_with_interior(spaces, entity).grown(TOUCHING));
+    }
+}
+
+/// Lets the space attached to `hull`, if there is one, go on in free fall. Uniform gravity doesn't move a space, so
+/// its bodies feel that from then on.
 pub(crate) fn detach(spaces: &mut Arc<Spaces>, hull: EntityId) {
     let Some(space) = spaces.attached_to(hull) else { return };
     // An automatic space may be removed at any time, so it can't stay the parent.
     let (parent, host) = (spaces[space].parent, spaces.declared(spaces[space].parent));
     let start = spaces.placed_in_declared(parent, spaces[space].placement);
+    let gravity = start.rotation.inverse() * spaces[host].config.gravity;
     let (fall, spaces) = (spaces.fall(host, start), Arc::make_mut(spaces));
     spaces.reparent(space, host).expect("moving up makes no cycle, and nests no deeper");
     spaces.edit(space, |node| {
         (node.trajectory, node.placement, node.primary) = (Trajectory::Kepler(fall), start, (host, fall.gm));
+        if node.config.feels_acceleration {
+            Arc::make_mut(&mut node.config).gravity += gravity;
+        }
     });
 }
 

@@ -10,7 +10,7 @@ use super::{frames, rooms};
 use crate::content::{Extent, LayerMask, Levels, RoomLayers, Shape};
 use crate::limits::MAX_REACH;
 use crate::physics::{CastHit, CollisionShape, Pose, Probe};
-use crate::state::{Entities, Entity, FrozenEntities, Globals, Halt, QueryError, WorldError, check_point};
+use crate::state::{Entities, Entity, FrozenEntities, Globals, Halt, LiveEntity, QueryError, WorldError, check_point};
 
 /// Metres beyond which there is nothing, in any space.
 const FARTHEST: f64 = 1e30;
@@ -126,7 +126,16 @@ impl Caster<'_> {
         let direction =
             direction.ok_or_else(|| WorldError::Invalid("a ray's direction must be finite and not zero".into()))?;
         let spaces = &self.globals.spaces;
-        let ignored = Vec::from_iter(frames::ignored(spaces, self.entities, ray.space, None).chain(ray.ignore));
+        // A sealed hull isn't solid to what starts inside it.
+        let starts_inside = |hull: &EntityId| {
+            self.entities.live_entity(*hull).is_some_and(|LiveEntity { entity, solid: shell, .. }| {
+                let start = Probe { solid, from: Pose { position: ray.origin, rotation }, direction, reach: 0.0 };
+                let start = start.converted(&spaces.relate(ray.space, entity.space));
+                shell.as_ref().is_some_and(|shell| start.cast(shell, entity.pose()).is_some())
+            })
+        };
+        let hulls = frames::ignored(spaces, self.entities, ray.space, None).filter(starts_inside);
+        let ignored = Vec::from_iter(hulls.chain(ray.ignore));
         let ignored = |entity: &Entity| ignored.contains(&entity.id) || passes(entity);
         let mut probe = Probe { solid, from: Pose { position: ray.origin, rotation }, direction, reach: ray.reach };
         let mut first = self.cast_in_space(&ray, &probe, &ignored)?;

@@ -65,7 +65,8 @@ pub(crate) fn walk(
                     there.direction(impulse),
                     there.position(point),
                 );
-                ship_reactions::recoil(globals, entities, contacts, space, kilograms, impulse, point);
+                // What it pushes may pass the whole push on to the ship, so the whole must come back.
+                ship_reactions::recoil(globals, entities, contacts, space, 0.0, impulse, point);
             }
         }
         ship_reactions::recoil(globals, entities, contacts, space, kilograms, impulse, output.position);

@@ -6,7 +6,7 @@ use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::EntityId;
 use glam::DVec3;
 
-use super::assemblies::Assembly;
+use super::assemblies::{self, Assembly};
 use super::{attached_spaces, forces, frames};
 use crate::state::{ContactSet, Entities, Entity, Globals, LiveEntity, Regions, Spaces};
 
@@ -76,8 +76,31 @@ fn supported_by_immovable(entities: &Entities, contacts: &ContactSet, regions: &
     supported
 }
 
-/// Gives the coupled hull of `space`, if it has one, the opposite of an `impulse` that a character of some `kilograms`
-/// took or gave at `point`. The ground takes it from a landed ship.
+/// The body that takes an impulse and an angular impulse which are given to `id`, with those as that body takes them. It
+/// is the ship, for cargo that is welded in place.
+pub(crate) fn bearer_of(
+    globals: &Globals,
+    entities: &Entities,
+    id: EntityId,
+    impulses: [DVec3; 2],
+) -> (EntityId, [DVec3; 2]) {
+    let cargo =
+        entities.live_entity(id).filter(|live| live.entity.is_dynamic() && assemblies::has_weld(&globals.joints, id));
+    let on_ship =
+        cargo.and_then(|cargo| Some((cargo, frames::coupled_hull(&globals.spaces, entities, cargo.entity.space)?)));
+    match on_ship.filter(|_| !assemblies::weld_group(entities, &globals.joints, id).anchors.is_empty()) {
+        Some((cargo, hull)) => {
+            let pose = hull.entity.pose();
+            let [impulse, angular] = impulses.map(|it| pose.rotation * it);
+            let turning = (pose.to_space(cargo.centre()) - hull.centre()).cross(impulse);
+            bearer_of(globals, entities, hull.entity.id, [impulse, angular + turning])
+        }
+        None => (id, impulses),
+    }
+}
+
+/// Gives the coupled hull of `space`, if it has one, the opposite of an `impulse` that a character took or gave at
+/// `point`. Some `kilograms` that move with the ship share it. The ground takes it from a landed ship.
 pub(crate) fn recoil(
     globals: &mut Globals,
     entities: &mut Entities,
@@ -94,7 +117,6 @@ pub(crate) fn recoil(
     };
     let Some(ship) = Assembly::of(entities, &globals.joints, hull.0).map(|assembly| assembly.mass.mass) else { return };
     if impulse.length() > NOISE * ship && !is_landed(globals, entities, contacts, hull.0) {
-        // The character moves with the ship, so it takes its share of the recoil.
         let impulse = hull.1.rotation * impulse * (-ship / (ship + kilograms));
         // It fails only for numbers that aren't finite, and the character is then set aside.
         let _ = forces::apply_impulse_at(entities, &globals.joints, hull.0, impulse, hull.1.to_space(point));

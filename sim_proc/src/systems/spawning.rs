@@ -63,11 +63,14 @@ pub(crate) fn insert(
 /// Removes a live entity, with its joints, its attributes and all that is attached to it.
 pub(crate) fn remove(globals: &mut Globals, entities: &mut Entities, id: EntityId) -> Result<(), WorldError> {
     entities.remove(id, Removal::Removed).ok_or(WorldError::NotLive(id))?;
-    joints::take_all(&mut globals.joints, entities, id);
+    let joints = joints::take_all(&mut globals.joints, entities, id);
+    joints.iter().flat_map(|(_, joint)| joint.ends()).for_each(|end| entities.wake(end));
     globals.signals.clear_attributes(id);
     for child in Vec::from_iter(entities.children_of(id)) {
         remove(globals, entities, child)?;
     }
+    let aboard = globals.spaces.attached_to(id).map(|space| entities.in_space(space)).unwrap_or_default();
+    aboard.into_iter().for_each(|id| entities.wake(id));
     attached_spaces::detach(&mut globals.spaces, id);
     globals.players.values_mut().for_each(|player| player.forget(id));
     Ok(())

@@ -109,7 +109,9 @@ fn move_part(
         }
         None => Motion { pose, ..live.entity.motion },
     };
+    attached_spaces::wake_around(&globals.spaces, entities, id);
     entities.teleport(id, space, motion);
+    attached_spaces::wake_around(&globals.spaces, entities, id);
     globals.lower_kill_plane(space, pose.position);
     attached_spaces::move_to_hull(&mut globals.spaces, entities, id, true);
     rooms::relocate(globals, entities, levels, id);

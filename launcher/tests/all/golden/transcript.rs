@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 
+use farfield_sim::glam::DVec3;
 use serde_json::{Value, json};
 
 use super::comparison::difference;
@@ -84,11 +85,19 @@ pub fn take_down(line: &mut Line, requests: impl IntoIterator<Item = Value>, fil
     fs::write(file, String::from_iter(lines)).unwrap();
 }
 
-/// 0.1.0 left frozen entities that have no name out of `entities`. The changelog lists that change.
-fn drop_newly_listed(golden: &Value, today: &mut Value) {
+/// Allows for two changes that the changelog lists. 0.1.0 left frozen entities that have no name out of `entities`, and
+/// put a player who joined inside another, so that both were pushed aside.
+fn allow_for_changes(golden: &Value, today: &mut Value) {
+    const JOINED_TOGETHER: [&str; 2] = ["#14", "#17"];
     const LIST: &str = "/hear/0/result/entities";
     if let (Some(Value::Array(then)), Some(Value::Array(now))) = (golden.pointer(LIST), today.pointer_mut(LIST)) {
         now.retain(|it| it["frozen"] == false || !it["name"].is_null() || then.iter().any(|old| old["id"] == it["id"]));
+        let position = |entity: &Value| serde_json::from_value::<DVec3>(entity["position"].clone()).unwrap();
+        for (old, new) in then.iter().zip(now).filter(|(old, _)| JOINED_TOGETHER.contains(&old["id"].as_str().unwrap()))
+        {
+            assert!(position(old).distance(position(new)) < 2.0, "{new} is far from {old}");
+            new["position"] = old["position"].clone();
+        }
     }
 }
 
@@ -96,7 +105,7 @@ fn drop_newly_listed(golden: &Value, today: &mut Value) {
 pub fn hold_to(line: &mut Line, file: &Path) {
     for (number, golden) in (1..).zip(lines_of(&fs::read_to_string(file).unwrap())) {
         let mut today = exchange(line, &golden["ask"]);
-        drop_newly_listed(&golden, &mut today);
+        allow_for_changes(&golden, &mut today);
         if let Some(difference) = difference(&golden, &today, TOLERANCE) {
             panic!("{}:{number}: for {}, {difference}", file.display(), golden["ask"]);
         }

@@ -8,7 +8,7 @@ use crate::harness::Running;
 
 /// The pile after 240 ticks. Debug and release builds, on any machine, must all arrive at it. A change
 /// to the physics or to what is hashed changes it, and ends bit-exact replay of older saves.
-const PILE_AT_240: &str = "6e0d8e9bea45da6e";
+const PILE_AT_240: &str = "a1f1fa5cfac89947";
 
 fn undisturbed() -> Value {
     report(&sandbox(), "sim pile.toml --ticks 240 --unpaced")["hash"].take()

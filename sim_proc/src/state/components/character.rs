@@ -79,10 +79,14 @@ pub(crate) struct WanderState {
 }
 
 impl Component for Box<CharacterState> {
-    /// Its ground, its route and its home were all in the old space.
+    /// Its walk goes on to the same place.
     fn change_space(mut self, change: &SpaceChange) -> Option<Self> {
-        self.steering.velocity = change.relation.direction(self.steering.velocity);
-        (self.ground_contact, self.route, self.wander) = (None, None, None);
+        let CharacterState { steering, ground_contact, route, wander } = &mut *self;
+        (steering.velocity, *ground_contact) = (change.relation.direction(steering.velocity), None);
+        let on_route = route.iter_mut().flat_map(|it| it.waypoints.iter_mut().chain([&mut it.goal]));
+        let wandered =
+            wander.iter_mut().flat_map(|it| it.next.iter_mut().map(|next| &mut next.0).chain([&mut it.home]));
+        on_route.chain(wandered).for_each(|point| *point = change.relation.position(*point));
         Some(self)
     }
 

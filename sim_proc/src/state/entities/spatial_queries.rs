@@ -50,6 +50,12 @@ impl Entities {
         found
     }
 
+    /// Wakes the bodies that sleep in an area, and logs that those which are frozen or in other spaces are disturbed.
+    pub fn wake_all_in(&mut self, space: SpaceId, area: Extent) {
+        self.solids_of_classes(space, area, &[BodyClass::Asleep]).into_iter().for_each(|id| self.wake(id));
+        self.changes.physics.disturbed_areas.push((space, area));
+    }
+
     /// The solid entities that `probe` may hit, in no fixed order.
     pub fn solids_along(&mut self, space: SpaceId, probe: &Probe<'_>) -> impl Iterator<Item = &LiveEntity> {
         self.spatial

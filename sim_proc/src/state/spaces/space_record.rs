@@ -12,7 +12,7 @@ use crate::content::Extent;
 use crate::limits::{MAX_GM, MAX_SPEED};
 
 /// What is fixed for a space's whole life.
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub(crate) struct SpaceConfig {
     /// One that the engine made has none.
     pub name: Option<String>,

@@ -12,7 +12,7 @@ use crate::physics::Pose;
 use crate::state::{BodyClass, EntityBatch, Halt, LoadMode};
 
 /// Metres from a collider within which a body may have rested on it.
-const RESTING_GAP: f64 = 0.05;
+pub(super) const RESTING_GAP: f64 = 0.05;
 
 impl Activator<'_> {
     pub fn wake_disturbed(&mut self) -> Result<(), Halt> {

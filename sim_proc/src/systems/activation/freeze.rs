@@ -7,7 +7,9 @@ use glam::DVec3;
 use rustc_hash::FxHashSet;
 
 use super::Activator;
+use super::disturbances::RESTING_GAP;
 use crate::limits::MAX_UNOBSERVED_BODIES;
+use crate::physics::Pose;
 use crate::state::{
     CellRange, ChunkContents, ChunkEntry, Entity, Event, FrozenChunk, Halt, LiveEntity, Player, Removal, SMALL_CHUNK,
     pair,
@@ -48,8 +50,11 @@ impl Activator<'_> {
         let stopped = self.choose_slowest(&mut moving, &mut selection);
         // Bodies that come to rest in one cell freeze together, and not in a chunk each.
         let busy: BTreeSet<_> = moving.iter().map(|live| live.home).collect();
+        // One that was thawed for a change may yet be woken by that, when the solver is told of it.
         let stays = |live: &LiveEntity| {
-            live.entity.is_dynamic() && !waits(&live.entity) && (busy.contains(&live.home) || self.is_in_motion(live))
+            let is_changed = self.entities.changes.physics.has_body(live.entity.id);
+            (live.entity.is_dynamic() && !waits(&live.entity))
+                && (is_changed || busy.contains(&live.home) || self.is_in_motion(live))
         };
         resting.into_iter().for_each(|live| _ = self.choose_group(live.entity.id, stays, &mut selection));
 
@@ -147,9 +152,21 @@ impl Activator<'_> {
                 .is_some_and(|it| self.entities.get(it.hull).is_some_and(Entity::is_dynamic))
         };
         is_hull
-            || (entity.is_dynamic() && is_cargo())
+            || (entity.is_dynamic() && (is_cargo() || self.is_beside_an_interior(entity)))
             || entity.components.orbit.is_some()
             || !self.frozen.outside_homes.contains(home)
+    }
+
+    /// Whether a body may lie on what is fixed in a ship that it isn't aboard, and which could move from under it.
+    fn is_beside_an_interior(&self, entity: &Entity) -> bool {
+        let (spaces, area) = (&self.globals.spaces, entity.extent().grown(RESTING_GAP));
+        let is_beside = |space| {
+            let there = Pose::of_space(&spaces.relate(entity.space, space)).place(area);
+            let is_interior = spaces[space].attachment().is_some() && !spaces.is_within(entity.space, space);
+            is_interior && spaces[space].contents.is_some_and(|contents| contents.overlaps(there))
+        };
+        spaces.hulls().next().is_some()
+            && spaces.proximity().around(spaces, entity.space, area).into_iter().any(is_beside)
     }
 
     fn freeze_chunk(

@@ -17,7 +17,10 @@ const RIGID_SPEED: f64 = 1e-4;
 /// Metres from the fixed solids of a space that has no mass, within which a body is taken to be indoors.
 const INDOOR_RANGE: f64 = 32.0;
 
-/// The ticks for which the clock waits for bodies that touch to part or to settle. Then they coast as one.
+/// The same for bodies that have gone on touching for [`PATIENCE`] ticks, and only creep.
+const SETTLED_SPEED: f64 = 1e-3;
+
+/// The ticks for which the clock waits for a jointed group to stop hitting itself, and for what can't coast to leave.
 pub(super) const PATIENCE: u32 = 120;
 
 /// The groups that would coast if they were sure to meet nothing.
@@ -50,16 +53,20 @@ pub(super) fn candidates(update: &mut SpaceUpdate<'_>) -> Candidates {
         };
         if !is_warping {
             found.groups.extend((!touches && is_exact_on_rails(update, &group)).then_some(group));
-        } else if touches
-            && update.globals.spaces.clock().behind < PATIENCE
-            && !(group.is_passive() && group.internal_speed() < RIGID_SPEED)
-        {
+        } else if touches && !is_settled(update, &group) {
             found.is_unsettled = true;
         } else {
             found.groups.push(group);
         }
     }
     found
+}
+
+/// Whether the bodies of a group, some of which touch, will stay as they are against each other.
+fn is_settled(update: &SpaceUpdate<'_>, group: &CoastingGroup) -> bool {
+    let (speed, has_waited) = (group.internal_speed(), update.globals.spaces.clock().behind >= PATIENCE);
+    let is_jointed = || update.transfer_group(group.members[0].id, |_| false).members.len() == group.members.len();
+    (group.is_passive() && speed < RIGID_SPEED) || (has_waited && (speed < SETTLED_SPEED || is_jointed()))
 }
 
 /// Whether a group is among the fixed solids of a space that has no mass, such as a station. The warp leaves it to the

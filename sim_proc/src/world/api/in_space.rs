@@ -10,7 +10,7 @@ use crate::limits::{MAX_PUSH, MAX_SPEED, MAX_SPIN};
 use crate::physics::{JointId, Pose};
 use crate::state::{Route, Steering, WorldError, check_point, check_vector};
 use crate::systems::casts::{Hit, Ray};
-use crate::systems::{characters, forces, joints, navigation, teleport};
+use crate::systems::{characters, forces, joints, navigation, ship_reactions, teleport};
 
 /// A world whose positions and vectors are all in one space, whichever spaces its entities are in.
 /// [`World::in_space`] returns it. Each call does what the [`World`]'s of that name does.
@@ -145,7 +145,9 @@ impl InSpace<'_> {
         check_vector("the impulse", impulse, MAX_PUSH)?;
         check_vector("the angular impulse", angular, MAX_PUSH)?;
         self.change(id, |World { globals, entities, .. }, inward| {
-            forces::apply_impulse(entities, &globals.joints, id, inward.direction(impulse), inward.direction(angular))
+            let impulses = [impulse, angular].map(|it| inward.direction(it));
+            let (id, [impulse, angular]) = ship_reactions::bearer_of(globals, entities, id, impulses);
+            forces::apply_impulse(entities, &globals.joints, id, impulse, angular)
         })
     }
 

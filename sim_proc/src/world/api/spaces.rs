@@ -7,7 +7,7 @@ use farfield_shm::wire::{EntityId, SpaceMotion};
 use glam::DVec3;
 
 use super::World;
-use crate::content::{Movement, Planet, SpaceRef, SpaceSpec};
+use crate::content::{Extent, Movement, Planet, SpaceRef, SpaceSpec};
 use crate::limits::WARP_RANGE;
 use crate::state::{Entity, ProcGen, ProcGenConfig, SpaceNode, WorldError};
 use crate::systems::{attached_spaces, spaces};
@@ -179,6 +179,11 @@ impl World {
         let id = spaces::create(&mut self.globals.spaces, None, parent, spec, hull, radius)?;
         attached_spaces::move_to_hull(&mut self.globals.spaces, &self.entities, hull, false);
         self.entities.activate(hull);
+        let (spaces, node) = (&self.globals.spaces, &self.globals.spaces[id]);
+        if hull == EntityId::NONE && (node.config.gm > 0.0 || node.config.gravity != spaces[parent].config.gravity) {
+            let bounds = Extent::around(node.placement.origin.metres(spaces.cell_size()), node.config.radius);
+            self.entities.wake_all_in(parent, bounds);
+        }
         Ok(id)
     }
 

@@ -160,7 +160,7 @@ fn frozen_rooms_are_drawn_as_flipped_as_live_ones() {
         [false, true, false].map(|flipped| {
             fixture.simulation.world_mut().set_flipped(pool, flipped).unwrap();
             fixture.tick();
-            fixture.load_fully().finest().ids()
+            BTreeSet::from_iter(fixture.load_fully().finest().exact.iter().map(|drawn| (drawn.id, drawn.room)))
         })
     };
     let (live, frozen) = (drawn(""), drawn("live_radius = 40\ncell_size = 16"));

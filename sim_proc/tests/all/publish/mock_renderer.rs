@@ -5,7 +5,9 @@ use farfield_sim::glam::DVec3;
 use farfield_sim::shm::BlobStore;
 use farfield_sim::shm::coords::{Cell, CellSize, SpaceId};
 use farfield_sim::shm::wire::control::View;
-use farfield_sim::shm::wire::{BlobId, Child, Contents, EntityId, Light, Mesh, Model, Node, Packet, PacketInfo};
+use farfield_sim::shm::wire::{
+    BlobId, Child, Contents, EntityId, Light, Mesh, Model, Node, Packet, PacketInfo, RoomId,
+};
 
 pub struct PublishedPacket {
     pub bytes: Vec<u8>,
@@ -16,6 +18,7 @@ pub struct PublishedPacket {
 pub struct DrawnInstance {
     pub id: EntityId,
     pub space: SpaceId,
+    pub room: RoomId,
     pub position: DVec3,
     pub model: BlobId,
     pub color: [u16; 4],
@@ -94,6 +97,7 @@ impl DrawnScene {
             let drawn = contents.instances_of(&group).iter().map(|instance| DrawnInstance {
                 id: instance.id,
                 space: group.space,
+                room: group.room,
                 position: corner(group.cell) + instance.offset.as_dvec3(),
                 model: contents.looks.get(instance.look as usize).unwrap().model,
                 color: instance.color,

@@ -1,6 +1,7 @@
 //! Bodies go on moving outside the live area, until they rest.
 
 use farfield_sim::limits::MAX_UNOBSERVED_BODIES;
+use farfield_sim::world::Joint;
 
 use super::freezing::{look_from, watched};
 use super::*;
@@ -91,4 +92,34 @@ fn past_the_budget_the_slowest_bodies_freeze_with_an_event_and_a_count() {
     assert_eq!(run(&mut simulation, 1), slowest.map(|entity| Event::FrozenInMotion { entity }));
     assert_eq!((simulation.world().counts().frozen_in_motion, simulation.world().counts().frozen), (2, 2));
     assert_eq!(get(&simulation, slowest[0]).velocity(), DVec3::X * 0.5);
+}
+
+#[test]
+fn a_frozen_body_falls_when_the_body_that_bore_it_or_held_it_is_removed() {
+    for (base, joint) in [(crate_at(DVec3::ZERO), None), (Spawn::cuboid([1.0; 3]), Some(Joint::Fixed))] {
+        let (mut simulation, _) = watched();
+        let base = spawn(&mut simulation, base.at(at(3000.0, 0.5, 0.0)));
+        let upper = spawn(&mut simulation, crate_at(at(3000.0, if joint.is_some() { 6.0 } else { 1.5 }, 0.0)));
+        joint.into_iter().for_each(|joint| _ = simulation.world_mut().add_joint(upper, Some(base), joint).unwrap());
+        run(&mut simulation, 120);
+        assert!(get(&simulation, upper).is_frozen());
+        simulation.world_mut().remove(base).unwrap();
+        run(&mut simulation, 120);
+        assert_near(offset(&simulation, upper).y, 0.5, 0.01);
+    }
+}
+
+#[test]
+fn a_mass_that_is_added_pulls_the_bodies_that_sleep_near_it_frozen_or_not() {
+    for settings in ["", ", live_radius = 9"] {
+        let mut simulation = start::<()>(&format!("world = {{ gravity = [0, 0, 0]{settings} }}"));
+        let rock = spawn(&mut simulation, crate_at(DVec3::X * 3e3));
+        run(&mut simulation, 100);
+        let mut star = farfield_sim::content::SpaceSpec::new("star");
+        star.gm = 9e6;
+        simulation.world_mut().add_space(&star).unwrap();
+        run(&mut simulation, 120);
+        // It falls at 1 m/s².
+        assert_near(get(&simulation, rock).velocity().x, -2.0, 0.02);
+    }
 }

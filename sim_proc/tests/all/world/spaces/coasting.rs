@@ -192,3 +192,13 @@ fn a_warp_that_takes_too_many_steps_or_never_catches_up_is_lowered_and_told() {
     assert!(!run(&mut simulation, 600).iter().any(is_warp));
     assert_eq!(Vec::from_iter(run(&mut simulation, 2).into_iter().filter(is_warp)), [Event::Warped { warp: 1.0 }]);
 }
+
+#[test]
+fn a_crate_that_slides_along_a_slab_under_warp_goes_on_sliding() {
+    let mut simulation = start::<()>("world = { gravity = [0, 0, 0], warp = 20 }");
+    let slab = spawn(&mut simulation, Spawn::cuboid([8.0, 1.0, 8.0]).dynamic().friction(0.0).moving([50.0, 0.0, 0.0]));
+    let slider = spawn(&mut simulation, crate_at(DVec3::Y * 0.999).friction(0.0).moving([51.0, 0.0, 0.0]));
+    run(&mut simulation, 400);
+    let apart = get(&simulation, slider).position() - get(&simulation, slab).position();
+    assert_all_near([apart.x, simulation.world().space_clock()], [400.0 / 3.0; 2], 1e-3);
+}

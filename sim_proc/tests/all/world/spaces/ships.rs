@@ -174,8 +174,13 @@ fn a_sealed_hull_is_solid_to_rays_from_outside_and_not_to_those_from_aboard() {
         simulation.world_mut().in_space(space).unwrap().cast_ray(ray).unwrap().unwrap().distance
     };
     assert_all_near(
-        [distance("root", -100.0, 1.0), distance("hold", 0.0, 1.0), distance("hold", 0.0, -1.0)],
-        [50.0, 19.0, 199.0],
+        [
+            distance("root", -100.0, 1.0),
+            distance("hold", 0.0, 1.0),
+            distance("hold", 0.0, -1.0),
+            distance("hold", -90.0, 1.0),
+        ],
+        [50.0, 19.0, 199.0, 40.0],
         1e-9,
     );
 }
@@ -225,4 +230,57 @@ fn a_hinged_pair_hits_a_wall_while_a_faster_crowd_passes() {
     }
     run(&mut simulation, 10);
     assert!([first, second].iter().all(|&id| get(&simulation, id).position().x < 9.1));
+}
+
+#[test]
+fn a_crew_member_who_pushes_cargo_against_a_bulkhead_does_not_drive_the_ship() {
+    let deck = "[[entity]]\nspace = 'hold'\nshape.box = [60, 1, 20]\nposition = [0, -5, 0]\n";
+    let ship = freighter("").replacen("\n[[entity]]", "\ngravity = [0, -9.8, 0]\n[[entity]]", 1);
+    let mut simulation = start::<()>(&format!("{WEIGHTLESS}{ship}{deck}"));
+    spawn(&mut simulation, crate_at(DVec3::new(18.5, -4.0, 0.0)).in_space("hold").mass(500.0));
+    let crew = spawn(&mut simulation, Spawn::character().in_space("hold").at([17.5, -3.59, 0.0]));
+    simulation.world_mut().steer(crew, Steering::new([3.0, 0.0, 0.0])).unwrap();
+    let [early, late] = [60, 600].map(|ticks| {
+        run(&mut simulation, ticks);
+        get(&simulation, named(&simulation, "ship")).velocity()
+    });
+    assert_close(late, early, 2e-3);
+}
+
+#[test]
+fn an_impulse_on_bolted_cargo_moves_and_turns_its_ship() {
+    let mut simulation = start::<()>(&format!("{WEIGHTLESS}{}", freighter("")));
+    let (ship, cargo) = (named(&simulation, "ship"), spawn(&mut simulation, crate_at(DVec3::Y * 5.0).in_space("hold")));
+    simulation.world_mut().add_joint(cargo, None, Joint::Fixed).unwrap();
+    simulation.world_mut().apply_impulse(cargo, DVec3::X * 1e5, DVec3::ZERO).unwrap();
+    run(&mut simulation, 10);
+    assert_close(momentum(&simulation, &[ship, cargo]), DVec3::X * 1e5, 10.0);
+    // The hull's moment of inertia is m (100² + 30²) / 12.
+    assert_near(get(&simulation, ship).spin().z, -5e5 / (1e5 * 10_900.0 / 12.0), 1e-4);
+}
+
+#[test]
+fn an_unobserved_crate_on_an_open_deck_falls_when_the_ship_goes_and_so_does_its_cargo() {
+    let platform = "[[entity]]\nname = 'ship'\nshape.box = 2\nbody = 'dynamic'\nposition = [0, 1, 0]\n\
+                    [[entity]]\nspace = 'hold'\nshape.box = [9, 1, 9]\nposition = [0, 3, 0]\n";
+    let mut simulation = start::<()>(&format!("world.live_radius = 9\n{HOLD}radius = 1.5\n{GROUND}{platform}"));
+    let (ship, parcel) = (named(&simulation, "ship"), spawn(&mut simulation, crate_at(DVec3::Y * 5.0)));
+    run(&mut simulation, 200);
+    assert_near(state_in(&simulation, parcel, "root").0.y, 5.0, 0.02);
+    simulation.world_mut().teleport(ship, DVec3::new(50.0, 1.0, 0.0), Default::default()).unwrap();
+    let cargo = spawn(&mut simulation, Spawn::sphere(0.2).dynamic().in_space("hold"));
+    simulation.world_mut().remove(ship).unwrap();
+    run(&mut simulation, 120);
+    assert_all_near([parcel, cargo].map(|id| state_in(&simulation, id, "root").0.y), [0.5, 0.2], 0.04);
+}
+
+#[test]
+fn a_walk_goes_on_through_another_space_to_its_goal() {
+    let mut simulation = start::<()>(&format!("{GROUND}[[space]]\nname = 'yard'\nradius = 8\nypr = [70, 0, 0]"));
+    let walker = spawn(&mut simulation, Spawn::character().at([-14.0, 0.91, 0.0]));
+    simulation.world_mut().walk_to(walker, DVec3::X * 14.0).unwrap();
+    let events = run(&mut simulation, 500);
+    assert_eq!(events.iter().filter(|event| matches!(event, Event::Transferred { .. })).count(), 2);
+    assert!(events.contains(&Event::Arrived { entity: walker }), "{events:?}");
+    assert_close(get(&simulation, walker).position(), DVec3::new(14.0, 0.91, 0.0), 0.1);
 }
