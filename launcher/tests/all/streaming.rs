@@ -79,7 +79,8 @@ impl Stepper {
     /// tourist is beyond them. Among them, ticks keep reading the frozen neighbours of the live ones, which therefore stay.
     fn wait_for_unloading(&mut self, tick: u64) {
         if (300..=340).contains(&tick) {
-            self.wait_until("all piles to be unloaded", |streaming| streaming.cells.unloaded == PILES);
+            // A box may have rolled into a cell of its own.
+            self.wait_until("all piles to be unloaded", |it| it.cells.unloaded >= PILES && it.cells.frozen == 0);
         }
     }
 

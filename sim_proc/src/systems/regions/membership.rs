@@ -5,8 +5,8 @@ use farfield_shm::wire::EntityId;
 use glam::DVec3;
 
 use super::{RegionSync, swept_bounds};
-use crate::physics::BodyState;
-use crate::state::{CellRange, ExternalForce, Joints, LiveEntity, RegionId, RegionMember, Regions, pair};
+use crate::physics::{BodyState, entity_of_tag};
+use crate::state::{CellRange, Entity, ExternalForce, Joints, LiveEntity, RegionId, RegionMember, Regions, pair};
 use crate::systems::frames;
 
 /// Takes a body out of its region, with its joints, and returns the cells that it could reach.
@@ -50,6 +50,11 @@ impl RegionSync<'_> {
             torque,
             teleported: before.is_none_or(|member| member.discontinuity != entity.discontinuity),
         };
+        // A character's body is a tick behind its ground, and would hold that down as it rose.
+        let ground = entity.ground_contact().map(|it| entity_of_tag(it.ground.0));
+        if let Some(ground) = ground.filter(|&id| self.entities.get(id).is_some_and(Entity::is_dynamic)) {
+            state.exclusions.get_or_insert_default().rides.push(ground.0);
+        }
         let is_character = entity.components.character.is_some();
         if entity.space == frame {
             self.regions.guests.remove(&id);

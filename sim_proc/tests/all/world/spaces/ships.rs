@@ -284,3 +284,14 @@ fn a_walk_goes_on_through_another_space_to_its_goal() {
     assert!(events.contains(&Event::Arrived { entity: walker }), "{events:?}");
     assert_close(get(&simulation, walker).position(), DVec3::new(14.0, 0.91, 0.0), 0.1);
 }
+
+#[test]
+fn a_ship_lifts_off_with_a_character_on_its_roof() {
+    let mut simulation = start::<()>(&format!("{HOLD}{GROUND}{BARGE}"));
+    let (ship, rider) = (named(&simulation, "ship"), spawn(&mut simulation, Spawn::character().at([0.0, 5.0, 0.0])));
+    run(&mut simulation, 30);
+    simulation.world_mut().set_acceleration(ship, DVec3::Y * 11.81).unwrap();
+    run(&mut simulation, 120);
+    assert_near(get(&simulation, ship).velocity().y, 4.0, 0.05);
+    assert_near(state_in(&simulation, rider, "hold").0.y, 2.91, 0.02);
+}
