@@ -9,7 +9,7 @@ use farfield_shm::wire::{EntityId, Light};
 use super::moving_instances::MovingInstances;
 use super::pending_packet::StaticChange;
 use super::renderable::Renderable;
-use crate::state::{Animation, Entity};
+use crate::state::{Animation, Entity, Spaces};
 use crate::world::World;
 
 /// The ticks for which an entity must stay unchanged before it becomes static. The sweep for such entities also runs at
@@ -45,7 +45,13 @@ impl MobilityTracker {
 
     /// Handles a slot that has changed. Returns whether later movement can be published from the pose alone, without
     /// another call.
-    pub fn update(&mut self, slot: u32, entity: Option<&Entity>, tick: u64, changes: &mut Vec<StaticChange>) -> bool {
+    pub fn update(
+        &mut self,
+        slot: u32,
+        entity: Option<&Entity>,
+        (spaces, tick): (&Spaces, u64),
+        changes: &mut Vec<StaticChange>,
+    ) -> bool {
         if self.mobilities.len() <= slot as usize {
             self.mobilities.resize(slot as usize + 1, None);
         }
@@ -59,7 +65,8 @@ impl MobilityTracker {
         }
         let (Some(entity), Some(renderable)) = (entity, renderable) else { return false };
 
-        if is_at_rest(entity) && !is_same && !renderable.is_sun() && entity.current_animation().is_none() {
+        if is_at_rest(entity) && !is_same && may_be_static(spaces, &renderable) && entity.current_animation().is_none()
+        {
             self.make_static(slot, renderable, changes);
             return false;
         }
@@ -106,7 +113,9 @@ impl MobilityTracker {
                 .in_slot(slot)
                 .filter(is_due)
                 .filter(|entity| !entity.current_animation().is_some_and(is_playing));
-            let Some(renderable) = entity.and_then(Renderable::of).filter(|renderable| !renderable.is_sun()) else {
+            let Some(renderable) =
+                entity.and_then(Renderable::of).filter(|it| may_be_static(&world.globals.spaces, it))
+            else {
                 return true;
             };
             world.entities.changes.render.stop_polling(slot);
@@ -128,6 +137,11 @@ impl MobilityTracker {
             Some((renderable.id, Mobility::Static { space: renderable.space, cell: renderable.cell(self.cell_size) }));
         changes.push(StaticChange::Added(renderable));
     }
+}
+
+/// An automatic space is soon replaced, so blobs of what rests in it would cost more than they save.
+fn may_be_static(spaces: &Spaces, renderable: &Renderable) -> bool {
+    !renderable.is_sun() && !spaces[renderable.space].is_automatic()
 }
 
 fn is_at_rest(entity: &Entity) -> bool {

@@ -47,9 +47,10 @@ impl Publisher {
             self.opened = world.frozen.all_procgen().map(|procgen| procgen.space).collect();
             pending.opened = self.opened.iter().map(|&space| SpaceContext::of(world, space)).collect();
         }
+        let now = (&*world.globals.spaces, tick);
         world
             .entities
-            .take_render_changes(|slot, entity| self.mobility.update(slot, entity, tick, &mut pending.changes));
+            .take_render_changes(|slot, entity| self.mobility.update(slot, entity, now, &mut pending.changes));
         // While paused, entities at rest become static at once, so that the image doesn't depend on which ticks were
         // published.
         self.mobility.make_idle_static(world, status.paused && !status.views.is_empty(), &mut pending.changes);
