@@ -129,7 +129,7 @@ pub(crate) const MAX_CAST_CELLS: usize = 65_536;
 /// Blocks of cells, around each source of generated content, in which an id is looked for.
 pub(crate) const MAX_SEARCHED_BLOCKS: u64 = 1 << 20;
 /// Dynamic bodies that may be moving outside the live area. Past it, the slowest freeze.
-pub const MAX_UNOBSERVED_BODIES: usize = 10_000;
+pub const MAX_UNOBSERVED_BODIES: usize = 8_000;
 /// Typed values on one entity.
 pub const MAX_ENTITY_VALUES: usize = 256;
 /// Entities in a chain of attachments.

@@ -74,6 +74,14 @@ impl MovingBox {
 
     /// Whether it may hold the origin at some time from `start` to `end`.
     pub fn reaches_origin(self, [mut start, mut end]: [f64; 2]) -> bool {
+        // Most boxes stay on one side, which takes no division to see.
+        let at = |face: DVec3, rate: DVec3| [face + rate * start, face + rate * end];
+        let ([low, later_low], [high, later_high]) =
+            (at(self.bounds.min, self.velocities.min), at(self.bounds.max, self.velocities.max));
+        let zero = DVec3::ZERO;
+        if ((low.cmpgt(zero) & later_low.cmpgt(zero)) | (high.cmplt(zero) & later_high.cmplt(zero))).any() {
+            return false;
+        }
         for axis in 0..3 {
             // Each face must be on its own side of the origin: `gap + rate * time <= 0`.
             let faces = [(self.bounds.min, self.velocities.min), (-self.bounds.max, -self.velocities.max)];

@@ -93,7 +93,7 @@ impl Snapshot {
             let body = &live[live.binary_search_by_key(&joint.body, |entity| entity.id).ok()?];
             Some((id, regions.joint_load(id, &globals.spaces, body.space)))
         };
-        let saved = SavedWorld {
+        let mut saved = SavedWorld {
             format: FORMAT,
             game_name: game_name.into(),
             game,
@@ -108,12 +108,15 @@ impl Snapshot {
         models.extend(saved.live.models().chain(config.blobs()));
         let mut portable = Vec::new();
         ciborium::into_writer(&saved, &mut portable).map_err(|error| error.to_string())?;
+        // What the first layer was made from is freed before the second is made, which lowers the peak of memory.
+        let pages = std::mem::take(&mut saved.frozen);
+        drop((saved, live, frozen));
         let exact = postcard::to_stdvec(&(tag_beside(&portable), regions, physics_changes));
         Ok(Encoded {
             portable,
             exact: exact.map_err(|error| error.to_string())?,
             blobs: library.closure(models).into_iter().map(|(id, _)| id).collect(),
-            pages: saved.frozen,
+            pages,
         })
     }
 }

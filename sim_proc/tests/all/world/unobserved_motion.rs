@@ -83,12 +83,12 @@ fn past_the_budget_the_slowest_bodies_freeze_with_an_event_and_a_count() {
     let drifter = |index: usize| {
         let place =
             DVec3::new(1e4 + (index % 32) as f64 * 1.5, (index / 32 % 32) as f64 * 1.5, (index / 1024) as f64 * 1.5);
-        Spawn::sphere(0.2).dynamic().at(place).moving([if index % 9_000 == 7 { 0.5 } else { 1.0 }, 0.0, 0.0])
+        Spawn::sphere(0.2).dynamic().at(place).moving([if index % 7_000 == 7 { 0.5 } else { 1.0 }, 0.0, 0.0])
     };
     let all = Vec::from_iter((0..MAX_UNOBSERVED_BODIES).map(|index| spawn(&mut simulation, drifter(index))));
     assert_eq!(run(&mut simulation, 1), []);
     (0..2).for_each(|index| _ = spawn(&mut simulation, drifter(MAX_UNOBSERVED_BODIES + index)));
-    let slowest = [all[7], all[9_007]];
+    let slowest = [all[7], all[7_007]];
     assert_eq!(run(&mut simulation, 1), slowest.map(|entity| Event::FrozenInMotion { entity }));
     assert_eq!((simulation.world().counts().frozen_in_motion, simulation.world().counts().frozen), (2, 2));
     assert_eq!(get(&simulation, slowest[0]).velocity(), DVec3::X * 0.5);
