@@ -12,3 +12,5 @@ pub const MAX_FRAME_JOINTS: usize = 1 << 21;
 pub const MAX_DIRECTIONAL_LIGHTS: usize = 4;
 /// Point and spot lights in view in one frame. The nearest are kept.
 pub const MAX_LOCAL_LIGHTS: usize = 256;
+/// Bodies of water in one frame that have waves and depth. Those that appear largest are kept, and the rest are plain.
+pub const MAX_WATERS: usize = 8;

@@ -3,7 +3,7 @@
 use farfield_shm::kit::scene::{
     CullParams, Culler, Frustum, InterpolatedScene, LodView, RoomFootprint, Viewpoint, VisibilityMask,
 };
-use farfield_shm::wire::Environment;
+use farfield_shm::wire::{Environment, PlayerId};
 use glam::Vec2;
 use serde::Serialize;
 
@@ -11,7 +11,7 @@ use crate::gpu::{Gpu, RenderTargets};
 use crate::limits::{MAX_DIRECTIONAL_LIGHTS, MAX_LOCAL_LIGHTS};
 use crate::passes::{
     AtmosphereLuts, FrameLights, Lighting, LightingKey, LinePass, MeshPass, MeshPipelines, OutputPass, PickHit,
-    Shaders, ShadowCascades, ShadowMaps, Sky, SunLight, Upscaler, cell_edges, pick, pick_matrix,
+    Shaders, ShadowCascades, ShadowMaps, Sky, SunLight, Upscaler, Waters, cell_edges, pick, pick_matrix,
 };
 use crate::quality::{Preset, Quality};
 use crate::resources::Uploader;
@@ -111,6 +111,11 @@ impl Renderer {
         self.quality = quality;
     }
 
+    /// Sets the player whose predicted path is drawn.
+    pub fn set_player(&mut self, player: PlayerId) {
+        self.culler.player = player;
+    }
+
     /// Returns the LOD view for a picture of `size`.
     pub fn lod_view(&self, viewpoint: Viewpoint, size: [u32; 2]) -> LodView {
         LodView::new(viewpoint, size, self.quality.tolerance())
@@ -152,8 +157,10 @@ impl Renderer {
         if self.overlays.cell_edges {
             list.lines.extend(cell_edges(&viewpoint));
         }
-        self.meshes.plain_f32 = self.overlays.plain_f32;
-        let frame_lights = FrameLights { sky: &sky, shadows: cascade_views.as_ref(), local: &list.lights };
+        let waters = Waters::new(scene, viewpoint, size);
+        (self.meshes.plain_f32, self.meshes.water_distance) = (self.overlays.plain_f32, waters.mesh_distance);
+        let frame_lights =
+            FrameLights { sky: &sky, shadows: cascade_views.as_ref(), local: &list.lights, waters: &waters };
         let lighting_key = self.lighting.prepare(gpu, &frame_lights, clip_from_eye, self.targets.size);
         let (draws, omitted_instances) = self.meshes.prepare(gpu, scene, &list, &viewpoint, &passes, lighting_key);
         self.output.prepare(gpu, &sky, &viewpoint, self.targets.size, &self.quality);
@@ -165,7 +172,7 @@ impl Renderer {
         }
         let mut pass = self.targets.begin(&mut encoder);
         self.lighting.bind(&mut pass);
-        let pass_stats = self.meshes.record(&mut pass, &list, &draws, VisibilityMask::CAMERA, Some(self.targets.size));
+        let pass_stats = self.meshes.record_view(&mut pass, &list, &draws, lighting_key, self.targets.size);
         let lines = self.lines.record(gpu, &mut pass, &list.lines, clip_from_eye);
         drop(pass);
         gpu.queue.submit([encoder.finish()]);

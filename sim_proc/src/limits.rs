@@ -21,6 +21,28 @@ pub const MAX_SPIN: f64 = 1e5;
 pub(crate) const MASS_RANGE: std::ops::RangeInclusive<f64> = 1e-9..=1e19;
 /// The least and the greatest moment of inertia that may be given, in kg·m².
 pub(crate) const INERTIA_RANGE: std::ops::RangeInclusive<f64> = 1e-30..=1e45;
+/// The least and the greatest density of air or water, in kg/m³.
+pub(crate) const DENSITY_RANGE: std::ops::RangeInclusive<f64> = 1e-30..=1e5;
+/// Rows in a table of air.
+pub(crate) const MAX_AIR_LEVELS: usize = 256;
+/// Boxes of water in a world.
+pub const MAX_WATER_BOXES: usize = 1_024;
+/// Burns in a flight plan.
+pub const MAX_BURNS: usize = 16;
+/// The seconds that a prediction looks ahead.
+pub(crate) const MAX_PREDICTED_SECONDS: f64 = 1e12;
+/// The legs of a predicted path.
+pub const MAX_LEGS: usize = 64;
+/// The work of a prediction: a step counts once for each space in the world.
+pub(crate) const MAX_PREDICTION_WORK: usize = 200_000;
+/// The flight plans whose paths a packet shows to everyone.
+pub const MAX_SHOWN_PLANS: usize = 16;
+/// Wheels on one entity, and likewise wings and thrusters.
+pub const MAX_FITTINGS: usize = 256;
+/// The force, torque, power or impulse of a piece of equipment, in SI units.
+pub(crate) const MAX_FORCE: f64 = 1e30;
+/// Square metres of a wing, or of a drag area.
+pub(crate) const MAX_AREA: f64 = 1e12;
 /// The last collision layer. The first is 0.
 pub const MAX_LAYER: u32 = 31;
 /// Any channel of a light or a glow.

@@ -112,6 +112,7 @@ impl LiveView {
     /// Takes the snapshots that have arrived, and returns the time for the next frame.
     pub fn poll(&mut self) -> f64 {
         self.loader.poll();
+        self.renderer.set_player(self.loader.load_params().player);
         self.loader.now()
     }
 

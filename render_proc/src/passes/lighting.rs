@@ -13,8 +13,9 @@ use super::atmosphere_luts::AtmosphereLuts;
 use super::shadow_cascades::{CASCADES, CascadeViews};
 use super::shadow_maps::ShadowMaps;
 use super::sky::{AtmosphereKind, AtmosphereUniform, Sky, SunLight};
+use super::water::{WaterUniform, Waters};
 use crate::gpu::{DynamicBuffer, Gpu, bind_group, bind_layout, texture_binding, uniform_binding};
-use crate::limits::{MAX_DIRECTIONAL_LIGHTS, MAX_LOCAL_LIGHTS};
+use crate::limits::{MAX_DIRECTIONAL_LIGHTS, MAX_LOCAL_LIGHTS, MAX_WATERS};
 
 /// The number of columns, and of rows. It must match lighting.wgsl.
 const STRIPS: usize = 32;
@@ -29,7 +30,10 @@ struct LightingUniform {
     atmosphere: AtmosphereUniform,
     suns: [SunLight; MAX_DIRECTIONAL_LIGHTS],
     strips_per_pixel: Vec2,
-    padding: Vec2,
+    pixel_angle: f32,
+    padding: f32,
+    ray_from_screen: [Vec4; 3],
+    waters: [WaterUniform; MAX_WATERS],
     sun_from_eye: Mat4,
     cascades: [Vec4; CASCADES],
     masks: [[[u32; MAX_LOCAL_LIGHTS / 32]; STRIPS]; 2],
@@ -43,6 +47,7 @@ pub struct FrameLights<'a> {
     pub shadows: Option<&'a CascadeViews>,
     /// The point and spot lights, nearest first.
     pub local: &'a [EyeRelativeLight],
+    pub waters: &'a Waters,
 }
 
 /// The shader features that a frame's lights need.
@@ -55,6 +60,8 @@ pub struct LightingKey {
     pub mask_words: u8,
     pub atmosphere: AtmosphereKind,
     pub clouds: bool,
+    /// The number of slots for water, which is a power of two so that few pipelines are needed.
+    pub waters: u8,
     /// Whether entity ids are drawn in place of shaded colours.
     pub picking: bool,
 }
@@ -112,12 +119,16 @@ impl Lighting {
         clip_from_eye: Mat4,
         size: [u32; 2],
     ) -> LightingKey {
+        let Waters { drawn: waters, ray_from_screen, .. } = frame_lights.waters;
         let mut uniform = LightingUniform {
+            pixel_angle: 2.0 * ray_from_screen.y_axis.length() / size[1] as f32,
+            ray_from_screen: [0, 1, 2].map(|column| ray_from_screen.col(column).extend(0.0)),
             environment: environment_uniform(frame_lights.sky.environment),
             atmosphere: frame_lights.sky.atmosphere,
             strips_per_pixel: STRIPS as f32 / Vec2::from_array(size.map(|pixels| pixels as f32)),
             ..Zeroable::zeroed()
         };
+        uniform.waters[..waters.len()].copy_from_slice(waters);
         uniform.suns.iter_mut().zip(&frame_lights.sky.suns).for_each(|(slot, sun)| *slot = *sun);
         if let Some(view) = frame_lights.shadows {
             (uniform.sun_from_eye, uniform.cascades) = (view.sun_from_eye, view.cascades);
@@ -143,6 +154,7 @@ impl Lighting {
             soft_shadows: shadows && self.soft_shadows,
             atmosphere: frame_lights.sky.kind,
             clouds: frame_lights.sky.clouds()[1],
+            waters: if waters.is_empty() { 0 } else { waters.len().next_power_of_two() as u8 },
             picking: false,
             suns: frame_lights.sky.suns.len().min(MAX_DIRECTIONAL_LIGHTS) as u8,
             mask_words: self.mask_words,

@@ -35,6 +35,12 @@ struct Lighting {
     // The brightest first.
     suns: array<SunLight, 4>,
     strips_per_pixel: vec2f,
+    // The angle that one pixel covers.
+    pixel_angle: f32,
+    // Maps a screen point, as (x, y, 1), to its view direction.
+    ray_from_screen: mat3x3f,
+    // The farthest first.
+    waters: array<Water, 8>,
     // Maps eye-relative positions to the first sun's light space: X and Y in metres, and shadow map depth.
     sun_from_eye: mat4x3f,
     // For each cascade: its centre in light space, its half-width, and its texel size.

@@ -5,6 +5,8 @@ override MASK: bool;
 override BLEND: bool;
 override DOUBLE_SIDED: bool;
 override DITHERED: bool;
+// Whether the mesh is the surface of water, and is shaded as if that had no bed.
+override WATER: bool;
 
 // The largest value that is written. It fits a half float, with room for blending.
 const MAX_RADIANCE = 30000.0;
@@ -13,17 +15,22 @@ fn is_cut_out(fragment: VertexOutput, alpha: f32) -> bool {
     return (MASK && alpha < material.alpha_cutoff) || (DITHERED && dithered_out(fragment.clip.xy));
 }
 
+fn limit_radiance(light: vec3f) -> vec3f {
+    // NaN fails the comparison too, and so becomes black.
+    return select(vec3f(), min(light, vec3f(MAX_RADIANCE)), light > vec3f());
+}
+
 // Returns linear light, premultiplied by alpha.
 @fragment
 fn fragment_main(fragment: VertexOutput, @builtin(front_facing) front: bool) -> @location(0) vec4f {
     let color = base_color(fragment);
+    let day = daylight_at(fragment.position);
     var light = color.rgb;
     if !UNLIT {
         let side = select(1.0, -1.0, DOUBLE_SIDED && !front);
         let normal = normalize(fragment.normal) * side;
         let surface = surface_at(fragment, color.rgb, normal, side);
         let to_eye = normalize(-fragment.position);
-        let day = daylight_at(fragment.position);
         var sun_visibility = day.sun_transmittance;
         if SHADOWS {
             sun_visibility *= sun_shadow(fragment.position, normal);
@@ -37,10 +44,15 @@ fn fragment_main(fragment: VertexOutput, @builtin(front_facing) front: bool) -> 
     if is_cut_out(fragment, color.a) {
         discard;
     }
-    light = apply_aerial_perspective(light, fragment.position);
-    // NaN fails the comparison too, and so becomes black.
-    light = select(vec3f(), min(light, vec3f(MAX_RADIANCE)), light > vec3f());
-    return vec4f(light, 1.0) * select(1.0, saturate(color.a), BLEND);
+    var source = fragment.position;
+    if WATERS > 0u {
+        let distance = length(source);
+        let deep = vec4f(color.rgb / select(1.0, 3.0, BLEND), f32(WATER));
+        let seen = through_all_water(Seen(light, 1.0, distance), source / distance, day, deep);
+        light = seen.light;
+        source *= seen.distance / distance;
+    }
+    return vec4f(limit_radiance(apply_aerial_perspective(light, source)), 1.0) * select(1.0, saturate(color.a), BLEND);
 }
 
 // Returns the entity's id and the distance to the fragment.

@@ -16,6 +16,7 @@ mod shadow_cascades;
 mod shadow_maps;
 mod sky;
 mod upscale;
+mod water;
 
 pub use atmosphere_luts::AtmosphereLuts;
 pub use lighting::{FrameLights, Lighting, LightingKey};
@@ -28,3 +29,4 @@ pub use shadow_cascades::ShadowCascades;
 pub use shadow_maps::ShadowMaps;
 pub use sky::{Sky, SunLight};
 pub use upscale::Upscaler;
+pub use water::Waters;

@@ -12,6 +12,7 @@ use super::atmosphere_luts::AtmosphereLuts;
 use super::lighting::environment_uniform;
 use super::shaders::{ShaderId, Shaders};
 use super::sky::{AtmosphereUniform, Sky};
+use super::water::ray_from_screen;
 use crate::gpu::{
     DynamicBuffer, Gpu, bind_group, bind_layout, draw_fullscreen, fullscreen_pipeline, texture_binding, uniform_binding,
 };
@@ -63,13 +64,11 @@ impl OutputPass {
 
     /// Uploads the uniforms for a picture that is drawn at `size`.
     pub fn prepare(&mut self, gpu: &Gpu, sky: &Sky, viewpoint: &Viewpoint, size: [u32; 2], quality: &Quality) {
-        let (tan_half_fov, rotation) = (viewpoint.tan_half_fov(size), viewpoint.rotation.as_quat());
         let sun = sky.suns.first().copied().unwrap_or(Zeroable::zeroed());
         let uniform = OutputUniform {
             environment: environment_uniform(sky.environment),
             atmosphere: sky.atmosphere,
-            ray_from_screen: [Vec3::X * tan_half_fov.x, Vec3::Y * tan_half_fov.y, Vec3::NEG_Z]
-                .map(|axis| (rotation * axis).extend(0.0)),
+            ray_from_screen: Vec3::AXES.map(|axis| (ray_from_screen(viewpoint, size) * axis).extend(0.0)),
             sky_from_eye: Vec3::AXES.map(|axis| (sky.sky_from_eye * axis).extend(0.0)),
             to_sun: sun.toward,
             sun_radius: if sun.inverse_distance == 0.0 { SUN_RADIUS } else { 0.0 },

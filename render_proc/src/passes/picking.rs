@@ -41,5 +41,5 @@ pub fn pick(gpu: &Gpu, clip_from_eye: Mat4, draw: impl FnOnce(&mut wgpu::RenderP
     let [right, up, ahead] = [0, 1, 3].map(|row| clip_from_eye.row(row).truncate().as_dvec3());
     let ray = right.cross(up).normalize();
     let point = (ray * ray.dot(ahead).signum()).as_vec3() * f32::from_bits(metres);
-    (is_hit == 1).then_some(PickHit { entity: EntityId(u64::from(high) << 32 | u64::from(low)), point })
+    (is_hit == 1).then_some(PickHit { entity: EntityId(u64::from(high) << 32 | u64::from(low)).owner(), point })
 }

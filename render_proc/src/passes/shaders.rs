@@ -18,6 +18,7 @@ macro_rules! files {
 /// The files of each shader, in the order of [`ShaderId`]. WGSL has no includes, so they are concatenated.
 const FILES: [&[(&str, &str)]; 4] = [
     files![
+        "fullscreen",
         "quaternion",
         "sky",
         "atmosphere",
@@ -27,6 +28,7 @@ const FILES: [&[(&str, &str)]; 4] = [
         "lighting",
         "aerial_perspective",
         "shadows",
+        "water",
         "meshes"
     ],
     files!["lines"],

@@ -34,4 +34,5 @@ pub struct MaterialFeatures {
     pub double_sided: bool,
     pub mask: bool,
     pub blend: bool,
+    pub water: bool,
 }

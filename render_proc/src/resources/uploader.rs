@@ -154,6 +154,7 @@ impl Backend for Uploader {
             unlit: material.flags & wire::Material::UNLIT != 0,
             double_sided: material.flags & wire::Material::DOUBLE_SIDED != 0,
             mask: material.alpha_mode == AlphaMode::MASK,
+            water: material.flags & (wire::Material::WATER | wire::Material::DEEP_WATER) != 0,
             blend: material.alpha_mode == AlphaMode::BLEND,
         };
         GpuMaterial { bindings: bind_group(&self.gpu.device, &self.material_layout, resources), features }

@@ -16,3 +16,4 @@ mod playback;
 mod precision;
 mod spaces;
 mod streaming;
+mod water;

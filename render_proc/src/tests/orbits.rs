@@ -2,10 +2,10 @@
 
 use farfield_shm::coords::{Cell, CellSize, SpaceId, WorldPosition};
 use farfield_shm::kit::scene::{CullParams, Culler, Frustum, LoadMode, LodView, Viewpoint};
-use farfield_shm::wire::{Camera, Space, SpaceMotion};
+use farfield_shm::wire::{Camera, PathLeg, PlayerId, Space, SpaceMotion};
 use glam::{DVec3, dvec3};
 
-use super::fixtures::{TestPacket, camera};
+use super::fixtures::{TestPacket, camera, eye};
 use super::mock_renderer::MockRenderer;
 
 const GM: f64 = 4e14;
@@ -78,4 +78,31 @@ fn of_too_many_orbits_the_smallest_is_left_out() {
     let satellites = Vec::from_iter((0..=256).rev().map(|higher| PERIAPSIS + DVec3::X * 1e4 * f64::from(higher)));
     let [fewer, most, more] = [255, 256, 257].map(|count| lines_of(&satellites[..count], 0.0, DVec3::Y * 5e7));
     assert!(fewer.len() < most.len() && most == more);
+}
+
+#[test]
+fn a_players_path_is_drawn_for_as_long_as_it_lasts_and_only_for_them() {
+    let (speed, player) = ((GM / 7e6).sqrt(), PlayerId(5));
+    let seconds = std::f64::consts::FRAC_PI_2 * 7e6 / speed;
+    let leg = PathLeg {
+        player,
+        gm: GM,
+        position: DVec3::X * 7e6,
+        velocity: DVec3::NEG_Z * speed,
+        seconds,
+        ..PathLeg::default()
+    };
+    let (packet, position) = (TestPacket { paths: vec![leg], ..TestPacket::of(&[]) }, DVec3::Y * 2e7);
+    let (mut mock, viewpoint) = (MockRenderer::new(LoadMode::Complete), eye(position, 0.0, -90.0));
+    mock.receive(&packet, viewpoint, 0.0).unwrap();
+    let frustums = &[Frustum::from_matrix(viewpoint.clip_from_eye([64; 2]))];
+    let params = CullParams { lod_view: LodView::new(viewpoint, [64; 2], None), frustums, now: 0.0 };
+    let [others, own] = [PlayerId(6), player].map(|player| {
+        let mut culler = Culler::default();
+        culler.player = player;
+        let list = culler.cull(&mock.playback.as_mut().unwrap().scene_at(0.0), &params);
+        Vec::from_iter(list.lines.iter().flat_map(|line| line.ends).map(|end| position + end.as_dvec3()))
+    });
+    assert!(others.is_empty() && own.iter().all(|point| (point.length() - 7e6).abs() < 10.0));
+    assert!(own[0].distance(DVec3::X * 7e6) < 10.0 && own[own.len() - 1].distance(DVec3::NEG_Z * 7e6) < 10.0);
 }

@@ -38,6 +38,24 @@ impl Orbit {
         momentum_squared / (self.gm + (self.gm * self.gm - self.beta() * momentum_squared).max(0.0).sqrt())
     }
 
+    /// Returns the greatest distance from the mass, if the orbit is closed.
+    pub fn apoapsis(&self) -> Option<f64> {
+        let beta = self.beta();
+        (beta > 0.0).then(|| 2.0 * self.gm / beta - self.periapsis())
+    }
+
+    /// Returns the seconds since the body passed its periapsis, or the negative of those until it does. On a closed
+    /// orbit that is the nearer of the two.
+    pub fn seconds_from_periapsis(&self) -> Option<f64> {
+        let (distance, r_dot_v, beta) = (self.position.length(), self.position.dot(self.velocity), self.beta());
+        if beta <= 0.0 {
+            return Some(self.time_from_periapsis(distance, true)?.copysign(r_dot_v));
+        }
+        // Unlike the distance alone, the eccentric anomaly is well conditioned at the apsides.
+        let anomaly = libm::atan2(r_dot_v * beta.sqrt(), self.gm - beta * distance) / beta.sqrt();
+        Some(self.periapsis() * anomaly + (self.gm - beta * self.periapsis()) * stiefel(beta, anomaly)[3])
+    }
+
     /// Returns the seconds until the body is next at distance `radius` from the mass, if it ever is.
     pub fn seconds_until(&self, radius: f64) -> Option<f64> {
         let (distance, r_dot_v) = (self.position.length(), self.position.dot(self.velocity));

@@ -95,6 +95,7 @@ impl Viewer {
 
         let frustums =
             &[if settings.cull { Frustum::from_matrix(viewpoint.clip_from_eye(size)) } else { Frustum::UNBOUNDED }];
+        culler.player = player;
         let list = culler.cull(&scene, &CullParams { lod_view, frustums, now });
         let params = FrameParams { settings, viewpoint, driven: driven.is_some(), size, player, last_event: before };
         Some(Frame::new(&scene, &list, &params))

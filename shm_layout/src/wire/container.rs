@@ -13,7 +13,7 @@ pub const MAGIC: [u8; 4] = *b"FARF";
 /// The format's major version. Different major versions are incompatible.
 pub const MAJOR: u16 = 1;
 /// The format's minor version, raised when sections or trailing fields are added.
-pub const MINOR: u16 = 0;
+pub const MINOR: u16 = 1;
 
 open_enum! {
     /// What a container holds.

@@ -19,6 +19,22 @@ record! {
 impl EntityId {
     /// No entity.
     pub const NONE: Self = Self(0);
+
+    /// The bit from which an instance's id numbers the fittings of an entity.
+    const FITTING_BIT: u32 = 53;
+
+    /// Returns the id of the instance that draws one of an entity's fittings, such as a wheel.
+    #[doc(hidden)]
+    pub fn fitting(self, index: usize) -> Self {
+        Self(self.0 ^ (index as u64 + 1) << Self::FITTING_BIT)
+    }
+
+    /// Returns the entity that an instance with this id belongs to: itself, unless it draws a wheel or a parachute. The
+    /// fittings of a generated entity can't be traced back.
+    #[must_use]
+    pub fn owner(self) -> Self {
+        if self.0.leading_zeros() == 0 { self } else { Self(self.0 & ((1 << Self::FITTING_BIT) - 1)) }
+    }
 }
 
 impl fmt::Display for EntityId {

@@ -95,7 +95,8 @@ record! {
         pub alpha_cutoff: f32,
         /// How alpha is interpreted.
         pub alpha_mode: AlphaMode,
-        /// Bit flags: [`UNLIT`](Self::UNLIT) and [`DOUBLE_SIDED`](Self::DOUBLE_SIDED).
+        /// Bit flags: [`UNLIT`](Self::UNLIT), [`DOUBLE_SIDED`](Self::DOUBLE_SIDED), [`WATER`](Self::WATER) and
+        /// [`DEEP_WATER`](Self::DEEP_WATER).
         pub flags: u32,
         /// The square size in metres of a faint checker pattern that is anchored to the world. It is a power of two, or
         /// 0 for no pattern.
@@ -140,6 +141,11 @@ impl Material {
     pub const UNLIT: u32 = 1;
     /// Back faces are drawn too.
     pub const DOUBLE_SIDED: u32 = 1 << 1;
+    /// It is the surface of one of the packet's [waters](super::Water), whose bed is drawn too. A renderer that draws
+    /// that water by itself may leave it out.
+    pub const WATER: u32 = 1 << 2;
+    /// It is the surface of a distant sea, with nothing drawn beneath it.
+    pub const DEEP_WATER: u32 = 1 << 3;
 
     /// Validates a material blob.
     pub fn parse(bytes: &[u8]) -> Result<Self, FormatError> {

@@ -32,6 +32,7 @@ mod node;
 mod packet;
 mod packet_info;
 mod padding;
+mod path_leg;
 mod references;
 mod rig;
 mod room;
@@ -43,6 +44,7 @@ mod sky;
 mod space;
 mod space_set;
 mod texture;
+mod water;
 
 #[cfg(test)]
 mod tests;
@@ -67,6 +69,7 @@ pub use model::*;
 pub use node::*;
 pub use packet::Packet;
 pub use packet_info::*;
+pub use path_leg::*;
 pub use rig::*;
 pub use room::*;
 pub use room_graph::RoomGraph;
@@ -77,6 +80,7 @@ pub use sky::*;
 pub use space::*;
 pub use space_set::Spaces;
 pub use texture::*;
+pub use water::*;
 
 #[cfg(target_endian = "big")]
 compile_error!("Farfield's formats are little-endian, and records are copied without conversion");

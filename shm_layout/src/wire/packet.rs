@@ -4,7 +4,7 @@ use super::container::ensure;
 use super::section_table::SectionLayout;
 use super::{
     Atmosphere, Attribute, Camera, CellStatus, Container, ContainerKind, Contents, Environment, FormatError, HudText,
-    Interior, Line, OneShot, PacketInfo, PlayerId, Playing, Record, Records, Space, Starfield,
+    Interior, Line, OneShot, PacketInfo, PathLeg, PlayerId, Playing, Record, Records, Space, Starfield, Water,
 };
 use crate::coords::CellSize;
 
@@ -42,6 +42,10 @@ pub struct Packet<'a> {
     pub attributes: Records<'a, Attribute>,
     /// Recent one-shot events.
     pub one_shots: Records<'a, OneShot>,
+    /// The seas and the boxes of water.
+    pub waters: Records<'a, Water>,
+    /// The legs of predicted paths.
+    pub paths: Records<'a, PathLeg>,
     /// All sections, including those that have no field here.
     pub container: Container<'a>,
 }
@@ -72,6 +76,8 @@ impl<'a> Packet<'a> {
             interiors: container.records()?,
             attributes: container.records()?,
             one_shots: container.records()?,
+            waters: container.records()?,
+            paths: container.records()?,
             container,
         };
         // This also covers the sections that have no field, so reading them from `container` can't fail.

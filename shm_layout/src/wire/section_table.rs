@@ -72,6 +72,7 @@ sections! {
     5: HudText, 128 bytes, PLAYER scope, in PACKET;
     6: Line, 64 bytes, CELL scope, in PACKET;
     7: CellStatus, 32 bytes, CELL scope, in PACKET;
+    8: PathLeg, 88 bytes, PLAYER scope, in PACKET;
 
     16: Look, 128 bytes, WORLD scope, in PACKET, NODE;
     17: Group, 64 bytes, CELL scope, in PACKET, NODE;
@@ -94,6 +95,7 @@ sections! {
     44: Atmosphere, 56 bytes, WORLD scope, in PACKET;
     45: Starfield, 4 bytes, WORLD scope, in PACKET;
     46: Playing, 32 bytes, ENTITY scope, in PACKET;
+    47: Water, 112 bytes, WORLD scope, in PACKET;
 
     48: MeshInfo, 28 bytes, WORLD scope, in MESH;
     49: DetailLevel, 12 bytes, WORLD scope, in MESH;

@@ -37,6 +37,7 @@ pub(crate) struct Body {
     /// The acceleration from gravity and the forces on its parts.
     pub acceleration: DVec3,
     pub torque: DVec3,
+    pub load: AppliedLoad,
     /// Whether `acceleration` and `torque` must be summed again.
     pub has_new_forces: bool,
     pub damping: [f64; 2],
@@ -61,6 +62,15 @@ pub(crate) struct Body {
     pub parts: Vec<u32>,
     /// For each part of a welded body, the weld that leads toward the first part or the anchor.
     pub welds: Vec<Option<u32>>,
+}
+
+/// The sum of the [loads](crate::Load) on a body.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct AppliedLoad {
+    pub acceleration: DVec3,
+    pub torque: DVec3,
+    pub is_support: bool,
+    pub keeps_awake: bool,
 }
 
 /// How a body has moved since the last sleep test.

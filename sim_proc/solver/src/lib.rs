@@ -33,9 +33,9 @@ mod solve;
 pub use inertia::turn_freely;
 pub use joint::{Joint, JointEnd, JointId, JointKind, Motor};
 pub use part::{Collider, CollisionLayers, Exclusions, Motion, PartId, PartRole, PartState, TerrainSolid};
-pub use scene::{BrokenJoint, MovedPart, PartView, PhysicsScene, Touch};
+pub use scene::{BodySnapshot, BrokenJoint, Inertia, Load, MovedPart, PartView, PhysicsScene, Touch};
 pub use signed_parts::SignedParts;
 pub use simd::instructions;
 
 /// Changes whenever a serialised [`PhysicsScene`] would be read, or would go on, differently.
-pub const VERSION: &str = "farfield-solver 2";
+pub const VERSION: &str = "farfield-solver 3";

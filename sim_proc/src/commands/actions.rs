@@ -9,9 +9,10 @@ use glam::{DVec3, Vec3};
 use serde_json::{Map, Value, json};
 
 use super::name_lookup::{find_entity, find_id, find_player, find_room, find_space, parse_field};
+use super::vehicles;
 use crate::content::{Clip, JointSpec, LayerMask, MassProperties, Scene, SpaceSpec, Spawn};
 use crate::physics::Pose;
-use crate::world::{InSpace, JointId, OneShot, Simulation, World, WorldError};
+use crate::world::{FlightPlan, InSpace, JointId, OneShot, Simulation, World, WorldError};
 
 /// Applies a force or an impulse, given as two vectors.
 type PushFn = fn(&mut InSpace<'_>, EntityId, DVec3, DVec3) -> Result<(), WorldError>;
@@ -77,6 +78,27 @@ pub fn apply_action(simulation: &mut Simulation, action: &Action) -> Result<Valu
         ExhaustiveAction::SetMotor { joint, motor } => {
             world.set_motor(JointId(*joint), parse_field("motor", motor)?)?
         }
+        ExhaustiveAction::SetControls { entity, controls } => {
+            vehicles::set_controls(world, find_id(world, entity)?, controls)?
+        }
+        ExhaustiveAction::Stage { entity } => world.stage(find_id(world, entity)?)?,
+        ExhaustiveAction::Decouple { entity } => world.decouple(find_id(world, entity)?)?,
+        ExhaustiveAction::Undock { entity } => world.undock(find_id(world, entity)?)?,
+        ExhaustiveAction::OpenParachute { entity } => world.open_parachute(find_id(world, entity)?)?,
+        ExhaustiveAction::CutParachute { entity } => world.cut_parachute(find_id(world, entity)?)?,
+        ExhaustiveAction::SetFuel { entity, fuel } => world.set_fuel(find_id(world, entity)?, *fuel)?,
+        ExhaustiveAction::SetWind { space, wind } => world.set_wind(find_space(world, space.as_deref())?, *wind)?,
+        ExhaustiveAction::Board { entity, player } => {
+            world.board(find_player(world, player)?, find_id(world, entity)?)?
+        }
+        ExhaustiveAction::Disembark { player } => {
+            return Ok(json!({"entity": world.disembark(find_player(world, player)?)?}));
+        }
+        ExhaustiveAction::Plan(request) => {
+            let plan = vehicles::flight_plan(world, request, FlightPlan::default())?;
+            world.set_flight_plan(find_id(world, &request.entity)?, Some(plan))?;
+        }
+        ExhaustiveAction::ClearPlan { entity } => world.set_flight_plan(find_id(world, entity)?, None)?,
         ExhaustiveAction::Transfer { entity, space } => world.transfer(find_id(world, entity)?, space.as_str())?,
         ExhaustiveAction::AddSpace(keys) => {
             let spec =

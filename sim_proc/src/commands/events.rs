@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::world::{Event, World};
 
 /// The name of each kind of event, in the order of [`kind_index`].
-const KINDS: [&str; 19] = [
+const KINDS: [&str; 24] = [
     "contact_began",
     "contact_ended",
     "sensor_entered",
@@ -26,6 +26,11 @@ const KINDS: [&str; 19] = [
     "transferred",
     "joint_broke",
     "frozen_in_motion",
+    "decoupled",
+    "docked",
+    "undocked",
+    "parachute_opened",
+    "tank_emptied",
 ];
 
 fn kind_index(event: &Event) -> usize {
@@ -49,6 +54,11 @@ fn kind_index(event: &Event) -> usize {
         Event::Transferred { .. } => 16,
         Event::JointBroke { .. } => 17,
         Event::FrozenInMotion { .. } => 18,
+        Event::Decoupled { .. } => 19,
+        Event::Docked { .. } => 20,
+        Event::Undocked { .. } => 21,
+        Event::ParachuteOpened { .. } => 22,
+        Event::TankEmptied { .. } => 23,
     }
 }
 

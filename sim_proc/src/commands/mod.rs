@@ -8,6 +8,7 @@ mod coordinate_queries;
 mod events;
 mod name_lookup;
 mod queries;
+mod vehicles;
 
 pub use actions::{apply_action, apply_spawn, refused_in_step, resolve_spawn};
 pub use coordinate_queries::space_states;

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::coordinate_queries::{convert, space_states};
 use super::name_lookup::{find_entity, find_id, find_room, find_space};
+use super::vehicles;
 use crate::content::{Body, LayerMask, Shape};
 use crate::limits::{MAX_PAGE_ENTITIES, MAX_PATH_METRES};
 use crate::world::{Agent, EntityView, JointView, PathQuery, Player, Ray, Simulation, World, WorldError};
@@ -55,6 +56,10 @@ fn answer(simulation: &mut Simulation, query: &Query) -> Result<Value, Refusal> 
             let between = [find_space(world, from.as_deref())?, find_space(world, to.as_deref())?];
             convert(world, between, GridPosition { cell: *cell, offset: *position }, *velocity, *direction)?
         }
+        ExhaustiveQuery::Vehicle { entity } => json!(world.vehicle(find_id(world, entity)?)?),
+        ExhaustiveQuery::Air(place) => vehicles::air(world, place)?,
+        ExhaustiveQuery::Water(place) => vehicles::water(world, place)?,
+        ExhaustiveQuery::Predict(plan) => vehicles::predict(world, plan)?,
         ExhaustiveQuery::Players => json!({"players": world.players().map(describe_player).collect::<Value>()}),
         ExhaustiveQuery::Joints => {
             json!({"joints": Vec::from_iter(world.joints().map(|joint| reported_joint(world, joint)))})

@@ -30,8 +30,10 @@ pub use level::Sector;
 pub use math::{Extent, MassProperties};
 pub use scene::Scene;
 pub use spec::{
-    Air, Blueprint, Body, Clip, Collider, Craft, Elements, Gait, Joint, LayerMask, Light, LightKind, Motor, Movement,
-    NoiseLayer, Part, Planet, PlanetColors, ROOT_SPACE, Settings, Shape, SpaceRef, SpaceSpec, Spawn, Sun, Surface,
+    Air, AirLevel, AirModel, AirSample, Blueprint, Body, Clip, Collider, Craft, Decoupler, DockingPort, Elements,
+    Equipment, Gait, Hold, Joint, LayerMask, Light, LightKind, Medium, Motor, Movement, NoiseLayer, Parachute, Part,
+    Planet, PlanetColors, ROOT_SPACE, ReactionWheel, Seat, SeatMode, Settings, Shape, SpaceRef, SpaceSpec, Spawn, Sun,
+    Surface, Tank, Thruster, VehicleControls, Water, Wheel, Wing,
 };
 
 pub(crate) use assets::{Appearance, ClipSet};
@@ -40,7 +42,7 @@ pub(crate) use level::{CollisionFilter, Flips, Level, Levels, RoomLayers};
 pub(crate) use math::random;
 pub(crate) use procgen::{Landscape, TileCollider, TileMesh};
 pub(crate) use scene::EntityPlacement;
-pub(crate) use spec::{JointSpec, primary_among};
+pub(crate) use spec::{JointSpec, STANDARD_GRAVITY, primary_among};
 
 /// This folder's part of [`crate::internals`].
 pub(crate) mod internals {

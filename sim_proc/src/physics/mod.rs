@@ -7,6 +7,7 @@ mod collision_shape;
 mod compound_shapes;
 mod joint;
 mod kinetic_bvh;
+pub(crate) mod loads;
 mod mass_properties;
 mod motion;
 mod moving_box;
@@ -20,14 +21,15 @@ pub(crate) use cast::{CastHit, Probe};
 pub(crate) use character_controller::{CharacterInput, CharacterOutput, GOLDEN_ANGLE, GroundContact};
 pub(crate) use collision_shape::CollisionShape;
 pub(crate) use farfield_solver::limits::MAX_SWEEP;
-pub(crate) use farfield_solver::{Exclusions, SignedParts, instructions, turn_freely};
+pub(crate) use farfield_solver::{BodySnapshot, Exclusions, Load, PartId, SignedParts, instructions, turn_freely};
 pub(crate) use joint::JointInstance;
 pub use joint::{Joint, JointId, Motor};
 pub(crate) use kinetic_bvh::KineticBvh;
 pub(crate) use motion::{Motion, Pose, arc};
 pub(crate) use moving_box::MovingBox;
 pub(crate) use region::{
-    BodyState, Mounting, MovedPart, Proxy, ProxyKey, Region, StaticCollider, StaticColliderKey, Touch, entity_of_tag,
+    BodyState, Mounting, MovedPart, Proxy, ProxyKey, Region, StaticCollider, StaticColliderKey, StepView, Touch,
+    entity_of_tag,
 };
 pub(crate) use time_of_impact::{SweptBody, TimeOfImpact};
 

@@ -32,7 +32,7 @@ impl OverlayEncoder {
         self.hud.extend(HudText::pieces(PlayerId::EVERYONE, HudText::NOTICE, notice));
         for player in std::iter::once(&PlayerId::EVERYONE).chain(&self.players) {
             self.text.clear();
-            world.describe_craft(*player, &mut self.text);
+            world.describe_vehicle(*player, &mut self.text);
             if let Some(game_text) = world.globals.hud.get(player) {
                 self.text.push_str(if self.text.is_empty() { "" } else { "\n" });
                 self.text.push_str(game_text);

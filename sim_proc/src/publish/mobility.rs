@@ -81,7 +81,7 @@ impl MobilityTracker {
         };
         let light = renderable.light(self.cell_size);
         self.lights.extend(light.map(|light| (slot, light)));
-        light.is_none()
+        light.is_none() && renderable.fittings.is_empty()
     }
 
     /// Every [`IDLE_TICKS`], moves the inline entities that have stayed unchanged that long into blobs. With

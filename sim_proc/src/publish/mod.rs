@@ -18,6 +18,7 @@ mod lod_builder;
 mod mobility;
 mod moving_instances;
 mod packet_mutator;
+mod paths;
 mod pending_packet;
 mod publisher;
 mod renderable;
@@ -26,6 +27,7 @@ mod sky;
 mod static_publisher;
 mod static_tree;
 mod views_of_removed_spaces;
+mod water;
 
 pub(crate) use packet_mutator::PacketMutator;
 pub use pending_packet::{PendingPacket, Status};

@@ -1,5 +1,7 @@
 //! The moving instances that packets carry inline, grouped by cell and laid out for fast encoding.
 
+use std::collections::BTreeMap;
+
 use farfield_shm::cache::prefetch;
 use farfield_shm::coords::{Cell, CellSize, SpaceId, WorldPosition};
 use farfield_shm::wire::{BlobId, Bounds, Encoder, EntityId, Group, Instance, Look, RoomId};
@@ -61,6 +63,8 @@ pub(super) struct MovingInstances {
     free: Vec<u32>,
     /// Indexed by entity slot.
     locations: Vec<Option<InstanceLocation>>,
+    /// The fittings of the entities that have any, by slot. Each has a group that holds it alone.
+    fittings: BTreeMap<u32, Vec<(Group, Instance)>>,
     looks: LookTable,
 }
 
@@ -100,6 +104,19 @@ impl MovingInstances {
 
     /// Adds or updates the instance for `slot`, which must be empty or hold the same entity.
     pub fn upsert(&mut self, slot: u32, renderable: &Renderable) {
+        self.upsert_instance(slot, renderable);
+        let size = self.cell_size;
+        let fittings = Vec::from_iter(renderable.fittings.iter().filter_map(|fitting| {
+            let (look, place) = (self.looks.acquire(fitting.look()?), size.split(WorldPosition(fitting.pose.position)));
+            let (space, room, bounds) = (fitting.space, fitting.room, Bounds::around(place.offset, fitting.radius()));
+            let group = Group { cell: place.cell, space, room, first: 0, count: 1, bounds };
+            Some((group, Instance { look, offset: place.offset, ..fitting.instance() }))
+        }));
+        self.remove_fittings(slot);
+        self.fittings.extend((!fittings.is_empty()).then_some((slot, fittings)));
+    }
+
+    fn upsert_instance(&mut self, slot: u32, renderable: &Renderable) {
         let Some(look) = renderable.look() else { return };
         let (space, cell) = (renderable.space, renderable.cell(self.cell_size));
         let Instance { id, scale, color, discontinuity, .. } = renderable.instance();
@@ -130,7 +147,12 @@ impl MovingInstances {
         batch.entries.push(entry(look));
     }
 
+    fn remove_fittings(&mut self, slot: u32) {
+        self.fittings.remove(&slot).into_iter().flatten().for_each(|(_, instance)| self.looks.release(instance.look));
+    }
+
     pub fn remove(&mut self, slot: u32) {
+        self.remove_fittings(slot);
         let Some(location) = self.locations.get_mut(slot as usize).and_then(Option::take) else { return };
         let (batch, index) = (&mut self.batches[location.batch as usize], location.index as usize);
         self.looks.release(batch.entries.swap_remove(index).look);
@@ -151,7 +173,8 @@ impl MovingInstances {
     pub fn encode(&self, poses: &[Pose], encoder: &mut Encoder, groups: &mut Vec<Group>) {
         encoder.section(self.looks.in_use());
         let batches = self.batches.iter().filter(|batch| !batch.entries.is_empty());
-        let instances = encoder.reserve::<Instance>(batches.clone().map(|batch| batch.entries.len()).sum());
+        let counts = batches.clone().map(|batch| batch.entries.len()).chain(self.fittings.values().map(Vec::len));
+        let instances = encoder.reserve::<Instance>(counts.sum());
         let mut first = 0;
         groups.clear();
         for batch in batches {
@@ -167,6 +190,15 @@ impl MovingInstances {
                 room: batch.room,
             });
             first += count;
+        }
+        for (index, &(group, instance)) in (first..).zip(self.fittings.values().flatten()) {
+            instances[index] = instance;
+            match groups.last_mut() {
+                Some(last) if (last.space, last.cell, last.room) == (group.space, group.cell, group.room) => {
+                    (last.count, last.bounds) = (last.count + 1, last.bounds.union(group.bounds));
+                }
+                _ => groups.push(Group { first: index as u32, ..group }),
+            }
         }
         encoder.section(groups);
     }

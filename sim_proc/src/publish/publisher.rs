@@ -9,6 +9,7 @@ use farfield_shm::wire::{ContainerKind, Encoder, Group, Light, LightKind, Packet
 
 use super::camera_and_hud_sections::OverlayEncoder;
 use super::mobility::MobilityTracker;
+use super::paths::PathEncoder;
 use super::pending_packet::{PendingPacket, StaticChange, Status};
 use super::renderable::Renderable;
 use super::static_tree::SpaceContext;
@@ -27,6 +28,7 @@ pub struct Publisher {
     /// The directional lights of frozen entities.
     frozen_suns: Vec<Light>,
     overlay: OverlayEncoder,
+    paths: PathEncoder,
     groups: Vec<Group>,
     playing: Vec<Playing>,
     /// Whether the last packet to be finished was [loading](PacketInfo::LOADING).
@@ -41,7 +43,7 @@ impl Publisher {
         if self.world.as_ptr() != Arc::as_ptr(&world.identity) {
             (self.world, self.mobility) = (Arc::downgrade(&world.identity), MobilityTracker::new(cell_size, tick));
             self.frozen_suns.clear();
-            self.views = ViewRemapper::default();
+            (self.views, self.paths) = Default::default();
             world.entities.changes.render.mark_all();
             pending.restart = Some(world.library().clone());
             self.opened = world.frozen.all_procgen().map(|procgen| procgen.space).collect();
@@ -74,6 +76,8 @@ impl Publisher {
         let encoder = &mut pending.encoder;
         encoder.begin(ContainerKind::PACKET, SectionLayout::all_in(ContainerKind::PACKET).count());
         super::sky::encode(world, encoder);
+        super::water::encode(world, encoder);
+        self.paths.encode(world, status.paused, encoder);
         let spaces = world.globals.spaces.records();
         encoder.reserve(spaces.len()).iter_mut().zip(spaces).for_each(|(out, space)| *out = space);
         encoder.section(&[world.settings().environment]);

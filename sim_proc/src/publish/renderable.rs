@@ -1,16 +1,20 @@
 //! The part of an entity's state that is needed to draw it.
 
+use std::f64::consts::PI;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use bytemuck::bytes_of;
-use farfield_shm::coords::{Cell, CellSize, SpaceId, WorldPosition};
+use farfield_shm::coords::{Cell, CellSize, SpaceId, WorldPosition, turn};
 use farfield_shm::wire::{self, EntityId, Instance, Look, RoomId};
 use glam::{DVec3, Vec3};
 
 use crate::content::{Extent, LightKind, ProxyPiece};
-use crate::physics::Pose;
-use crate::state::{Entity, EntityKind};
+use crate::physics::{Pose, arc};
+use crate::state::{Canopy, Entity, EntityKind};
+
+/// The drag coefficient from which a parachute's drawn size follows.
+const CANOPY_DRAG: f64 = 1.5;
 
 /// A copy of an entity's pose, model and light, which can be sent to other threads.
 #[derive(Clone, Debug)]
@@ -23,21 +27,61 @@ pub(super) struct Renderable {
     entity_scale: Vec3,
     color: Vec3,
     discontinuity: u16,
+    /// Its wheels and its parachute, which are drawn as instances of their own.
+    pub fittings: Box<[Self]>,
 }
 
 impl Renderable {
     /// Returns `None` if the entity is neither drawn nor a light.
     pub fn of(entity: &Entity) -> Option<Self> {
-        is_visible(entity).then(|| Self {
-            id: entity.id,
-            space: entity.space,
-            room: entity.room(),
-            pose: entity.pose(),
-            kind: entity.kind.clone(),
-            entity_scale: entity.scale.as_vec3(),
-            color: entity.color,
-            discontinuity: entity.discontinuity,
+        is_visible(entity).then(|| {
+            let own = Self {
+                id: entity.id,
+                space: entity.space,
+                room: entity.room(),
+                pose: entity.pose(),
+                kind: entity.kind.clone(),
+                entity_scale: entity.scale.as_vec3(),
+                color: entity.color,
+                discontinuity: entity.discontinuity,
+                fittings: Box::default(),
+            };
+            Self { fittings: own.fittings_of(entity).unwrap_or_default(), ..own }
         })
+    }
+
+    fn fittings_of(&self, entity: &Entity) -> Option<Box<[Self]>> {
+        let (equipment, state) = (entity.equipment()?, entity.components.equipment.as_ref()?);
+        let fitting = |index, kind: &Option<Arc<EntityKind>>, pose: Pose, scale: DVec3| {
+            let (id, kind, pose) = (self.id.fitting(index), kind.clone()?, self.pose.then(pose));
+            Some(Self {
+                id,
+                kind,
+                pose,
+                entity_scale: scale.as_vec3(),
+                color: Vec3::ONE,
+                fittings: Box::default(),
+                ..*self
+            })
+        };
+        let wheels = equipment.wheels.iter().zip(&state.wheels).enumerate().filter(|(_, (wheel, _))| wheel.visible);
+        let wheels = wheels.filter_map(|(index, (wheel, state))| {
+            let rotation = turn(DVec3::NEG_Y * state.steer) * turn(DVec3::NEG_X * state.angle);
+            let pose = Pose { position: wheel.position + DVec3::Y * state.compression, rotation };
+            fitting(index, &self.kind.wheel, pose, DVec3::splat(wheel.radius))
+        });
+        let canopy = equipment.parachute.and_then(|parachute| {
+            let Canopy::Out(width, trail) = state.canopy else { return None };
+            let pose = Pose { position: parachute.position, rotation: arc(DVec3::Y, trail.try_normalize()?) };
+            let radius = (parachute.drag_area / (CANOPY_DRAG * PI)).sqrt();
+            fitting(
+                equipment.wheels.len(),
+                &self.kind.parachute,
+                pose,
+                DVec3::new(width, 1.0, width).max(DVec3::splat(0.05)) * radius,
+            )
+        });
+        Some(wheels.chain(canopy).collect())
     }
 
     pub fn cell(&self, size: CellSize) -> Cell {
@@ -131,6 +175,7 @@ impl Hash for Renderable {
         state.write(bytes_of(&[self.entity_scale, self.color]));
         state.write_u64(self.kind.digest);
         state.write_u32(self.room.0);
+        self.fittings.iter().for_each(|fitting| fitting.hash(state));
     }
 }
 

@@ -167,6 +167,35 @@ pub enum Event {
         /// The body.
         entity: EntityId,
     },
+    /// A decoupler fired.
+    Decoupled {
+        /// The entity that has it.
+        entity: EntityId,
+    },
+    /// Two docking ports were welded together.
+    Docked {
+        /// The entity of the one with the lesser id.
+        a: EntityId,
+        /// That of the other.
+        b: EntityId,
+    },
+    /// Two docking ports let go, or their weld broke.
+    Undocked {
+        /// The entity of the one with the lesser id.
+        a: EntityId,
+        /// That of the other.
+        b: EntityId,
+    },
+    /// A parachute began to open.
+    ParachuteOpened {
+        /// The entity that has it.
+        entity: EntityId,
+    },
+    /// Engines burnt the last fuel of a tank.
+    TankEmptied {
+        /// The entity that has it.
+        entity: EntityId,
+    },
 }
 
 /// A sector flag: what a sector does to the bodies in it.

@@ -5,13 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use farfield_shm::wire::EntityId;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::physics::{JointId, JointInstance};
+use crate::physics::{Joint, JointId, JointInstance};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Joints {
     joints: BTreeMap<JointId, JointInstance>,
     by_end: BTreeSet<(EntityId, JointId)>,
     digest: u64,
+    weld_digest: u64,
 }
 
 impl Joints {
@@ -22,6 +23,11 @@ impl Joints {
     /// The sum of the joints' digests.
     pub fn digest(&self) -> u64 {
         self.digest
+    }
+
+    /// The same for the welds alone.
+    pub fn weld_digest(&self) -> u64 {
+        self.weld_digest
     }
 
     pub fn get(&self, id: JointId) -> Option<&JointInstance> {
@@ -44,7 +50,9 @@ impl Joints {
     pub fn insert(&mut self, id: JointId, joint: JointInstance) {
         self.remove(id);
         self.by_end.extend(joint.ends().map(|end| (end, id)));
-        self.digest = self.digest.wrapping_add(digest(id, &joint));
+        let own = digest(id, &joint);
+        self.digest = self.digest.wrapping_add(own);
+        self.weld_digest = self.weld_digest.wrapping_add(if joint.joint == Joint::Fixed { own } else { 0 });
         self.joints.insert(id, joint);
     }
 
@@ -53,7 +61,9 @@ impl Joints {
         for end in joint.ends() {
             self.by_end.remove(&(end, id));
         }
-        self.digest = self.digest.wrapping_sub(digest(id, &joint));
+        let own = digest(id, &joint);
+        self.digest = self.digest.wrapping_sub(own);
+        self.weld_digest = self.weld_digest.wrapping_sub(if joint.joint == Joint::Fixed { own } else { 0 });
         Some(joint)
     }
 }

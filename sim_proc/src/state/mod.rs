@@ -28,14 +28,15 @@ pub(crate) use cell_range::{CellRange, CellRangeMap, claim_grid};
 pub(crate) use chunk_summary::GeneratedCellRecord;
 pub use components::Steering;
 pub(crate) use components::{
-    Animation, Attached, ComponentContext, ComponentType, ExternalForce, KeplerOrbit, PlaceInGroup, RoomState, Route,
-    SpaceChange, WanderState,
+    Animation, Attached, Canopy, ComponentContext, ComponentType, Docking, EquipmentState, ExternalForce, KeplerOrbit,
+    PlaceInGroup, RoomState, Route, SpaceChange, WanderState,
 };
+pub use components::{Burn, FlightPlan, Target};
 pub(crate) use config::{ProcGenConfig, WorldConfig};
 pub(crate) use contacts::{ContactSet, Pair, pair};
 pub(crate) use entities::{
-    BodyClass, Entities, Entity, EntityBatch, EntityKind, EntityKinds, Insertion, LiveEntity, MotionSource,
-    PhysicsChanges, PlannedMove, Removal, WeldGroup,
+    BodyClass, Entities, Entity, EntityBatch, EntityKind, EntityKinds, FittedPart, Insertion, LiveEntity, MotionSource,
+    PhysicsChanges, PlannedMove, Removal, VehicleLayout, WeldGroup,
 };
 pub(crate) use error::QueryError;
 pub use error::{GameError, GameResult, Halt, WorldError};
@@ -58,6 +59,6 @@ pub use render_events::OneShot;
 pub use residency::ChunkStore;
 pub(crate) use residency::{LoadMode, Pins, ResidencyEntry, ResidencyTracker};
 pub(crate) use spaces::{
-    Attachment, ContentBounds, KeplerTrajectory, SpaceClock, SpaceConfig, SpaceNode, SpaceProximity, Spaces,
-    Trajectory, up_against,
+    Attachment, ContentBounds, ForceField, KeplerTrajectory, SpaceClock, SpaceConfig, SpaceNode, SpaceProximity,
+    Spaces, Trajectory, up_against,
 };

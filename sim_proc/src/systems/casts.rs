@@ -105,9 +105,20 @@ impl Caster<'_> {
     }
 
     pub fn cast_shape(&mut self, shape: &Shape, rotation: DQuat, ray: Ray) -> Result<Option<Hit>, QueryError> {
+        self.cast_shape_past(shape, rotation, ray, &|_| false)
+    }
+
+    /// Casts a shape that also `passes` through some entities.
+    pub fn cast_shape_past(
+        &mut self,
+        shape: &Shape,
+        rotation: DQuat,
+        ray: Ray,
+        passes: Filter<'_>,
+    ) -> Result<Option<Hit>, QueryError> {
         shape.validate().map_err(WorldError::from)?;
         WorldError::unless(rotation.is_normalized(), "a rotation must be a quaternion of length 1, as x, y, z, w")?;
-        self.cast(Some(&CollisionShape::of_shape(shape).map_err(WorldError::Invalid)?), rotation, ray, &|_| false)
+        self.cast(Some(&CollisionShape::of_shape(shape).map_err(WorldError::Invalid)?), rotation, ray, passes)
     }
 
     fn cast(

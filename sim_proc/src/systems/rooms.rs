@@ -83,6 +83,9 @@ pub(crate) fn flip(globals: &mut Globals, entities: &mut Entities, levels: &Leve
     for id in Vec::from_iter(entities.with(ComponentType::Room)) {
         entities.edit(id, |entity| refresh_after_flip(levels, flips, entity));
     }
+    if let Some(level) = levels.of(room) {
+        level.floodable_extents().for_each(|area| entities.wake_all_in(level.level.space, area));
+    }
 }
 
 /// What an entity's sector does to it.

@@ -1,5 +1,4 @@
-//! What the sectors of a level do to characters: water slows their fall, some floors flip the level, and deadly ones
-//! send them back to the start.
+//! What the sectors of a level do to characters: some floors flip the level, and deadly ones send them back to the start.
 
 use farfield_shm::wire::{EntityId, RoomId};
 use glam::DVec3;
@@ -8,9 +7,6 @@ use super::{forces, rooms, teleport};
 use crate::content::Levels;
 use crate::physics::Pose;
 use crate::state::{Behaviour, Entities, Globals, WorldError};
-
-/// The speed at which a character sinks through water, in metres a second.
-const SINKING_SPEED: f64 = 1.5;
 
 /// Updates the room of an entity that has moved in a straight line from `before`, and applies its new sector.
 pub(crate) fn after_move(globals: &mut Globals, entities: &mut Entities, levels: &Levels, id: EntityId, before: DVec3) {
@@ -22,19 +18,6 @@ pub(crate) fn after_move(globals: &mut Globals, entities: &mut Entities, levels:
     if is_under(entities, id, Behaviour::Deadly) && levels.of(room).is_some_and(|it| it.level.respawn) {
         // It fails only for an entity that isn't live.
         let _ = respawn(globals, entities, levels, id, room);
-    }
-}
-
-/// Has the characters who are under water sink slowly, or rise for as long as they jump.
-pub(crate) fn swim(entities: &mut Entities) {
-    for id in Vec::from_iter(entities.driven().filter(|&id| is_under(entities, id, Behaviour::Water))) {
-        entities.edit(id, |entity| {
-            let Some(character) = entity.components.character.as_ref().filter(|it| it.ground_contact.is_none()) else {
-                return;
-            };
-            let least = if character.steering.jump { entity.kind.blueprint.gait.jump_speed } else { -SINKING_SPEED };
-            entity.motion.velocity.y = entity.motion.velocity.y.max(least);
-        });
     }
 }
 

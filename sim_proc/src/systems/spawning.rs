@@ -7,9 +7,10 @@ use glam::DVec3;
 
 use super::{attached_spaces, entity_lookup, joints, rooms};
 use crate::content::{Body, Levels, Shape, Spawn};
-use crate::limits::MAX_LIVE_ENTITIES;
+use crate::limits::{MAX_LIVE_ENTITIES, MAX_WATER_BOXES};
 use crate::state::{
-    Animation, Entities, Entity, EntityKinds, FrozenEntities, Globals, Insertion, Removal, Spaces, WorldError,
+    Animation, ComponentType, Entities, Entity, EntityKinds, FrozenEntities, Globals, Insertion, Removal, Spaces,
+    WorldError,
 };
 
 /// The stores that making an entity uses.
@@ -26,6 +27,8 @@ impl Spawner<'_> {
         let Self { globals, entities, frozen, kinds, levels } = self;
         spawn.validate()?;
         WorldError::at_most(entities.len() + 1, MAX_LIVE_ENTITIES, "live entities")?;
+        let boxes = entities.with(ComponentType::Water).len() + usize::from(spawn.blueprint.water.is_some());
+        WorldError::at_most(boxes, MAX_WATER_BOXES, "boxes of water")?;
         if let Some(name) = spawn.name.as_ref().filter(|name| entity_lookup::by_name(entities, frozen, name).is_some())
         {
             return Err(WorldError::NameTaken(name.clone()));

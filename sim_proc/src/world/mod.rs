@@ -13,7 +13,10 @@ mod simulation;
 mod snapshot;
 mod state_hash;
 
-pub use api::{EntityValue, EntityView, InSpace, JointView, SpaceView, World};
+pub use api::{
+    AirData, EntityValue, EntityView, InSpace, JointView, ParachuteState, PartView, SpaceView, VehicleView,
+    WaterSample, WheelView, World,
+};
 pub use game::{Game, GameKind};
 pub(crate) use internals::*;
 pub use simulation::Simulation;
@@ -22,10 +25,11 @@ pub(crate) use snapshot::{Encoded, Snapshot};
 pub use crate::content::random::Random;
 pub use crate::physics::{Joint, JointId, Motor};
 pub use crate::state::{
-    Behaviour, Camera, Event, GameError, GameResult, Generator, Halt, Input, OneShot, Player, Plot, Shortfall,
-    Steering, Stored, WorldError,
+    Behaviour, Burn, Camera, Event, FlightPlan, GameError, GameResult, Generator, Halt, Input, OneShot, Player, Plot,
+    Shortfall, Steering, Stored, Target, WorldError,
 };
 pub use crate::systems::casts::{Hit, Ray};
+pub use crate::systems::coasting::{Apsis, ClosestApproach, Leg, LegEnd, Prediction};
 pub use crate::systems::navigation::{Agent, Path, PathQuery};
 
 /// This folder's part of [`crate::internals`].

@@ -91,7 +91,8 @@ pub(super) fn waiting_copies(scene: &Scene) -> impl Fn(&Entity) -> bool + use<> 
     move |entity| {
         let is_copy =
             ends.get(ends.partition_point(|&(last, _)| last < entity.id.0)).is_some_and(|&(_, is_repeat)| is_repeat);
-        is_copy && entity.motion.is_at_rest() && entity.acceleration == DVec3::ZERO
+        let is_driven = entity.components.equipment.as_ref().is_some_and(|it| it.is_under_power());
+        is_copy && !is_driven && entity.motion.is_at_rest() && entity.acceleration == DVec3::ZERO
     }
 }
 
@@ -153,11 +154,11 @@ fn procgen_configs(
     Ok(procgen_configs.into_iter().map(|(space, spec)| (space, spec.into())).collect())
 }
 
-/// Whether a repeat can be left until its cells are needed. It can't if it has observers or suns, which act from afar,
+/// Whether a repeat can be left until its cells are needed. It can't if it has observers, suns or water, which act on what is live,
 /// if it may be in orbit and so must coast, or if it is indoors, since generated entities have no room.
 fn can_wait(placement: &EntityPlacement, scene: &Scene, levels: &Levels) -> bool {
     let blueprint = &placement.spawn.blueprint;
-    let acts_from_afar = blueprint.observer || blueprint.is_sun();
+    let acts_from_afar = blueprint.observer || blueprint.is_sun() || blueprint.water.is_some();
     let in_level = |space| levels.reach_into(space, placement.span(None));
     let is_indoors = placement.spawn.room.is_some() || scene.space_id(&placement.spawn.space).is_some_and(in_level);
     let space = scene.space_id(&placement.spawn.space).and_then(|id| scene.space(id));

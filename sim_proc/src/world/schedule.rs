@@ -12,12 +12,14 @@ use crate::systems::activation::Activator;
 use crate::systems::ccd::{Ccd, CcdResults};
 use crate::systems::coasting::Rails;
 use crate::systems::contact_events::EventFrames;
+use crate::systems::fluids::Fluids;
 use crate::systems::force_fields::BallisticPrediction;
 use crate::systems::navigation::Navigator;
 use crate::systems::regions::{GuestMotion, RegionSync, StepResults};
+use crate::systems::vehicles::EquipmentUpdate;
 use crate::systems::{
-    attached_spaces, ccd, characters, coasting, contact_events, force_fields, forces, joints, movement, players,
-    regions, sector_effects, spaces,
+    attached_spaces, ccd, characters, coasting, contact_events, fluids, force_fields, forces, joints, movement,
+    players, regions, spaces, vehicles,
 };
 
 /// Runs one tick. `game` is the game's own stage.
@@ -39,9 +41,10 @@ pub(super) fn tick(world: &mut World, game: impl FnOnce(&mut World)) -> Result<(
     let fast_bodies = timed(world, "ccd", |world| ccd(world, &passed))?;
     timed(world, "sync", |world| sync(world, &fast_bodies))?;
     let predictions = timed(world, "forces", forces);
-    let step = timed(world, "step", |world| regions::step(&mut world.regions));
+    let mut step = timed(world, "step", step);
+    let equipment = std::mem::take(&mut step.equipment);
     let (frames, deflected) = timed(world, "read_back", |world| read_back(world, &step, predictions, fast_bodies));
-    timed(world, "spaces", |world| spaces(world, rails, deflected))?;
+    timed(world, "spaces", |world| spaces(world, rails, deflected, equipment))?;
     timed(world, "characters", characters);
     timed(world, "transfers", |world| transfers(world, frames))?;
     timed(world, "finish", |world| finish(world, flips))
@@ -51,6 +54,7 @@ pub(super) fn tick(world: &mut World, game: impl FnOnce(&mut World)) -> Result<(
 pub(super) fn start(world: &mut World, waits: impl Fn(&Entity) -> bool) -> Result<(), Halt> {
     // Nothing has rested on what the set-up placed or removed.
     world.entities.changes.physics.take_disturbed_areas();
+    world.entities.changes.physics.take_flooded_areas();
     world.activator().follow_observers()?;
     world.activator().freeze(waits)?;
     world.space_update().update_auto_spaces();
@@ -67,19 +71,20 @@ fn timed<T>(world: &mut World, name: &'static str, stage: impl FnOnce(&mut World
     result
 }
 
-/// Turns the players' buttons and axes into boarding, steering and thrust.
+/// Turns the players' buttons and axes into boarding, steering and their vehicles' controls.
 fn input(world: &mut World) {
     players::apply_board_buttons(&mut world.spawner());
-    let World { config, globals, entities, contacts, frozen, .. } = world;
-    players::apply_default_controls(&mut globals.players, entities);
-    players::apply_flight_controls(globals, entities, contacts, frozen, config.tick_seconds());
+    let World { config, globals, entities, contacts, frozen, levels, .. } = world;
+    players::apply_default_controls(globals, entities);
+    players::apply_seat_controls(globals, entities, (contacts, frozen, levels), config.tick_seconds());
 }
 
 /// Decides which entities the solver simulates, which coast on their orbits, and which are frozen.
 /// Also returns the bodies that other spaces' solids are about to pass.
 fn activation(world: &mut World) -> Result<(Rails, BTreeSet<EntityId>), Halt> {
-    let World { globals, regions, entities, frozen, .. } = world;
+    let World { config, globals, regions, entities, frozen, .. } = world;
     spaces::remove_empty_auto_spaces(&mut globals.spaces, regions, entities, frozen);
+    vehicles::dock(globals, entities, config.tick_seconds());
     let mut activator = world.activator();
     activator.follow_observers()?;
     activator.wake_disturbed()?;
@@ -97,7 +102,8 @@ fn activation(world: &mut World) -> Result<(Rails, BTreeSet<EntityId>), Halt> {
 fn control(World { config, globals, entities, frozen, levels, navmesh, .. }: &mut World) -> Result<(), Halt> {
     let mut navigator = Navigator { spaces: &globals.spaces, entities, frozen, cache: navmesh };
     navigator.steer_characters(&mut globals.events, globals.tick, config)?;
-    sector_effects::swim(entities);
+    fluids::swim(globals, entities, frozen, levels, config.tick_seconds());
+    fluids::wake_in_moving_fluids(&globals.spaces, entities);
     movement::accelerate_driven(globals, entities, levels, config.tick_seconds());
     attached_spaces::predict(&mut globals.spaces, entities, config.tick_seconds());
     Ok(())
@@ -122,6 +128,11 @@ fn forces(World { config, globals, entities, contacts, regions, .. }: &mut World
     force_fields::apply(regions, &globals.spaces, entities, contacts, config.tick_seconds())
 }
 
+/// Runs the solver, with the loads of air, water and equipment.
+fn step(World { config, globals, entities, frozen, levels, regions, .. }: &mut World) -> StepResults {
+    regions::step(regions, &Fluids::new(globals, entities, frozen, levels), config.tick_seconds())
+}
+
 /// Copies the results of the step and of the CCD back into the entities, and emits their events. Returns what must wait
 /// for the spaces to move.
 fn read_back(
@@ -140,11 +151,18 @@ fn read_back(
 }
 
 /// Moves the spaces and the coasting bodies, and then the bodies that were simulated in other spaces than their own.
-fn spaces(world: &mut World, rails: Rails, deflected: Vec<GuestMotion>) -> Result<(), Halt> {
+fn spaces(
+    world: &mut World,
+    rails: Rails,
+    deflected: Vec<GuestMotion>,
+    equipment: Vec<EquipmentUpdate>,
+) -> Result<(), Halt> {
     let must_hold = regions::crosses_warped_spaces(&world.globals.spaces, &world.entities, &world.regions, &deflected);
     coasting::move_spaces(&mut world.space_update(), rails, must_hold)?;
     let World { config, globals, entities, levels, regions, .. } = world;
     regions::read_back_guests(globals, entities, levels, regions, deflected, config.tick_seconds());
+    // Burning fuel moves a body's centre of mass, so its motion must be known first.
+    vehicles::record_equipment(globals, entities, equipment);
     // The attached spaces were the last to read these.
     forces::clear_external_forces(entities);
     Ok(())

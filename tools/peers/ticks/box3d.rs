@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use boxddd_sys::ffi::*;
-use glam::{DQuat, DVec3};
+use glam::{DMat3, DQuat, DVec3};
 
-use crate::measure;
 use crate::scene::{Body, DENSITY, FRICTION, GRAVITY, Joint, Pose, Scene, Shape, TICK_RATE, Terrain};
+use crate::{car, measure};
 
 const SUBSTEPS: i32 = 4;
 
@@ -37,6 +37,9 @@ impl Box3d {
         let mut this = Self { world, bodies: Vec::new(), dynamic: 0, height_field: None };
         scene.bodies.iter().for_each(|body| this.add_body(body));
         scene.joints.iter().for_each(|joint| this.add_joint(joint, &scene.bodies));
+        (0..scene.bodies.len())
+            .filter(|_| scene.has_wheels)
+            .for_each(|car| this.add_wheels(car, scene.bodies[car].pose));
         scene.terrain.iter().for_each(|terrain| this.add_terrain(terrain));
         this
     }
@@ -112,6 +115,49 @@ impl Box3d {
                 b3CreateRevoluteJoint(self.world, &hinge);
             }
         }
+    }
+
+    /// Each wheel is a ball on a wheel joint.
+    fn add_wheels(&mut self, car: usize, pose: Pose) {
+        // The suspension moves along the X of a joint's frame, and the axle is its Z.
+        let q = quaternion(DQuat::from_mat3(&DMat3::from_cols(DVec3::Y, DVec3::Z, DVec3::X)));
+        for (hub, steer) in car::WHEELS {
+            let (DVec3 { x, y, z }, type_) = (pose.to_world(hub), b3BodyType_b3_dynamicBody);
+            let ball = b3Sphere { center: vector(DVec3::ZERO), radius: car::RADIUS as f32 };
+            // SAFETY: the ids are valid, and Box3D copies definitions and spheres.
+            unsafe {
+                let body =
+                    b3BodyDef { type_, position: b3Pos { x, y, z }, allowFastRotation: true, ..b3DefaultBodyDef() };
+                let (wheel, default) = (b3CreateBody(self.world, &body), b3DefaultWheelJointDef());
+                b3CreateSphereShape(wheel, &material(), &ball);
+                let [on_car, on_wheel] = [hub, DVec3::ZERO].map(|p| b3Transform { p: vector(p), q });
+                let joint = b3WheelJointDef {
+                    base: b3JointDef {
+                        bodyIdA: self.bodies[car],
+                        bodyIdB: wheel,
+                        localFrameA: on_car,
+                        localFrameB: on_wheel,
+                        ..default.base
+                    },
+                    enableSuspensionSpring: true,
+                    suspensionHertz: 3.0,
+                    suspensionDampingRatio: 0.7,
+                    enableSuspensionLimit: true,
+                    lowerSuspensionLimit: 0.0,
+                    upperSuspensionLimit: car::TRAVEL as f32,
+                    enableSpinMotor: true,
+                    maxSpinTorque: car::TORQUE as f32,
+                    spinSpeed: (-car::SPEED / car::RADIUS) as f32,
+                    enableSteering: steer != 0.0,
+                    steeringHertz: 10.0,
+                    targetSteeringAngle: -steer as f32,
+                    maxSteeringTorque: 1e4,
+                    ..default
+                };
+                b3CreateWheelJoint(self.world, &joint);
+            }
+        }
+        self.dynamic += car::WHEELS.len();
     }
 
     fn add_terrain(&mut self, terrain: &Terrain) {

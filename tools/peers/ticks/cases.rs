@@ -2,8 +2,8 @@
 
 use glam::{DQuat, DVec3, EulerRot};
 
-use crate::ragdoll;
 use crate::scene::{Body, Pose, Scene, Shape, Terrain};
+use crate::{car, ragdoll};
 
 pub struct Case {
     pub name: &'static str,
@@ -17,12 +17,13 @@ pub struct Case {
     pub scene: fn() -> Scene,
 }
 
-pub const CASES: [Case; 5] = [
+pub const CASES: [Case; 6] = [
     Case { name: "stacks", title: "400 stacks of five", target: 1.0, ticks: 600, stands: true, scene: stacks },
     Case { name: "heap", title: "A heap of 2,000", target: 1.0, ticks: 300, stands: false, scene: heap },
     Case { name: "piles", title: "20 piles of 500", target: 0.7, ticks: 300, stands: true, scene: piles },
     Case { name: "pyramid", title: "A pyramid of 5,050", target: 1.0, ticks: 300, stands: true, scene: pyramid },
     Case { name: "ragdolls", title: "500 ragdolls", target: 1.0, ticks: 300, stands: false, scene: ragdolls },
+    Case { name: "cars", title: "1,000 cars", target: 1.0, ticks: 300, stands: false, scene: cars },
 ];
 
 fn floor(top: DVec3) -> Body {
@@ -89,4 +90,26 @@ fn ragdolls() -> Scene {
         ragdoll::add(&mut scene, Pose { position, rotation: tilt(index, 0.5) });
     }
     scene
+}
+
+/// Each drives round a circle of its own, over hills 2 m high.
+fn cars() -> Scene {
+    let (side, spacing, scale) = (385, 4.0, 1e-4);
+    let height = |x: f64, z: f64| 1.0 + (x / 20.0).sin() * (z / 28.0).cos();
+    let hills = |steps: DVec3| (height(steps.x * spacing, steps.z * spacing) / scale).round() as u16;
+    let terrain = Terrain { side, spacing, scale, heights: grid([side as u32, 1, side as u32]).map(hills).collect() };
+    let body = |steps: DVec3| {
+        let place = steps * 35.0 + 60.0;
+        Body {
+            shape: Shape::Box(car::HALF),
+            pose: Pose::at(place.with_y(height(place.x, place.z) + 0.85)),
+            is_dynamic: true,
+        }
+    };
+    Scene {
+        bodies: grid([40, 1, 25]).map(body).collect(),
+        has_wheels: true,
+        terrain: Some(terrain),
+        ..Scene::default()
+    }
 }

@@ -5,6 +5,7 @@ mod measure;
 
 mod accuracy;
 mod box3d;
+mod car;
 mod cases;
 mod farfield;
 mod options;
@@ -129,7 +130,11 @@ impl Engines<'_> {
             self.run(SETTLING_TICKS)?;
             let before = self.poses.clone();
             self.run(TICK_RATE)?;
-            [0, 1].map(|side| drift_between(&before[side], &self.poses[side]))
+            let moved = [0, 1].map(|side| drift_between(&before[side], &self.poses[side]));
+            if self.scene.has_wheels && moved.iter().any(|metres| (metres / car::SPEED - 1.0).abs() > 0.15) {
+                return Err(format!("the cars go at {moved:?} m/s, and should go at {}", car::SPEED).into());
+            }
+            if self.scene.has_wheels { [0.0; 2] } else { moved }
         };
         Ok([0, 1].map(|side| Accuracy { drift: drifts[side], ..self.accuracy[side] }))
     }

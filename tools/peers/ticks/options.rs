@@ -8,7 +8,7 @@ use crate::cases::{CASES, Case};
 pub const USAGE: &str = "\
 usage: tools/speed ticks [SCENE...] [OPTION...]
 
-  SCENE               stacks, heap, piles, pyramid or ragdolls; all by default
+  SCENE               stacks, heap, piles, pyramid, ragdolls or cars; all by default
   --threads K         only with K threads, and not with 1 and then 2
   --runs N            how many times each scene is run from its start; 5 by default
   --ticks N           how many ticks of a run are timed, in place of the scene's own number

@@ -13,6 +13,8 @@ pub const DENSITY: f64 = 1000.0;
 pub struct Scene {
     pub bodies: Vec<Body>,
     pub joints: Vec<Joint>,
+    /// Whether each body is a [car](crate::car), on wheels.
+    pub has_wheels: bool,
     pub terrain: Option<Terrain>,
 }
 

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::car;
 use crate::scene::{Body, FRICTION, GRAVITY, Joint, Scene, Shape, TICK_RATE, Terrain};
 
 /// Writes `NAME.toml`, with `NAME.png` if it has terrain, and returns the first's path.
@@ -17,6 +18,9 @@ pub fn write(scene: &Scene, folder: &Path, name: &str) -> io::Result<PathBuf> {
     }
     for (index, body) in scene.bodies.iter().enumerate() {
         text += &entity(body);
+        if scene.has_wheels {
+            text += &wheels();
+        }
         if !scene.joints.is_empty() {
             text += &format!("name = 'part{index}'\n");
         }
@@ -42,6 +46,15 @@ fn entity(&Body { shape, pose, is_dynamic }: &Body) -> String {
     format!(
         "[[entity]]\nshape = {{ {shape} }}\nposition = {position:?}\nrotation = {rotation:?}\nfriction = {FRICTION}\n{motion}"
     )
+}
+
+fn wheels() -> String {
+    let (radius, travel, torque) = (car::RADIUS, car::TRAVEL, car::TORQUE);
+    let wheels = car::WHEELS.map(|(hub, steer)| {
+        let (position, steer) = (hub.to_array(), steer.to_degrees());
+        format!("{{ position = {position:?}, steer = {steer}, radius = {radius}, travel = {travel}, torque = {torque}, friction = {FRICTION} }}")
+    });
+    format!("wheels = [{}]\ncontrols = {{ steer = 1, speed = {} }}\n", wheels.join(", "), car::SPEED)
 }
 
 fn joint(&Joint { body, base, anchor, axis, cone, limits }: &Joint) -> String {

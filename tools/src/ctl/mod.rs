@@ -10,5 +10,6 @@ mod signals;
 mod spaces;
 mod subcommand;
 mod values;
+mod vehicles;
 
 pub use command::{CtlArgs, run};

@@ -11,6 +11,7 @@ use super::queries::QuerySubcommand;
 use super::signals::SignalSubcommand;
 use super::spaces::SpaceSubcommand;
 use super::values;
+use super::vehicles::VehicleSubcommand;
 
 #[derive(Clone, Debug, Subcommand)]
 pub enum CtlSubcommand {
@@ -18,6 +19,8 @@ pub enum CtlSubcommand {
     Clock(ClockSubcommand),
     #[command(flatten)]
     Body(BodySubcommand),
+    #[command(flatten)]
+    Vehicle(VehicleSubcommand),
     #[command(flatten)]
     Player(PlayerSubcommand),
     #[command(flatten)]
@@ -50,6 +53,7 @@ impl CtlSubcommand {
         let (op, mut fields) = match self {
             Self::Clock(group) => group.to_json(),
             Self::Body(group) => group.to_json()?,
+            Self::Vehicle(group) => group.to_json()?,
             Self::Player(group) => group.to_json()?,
             Self::Signal(group) => group.to_json()?,
             Self::Query(group) => group.to_json()?,

@@ -18,6 +18,12 @@ const TRIED_ELSEWHERE: &[(&str, &[&str])] = &[
         &["sim::MAX_COASTING_STEPS", "sim::MAX_TICKS_BEHIND"],
     ),
     ("past_the_budget_the_slowest_bodies_freeze_with_an_event_and_a_count", &["sim::MAX_UNOBSERVED_BODIES"]),
+    (
+        "a_plan_and_its_path_keep_within_their_limits",
+        &["sim::MAX_BURNS", "sim::MAX_PREDICTED_SECONDS", "sim::MAX_LEGS", "sim::MAX_PREDICTION_WORK"],
+    ),
+    ("a_pilot_is_shown_their_own_path_and_everyone_those_of_so_many_plans", &["sim::MAX_SHOWN_PLANS"]),
+    ("of_too_many_boxes_of_water_the_farthest_is_left_to_its_mesh", &["render::MAX_WATERS"]),
     ("a_cast_through_too_many_generated_cells_is_refused", &["sim::MAX_CAST_CELLS"]),
     ("an_id_is_found_in_the_blocks_around_its_source_and_not_past_the_limit", &["sim::MAX_SEARCHED_BLOCKS"]),
     ("an_entity_takes_only_so_many_values", &["sim::MAX_ENTITY_VALUES"]),

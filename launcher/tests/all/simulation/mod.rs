@@ -13,6 +13,7 @@ mod reload;
 mod replay;
 mod saves;
 mod spaces;
+mod vehicles;
 
 use std::collections::BTreeMap;
 use std::fs;

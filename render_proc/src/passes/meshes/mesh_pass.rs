@@ -8,7 +8,7 @@ use farfield_shm::kit::scene::{
     DitherRange, DrawBatch, DrawList, InterpolatedScene, LoadedPart, ScreenRect, Viewpoint, VisibilityMask,
 };
 use farfield_shm::limits::MAX_DRAWS;
-use farfield_shm::wire::{DetailLevel, EntityId, Topology};
+use farfield_shm::wire::{DetailLevel, EntityId, Material, Topology};
 use glam::{DVec3, Mat3A, Mat4, Vec3, Vec4};
 use wgpu::BufferUsages;
 
@@ -80,6 +80,8 @@ pub struct MeshPass {
     uniforms: Vec<DrawUniform>,
     /// Whether to round each vertex as an engine of plain f32 positions would.
     pub plain_f32: bool,
+    /// The metres within which the surfaces of water are left out, since their pixels draw it.
+    pub water_distance: f32,
 }
 
 impl MeshPass {
@@ -93,6 +95,7 @@ impl MeshPass {
             joints: DynamicBuffer::new(gpu, "joints", BufferUsages::STORAGE, 64),
             uniforms: Vec::new(),
             plain_f32: false,
+            water_distance: 0.0,
             pipelines,
         }
     }
@@ -119,7 +122,13 @@ impl MeshPass {
             }
             indices_left -= index_count;
             let joints = self.palette.add(scene, list, batch);
-            for part in &batch.model.parts {
+            let skips_water = batch.distance < self.water_distance;
+            for part in batch
+                .model
+                .parts
+                .iter()
+                .filter(|part| !skips_water || part.material.values.flags & Material::WATER == 0)
+            {
                 let skin = joints.zip(part.skin);
                 for (level, dither) in batch.levels(part).filter(|(level, _)| level.count > 0) {
                     let mut draw = mesh_draw(batch, part, level, dither, lighting, self.uniforms.len());
@@ -145,6 +154,28 @@ impl MeshPass {
         self.draws.write(gpu, &self.uniforms, None);
         self.moving.write(gpu, list.moving);
         (draws, omitted + self.palette.omitted)
+    }
+
+    /// Records the camera's draws on a target of some `size`. Between the opaque and the transparent ones, it draws the
+    /// water that has only the sky behind it.
+    pub fn record_view(
+        &mut self,
+        pass: &mut wgpu::RenderPass,
+        list: &DrawList<Uploader>,
+        draws: &[MeshDraw],
+        lighting: LightingKey,
+        size: [u32; 2],
+    ) -> PassStats {
+        let (opaque, transparent) = draws.split_at(draws.partition_point(|draw| !draw.sort_key.0));
+        let first = self.record(pass, list, opaque, VisibilityMask::CAMERA, Some(size));
+        if lighting.waters > 0 {
+            pass.set_pipeline(self.pipelines.water(lighting));
+            self.draws.bind(pass, 1, 0);
+            pass.set_bind_group(2, &self.pipelines.blank_material, &[]);
+            pass.draw(0..3, 0..1);
+        }
+        let last = self.record(pass, list, transparent, VisibilityMask::CAMERA, Some(size));
+        PassStats { triangles: first.triangles + last.triangles, draw_calls: first.draw_calls + last.draw_calls }
     }
 
     /// Records the draws that intersect the frustum with the index `frustum`. If the target's `size` is given, each
@@ -200,7 +231,7 @@ fn mesh_draw<'a>(
     let features = part.material.resource.features;
     let key = PipelineKey {
         features,
-        lighting: Some(if features.unlit {
+        lighting: Some(if features.unlit && lighting.waters == 0 {
             LightingKey { shadows: false, soft_shadows: false, suns: 0, mask_words: 0, ..lighting }
         } else {
             lighting

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::mem::offset_of;
 
-use farfield_shm::wire::{Influence, Instance, Topology};
+use farfield_shm::kit::scene::Backend;
+use farfield_shm::wire::{Influence, Instance, Material, Topology};
 use wgpu::{VertexAttribute, VertexBufferLayout, VertexFormat};
 
 use crate::gpu::{Gpu, HDR_FORMAT, bind_layout, depth_test, pipeline_layout, uniform_binding};
@@ -13,7 +14,7 @@ use crate::passes::shaders::{ShaderId, Shaders};
 use crate::resources::{MaterialFeatures, Uploader};
 
 /// Everything that selects a mesh pipeline.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct PipelineKey {
     pub features: MaterialFeatures,
     /// `None` in a shadow pass.
@@ -29,9 +30,9 @@ pub struct PipelineKey {
 impl PipelineKey {
     /// Returns the key that draws the same mesh into a shadow map, or `None` if it casts no shadow.
     pub fn shadow_caster(self) -> Option<Self> {
-        let MaterialFeatures { maps, mask, blend, .. } = self.features;
+        let MaterialFeatures { maps, mask, blend, water, .. } = self.features;
         let maps = [mask && maps[0], false, false, false, false];
-        (self.topology == Topology::TRIANGLES && !blend).then_some(Self {
+        (self.topology == Topology::TRIANGLES && !blend && !water).then_some(Self {
             features: MaterialFeatures { maps, mask, double_sided: true, ..MaterialFeatures::default() },
             lighting: None,
             attributes: if mask { self.attributes } else { [true, false, false, false, false] },
@@ -41,7 +42,7 @@ impl PipelineKey {
     }
 
     fn constants(&self) -> Vec<(&'static str, f64)> {
-        let (MaterialFeatures { maps, checker, unlit, double_sided, mask, blend }, lighting) =
+        let (MaterialFeatures { maps, checker, unlit, double_sided, mask, blend, water }, lighting) =
             (self.features, self.lighting.unwrap_or_default());
         let switches = [
             ("BASE_COLOR_MAP", maps[0]),
@@ -54,14 +55,19 @@ impl PipelineKey {
             ("DOUBLE_SIDED", double_sided && self.topology == Topology::TRIANGLES),
             ("MASK", mask),
             ("BLEND", blend),
+            ("WATER", water),
             ("DITHERED", self.dithered),
             ("SHADOWS", lighting.shadows),
             ("SOFT_SHADOWS", lighting.soft_shadows),
             ("PICKING", lighting.picking),
             ("CLOUDS", lighting.clouds),
         ];
-        let counts =
-            [("SUNS", lighting.suns), ("MASK_WORDS", lighting.mask_words), ("ATMOSPHERE", lighting.atmosphere as u8)];
+        let counts = [
+            ("SUNS", lighting.suns),
+            ("MASK_WORDS", lighting.mask_words),
+            ("WATERS", lighting.waters),
+            ("ATMOSPHERE", lighting.atmosphere as u8),
+        ];
         switches
             .map(|(name, on)| (name, on.into()))
             .into_iter()
@@ -125,7 +131,10 @@ pub struct MeshPipelines {
     pub(super) draw_layout: wgpu::BindGroupLayout,
     camera_layout: wgpu::PipelineLayout,
     caster_layout: wgpu::PipelineLayout,
+    /// Fills the material's place in the layout, for the pass that has none.
+    pub(super) blank_material: wgpu::BindGroup,
     cache: HashMap<PipelineKey, wgpu::RenderPipeline>,
+    water_cache: HashMap<LightingKey, wgpu::RenderPipeline>,
 }
 
 impl MeshPipelines {
@@ -148,6 +157,8 @@ impl MeshPipelines {
             samples,
             camera_layout: pipeline_layout(&device, &groups),
             caster_layout: pipeline_layout(&device, &groups[..3]),
+            blank_material: uploader.material(&Material::default(), Default::default()).bindings,
+            water_cache: HashMap::new(),
             pass_layout,
             draw_layout,
             cache: HashMap::new(),
@@ -161,6 +172,36 @@ impl MeshPipelines {
             self.cache.insert(key, self.create(&key));
         }
         &self.cache[&key]
+    }
+
+    /// Returns the pipeline for the water that has only the sky behind it.
+    pub(super) fn water(&mut self, lighting: LightingKey) -> &wgpu::RenderPipeline {
+        self.water_cache.entry(lighting).or_insert_with(|| {
+            let constants = PipelineKey { lighting: Some(lighting), ..PipelineKey::default() }.constants();
+            let compilation_options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
+            let module = &self.module;
+            self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: Some("water"),
+                layout: Some(&self.camera_layout),
+                vertex: wgpu::VertexState {
+                    module,
+                    entry_point: Some("vertex_water"),
+                    compilation_options: compilation_options.clone(),
+                    buffers: &[],
+                },
+                primitive: Default::default(),
+                depth_stencil: Some(depth_test(false)),
+                multisample: wgpu::MultisampleState { count: self.samples, ..Default::default() },
+                fragment: Some(wgpu::FragmentState {
+                    module,
+                    entry_point: Some("fragment_water"),
+                    compilation_options,
+                    targets: &[Some(HDR_FORMAT.into())],
+                }),
+                multiview_mask: None,
+                cache: None,
+            })
+        })
     }
 
     fn create(&self, key: &PipelineKey) -> wgpu::RenderPipeline {

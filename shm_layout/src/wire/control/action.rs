@@ -117,6 +117,71 @@ pub enum Action {
         /// The torque limit about the joint's anchor, in newton metres.
         break_torque: Option<f64>,
     },
+    /// Changes some of the controls of the vehicle that an entity is a part of.
+    SetControls {
+        /// Any part of the vehicle.
+        entity: EntityRef,
+        /// The controls that change, such as `throttle`, `steer` or `hold`.
+        controls: Map<String, Value>,
+    },
+    /// Fires a vehicle's next stage.
+    Stage {
+        /// Any part of the vehicle.
+        entity: EntityRef,
+    },
+    /// Fires a decoupler.
+    Decouple {
+        /// The entity that has it.
+        entity: EntityRef,
+    },
+    /// Has a docking port let go.
+    Undock {
+        /// The entity that has it.
+        entity: EntityRef,
+    },
+    /// Opens a parachute.
+    OpenParachute {
+        /// The entity that has it.
+        entity: EntityRef,
+    },
+    /// Cuts a parachute away.
+    CutParachute {
+        /// The entity that has it.
+        entity: EntityRef,
+    },
+    /// Fills or drains a tank.
+    SetFuel {
+        /// The entity that has it.
+        entity: EntityRef,
+        /// The fuel that it then holds, in kilograms.
+        fuel: f64,
+    },
+    /// Sets the wind of a space that has air.
+    SetWind {
+        /// The space.
+        space: Option<String>,
+        /// In metres a second. On a planet its X is east and its Z is south.
+        wind: DVec3,
+    },
+    /// Puts a player into a seat, from any distance.
+    Board {
+        /// The entity that has the seat.
+        entity: EntityRef,
+        /// The player's name.
+        player: String,
+    },
+    /// Has a player step out of their seat. Replies with their character's id as `entity`.
+    Disembark {
+        /// The player's name.
+        player: String,
+    },
+    /// Keeps a flight plan with an entity, so that renderers draw its path.
+    Plan(Plan),
+    /// Takes an entity's flight plan away.
+    ClearPlan {
+        /// The entity.
+        entity: EntityRef,
+    },
     /// Moves an entity into another space without moving it in the world.
     Transfer {
         /// The entity to transfer.
@@ -296,6 +361,26 @@ pub struct NewJoint {
     /// The torque about its anchor at which the joint breaks, in newton metres.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub break_torque: Option<f64>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _more: FutureFields,
+}
+
+/// A flight plan: what the prediction of an entity's path takes into account.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Plan {
+    /// The body whose path it is.
+    pub entity: EntityRef,
+    /// Objects in order of time. Each has `at`, on the spaces' clock, and any of `prograde`, `normal` and `radial`, in
+    /// metres a second.
+    pub burns: Option<Vec<Value>>,
+    /// An entity to find the closest approach to.
+    pub target: Option<EntityRef>,
+    /// A space to find the closest approach to, in place of that.
+    pub target_space: Option<String>,
+    /// How far to look ahead, in seconds.
+    pub seconds: Option<f64>,
     #[doc(hidden)]
     #[serde(skip)]
     pub _more: FutureFields,

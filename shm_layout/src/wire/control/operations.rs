@@ -11,7 +11,8 @@ use glam::{DQuat, DVec3, Vec3};
 use serde_json::{Map, Value};
 
 use super::{
-    Action, Changes, Command, EntityRef, Hello, InputChange, Journey, NewJoint, Progress, Push, Query, Ray, Step, View,
+    Action, Changes, Command, EntityRef, Hello, InputChange, Journey, NewJoint, Place, Plan, Progress, Push, Query,
+    Ray, Step, View,
 };
 use crate::coords::Cell;
 use crate::wire::{Datum, EntityId};
@@ -63,7 +64,7 @@ pub enum OperationFlag {
     NamesPlayer,
     /// Its result grows with the world, so it counts towards a step's limit on listings.
     Listing,
-    /// It counts towards a step's limit on path searches.
+    /// It counts towards a step's limit on path searches and predictions.
     Pathfinding,
 }
 
@@ -171,6 +172,18 @@ operations! {
         "set_motor"        Administer []             SetMotor { joint: u64, motor: Value };
         "set_break_limits" Administer []             SetBreakLimits { joint: u64, break_force: Option<f64>,
                                                          break_torque: Option<f64> };
+        "set_controls"     Administer []             SetControls { entity: EntityRef, controls: Map<String, Value> };
+        "stage"            Administer []             Stage { entity: EntityRef };
+        "decouple"         Administer []             Decouple { entity: EntityRef };
+        "undock"           Administer []             Undock { entity: EntityRef };
+        "open_parachute"   Administer []             OpenParachute { entity: EntityRef };
+        "cut_parachute"    Administer []             CutParachute { entity: EntityRef };
+        "set_fuel"         Administer []             SetFuel { entity: EntityRef, fuel: f64 };
+        "set_wind"         Administer []             SetWind { space: Option<String>, wind: DVec3 };
+        "board"            Administer []             Board { entity: EntityRef, player: String };
+        "disembark"        Administer []             Disembark { player: String };
+        "plan"             Administer []             Plan(plan: Plan);
+        "clear_plan"       Administer []             ClearPlan { entity: EntityRef };
         "transfer"         Administer []             Transfer { entity: EntityRef, space: String };
         "add_space"        Administer []             AddSpace(keys: Map<String, Value>);
         "remove_space"     Administer []             RemoveSpace { space: String };
@@ -199,6 +212,10 @@ operations! {
         "spaces"           Watch      [Listing]      Spaces;
         "convert"          Watch      []             Convert { from: Option<String>, to: Option<String>, cell: Cell,
                                                          position: DVec3, velocity: DVec3, direction: Option<DVec3> };
+        "vehicle"          Administer [Listing]      Vehicle { entity: EntityRef };
+        "air"              Watch      []             Air(place: Place);
+        "water"            Administer []             Water(place: Place);
+        "predict"          Administer [Pathfinding]  Predict(plan: Plan);
         "players"          Watch      [Listing]      Players;
         "joints"           Administer [Listing]      Joints;
         "hash"             Administer []             Hash;

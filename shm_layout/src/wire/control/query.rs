@@ -4,8 +4,8 @@ use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::EntityRef;
 use super::forward_compat::FutureFields;
+use super::{EntityRef, Plan};
 use crate::coords::Cell;
 use crate::wire::EntityId;
 
@@ -75,12 +75,40 @@ pub enum Query {
         /// A vector that is only rotated.
         direction: Option<DVec3>,
     },
+    /// Replies with the `controls`, `mass`, `fuel`, `thrust`, `stage` and `parts` of a vehicle.
+    Vehicle {
+        /// Any part of it.
+        entity: EntityRef,
+    },
+    /// Replies with the air at a place, or with null. For an entity it adds the airspeed, the dynamic pressure and the
+    /// Mach number.
+    Air(Place),
+    /// Replies with the `depth`, `density` and `velocity` of the water at a place, or with null.
+    Water(Place),
+    /// Replies with the `legs` of an entity's path and its `closest_approach`. What the request leaves out is taken from
+    /// the entity's own plan.
+    Predict(Plan),
     /// Replies with every player.
     Players,
     /// Replies with every joint.
     Joints,
     /// Replies with the state `hash`.
     Hash,
+}
+
+/// An entity, or else a position.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Place {
+    /// The entity.
+    pub entity: Option<EntityRef>,
+    /// The space of `position`. The root by default.
+    pub space: Option<String>,
+    /// In metres.
+    pub position: Option<DVec3>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _more: FutureFields,
 }
 
 /// A ray for a ray cast or a shape cast.

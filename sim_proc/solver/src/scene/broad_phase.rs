@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::PhysicsScene;
-use crate::body::{BodyMotion, GROUND};
+use crate::body::{Body, BodyMotion, GROUND};
 use crate::collide::{MARGIN, Pair, swept};
 use crate::limits::{MAX_FIXED_NEIGHBOURS, MAX_MOVING_NEIGHBOURS, MAX_SWEEP};
 use crate::part::Part;
@@ -24,6 +24,8 @@ const AABB_MARGIN: f64 = 0.08;
 const STEPS_AHEAD: f64 = 3.0;
 /// Metres in a step past which a common motion is left out of the boxes, so that a convoy's are short.
 const MIN_DRIFT: f64 = 1.0;
+/// The parts from which a body searches once as a whole before they do.
+const MANY_PARTS: usize = 8;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Proxy {
@@ -206,6 +208,14 @@ impl PhysicsScene {
         }
     }
 
+    /// Lets queries find the parts that have been added or moved since the last step.
+    pub(super) fn prepare_queries(&mut self, seconds: f64) {
+        if self.states.iter().any(|state| state.awake && state.jumped) {
+            self.move_boxes(seconds);
+        }
+        self.broad.update_trees();
+    }
+
     /// How far most bodies go in a step, if that is far and none is asleep.
     fn common_drift(&self, seconds: f64) -> DVec3 {
         let awake = self.states.iter().filter(|state| state.awake);
@@ -223,11 +233,12 @@ impl PhysicsScene {
     /// Adds the pairs of the parts that have new boxes. Returns those that found more than they may keep.
     pub(super) fn find_pairs(&mut self) -> Vec<u32> {
         self.broad.update_trees();
+        let isolated = self.isolated_bodies();
         let found = self.broad.moved.par_iter().with_min_len(MIN_CHUNK / 2).fold(
             Default::default,
             |(mut found, mut over): (Vec<_>, Vec<_>), &number| {
                 let start = found.len();
-                self.search_around(number, &mut found);
+                self.search_around(number, &isolated, &mut found);
                 // Many parts at one point would otherwise make a list that grows as the square of their count.
                 let most =
                     if self.parts[number].state.role == PartRole::Fixed { usize::MAX } else { MAX_FIXED_NEIGHBOURS };
@@ -261,7 +272,23 @@ impl PhysicsScene {
         again
     }
 
-    fn search_around(&self, number: u32, found: &mut Vec<PairKind>) {
+    /// The bodies of many parts whose boxes hold no part of any other that moves, in order. Their parts would only
+    /// find each other.
+    fn isolated_bodies(&self) -> Vec<u32> {
+        if self.welds < MANY_PARTS || self.broad.moved.len() < MANY_PARTS {
+            return Vec::new();
+        }
+        let is_isolated = |&(number, body): &(u32, &Body)| {
+            let proxies = body.parts.iter().map(|&part| &self.broad.proxies[part as usize]);
+            body.parts.len() >= MANY_PARTS && proxies.clone().any(|proxy| proxy.has_moved) && {
+                let bounds = proxies.fold(Aabb::new_invalid(), |all, proxy| all.merged(&proxy.bounds));
+                self.broad.search(1, &bounds).all(|other| self.parts[other].body == number)
+            }
+        };
+        self.bodies.iter().filter(is_isolated).map(|(number, _)| number).collect()
+    }
+
+    fn search_around(&self, number: u32, isolated: &[u32], found: &mut Vec<PairKind>) {
         let (broad, proxy) = (&self.broad, &self.broad.proxies[number as usize]);
         let part = &self.parts[number];
         let mut consider = |other: u32| {
@@ -275,7 +302,9 @@ impl PhysicsScene {
             Some(0) => broad.search(1, &swept(proxy.bounds, -broad.drift)).for_each(consider),
             Some(_) => {
                 broad.search(0, &broad.in_full(proxy.bounds)).for_each(&mut consider);
-                broad.search(1, &proxy.bounds).for_each(consider);
+                if isolated.binary_search(&part.body).is_err() {
+                    broad.search(1, &proxy.bounds).for_each(consider);
+                }
             }
             None => {}
         }

@@ -4,6 +4,7 @@ mod add_remove;
 mod broad_phase;
 mod contact_reports;
 mod islands;
+mod loads;
 mod sleep;
 mod step;
 #[cfg(test)]
@@ -21,13 +22,14 @@ use parry3d_f64::math::Pose;
 use serde::{Deserialize, Serialize};
 
 pub use contact_reports::Touch;
+pub use loads::{BodySnapshot, Inertia, Load};
 pub(crate) use union_find::UnionFind;
 
 use crate::body::{Body, BodyMotion, GROUND};
 use crate::joint::JointState;
 use crate::part::Part;
 use crate::slab::Slab;
-use crate::{Collider, JointId, Motion, PartId, PartRole};
+use crate::{Collider, JointId, Motion, PartId, PartRole, PartState};
 
 /// A physics world. If it is serialised between two ticks, the copy continues bit for bit as the original does.
 #[derive(Clone, Serialize, Deserialize)]
@@ -56,6 +58,8 @@ pub struct PhysicsScene {
     welds: usize,
     breakable: usize,
     has_accelerations: bool,
+    /// Whether any body may have a load.
+    has_loads: bool,
     #[serde(skip)]
     report: TickReport,
 }
@@ -101,10 +105,14 @@ pub struct BrokenJoint {
 /// A part with a shape, as it stands between ticks.
 #[derive(Clone, Copy)]
 pub struct PartView<'a> {
+    /// Its id in the scene.
+    pub id: PartId,
     /// The caller's tag for it.
     pub tag: u64,
     /// Its shape.
     pub collider: &'a Collider,
+    /// What moves it.
+    pub role: PartRole,
     /// The shape's pose.
     pub pose: Pose,
     body: &'a Body,
@@ -133,6 +141,7 @@ impl PhysicsScene {
             welds: 0,
             breakable: 0,
             has_accelerations: false,
+            has_loads: false,
             report: TickReport::default(),
         }
     }
@@ -207,8 +216,14 @@ impl PhysicsScene {
         found.into_iter().map(|number| {
             let part = &self.parts[number];
             let (body, state) = (&self.bodies[part.body], &self.states[part.body as usize]);
-            PartView { tag: part.state.tag, collider: part.collider(), pose: part.state.motion.pose, body, state }
+            let PartState { tag, role, motion: Motion { pose, .. }, .. } = part.state;
+            PartView { id: PartId(number), tag, collider: part.collider(), role, pose, body, state }
         })
+    }
+
+    /// As [`near`](Self::near), with the poses that the parts have at the start of a step.
+    pub fn near_in_step(&self, area: Aabb) -> impl Iterator<Item = PartView<'_>> {
+        self.near(area).map(|view| PartView { pose: self.pose_of(&self.parts[view.id.0]), ..view })
     }
 
     fn pose_of(&self, part: &Part) -> Pose {

@@ -17,7 +17,8 @@ const RESTING_WINDOWS: u8 = 2;
 const MAX_PATH: f64 = 2.5e-3;
 const MAX_SHIFT: f64 = 2.5e-4;
 /// The fraction of its size, or of a metre if that is less, that a body may go one way in a window: if nothing holds
-/// its island, if something does, and if that island is large, since a heap never quite stops settling.
+/// its island, if something does, and if that island is large or a load holds it, since a heap or a boat never quite
+/// stops settling.
 const MAX_CREEP: [f64; 3] = [1e-10, 1e-6, 1e-4];
 const LARGE_ISLAND: usize = 16;
 
@@ -53,6 +54,8 @@ impl PhysicsScene {
             let creep =
                 MAX_CREEP[usize::from(group.is_held) + usize::from(group.is_held && bodies.len() > LARGE_ISLAND)];
             let creep = if group.plan.is_some() { creep } else { 0.0 };
+            let is_borne = self.has_loads && bodies.iter().any(|&body| self.bodies[body].load.is_support);
+            let creep = if is_borne { MAX_CREEP[2] } else { creep };
             if self.is_at_rest(bodies, group.is_driven, creep, seconds) {
                 self.put_to_sleep(bodies);
             }
@@ -75,7 +78,7 @@ impl PhysicsScene {
             (rest.seconds, rest.shift, rest.turn) =
                 (rest.seconds + seconds, rest.shift + state.shift, rest.turn + state.spin * seconds);
             rest.path += state.shift.length() + state.turn * lever;
-            if is_driven || rest.path > MAX_PATH * body.scale {
+            if is_driven || body.load.keeps_awake || rest.path > MAX_PATH * body.scale {
                 *rest = RestTracker::default();
             }
             watched = watched.min(rest.seconds);

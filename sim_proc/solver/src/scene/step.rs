@@ -7,7 +7,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::islands::Islands;
-use super::{BrokenJoint, MovedPart, PhysicsScene};
+use super::{BrokenJoint, Load, MovedPart, PhysicsScene};
 use crate::body::{Body, BodyMotion};
 use crate::collide::{CollisionPass, ContactDemands};
 use crate::limits::MAX_STEP;
@@ -23,26 +23,42 @@ const CHUNK: usize = MIN_CHUNK / 2;
 impl PhysicsScene {
     /// Advances by one tick.
     pub fn tick(&mut self) {
+        self.tick_with_loads(false, |_, _| Vec::new());
+    }
+
+    /// The same, with the loads that `loads_of` gives for each step. It is told the seconds before that step in this
+    /// tick, and the step's own. Only if it `searches` may it call [`near_in_step`](Self::near_in_step).
+    pub fn tick_with_loads(&mut self, searches: bool, mut loads_of: impl FnMut(&Self, [f64; 2]) -> Vec<Load>) {
         self.rebuild_bodies();
         self.report.was_simulated.clear();
         self.report.lost.clear();
         self.begin_touches();
         let steps = (self.tick_seconds / MAX_STEP).ceil().max(1.0);
-        for count in 0..steps as u32 {
-            self.step(self.tick_seconds / steps, f64::from(count));
+        let seconds = self.tick_seconds / steps;
+        for earlier in (0..steps as u32).map(f64::from) {
+            if self.has_loads {
+                self.clear_loads();
+            }
+            if searches {
+                self.prepare_queries(seconds);
+            }
+            let mut loads = loads_of(self, [earlier * seconds, seconds]);
+            self.step(seconds, earlier, &mut loads);
         }
         self.report_motions();
         self.end_touches();
     }
 
     /// Runs one step. `earlier` is the count of steps before it in this tick.
-    fn step(&mut self, seconds: f64, earlier: f64) {
+    fn step(&mut self, seconds: f64, earlier: f64, loads: &mut [Load]) {
         let mut repeats = 0;
         let (islands, before) = loop {
             let angles: Vec<_> =
                 self.joints.iter().filter(|_| self.breakable > 0).map(|(at, it)| (at, it.joint.angle)).collect();
+            let true_inertias = self.apply_loads(loads, seconds, repeats == 0);
             let islands = self.collide(seconds);
             let before = self.solve(&islands, seconds);
+            self.restore_inertias(true_inertias);
             self.report.was_simulated.resize(before.len(), false);
             self.report
                 .was_simulated
@@ -50,7 +66,7 @@ impl PhysicsScene {
                 .zip(&before)
                 .for_each(|(was_simulated, state)| *was_simulated |= state.awake);
             self.stop_invalid_motion(&before, seconds);
-            self.compute_weld_loads(&before, seconds);
+            self.compute_weld_loads(&before, loads, seconds);
 
             let broken = self.overloaded(&islands, seconds, repeats == MAX_REPEATS);
             if broken.is_empty() {

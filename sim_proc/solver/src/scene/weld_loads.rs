@@ -6,7 +6,7 @@
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-use super::PhysicsScene;
+use super::{Load, PhysicsScene};
 use crate::body::BodyMotion;
 use crate::inertia::tensor;
 use crate::solve::{Cholesky, Six, dot};
@@ -34,7 +34,7 @@ struct WeldedBody<'a> {
 
 impl PhysicsScene {
     /// Sets the impulse of each weld whose body, or anything on it, was awake in a step of `seconds`.
-    pub(super) fn compute_weld_loads(&mut self, before: &[BodyMotion], seconds: f64) {
+    pub(super) fn compute_weld_loads(&mut self, before: &[BodyMotion], applied: &[Load], seconds: f64) {
         if self.welds == 0 {
             return;
         }
@@ -50,7 +50,9 @@ impl PhysicsScene {
             if state.awake || (!state.is_dynamic && neighbours.any(is_awake)) {
                 let structure =
                     WeldedBody { scene: self, number, state, places: body.parts.iter().copied().zip(0..).collect() };
-                structure.find_loads(structure.needs(&before[number as usize], seconds), &mut loads);
+                let mut needs = structure.needs(&before[number as usize], seconds);
+                self.loads_on(applied, number).iter().for_each(|load| structure.relieve(&mut needs, load));
+                structure.find_loads(needs, &mut loads);
             }
         }
         for (weld, load) in loads {
@@ -117,6 +119,18 @@ impl WeldedBody<'_> {
             }
         }
         needs
+    }
+
+    /// Takes a load off the needs of the parts that it acts on.
+    fn relieve(&self, needs: &mut [Wrench], load: &Load) {
+        let (scene, body) = (self.scene, &self.scene.bodies[self.number]);
+        let moved = (load.about + self.state.shift - self.state.position).cross(load.force);
+        let own = &mut needs[self.places[&load.part.0]];
+        add(own, [if load.is_shared { DVec3::ZERO } else { load.force }, load.torque + moved], -1.0);
+        for (&number, need) in body.parts.iter().zip(needs).filter(|_| load.is_shared) {
+            let mass = &scene.parts[number].state.mass;
+            add(need, [load.force, self.arm(number, mass.local_com).cross(load.force)], -mass.mass() / body.mass);
+        }
     }
 
     /// Adds each weld with the force and the torque that it puts on its second end.

@@ -205,10 +205,10 @@ impl PhysicsScene {
         let first = &parts[body.parts[0]];
         if body.parts.len() == 1 {
             let pushed = first.state.force * first.state.mass.inv_mass;
-            let torque = first.state.torque + first.pull_torque;
-            return (body.acceleration, body.torque) = (gravity + first.pull + pushed, torque);
+            let torque = first.state.torque + first.pull_torque + body.load.torque;
+            return (body.acceleration, body.torque) = (gravity + first.pull + pushed + body.load.acceleration, torque);
         }
-        let (mut force, mut torque) = (DVec3::ZERO, DVec3::ZERO);
+        let (mut force, mut torque) = (DVec3::ZERO, body.load.torque);
         for part in body.parts.iter().map(|&part| &parts[part]) {
             let own = part.state.force + (part.pull - first.pull) * part.state.mass.mass();
             force += own;
@@ -218,7 +218,7 @@ impl PhysicsScene {
             // Its lever turns with the body.
             body.has_new_forces |= own != DVec3::ZERO;
         }
-        (body.acceleration, body.torque) = (gravity + first.pull + force / body.mass, torque);
+        (body.acceleration, body.torque) = (gravity + first.pull + force / body.mass + body.load.acceleration, torque);
     }
 }
 

@@ -16,7 +16,7 @@ pub(super) use self::gltf::ImportedModel;
 pub use self::gltf::{import_model, import_model_bytes};
 pub(super) use self::image_decoding::decode_image;
 pub(crate) use self::mesh::Appearance;
-pub(super) use self::mesh::{MeshData, count_triangles, store_material, store_model, store_plain_model};
+pub(super) use self::mesh::{MeshData, count_triangles, store_material, store_model, water_material};
 pub use self::mesh::{appearance, model_triangles};
 pub(super) use self::mipmaps::{TextureKind, store_with_mipmaps};
 pub use self::proxy::{ProxyMerger, ProxyPiece};

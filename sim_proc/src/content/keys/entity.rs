@@ -4,6 +4,8 @@ use super::declaration_macro::ValueType::*;
 use super::declaration_macro::{
     CONVENTION, FRACTION, Key, ONE_OR_THREE, ONE_OR_TWO, PAIR, QUATERNION, VECTOR, ValueType, tables, words,
 };
+use super::equipment::*;
+use super::fluid::WaterKey;
 use crate::content::{Body, Collider, LightKind};
 use crate::limits::MAX_LAYER;
 
@@ -103,7 +105,31 @@ tables! {
         Gait = "gait": Table(GaitKey::NAME),
         /// The radius within which a character walks about by itself.
         Wander = "wander": NonNegative,
-        /// Makes the entity a vehicle that a player can board and fly.
+        /// The drag coefficient times the area, in m², in every direction. By default drag follows from the shape.
+        DragArea = "drag_area": NonNegative,
+        /// Fills the entity's box with water.
+        Water = "water": AnyOf(&[Boolean, Table(WaterKey::NAME)]),
+        /// Wheels, each on its own suspension.
+        Wheels = "wheels": AnyOf(&[Array(&Table(WheelKey::NAME)), Table(WheelKey::NAME)]),
+        /// Wings, fins and rudders.
+        Wings = "wings": AnyOf(&[Array(&Table(WingKey::NAME)), Table(WingKey::NAME)]),
+        /// Rocket engines, jets and propellers.
+        Thrusters = "thrusters": AnyOf(&[Array(&Table(ThrusterKey::NAME)), Table(ThrusterKey::NAME)]),
+        /// A fuel tank.
+        Tank = "tank": AnyOf(&[Boolean, Table(TankKey::NAME)]),
+        /// Flywheels that turn the vehicle.
+        ReactionWheel = "reaction_wheel": AnyOf(&[Boolean, Table(ReactionWheelKey::NAME)]),
+        /// A parachute.
+        Parachute = "parachute": AnyOf(&[Boolean, Table(ParachuteKey::NAME)]),
+        /// Lets go of the parts that are welded to one side of the entity.
+        Decoupler = "decoupler": AnyOf(&[Boolean, Table(DecouplerKey::NAME)]),
+        /// A port that captures another, and welds the two.
+        DockingPort = "docking_port": AnyOf(&[Boolean, Table(DockingPortKey::NAME)]),
+        /// A seat that a player can board.
+        Seat = "seat": AnyOf(&[Boolean, Table(SeatKey::NAME)]),
+        /// The vehicle's controls at the start.
+        Controls = "controls": AnyOf(&[Boolean, Table(ControlsKey::NAME)]),
+        /// Gives the entity a seat, a reaction wheel and six thrusters, with which a player can hover and fly.
         Craft = "craft": AnyOf(&[Boolean, Table(CraftKey::NAME)]),
         /// The room that the entity starts in.
         Room = "room": Text,

@@ -11,6 +11,8 @@
 
 mod declaration_macro;
 mod entity;
+mod equipment;
+mod fluid;
 mod joint;
 mod level;
 mod procgen;
@@ -20,6 +22,8 @@ mod space;
 
 pub(super) use self::declaration_macro::{Key, TableSpec};
 pub(super) use self::entity::*;
+pub(super) use self::equipment::*;
+pub(super) use self::fluid::*;
 pub(super) use self::joint::*;
 pub(super) use self::level::*;
 pub(super) use self::procgen::*;

@@ -2,7 +2,7 @@
 
 use super::declaration_macro::ValueType::*;
 use super::declaration_macro::{CONVENTION, FRACTION, Key, ONE_OR_TWO, PAIR, VECTOR, tables};
-use super::{AtmosphereKey, ScatterEntityKey};
+use super::{AtmosphereKey, ScatterEntityKey, WaterKey};
 
 tables! {
     /// A `terrain` table.
@@ -19,6 +19,10 @@ tables! {
         Noise = "noise": Table(NoiseKey::NAME),
         /// Areas to make flat.
         Flatten = "flatten": AnyOf(&[Array(&Table(FlattenKey::NAME)), Table(FlattenKey::NAME)]),
+        /// The height of the sea over the terrain's position.
+        Sea = "sea": Number,
+        /// What the sea is made of.
+        Water = "water": Table(WaterKey::NAME),
         /// The terrain's colours, by height and slope.
         Colors = "colors": Table(TerrainColorKey::NAME),
         /// The coefficient of friction.
@@ -79,6 +83,8 @@ tables! {
         Mountains = "mountains": Table(NoiseLayerKey::NAME),
         /// The sea level, in metres.
         Sea = "sea": Number,
+        /// What the sea is made of.
+        Water = "water": Table(WaterKey::NAME),
         /// The latitude beyond which all is ice, in degrees.
         Ice = "ice": Number,
         /// The planet's colours.

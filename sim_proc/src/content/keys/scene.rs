@@ -51,6 +51,8 @@ tables! {
         LiveRadius = "live_radius": NonNegative,
         /// The gravitational parameter of a mass at the origin, in m³/s².
         Gm = "gm": NonNegative,
+        /// The air that bodies feel: the Earth's, or a table.
+        Air = "air": super::fluid::AIR,
         /// Time warp: the seconds that spaces move for in one simulated second.
         Warp = "warp": NonNegative,
         /// A directional light over the whole world.

@@ -5,11 +5,19 @@
 
 use super::declaration_macro::{Key, KeySelection, TableSpec, ValueType, contains};
 use super::scene::SceneKey;
-use super::{entity, joint, level, procgen, scene, space};
+use super::{entity, equipment, fluid, joint, level, procgen, scene, space};
 
 /// The schema's definitions. The top level, which is declared first, is the schema's root instead.
-const TABLES: &[&[&TableSpec]] =
-    &[scene::TABLES.split_at(1).1, entity::TABLES, joint::TABLES, procgen::TABLES, space::TABLES, level::TABLES];
+const TABLES: &[&[&TableSpec]] = &[
+    scene::TABLES.split_at(1).1,
+    entity::TABLES,
+    equipment::TABLES,
+    fluid::TABLES,
+    joint::TABLES,
+    procgen::TABLES,
+    space::TABLES,
+    level::TABLES,
+];
 
 const LENGTH: usize = SchemaWriter::<0>::write().length;
 

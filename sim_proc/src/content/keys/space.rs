@@ -41,6 +41,8 @@ tables! {
         Radius = "radius": NonNegative,
         /// The gravitational parameter of a mass at the origin, in m³/s².
         Gm = "gm": NonNegative,
+        /// The air that bodies feel: the Earth's, or a table.
+        Air = "air": super::fluid::AIR,
         /// Uniform gravity inside the space, in m/s².
         Gravity = "gravity": VECTOR,
         /// Whether bodies inside feel the space's rotation, and the acceleration of the entity that it rides.

@@ -10,7 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use super::collision_filter::RoomLayers;
 use super::description::{Level, OUTDOORS};
-use super::layout::{ActiveLayout, CLICK, LevelLayout, PlayerStart, RoomConnection, SectorPlane, grid_pos_of};
+use super::layout::{
+    ActiveLayout, CLICK, LevelLayout, PlayerStart, RoomConnection, SectorData, SectorPlane, grid_pos_of,
+};
 use super::room_graph::{RoomGraphState, assign_layers};
 use crate::content::error::{at_most, suggest};
 use crate::content::{Extent, Invalid, Library};
@@ -243,6 +245,26 @@ impl Levels {
         })
     }
 
+    /// Returns the Y of the surface of the water in the column of sectors at `point`, as seen from `room`.
+    pub fn water_level(&self, flips: Flips, room: RoomId, point: DVec3) -> Option<f64> {
+        let it = self.of(room)?;
+        let active = ActiveLayout { layout: &it.layout, contents: &it.state(flips).contents };
+        let (grid_pos, _) = grid_pos_of(it.level.to_local(point));
+        let (_, own) = active.sector(it.index(room), grid_pos)?;
+        let wet = active.end(own, grid_pos, |it| it.below.filter(|_| it.water.is_none()));
+        let is_full = |it: &SectorData| it.water.is_some_and(|surface| surface >= it.ceiling.highest());
+        let top = active.end(wet, grid_pos, |it| {
+            it.above.filter(|_| it.water.is_some_and(|surface| surface >= it.ceiling.highest()))
+        });
+        let clicks = match top.water {
+            _ if wet.water.is_none() => return None,
+            Some(_) if is_full(top) => top.ceiling.highest(),
+            Some(surface) => surface.max(top.floor.lowest()),
+            None => top.floor.lowest(),
+        };
+        Some(it.level.position.y + f64::from(clicks) * CLICK)
+    }
+
     /// Returns the spawn point of the level that has `room`.
     pub fn start(&self, room: RoomId) -> Option<(RoomId, LevelStart)> {
         let it = self.of(room)?;
@@ -280,6 +302,18 @@ impl LoadedLevel {
     pub fn contents(&self, flips: Flips, room: RoomId) -> Option<RoomId> {
         let place = self.index(room);
         (self.states.get(1)?.contents[place] != place).then(|| self.id(self.state(flips).contents[place]))
+    }
+
+    /// Returns the bounds, in the level's space, of each room that a flip may flood or drain.
+    pub fn floodable_extents(&self) -> impl Iterator<Item = Extent> {
+        let is_wet = move |&room: &usize| self.layout.rooms[room].sectors().any(|(_, sector)| sector.water.is_some());
+        let pairs = self.layout.alternates.iter().filter(move |pair| pair.iter().any(is_wet));
+        let rooms = pairs
+            .flatten()
+            .flat_map(move |&room| self.states.iter().filter_map(move |it| it.graph.room(self.id(room))));
+        rooms.map(|room| {
+            Extent::of(Extent::from(room.bounds).corners().map(|it| self.level.position + self.level.rotation * it))
+        })
     }
 
     /// Returns the place that has the contents of `room`.

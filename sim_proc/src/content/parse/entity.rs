@@ -7,6 +7,8 @@ use farfield_shm::coords::Convention;
 use farfield_shm::wire::BlobId;
 use glam::{DQuat, DVec3};
 
+use super::equipment::{read_equipment, read_optional};
+use super::fluid::read_water;
 use super::light_gait_craft::{read_craft, read_gait, read_light};
 use super::model::read_model_keys;
 use super::shape::read_shape;
@@ -134,12 +136,21 @@ impl<'a> EntityReader<'a> {
             EntityKey::Light => aim = read_light(value, convention, blueprint.light.get_or_insert_default())?,
             EntityKey::Gait => read_gait(value, convention, &mut blueprint.gait)?,
             EntityKey::Wander => blueprint.wander = value.length(convention)?,
+            EntityKey::DragArea => blueprint.drag_area = value.read()?,
+            EntityKey::Water => read_optional(value, convention, &mut blueprint.water, |it, axes, water| read_water(it, axes, water))?,
             EntityKey::Space => spawn.space = value.text()?.into(),
             EntityKey::Room => spawn.room = Some(value.text()?.to_owned()),
             // Read separately.
             EntityKey::Template | EntityKey::Convention | EntityKey::ModelConvention => (),
             EntityKey::Animation | EntityKey::Fit => (),
+            EntityKey::Wheels | EntityKey::Wings | EntityKey::Thrusters | EntityKey::Tank | EntityKey::Parachute => (),
+            EntityKey::ReactionWheel | EntityKey::Decoupler | EntityKey::DockingPort | EntityKey::Seat => (),
+            EntityKey::Controls => (),
         })?;
+        read_equipment(table, convention, blueprint)?;
+        if blueprint.water.is_some() && table.get(EntityKey::Body).is_none() {
+            blueprint.body = Body::None;
+        }
         read_model_keys(table, convention, &mut spawn.blueprint, self.library)?;
         let mut spawn = oriented(spawn, table.get(EntityKey::Rotation).is_some(), ypr, aim)?;
         let valid = self.complete(&mut spawn.blueprint).and_then(|()| spawn.validate());

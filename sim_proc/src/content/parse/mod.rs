@@ -5,6 +5,8 @@ mod compound_parts;
 mod document;
 mod entity;
 mod entity_placement;
+mod equipment;
+mod fluid;
 mod joint;
 mod legend;
 mod level;

@@ -1,9 +1,13 @@
 //! Reading a `planet` table.
 
+use farfield_shm::coords::Convention;
+
+use super::fluid::read_water;
 use super::terrain::read_palette;
 use super::value::{FromValue, Value, read_keys};
 use super::world::read_atmosphere;
-use crate::content::keys::{Key, NoiseLayerKey, PlanetColorKey, PlanetKey};
+use crate::content::error::require;
+use crate::content::keys::{Key, NoiseLayerKey, PlanetColorKey, PlanetKey, WaterKey};
 use crate::content::spec::{NoiseLayer, PlanetColors};
 use crate::content::{Invalid, Planet};
 
@@ -17,6 +21,10 @@ impl FromValue for Planet {
             PlanetKey::Continents => read_noise_layer(value, &mut planet.continents)?,
             PlanetKey::Mountains => read_noise_layer(value, &mut planet.mountains)?,
             PlanetKey::Sea => planet.sea = value.read()?,
+            PlanetKey::Water => {
+                require(value.get(WaterKey::Color).is_none(), "color", "is not for a planet", "set `colors.sea`")?;
+                read_water(value, Convention::Native, &mut planet.water)?;
+            },
             PlanetKey::Ice => planet.ice = value.read()?,
             PlanetKey::Colors => planet.colors = value.read()?,
             PlanetKey::Atmosphere => planet.atmosphere = read_atmosphere(value)?,

@@ -5,6 +5,7 @@ use std::f64::consts::TAU;
 use farfield_shm::coords::{Cell, Convention, rotation_from_ypr, turn};
 use glam::{DQuat, DVec3};
 
+use super::fluid::read_air;
 use super::value::{Value, read_keys};
 use crate::content::error::require;
 use crate::content::keys::{Key, MOTIONS, OrbitKey, SpaceKey, TableSpec};
@@ -56,6 +57,7 @@ pub(super) fn read_space(
         SpaceKey::Radius => space.radius = Some(value.length(convention)?),
         SpaceKey::Planet => space.planet = value.read()?,
         SpaceKey::Gm => space.gm = value.read()?,
+        SpaceKey::Air => space.air = Some(read_air(value, convention)?),
         SpaceKey::Gravity => gravity = Some(value.vector(convention)?),
         SpaceKey::FeelsAcceleration => space.feels_acceleration = value.read()?,
         // Read separately.

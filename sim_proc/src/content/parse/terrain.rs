@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use farfield_shm::coords::Convention;
 use glam::{DVec2, Vec3Swizzles};
 
+use super::fluid::read_water;
 use super::value::{Value, read_keys};
 use crate::content::assets::{read_file, resolve};
 use crate::content::error::require;
@@ -29,6 +30,8 @@ pub(super) fn read_terrain(
         TerrainKey::Heightmap => file = Some(resolve(folder, value.text()?)),
         TerrainKey::HeightScale => scale = Some(value.length(convention)?),
         TerrainKey::Noise => noise = Some(read_noise(value, convention)?),
+        TerrainKey::Sea => terrain.sea = Some(value.length(convention)?),
+        TerrainKey::Water => read_water(value, convention, &mut terrain.water)?,
         TerrainKey::Friction => terrain.friction = value.read()?,
         TerrainKey::Colors => read_palette(value, TerrainColorKey::TABLE, &mut terrain.palette)?,
         // Read separately.

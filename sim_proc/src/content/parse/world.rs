@@ -1,9 +1,10 @@
 //! Reading the `[world]` table, and choosing the sky that it leaves unspecified.
 
-use farfield_shm::coords::CellSize;
+use farfield_shm::coords::{CellSize, Convention};
 use farfield_shm::wire::Environment;
 use glam::{DVec3, Vec3};
 
+use super::fluid::read_air;
 use super::value::{FromValue, Value, read_keys};
 use super::values_with_units::read_direction;
 use crate::content::error::within;
@@ -24,6 +25,7 @@ impl FromValue for Settings {
             WorldKey::CellSize => settings.cell_size = read_cell_size(value)?,
             WorldKey::LiveRadius => settings.live_radius = value.read()?,
             WorldKey::Gm => settings.gm = value.read()?,
+            WorldKey::Air => settings.air = Some(read_air(value, Convention::Native)?),
             WorldKey::Warp => settings.warp = value.read()?,
             WorldKey::Sun => settings.sun = read_sun(value)?,
             WorldKey::Atmosphere => settings.atmosphere = read_atmosphere(value)?,
@@ -103,7 +105,9 @@ impl Scene {
             settings.atmosphere = None;
         }
         match &mut settings.atmosphere {
-            Some(air) => air.level = air.level.or(self.terrain.as_ref().map(|terrain| terrain.position.y)),
+            Some(air) => {
+                air.level = air.level.or(self.terrain.as_ref().map(|it| it.position.y + it.sea.unwrap_or_default()))
+            }
             None if !is_set(WorldKey::Stars) && !is_in_space => settings.stars = 0.0,
             None if settings.stars > 0.0 && !is_set(WorldKey::Environment) => {
                 settings.environment = Environment { sky: STARLIGHT, horizon: STARLIGHT, ground: STARLIGHT };

@@ -89,14 +89,14 @@ impl Scene {
         BlobId::of(&postcard::to_stdvec(&world).expect("a scene is plain data"))
     }
 
-    /// Returns whether any entity or template is a vehicle.
+    /// Returns whether any entity or template has a seat.
     pub(crate) fn has_craft(&self) -> bool {
         let placed = self.placements.iter().map(|placement| &placement.spawn);
         let mut spawns = placed
             .chain(self.templates.values())
             .chain(&self.player)
             .chain(self.scatters.iter().flat_map(Scatter::kinds));
-        spawns.any(|spawn| spawn.blueprint.craft.is_some())
+        spawns.any(|spawn| spawn.blueprint.has_seat())
     }
 
     /// Opens the planet of a space, if it has one.

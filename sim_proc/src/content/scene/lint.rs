@@ -54,6 +54,7 @@ fn lint_placement(EntityPlacement { spawn, repeat, .. }: &EntityPlacement) -> im
         ),
         (!is_dynamic && blueprint.centre_of_mass.is_some(), "centre_of_mass", undriven, "set `body` to \"dynamic\""),
         (!is_dynamic && blueprint.inertia.is_some(), "inertia", undriven, "set `body` to \"dynamic\""),
+        (!is_dynamic && blueprint.drag_area.is_some(), "drag_area", undriven, "set `body` to \"dynamic\""),
         (!has_model && blueprint.scale != DVec3::ONE, "scale", "scales only a model", "resize the shape itself"),
         (
             has_model && blueprint.surface != Surface::default(),

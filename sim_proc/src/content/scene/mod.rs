@@ -12,6 +12,7 @@ mod repeats_in_cell;
 mod report;
 mod spaces;
 mod validation;
+mod vehicles;
 
 pub use self::camera::SceneCamera;
 pub(super) use self::camera::{CameraOptions, camera_space};

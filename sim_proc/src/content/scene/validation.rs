@@ -18,6 +18,8 @@ impl Scene {
         }
         self.scatters.iter().try_for_each(|scatter| scatter.validate(self.settings.cell_size))?;
         self.validate_joints()?;
+        self.validate_engines()?;
+        self.validate_water_count()?;
         check_count(self)
     }
 }

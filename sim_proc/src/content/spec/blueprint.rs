@@ -7,8 +7,10 @@ use glam::{DMat3, DQuat, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::clip::Clip;
+use super::craft::Craft;
+use super::equipment::{Equipment, Wheel};
 use super::layer_mask::LayerMask;
-use super::vehicle::Craft;
+use super::water::Water;
 
 /// An entity's archetype: what it is, apart from where it is. Equal blueprints are stored once. An entity's mass
 /// properties and layers can be changed later, and the rest is constant.
@@ -61,7 +63,7 @@ pub struct Blueprint {
     pub gait: Gait,
     /// The radius in metres around its starting point within which a character walks by itself, or 0.
     pub wander: f64,
-    /// The vehicle's settings, if a player can board and fly the entity.
+    /// Ready-made equipment, with which a player can board and fly the entity.
     pub craft: Option<Craft>,
     // A new field goes last, and into the list in `key`.
     /// A dynamic body's centre of mass, in metres along its local axes. The default is that of its collider.
@@ -78,6 +80,13 @@ pub struct Blueprint {
     /// The shapes that the model was built from. A dynamic body uses them as a compound collider, and for its mass
     /// properties, unless it has a shape or names a collider.
     pub parts: Arc<[Part]>,
+    /// A dynamic body's drag coefficient times its area, in m² and the same in every direction. By default its drag in
+    /// air and water follows from its collider.
+    pub drag_area: Option<f64>,
+    /// The water that fills the entity, whose shape must be a box. Its surface is the box's top.
+    pub water: Option<Box<Water>>,
+    /// A dynamic body's wheels, wings, engines and other working parts.
+    pub equipment: Option<Arc<Equipment>>,
 }
 
 impl Default for Blueprint {
@@ -109,6 +118,9 @@ impl Default for Blueprint {
             layers: LayerMask::DEFAULT,
             collides_with: LayerMask::ALL,
             parts: Arc::default(),
+            drag_area: None,
+            water: None,
+            equipment: None,
         }
     }
 }
@@ -119,7 +131,7 @@ impl Blueprint {
     pub(crate) fn key(&self) -> Vec<u8> {
         let later = |it: &Self| {
             let fields = (it.centre_of_mass, it.inertia, it.layers, it.collides_with, &it.parts);
-            postcard::to_stdvec(&fields).expect("these are plain data")
+            postcard::to_stdvec(&(fields, it.drag_area, &it.water, &it.equipment)).expect("these are plain data")
         };
         let (mut key, unused) =
             (postcard::to_stdvec(self).expect("a blueprint is plain data"), later(&Self::default()));
@@ -127,6 +139,15 @@ impl Blueprint {
             key.truncate(key.len() - unused.len());
         }
         key
+    }
+
+    pub(crate) fn wheels(&self) -> &[Wheel] {
+        self.equipment.as_ref().map_or(&[], |equipment| &equipment.wheels)
+    }
+
+    /// Returns whether a player can board the entity.
+    pub(crate) fn has_seat(&self) -> bool {
+        self.craft.is_some() || self.equipment.as_ref().is_some_and(|equipment| equipment.seat.is_some())
     }
 
     /// Returns whether the collider is a compound of the parts.

@@ -5,9 +5,11 @@ use farfield_shm::wire::BlobId;
 use glam::{DMat3, DQuat, DVec3, Vec3};
 
 use super::blueprint::{Blueprint, Body, Collider, Gait, Light, LightKind, Shape};
+use super::equipment::Equipment;
 use super::layer_mask::LayerMask;
 use super::space::SpaceRef;
 use super::spawn::Spawn;
+use super::water::Water;
 use crate::content::math::stretched_inertia;
 
 impl From<Blueprint> for Spawn {
@@ -34,6 +36,12 @@ impl Spawn {
     /// Creates a box with these full extents, in metres.
     pub fn cuboid(size: impl Into<DVec3>) -> Self {
         Shape::Box(size.into()).into()
+    }
+
+    /// Creates a box of water with these full extents.
+    pub fn water(size: impl Into<DVec3>, water: Water) -> Self {
+        let blueprint = Self::cuboid(size).blueprint;
+        Blueprint { body: Body::None, water: Some(water.into()), ..blueprint }.into()
     }
 
     /// Creates a sphere.
@@ -130,6 +138,11 @@ impl Spawn {
         fn spinning(spin: impl Into<DVec3>) { spin = spin.into() }
         /// Sets a constant acceleration, in metres a second squared.
         fn accelerating(acceleration: impl Into<DVec3>) { acceleration = acceleration.into() }
+
+        /// Gives a dynamic body wheels, wings, engines or other working parts.
+        fn equipped(equipment: Equipment) { blueprint.equipment = Some(equipment.into()) }
+        /// Sets the drag coefficient times the area, in m², in place of the drag that follows from the shape.
+        fn drag_area(area: f64) { blueprint.drag_area = Some(area) }
 
         /// Colours a shape or tints a model, in linear RGB from 0 to 1.
         fn colored(color: impl Into<Vec3>) { color = color.into() }

@@ -4,16 +4,17 @@ use farfield_shm::limits::MAX_ASSET_KEY_BYTES;
 use glam::DVec3;
 
 use super::blueprint::{Blueprint, Body, Gait, Light, LightKind, Part, Shape, Surface};
+use super::craft::Craft;
+use super::equipment::Equipment;
 use super::spawn::Spawn;
-use super::vehicle::Craft;
 use crate::content::error::{
     COORDINATE_RANGE, SIZE_RANGE, UNIT_RANGE, all_within, at_most, require, validate_name, validate_rotation, within,
 };
 use crate::content::math::convex_hull;
 use crate::content::{Invalid, MassProperties};
 use crate::limits::{
-    AGENT_RADIUS_RANGE, MAX_AGENT_SLENDERNESS, MAX_BRIGHTNESS, MAX_COORDINATE, MAX_ENTITY_PARTS, MAX_HULL_POINTS,
-    MAX_SCALE, MAX_SHAPE_MESH, MAX_SIZE, MAX_SPEED, MAX_SPIN, MIN_SIZE,
+    AGENT_RADIUS_RANGE, MAX_AGENT_SLENDERNESS, MAX_AREA, MAX_BRIGHTNESS, MAX_COORDINATE, MAX_ENTITY_PARTS,
+    MAX_HULL_POINTS, MAX_SCALE, MAX_SHAPE_MESH, MAX_SIZE, MAX_SPEED, MAX_SPIN, MIN_SIZE,
 };
 
 impl Spawn {
@@ -61,8 +62,29 @@ impl Blueprint {
         self.craft.as_ref().map_or(Ok(()), Craft::validate)?;
         let can_fly = self.craft.is_none() || self.body == Body::Dynamic;
         require(can_fly, "craft", "needs a body that forces move", "add `body = \"dynamic\"`")?;
+        self.validate_equipment()?;
+        self.validate_water()?;
         self.validate_body()?;
         self.validate_wander()
+    }
+
+    fn validate_equipment(&self) -> Result<(), Invalid> {
+        within("drag_area", self.drag_area.unwrap_or_default(), 0.0..=MAX_AREA)?;
+        let Some(equipment) = &self.equipment else { return Ok(()) };
+        let is_inert =
+            Equipment { docking_port: None, seat: None, ..Equipment::clone(equipment) } == Equipment::default();
+        let can_work = self.body == Body::Dynamic || (is_inert && self.body != Body::Character);
+        require(can_work, "body", "is not dynamic, so the entity's equipment can't work", "add `body = \"dynamic\"`")?;
+        equipment.validate()
+    }
+
+    fn validate_water(&self) -> Result<(), Invalid> {
+        let Some(water) = &self.water else { return Ok(()) };
+        let is_box = matches!(self.shape, Some(Shape::Box(_))) && self.model.is_none();
+        require(is_box, "water", "fills only a plain box", "give the entity a shape such as `{ box = [10, 2, 25] }`")?;
+        let help = "leave `body` out, or make it \"none\"";
+        require(self.body == Body::None, "water", "can't be solid", help)?;
+        water.validate().map_err(|error| error.under("water"))
     }
 
     fn validate_wander(&self) -> Result<(), Invalid> {

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::atmosphere::Air;
 use super::terrain::TerrainPalette;
+use super::water::Water;
 use crate::content::Invalid;
 use crate::content::error::{UNIT_RANGE, all_within, at_most, within};
 use crate::limits::{MAX_PLANET_BANDS, PLANET_RADIUS_RANGE, PLANET_SPACING_RANGE};
@@ -33,7 +34,7 @@ pub struct Planet {
     /// The ridged noise on top of the continents, which rises in some regions and leaves others as plains.
     #[serde(rename = "mountains")]
     pub mountains: NoiseLayer,
-    /// The sea level, in metres. The sea is as solid as the land.
+    /// The sea level, in metres.
     #[serde(rename = "sea")]
     pub sea: Option<f64>,
     /// The latitude in degrees beyond which all is ice. Nearer the equator, only high ground has ice.
@@ -48,6 +49,8 @@ pub struct Planet {
     /// The coefficient of friction.
     #[serde(rename = "friction")]
     pub friction: f64,
+    /// What the sea is made of. Its colour is that in `colors`.
+    pub water: Water,
 }
 
 /// A sum of noise octaves, each half as wide as the one before.
@@ -125,6 +128,7 @@ impl Planet {
             ice: None,
             colors: PlanetColors::default(),
             friction: 0.8,
+            water: Water::default(),
         }
     }
 
@@ -137,6 +141,7 @@ impl Planet {
             layer.validate(highest).map_err(|error| error.under(key))?;
         }
         self.sea.map_or(Ok(()), |sea| within("sea", sea, -highest..=highest))?;
+        self.water.validate().map_err(|error| error.under("water"))?;
         self.ice.map_or(Ok(()), |ice| within("ice", ice, 1.0..=90.0))?;
         self.colors.validate().map_err(|error| error.under("colors"))?;
         self.atmosphere.map_or(Ok(()), |air| air.validate().map_err(|error| error.under("atmosphere")))?;

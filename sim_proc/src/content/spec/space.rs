@@ -7,6 +7,7 @@ use farfield_shm::limits::MAX_SPACE_NAME_BYTES;
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
+use super::air::AirModel;
 use super::orbital_elements::Elements;
 use super::planet::Planet;
 use super::terrain::Terrain;
@@ -121,6 +122,8 @@ pub struct SpaceSpec {
     /// The planet around the space's origin.
     #[serde(rename = "planet")]
     pub planet: Option<Planet>,
+    /// The space's own air. Without any, a fixed space that has no mass lies in the air and the water of its parent.
+    pub air: Option<AirModel>,
 }
 
 impl Default for SpaceSpec {
@@ -141,6 +144,7 @@ impl Default for SpaceSpec {
             feels_acceleration: true,
             terrain: None,
             planet: None,
+            air: None,
         }
     }
 }
@@ -169,6 +173,7 @@ impl SpaceSpec {
             "shares a space with a `terrain`",
             "give each its own",
         )?;
+        self.air.as_ref().map_or(Ok(()), AirModel::validate).map_err(|error| error.under("air"))?;
         let rides = matches!(self.motion, Movement::Ride(_));
         require(!rides || self.gm == 0.0, "gm", "is set for a space that rides an entity", "use `gravity` instead")?;
         self.orbit.as_ref().map_or(Ok(()), Elements::validate)

@@ -4,6 +4,7 @@ use farfield_shm::wire::BlobId;
 use glam::{DVec2, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
+use super::water::Water;
 use crate::content::Invalid;
 use crate::content::error::{COORDINATE_RANGE, SIZE_RANGE, UNIT_RANGE, all_within, at_most, within};
 use crate::limits::{MAX_FLATS, MAX_IMAGE_SIDE, MAX_SIZE, MAX_TERRAIN_REACH, TERRAIN_SPACING_RANGE};
@@ -31,6 +32,12 @@ pub struct Terrain {
     /// The coefficient of friction.
     #[serde(rename = "friction")]
     pub friction: f64,
+    /// The height of the sea over `position`, in metres. It has no edge.
+    #[serde(rename = "sea")]
+    pub sea: Option<f64>,
+    /// What the sea is made of.
+    #[serde(rename = "water")]
+    pub water: Water,
 }
 
 impl Default for Terrain {
@@ -42,6 +49,8 @@ impl Default for Terrain {
             flats: Vec::new(),
             palette: TerrainPalette::default(),
             friction: 0.8,
+            sea: None,
+            water: Water::default(),
         }
     }
 }
@@ -132,6 +141,8 @@ impl Terrain {
             flat.validate().map_err(|error| error.under(format_args!("flatten[{index}]")))?;
         }
         self.palette.validate().map_err(|error| error.under("colors"))?;
+        within("sea", self.sea.unwrap_or_default(), -MAX_SIZE..=MAX_SIZE)?;
+        self.water.validate().map_err(|error| error.under("water"))?;
         within("friction", self.friction, 0.0..=100.0)
     }
 }

@@ -5,6 +5,7 @@ use farfield_shm::wire::Environment;
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
+use super::air::AirModel;
 use super::atmosphere::Air;
 use crate::content::Invalid;
 use crate::content::error::{all_within, require, within};
@@ -40,6 +41,9 @@ pub struct Settings {
     /// A directional light that is not an entity. A scene file with lights of its own has no sun unless it asks for
     /// one.
     pub sun: Option<Sun>,
+    /// The air that bodies feel in the root space.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub air: Option<AirModel>,
 }
 
 impl Default for Settings {
@@ -54,6 +58,7 @@ impl Default for Settings {
             sun: Some(Sun::default()),
             atmosphere: Some(Air::default()),
             stars: 1.0,
+            air: None,
             environment: Environment {
                 sky: Vec3::new(0.16, 0.30, 0.60),
                 horizon: Vec3::new(0.55, 0.64, 0.74),
@@ -96,6 +101,7 @@ impl Settings {
             all_within::<f32>(key, color, 0.0..=MAX_BRIGHTNESS)?;
         }
         self.atmosphere.map_or(Ok(()), |air| air.validate().map_err(|error| error.under("atmosphere")))?;
+        self.air.as_ref().map_or(Ok(()), AirModel::validate).map_err(|error| error.under("air"))?;
         within("stars", self.stars, 0.0..=1000.0)?;
         self.sun.map_or(Ok(()), |sun| {
             require(sun.direction.is_normalized(), "sun.direction", "is not of unit length", "normalise it")?;

@@ -6,6 +6,7 @@ mod joints;
 mod members;
 mod proxies;
 mod step;
+mod step_view;
 
 use std::collections::BTreeMap;
 
@@ -18,6 +19,7 @@ pub(super) use members::solver_layers;
 pub(crate) use members::{BodyState, StaticCollider, StaticColliderKey};
 pub(crate) use proxies::{Mounting, Proxy, ProxyKey, entity_of_tag};
 use serde::{Deserialize, Serialize};
+pub(crate) use step_view::StepView;
 
 use super::{JointId, Motion, Pose};
 

@@ -1,10 +1,10 @@
 //! Stepping regions, and what they report afterwards.
 
 use farfield_shm::wire::EntityId;
+use farfield_solver::Load;
 use glam::DVec3;
-use rayon::prelude::*;
 
-use super::{MovedPart, ProxyKey, Region, Touch, entity_of_tag};
+use super::{MovedPart, ProxyKey, Region, StepView, Touch, entity_of_tag};
 
 impl Region {
     /// Whether a step would change anything.
@@ -30,14 +30,20 @@ impl Region {
         self.scene.clear_accelerations();
     }
 
-    /// Steps each region once, on the threads of the current rayon pool. No result depends on which thread does what.
-    pub fn step_all(regions: &mut [&mut Self]) {
-        regions.par_iter_mut().for_each(|region| {
-            region.disturbed = false;
-            region.scene.tick();
-            let speeds = region.scene.moved_parts().iter().map(|moved| moved.motion.velocity.length_squared());
-            region.top_speed_squared = speeds.fold(0.0, f64::max);
-        });
+    /// One member of each rigid body that the next step will simulate.
+    pub fn awake_bodies(&mut self) -> Vec<EntityId> {
+        let tags = Vec::from_iter(self.scene.awake_tags());
+        tags.into_iter().filter(|&tag| self.is_member(tag)).map(EntityId).collect()
+    }
+
+    /// Runs one tick, with the loads that `loads_of` gives for each of its steps. That is told the seconds before the step,
+    /// and the step's own. It may look for ground only if it `has_wheels`.
+    pub fn step(&mut self, has_wheels: bool, mut loads_of: impl FnMut(StepView<'_>, [f64; 2]) -> Vec<Load>) {
+        self.disturbed = false;
+        let bodies = &self.bodies;
+        self.scene.tick_with_loads(has_wheels, |scene, times| loads_of(StepView { scene, bodies }, times));
+        let speeds = self.scene.moved_parts().iter().map(|moved| moved.motion.velocity.length_squared());
+        self.top_speed_squared = speeds.fold(0.0, f64::max);
     }
 
     /// Takes the bodies that the last step simulated.

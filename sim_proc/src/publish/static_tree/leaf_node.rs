@@ -36,7 +36,7 @@ impl LeafNodeBuilder {
         store: &RefCountedBlobStore,
     ) -> io::Result<Branch> {
         let (mut leaf, mut extent) = (Self::new(size), Extent::EMPTY);
-        for renderable in renderables {
+        for renderable in renderables.iter().flat_map(|it| std::iter::once(it).chain(&it.fittings)) {
             let bounds = renderable.extent();
             extent = extent.union(bounds);
             leaf.lights.extend(renderable.local_light(size));

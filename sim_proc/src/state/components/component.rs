@@ -1,6 +1,7 @@
 //! What every component must say about itself.
 
 use farfield_shm::coords::Relation;
+use glam::DQuat;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -28,6 +29,8 @@ pub(crate) struct SpaceChange {
     pub relation: Relation,
     /// Whether both spaces belong to the same declared space, as an automatic space and its parent do.
     pub keeps_declared_space: bool,
+    /// Converts from the axes of the old space's declared space to those of the new one's.
+    pub declared_rotation: DQuat,
 }
 
 /// The things that a saved component may refer to.

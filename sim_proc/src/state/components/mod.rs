@@ -9,7 +9,9 @@ mod animation;
 mod attached;
 mod character;
 mod component;
+mod equipment;
 mod external_force;
+mod flight_plan;
 mod orbit;
 mod overrides;
 mod room;
@@ -19,7 +21,9 @@ pub(crate) use attached::Attached;
 pub use character::Steering;
 pub(crate) use character::{CharacterState, Route, WanderState};
 pub(crate) use component::{Component, ComponentContext, SpaceChange};
+pub(crate) use equipment::{Canopy, Docking, EquipmentState, WaterBox};
 pub(crate) use external_force::ExternalForce;
+pub use flight_plan::{Burn, FlightPlan, Target};
 pub(crate) use orbit::{KeplerOrbit, PlaceInGroup};
 pub(crate) use overrides::Values;
 pub(crate) use room::RoomState;
@@ -46,6 +50,9 @@ macro_rules! component_list {
             observer, Observer: bool = "observer",
             attached, Attached: Box<crate::state::components::Attached> = "attached",
             values, Values: crate::state::components::Values = "values",
+            equipment, Equipment: Box<crate::state::components::EquipmentState> = "equipment",
+            water, Water: crate::state::components::WaterBox = "water",
+            flight_plan, FlightPlan: Box<crate::state::components::FlightPlan> = "flight_plan",
         }
     };
 }

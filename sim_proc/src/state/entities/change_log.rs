@@ -63,6 +63,8 @@ pub(crate) struct PhysicsChanges {
     pub(super) wake_areas: Vec<(SpaceId, Extent)>,
     /// Boxes in which a collider has appeared, changed or gone, for the frozen bodies there and for other spaces.
     pub(super) disturbed_areas: Vec<(SpaceId, Extent)>,
+    /// Boxes that water has come to or gone from.
+    flooded_areas: Vec<(SpaceId, Extent)>,
     /// Cells of the claim grid in which static colliders have been added, changed or removed.
     pub(super) static_cells: BTreeSet<CellRange>,
 }
@@ -115,13 +117,18 @@ impl PhysicsChanges {
         std::mem::take(&mut self.disturbed_areas)
     }
 
+    pub fn take_flooded_areas(&mut self) -> Vec<(SpaceId, Extent)> {
+        std::mem::take(&mut self.flooded_areas)
+    }
+
     /// Adds the changes that were logged after these.
     pub(super) fn extend(&mut self, later: Self) {
-        let Self { bodies, joints, wake_areas, disturbed_areas, static_cells } = later;
+        let Self { bodies, joints, wake_areas, disturbed_areas, flooded_areas, static_cells } = later;
         self.bodies.extend(bodies);
         self.joints.extend(joints);
         self.wake_areas.extend(wake_areas);
         self.disturbed_areas.extend(disturbed_areas);
+        self.flooded_areas.extend(flooded_areas);
         self.static_cells.extend(static_cells);
     }
 
@@ -144,6 +151,7 @@ impl PhysicsChanges {
         if entity.is_solid() && !entity.kind.blueprint.sensor {
             self.disturbed_areas.push((entity.space, entity.extent()));
         }
+        self.flooded_areas.extend(entity.components.water.map(|_| (entity.space, entity.extent())));
         if !entity.is_movable() {
             self.static_collider(entity, cell_size);
         }

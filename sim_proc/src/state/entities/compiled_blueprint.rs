@@ -1,14 +1,15 @@
 //! Compiles a blueprint into its collision shape, appearance and bounds, once for all the entities that share it.
 
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use farfield_shm::wire::Look;
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::content::{Appearance, Blueprint, ClipSet, Extent, Library, MassProperties, appearance};
-use crate::physics::CollisionShape;
+use crate::content::{Appearance, Blueprint, ClipSet, Extent, Invalid, Library, MassProperties, Wheel, appearance};
+use crate::physics::loads::{Displacement, DragModel};
+use crate::physics::{CollisionShape, Pose};
 use crate::state::components::Animation;
 use crate::state::error::WorldError;
 
@@ -27,6 +28,24 @@ pub(crate) struct EntityKind {
     pub clip_set: ClipSet,
     /// What its entities play until they are told otherwise.
     pub animation: Option<Arc<Animation>>,
+    /// What is drawn for its wheels, and for its parachute.
+    pub wheel: Option<Arc<EntityKind>>,
+    pub parachute: Option<Arc<EntityKind>>,
+    drag: OnceLock<DragModel>,
+    displacement: OnceLock<Displacement>,
+}
+
+impl EntityKind {
+    /// The drag of its collider.
+    pub fn drag(&self) -> &DragModel {
+        let solid = self.solid.as_ref().map(|solid| (solid, Pose::default()));
+        self.drag.get_or_init(|| DragModel::of(solid.as_slice(), solid.map_or(self.bounds, |it| it.0.bounds)))
+    }
+
+    /// The volume of its collider.
+    pub fn displacement(&self) -> &Displacement {
+        self.displacement.get_or_init(|| self.solid.as_ref().map(Displacement::of).unwrap_or_default())
+    }
 }
 
 /// Gives equal blueprints one [`EntityKind`], for as long as any entity has it. Clones share one table.
@@ -62,10 +81,31 @@ impl EntityKinds {
         let art = appearance(blueprint, &self.library)?.filter(|_| blueprint.visible);
         let art = art.and_then(|art| Some((Look::new(art.model, &blueprint.asset)?, art)));
         let parts = solid.iter().map(|solid| solid.bounds).chain(art.map(|(_, art)| art.bounds.into()));
+        let parts = parts.chain(blueprint.wheels().iter().map(Wheel::extent));
         let bounds = parts.fold(Extent::around(DVec3::ZERO, 0.0), Extent::union);
         let clip_set = ClipSet::of(blueprint.model, &self.library)?;
         let animation = Animation::default().toward(&blueprint.animation, &clip_set.clips, 0.0, (0, 0.0))?;
         let animation = (!blueprint.animation.is_empty()).then(|| Arc::new(animation));
-        Ok(EntityKind { blueprint: blueprint.clone(), digest, solid, mass, art, bounds, clip_set, animation })
+        let fitting = |is_fitted: bool, of: fn(&Library) -> Result<Blueprint, Invalid>| {
+            (is_fitted && blueprint.visible).then(|| self.of(&of(&self.library)?)).transpose()
+        };
+        let wheel = fitting(blueprint.wheels().iter().any(|wheel| wheel.visible), Blueprint::of_wheel)?;
+        let parachute =
+            fitting(blueprint.equipment.as_ref().is_some_and(|it| it.parachute.is_some()), Blueprint::of_parachute)?;
+        let (blueprint, (drag, displacement)) = (blueprint.clone(), Default::default());
+        Ok(EntityKind {
+            blueprint,
+            digest,
+            solid,
+            mass,
+            art,
+            bounds,
+            clip_set,
+            animation,
+            wheel,
+            parachute,
+            drag,
+            displacement,
+        })
     }
 }

@@ -9,10 +9,12 @@ use glam::{DVec3, Vec3};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::EntityKind;
-use crate::content::{Body, CollisionFilter, Extent, LayerMask, MassProperties, RoomLayers, Shape, Spawn};
+use crate::content::{
+    Body, CollisionFilter, Equipment, Extent, LayerMask, MassProperties, RoomLayers, Shape, Spawn, VehicleControls,
+};
 use crate::physics::{CollisionShape, GroundContact, Motion, Pose};
 use crate::state::cell_range::CellRange;
-use crate::state::components::{Animation, Components};
+use crate::state::components::{Animation, Components, EquipmentState, WaterBox};
 use crate::state::spaces::ContentBounds;
 
 /// All of an entity's state.
@@ -47,6 +49,15 @@ impl Entity {
         let body = kind.blueprint.body;
         let pose = Pose { position: spawn.position, rotation: spawn.rotation };
         let moving = Motion { pose, velocity: spawn.velocity, spin: spawn.spin };
+        let equipment = kind.blueprint.equipment.as_deref();
+        let state = equipment.map(|equipment| Box::new(EquipmentState::new(equipment, kind.mass)));
+        let components = Components {
+            character: (body == Body::Character).then(Box::default),
+            mass: state.as_ref().zip(equipment).and_then(|(state, it)| state.loaded_mass(it.tank?)).map(Box::new),
+            equipment: state,
+            water: kind.blueprint.water.as_ref().map(|_| WaterBox),
+            ..Components::default()
+        };
         Self {
             id,
             kind,
@@ -56,7 +67,7 @@ impl Entity {
             scale: DVec3::ONE,
             color: spawn.color,
             acceleration: spawn.acceleration,
-            components: Components { character: (body == Body::Character).then(Box::default), ..Components::default() },
+            components,
             discontinuity: 0,
             asleep: false,
             set_aside: false,
@@ -182,6 +193,20 @@ impl Entity {
 
     pub fn room_layers(&self) -> RoomLayers {
         self.components.room.as_ref().map_or(RoomLayers::OUTDOORS, |state| state.layers)
+    }
+
+    /// Its equipment as its blueprint gives it, without what a `craft` adds.
+    pub fn equipment(&self) -> Option<&Equipment> {
+        self.kind.blueprint.equipment.as_deref()
+    }
+
+    pub fn is_fitted(&self) -> bool {
+        self.kind.blueprint.equipment.is_some() || self.kind.blueprint.craft.is_some()
+    }
+
+    /// The controls of its vehicle, if it is the part that has them.
+    pub fn controls(&self) -> Option<VehicleControls> {
+        self.components.equipment.as_ref()?.controls
     }
 
     /// What a character stands on.

@@ -11,6 +11,7 @@ mod slot_set;
 mod spatial_index;
 mod spatial_queries;
 mod table;
+mod vehicle_layout;
 mod weld_group;
 
 pub(crate) use batch::EntityBatch;
@@ -21,4 +22,5 @@ pub(crate) use id_map::IdMap;
 pub(crate) use live_entity::LiveEntity;
 pub(crate) use spatial_index::BodyClass;
 pub(crate) use table::{Entities, PlannedMove};
+pub(crate) use vehicle_layout::{FittedPart, LayoutCache, VehicleLayout};
 pub(crate) use weld_group::WeldGroup;

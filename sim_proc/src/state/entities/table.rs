@@ -14,7 +14,9 @@ use super::cell_index::CellIndex;
 use super::change_log::{BodyInputs, ChangeLog};
 use super::entity::digest_with;
 use super::spatial_index::SpatialIndex;
-use super::{BodyClass, Entity, IdMap, Insertion, LiveEntity, MotionSource, PhysicsChanges, Removal, WeldGroup};
+use super::{
+    BodyClass, Entity, IdMap, Insertion, LayoutCache, LiveEntity, MotionSource, PhysicsChanges, Removal, WeldGroup,
+};
 use crate::content::MassProperties;
 use crate::limits::MAX_ATTACHMENT_DEPTH;
 use crate::physics::{JointId, Motion};
@@ -52,6 +54,7 @@ pub(crate) struct Entities {
     undo: Option<UndoLog>,
     /// Caches the last search of the welds, so that a call on each part of an assembly searches only once.
     pub last_weld_group: Option<Arc<WeldGroup>>,
+    pub layouts: LayoutCache,
 }
 
 /// The entities that have each component, indexed by [`ComponentType`].
@@ -218,6 +221,9 @@ impl Entities {
             Insertion::Placed | Insertion::Thawed => log.static_collider(&entity, self.cell_size),
         }
         log.bodies.extend(entity.is_movable().then_some(entity.id));
+        if reason == Insertion::Spawned {
+            self.wake_in_water(&entity);
+        }
         self.put(entity);
     }
 
@@ -234,6 +240,7 @@ impl Entities {
         }
         // A static collider has no body, but its contacts must be looked at again.
         log.bodies.extend((entity.is_movable() || entity.is_solid()).then_some(id));
+        self.wake_in_water(&entity);
         Some(entity)
     }
 
@@ -300,6 +307,16 @@ impl Entities {
             self.changes.physics.disturbance(entity, self.cell_size, self.sleepers > 0);
         }
         self.changes.physics.bodies.insert(id);
+        if before.components.water.is_some() {
+            [Entity { space, motion, ..before.clone() }, before].iter().for_each(|entity| self.wake_in_water(entity));
+        }
+    }
+
+    /// Wakes what is in a box of water that has come or gone.
+    fn wake_in_water(&mut self, entity: &Entity) {
+        if entity.components.water.is_some() {
+            self.wake_all_in(entity.space, entity.extent());
+        }
     }
 
     /// Sets an entity's motion and whether it sleeps. This is quicker than [`edit`](Self::edit).
@@ -366,7 +383,7 @@ impl Entities {
         before.into_iter().filter_map(|(_, entity)| entity).for_each(|entity| self.put(entity));
         self.changes.physics = physics_changes;
         // Ids will be allocated again, perhaps to bodies of other kinds.
-        self.last_weld_group = None;
+        (self.last_weld_group, self.layouts) = Default::default();
     }
 }
 

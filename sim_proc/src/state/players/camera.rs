@@ -6,12 +6,8 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use crate::limits::MAX_REACH;
-use crate::state::entities::Entity;
 use crate::state::error::WorldError;
 use crate::state::range_checks::check_point;
-
-/// How many of its radii a chase camera stays behind a craft.
-const CRAFT_CHASE: f64 = 2.2;
 
 /// How a player sees the world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -48,11 +44,6 @@ pub enum Camera {
 impl Camera {
     /// A chase camera that suits a person.
     pub const CHASE: Self = Self::Chase { distance: 5.0 };
-
-    /// A chase camera that suits a person, or the whole of a craft.
-    pub(crate) fn behind(entity: &Entity) -> Self {
-        entity.kind.blueprint.craft.map_or(Self::CHASE, |_| Self::Chase { distance: CRAFT_CHASE * entity.radius() })
-    }
 
     pub(crate) fn check(self) -> Result<(), WorldError> {
         match self {

@@ -28,9 +28,9 @@ pub struct Player {
     pub(crate) pitch: f64,
     /// What their yaw and pitch are measured from.
     pub(crate) horizon: Horizon,
-    /// The character that they left to board a craft.
+    /// The character that they left to take a seat.
     pub(crate) stowed_character: Option<Box<StowedCharacter>>,
-    /// Whether they have turned off the help that a craft gives.
+    /// Whether they have turned off the help that a vehicle gives.
     pub(crate) is_flying_manually: bool,
 }
 
@@ -130,7 +130,7 @@ impl Horizon {
     }
 }
 
-/// The character of a player who is in a craft. It is out of the world until they step out.
+/// The character of a player who is in a seat. It is out of the world until they step out.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct StowedCharacter {
     pub spawn: Spawn,

@@ -2,16 +2,18 @@
 
 use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::{EntityId, RoomId};
-use glam::DVec3;
+use glam::{DVec2, DVec3};
+use serde::{Deserialize, Serialize};
 
 use super::Save;
 use super::entities::{SavedMotion, SavedPose};
 use super::spaces::SavedKeplerTrajectory;
-use crate::content::RoomLayers;
+use crate::content::{MassProperties, RoomLayers, VehicleControls};
 use crate::physics::GroundContact;
+use crate::physics::loads::WheelState;
 use crate::state::components::{
-    Animation, AnimationLayer, Attached, CharacterState, ExternalForce, KeplerOrbit, PlaceInGroup, RoomState, Route,
-    Steering, WanderState,
+    Animation, AnimationLayer, Attached, Canopy, CharacterState, Docking, EquipmentState, ExternalForce, KeplerOrbit,
+    PlaceInGroup, RoomState, Route, Steering, WanderState, WaterBox,
 };
 use crate::state::event::{Behaviour, Shortfall};
 
@@ -68,6 +70,31 @@ saved_struct! {
         local: SavedPose = local,
     }
 
+    struct SavedEquipment for EquipmentState {
+        controls: Option<VehicleControls> = controls,
+        is_idle: bool = is_idle,
+        stage: u32 = stage,
+        fuel: f64 = fuel,
+        dry: Option<MassProperties> = dry,
+        thrust: f64 = thrust,
+        stored_momentum: DVec3 = stored_momentum,
+        wheels: Vec<SavedWheel> = wheels,
+        canopy: SavedCanopy = canopy,
+        docking: SavedDocking = docking,
+    }
+
+    struct SavedWheel for WheelState {
+        compression: f64 = compression,
+        steer: f64 = steer,
+        spin: f64 = spin,
+        angle: f64 = angle,
+        stretch: DVec2 = stretch,
+        ground: Option<EntityId> = ground,
+        ground_speed: f64 = ground_speed,
+        load: f64 = load,
+        slip: f64 = slip,
+    }
+
     struct SavedRoom for RoomState {
         room: RoomId = room,
         layers: RoomLayers = layers,
@@ -100,5 +127,75 @@ impl Save for ExternalForce {
 
     fn load([force, torque]: Self::Saved) -> Result<Self, String> {
         Ok(Self { force, torque })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum SavedCanopy {
+    Packed,
+    Out(f64, DVec3),
+    Cut,
+}
+
+impl Save for Canopy {
+    type Saved = SavedCanopy;
+
+    fn save(&self) -> SavedCanopy {
+        match *self {
+            Self::Packed => SavedCanopy::Packed,
+            Self::Out(width, trail) => SavedCanopy::Out(width, trail),
+            Self::Cut => SavedCanopy::Cut,
+        }
+    }
+
+    fn load(saved: SavedCanopy) -> Result<Self, String> {
+        Ok(match saved {
+            SavedCanopy::Packed => Self::Packed,
+            SavedCanopy::Out(width, trail) => Self::Out(width, trail),
+            SavedCanopy::Cut => Self::Cut,
+        })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum SavedDocking {
+    Free,
+    Capturing(EntityId, u64),
+    Docked(EntityId),
+    Leaving(EntityId),
+}
+
+impl Save for Docking {
+    type Saved = SavedDocking;
+
+    fn save(&self) -> SavedDocking {
+        match *self {
+            Self::Free => SavedDocking::Free,
+            Self::Capturing(other, since) => SavedDocking::Capturing(other, since),
+            Self::Docked(other) => SavedDocking::Docked(other),
+            Self::Leaving(other) => SavedDocking::Leaving(other),
+        }
+    }
+
+    fn load(saved: SavedDocking) -> Result<Self, String> {
+        Ok(match saved {
+            SavedDocking::Free => Self::Free,
+            SavedDocking::Capturing(other, since) => Self::Capturing(other, since),
+            SavedDocking::Docked(other) => Self::Docked(other),
+            SavedDocking::Leaving(other) => Self::Leaving(other),
+        })
+    }
+}
+
+/// A unit would be read back as no component at all.
+impl Save for WaterBox {
+    type Saved = bool;
+
+    fn save(&self) -> bool {
+        true
+    }
+
+    fn load(_: bool) -> Result<Self, String> {
+        Ok(Self)
     }
 }

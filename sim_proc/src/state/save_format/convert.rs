@@ -80,13 +80,13 @@ macro_rules! saved_as_they_are {
 }
 
 saved_as_they_are! {
-    bool, u8, u16, u32, u64, f64, String, Arc<str>, glam::DQuat, glam::DVec3, glam::Vec3,
+    bool, u8, u16, u32, u64, f64, String, Arc<str>, glam::DQuat, glam::DVec2, glam::DVec3, glam::Vec3,
     coords::Cell, coords::CellSize, coords::GridPosition, coords::Placement, coords::SpaceId,
     wire::BlobId, wire::Datum, wire::EntityId, wire::PlayerId, wire::RoomId,
-    content::Extent, content::Flips, content::Joint, content::LayerMask, content::Level, content::MassProperties, content::Motor,
+    content::AirModel, content::VehicleControls, content::Extent, content::Flips, content::Joint, content::LayerMask, content::Level, content::MassProperties, content::Motor,
     content::EntityPlacement, content::Planet, content::random::Random, content::RoomLayers, content::Scatter,
     content::SceneCamera, content::Settings, content::Spawn, content::Terrain, physics::JointId,
-    state::Behaviour, state::Camera, state::Event, state::GameData, state::Shortfall, state::Steering,
+    state::Behaviour, state::Camera, state::FlightPlan, state::Event, state::GameData, state::Shortfall, state::Steering,
 }
 
 /// Implements [`Save`] for pointers, which are saved as what they point to.

@@ -126,6 +126,11 @@ impl SavedEntities {
         let kinds = kinds.map_err(|error| error.to_string())?;
         let is_sound = |entity: &Entity| {
             entity.components.mass.as_ref().is_none_or(|mass| mass.is_sound())
+                && entity
+                    .components
+                    .equipment
+                    .as_ref()
+                    .is_none_or(|it| it.fits(entity.kind.blueprint.equipment.as_deref()))
                 && entity.motion.is_finite()
                 && entity.scale.is_finite()
         };

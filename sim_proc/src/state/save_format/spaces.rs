@@ -8,7 +8,7 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::Save;
-use crate::content::Extent;
+use crate::content::{AirModel, Extent};
 use crate::state::spaces::{
     Attachment, ContentBounds, KeplerTrajectory, NBodyMember, NBodySample, NBodySystem, SpaceClock, SpaceConfig,
     SpaceData, SpaceNode, Spaces, Trajectory,
@@ -59,6 +59,8 @@ saved_struct! {
         gravity: DVec3 = gravity,
         feels_acceleration: bool = feels_acceleration,
         planet_radius: f64 = planet_radius,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        air: Option<AirModel> = air,
     }
 
     struct SavedKeplerTrajectory for KeplerTrajectory {

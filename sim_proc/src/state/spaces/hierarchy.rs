@@ -1,16 +1,33 @@
 //! Queries on the hierarchy of spaces: ancestors, siblings and neighbours.
 
+use std::sync::Arc;
+
 use farfield_shm::coords::{Placement, SpaceId};
 use farfield_shm::wire::EntityId;
 use glam::DVec3;
 
-use super::{Spaces, Trajectory};
+use super::{SpaceNode, Spaces, Trajectory};
+use crate::content::AirModel;
 use crate::limits::SHOWN_DISTANCE;
 
 impl Spaces {
     /// A space, and then each of its ancestors.
     pub fn lineage(&self, id: SpaceId) -> impl Iterator<Item = SpaceId> {
         std::iter::successors(Some(id), |&id| self.tree().parent(id))
+    }
+
+    /// The spaces whose air and water reach into `id`: itself, and its parent if it is only a set of axes there.
+    pub fn fluid_lineage(&self, id: SpaceId) -> impl Iterator<Item = SpaceId> {
+        let is_open = |node: &SpaceNode| {
+            let is_plain = node.config.air.is_none() && node.config.gm == 0.0 && node.config.planet_radius == 0.0;
+            node.is_automatic() || (is_plain && matches!(node.trajectory, Trajectory::Linear { .. }))
+        };
+        std::iter::successors(Some(id), move |&id| self.tree().parent(id).filter(|_| is_open(&self[id])))
+    }
+
+    /// The air that the bodies of a space are in, with the space that it belongs to.
+    pub fn air_around(&self, id: SpaceId) -> Option<(SpaceId, &Arc<AirModel>)> {
+        self.fluid_lineage(id).find_map(|space| Some((space, self[space].config.air.as_ref()?)))
     }
 
     /// Whether `id` is `ancestor`, or lies in it at any depth.

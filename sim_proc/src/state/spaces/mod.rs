@@ -14,7 +14,7 @@ mod table;
 mod trajectory_advance;
 mod warp_clock;
 
-pub(crate) use force_field::up_against;
+pub(crate) use force_field::{ForceField, up_against};
 pub(crate) use n_body::{NBodyMember, NBodySample, NBodySystem};
 pub(crate) use proximity::SpaceProximity;
 pub(crate) use space_record::{Attachment, ContentBounds, KeplerTrajectory, SpaceConfig, SpaceNode, Trajectory};

@@ -8,7 +8,7 @@ use glam::DVec3;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::content::Extent;
+use crate::content::{AirModel, Extent};
 use crate::limits::{MAX_GM, MAX_SPEED};
 
 /// What is fixed for a space's whole life.
@@ -22,12 +22,17 @@ pub(crate) struct SpaceConfig {
     pub feels_acceleration: bool,
     /// Of its planet, or 0.
     pub planet_radius: f64,
+    /// Its own air. Only the wind ever changes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub air: Option<Arc<AirModel>>,
 }
 
 impl SpaceConfig {
     pub fn is_sound(&self) -> bool {
         // The limit is for each axis, and a space that the engine makes may be turned.
-        self.gravity.length() <= 2.0 * MAX_SPEED && (0.0..=MAX_GM).contains(&self.gm)
+        self.gravity.length() <= 2.0 * MAX_SPEED
+            && (0.0..=MAX_GM).contains(&self.gm)
+            && self.air.as_ref().is_none_or(|air| air.validate().is_ok())
     }
 }
 

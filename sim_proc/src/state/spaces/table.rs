@@ -42,6 +42,7 @@ impl Spaces {
             gravity,
             feels_acceleration: true,
             planet_radius,
+            air: settings.air.clone().map(Into::into),
         };
         let start = Placement::default();
         let nodes =
@@ -63,7 +64,7 @@ impl Spaces {
             && n_body_systems.values().all(NBodySystem::is_sound);
         WorldError::unless(is_sound, "its table of spaces is at odds with itself")?;
         let is_lawful = nodes.values().all(|node| node.config.is_sound());
-        WorldError::unless(is_lawful, "a space's `gravity` or `gm` is past its limit")
+        WorldError::unless(is_lawful, "a space's `gravity`, `gm` or `air` is past its limit")
     }
 
     /// All that a save holds of it.

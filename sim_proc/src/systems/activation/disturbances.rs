@@ -9,17 +9,20 @@ use super::Activator;
 use crate::content::Extent;
 use crate::limits::MAX_UNOBSERVED_BODIES;
 use crate::physics::Pose;
-use crate::state::{BodyClass, EntityBatch, Halt, LoadMode};
+use crate::state::{BodyClass, ComponentType, EntityBatch, Halt, LoadMode};
 
 /// Metres from a collider within which a body may have rested on it.
 pub(super) const RESTING_GAP: f64 = 0.05;
 
 impl Activator<'_> {
     pub fn wake_disturbed(&mut self) -> Result<(), Halt> {
+        let flooded = self.entities.changes.physics.take_flooded_areas();
+        flooded.into_iter().for_each(|(space, area)| self.entities.wake_all_in(space, area));
         let (areas, spaces) = (self.entities.changes.physics.take_disturbed_areas(), self.globals.spaces.clone());
         let mut thawed = 0;
         for (space, area) in areas.into_iter().filter(|&(space, _)| spaces.get(space).is_some()) {
             let area = area.grown(RESTING_GAP);
+            self.wake_on_wheels(space, area);
             self.thaw_sleepers(space, area, &mut thawed)?;
             for other in
                 spaces.is_divided().then(|| spaces.proximity().around(&spaces, space, area)).into_iter().flatten()
@@ -33,6 +36,17 @@ impl Activator<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Wakes the sleepers that stand on wheels, since the solver has no contact for those.
+    fn wake_on_wheels(&mut self, space: SpaceId, area: Extent) {
+        if self.entities.has_sleepers() && self.entities.with(ComponentType::Equipment).len() > 0 {
+            for id in self.entities.solids_of_classes(space, area, &[BodyClass::Asleep]) {
+                if self.entities.get(id).is_some_and(|entity| !entity.kind.blueprint.wheels().is_empty()) {
+                    self.entities.wake(id);
+                }
+            }
+        }
     }
 
     /// Thaws the sleeping bodies in `area`, a chunk or a cell at a time so that the budget bounds their memory.

@@ -152,6 +152,7 @@ impl Activator<'_> {
                 .is_some_and(|it| self.entities.get(it.hull).is_some_and(Entity::is_dynamic))
         };
         is_hull
+            || entity.components.water.is_some()
             || (entity.is_dynamic() && (is_cargo() || self.is_beside_an_interior(entity)))
             || entity.components.orbit.is_some()
             || !self.frozen.outside_homes.contains(home)

@@ -55,7 +55,7 @@ impl HitSearch<'_> {
             let miss = if interior.is_some() { Relevance::Near } else { Relevance::None };
             impact.map_or(miss, |(_, impact)| Relevance::HitAfter(impact.seconds))
         };
-        let targets = self.paths.neighbours(ccd, self.path, self.now, relevance)?.into_solids();
+        let targets = self.paths.neighbours(ccd, self.path, self.now, relevance)?;
         let mut hits = Vec::from_iter(self.first_among(ccd, &own, &targets));
         for (interior, target) in interior.into_iter().flat_map(|interior| targets.iter().map(move |it| (interior, it)))
         {
@@ -133,6 +133,7 @@ impl HitSearch<'_> {
         let collide =
             layers_at(ccd, own, self.now + impact.seconds).meet(layers_at(ccd, &other, self.now + impact.seconds))
                 && !are_jointed(ccd, own.entity.id, target.id)
+                && !self.paths.assemblies.are_one(owners)
                 && !are_welded(ccd, owners)
                 && !frames::has_coasting_hull_between(
                     &ccd.globals.spaces,

@@ -7,6 +7,9 @@
 //! Each path is in its body's own [frame](super::frames). What it may hit is converted to that frame.
 
 mod borrowed_stores;
+mod drag;
+mod fast_assemblies;
+mod fast_bodies;
 mod first_hit;
 mod neighbours;
 mod path;

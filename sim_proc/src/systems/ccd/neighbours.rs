@@ -25,6 +25,8 @@ pub(super) enum Relevance {
 #[derive(Default)]
 pub(super) struct Neighbours {
     live: BTreeSet<EntityId>,
+    /// Whether the live ones are known without a search.
+    has_all_live: bool,
     others: Vec<Solid>,
 }
 
@@ -38,16 +40,25 @@ impl Neighbours {
 }
 
 impl Paths {
-    /// All that may come near the rest of a path.
+    /// All that may come near the rest of a path, in order of id.
     pub fn neighbours(
         &self,
         ccd: &mut Ccd<'_>,
         path: &SweptPath,
         now: f64,
         relevance: impl Fn(&Ccd<'_>, &Entity) -> Relevance,
-    ) -> Result<Neighbours, Halt> {
+    ) -> Result<Vec<Solid>, Halt> {
         let (spaces, seconds, mut found) = (&ccd.globals.spaces, ccd.seconds(), Neighbours::default());
-        self.index.crossing(spaces, path, now, &mut found.live);
+        let is_first_look = now == 0.0 && path.hits == 0 && spaces.attached_to(path.owner).is_none();
+        match self.assemblies.threats_to(path.owner).filter(|_| is_first_look) {
+            Some(threats) => (found.live, found.has_all_live) = (threats.clone(), true),
+            None => self.index.crossing(spaces, path, now, &mut found.live),
+        }
+        // An assembly that has kept its envelope is out of reach of every path but one that a hit has changed.
+        if path.hits > 0 {
+            let parts = Vec::from_iter(found.live.iter().filter_map(|&id| self.assemblies.enveloped(id)).flatten());
+            found.live.extend(parts);
+        }
         let mut near = BTreeSet::from([path.frame]);
         if spaces.is_divided() {
             near.extend(spaces.proximity().near(spaces, path.frame, path_index::moving_box(path), seconds));
@@ -57,7 +68,8 @@ impl Paths {
             near.retain(|&space| !frames::has_coasting_hull_between(spaces, ccd.entities, path.frame, space));
         }
         near.into_iter().try_for_each(|space| self.search_space(ccd, path, (space, now), &relevance, &mut found))?;
-        Ok(found)
+        found.live.retain(|&id| !self.assemblies.are_one([path.owner, id]));
+        Ok(found.into_solids())
     }
 
     /// Adds to `found` what is near the rest of a path in one space, and is slow or fixed there.
@@ -79,7 +91,10 @@ impl Paths {
         let (speed, direction) = (body.motion.velocity.length(), body.motion.velocity.normalize_or(DVec3::X));
         let reach = speed * (seconds - now).positive_part();
         let probe = Probe { solid: Some(&body.solid), from: body.motion.pose, direction, reach };
-        found.live.extend(ccd.entities.solids_along(space, &probe).map(|live| live.entity.id));
+        if !found.has_all_live {
+            let live = ccd.entities.solids_along(space, &probe).map(|live| live.entity.id);
+            found.live.extend(live.filter(|&id| !self.assemblies.are_one([path.owner, id])));
+        }
         if contents.is_none_or(|contents| probe.enters(contents.extent).is_none()) {
             return Ok(());
         }

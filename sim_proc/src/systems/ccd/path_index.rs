@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::EntityId;
 
+use super::Ccd;
 use super::path::SweptPath;
 use crate::physics::{KineticBvh, MovingBox};
 use crate::state::Spaces;
@@ -25,9 +26,9 @@ pub(super) fn moving_box(path: &SweptPath) -> MovingBox {
 }
 
 impl PathIndex {
-    pub fn new(spaces: &Spaces, paths: &BTreeMap<EntityId, SweptPath>, seconds: f64) -> Self {
-        let mut lists = BTreeMap::<_, Vec<_>>::new();
-        paths.iter().for_each(|(&id, path)| lists.entry(path.frame).or_default().push((moving_box(path), id)));
+    pub fn new<'a>(ccd: &Ccd<'_>, paths: impl Iterator<Item = (EntityId, &'a SweptPath)>) -> Self {
+        let (spaces, seconds, mut lists) = (&ccd.globals.spaces, ccd.seconds(), BTreeMap::<_, Vec<_>>::new());
+        paths.for_each(|(id, path)| lists.entry(path.frame).or_default().push((moving_box(path), id)));
         let by_frame: BTreeMap<_, _> =
             lists.into_iter().map(|(frame, all)| (frame, KineticBvh::new(all, seconds))).collect();
         let frames = by_frame

@@ -8,6 +8,7 @@ use farfield_shm::wire::EntityId;
 use glam::DVec3;
 
 use super::Ccd;
+use super::fast_assemblies::FastAssemblies;
 use super::path::SweptPath;
 use super::path_index::PathIndex;
 use crate::physics::{Motion, Pose, SweptBody};
@@ -33,6 +34,7 @@ pub(super) struct Side<'a> {
 /// The path of each fast body, and of each that has been hit.
 pub(super) struct Paths {
     pub all: BTreeMap<EntityId, SweptPath>,
+    pub assemblies: FastAssemblies,
     pub index: PathIndex,
 }
 
@@ -53,6 +55,11 @@ impl Solid {
 }
 
 impl Paths {
+    pub fn rebuild_index(&mut self, ccd: &Ccd<'_>) {
+        let own = self.all.iter().map(|(&id, path)| (id, path));
+        self.index = PathIndex::new(ccd, own.chain(self.assemblies.envelopes()));
+    }
+
     pub fn set(&mut self, ccd: &Ccd<'_>, id: EntityId, path: SweptPath) {
         self.index.insert(&ccd.globals.spaces, id, &path);
         self.all.insert(id, path);

@@ -1,20 +1,20 @@
 //! Sweeps the fast bodies through one tick, and resolves their hits in order of time.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::EntityId;
 use glam::DVec3;
 
-use super::Ccd;
 use super::first_hit::{HitSearch, PredictedHit};
-use super::path::{FAST_SPEED, SweptPath};
-use super::path_index::PathIndex;
+use super::path::SweptPath;
 use super::paths::{Paths, Side, Solid};
 use super::response::{self, Moment, RigidBody};
+use super::{Ccd, drag, fast_bodies};
 use crate::physics::{Motion, SweptBody};
-use crate::state::{Entity, Halt, Pair, pair};
-use crate::systems::frames;
+use crate::state::{Halt, Pair, pair};
+use crate::systems::fluids::WaterBoxes;
 
 /// Two solids that met.
 pub(super) enum CcdHit {
@@ -40,18 +40,21 @@ pub(super) struct CcdPass {
     crossed: BTreeSet<Pair>,
     /// By the bits of their time, which are in its order, then by the body and its count of hits.
     predicted: BTreeMap<(u64, EntityId, u32), PredictedHit>,
+    water: OnceCell<WaterBoxes>,
 }
 
 impl CcdPass {
     /// Takes every path to the end of the tick, unless no body could tunnel. Other spaces' solids are about to go by
     /// the bodies that are `passed`.
     pub fn run(ccd: &mut Ccd<'_>, passed: &BTreeSet<EntityId>) -> Result<Option<Self>, Halt> {
-        let (all, swept) = fast_bodies(ccd, passed);
-        if swept.is_empty() {
-            return Ok(None);
-        }
-        let paths = Paths { index: PathIndex::new(&ccd.globals.spaces, &all, ccd.seconds()), all };
-        let mut pass = Self { paths, hits: Vec::new(), crossed: BTreeSet::new(), predicted: BTreeMap::new() };
+        let Some((paths, swept)) = fast_bodies::paths(ccd, passed)? else { return Ok(None) };
+        let mut pass = Self {
+            paths,
+            hits: Vec::new(),
+            crossed: BTreeSet::new(),
+            predicted: BTreeMap::new(),
+            water: OnceCell::new(),
+        };
         swept.into_iter().try_for_each(|id| pass.predict(ccd, id, 0.0))?;
         while let Some(((bits, id, hits), hit)) = pass.predicted.pop_first() {
             if pass.paths.hits_of(id) != hits {
@@ -105,6 +108,18 @@ impl CcdPass {
             (None, _) => return BTreeSet::new(),
         };
         let [mut body, mut other_body] = wholes.each_ref().map(|whole| whole.body.clone());
+        let slowings = [(Some(&own), &wholes[0]), (other.as_ref(), &wholes[1])].map(|(side, whole)| {
+            drag::before_hit(ccd, self.water.get_or_init(|| WaterBoxes::of(ccd.entities)), side?, whole, moment)
+        });
+        for (body, slowing) in [&mut body, &mut other_body].into_iter().zip(&slowings) {
+            body.motion.velocity += slowing.as_ref().map_or(DVec3::ZERO, |slowing| slowing.change);
+        }
+        if let Some((index, shift)) = (0..2).find_map(|index| Some((index, slowings[index].as_ref()?.falls_short?))) {
+            let (whole, mut after) = wholes.into_iter().zip([body, other_body]).nth(index).expect("there are two");
+            after.motion.pose.position += shift;
+            let changed = whole.change_courses(ccd, &mut self.paths, &after, DVec3::ZERO, moment);
+            return self.with_loose_cargo(ccd, changed.into_iter().collect());
+        }
         let can_yield = body.is_dynamic || other_body.is_dynamic;
         let [speed, impulse] = if can_yield { body.resolve_collision(&mut other_body, hit.impact) } else { [0.0; 2] };
 
@@ -146,37 +161,6 @@ impl CcdPass {
         }
         bodies
     }
-}
-
-/// The paths of the bodies that are fast or `passed`, and those of them that could tunnel.
-fn fast_bodies(ccd: &Ccd<'_>, passed: &BTreeSet<EntityId>) -> (BTreeMap<EntityId, SweptPath>, BTreeSet<EntityId>) {
-    let (spaces, entities, mut all, mut swept) =
-        (&ccd.globals.spaces, &*ccd.entities, BTreeMap::new(), BTreeSet::new());
-    let speed_of = |entity: &Entity| {
-        let own = entity.motion.velocity;
-        // What is aboard a sealed hull can hit nothing outside before that does.
-        let is_exposed = frames::coupled_hull(spaces, entities, entity.space)
-            .is_some_and(|hull| !frames::is_sealed(entities, hull.entity.id));
-        let in_frame =
-            is_exposed.then(|| spaces.relate(entity.space, frames::home_frame(spaces, entities, entity.space)));
-        in_frame.map_or(0.0, |it| it.velocity_at(entity.position(), own).length()).max(own.length())
-    };
-    let candidates = ccd
-        .regions
-        .faster_than(FAST_SPEED)
-        .chain(entities.changes.physics.bodies())
-        .chain(ccd.regions.guests.iter().chain(passed).copied());
-    for entity in candidates.filter_map(|id| entities.get(id)) {
-        let speed = if passed.contains(&entity.id) { f64::INFINITY } else { speed_of(entity) };
-        if let Some(path) =
-            (speed > FAST_SPEED && !all.contains_key(&entity.id)).then(|| SweptPath::of(ccd, entity.id)).flatten()
-        {
-            let is_solid = path.has_collider || spaces.attached_to(entity.id).is_some();
-            swept.extend((is_solid && path.could_tunnel(speed, ccd.seconds())).then_some(entity.id));
-            all.insert(entity.id, path);
-        }
-    }
-    (all, swept)
 }
 
 /// The solver already reports a body that begins or ends the tick inside a sensor.

@@ -6,6 +6,7 @@
 use farfield_shm::coords::{CellSize, Placement};
 use glam::DVec3;
 
+use super::thin_air::ThinAir;
 use crate::state::KeplerTrajectory;
 
 /// A step's share of the shortest time in which the pull, the axes or the velocity change by as much as they are.
@@ -13,7 +14,7 @@ const STEP_SHARE: f64 = 0.02;
 /// The weights of Yoshida's fourth-order composition: `1 / (2 - cbrt(2))` at each end.
 const WEIGHTS: [f64; 3] = [1.351_207_191_959_657_8, -1.702_414_383_919_315_5, 1.351_207_191_959_657_8];
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Flight {
     /// Under thrust or drag, it starts at the end of the last whole step.
     pub trajectory: KeplerTrajectory,
@@ -21,10 +22,16 @@ pub(super) struct Flight {
     pub thrust: DVec3,
     /// The rate at which its velocity decays, per second.
     pub drag: f64,
+    pub air: Option<ThinAir>,
 }
 
 impl Flight {
     pub fn is_ballistic(&self) -> bool {
+        self.is_passive() && self.air.is_none()
+    }
+
+    /// Whether only gravity and the air act on it.
+    pub fn is_passive(&self) -> bool {
         self.thrust == DVec3::ZERO && self.drag == 0.0
     }
 
@@ -40,7 +47,7 @@ impl Flight {
             orbit.gm == 0.0 && self.thrust == DVec3::ZERO && self.trajectory.start.velocity == DVec3::ZERO;
         let rates =
             [if orbit.gm > 0.0 { speed / distance } else { 0.0 }, spin, if has_stopped { 0.0 } else { self.drag }];
-        STEP_SHARE / rates.into_iter().sum::<f64>()
+        STEP_SHARE / rates.into_iter().chain(self.air.as_ref().map(|air| air.rate(&orbit))).sum::<f64>()
     }
 
     /// Where it is at `clock`, unless that is beyond the grid. It counts each step that it takes in `steps`.
@@ -61,10 +68,14 @@ impl Flight {
 
     fn step(&self, seconds: f64, size: CellSize) -> Option<Placement> {
         let KeplerTrajectory { mut start, gm, parent_spin, .. } = self.trajectory;
+        let kick = |state: &mut Placement, seconds: f64| {
+            let drag = self.air.as_ref().map(|air| air.acceleration(state, parent_spin, size));
+            state.velocity = self.kicked(drag.map_or(state.velocity, |drag| state.velocity + drag * seconds), seconds);
+        };
         for seconds in WEIGHTS.map(|weight| weight * seconds) {
-            start.velocity = self.kicked(start.velocity, seconds / 2.0);
+            kick(&mut start, seconds / 2.0);
             start = start.coasted(gm, parent_spin, seconds, size)?;
-            start.velocity = self.kicked(start.velocity, seconds / 2.0);
+            kick(&mut start, seconds / 2.0);
         }
         Some(start)
     }

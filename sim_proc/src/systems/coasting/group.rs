@@ -2,19 +2,23 @@
 
 use farfield_shm::coords::{GridPosition, Orbit, Placement, SpaceId};
 use farfield_shm::wire::EntityId;
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 
 use super::approach::{PullBound, shell_of};
 use super::attitude::Attitude;
 use super::flight::Flight;
-use crate::content::MassProperties;
+use super::thin_air::ThinAir;
+use crate::content::{Hold, MassProperties};
 use crate::physics::{Motion, Pose};
 use crate::state::{Entities, KeplerOrbit, KeplerTrajectory, LiveEntity, PlaceInGroup, Spaces};
 use crate::systems::spaces::SpaceUpdate;
-use crate::systems::{assemblies, attached_spaces, frames, movement};
+use crate::systems::{assemblies, attached_spaces, frames, movement, vehicles};
 
 /// Metres above a planet's highest ground at which a body stops coasting. It starts to coast only twice as high.
 pub(super) const CLEARANCE: f64 = 1.0;
+
+/// The rate at which an attitude hold takes away a coasting vehicle's spin, per second.
+const HOLD_DAMPING: f64 = 4.0;
 
 pub(super) struct Member {
     pub id: EntityId,
@@ -44,6 +48,10 @@ pub(super) struct CoastingGroup {
     /// Whether its members have been taken out of the solver.
     pub is_coasting: bool,
     pub is_observed: bool,
+    /// Whether its controls make it thrust or turn, which only the solver can follow.
+    pub is_under_power: bool,
+    /// The attitude that it is told to hold.
+    pub hold: Option<Hold>,
 }
 
 /// A mass, with the velocity of its centre and its spin.
@@ -57,11 +65,15 @@ impl CoastingGroup {
         let (space, leader) = (all.first()?.entity.space, all[0].entity.motion);
         // All is measured from the leader, in its axes.
         let back = leader.pose.rotation.inverse();
-        let motions = Vec::from_iter(all.iter().map(|live| {
+        let mut motions = Vec::from_iter(all.iter().map(|live| {
             let Motion { pose, velocity, spin } = frames::motion_in(spaces, live, space);
             let pose = if live.entity.id == ids[0] { Pose::default() } else { leader.pose.relative(pose) };
             Motion { pose, velocity: back * (velocity - leader.velocity), spin: back * spin }
         }));
+        let is_rigid = is_one_assembly(update, ids);
+        if is_rigid {
+            merge_motions(&all, &mut motions);
+        }
         let mut masses = Vec::<MovingMass>::new();
         for (live, motion) in all.iter().zip(&motions) {
             let own = live.mass_properties().placed(motion.pose.position, motion.pose.rotation);
@@ -74,8 +86,7 @@ impl CoastingGroup {
         }
         let (whole, velocity, mut spin) = combined(&masses);
         // Welded parts have one spin already, and what floats aboard takes no part in it.
-        if motions.iter().all(|motion| motion.spin.abs_diff_eq(motions[0].spin, 1e-12)) && is_one_assembly(update, ids)
-        {
+        if is_rigid {
             spin = motions[0].spin;
         }
 
@@ -153,16 +164,20 @@ impl CoastingGroup {
         let MassProperties { mass: kilograms, inertia, .. } =
             if let [only] = masses[..] { only } else { MassProperties::combined(masses) };
         let inertia = places[0].0.entity.is_dynamic().then_some(inertia);
+        let (thrust, drag) = (force / kilograms + spaces[host].config.gravity, drag / kilograms);
+        let (orbit, is_thrusting) = (trajectory.orbit(spaces.cell_size()), thrust != DVec3::ZERO || drag != 0.0);
+        let air = ThinAir::around(spaces, host, &orbit, is_thrusting, || drag_areas(update, &places) / kilograms);
+        let mut equipment = places.iter().filter_map(|(live, _)| live.entity.components.equipment.as_deref());
+        let hold = equipment.clone().filter(|state| !state.is_idle).find_map(|state| state.controls?.hold);
+        let damping = if hold.is_none_or(|hold| matches!(hold, Hold::Spin(_))) { 0.0 } else { HOLD_DAMPING };
         Self {
             host,
             members,
             state,
-            flight: Flight {
-                trajectory,
-                thrust: force / kilograms + spaces[host].config.gravity,
-                drag: drag / kilograms,
-            },
-            attitude: Attitude { inertia, torque, drag: spin_drag / kilograms },
+            flight: Flight { trajectory, thrust, drag, air },
+            attitude: Attitude { inertia, torque, drag: spin_drag / kilograms + damping },
+            is_under_power: equipment.any(|state| state.is_under_power()),
+            hold,
             kilograms,
             radius,
             lands_at: None,
@@ -183,9 +198,10 @@ impl CoastingGroup {
         self.members.iter().map(speed).fold(0.0, f64::max)
     }
 
-    /// Whether nothing but gravity acts on it.
+    /// Whether nothing but gravity and the air acts on it.
     pub fn is_passive(&self) -> bool {
-        self.flight.is_ballistic()
+        self.flight.is_passive()
+            && !self.is_under_power
             && self.attitude.torque == DVec3::ZERO
             && self.members.iter().all(|it| it.acceleration == DVec3::ZERO)
     }
@@ -197,7 +213,7 @@ impl CoastingGroup {
 
     /// A bound on what its thrust and its drag add to its acceleration.
     pub fn thrust_bound(&self) -> f64 {
-        let thrust = self.flight.thrust.length();
+        let thrust = self.flight.thrust.length() + self.flight.air.as_ref().map_or(0.0, |air| air.bound);
         if self.flight.drag == 0.0 { thrust } else { 2.0 * (thrust + self.flight.drag * self.state.velocity.length()) }
     }
 
@@ -273,9 +289,34 @@ impl CoastingGroup {
     }
 }
 
+/// The matrix that takes a direction of motion to the drag area of some members, in their group's axes.
+fn drag_areas(update: &SpaceUpdate<'_>, places: &[(&LiveEntity, Motion)]) -> DMat3 {
+    let areas = |(live, place): &(&LiveEntity, Motion)| {
+        let layout = vehicles::layout_of(update.entities, &update.globals.joints, live.entity.id);
+        let is_leader = live.entity.is_dynamic() && layout.members[0].0 == live.entity.id;
+        is_leader.then(|| vehicles::hull_of(update.entities, &layout).drag.thin_air_areas(place.pose))
+    };
+    places.iter().filter_map(areas).sum()
+}
+
 /// Whether some entities are one body, or are all welded together.
 fn is_one_assembly(update: &SpaceUpdate<'_>, ids: &[EntityId]) -> bool {
     ids.len() == 1 || assemblies::weld_group(update.entities, &update.globals.joints, ids[0]).parts.len() == ids.len()
+}
+
+/// Gives the parts of an assembly one motion with the same momenta, unless they have one. A new weld leaves them several.
+fn merge_motions(parts: &[&LiveEntity], motions: &mut [Motion]) {
+    let moving = |(live, motion): (&&LiveEntity, &Motion)| {
+        (live.mass_properties().placed(motion.pose.position, motion.pose.rotation), motion.velocity, motion.spin)
+    };
+    let masses = Vec::from_iter(parts.iter().zip(&*motions).map(moving));
+    let (whole, velocity, spin) = combined(&masses);
+    for (motion, (own, ..)) in motions.iter_mut().zip(&masses) {
+        let velocity = velocity + spin.cross(own.centre_of_mass - whole.centre_of_mass);
+        if !(motion.velocity.abs_diff_eq(velocity, 1e-9) && motion.spin.abs_diff_eq(spin, 1e-9)) {
+            (motion.velocity, motion.spin) = (velocity, spin);
+        }
+    }
 }
 
 /// The mass of a whole, the velocity of its centre, and the spin that gives it its angular momentum.

@@ -7,7 +7,7 @@ use farfield_shm::wire::EntityId;
 use glam::DVec3;
 
 use super::group::{CLEARANCE, CoastingGroup};
-use crate::content::{Body, Extent, Joint};
+use crate::content::{Body, Extent, Hold, Joint};
 use crate::physics::entity_of_tag;
 use crate::state::{BodyClass, ComponentType, Entity, LiveEntity};
 use crate::systems::spaces::SpaceUpdate;
@@ -27,7 +27,7 @@ pub(super) const PATIENCE: u32 = 120;
 #[derive(Default)]
 pub(super) struct Candidates {
     pub groups: Vec<CoastingGroup>,
-    /// Whether some bodies in flight touch, and still move against each other.
+    /// Whether some bodies in flight touch and still move against each other, or have their engines running.
     pub is_unsettled: bool,
     /// Whether some loose body is moving where the warp doesn't reach, as it does after bouncing off a station.
     pub has_stragglers: bool,
@@ -53,7 +53,7 @@ pub(super) fn candidates(update: &mut SpaceUpdate<'_>) -> Candidates {
         };
         if !is_warping {
             found.groups.extend((!touches && is_exact_on_rails(update, &group)).then_some(group));
-        } else if touches && !is_settled(update, &group) {
+        } else if (touches && !is_settled(update, &group)) || (group.is_under_power && !group.is_observed) {
             found.is_unsettled = true;
         } else {
             found.groups.push(group);
@@ -153,6 +153,7 @@ fn may_coast(update: &SpaceUpdate<'_>, live: &LiveEntity) -> bool {
         && (node.config.gm > 0.0 || is_automatic || (is_warping && entity.is_dynamic()))
         && (is_warping || !update.is_observed(live))
         && update.frozen.procgen(host).terrain().is_none()
+        && !update.has_flat_fluid(host)
         && is_outside(update.surface_radius(host))
 }
 
@@ -165,7 +166,8 @@ fn is_exact_on_rails(update: &SpaceUpdate<'_>, group: &CoastingGroup) -> bool {
         Joint::Spring { .. } => false,
         _ => is_still && it.motor.is_none(),
     });
-    is_rigid && group.is_passive() && group.cargo_speed < RIGID_SPEED
+    let needs_no_hold = group.hold.is_none_or(|hold| hold == Hold::Still && is_still);
+    is_rigid && needs_no_hold && group.is_passive() && group.cargo_speed < RIGID_SPEED
 }
 
 /// The solids that an entity touches or stands on, but for those aboard it.

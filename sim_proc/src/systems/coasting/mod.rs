@@ -9,6 +9,7 @@
 
 mod approach;
 mod attitude;
+mod closest_approach;
 mod contact_time;
 mod flight;
 mod forecast;
@@ -16,8 +17,13 @@ mod group;
 mod grouping;
 mod obstacles;
 mod pairs;
+mod prediction;
 mod rails;
+mod thin_air;
 mod time_warp;
 
+pub use closest_approach::ClosestApproach;
+pub use prediction::{Apsis, Leg, LegEnd, Prediction};
+pub(crate) use prediction::{notable_orbit, predict};
 pub(crate) use rails::{Rails, update_rails};
 pub(crate) use time_warp::move_spaces;

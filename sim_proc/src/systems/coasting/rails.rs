@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use farfield_shm::coords::SpaceId;
-use glam::DVec3;
 
 use super::forecast::{Forecast, forecast};
 use super::group::CoastingGroup;
@@ -84,16 +83,11 @@ fn reset_warp(update: &mut SpaceUpdate<'_>) -> Result<Rails, Halt> {
     update_rails(update)
 }
 
-/// Whether a game or a pilot acts on a group tick by tick, which they can't do for a tick's warped time.
+/// Whether a game or its engines act on a group tick by tick, which they can't do for a tick's warped time.
 fn is_controlled(update: &SpaceUpdate<'_>, group: &CoastingGroup) -> bool {
-    let is_flown = |entity: &Entity| {
-        entity.kind.blueprint.craft.is_some()
-            && entity.acceleration != DVec3::ZERO
-            && update.globals.players.values().any(|it| it.entity() == Some(entity.id))
-    };
     let is_pushed =
         |entity: &Entity| entity.components.external_force.as_deref().is_some_and(|it| *it != ExternalForce::default());
-    group.ids().filter_map(|id| update.entities.get(id)).any(|entity| is_flown(entity) || is_pushed(entity))
+    group.is_under_power || group.ids().filter_map(|id| update.entities.get(id)).any(is_pushed)
 }
 
 /// The groups that may meet something within some `seconds`, or be hit by one that does, or by a fast body.

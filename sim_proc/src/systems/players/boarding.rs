@@ -1,91 +1,124 @@
-//! Getting into a craft, and out of it. A character that boards leaves the world until it steps out.
-
-use std::collections::BTreeMap;
+//! Getting into a seat, and out of it. A character that boards leaves the world until it steps out.
 
 use farfield_shm::coords::rotation_from_ypr;
 use farfield_shm::wire::{EntityId, PlayerId};
 use glam::{DQuat, DVec3};
 
-use super::connections;
-use crate::content::{Extent, Shape, Spawn};
+use super::{cameras, connections};
+use crate::content::{Extent, Seat, Shape, Spawn};
 use crate::physics::{Motion, arc};
 use crate::state::{Camera, Entities, Entity, Globals, Player, StowedCharacter, WorldError};
 use crate::systems::casts::{Caster, Ray};
-use crate::systems::spawning;
 use crate::systems::spawning::Spawner;
+use crate::systems::{spawning, vehicles};
 
-/// Metres from a craft's bounding box within which it can be boarded.
+/// Metres from a vehicle's bounding box, or inside it from the seat, within which it can be boarded.
 const REACH: f64 = 2.0;
-/// Metres left between a craft and whoever steps out of it.
+/// Metres left between a vehicle and whoever steps out of it.
 const EXIT_CLEARANCE: f64 = 0.3;
 
-/// Does what each player's `board` button asks: boards a craft that is in reach, or else steps out.
+fn seat_of(entity: &Entity) -> Seat {
+    entity.equipment().and_then(|equipment| equipment.seat).unwrap_or_default()
+}
+
+/// Does what each player's `board` button asks: takes a seat that is in reach, or else steps out.
 pub(crate) fn apply_board_buttons(spawner: &mut Spawner<'_>) {
     let pressed = spawner.globals.players.values().filter(|player| player.input.was_pressed("board")).map(Player::id);
     for player in Vec::from_iter(pressed) {
-        // With no craft in reach, or no room beside it, nothing happens.
-        let _ = match craft_in_reach(&spawner.globals.players, spawner.entities, player) {
-            Some(craft) => board(spawner.globals, spawner.entities, player, craft),
+        // With no seat in reach, or no room beside it, nothing happens.
+        let _ = match seat_in_reach(spawner.globals, spawner.entities, player) {
+            Some(seat) => board(spawner, player, seat),
             None => disembark(spawner, player).map(drop),
         };
     }
 }
 
-/// Puts a player into a craft that nobody is flying, and stows their character.
-pub(crate) fn board(
-    globals: &mut Globals,
-    entities: &mut Entities,
-    player: PlayerId,
-    craft: EntityId,
-) -> Result<(), WorldError> {
-    let vehicle = entities.require(craft)?;
-    let chase = Camera::behind(vehicle);
-    let is_vacant = is_vacant_craft(&globals.players, vehicle);
-    WorldError::unless(is_vacant, format!("entity {craft} is no craft, or somebody is flying it"))?;
+/// Puts a player into a seat, and stows their character. One who disconnected in it changes places with them.
+pub(crate) fn board(spawner: &mut Spawner<'_>, player: PlayerId, seat: EntityId) -> Result<(), WorldError> {
+    let Spawner { globals, entities, .. } = spawner;
+    let vehicle = entities.require(seat)?;
+    WorldError::unless(vehicle.kind.blueprint.has_seat(), format!("entity {seat} has no `seat`, and is no `craft`"))?;
+    WorldError::unless(is_vacant(globals, vehicle), format!("entity {seat} is taken: somebody is flying it"))?;
+    let chase = cameras::chase_camera(entities, &globals.joints, vehicle);
     let (own, camera) = globals.player_mut(player).map(|player| (player.entity, player.camera))?;
     let character = own.and_then(|id| entities.get(id)).filter(|entity| entity.components.character.is_some());
-    let character =
-        character.ok_or_else(|| WorldError::Invalid("only a player who has a live character can board".into()))?;
-    let (name, blueprint) = (character.name.as_deref().map(str::to_owned), character.kind.blueprint.clone());
-    let spawn = Spawn { name, blueprint, color: character.color, ..Spawn::default() };
-    let stowed = StowedCharacter {
-        spawn,
-        data: character.components.game_data.clone(),
-        values: character.components.values.clone(),
-        camera,
-    };
+    let character = character
+        .cloned()
+        .ok_or_else(|| WorldError::Invalid("only a player who has a live character can board".into()))?;
+    let Motion { pose, velocity, .. } = character.motion;
+    let place = Spawn { position: pose.position, rotation: pose.rotation, velocity, ..Spawn::default() }
+        .in_space(character.space);
+    let is_inside = globals.spaces[character.space].attachment().is_some();
 
+    let absent =
+        globals.players.values().filter(|it| it.entity == Some(seat)).map(|it| (it.id, it.stowed_character.is_some()));
+    for (absent, has_character) in Vec::from_iter(absent) {
+        match has_character {
+            true => step_out(spawner, absent, &place).map(drop)?,
+            false => connections::possess(spawner.globals, spawner.entities, absent, None)?,
+        }
+    }
+
+    let Spawner { globals, entities, .. } = spawner;
+    let (name, blueprint) = (character.name.as_deref().map(str::to_owned), character.kind.blueprint.clone());
+    // One who boards from an interior goes back to where they stood.
+    let spawn = Spawn { name, blueprint, color: character.color, ..if is_inside { place } else { Spawn::default() } };
+    let stowed =
+        StowedCharacter { spawn, data: character.components.game_data, values: character.components.values, camera };
     globals.models.extend(stowed.spawn.blueprint.model);
-    let character = character.id;
     // What it carried is left behind, and not removed with it.
-    for child in Vec::from_iter(entities.children_of(character)) {
+    for child in Vec::from_iter(entities.children_of(character.id)) {
         entities.edit(child, |it| {
             (it.components.attached, it.motion) = (None, Motion { pose: it.pose(), ..Motion::default() })
         });
     }
-    spawning::remove(globals, entities, character)?;
-    connections::possess(globals, entities, player, Some(craft))?;
+    spawning::remove(globals, entities, character.id)?;
+    connections::possess(globals, entities, player, Some(seat))?;
     let player = globals.player_mut(player)?;
     player.camera = if matches!(camera, Camera::Chase { .. }) { chase } else { camera };
     player.stowed_character = Some(stowed.into());
     Ok(())
 }
 
-/// Spawns a player's stowed character beside their craft, and returns its new id.
+/// Spawns a player's stowed character at their seat's exit, and returns its new id.
 pub(crate) fn disembark(spawner: &mut Spawner<'_>, id: PlayerId) -> Result<EntityId, WorldError> {
-    let player = spawner.globals.players.get(&id).ok_or(WorldError::NoSuchPlayer(id))?;
-    let craft = player.entity.and_then(|id| spawner.entities.get(id)).filter(|it| it.kind.blueprint.craft.is_some());
-    let aboard = player.stowed_character.as_deref().cloned().zip(craft.cloned());
-    let (StowedCharacter { spawn, data, values, camera }, craft) =
-        aboard.ok_or_else(|| WorldError::Invalid("that player hasn't boarded a craft".into()))?;
-    let level = player.horizon.rotation;
-    let rotation = level * rotation_from_ypr(player.yaw, 0.0, 0.0);
-    let caster =
-        Caster { globals: spawner.globals, entities: spawner.entities, frozen: spawner.frozen, levels: spawner.levels };
-    let position = exit_position(caster, &craft, spawn.blueprint.shape.as_ref(), level)?;
+    let Spawner { globals, entities, frozen, levels, .. } = spawner;
+    let player = globals.players.get(&id).ok_or(WorldError::NoSuchPlayer(id))?;
+    let vehicle =
+        player.entity.and_then(|id| entities.live_entity(id)).filter(|it| it.entity.kind.blueprint.has_seat());
+    let (stowed, live) = (player.stowed_character.as_ref().map(|it| &it.spawn).zip(vehicle))
+        .ok_or_else(|| WorldError::Invalid("that player hasn't boarded anything".into()))?;
+    let Some(capsule @ &Shape::Capsule { height, .. }) = stowed.blueprint.shape.as_ref() else {
+        unreachable!("a character is always a capsule")
+    };
+    let (vehicle, centre, level) = (live.entity.clone(), live.centre(), player.horizon.rotation);
+    let (interior, exit) = (globals.spaces.attached_to(vehicle.id), seat_of(&vehicle).exit);
+    let inner_exit = interior.zip(exit.filter(|&exit| vehicle.local_extent().distance(exit) == 0.0));
+    let came_from = globals.spaces.resolve(&stowed.space).ok().filter(|&space| {
+        let hull = globals.spaces[space].attachment().map(|attachment| attachment.hull);
+        exit.is_none() && hull.is_some_and(|hull| vehicles::layout_of(entities, &globals.joints, vehicle.id).has(hull))
+    });
+    let place = if let Some((interior, exit)) = inner_exit {
+        Spawn::default().in_space(interior).at(exit + DVec3::Y * height / 2.0)
+    } else if came_from.is_some() {
+        Spawn { velocity: DVec3::ZERO, ..stowed.clone() }
+    } else {
+        let position = match exit {
+            Some(exit) => vehicle.pose().to_space(exit) + level * DVec3::Y * height / 2.0,
+            None => position_beside(Caster { globals, entities, frozen, levels }, &vehicle, capsule, level)?,
+        };
+        let (rotation, velocity) =
+            (level * rotation_from_ypr(player.yaw, 0.0, 0.0), vehicle.motion.velocity_at(vehicle.position(), centre));
+        Spawn { position, rotation, velocity, ..Spawn::default() }.in_space(vehicle.space)
+    };
+    step_out(spawner, id, &place)
+}
 
-    let velocity = craft.motion.velocity;
-    let character = spawner.spawn(&Spawn { position, rotation, velocity, ..spawn }.in_space(craft.space))?;
+/// Brings back a player's stowed character, in the space and with the motion of `place`.
+fn step_out(spawner: &mut Spawner<'_>, id: PlayerId, place: &Spawn) -> Result<EntityId, WorldError> {
+    let stowed = spawner.globals.player_mut(id)?.stowed_character.clone().ok_or(WorldError::NoSuchPlayer(id))?;
+    let StowedCharacter { spawn: Spawn { name, blueprint, color, .. }, data, values, camera } = *stowed;
+    let character = spawner.spawn(&Spawn { name, blueprint, color, ..place.clone() })?;
     spawner.entities.edit(character, |entity| (entity.components.game_data, entity.components.values) = (data, values));
     connections::possess(spawner.globals, spawner.entities, id, Some(character))?;
     let player = spawner.globals.player_mut(id)?;
@@ -98,51 +131,56 @@ pub(crate) fn disembark(spawner: &mut Spawner<'_>, id: PlayerId) -> Result<Entit
     Ok(character)
 }
 
-/// The nearest craft that a player who is on foot could board.
-pub(crate) fn craft_in_reach(
-    players: &BTreeMap<PlayerId, Player>,
-    entities: &mut Entities,
-    player: PlayerId,
-) -> Option<EntityId> {
-    let character = entities.get(players.get(&player)?.entity?).filter(|it| it.components.character.is_some())?;
+/// The nearest free seat that a player who is on foot could take.
+pub(super) fn seat_in_reach(globals: &Globals, entities: &mut Entities, player: PlayerId) -> Option<EntityId> {
+    let character =
+        entities.get(globals.players.get(&player)?.entity?).filter(|it| it.components.character.is_some())?;
     let (space, position) = (character.space, character.position());
-    let near = entities.solids_in(space, Extent::around(position, REACH));
-    let crafts = near.into_iter().filter_map(|id| entities.get(id)).filter(|entity| is_vacant_craft(players, entity));
-    let distance = |craft: &Entity| craft.position().distance(position);
-    crafts.min_by(|a, b| distance(a).total_cmp(&distance(b))).map(|craft| craft.id)
+    let (mut near, hull) =
+        (entities.solids_in(space, Extent::around(position, REACH)), globals.spaces[space].attachment());
+    near.retain(|&id| entities.get(id).is_some_and(Entity::is_dynamic));
+    let parts_of = |id| vehicles::layout_of(entities, &globals.joints, id).fitted.clone();
+    let seats =
+        near.into_iter().chain(hull.map(|it| it.hull)).flat_map(parts_of).filter_map(|part| entities.get(part.id));
+    let distances = seats.filter(|it| it.kind.blueprint.has_seat() && is_vacant(globals, it)).filter_map(|entity| {
+        let seat = entity.pose().to_space(seat_of(entity).position.unwrap_or_default());
+        let distance = globals.spaces.relate(entity.space, space).position(seat).distance(position);
+        (entity.space == space || distance <= REACH).then_some((distance, entity.id))
+    });
+    distances.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, id)| id)
 }
 
-fn is_vacant_craft(players: &BTreeMap<PlayerId, Player>, entity: &Entity) -> bool {
-    entity.kind.blueprint.craft.is_some() && players.values().all(|player| player.entity != Some(entity.id))
+fn is_vacant(globals: &Globals, seat: &Entity) -> bool {
+    globals.players.values().all(|player| !player.connected || player.entity != Some(seat.id))
 }
 
-/// Finds a place for a capsule beside a craft, with no wall in between. It prefers one that has ground under it.
-fn exit_position(
-    mut caster: Caster<'_>,
-    craft: &Entity,
-    shape: Option<&Shape>,
-    level: DQuat,
-) -> Result<DVec3, WorldError> {
-    let Some(capsule @ &Shape::Capsule { radius, height }) = shape else {
-        unreachable!("a character is always a capsule")
-    };
-    let (up, turn) = (level * DVec3::Y, craft.pose().rotation);
-    let upright = arc((turn * DVec3::Y).normalize(), up) * turn;
-    let (above, mut in_the_air) = (craft.position() + up * height / 2.0, None);
+/// Finds a place for a capsule beside a vehicle, with no wall in between. It prefers one that has ground under it.
+fn position_beside(mut caster: Caster<'_>, seat: &Entity, capsule: &Shape, level: DQuat) -> Result<DVec3, WorldError> {
+    let &Shape::Capsule { radius, height } = capsule else { unreachable!("a character is always a capsule") };
+    let (layout, (up, turn)) = (
+        vehicles::layout_of(caster.entities, &caster.globals.joints, seat.id),
+        (level * DVec3::Y, seat.pose().rotation),
+    );
+    let members = layout.members.iter().filter_map(|&(id, _)| caster.entities.get(id));
+    let corners =
+        members.flat_map(|it| it.local_extent().corners().map(|corner| it.pose().to_space(corner) - seat.position()));
+    let (corners, upright) = (Vec::from_iter(corners), arc((turn * DVec3::Y).normalize(), up) * turn);
+    let reach_along = |direction: DVec3| corners.iter().map(|corner| corner.dot(direction)).fold(0.0, f64::max);
+    let (above, mut in_the_air) = (seat.position() + up * height / 2.0, None);
     let mut cast = |from, along, reach| {
-        caster.cast_shape(capsule, level, Ray::new(from, along, reach).in_space(craft.space).ignoring(craft.id))
+        let ray = Ray::new(from, along, reach).in_space(seat.space).ignoring(seat.id);
+        caster.cast_shape_past(capsule, level, ray, &|entity| layout.has(entity.id))
     };
     for side in [DVec3::NEG_X, DVec3::X, DVec3::Z, DVec3::NEG_Z].map(|side| upright * side) {
-        let corners = craft.kind.bounds.corners().map(|corner| (turn * (corner * craft.scale)).dot(side));
-        let out = corners.into_iter().fold(0.0, f64::max) + radius + EXIT_CLEARANCE;
+        let out = reach_along(side) + radius + EXIT_CLEARANCE;
         if cast(above, side, out)?.is_some() {
             continue;
         }
         let beside = above + side * out;
-        match cast(beside, -up, craft.radius() + height)? {
+        match cast(beside, -up, corners.iter().map(|corner| corner.length()).fold(0.0, f64::max) + height)? {
             Some(ground) => return Ok(beside - up * (ground.distance - EXIT_CLEARANCE / 10.0)),
             None => in_the_air = in_the_air.or(Some(beside)),
         }
     }
-    in_the_air.ok_or_else(|| WorldError::Invalid("there is no room beside the craft to step out".into()))
+    in_the_air.ok_or_else(|| WorldError::Invalid("there is no room beside the vehicle to step out".into()))
 }

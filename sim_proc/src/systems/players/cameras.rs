@@ -6,14 +6,17 @@ use glam::{DQuat, DVec3};
 
 use crate::content::Shape;
 use crate::physics::{Pose, arc};
-use crate::state::{Camera, Entity, WorldConfig, up_against};
+use crate::state::{Camera, Entities, Entity, Joints, WorldConfig, up_against};
 use crate::systems::casts::{Caster, Ray};
-use crate::systems::{entity_lookup, rooms};
+use crate::systems::{entity_lookup, rooms, vehicles};
 
 /// How far up from an entity's origin to its top its eyes are.
 const EYE_LEVEL: f64 = 0.85;
 /// Metres that a chase camera keeps from walls.
 const CLEARANCE: f64 = 0.2;
+/// How many of its radii a chase camera stays behind a vehicle, and the fewest metres that it stays clear of it.
+const VEHICLE_CHASE: [f64; 2] = [2.2, 5.0];
+
 /// A camera's pose and settings for this tick.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Viewpoint {
@@ -136,13 +139,17 @@ impl CameraRig<'_> {
             ..driven
         };
         match camera {
+            Camera::FirstPerson if seated_eye(entity).is_some() => Some(at_eyes),
             Camera::FirstPerson => Some(Viewpoint { hides: entity.id, ..at_eyes }),
             Camera::Chase { distance } => {
                 // Looking over the head keeps the entity out of the line of sight.
-                let (radius, pivot) = (entity.radius(), at_eyes.pose.position);
-                let back = -gaze * distance + at_eyes.pose.rotation * DVec3::Y * radius.min(distance / 8.0);
+                let (radius, pivot) = (entity.radius(), top_of(entity, up));
+                let rise = radius.min(distance / if entity.kind.blueprint.has_seat() { 20.0 } else { 8.0 });
+                let back = -gaze * distance + at_eyes.pose.rotation * DVec3::Y * rise;
                 let ray = Ray::new(pivot, back, back.length()).in_space(space).ignoring(entity.id);
-                let wall = self.scene.cast_shape(&Shape::Sphere(CLEARANCE), DQuat::IDENTITY, ray).ok().flatten();
+                let layout = vehicles::layout_of(self.scene.entities, &self.scene.globals.joints, at_eyes.follows);
+                let (lens, is_own) = (Shape::Sphere(CLEARANCE), |entity: &Entity| layout.has(entity.id));
+                let wall = self.scene.cast_shape_past(&lens, DQuat::IDENTITY, ray, &is_own).ok().flatten();
                 let back = wall.map_or(back, |wall| back.normalize() * wall.distance);
                 let hides = if back.length() < radius { at_eyes.follows } else { EntityId::NONE };
                 Some(Viewpoint { pose: Pose { position: pivot + back, ..at_eyes.pose }, hides, ..at_eyes })
@@ -152,6 +159,25 @@ impl CameraRig<'_> {
     }
 }
 
+/// A chase camera that suits a person, or the whole of a vehicle.
+pub(super) fn chase_camera(entities: &Entities, joints: &Joints, entity: &Entity) -> Camera {
+    if !entity.kind.blueprint.has_seat() {
+        return Camera::CHASE;
+    }
+    let layout = vehicles::layout_of(entities, joints, entity.id);
+    let members = layout.members.iter().filter_map(|&(id, _)| entities.get(id));
+    let radius = members.map(|it| it.position().distance(entity.position()) + it.radius()).fold(0.0, f64::max);
+    Camera::Chase { distance: (VEHICLE_CHASE[0] * radius).max(radius + VEHICLE_CHASE[1]) }
+}
+
 pub(crate) fn eye_of(entity: &Entity, up: DVec3) -> DVec3 {
+    seated_eye(entity).unwrap_or_else(|| top_of(entity, up))
+}
+
+fn seated_eye(entity: &Entity) -> Option<DVec3> {
+    Some(entity.pose().to_space(entity.equipment()?.seat?.position?))
+}
+
+fn top_of(entity: &Entity, up: DVec3) -> DVec3 {
     entity.position() + up * (entity.kind.bounds.max.y * entity.scale.y * EYE_LEVEL)
 }

@@ -3,7 +3,7 @@
 use farfield_shm::wire::{EntityId, PlayerId};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{flight_controls, spawn_point, up_direction};
+use super::{cameras, cockpit, spawn_point, up_direction};
 use crate::content::Spawn;
 use crate::limits::{MAX_NAME_BYTES, MAX_PLAYERS};
 use crate::state::{Camera, Entities, Event, Globals, Player, Steering, WorldError};
@@ -64,13 +64,14 @@ pub(crate) fn possess(
 ) -> Result<(), WorldError> {
     let possessed = entity.map(|id| entities.require(id)).transpose()?;
     let facing = possessed.map(|entity| up_direction::facing(&globals.spaces, entity));
+    let chase = possessed.map(|entity| cameras::chase_camera(entities, &globals.joints, entity));
     let player = globals.player_mut(id)?;
     let (former, view_observer) = (std::mem::replace(&mut player.entity, entity), player.view_observer);
     (player.horizon, (player.yaw, player.pitch)) = facing.unwrap_or((player.horizon, (player.yaw, player.pitch)));
     player.camera_cuts = player.camera_cuts.wrapping_add(1);
-    player.camera = possessed.filter(|_| player.camera == Camera::Scene).map_or(player.camera, Camera::behind);
+    player.camera = chase.filter(|_| player.camera == Camera::Scene).unwrap_or(player.camera);
     release(globals, entities, former, view_observer);
-    former.into_iter().for_each(|former| flight_controls::cut_engines(entities, former));
+    former.into_iter().for_each(|former| cockpit::park(entities, &globals.joints, former));
     Ok(())
 }
 

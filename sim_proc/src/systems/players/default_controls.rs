@@ -1,18 +1,16 @@
 //! What the default controls do: look about, change camera, and steer a character.
 
-use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 
-use farfield_shm::wire::PlayerId;
-
-use crate::state::{Camera, Entities, Player, Steering};
+use super::cameras::chase_camera;
+use crate::state::{Camera, Entities, Globals, Steering};
 
 /// Radians. Looking straight up or down would leave the yaw undefined.
 const MAX_PITCH: f64 = 1.55;
 /// Running speed over walking speed.
 const RUN: f64 = 2.0;
 
-pub(crate) fn apply_default_controls(players: &mut BTreeMap<PlayerId, Player>, entities: &mut Entities) {
+pub(crate) fn apply_default_controls(Globals { players, joints, .. }: &mut Globals, entities: &mut Entities) {
     for player in players.values_mut().filter(|player| player.connected) {
         let input = &player.input;
         player.yaw = (player.yaw + input.axis("look_x").to_radians()) % TAU;
@@ -20,9 +18,10 @@ pub(crate) fn apply_default_controls(players: &mut BTreeMap<PlayerId, Player>, e
         if input.was_pressed("camera") {
             player.camera_cuts = player.camera_cuts.wrapping_add(1);
             player.camera = match player.camera {
-                Camera::FirstPerson => {
-                    player.entity.and_then(|id| entities.get(id)).map_or(Camera::CHASE, Camera::behind)
-                }
+                Camera::FirstPerson => player
+                    .entity
+                    .and_then(|id| entities.get(id))
+                    .map_or(Camera::CHASE, |it| chase_camera(entities, joints, it)),
                 Camera::Chase { .. } => Camera::FirstPerson,
                 other => other,
             };

@@ -138,6 +138,7 @@ impl SpaceUpdate<'_> {
                 && (entity.motion.is_at_rest() && entity.acceleration == DVec3::ZERO)
                 && (entity.kind.blueprint.drag == 0.0 && entity.components.external_force.is_none())
                 && self.globals.spaces.attached_to(id).is_none()
+                && entity.components.equipment.is_none()
         };
         if self.entities.get(id).is_some_and(is_idle) {
             self.entities.edit(id, |entity| entity.asleep = true);
@@ -234,8 +235,15 @@ impl SpaceUpdate<'_> {
             spin: -spaces.field(host).spin,
         };
         let gravity = start.rotation.inverse() * spaces[host].config.gravity;
-        let config =
-            SpaceConfig { name: None, radius, gm: 0.0, gravity, feels_acceleration: false, planet_radius: 0.0 };
+        let config = SpaceConfig {
+            name: None,
+            radius,
+            gm: 0.0,
+            gravity,
+            feels_acceleration: false,
+            planet_radius: 0.0,
+            air: None,
+        };
         let node = SpaceNode::new(config, host, Trajectory::Kepler(spaces.fall_of_body(host, start)), start);
         let has_room = self.makes_spaces
             && spaces.automatic().len() < MAX_MADE_SPACES
@@ -250,6 +258,9 @@ impl SpaceUpdate<'_> {
         let (area, surface) = (Extent::around(position, radius).swept(travel), self.surface_radius(host));
         if !area.overlaps(Extent::around(DVec3::ZERO, MAX_COORDINATE)) {
             return true;
+        }
+        if self.has_flat_fluid(host) {
+            return false;
         }
         // The box around a planet says nothing of where its surface is, so the surface radius is used for it.
         let is_obstacle = |extent: Extent| surface == 0.0 || extent.distance(DVec3::ZERO) > 0.0;

@@ -4,7 +4,7 @@ use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::EntityId;
 
 use crate::content::Levels;
-use crate::state::{ContactSet, Entities, FrozenEntities, Globals, LiveEntity, Regions, WorldConfig};
+use crate::state::{ComponentType, ContactSet, Entities, FrozenEntities, Globals, LiveEntity, Regions, WorldConfig};
 use crate::systems::activation;
 
 pub(crate) struct SpaceUpdate<'a> {
@@ -29,10 +29,25 @@ impl SpaceUpdate<'_> {
         self.globals.spaces.clock().warp != 1.0
     }
 
-    /// The distance from a space's origin to the highest point of the planet that is there, or 0.
+    /// The distance from a space's origin within which nothing orbits, or 0: to the highest point of the planet that
+    /// is there, or to where its air is thick enough to fly in.
     pub fn surface_radius(&self, space: SpaceId) -> f64 {
         let highest = self.frozen.procgen(space).land.as_ref().map_or(0.0, |land| land.ceiling());
-        highest.max(self.globals.spaces[space].core_radius)
+        let node = &self.globals.spaces[space];
+        let air = node.config.air.as_ref().filter(|_| node.config.planet_radius > 0.0);
+        highest.max(node.core_radius).max(air.map_or(0.0, |air| node.config.planet_radius + air.entry_height()))
+    }
+
+    /// Whether a space has air or water that isn't around a planet of its own, and so may be anywhere in it.
+    pub fn has_flat_fluid(&self, space: SpaceId) -> bool {
+        let spaces = &self.globals.spaces;
+        let has_air = spaces.air_around(space).is_some_and(|(owner, air)| {
+            air.top() > f64::MIN && (owner != space || spaces[space].config.planet_radius == 0.0)
+        });
+        let mut boxes = self.entities.with(ComponentType::Water).filter_map(|id| self.entities.get(id));
+        has_air
+            || (spaces[space].config.gm == 0.0
+                && boxes.any(|it| spaces.fluid_lineage(space).any(|own| own == it.space)))
     }
 
     /// Whether an observer is near enough to keep an entity live.

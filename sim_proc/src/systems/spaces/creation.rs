@@ -52,6 +52,7 @@ pub(crate) fn create(
         gravity,
         feels_acceleration,
         planet_radius,
+        air: spec.air.clone().map(Into::into),
     };
     Ok(Arc::make_mut(table).insert(id, SpaceNode::new(config, parent, trajectory, placement))?)
 }

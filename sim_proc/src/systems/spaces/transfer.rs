@@ -112,7 +112,12 @@ impl SpaceUpdate<'_> {
         let (members, spaces) = (members.into_iter(), &mut self.globals.spaces);
         let relation = spaces.relate(from, to);
         attached_spaces::reparent_all(spaces, members.clone(), from, to)?;
-        let change = SpaceChange { relation, keeps_declared_space: spaces.declared(from) == spaces.declared(to) };
+        let [before, after] = [from, to].map(|space| spaces.declared(space));
+        let change = SpaceChange {
+            relation,
+            keeps_declared_space: before == after,
+            declared_rotation: spaces.relate(before, after).rotation,
+        };
         let shown = [from, to].map(|space| spaces.shown(space));
         for id in members {
             let Some(centre) = self.entities.live_entity(id).map(LiveEntity::centre) else { continue };

@@ -5,8 +5,8 @@ use glam::{DMat3, DVec3};
 
 use super::World;
 use crate::content::{Body, LayerMask, MassProperties};
-use crate::state::{MotionSource, WorldError};
-use crate::systems::forces;
+use crate::state::WorldError;
+use crate::systems::{forces, vehicles};
 
 impl World {
     /// Changes whichever are given of a dynamic body's mass, centre of mass and inertia, or a character's mass. They
@@ -14,7 +14,7 @@ impl World {
     ///
     /// A mass without an inertia scales the inertia in proportion. Every point of the body keeps its velocity, so
     /// moving the centre of mass of one that spins changes the [velocity](crate::world::EntityView::velocity) that
-    /// it reports.
+    /// it reports. The fuel in a tank adds to what is given here.
     pub fn set_mass_properties(
         &mut self,
         id: EntityId,
@@ -39,15 +39,17 @@ impl World {
             }
             _ => forces::require_body(&self.entities, id, &[Body::Dynamic], "be given a centre of mass or an inertia")?,
         };
-        let (before, mut motion) = (live.mass_properties(), live.entity.motion);
+        let before = live
+            .entity
+            .components
+            .equipment
+            .as_ref()
+            .and_then(|state| state.dry)
+            .unwrap_or_else(|| live.mass_properties());
         let after = before.with(mass, centre_of_mass, inertia);
-        if after == before {
-            return Ok(());
+        if after != before {
+            vehicles::set_dry_mass(&mut self.entities, id, after);
         }
-        motion.velocity += motion.spin.cross(motion.pose.rotation * (after.centre_of_mass - before.centre_of_mass));
-        self.entities.set_mass_properties(id, after);
-        self.entities.activate(id);
-        self.entities.set_motion(id, &motion, false, MotionSource::Other);
         Ok(())
     }
 

@@ -47,7 +47,7 @@ impl World {
     }
 
     /// Gives a player an entity of their own, or takes it away. They look the way that it faces, and
-    /// get a chase camera unless they have another. If it is a character or a craft, their input steers it.
+    /// get a chase camera unless they have another. If it is a character or has a seat, their input steers it.
     pub fn possess(&mut self, id: PlayerId, entity: Option<EntityId>) -> Result<(), WorldError> {
         self.with_live(entity, |world| players::possess(&mut world.globals, &mut world.entities, id, entity))
     }
@@ -91,25 +91,25 @@ impl World {
         Some(view.point(players::eye_of(view.entity, player.own_directions()[1])))
     }
 
-    /// Puts a player into a craft that nobody is flying, from any distance. Their character is removed,
-    /// and is kept with its name, data and values for when they [disembark](Self::disembark).
-    pub fn board(&mut self, player: PlayerId, craft: EntityId) -> Result<(), WorldError> {
+    /// Puts a player into the seat of an entity, from any distance. Their character is removed, and is kept with its
+    /// name, data and values for when they [disembark](Self::disembark). A player who disconnected in that seat changes
+    /// places with them.
+    pub fn board(&mut self, player: PlayerId, seat: EntityId) -> Result<(), WorldError> {
         let own = self.player(player).and_then(Player::entity);
-        self.with_live(own.into_iter().chain([craft]), |world| {
-            players::board(&mut world.globals, &mut world.entities, player, craft)
-        })
+        self.with_live(own.into_iter().chain([seat]), |world| players::board(&mut world.spawner(), player, seat))
     }
 
-    /// Stands the character of a player who has [boarded](Self::board) beside their craft, and returns
-    /// its new id. The craft's engines stop.
+    /// Stands the character of a player who has [boarded](Self::board) at their seat's exit, and returns its new id. If
+    /// they steered the vehicle, its engines stop and its brakes go on.
     pub fn disembark(&mut self, id: PlayerId) -> Result<EntityId, WorldError> {
         self.with_live(self.player(id).and_then(Player::entity), |world| players::disembark(&mut world.spawner(), id))
     }
 
-    /// Adds the HUD text about a craft that a player is flying or could board.
-    pub(crate) fn describe_craft(&mut self, id: PlayerId, text: &mut String) {
-        if self.controls.buttons.iter().any(|button| button.name == "board") {
-            players::describe_craft(&self.globals, &mut self.entities, &self.contacts, &self.frozen, id, text);
+    /// Adds the HUD text about a vehicle that a player is in or could board.
+    pub(crate) fn describe_vehicle(&mut self, id: PlayerId, text: &mut String) {
+        let Self { controls, globals, entities, contacts, frozen, levels, .. } = self;
+        if controls.buttons.iter().any(|button| button.name == "board") {
+            players::describe_vehicle(globals, entities, (contacts, frozen, levels), id, text);
         }
     }
 }

@@ -28,6 +28,18 @@ impl World {
         })
     }
 
+    /// Calls `read` with an entity live. Between ticks it is then as frozen as it was.
+    pub(in crate::world) fn while_live<T>(
+        &mut self,
+        id: EntityId,
+        read: impl FnOnce(&mut Self) -> Result<T, WorldError>,
+    ) -> Result<T, WorldError> {
+        let point = self.entities.get(id).is_none().then(|| self.begin_undo()).flatten();
+        let result = self.with_live([id], read);
+        self.end_undo(point, false);
+        result
+    }
+
     /// Calls `change`, and takes back what it has done if it fails. A refused command is not journalled, so it must
     /// leave no trace.
     pub(in crate::world) fn undone_on_error<T>(

@@ -74,17 +74,17 @@ fn an_earth_has_seas_plains_and_peaks_and_its_seed_chooses_them() {
     };
     let share =
         |test: fn(f64) -> bool| heights(&earth).into_iter().filter(|&height| test(height)).count() as f64 / 1500.0;
-    assert!((0.25..0.75).contains(&share(|height| height.abs() < 1e-6)), "sea");
+    assert!((0.25..0.75).contains(&share(|height| height < 0.0)), "sea");
     assert!(share(|height| (1.0..1000.0).contains(&height)) > 0.05, "plains");
     assert!(share(|height| height > 3000.0) > 0.005, "peaks");
-    assert_eq!(share(|height| !(-1e-6..15_000.0).contains(&height)), 0.0);
+    assert_eq!(share(|height| !(-15_000.0..15_000.0).contains(&height)), 0.0);
     assert_eq!(heights(&earth), heights(&surface(EARTH)));
     assert_ne!(heights(&earth), heights(&other));
 }
 
 #[test]
 fn any_spot_of_the_surface_is_in_one_of_the_few_tiles_that_are_found_there() {
-    for surface in [SMALL, EARTH].map(surface) {
+    for surface in [SMALL, EARTH, &format!("{EARTH}\nice = 30")].map(surface) {
         for up in directions(12).chain([DVec3::Y, DVec3::ONE, DVec3::new(1.0, -1.0, 0.0)].map(DVec3::normalize)) {
             let spot = surface.surface_under(up + 1e-9);
             let tiles: Vec<_> = surface.tiles_in(around(spot, 0.1)).collect();
@@ -133,8 +133,10 @@ fn the_finest_tiles_are_drawn_where_they_collide_on_land_and_sea() {
         parts.push(Model::parse(&model).unwrap().parts.len());
         for [a, b, c] in corners(&(mesh.vertices, mesh.triangles)).step_by(211) {
             let spot = mesh.origin + (a + b + c) / 3.0;
-            let depth = first_hit(&shown, spot + spot.normalize(), -spot.normalize()).expect("a hole");
-            assert!((depth - 1.0).abs() < 1e-3, "{depth}");
+            // The sea over it is drawn too, so the ray starts beneath that.
+            let above = if spot.length() < 600.0 { ((600.0 - spot.length()) / 2.0).min(1.0) } else { 1.0 };
+            let depth = first_hit(&shown, spot + spot.normalize() * above, -spot.normalize()).expect("a hole");
+            assert!((depth - above).abs() < 1e-3, "{depth}");
         }
     }
     assert!(parts.contains(&2), "no tile had a shore");

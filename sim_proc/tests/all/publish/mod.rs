@@ -8,6 +8,7 @@ mod proxies;
 mod signals;
 mod spaces;
 mod terrain;
+mod vehicles;
 
 use std::time::{Duration, Instant};
 

@@ -1,6 +1,7 @@
 //! Bodies too fast for the solver to see meet.
 
 use farfield_sim::prelude::SpaceId;
+use farfield_sim::world::Joint;
 
 use super::*;
 
@@ -200,4 +201,48 @@ fn a_save_in_the_midst_of_a_barrage_goes_on_alike() {
     }
     assert!(impacts(&run(&mut simulation, 6)).len() > 10);
     assert_eq!(hashes(&mut reopened::<()>(&simulation), 30), hashes(&mut simulation, 30));
+}
+
+/// Twenty-one cubes of a kilogram, welded in a row along Y around `middle`.
+fn beam(simulation: &mut Simulation, middle: DVec3, velocity: DVec3) -> Vec<EntityId> {
+    let cube = |row| Spawn::cuboid([0.2; 3]).dynamic().mass(1.0).restitution(0.0).at(middle + DVec3::Y * row * 0.2);
+    let parts = Vec::from_iter((-10..=10).map(|row| spawn(simulation, cube(f64::from(row)).moving(velocity))));
+    for pair in parts.windows(2) {
+        simulation.world_mut().add_joint(pair[1], Some(pair[0]), Joint::Fixed).unwrap();
+    }
+    parts
+}
+
+#[test]
+fn a_post_stops_a_welded_beam_by_its_middle_part_and_a_sensor_sees_its_last() {
+    for speed in [2e2, 1e4, 1e6] {
+        let mut simulation = weightless();
+        spawn(&mut simulation, Spawn::sphere(0.05).restitution(0.0).at(FAR));
+        let sensor = spawn(&mut simulation, Spawn::sphere(0.05).sensor().at(at(-speed * TICK, 2.0, 0.0)));
+        let parts = beam(&mut simulation, at(-speed * TICK * 3.5, 0.0, 0.0), DVec3::X * speed);
+        let events = run(&mut simulation, 6);
+        assert!(events.contains(&Event::SensorEntered { sensor, entity: parts[20] }), "at {speed} m/s");
+        assert_close(offset(&simulation, parts[10]), DVec3::X * -0.15, 0.01);
+    }
+}
+
+#[test]
+fn welded_beams_fired_head_on_stop_each_other() {
+    let mut simulation = weightless();
+    let beams = [-1.0, 1.0].map(|side| beam(&mut simulation, at(side * 400.0, 0.0, 0.0), DVec3::X * -side * 1e4));
+    run(&mut simulation, 4);
+    // They would be 530 m past each other.
+    assert!(offset(&simulation, beams[0][10]).x < offset(&simulation, beams[1][10]).x + 50.0);
+}
+
+#[test]
+fn a_ricochet_hits_a_welded_beam_that_the_shot_would_have_missed() {
+    let mut simulation = weightless();
+    let parts = beam(&mut simulation, at(-20.0, 0.0, 0.0), DVec3::Z * 12.0);
+    spawn(&mut simulation, wall().restitution(1.0));
+    spawn(&mut simulation, ball(at(-10.0, 0.0, 0.04), DVec3::X * 1e4).mass(0.001).restitution(1.0));
+    run(&mut simulation, 1);
+    // Ten newton seconds, and at most as much again if the shot bounces.
+    let momentum: f64 = parts.iter().map(|&id| get(&simulation, id).velocity().x).sum();
+    assert!(momentum < -9.9, "{momentum}");
 }

@@ -10,7 +10,6 @@ mod compound_shapes;
 mod dynamics;
 mod events;
 mod fast_bodies;
-mod flight_controls;
 mod freezing;
 mod frozen_access;
 mod games;
@@ -31,6 +30,7 @@ mod spaces;
 mod terrain;
 mod unobserved_motion;
 mod values;
+mod vehicles;
 mod welded_assemblies;
 
 use std::collections::HashMap;

@@ -7,6 +7,7 @@ use glam::{Affine3A, DQuat, DVec3, Quat};
 use super::draw_list::{DrawBatch, DrawList};
 use super::eye_relative::{EyeRelativeLight, EyeRelativeLine};
 use super::orbit_lines::add_orbits;
+use super::path_lines::add_paths;
 use super::portals::{PortalCuller, PortalVisibility, ScreenRect};
 use crate::kit::scene::assets::{Backend, StaticBatch, instance_transform, is_mirrored};
 use crate::kit::scene::loading::StaticTree;
@@ -16,7 +17,7 @@ use crate::kit::scene::view::{
     fade_steps, transformed_bounds, translated_bounds,
 };
 use crate::limits::{MAX_DRAWS, MAX_LINES, MAX_MOVING_INSTANCES};
-use crate::wire::{Bounds, EntityId, Instance, Light, LightKind, RoomId};
+use crate::wire::{Bounds, EntityId, Instance, Light, LightKind, PlayerId, RoomId};
 
 /// The inputs for culling one frame.
 pub struct CullParams<'a> {
@@ -38,6 +39,8 @@ struct VisibleInstance {
 #[derive(Default)]
 pub struct Culler {
     pub portals: PortalCuller,
+    /// The player whose predicted path is drawn.
+    pub player: PlayerId,
     lod_history: LodHistory,
     visible: Vec<VisibleInstance>,
     moving: Vec<Instance>,
@@ -70,6 +73,7 @@ impl Culler {
         pass.list.lights.sort_by(|a, b| a.position.length_squared().total_cmp(&b.position.length_squared()));
         pass.add_lines(scene);
         add_orbits(scene.spaces, &pass.transforms, &mut pass.list.lines);
+        add_paths(&scene.snapshot.tick.paths, self.player, &pass.transforms, &mut pass.list.lines);
         pass.list.rooms_drawn = pass.portals.rooms_drawn();
         if self.portals.overlay {
             pass.list.lines.extend(pass.portals.portal_outlines());

@@ -37,7 +37,7 @@ impl<B: Backend> RenderSnapshot<B> {
             snapshot.static_tree.iter().flat_map(|tree| &tree.branches).map(Arc::as_ptr).collect()
         };
         (ours.info.root, ours.environment, &ours.lines) == (theirs.info.root, theirs.environment, &theirs.lines)
-            && ours.interiors == theirs.interiors
+            && (&ours.interiors, &ours.waters, &ours.paths) == (&theirs.interiors, &theirs.waters, &theirs.paths)
             && (&ours.atmospheres, ours.starfield) == (&theirs.atmospheres, theirs.starfield)
             && ours.has_same_poses(theirs)
             && models(self) == models(other)

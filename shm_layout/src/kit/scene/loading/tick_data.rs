@@ -5,7 +5,7 @@ use crate::kit::scene::view::Viewpoint;
 use crate::limits::{MAX_HUD_BYTES, MAX_LEVELS};
 use crate::wire::{
     Atmosphere, Attribute, Camera, CellStatus, Environment, Group, HudText, Instance, Interior, Light, Line, Look,
-    OneShot, Packet, PacketInfo, PlayerId, Playing, Space, Spaces, Starfield,
+    OneShot, Packet, PacketInfo, PathLeg, PlayerId, Playing, Space, Spaces, Starfield, Water,
 };
 
 /// The contents of a packet, copied out of the reader's buffer.
@@ -29,6 +29,8 @@ pub struct TickData {
     pub interiors: Vec<Interior>,
     pub attributes: Vec<Attribute>,
     pub one_shots: Vec<OneShot>,
+    pub waters: Vec<Water>,
+    pub paths: Vec<PathLeg>,
     cameras: Vec<Camera>,
     hud: Vec<HudText>,
 }
@@ -56,17 +58,20 @@ impl TickData {
             interiors: packet.interiors.iter().take(MAX_LEVELS).collect(),
             attributes: packet.attributes.iter().collect(),
             one_shots: packet.one_shots.iter().collect(),
+            waters: packet.waters.iter().collect(),
+            paths: packet.paths.iter().collect(),
             cameras: packet.cameras.iter().collect(),
             hud: packet.hud.iter().collect(),
         }
     }
 
-    /// Returns whether every instance, light, space and animation is posed as in `other`.
+    /// Returns whether every instance, light, space, animation and wave is posed as in `other`.
     pub fn has_same_poses(&self, other: &Self) -> bool {
         let same_bytes =
             || bytemuck::cast_slice::<_, u8>(&self.instances) == bytemuck::cast_slice::<_, u8>(&other.instances);
         let same = || self.groups == other.groups && self.lights == other.lights && self.has_same_spaces(other);
-        std::ptr::eq(self, other) || (same() && self.playing == other.playing && same_bytes())
+        let same_waves = self.info.tick == other.info.tick || self.waters.iter().all(|water| water.waves == 0.0);
+        std::ptr::eq(self, other) || (same_waves && same() && self.playing == other.playing && same_bytes())
     }
 
     /// Returns whether every space is placed as in `other`.

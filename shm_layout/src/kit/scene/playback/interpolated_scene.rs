@@ -27,11 +27,15 @@ impl<'a, B: Backend> InterpolatedScene<'a, B> {
         SpaceTransforms::new(self.spaces.tree(), viewpoint)
     }
 
+    /// Returns the simulated seconds from this instant to the later tick.
+    pub fn seconds_rewound(&self) -> f64 {
+        let info = &self.snapshot.tick.info;
+        self.rewind * info.tick.saturating_sub(self.earlier.info.tick) as f64 * info.tick_seconds
+    }
+
     /// Returns the animation clips that an entity plays, with their times interpolated.
     pub fn playing(&self, id: EntityId) -> impl Iterator<Item = Playing> {
-        let TickData { info, playing, .. } = &*self.snapshot.tick;
-        let seconds =
-            (self.rewind * info.tick.saturating_sub(self.earlier.info.tick) as f64 * info.tick_seconds) as f32;
+        let (playing, seconds) = (&self.snapshot.tick.playing, self.seconds_rewound() as f32);
         let from = &playing[playing.partition_point(|playing| playing.id < id)..];
         from.iter().take_while(move |playing| playing.id == id).map(move |playing| playing.rewound(seconds))
     }

@@ -1,6 +1,7 @@
 //! Meshes and models: building them from shapes, generating their LODs, and reading their triangles back.
 
 mod compound_model;
+mod equipment_models;
 mod lod;
 mod mesh_data;
 mod model_blob;
@@ -15,4 +16,5 @@ pub(in crate::content) use self::model_blob::{count_triangles, store_material, s
 pub(super) use self::model_blob::{invalid_model, model_from_mesh, store_rigged_model};
 pub(crate) use self::model_for_blueprint::Appearance;
 pub use self::model_for_blueprint::appearance;
+pub(in crate::content) use self::model_for_blueprint::water_material;
 pub(super) use self::primitives::BOX_FACES;

@@ -1,6 +1,6 @@
 //! Choosing the model and scale that a renderer draws for a blueprint.
 
-use farfield_shm::wire::{BlobId, Bounds, Material, Model};
+use farfield_shm::wire::{AlphaMode, BlobId, Bounds, Material, Model};
 use glam::{DAffine3, DVec3, Vec3};
 
 use super::lod::with_lods;
@@ -32,6 +32,11 @@ pub struct Appearance {
 pub fn appearance(blueprint: &Blueprint, library: &Library) -> Result<Option<Appearance>, Invalid> {
     let (model, scale) = match (blueprint.model, &blueprint.shape) {
         (Some(model), _) => (library.get_or_build(&model.0, || with_lods(model, library))?, blueprint.scale.as_vec3()),
+        (None, Some(Shape::Box(size))) if let Some(water) = &blueprint.water => {
+            let material = water_material(water.color);
+            let key = [b"water".as_slice(), bytemuck::bytes_of(&material)].concat();
+            (library.get_or_build(&key, || Ok(store_plain_model(&cube(), material, library)))?, size.as_vec3())
+        }
         (None, Some(shape)) if blueprint.visible => shape_model(shape, blueprint.surface, library)?,
         (None, _) => return Ok(None),
     };
@@ -56,6 +61,12 @@ pub(super) fn shape_material(shape: &Shape, Surface { roughness, metallic, emiss
     // A triangle mesh need not be closed, and collides from both sides.
     let flags = if matches!(shape, Shape::Mesh { .. }) { Material::DOUBLE_SIDED } else { 0 };
     Material { roughness, metallic, emissive, checker, flags, ..Material::default() }
+}
+
+/// Returns the material of a surface of water, for renderers that don't draw a packet's water by themselves.
+pub(in crate::content) fn water_material(color: Vec3) -> Material {
+    let base_color = (color * 3.0).min(Vec3::ONE).extend(0.8).to_array();
+    Material { base_color, roughness: 0.2, alpha_mode: AlphaMode::BLEND, flags: Material::WATER, ..Material::default() }
 }
 
 fn shape_model(shape: &Shape, surface: Surface, library: &Library) -> Result<(BlobId, Vec3), Invalid> {
@@ -89,6 +100,7 @@ impl Spawn {
             let drawn = drawn.map_or(Extent::EMPTY, |drawn| drawn.bounds.into());
             extent = extent.union(drawn.transformed(DAffine3::from_quat(self.rotation)));
         }
-        Ok(extent)
+        let wheels = blueprint.wheels().iter().map(|it| Extent::around(self.rotation * it.position, it.radius));
+        Ok(wheels.fold(extent, Extent::union))
     }
 }

@@ -6,6 +6,11 @@ use super::heights::HeightSample;
 use super::surface::PlanetSurface;
 use crate::content::math::{simplex, smoothstep};
 
+/// The mean latitude of the sea ice's edge over the planet's `ice`, how far it strays from that, and over what angle.
+const SEA_ICE_EDGE: [f64; 3] = [1.05, 0.04, 0.3];
+/// A bound on the slope of simplex noise whose features are 1 wide.
+const NOISE_SLOPE: f64 = 8.0;
+
 impl PlanetSurface {
     /// Returns the colour of the land. `level` is the cosine of its slope.
     pub(super) fn land_color(&self, direction: DVec3, sample: HeightSample, level: f64) -> Vec3 {
@@ -34,7 +39,15 @@ impl PlanetSurface {
         let colors = &self.planet().colors;
         let depth = (-self.relative_altitude(sample.height)).max(0.0).sqrt();
         let water = colors.shallows.lerp(colors.sea, smoothstep(0.0, 0.25, depth) as f32);
-        water.lerp(colors.ice, self.ice_cover(direction, -0.15, sample.color_noise))
+        water.lerp(colors.ice, smoothstep(-0.002, 0.002, self.sea_ice_margin(direction)) as f32)
+    }
+
+    /// Returns a bound on the radians from a direction to the edge of the sea ice. It is positive on the ice.
+    pub(super) fn sea_ice_margin(&self, direction: DVec3) -> f64 {
+        let (planet, [mean, stray, width]) = (self.planet(), SEA_ICE_EDGE);
+        let Some(cap) = planet.sea.and(planet.ice).map(f64::to_radians) else { return f64::NEG_INFINITY };
+        let edge = cap * (mean + stray * simplex(!planet.seed, direction, width));
+        (libm::asin(direction.y.abs().min(1.0)) - edge) / (1.0 + cap * stray * NOISE_SLOPE / width)
     }
 
     /// Returns a height on a scale from 0, at the sea or in lowlands, to about 1 on the highest peaks.

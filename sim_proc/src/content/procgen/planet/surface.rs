@@ -21,6 +21,9 @@ const CENTRE_SCALE: f64 = 0.76;
 /// The least distance from the centre, as a fraction of the radius, at which all the tiles over an area are found.
 const MIN_SEARCH_RADIUS: f64 = 0.25;
 
+/// Metres by which sea ice stands out of the water.
+const FREEBOARD: f64 = 0.3;
+
 /// A validated planet, ready for queries. It is cheap to clone, and may be shared between threads.
 #[derive(Clone, Debug)]
 pub struct PlanetSurface {
@@ -68,9 +71,9 @@ impl PlanetSurface {
         &self.planet
     }
 
-    /// Returns bounds on the surface's least and greatest distance from the centre.
+    /// Returns bounds on the least and the greatest distance from the centre of the land, the sea floor and the sea.
     pub fn shell(&self) -> [f64; 2] {
-        [-self.heights.peak, self.heights.peak].map(|height| self.radius_at(height))
+        [self.planet.radius - self.heights.peak, self.visible_radius(self.heights.peak) + self.freeboard()]
     }
 
     /// Returns the bounds of the whole planet.
@@ -78,21 +81,27 @@ impl PlanetSurface {
         Extent::around(DVec3::ZERO, self.shell()[1])
     }
 
-    /// Returns the point of the land or the sea that is directly above or below `position`. Colliders have such points
-    /// as vertices, and are flat between them.
+    /// Returns the point of the land or the sea floor that is directly above or below `position`. Colliders have such
+    /// points as vertices, and are flat between them.
     pub fn surface_under(&self, position: DVec3) -> DVec3 {
         let direction = position.normalize_or(DVec3::Y);
-        direction * self.radius_at(self.heights.sample(direction, 0.0).height)
+        direction * self.solid_radius(direction, self.heights.sample(direction, 0.0))
     }
 
-    /// Returns the height of `position` above the surface, in metres.
+    /// As [`surface_under`](Self::surface_under), but on the sea where that covers the land.
+    pub(super) fn visible_surface_under(&self, position: DVec3) -> DVec3 {
+        let direction = position.normalize_or(DVec3::Y);
+        direction * self.visible_radius(self.heights.sample(direction, 0.0).height)
+    }
+
+    /// Returns the height of `position` above the land or the sea, in metres.
     pub fn altitude(&self, position: DVec3) -> f64 {
-        position.length() - self.surface_under(position).length()
+        position.length() - self.visible_surface_under(position).length()
     }
 
-    /// Moves an entity onto the surface directly above or below it, and tilts its +Y to the local vertical.
+    /// Moves an entity onto the land or the sea directly above or below it, and tilts its +Y to the local vertical.
     pub(in crate::content) fn place_on_surface(&self, spawn: Spawn, library: &Library) -> Result<Spawn, Invalid> {
-        let (ground, extent) = (self.surface_under(spawn.position), spawn.extent(library)?);
+        let (ground, extent) = (self.visible_surface_under(spawn.position), spawn.extent(library)?);
         let (up, depth) = (ground.normalize(), if extent.is_empty() { 0.0 } else { -extent.min.y });
         let tip = DQuat::from_vec4(DVec3::Y.cross(up).extend(1.0 + up.y).normalize_or(glam::DVec4::X));
         // The colliders are flat between their vertices, and may lie a little above the true surface.
@@ -101,7 +110,9 @@ impl PlanetSurface {
 
     /// Returns the distance from `position` beyond which the planet's curvature hides all of its surface.
     pub fn horizon(&self, position: DVec3) -> f64 {
-        let [low, high] = self.shell();
+        let [floor, high] = self.shell();
+        // From under the sea, its floor is what hides the rest.
+        let low = Some(self.visible_radius(-self.heights.peak)).filter(|&sea| sea < position.length()).unwrap_or(floor);
         [position.length(), high].map(|radius| (radius * radius - low * low).max(0.0).sqrt()).iter().sum()
     }
 
@@ -116,7 +127,7 @@ impl PlanetSurface {
         FRAC_PI_2 * self.planet.radius * (1_u64 << level) as f64 / (1_u64 << self.top_level) as f64
     }
 
-    /// Returns a tile's bounds, if they may overlap `area`. It samples at most one height.
+    /// Returns the bounds of what is solid in a tile, if they may overlap `area`. It samples at most one height.
     pub fn tile_extent_in(&self, tile: TerrainTile, area: Extent) -> Option<Extent> {
         let middle = self.direction(tile, I64Vec2::splat(TerrainTile::QUADS / 2));
         let corners = grid_points(2, 2).map(|corner| self.direction(tile, corner * TerrainTile::QUADS));
@@ -129,8 +140,15 @@ impl PlanetSurface {
         let level = chord * high;
         let upright = (self.heights.steepness * level).min(high - low) + chord * level / 2.0;
         let reach = middle.abs() * upright + middle.map(|along| (1.0 - along * along).max(0.0).sqrt()) * level;
-        let centre = self.surface_under(middle);
-        Some(Extent { min: centre - reach, max: centre + reach }).filter(|extent| extent.overlaps(area))
+        let height = self.heights.sample(middle, 0.0).height;
+        let around = |radius: f64| Extent { min: middle * radius - reach, max: middle * radius + reach };
+        let [floor, ice] = [self.planet.radius + height, self.visible_radius(height)].map(around);
+        let extent = match self.sea_ice_margin(middle) / (2.0 * chord) {
+            ..-1.0 => floor,
+            1.0.. => ice.grown(FREEBOARD),
+            _ => floor.union(ice.grown(FREEBOARD)),
+        };
+        extent.overlaps(area).then_some(extent)
     }
 
     /// Returns the tiles at level 0 that may overlap `area`, in a fixed order.
@@ -183,13 +201,24 @@ impl PlanetSurface {
         let side = TerrainTile::QUADS + 1;
         let vertices = grid_points(side, side).map(|vertex| {
             let (direction, sample) = self.sample(tile, vertex);
-            direction * self.radius_at(sample.height) - origin
+            direction * self.solid_radius(direction, sample) - origin
         });
         TileMesh { origin, vertices: vertices.collect(), triangles: grid_triangles(side as usize, side as usize) }
     }
 
-    /// Returns the surface's distance from the centre where the ground is at `height`, allowing for the sea.
-    pub(super) fn radius_at(&self, height: f64) -> f64 {
+    fn freeboard(&self) -> f64 {
+        self.planet.sea.and(self.planet.ice).map_or(0.0, |_| FREEBOARD)
+    }
+
+    /// Returns the distance from the centre of what is solid: the land, the sea floor, or the ice on the sea.
+    pub(super) fn solid_radius(&self, direction: DVec3, sample: HeightSample) -> f64 {
+        let is_under_ice =
+            self.planet.sea.is_some_and(|sea| sample.height < sea) && self.sea_ice_margin(direction) > 0.0;
+        if is_under_ice { self.visible_radius(sample.height) + FREEBOARD } else { self.planet.radius + sample.height }
+    }
+
+    /// Returns the distance from the centre of the land or the sea, where the ground is at `height`.
+    pub(super) fn visible_radius(&self, height: f64) -> f64 {
         self.planet.radius + self.planet.sea.map_or(height, |sea| height.max(sea))
     }
 

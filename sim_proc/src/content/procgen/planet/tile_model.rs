@@ -1,7 +1,8 @@
 //! Building the model of a planet's tile, with a skirt that hides cracks between it and its neighbours.
 //!
 //! Land and sea are one surface, split along the shore. Neither overlaps the other, so there is no z-fighting at any
-//! distance.
+//! distance. A fine tile has the sea floor too, and its sea is [marked](Material::WATER) for renderers that draw water
+//! by themselves.
 
 use farfield_shm::wire::{Material, Part, TextureUse};
 use glam::{DVec3, I64Vec2, Mat4, Vec2, Vec3};
@@ -26,6 +27,23 @@ const TEXTURE_REPEAT_QUADS: f32 = 2.0;
 /// shape.
 const MAP_STEP: f64 = 200.0;
 
+/// The vertex spacing in metres up to which a tile has its sea floor.
+const SEA_FLOOR_STEP: f64 = 24.0;
+
+/// A tile of open sea has its vertex spacing over this for an error, so that those near a view are fine enough to have
+/// a floor.
+const OPEN_SEA: f64 = 60.0;
+
+/// The meshes of a tile.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Layer {
+    /// The land, up to the shore.
+    Land,
+    /// The land with the sea floor and the sea ice.
+    Solid,
+    Sea,
+}
+
 #[derive(Clone, Copy)]
 struct TileVertex {
     /// The position, relative to the tile's origin.
@@ -36,10 +54,10 @@ struct TileVertex {
     sample: HeightSample,
 }
 
-/// Clips a tile's triangles at the shore, and builds the mesh of either its land or its sea.
+/// Clips a tile's triangles at the shore, and builds one of its meshes.
 struct ShoreClipper<'a> {
     surface: &'a PlanetSurface,
-    is_sea: bool,
+    layer: Layer,
     mesh: MeshData,
     /// The index in the mesh of each of the tile's vertices, once it has been added.
     mesh_indices: Vec<Option<u32>>,
@@ -49,28 +67,34 @@ impl PlanetSurface {
     /// Builds a tile's model. Pass an [overlay](Library::overlay) or an empty library, so that the blobs can be freed
     /// once they are published.
     pub fn tile_model(&self, tile: TerrainTile, library: &Library) -> TileModel {
-        let origin = self.surface_under(self.direction(tile, I64Vec2::splat(TerrainTile::QUADS / 2)));
-        let mut vertices = self.vertices(tile, origin);
-        let mut triangles = grid_triangles(SIDE as usize, SIDE as usize);
-        let error = self.error_of(tile, &vertices);
-        self.add_skirt(tile, &mut vertices, &mut triangles);
-
-        let (mut parts, mut extent) = (Vec::new(), Extent::EMPTY);
-        for is_sea in [false, true] {
-            let mut side = ShoreClipper {
-                surface: self,
-                is_sea,
-                mesh: MeshData::default(),
-                mesh_indices: vec![None; vertices.len()],
-            };
+        let origin = self.visible_surface_under(self.direction(tile, I64Vec2::splat(TerrainTile::QUADS / 2)));
+        // The samples include a border, so that tiles of one level agree on the normals along their edges.
+        let samples: Vec<_> = grid_points(SIDE + 2, SIDE + 2).map(|vertex| self.sample(tile, vertex - 1)).collect();
+        let has_floor = self.planet().sea.is_some() && (tile.level == 0 || self.step(tile.level) <= SEA_FLOOR_STEP);
+        let (mut parts, mut extent, mut error) = (Vec::new(), Extent::EMPTY, 0.0_f64);
+        for layer in [if has_floor { Layer::Solid } else { Layer::Land }, Layer::Sea] {
+            let mut vertices = self.vertices(tile, &samples, origin, layer);
+            let mut triangles = grid_triangles(SIDE as usize, SIDE as usize);
+            error = error.max(self.error_of(tile, &vertices));
+            self.add_skirt(tile, &mut vertices, &mut triangles);
+            let mesh_indices = vec![None; vertices.len()];
+            let mut side = ShoreClipper { surface: self, layer, mesh: MeshData::default(), mesh_indices };
             triangles.iter().for_each(|&triangle| side.add(triangle, &vertices));
             if !side.mesh.indices.is_empty() {
-                let material = store_material(material(is_sea, tile.level, library), library);
-                let model_from_mesh = Mat4::IDENTITY.to_cols_array();
+                let mut material = material(layer == Layer::Sea, tile.level, library);
+                material.flags |= match (layer, has_floor) {
+                    (Layer::Sea, true) => Material::WATER,
+                    (Layer::Sea, false) => Material::DEEP_WATER,
+                    _ => 0,
+                };
+                let (material, model_from_mesh) = (store_material(material, library), Mat4::IDENTITY.to_cols_array());
                 parts.push(Part { mesh: side.mesh.store(library), material, model_from_mesh });
                 extent = extent.union(side.mesh.extent());
             }
         }
+        // A view from the sea floor must refine the tiles over it, whether or not they draw that.
+        let floor = samples.iter().map(|&(up, sample)| up * (self.planet().radius + sample.height) - origin);
+        let extent = self.planet().sea.map_or(extent, |_| extent.union(Extent::of(floor)));
         TileModel {
             model: store_model(&parts, extent, library),
             origin,
@@ -91,10 +115,18 @@ impl PlanetSurface {
         self.step(level) * self.step(level) / (3.0 * self.planet().radius)
     }
 
-    fn vertices(&self, tile: TerrainTile, origin: DVec3) -> Vec<TileVertex> {
-        // The samples include a border, so that tiles of one level agree on the normals along their edges.
-        let samples: Vec<_> = grid_points(SIDE + 2, SIDE + 2).map(|vertex| self.sample(tile, vertex - 1)).collect();
-        let points: Vec<_> = samples.iter().map(|&(up, sample)| up * self.radius_at(sample.height) - origin).collect();
+    fn vertices(
+        &self,
+        tile: TerrainTile,
+        samples: &[(DVec3, HeightSample)],
+        origin: DVec3,
+        layer: Layer,
+    ) -> Vec<TileVertex> {
+        let radius = |up, sample: HeightSample| match layer {
+            Layer::Solid => self.solid_radius(up, sample),
+            Layer::Land | Layer::Sea => self.visible_radius(sample.height),
+        };
+        let points: Vec<_> = samples.iter().map(|&(up, sample)| up * radius(up, sample) - origin).collect();
         let (row, repeats) =
             (SIDE as usize + 2, (1 << tile.level.min(MAX_TEXTURED_LEVEL)) as f32 / TEXTURE_REPEAT_QUADS);
         // Coarse tiles have lost their steepest slopes, and would look polished unless the rest were exaggerated.
@@ -121,7 +153,7 @@ impl PlanetSurface {
             sea.is_none_or(|sea| sample.height + max_error > sea).then_some(max_error / 3.0)
         });
         let colors = step / if step > MAP_STEP { 4.0 } else { 12.0 };
-        self.chord_error(tile.level) + errors.reduce(f64::max).map_or(0.0, |shape| shape.max(colors))
+        self.chord_error(tile.level) + errors.reduce(f64::max).map_or(step / OPEN_SEA, |shape| shape.max(colors))
     }
 
     /// Adds a skirt below each edge. Edges at every level lie in planes through the planet's centre, so the gap to a
@@ -155,8 +187,10 @@ impl PlanetSurface {
 impl ShoreClipper<'_> {
     /// Adds the part of a triangle that lies on this side of the shore.
     fn add(&mut self, triangle: [u32; 3], vertices: &[TileVertex]) {
-        let (sea, is_sea) = (self.surface.planet().sea.unwrap_or(f64::NEG_INFINITY), self.is_sea);
-        let holds = |index: u32| (vertices[index as usize].sample.height < sea) == is_sea;
+        let (sea, layer) = (self.surface.planet().sea.unwrap_or(f64::NEG_INFINITY), self.layer);
+        let holds = |index: u32| {
+            layer == Layer::Solid || (vertices[index as usize].sample.height < sea) == (layer == Layer::Sea)
+        };
         let (mut corners, mut count) = ([0; 4], 0);
         for (from, to) in [(triangle[0], triangle[1]), (triangle[1], triangle[2]), (triangle[2], triangle[0])] {
             if holds(from) {
@@ -177,11 +211,19 @@ impl ShoreClipper<'_> {
     }
 
     fn push(&mut self, &TileVertex { position, up, normal, uv, sample }: &TileVertex) -> u32 {
-        let (normal, color) = if self.is_sea {
+        let (normal, color) = if self.layer == Layer::Sea {
             (up, self.surface.sea_color(up, sample))
         } else {
             self.mesh.uv0.push(uv);
-            (normal, self.surface.land_color(up, sample, normal.dot(up)))
+            let is_ice = self.surface.solid_radius(up, sample) > self.surface.planet().radius + sample.height;
+            (
+                normal,
+                if is_ice {
+                    self.surface.planet().colors.ice
+                } else {
+                    self.surface.land_color(up, sample, normal.dot(up))
+                },
+            )
         };
         self.mesh.positions.push(position.as_vec3());
         self.mesh.normals.push(normal.as_vec3());

@@ -71,6 +71,7 @@ impl ScatterKind {
         )?;
         let help = "place observers with [[entity]]";
         require(!spawn.blueprint.observer, "observer", "would keep all that is scattered live", help)?;
+        require(spawn.blueprint.water.is_none(), "water", "can't be scattered", "place it with [[entity]]")?;
         vary.validate_for(&spawn).map_err(|error| error.under("vary"))?;
         let extent = spawn.extent(library)?;
         let (base_offset, farthest) = if extent.is_empty() {
@@ -132,6 +133,9 @@ impl Variation {
 
     fn validate_for(&self, spawn: &Spawn) -> Result<(), Invalid> {
         let is_even = self.width == [1.0; 2] && self.height == [1.0; 2] && self.depth.is_none();
+        let is_resized = !is_even || self.size != [1.0; 2];
+        let can_resize = !is_resized || spawn.blueprint.equipment.is_none();
+        require(can_resize, "", "would resize a vehicle", "vary only its `yaw` and `color`")?;
         let is_round = matches!(spawn.blueprint.shape, Some(Shape::Sphere(_) | Shape::Capsule { .. }));
         require(is_even || !is_round, "", "would stretch a sphere or a capsule", "vary its `size` instead")?;
         let is_upright = (spawn.rotation * DVec3::Y).y > 1.0 - 1e-9;

@@ -2,16 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use farfield_shm::wire::{BlobId, Bounds, Material};
-use glam::{DVec2, DVec3, I64Vec2, Vec3};
+use farfield_shm::wire::{BlobId, Bounds, Material, Part};
+use glam::{DVec2, DVec3, I64Vec2, Mat4, Vec3};
 
 use super::surface::TerrainSurface;
 use super::tile::TerrainTile;
-use crate::content::Library;
-use crate::content::assets::{MeshData, store_plain_model};
+use crate::content::assets::{MeshData, store_material, store_model, water_material};
 use crate::content::math::{
     PerlinAxis, add_noise, grid_crossings, grid_triangles, height_on_quad, smoothstep, vertex_color,
 };
+use crate::content::{Extent, Library};
 
 /// The extra depth of every skirt, as a fraction of a quad's width, to allow for rounding.
 const SKIRT_MARGIN: f64 = 0.05;
@@ -85,10 +85,25 @@ impl TerrainSurface {
         let error = self.error_of(&samples, tile, [first, last]);
         let mut mesh = self.surface(&samples, tile.step());
         self.add_skirt(&mut mesh, &samples, tile, error);
+        let sea = self.terrain().sea.filter(|&sea| samples.heights.iter().any(|&height| height < sea));
+        let sea = sea.map(|sea| {
+            (
+                sea_mesh(self.offset_of(last - first), sea - samples.heights[0]),
+                water_material(self.terrain().water.color),
+            )
+        });
+        let meshes =
+            Vec::from_iter([(mesh, Material { roughness: 0.95, ..Material::default() })].into_iter().chain(sea));
+        let extent = meshes.iter().fold(Extent::EMPTY, |all, (mesh, _)| all.union(mesh.extent()));
+        let part = |(mesh, material): &(MeshData, Material)| Part {
+            mesh: mesh.store(library),
+            material: store_material(*material, library),
+            model_from_mesh: Mat4::IDENTITY.to_cols_array(),
+        };
         Some(TileModel {
-            model: store_plain_model(&mesh, Material { roughness: 0.95, ..Material::default() }, library),
+            model: store_model(&Vec::from_iter(meshes.iter().map(part)), extent, library),
             origin: self.base_of(first) + DVec3::Y * samples.heights[0],
-            bounds: mesh.extent().to_bounds(),
+            bounds: extent.to_bounds(),
             error: error as f32,
         })
     }
@@ -205,6 +220,13 @@ impl TerrainSurface {
             from * (1.0 - along) + to * along
         })
     }
+}
+
+/// Returns the sea over a tile of this `size`, at a `height` over its first vertex.
+fn sea_mesh(size: DVec2, height: f64) -> MeshData {
+    let corners =
+        [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE].map(|it| DVec3::new(it.x * size.x, height, it.y * size.y));
+    MeshData::faceted(&corners, &grid_triangles(2, 2))
 }
 
 /// Returns each vertex's colour variation, from about −1 to 1.

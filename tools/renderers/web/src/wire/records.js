@@ -125,6 +125,18 @@ export const CELL_STATUS = section(7, 32, (f) => ({
   state: f.u32(28),
 }));
 
+/** @typedef {ReturnType<typeof PATH_LEG.read>} PathLeg */
+export const PATH_LEG = section(8, 88, (f) => ({
+  player: f.u64(0),
+  space: f.u32(8),
+  flags: f.u32(12),
+  gm: f.f64(16),
+  position: f.f64s(24, 3),
+  velocity: f.f64s(48, 3),
+  seconds: f.f64(72),
+  closest: f.f64(80),
+}));
+
 /** @typedef {ReturnType<typeof LOOK.read>} Look */
 export const LOOK = section(16, 128, (f) => ({
   model: f.blob(0),
@@ -297,6 +309,20 @@ export const PLAYING = section(46, 32, (f) => ({
   speed: f.f32(20),
   weight: f.f32(24),
   weightRate: f.f32(28),
+}));
+
+/** @typedef {ReturnType<typeof WATER.read>} Water */
+export const WATER = section(47, 112, (f) => ({
+  id: f.u64(0),
+  cell: f.i64s(8, 3),
+  space: f.u32(32),
+  shape: f.u32(36),
+  offset: f.f64s(40, 3),
+  rotation: f.f32s(64, 4),
+  half: f.f32s(80, 3),
+  color: f.f32s(92, 3),
+  visibility: f.f32(104),
+  waves: f.f32(108),
 }));
 
 /** @typedef {ReturnType<typeof MESH_INFO.read>} MeshInfo */
