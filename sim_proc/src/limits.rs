@@ -77,6 +77,10 @@ pub(crate) const MAX_MESH_PRIMITIVES: usize = 5_000_000;
 pub(crate) const MAX_BONES: usize = 1 << 14;
 /// Joints in all the skins of a model, and its rigid parts that move.
 pub(crate) const MAX_MODEL_JOINTS: usize = 1 << 16;
+/// A mesh's vertices times its morph targets, if a clip plays them.
+pub(crate) const MAX_MORPH_DELTAS: usize = 1 << 22;
+/// Lights in a model.
+pub(crate) const MAX_MODEL_LIGHTS: usize = 256;
 /// Clips in a model.
 pub(crate) const MAX_CLIPS: usize = 4096;
 /// Keyframes in all the clips of a model.
@@ -103,6 +107,26 @@ pub(crate) const TERRAIN_SPACING_RANGE: std::ops::RangeInclusive<f64> = 0.05..=1
 pub const MAX_TERRAIN_REACH: f64 = 1e12;
 /// Flattened areas of a terrain.
 pub(crate) const MAX_FLATS: usize = 256;
+/// Bytes in a GeoTIFF, which is read in pieces.
+pub(crate) const MAX_MAP_BYTES: u64 = 64 << 30;
+/// Pixels along a side of a planet's elevation or imagery file.
+pub(crate) const MAX_MAP_SIDE: u32 = 1 << 18;
+/// Pixels in such a file.
+pub(crate) const MAX_MAP_PIXELS: u64 = 1 << 32;
+/// Such files of each kind on one planet.
+pub(crate) const MAX_MAP_FILES: usize = 4_096;
+/// A value in a height map, above or below zero.
+pub(crate) const MAX_MAP_HEIGHT: f64 = 1e7;
+/// Tilesets in a scene.
+pub(crate) const MAX_TILESETS: usize = 256;
+/// Tiles in a tileset, with its external tilesets. It may have as many contents.
+pub(crate) const MAX_TILES: usize = 1 << 20;
+/// Levels of tiles in a tileset.
+pub(crate) const MAX_TILE_DEPTH: usize = 128;
+/// Bytes in one file of a tileset, once it is unpacked.
+pub(crate) const MAX_TILE_BYTES: u64 = 256 << 20;
+/// Instances in one tile's content.
+pub(crate) const MAX_TILE_INSTANCES: usize = 1 << 20;
 /// Metres from a planet's middle to a height of zero.
 pub(crate) const PLANET_RADIUS_RANGE: std::ops::RangeInclusive<f64> = 10.0..=1e9;
 /// Metres between a planet's finest vertices.
@@ -173,6 +197,12 @@ pub const WARP_RANGE: std::ops::RangeInclusive<f64> = 0.0..=1e10;
 /// Pulls of one space on another that a tick works out: over two years of the solar system. The warp
 /// is lowered to what that keeps up with.
 pub(crate) const MAX_GRAVITY_PAIRS_PER_TICK: u64 = 10_000_000;
+/// The oblateness of a mass, to either side of zero. Saturn's is 0.016.
+pub(crate) const MAX_J2: f64 = 0.1;
+/// Years from its epoch for which a two-line element set is followed.
+pub(crate) const MAX_TLE_YEARS: f64 = 100.0;
+/// Revolutions about an oblate mass that one leg of a prediction follows.
+pub(crate) const MAX_PREDICTED_REVOLUTIONS: f64 = 100.0;
 /// Spaces that the engine makes for ships and other strays. What finds no room for another stays in the space that it
 /// is in.
 pub(crate) const MAX_MADE_SPACES: usize = 1_024;

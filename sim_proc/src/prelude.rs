@@ -14,3 +14,4 @@ pub use crate::world::{
     Behaviour, Burn, Camera, EntityValue, EntityView, Event, FlightPlan, Game, GameError, GameKind, GameResult, Joint,
     Motor, OneShot, Player, Ray, Simulation, Steering, World, WorldError,
 };
+pub use farfield_shm::coords::{Ellipsoid, Geodetic};

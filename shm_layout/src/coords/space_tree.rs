@@ -100,18 +100,26 @@ pub struct SpaceTree {
     cell_size: CellSize,
     /// Every space but the root, sorted by id.
     entries: Vec<TreeEntry>,
+    root_spin: DVec3,
 }
 
 impl SpaceTree {
     /// Creates a tree that holds only the root.
     pub fn new(cell_size: CellSize) -> Self {
-        Self { cell_size, entries: Vec::new() }
+        Self { cell_size, ..Self::default() }
     }
 
     /// Removes every space but the root, and keeps the allocation.
     pub fn clear(&mut self, cell_size: CellSize) {
         self.cell_size = cell_size;
         self.entries.clear();
+        self.root_spin = DVec3::ZERO;
+    }
+
+    /// Sets the root's angular velocity against the stars, which it has if it is the Earth on a given date.
+    #[doc(hidden)]
+    pub fn set_root_spin(&mut self, spin: DVec3) {
+        self.root_spin = spin;
     }
 
     /// Returns the cell size, which all spaces share.
@@ -163,10 +171,10 @@ impl SpaceTree {
         if id == SpaceId::ROOT { Some(0) } else { self.entry(id).map(|entry| entry.depth) }
     }
 
-    /// Returns a space's angular velocity relative to the root, in radians a second about its own axes.
+    /// Returns a space's angular velocity relative to the stars, in radians a second about its own axes.
     #[doc(alias = "angular_velocity")]
     pub fn absolute_spin(&self, id: SpaceId) -> DVec3 {
-        self.entry(id).map_or(DVec3::ZERO, |TreeEntry { parent, placement, .. }| {
+        self.entry(id).map_or(self.root_spin, |TreeEntry { parent, placement, .. }| {
             placement.rotation.inverse() * (placement.spin + self.absolute_spin(*parent))
         })
     }

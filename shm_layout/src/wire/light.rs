@@ -54,6 +54,31 @@ record! {
     }
 }
 
+record! {
+    /// A light that is part of a model. The simulation publishes a [`Light`] for it with each entity that has the model,
+    /// so a renderer ignores this record.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+    #[repr(C)]
+    pub struct ModelLight {
+        /// The position, in model space.
+        pub position: Vec3,
+        /// The unit direction in which the light travels.
+        pub direction: Vec3,
+        /// The intensity, as in [`Light::color`].
+        pub color: Vec3,
+        /// The distance in metres at which a point or spot light has faded to zero.
+        pub range: f32,
+        /// A spot light's inner cone angle, in degrees.
+        pub inner_angle: f32,
+        /// A spot light's outer cone angle, in degrees.
+        pub outer_angle: f32,
+        /// The type of light.
+        pub kind: LightKind,
+        /// Zero.
+        pub reserved: u16,
+    }
+}
+
 impl Light {
     /// A point light with at least this `range` is a sun: it reaches everywhere, and is always in the packet.
     pub const SUN_RANGE: f32 = 1e8;

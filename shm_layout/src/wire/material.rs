@@ -95,14 +95,18 @@ record! {
         pub alpha_cutoff: f32,
         /// How alpha is interpreted.
         pub alpha_mode: AlphaMode,
-        /// Bit flags: [`UNLIT`](Self::UNLIT), [`DOUBLE_SIDED`](Self::DOUBLE_SIDED), [`WATER`](Self::WATER) and
-        /// [`DEEP_WATER`](Self::DEEP_WATER).
+        /// Bit flags: [`UNLIT`](Self::UNLIT), [`DOUBLE_SIDED`](Self::DOUBLE_SIDED), [`WATER`](Self::WATER),
+        /// [`DEEP_WATER`](Self::DEEP_WATER), [`GLASS`](Self::GLASS) and [`CLEARCOAT_MAP`](Self::CLEARCOAT_MAP).
         pub flags: u32,
         /// The square size in metres of a faint checker pattern that is anchored to the world. It is a power of two, or
         /// 0 for no pattern.
         pub checker: f32,
+        /// The strength of a clear, glossy coat over the surface, from 0 to 1.
+        pub clearcoat: f32,
+        /// The roughness of that coat, from 0 to 1.
+        pub clearcoat_roughness: f32,
         /// Zero.
-        pub reserved: [u32; 3],
+        pub reserved: u32,
         /// The base colour, in RGBA.
         pub base_color_map: TextureUse,
         /// Roughness in G, metal in B.
@@ -146,6 +150,10 @@ impl Material {
     pub const WATER: u32 = 1 << 2;
     /// It is the surface of a distant sea, with nothing drawn beneath it.
     pub const DEEP_WATER: u32 = 1 << 3;
+    /// The surface is blended because it transmits light, so its alpha doesn't dim its reflections.
+    pub const GLASS: u32 = 1 << 4;
+    /// The metal-rough map also has a factor for `clearcoat` in R, and one for `clearcoat_roughness` in A.
+    pub const CLEARCOAT_MAP: u32 = 1 << 5;
 
     /// Validates a material blob.
     pub fn parse(bytes: &[u8]) -> Result<Self, FormatError> {

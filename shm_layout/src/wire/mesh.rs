@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3};
 
 use super::container::{ensure, within};
 use super::layout::{open_enum, record};
-use super::{Bounds, Container, ContainerKind, FormatError, Influence, Record, Records};
+use super::{Bounds, Container, ContainerKind, FormatError, Influence, MorphDelta, Record, Records};
 
 open_enum! {
     /// The primitive type of a mesh. Each value is the number of indices in one primitive.
@@ -94,6 +94,8 @@ pub struct Mesh<'a> {
     pub colors: Records<'a, VertexColor>,
     /// The skinning joints and weights of each vertex.
     pub influences: Records<'a, Influence>,
+    /// The offsets of every vertex in each morph target.
+    pub morph_deltas: Records<'a, MorphDelta>,
 }
 
 impl<'a> Mesh<'a> {
@@ -110,6 +112,7 @@ impl<'a> Mesh<'a> {
             uv1: container.records()?,
             colors: container.records()?,
             influences: container.records()?,
+            morph_deltas: container.records()?,
         };
         let (vertices, topology) = (mesh.positions.len(), mesh.info.topology);
         ensure((1..=3).contains(&topology.0), MeshInfo::NAME, "its topology is unknown")?;
@@ -121,6 +124,7 @@ impl<'a> Mesh<'a> {
             VertexIndex::NAME,
             "it names no vertex",
         )?;
+        ensure(mesh.morph_deltas.len().is_multiple_of(vertices), MorphDelta::NAME, "it ends in mid-target")?;
         ensure(!mesh.levels.is_empty(), DetailLevel::NAME, "it is missing")?;
         for level in mesh.levels.iter() {
             ensure(

@@ -76,6 +76,36 @@ record! {
 }
 
 record! {
+    /// The offset of one vertex in one morph target (blend shape). A mesh's targets follow each other.
+    #[doc(alias = "BlendShape")]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+    #[repr(C)]
+    pub struct MorphDelta {
+        /// What a weight of 1 adds to the position.
+        pub position: Vec3,
+        /// What it adds to the normal.
+        pub normal: Vec3,
+    }
+}
+
+record! {
+    /// The morph targets that deform one part while a clip plays, before its skin does.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+    #[repr(C)]
+    pub struct Morph {
+        /// The index of the part, which has a [`Skin`]. Morphs are sorted by it.
+        pub part: u32,
+        /// The index of a joint for the first target, which those for the others follow. A target's weight is the X
+        /// translation of its joint's matrix.
+        pub first_weight: u32,
+        /// The number of targets.
+        pub count: u32,
+        /// The index of the first joint that the morphed vertices follow, in place of the skin's `first`.
+        pub first_joint: u32,
+    }
+}
+
+record! {
     /// A named animation clip.
     #[doc(alias = "Animation")]
     #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -206,12 +236,14 @@ pub struct Rig {
     pub tracks: Vec<Track>,
     /// The keyframes of all tracks.
     pub keyframes: Vec<Keyframe>,
+    /// One morph for each part that has morph targets.
+    pub morphs: Vec<Morph>,
 }
 
 impl Rig {
     /// The maximum number of sections that [`encode`](Self::encode) adds.
     #[doc(hidden)]
-    pub const SECTIONS: usize = 6;
+    pub const SECTIONS: usize = 7;
 
     /// Copies and validates a model's rig, which is empty if the model is not animated.
     pub fn of(model: &Model) -> Result<Self, FormatError> {
@@ -225,6 +257,7 @@ impl Rig {
             clips: all(model)?,
             tracks: all(model)?,
             keyframes: all(model)?,
+            morphs: all(model)?,
         };
         let is_bone = |bone: u32| (bone as usize) < rig.bones.len();
         let ordered = (0..).zip(&rig.bones).all(|(index, bone)| bone.parent < index || bone.parent == Bone::NO_PARENT);
@@ -238,6 +271,16 @@ impl Rig {
         let is_valid_track =
             |track: &Track| is_bone(track.bone) && within(track.first, track.count, rig.keyframes.len());
         ensure(rig.tracks.iter().all(is_valid_track), Track::NAME, "it names no bone, or runs past the keyframes")?;
+        let has_valid_weights = |morph: &Morph| {
+            within(morph.first_weight, morph.count, rig.joints.len())
+                && rig.skin_of(morph.part).is_some_and(|skin| within(morph.first_joint, skin.count, rig.joints.len()))
+        };
+        ensure(
+            rig.morphs.iter().all(has_valid_weights),
+            Morph::NAME,
+            "its part has no skin, or it runs past the joints",
+        )?;
+        ensure(rig.morphs.is_sorted_by(|a, b| a.part < b.part), Morph::NAME, "it is out of order")?;
         Ok(rig)
     }
 
@@ -245,7 +288,13 @@ impl Rig {
     #[doc(hidden)]
     pub fn encode(&self, encoder: &mut Encoder) {
         encoder.section(&self.bones).section(&self.joints).section(&self.skins);
-        encoder.section(&self.clips).section(&self.tracks).section(&self.keyframes);
+        encoder.section(&self.clips).section(&self.tracks).section(&self.keyframes).section(&self.morphs);
+    }
+
+    /// Returns the morph of the part at this index, if it has one.
+    #[doc(hidden)]
+    pub fn morph_of(&self, part: u32) -> Option<Morph> {
+        self.morphs.binary_search_by_key(&part, |morph| morph.part).ok().map(|found| self.morphs[found])
     }
 
     /// Returns the skin of the part at this index, if that part is animated.

@@ -74,6 +74,7 @@ sections! {
     7: CellStatus, 32 bytes, CELL scope, in PACKET;
     8: PathLeg, 88 bytes, PLAYER scope, in PACKET;
 
+    9: Spheroid, 16 bytes, WORLD scope, in PACKET;
     16: Look, 128 bytes, WORLD scope, in PACKET, NODE;
     17: Group, 64 bytes, CELL scope, in PACKET, NODE;
     18: Instance, 64 bytes, ENTITY scope, in PACKET, NODE;
@@ -107,6 +108,7 @@ sections! {
     55: VertexColor, 8 bytes, WORLD scope, in MESH;
     56: Influence, 16 bytes, WORLD scope, in MESH;
 
+    57: MorphDelta, 24 bytes, WORLD scope, in MESH;
     64: TextureInfo, 16 bytes, WORLD scope, in TEXTURE;
     65: Texel, 4 bytes, WORLD scope, in TEXTURE;
 
@@ -116,6 +118,8 @@ sections! {
     69: Clip, 108 bytes, WORLD scope, in MODEL;
     70: Track, 16 bytes, WORLD scope, in MODEL;
     71: Keyframe, 20 bytes, WORLD scope, in MODEL;
+    72: Morph, 16 bytes, WORLD scope, in MODEL;
+    73: ModelLight, 52 bytes, WORLD scope, in MODEL;
 }
 
 const _: () = {

@@ -47,7 +47,8 @@ record! {
         pub rotation: [f64; 4],
         /// The linear velocity of the origin in the parent, in metres per second of `clock`.
         pub velocity: DVec3,
-        /// The angular velocity in the parent, about the parent's axes, in radians per second of `clock`.
+        /// The angular velocity in the parent, about the parent's axes, in radians per second of `clock`. The root's
+        /// is against the stars.
         #[doc(alias = "angular_velocity")]
         pub spin: DVec3,
         /// The time in seconds that drives the motion of spaces. Each tick adds its length times the time warp.
@@ -70,10 +71,24 @@ record! {
         pub discontinuity: u16,
         /// The name, as zero-padded UTF-8.
         pub name: [u8; MAX_SPACE_NAME_BYTES] as Text,
-        /// The radius of the planet at the origin, or 0 if there is none.
+        /// The equatorial radius of the planet at the origin, or 0 if there is none.
         pub planet_radius: f64,
         /// The time warp: the seconds that `clock` currently gains per simulated second.
         pub warp: f64,
+    }
+}
+
+record! {
+    /// The flattening of a planet that is not a sphere. Its atmosphere and its sea keep their heights above the ellipsoid.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+    #[repr(C)]
+    pub struct Spheroid {
+        /// The planet's space.
+        pub space: SpaceId,
+        /// Zero.
+        pub reserved: u32,
+        /// The fraction by which its radius along Y is less than the space's `planet_radius`.
+        pub flattening: f64,
     }
 }
 

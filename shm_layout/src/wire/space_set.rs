@@ -2,9 +2,9 @@
 
 use glam::DVec3;
 
-use super::{Packet, Space, SpaceMotion};
-use crate::coords::{CellSize, GridPosition, Orbit, Placement, SpaceId, SpaceTree};
-use crate::limits::MAX_SPACE_DEPTH;
+use super::{Packet, Space, SpaceMotion, Spheroid};
+use crate::coords::{CellSize, Ellipsoid, GridPosition, Orbit, Placement, SpaceId, SpaceTree};
+use crate::limits::{MAX_SPACE_DEPTH, MAX_SPACES};
 
 /// The records of all spaces, and the tree that relates them. Refilling the set reuses its memory.
 ///
@@ -17,12 +17,15 @@ pub struct Spaces {
     /// The index in `records` of each space, sorted by id.
     indices: Vec<(SpaceId, usize)>,
     tree: SpaceTree,
+    spheroids: Vec<Spheroid>,
 }
 
 impl Spaces {
     /// Replaces the contents with the spaces of `packet`.
     pub fn read(&mut self, packet: &Packet<'_>) {
         self.fill(packet.cell_size, packet.spaces.iter());
+        self.spheroids
+            .extend(packet.container.records::<Spheroid>().iter().flat_map(|all| all.iter().take(MAX_SPACES)));
     }
 
     /// Replaces the contents with `records`, in which parents must come first.
@@ -30,6 +33,7 @@ impl Spaces {
     pub fn fill(&mut self, cell_size: CellSize, records: impl IntoIterator<Item = Space>) {
         self.records.clear();
         self.indices.clear();
+        self.spheroids.clear();
         self.tree.clear(cell_size);
         records.into_iter().for_each(|record| self.add(record));
     }
@@ -63,6 +67,7 @@ impl Spaces {
             space.placed(&interpolate_placement(&from, &to, fraction, cell_size))
         });
         self.fill(cell_size, kept.chain(removed).map(|space| Space { clock: clock(earlier) + since, ..space }));
+        self.spheroids.clone_from(&later.spheroids);
     }
 
     /// Returns the tree, which gives the transform between any two spaces.
@@ -74,6 +79,14 @@ impl Spaces {
     pub fn get(&self, id: SpaceId) -> Option<&Space> {
         let at = self.indices.binary_search_by_key(&id, |entry| entry.0).ok()?;
         Some(&self.records[self.indices[at].1])
+    }
+
+    /// Returns the figure of a space's planet, if it has one.
+    pub fn ellipsoid(&self, id: SpaceId) -> Option<Ellipsoid> {
+        let radius = Some(self.get(id)?.planet_radius).filter(|&radius| radius > 0.0)?;
+        let flattening = self.spheroids.iter().find(|it| it.space == id).map(|it| it.flattening);
+        let flattening = flattening.filter(|it| (0.0..=Ellipsoid::MAX_FLATTENING).contains(it));
+        Some(Ellipsoid { radius, flattening: flattening.unwrap_or_default() })
     }
 
     /// Iterates over the records, parents first.
@@ -102,6 +115,9 @@ impl Spaces {
         if record.id == SpaceId::ROOT || self.tree.insert(record.id, record.parent, record.placement()).is_ok() {
             self.indices.insert(at, (record.id, self.records.len()));
             self.records.push(record);
+            if record.id == SpaceId::ROOT {
+                self.tree.set_root_spin(record.spin);
+            }
         }
     }
 
@@ -123,7 +139,7 @@ impl Spaces {
     fn extrapolate(&self, space: &Space, seconds: f64, primaries: usize) -> Placement {
         let (now, cell_size) = (space.placement(), self.tree.cell_size());
         let then = match space.motion {
-            _ if seconds == 0.0 || primaries == 0 => None,
+            _ if seconds == 0.0 || primaries == 0 || space.id == SpaceId::ROOT => None,
             SpaceMotion::FIXED => now.drifted(seconds, cell_size),
             SpaceMotion::ORBIT | SpaceMotion::GRAVITY | SpaceMotion::FREE => {
                 let spin = self.tree.absolute_spin(space.parent);

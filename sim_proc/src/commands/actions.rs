@@ -13,6 +13,7 @@ use super::vehicles;
 use crate::content::{Clip, JointSpec, LayerMask, MassProperties, Scene, SpaceSpec, Spawn};
 use crate::physics::Pose;
 use crate::world::{FlightPlan, InSpace, JointId, OneShot, Simulation, World, WorldError};
+use super::coordinate_queries::motion_of_changes;
 
 /// Applies a force or an impulse, given as two vectors.
 type PushFn = fn(&mut InSpace<'_>, EntityId, DVec3, DVec3) -> Result<(), WorldError>;
@@ -158,15 +159,16 @@ fn add_joint(world: &mut World, new: &NewJoint) -> Result<Value, Refusal> {
 
 fn set(world: &mut World, changes: &Changes) -> Result<(), Refusal> {
     let Changes {
-        entity, space, room, position, rotation, velocity, spin, acceleration, color, data, observer, ..
+        entity, space, room, spin, acceleration, color, data, observer, ..
     } = changes;
     let (before, space) = (find_entity(world, entity)?.in_declared_space(), space.as_deref());
     let (id, to) = (before.id(), if space.is_some() { find_space(world, space)? } else { before.space() });
-    if let Some(position) = *position {
+    let (position, rotation, velocity) = motion_of_changes(world, changes, before, to)?;
+    if let Some(position) = position {
         // The values that the request leaves out keep what `get` reported, even if the entity changes space.
         let pose = Pose { position, rotation: rotation.unwrap_or(before.rotation()) };
         in_request_space(world, id, None)?.teleport_to(id, to, pose)?;
-    } else if let Some(rotation) = *rotation {
+    } else if let Some(rotation) = rotation {
         world.in_space(to)?.set_rotation(id, rotation)?;
     }
     if let Some(room) = room {

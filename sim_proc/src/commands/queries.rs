@@ -7,10 +7,10 @@ use farfield_shm::wire::{EntityId, RoomId};
 use glam::DQuat;
 use serde_json::{Value, json};
 
-use super::coordinate_queries::{convert, space_states};
+use super::coordinate_queries::{convert, site, space_states};
 use super::name_lookup::{find_entity, find_id, find_room, find_space};
 use super::vehicles;
-use crate::content::{Body, LayerMask, Shape};
+use crate::content::{Body, LayerMask, Shape, format_date};
 use crate::limits::{MAX_PAGE_ENTITIES, MAX_PATH_METRES};
 use crate::world::{Agent, EntityView, JointView, PathQuery, Player, Ray, Simulation, World, WorldError};
 
@@ -50,7 +50,11 @@ fn answer(simulation: &mut Simulation, query: &Query) -> Result<Value, Refusal> 
             json!({"rooms": world.rooms().map(describe).collect::<Value>()})
         }
         ExhaustiveQuery::Spaces => {
-            json!({"warp": world.warp(), "clock": world.space_clock(), "spaces": space_states(world)})
+            let mut reply = json!({"warp": world.warp(), "clock": world.space_clock(), "spaces": space_states(world)});
+            if let Some(date) = world.date() {
+                (reply["date"], reply["sun"]) = (json!(format_date(date)), json!(world.sun().map(|sun| -sun.direction)));
+            }
+            reply
         }
         ExhaustiveQuery::Convert { from, to, cell, position, velocity, direction } => {
             let between = [find_space(world, from.as_deref())?, find_space(world, to.as_deref())?];
@@ -58,6 +62,7 @@ fn answer(simulation: &mut Simulation, query: &Query) -> Result<Value, Refusal> 
         }
         ExhaustiveQuery::Vehicle { entity } => json!(world.vehicle(find_id(world, entity)?)?),
         ExhaustiveQuery::Air(place) => vehicles::air(world, place)?,
+        ExhaustiveQuery::Geodetic(place) => site(world, place)?,
         ExhaustiveQuery::Water(place) => vehicles::water(world, place)?,
         ExhaustiveQuery::Predict(plan) => vehicles::predict(world, plan)?,
         ExhaustiveQuery::Players => json!({"players": world.players().map(describe_player).collect::<Value>()}),
@@ -80,6 +85,7 @@ pub fn entity_state(world: &World, entity: EntityView<'_>) -> EntityState {
     let mass = matches!(body, Body::Dynamic | Body::Character).then(|| entity.mass_properties()).flatten();
     let rigid = mass.filter(|_| body == Body::Dynamic);
     let unless = |default, layers: LayerMask| (layers != default).then(|| layers.iter().collect());
+    let over_planet = world.geodetic(entity.id());
     EntityState {
         id: entity.id(),
         name: entity.name().map(String::from),
@@ -91,6 +97,9 @@ pub fn entity_state(world: &World, entity: EntityView<'_>) -> EntityState {
         spin: entity.spin(),
         coasting: entity.is_coasting(),
         universal: (entity.stored_space() != SpaceId::ROOT).then(|| world.universal_position(entity.id())).flatten(),
+        geodetic: over_planet.map(|it| it.place),
+        heading: over_planet.map(|it| it.heading),
+        enu_velocity: over_planet.map(|it| it.enu_velocity),
         color: entity.color(),
         mass: mass.map(|it| it.mass),
         centre_of_mass: rigid.map(|it| it.centre_of_mass),

@@ -25,7 +25,10 @@ impl BlobDirectory {
 
     /// Stores `roots` and every blob that they refer to, and returns the ids of all of those.
     pub fn put(&self, library: &Library, roots: impl IntoIterator<Item = BlobId>) -> Result<Vec<BlobId>, SaveError> {
-        library.closure(roots).iter().map(|(id, bytes)| self.write(*id, bytes)).collect()
+        let ids = library.closure(roots);
+        let new = ids.iter().filter(|&&id| !self.file(id).exists());
+        new.filter_map(|&id| Some((id, library.get(id)?))).try_for_each(|(id, bytes)| self.write(id, &bytes).map(drop))?;
+        Ok(ids)
     }
 
     pub fn write(&self, id: BlobId, bytes: &[u8]) -> Result<BlobId, SaveError> {

@@ -82,7 +82,7 @@ impl CollisionShape {
     }
 
     /// A tile of a planet, and where it stands.
-    pub fn of_planet(tile: TileMesh) -> Option<(Self, Pose)> {
+    pub fn of_tile(tile: TileMesh) -> Option<(Self, Pose)> {
         let shape = mesh(tile.vertices, tile.triangles).ok()?;
         Some((Self { bounds: bounds_of(&shape), shape, mass: PrincipalForm::default() }, Pose::at(tile.origin)))
     }

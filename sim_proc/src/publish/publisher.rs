@@ -107,8 +107,9 @@ impl Publisher {
             ranges.extend(frozen.index().records().map(|(cell, _)| cell));
         }
         if !ranges.is_empty() {
-            let suns = frozen.all_tracked().filter_map(Renderable::of).filter(Renderable::is_sun);
-            self.frozen_suns = suns.filter_map(|sun| sun.light(world.settings().cell_size)).collect();
+            let suns = frozen.all_tracked().filter_map(Renderable::of);
+            let own = |it: Renderable| Vec::from_iter(it.with_fittings().filter(|it| it.is_sun()).filter_map(|sun| sun.light(world.settings().cell_size)));
+            self.frozen_suns = suns.flat_map(own).collect();
         }
         pending.changes.extend(ranges.into_iter().map(|range| StaticChange::Frozen {
             range,
@@ -132,14 +133,14 @@ impl Publisher {
     }
 
     fn encode_lights(&self, world: &World, encoder: &mut Encoder) {
-        let sun = world.settings().sun.map(|sun| Light {
+        let sun = world.sun().map(|sun| Light {
             kind: LightKind::DIRECTIONAL,
             direction: sun.direction,
             color: sun.color,
             ..Light::default()
         });
-        let lights = sun.iter().chain(&self.frozen_suns).chain(self.mobility.lights.values());
-        let slots = encoder.reserve(usize::from(sun.is_some()) + self.frozen_suns.len() + self.mobility.lights.len());
+        let lights = sun.iter().chain(&self.frozen_suns).chain(self.mobility.lights.values().flatten());
+        let slots = encoder.reserve(lights.clone().count());
         slots.iter_mut().zip(lights).for_each(|(slot, light)| *slot = *light);
     }
 }

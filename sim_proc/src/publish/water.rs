@@ -20,7 +20,7 @@ pub(super) fn encode(world: &World, encoder: &mut Encoder) {
         (_, Some(it)) => Some(record(
             space,
             WaterShape::ROUND,
-            DVec3::Y * (it.radius + it.sea?),
+            DVec3::Y * (it.radius + it.sea_level()?),
             Water { color: it.colors.sea, ..it.water },
         )),
         _ => None,

@@ -7,7 +7,7 @@ use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::{BlobId, EntityId};
 use glam::DVec3;
 
-use crate::content::{EntityPlacement, Level, Planet, Scatter, SceneCamera, Settings, Spawn, Terrain};
+use crate::content::{EntityPlacement, Level, Planet, Scatter, SceneCamera, Settings, Spawn, Terrain, Tileset};
 
 /// Everything that the world keeps of its scene, besides the entities, spaces and joints that it made.
 #[derive(Clone, Debug)]
@@ -41,6 +41,7 @@ pub(crate) struct ProcGenConfig {
     pub scatters: Vec<Scatter>,
     /// Each repeat with the id of its first copy. The other copies have the ids that follow.
     pub repeats: Vec<(EntityId, EntityPlacement)>,
+    pub tilesets: Vec<Tileset>,
 }
 
 impl WorldConfig {
@@ -58,10 +59,11 @@ impl WorldConfig {
 }
 
 impl ProcGenConfig {
-    /// The models and height maps that this content needs from the library.
+    /// The models, maps and tilesets that this content needs from the library.
     pub fn blobs(&self) -> impl Iterator<Item = BlobId> {
         let repeated = self.repeats.iter().map(|(_, placement)| &placement.spawn);
         let spawns = self.scatters.iter().flat_map(Scatter::kinds).chain(repeated);
-        spawns.filter_map(|spawn| spawn.blueprint.model).chain(self.terrain.as_ref().and_then(Terrain::blob))
+        let maps = self.terrain.iter().filter_map(Terrain::blob).chain(self.planet.iter().flat_map(Planet::blobs));
+        spawns.filter_map(|spawn| spawn.blueprint.model).chain(maps).chain(self.tilesets.iter().map(|tileset| tileset.tree))
     }
 }

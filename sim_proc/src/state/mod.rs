@@ -62,3 +62,5 @@ pub(crate) use spaces::{
     Attachment, ContentBounds, ForceField, KeplerTrajectory, SpaceClock, SpaceConfig, SpaceNode, SpaceProximity,
     Spaces, Trajectory, up_against,
 };
+pub(crate) use spaces::{STEP_SHARE, TleTrajectory};
+pub(crate) use procgen::{GroundPiece, TilesetCollider};

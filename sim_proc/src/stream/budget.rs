@@ -36,12 +36,17 @@ impl MemoryBudget {
 
     /// Returns the share for the caches of HLOD proxies.
     pub(crate) fn for_proxies(self) -> u64 {
-        self.0 / 4
+        self.0 / 4 - self.0 / 16
+    }
+
+    /// Returns the share for the pages of elevation and imagery. They are small, so it has a floor and a ceiling.
+    pub(crate) fn for_maps(self) -> u64 {
+        (self.0 / 16).clamp(2 << 20, 64 << 20)
     }
 
     /// Returns the share for live and frozen cells.
     pub(super) fn for_cells(self) -> u64 {
-        self.0 - self.for_proxies()
+        self.0 - self.0 / 4
     }
 
     /// Returns the smallest budget, in whole mebibytes, whose share for cells is at least `bytes`.

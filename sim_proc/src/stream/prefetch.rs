@@ -15,6 +15,9 @@ use crate::limits::{MAX_FORESEEN_CELLS, MAX_FORESEEN_TILES};
 use crate::state::{CellRange, FrozenChunk, Halt, IndexPage, LandCollider, LoadMode, ProcGen, ResidencyTracker};
 use crate::world::World;
 
+/// The metres from an observer within which the colliders of tilesets are prefetched.
+const TILESET_REACH: f64 = 200.0;
+
 pub(super) struct PrefetchSnapshot {
     pub residency: Arc<ResidencyTracker>,
     /// The generators of each space that has any.
@@ -34,6 +37,8 @@ pub(super) enum LoadRequest {
     Frozen(Arc<FrozenChunk>),
     Generated(SpaceId, Cell),
     Tile(SpaceId, TerrainTile),
+    /// A content of one of a space's tilesets.
+    Tileset(SpaceId, usize, u32),
 }
 
 /// Identifies a request, so that crossing paths don't duplicate it.
@@ -42,6 +47,7 @@ enum LoadRequestKey {
     Frozen(*const FrozenChunk),
     Generated(SpaceId, Cell),
     Tile(SpaceId, i64, i64),
+    Tileset(SpaceId, usize, u32),
 }
 
 impl PrefetchSnapshot {
@@ -67,7 +73,7 @@ impl PrefetchSnapshot {
         for (path, pages) in self.paths.iter().zip(&self.pages) {
             let land = self.land(path.space).filter(|_| path.needs_colliders());
             let tiles = land.into_iter().flat_map(|land| tiles_along(path, land));
-            for (extent, request) in self.cells_along(path, pages).chain(tiles) {
+            for (extent, request) in self.cells_along(path, pages).chain(tiles).chain(self.contents_along(path)) {
                 let Some(seconds) = path.seconds_until(extent) else { continue };
                 let (soonest, _) = requests.entry(request.key()).or_insert((seconds, request));
                 *soonest = soonest.min(seconds);
@@ -97,6 +103,17 @@ impl PrefetchSnapshot {
         frozen_chunks.chain(generated).map(|(range, request)| (range.extent(self.cell_size), request))
     }
 
+    /// Returns the solid contents of tilesets that `path` may soon touch, leaving out those in memory.
+    fn contents_along(&self, path: &PredictedPath) -> impl Iterator<Item = (Extent, LoadRequest)> {
+        let area = path.extent().intersection(Extent::around(path.position, TILESET_REACH));
+        let tilesets = self.procgen.get(&path.space).filter(|_| path.needs_colliders()).into_iter().flat_map(|it| &it.tilesets);
+        tilesets.enumerate().flat_map(move |(index, tileset)| {
+            let near = tileset.tree.solid_contents(move |extent| extent.overlaps(area)).take(MAX_FORESEEN_TILES);
+            let absent = near.filter(|&content| tileset.contents.resident(content).is_none());
+            absent.map(move |content| (tileset.tree.content_extent(content), LoadRequest::Tileset(path.space, index, content)))
+        })
+    }
+
     fn land(&self, space: SpaceId) -> Option<&LandCollider> {
         self.procgen.get(&space)?.land.as_ref()
     }
@@ -107,6 +124,7 @@ impl PrefetchSnapshot {
             LoadRequest::Frozen(frozen_chunk) => frozen_chunk.summary.bytes,
             LoadRequest::Generated(space, _) => self.procgen[space].cells.max_bytes(),
             LoadRequest::Tile(space, _) => self.land(*space).map_or(0, |land| land.tiles.max_bytes()),
+            LoadRequest::Tileset(space, index, _) => self.procgen[space].tilesets[*index].contents.max_bytes(),
         }
     }
 
@@ -115,6 +133,7 @@ impl PrefetchSnapshot {
             LoadRequest::Frozen(frozen_chunk) => _ = frozen_chunk.get(LoadMode::Prefetch)?,
             LoadRequest::Generated(space, cell) => _ = self.procgen[&space].fill(cell, LoadMode::Prefetch),
             LoadRequest::Tile(space, tile) => _ = self.land(space).map(|land| land.solid(tile, LoadMode::Prefetch)),
+            LoadRequest::Tileset(space, index, content) => _ = self.procgen[&space].tilesets[index].content(content, LoadMode::Prefetch),
         }
         Ok(())
     }
@@ -126,6 +145,7 @@ impl LoadRequest {
             Self::Frozen(frozen_chunk) => LoadRequestKey::Frozen(Arc::as_ptr(frozen_chunk)),
             Self::Generated(space, cell) => LoadRequestKey::Generated(*space, *cell),
             Self::Tile(space, tile) => LoadRequestKey::Tile(*space, tile.x, tile.z),
+            Self::Tileset(space, index, content) => LoadRequestKey::Tileset(*space, *index, *content),
         }
     }
 }

@@ -214,14 +214,9 @@ impl Caster<'_> {
         let has_statics =
             self.globals.spaces[ray.space].contents.is_some_and(|contents| probe.enters(contents.extent).is_some());
 
-        let land = self
-            .frozen
-            .procgen(ray.space)
-            .land
-            .as_ref()
-            .filter(|_| has_statics && meets(RoomLayers::OUTDOORS, LayerMask::DEFAULT));
-        let mut hits =
-            Vec::from_iter(land.map(|land| land.cast(probe)).transpose()?.flatten().map(|hit| (EntityId::NONE, hit)));
+        let meets_ground = has_statics && meets(RoomLayers::OUTDOORS, LayerMask::DEFAULT);
+        let ground = meets_ground.then(|| self.frozen.procgen(ray.space).cast_on_ground(probe)).transpose()?.flatten();
+        let mut hits = Vec::from_iter(ground.map(|hit| (EntityId::NONE, hit)));
         let live = self.entities.solids_along(ray.space, probe).filter(|live| is_target(&live.entity));
         hits.extend(
             live.filter_map(|live| Some((live.entity.id, probe.cast(live.solid.as_ref()?, live.entity.pose())?))),

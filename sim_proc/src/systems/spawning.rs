@@ -25,6 +25,11 @@ pub(crate) struct Spawner<'a> {
 impl Spawner<'_> {
     pub fn spawn(&mut self, spawn: &Spawn) -> Result<EntityId, WorldError> {
         let Self { globals, entities, frozen, kinds, levels } = self;
+        let located = (spawn.geodetic.is_some() || spawn.enu_velocity.is_some()).then(|| {
+            Ok::<_, WorldError>(spawn.clone().located(globals.spaces[globals.spaces.resolve(&spawn.space)?].config.ellipsoid())?)
+        });
+        let located = located.transpose()?;
+        let spawn = located.as_ref().unwrap_or(spawn);
         spawn.validate()?;
         WorldError::at_most(entities.len() + 1, MAX_LIVE_ENTITIES, "live entities")?;
         let boxes = entities.with(ComponentType::Water).len() + usize::from(spawn.blueprint.water.is_some());

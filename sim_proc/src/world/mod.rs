@@ -38,3 +38,4 @@ pub(crate) mod internals {
     pub use super::snapshot::RestoreError;
     pub use crate::state::ChunkStore;
 }
+pub use api::GeodeticState;

@@ -20,6 +20,7 @@ const SMALL_REPEATS: u64 = 32_768;
 
 pub(super) fn build(scene: &Scene, seed: u64, kind: GameKind) -> Result<World, WorldError> {
     scene.settings.validate()?;
+    scene.root_oblateness()?;
     // Ids follow the file's order, whenever the entities are made.
     let (order, last_space) = (scene.spaces_in_order()?, SpaceId(scene.spaces.len() as u32));
     let mut globals = Globals::new(seed, Spaces::new(scene));
@@ -35,7 +36,7 @@ pub(super) fn build(scene: &Scene, seed: u64, kind: GameKind) -> Result<World, W
     let named = |name: &String| singles.clone().find(|(_, placement)| placement.spawn.name.as_ref() == Some(name));
     for (id, parent, space) in order {
         let hull = if let Movement::Ride(name) = &space.motion { named(name) } else { None };
-        spaces::create(&mut globals.spaces, Some(id), parent, space, hull.map_or(EntityId::NONE, |hull| hull.0), None)?;
+        spaces::create(&mut globals.spaces, Some(id), parent, space, (hull.map_or(EntityId::NONE, |hull| hull.0), None), scene.settings.date)?;
     }
     scene.find_space("camera.space", &scene.camera.space)?;
     let followed = scene.camera.follow.as_ref().and_then(named);
@@ -102,7 +103,7 @@ fn place(world: &mut World, id: EntityId, placement: &EntityPlacement) -> Result
     first.name.take_if(|_| placement.repeat.is_some());
     let procgen = world.frozen.procgen(space).clone();
     for index in 0..placement.copies() {
-        let mut copy = first.copy(index, placement.position(index, procgen.terrain()));
+        let mut copy = first.copy(index, placement.position(index, procgen.landscape())).turned(placement.turn(index));
         let World { globals, entities, levels, .. } = world;
         let room = rooms::find(levels, globals.flips, placement.spawn.room.as_deref(), space, copy.position())?;
         rooms::assign(levels, globals.flips, &mut copy, room);
@@ -143,6 +144,9 @@ fn procgen_configs(
     }
     for scatter in &scene.scatters {
         procgen_configs.entry(scene.find_space("space", &scatter.space)?).or_default().scatters.push(scatter.clone());
+    }
+    for tileset in &scene.tilesets {
+        procgen_configs.entry(scene.find_space("space", &tileset.space)?).or_default().tilesets.push(tileset.clone());
     }
     for &(id, placement) in deferred {
         procgen_configs

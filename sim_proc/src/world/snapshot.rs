@@ -115,7 +115,7 @@ impl Snapshot {
         Ok(Encoded {
             portable,
             exact: exact.map_err(|error| error.to_string())?,
-            blobs: library.closure(models).into_iter().map(|(id, _)| id).collect(),
+            blobs: library.closure(models),
             pages,
         })
     }

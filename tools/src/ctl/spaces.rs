@@ -22,6 +22,12 @@ pub enum SpaceSubcommand {
         #[arg(value_name = "KEY=VALUE")]
         keys: Vec<String>,
     },
+    /// Show a place on a planet, with its axes and its ground: geodetic geodetic=51.5,-0.12,35
+    Geodetic {
+        /// Either geodetic or position, and the planet's space unless that is the root.
+        #[arg(value_name = "KEY=VALUE", required = true)]
+        keys: Vec<String>,
+    },
     /// Move an entity into another space, without moving it in the world.
     Transfer { entity: String, space: String },
     /// Make a space from a scene's keys: add-space name=depot parent=earth orbit.periapsis=7e6
@@ -43,6 +49,7 @@ impl SpaceSubcommand {
                 let spaces = [("from".into(), json!(from)), ("to".into(), json!(to))];
                 ("convert", object(keys)?.into_iter().chain(spaces).collect())
             }
+            Self::Geodetic { keys } => ("geodetic", object(keys)?.into()),
             Self::Transfer { entity, space } => ("transfer", json!({"entity": entity, "space": space})),
             Self::AddSpace { keys } => ("add_space", object(keys)?.into()),
             Self::RemoveSpace { space } => ("remove_space", json!({"space": space})),

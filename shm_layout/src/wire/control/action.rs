@@ -8,6 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
 use super::forward_compat::FutureFields;
+use crate::coords::Geodetic;
 use crate::wire::{Datum, EntityId};
 
 /// A change to the world. It is applied between two ticks, and journalled before it is acknowledged.
@@ -304,6 +305,15 @@ pub struct Changes {
     pub room: Option<String>,
     /// The position to teleport it to, in metres.
     pub position: Option<DVec3>,
+    /// The place on its space's planet to teleport it to, in place of `position`. It keeps its attitude against the horizon.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub geodetic: Option<Geodetic>,
+    /// Levels it on that planet, and turns it to this compass heading in degrees, in place of `rotation`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub heading: Option<f64>,
+    /// Metres a second east, north and up on that planet, in place of `velocity`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub enu_velocity: Option<DVec3>,
     /// The rotation, as a unit quaternion.
     pub rotation: Option<DQuat>,
     /// The linear velocity, in metres a second.

@@ -12,7 +12,7 @@ use serde_json::{Map, Value};
 
 use super::{
     Action, Changes, Command, EntityRef, Hello, InputChange, Journey, NewJoint, Place, Plan, Progress, Push, Query,
-    Ray, Step, View,
+    Ray, Site, Step, View,
 };
 use crate::coords::Cell;
 use crate::wire::{Datum, EntityId};
@@ -214,6 +214,7 @@ operations! {
                                                          position: DVec3, velocity: DVec3, direction: Option<DVec3> };
         "vehicle"          Administer [Listing]      Vehicle { entity: EntityRef };
         "air"              Watch      []             Air(place: Place);
+        "geodetic"         Watch      []             Geodetic(site: Site);
         "water"            Administer []             Water(place: Place);
         "predict"          Administer [Pathfinding]  Predict(plan: Plan);
         "players"          Watch      [Listing]      Players;

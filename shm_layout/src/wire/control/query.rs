@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::forward_compat::FutureFields;
 use super::{EntityRef, Plan};
-use crate::coords::Cell;
+use crate::coords::{Cell, Geodetic};
 use crate::wire::EntityId;
 
 /// A question about the world. A query never affects the simulation.
@@ -85,6 +85,9 @@ pub enum Query {
     Air(Place),
     /// Replies with the `depth`, `density` and `velocity` of the water at a place, or with null.
     Water(Place),
+    /// Replies with a place on a planet: its `position` and `geodetic`, the directions `east`, `north` and `up` there,
+    /// and the height of the `ground`.
+    Geodetic(Site),
     /// Replies with the `legs` of an entity's path and its `closest_approach`. What the request leaves out is taken from
     /// the entity's own plan.
     Predict(Plan),
@@ -106,6 +109,21 @@ pub struct Place {
     pub space: Option<String>,
     /// In metres.
     pub position: Option<DVec3>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _more: FutureFields,
+}
+
+/// A place on a planet, given in one of two ways.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Site {
+    /// The planet's space. The root by default.
+    pub space: Option<String>,
+    /// In metres.
+    pub position: Option<DVec3>,
+    /// The latitude, longitude and height.
+    pub geodetic: Option<Geodetic>,
     #[doc(hidden)]
     #[serde(skip)]
     pub _more: FutureFields,

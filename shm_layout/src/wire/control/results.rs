@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::forward_compat::{FutureFields, none_if_unknown};
 use super::{Controls, Notification, Progress, Streaming, View};
-use crate::coords::{Cell, GridPosition};
+use crate::coords::{Cell, Geodetic, GridPosition};
 use crate::wire::{EntityId, PlayerId};
 
 /// The answer to `hello`.
@@ -107,6 +107,15 @@ pub struct EntityState {
     /// Its exact position in the root space. It is left out if `position` is in the root already.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub universal: Option<GridPosition>,
+    /// Its place over the planet of its space, or else of the nearest space around that which has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub geodetic: Option<Geodetic>,
+    /// The compass heading of its −Z axis there, in degrees.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub heading: Option<f64>,
+    /// Its velocity over that planet, in metres a second east, north and up.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub enu_velocity: Option<DVec3>,
     /// The game's user data for the entity.
     #[serde(default, skip_serializing_if = "Value::is_null")]
     pub data: Value,
@@ -139,6 +148,9 @@ pub struct SpaceState {
     pub radius: f64,
     /// Its gravitational parameter (G times its mass), in m³/s².
     pub gm: f64,
+    /// The place of its origin over the planet of the nearest space around it that has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub geodetic: Option<Geodetic>,
     #[doc(hidden)]
     #[serde(skip)]
     pub _more: FutureFields,

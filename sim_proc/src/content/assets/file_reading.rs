@@ -19,12 +19,18 @@ pub(in crate::content) fn resolve(folder: &Path, name: &str) -> PathBuf {
     if path.exists() { path } else { folder.join(name.replace('\\', "/")) }
 }
 
-/// Reads a regular file of at most `limit` bytes. Pipes and devices are refused, as they may never end.
+/// Reads a regular file of at most `limit` bytes.
 pub(in crate::content) fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>, SceneError> {
-    let failed = |error: std::io::Error| match error.kind() {
-        ErrorKind::NotFound => SceneError::new(path, "there is no such file", &help_for_missing(path)),
-        _ => SceneError::new(path, &format!("it can't be read: {error}"), "check the path and its permissions"),
-    };
+    let (file, length) = open_file(path, limit)?;
+    let mut bytes = Vec::with_capacity(length as usize);
+    file.take(length).read_to_end(&mut bytes).map_err(|error| unreadable(path, &error))?;
+    Ok(bytes)
+}
+
+/// Opens a regular file of at most `limit` bytes, and returns it with its length. Pipes and devices are refused, as
+/// they may never end.
+pub(in crate::content) fn open_file(path: &Path, limit: u64) -> Result<(fs::File, u64), SceneError> {
+    let failed = |error| unreadable(path, &error);
     let metadata = fs::metadata(path).map_err(failed)?;
     if !metadata.is_file() {
         let what = if metadata.is_dir() { "it is a folder" } else { "it is a pipe or a device" };
@@ -34,9 +40,14 @@ pub(in crate::content) fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>, 
         let problem = format!("it has {} bytes, and the limit leaves room for {limit}", metadata.len());
         return Err(SceneError::new(path, &problem, "make it smaller, or split it up"));
     }
-    let mut bytes = Vec::with_capacity(metadata.len() as usize);
-    fs::File::open(path).and_then(|file| file.take(metadata.len()).read_to_end(&mut bytes)).map_err(failed)?;
-    Ok(bytes)
+    Ok((fs::File::open(path).map_err(failed)?, metadata.len()))
+}
+
+pub(in crate::content) fn unreadable(path: &Path, error: &std::io::Error) -> SceneError {
+    match error.kind() {
+        ErrorKind::NotFound => SceneError::new(path, "there is no such file", &help_for_missing(path)),
+        _ => SceneError::new(path, &format!("it can't be read: {error}"), "check the path and its permissions"),
+    }
 }
 
 fn help_for_missing(path: &Path) -> String {

@@ -7,6 +7,7 @@ use glam::DQuat;
 
 use super::invalid::Invalid;
 use crate::limits::{MAX_COORDINATE, MAX_NAME_BYTES, MAX_SIZE, MIN_SIZE};
+use farfield_shm::coords::Geodetic;
 
 pub(in crate::content) const SIZE_RANGE: RangeInclusive<f64> = MIN_SIZE..=MAX_SIZE;
 pub(in crate::content) const COORDINATE_RANGE: RangeInclusive<f64> = -MAX_COORDINATE..=MAX_COORDINATE;
@@ -78,4 +79,16 @@ fn format_number(value: f64) -> String {
     } else {
         value.to_string()
     }
+}
+
+/// Whether a field is left out of a save and of a hash.
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+pub(crate) fn validate_geodetic(place: Geodetic) -> Result<(), Invalid> {
+    let latitude = within("geodetic", place.latitude, -90.0..=90.0);
+    latitude.map_err(|error| Invalid { cure: "give the latitude first, from -90 to 90".into(), ..error })?;
+    within("geodetic", place.longitude, -360.0..=360.0)?;
+    within("geodetic", place.height, COORDINATE_RANGE)
 }

@@ -29,6 +29,11 @@ impl Invalid {
         self
     }
 
+    /// Turns a problem with a file into one with the key that names it.
+    pub(in crate::content) fn of_file(self, path: &std::path::Path) -> Self {
+        Self::new("", format!("names {}, which {}", path.display(), self.problem), self.cure)
+    }
+
     /// Adds the name of the space that has the error.
     pub(in crate::content) fn of_space(self, name: &str) -> Self {
         if name.is_empty() { self } else { Self { problem: format!("of \"{name:.64}\" {}", self.problem), ..self } }

@@ -11,3 +11,4 @@ pub(super) use self::checks::{
 pub use self::invalid::Invalid;
 pub use self::scene_error::SceneError;
 pub(super) use self::suggest::{closest_match, suggest};
+pub(crate) use self::checks::{is_default, validate_geodetic};

@@ -8,6 +8,7 @@ use super::equipment::*;
 use super::fluid::WaterKey;
 use crate::content::{Body, Collider, LightKind};
 use crate::limits::MAX_LAYER;
+use super::earth::GEODETIC;
 
 pub(in crate::content) const BODIES: [(&str, Body); 5] = [
     ("fixed", Body::Fixed),
@@ -35,6 +36,12 @@ tables! {
         Shape = "shape": Table(ShapeKey::NAME),
         /// The position.
         Position = "position": VECTOR,
+        /// A latitude, longitude and height on the planet of the entity's space, in place of a position.
+        Geodetic = "geodetic": GEODETIC,
+        /// The compass heading there, in degrees.
+        Heading = "heading": Number,
+        /// The velocity east, north and up on the planet, in m/s, in place of a velocity.
+        EnuVelocity = "enu_velocity": VECTOR,
         /// The rotation, as a quaternion: x, y, z, w.
         Rotation = "rotation": QUATERNION,
         /// Yaw, pitch and roll, in place of a rotation.
@@ -51,6 +58,8 @@ tables! {
         Model = "model": Text,
         /// The axes and units of the model file's own numbers.
         ModelConvention = "model_convention": CONVENTION,
+        /// Whether the model file's own lights shine, or a factor for their intensity.
+        ModelLights = "model_lights": AnyOf(&[Boolean, NonNegative]),
         /// A compound of shapes, in place of a model.
         Parts = "parts": Array(&Table(PartKey::NAME)),
         /// The model's scale.

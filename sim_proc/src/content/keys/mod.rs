@@ -10,6 +10,7 @@
 //! 3. Document it, and run `farfield schema > sim_proc/scenes/scene.schema.json`.
 
 mod declaration_macro;
+mod earth;
 mod entity;
 mod equipment;
 mod fluid;
@@ -30,3 +31,4 @@ pub(super) use self::procgen::*;
 pub(super) use self::scene::*;
 pub(super) use self::schema::SCHEMA;
 pub(super) use self::space::*;
+pub(super) use self::earth::*;

@@ -1,8 +1,9 @@
 //! The keys of terrain, planets and scatters.
 
 use super::declaration_macro::ValueType::*;
-use super::declaration_macro::{CONVENTION, FRACTION, Key, ONE_OR_TWO, PAIR, VECTOR, tables};
+use super::declaration_macro::{CONVENTION, FRACTION, Key, ONE_OR_TWO, PAIR, VECTOR, tables, words};
 use super::{AtmosphereKey, ScatterEntityKey, WaterKey};
+use super::earth::*;
 
 tables! {
     /// A `terrain` table.
@@ -11,8 +12,12 @@ tables! {
         Position = "position": VECTOR,
         /// The distance between vertices.
         Spacing = "spacing": ONE_OR_TWO,
-        /// The path of a greyscale PNG.
+        /// The path of a PNG, GeoTIFF, .hgt or .r16 file of heights.
         Heightmap = "heightmap": Text,
+        /// How heights are packed in a colour PNG.
+        Encoding = "encoding": Choice(&words(&ENCODINGS)),
+        /// The columns and rows of an .r16 file that isn't square.
+        Size = "size": Tuple(&Integer, 2),
         /// The height of one unit of a pixel's value.
         HeightScale = "height_scale": Number,
         /// Endless terrain from noise, in place of a height map.
@@ -70,9 +75,19 @@ tables! {
     }
 
     /// A `planet` table.
-    enum PlanetKey = "planet", requires [Radius] {
+    enum PlanetKey = "planet" {
         /// The radius at a height of zero, in metres.
         Radius = "radius": NonNegative,
+        /// The planet's figure, in place of a radius.
+        Ellipsoid = "ellipsoid": AnyOf(&[Choice(&["wgs84"]), Table(EllipsoidKey::NAME)]),
+        /// The height of the geoid above the ellipsoid, which the land and the sea are measured from.
+        Geoid = "geoid": Number,
+        /// Files of heights, which are placed by their own georeferencing.
+        Elevation = "elevation": AnyOf(&[Text, Table(ElevationKey::NAME), Array(&AnyOf(&[Text, Table(ElevationKey::NAME)]))]),
+        /// Files of colours, which are draped on the land.
+        Imagery = "imagery": AnyOf(&[Text, Table(ImageryKey::NAME), Array(&AnyOf(&[Text, Table(ImageryKey::NAME)]))]),
+        /// Areas to make level.
+        Flatten = "flatten": AnyOf(&[Array(&Table(PlanetFlattenKey::NAME)), Table(PlanetFlattenKey::NAME)]),
         /// The distance between vertices at the finest level of detail, in metres.
         Spacing = "spacing": NonNegative,
         /// The seed of the noise.
@@ -125,6 +140,10 @@ tables! {
         Seed = "seed": Integer,
         /// The centre of the area.
         Position = "position": VECTOR,
+        /// The centre's latitude and longitude on a planet, and a height above the ground.
+        Geodetic = "geodetic": GEODETIC,
+        /// The compass heading of the area's −Z there, in degrees.
+        Heading = "heading": Number,
         /// The area's full extents.
         Area = "area": ONE_OR_TWO,
         /// The extents of a part in the middle that is left empty.

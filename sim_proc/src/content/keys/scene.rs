@@ -5,6 +5,7 @@ use super::declaration_macro::{CONVENTION, FRACTION, Key, VECTOR, tables};
 use super::{
     JointKey, LevelKey, PlacementKey, PlanetKey, PlayerKey, ScatterKey, SceneSpaceKey, TemplateKey, TerrainKey,
 };
+use super::earth::{GEODETIC, TilesetKey};
 
 const CELL_SIZES: &[u32] = &[1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768, 65536];
 
@@ -33,6 +34,8 @@ tables! {
         Planet = "planet": Table(PlanetKey::NAME),
         /// Entities that are placed procedurally from a seed.
         Scatter = "scatter": Array(&Table(ScatterKey::NAME)),
+        /// 3D Tiles tilesets.
+        Tileset = "tileset": AnyOf(&[Array(&Table(TilesetKey::NAME)), Table(TilesetKey::NAME)]),
         /// Nested frames of reference, such as planets and ship interiors.
         Space = "space": Array(&Table(SceneSpaceKey::NAME)),
         /// Indoor levels: rooms that are joined by portals.
@@ -51,6 +54,12 @@ tables! {
         LiveRadius = "live_radius": NonNegative,
         /// The gravitational parameter of a mass at the origin, in m³/s².
         Gm = "gm": NonNegative,
+        /// The oblateness of that mass about +Y.
+        J2 = "j2": Number,
+        /// The reference radius of the oblateness. The default is the planet's.
+        J2Radius = "j2_radius": NonNegative,
+        /// The date and time at the start, which turns the Earth and places the Sun.
+        Date = "date": Text,
         /// The air that bodies feel: the Earth's, or a table.
         Air = "air": super::fluid::AIR,
         /// Time warp: the seconds that spaces move for in one simulated second.
@@ -107,6 +116,10 @@ tables! {
     enum CameraKey = "camera" {
         /// Where the camera starts. By default it frames the scene.
         Position = "position": VECTOR,
+        /// A latitude, longitude and height on a planet, in place of a position.
+        Geodetic = "geodetic": GEODETIC,
+        /// The compass heading there, in degrees.
+        Heading = "heading": Number,
         /// A point to aim at, in place of a yaw and pitch.
         LookAt = "look_at": VECTOR,
         /// The camera's heading. Positive turns right.

@@ -23,6 +23,8 @@ tables! {
         Velocity = "velocity": VECTOR,
         /// Keplerian orbital elements, in place of a position and velocity.
         Orbit = "orbit": Table(OrbitKey::NAME),
+        /// A two-line element set for the space to follow, or the path of a file of one.
+        Tle = "tle": AnyOf(&[Text, Array(&Text)]),
         /// The rotation, as a quaternion: x, y, z, w.
         Rotation = "rotation": QUATERNION,
         /// Yaw, pitch and roll, in place of a rotation.
@@ -41,6 +43,10 @@ tables! {
         Radius = "radius": NonNegative,
         /// The gravitational parameter of a mass at the origin, in m³/s².
         Gm = "gm": NonNegative,
+        /// The oblateness of that mass about +Y.
+        J2 = "j2": Number,
+        /// The reference radius of the oblateness. The default is the planet's.
+        J2Radius = "j2_radius": NonNegative,
         /// The air that bodies feel: the Earth's, or a table.
         Air = "air": super::fluid::AIR,
         /// Uniform gravity inside the space, in m/s².

@@ -25,8 +25,14 @@ impl CameraOptions {
             CameraKey::Room => keys.room = Some(value.text()?.to_owned()),
             CameraKey::Space => keys.space = Some(value.text()?.into()),
             // Read separately.
+            CameraKey::Geodetic | CameraKey::Heading => (),
             CameraKey::Convention | CameraKey::Eye | CameraKey::Target | CameraKey::Up => (),
         })?;
+        if let Some((place, heading)) = table.geodetic_and_heading([CameraKey::Geodetic, CameraKey::Heading, CameraKey::Position])? {
+            let heading = table.get(CameraKey::Heading).map(|_| heading);
+            require(heading.and(keys.yaw).is_none(), "heading", "says the same as `yaw`", "keep one or the other")?;
+            (keys.geodetic, keys.yaw) = (Some(place), heading.or(keys.yaw));
+        }
         all_within::<f64>("position", keys.position.unwrap_or_default(), COORDINATE_RANGE)?;
         all_within::<f64>("look_at", keys.look_at.unwrap_or_default(), COORDINATE_RANGE)?;
         within("yaw", keys.yaw.unwrap_or_default(), -1e6..=1e6)?;
@@ -35,7 +41,7 @@ impl CameraOptions {
         keys.fov.map_or(Ok(()), |fov| within("fov", fov, 0.01..=170.0))?;
         keys.focus.map_or(Ok(()), |focus| within("focus", focus, MIN_SIZE..=MAX_COORDINATE))?;
         if keys.look_at.is_some() {
-            require(keys.position.is_some(), "look_at", "has nowhere to look from", "give a `position` too")?;
+            require(keys.is_placed(), "look_at", "has nowhere to look from", "give a `position` too")?;
             let alone = keys.yaw.or(keys.pitch).is_none();
             require(alone, "look_at", "says the same as `yaw` and `pitch`", "keep one or the other")?;
         }
@@ -52,7 +58,7 @@ fn read_mount(table: Value<'_>, convention: Convention) -> Result<Option<LookAt>
     };
     let help = "name an entity with `follow`, or use `position` and `look_at`";
     require(table.get(CameraKey::Follow).is_some(), key, "is in the model space of no entity", help)?;
-    for other in [CameraKey::Position, CameraKey::LookAt, CameraKey::Yaw, CameraKey::Pitch] {
+    for other in [CameraKey::Position, CameraKey::Geodetic, CameraKey::LookAt, CameraKey::Yaw, CameraKey::Pitch] {
         let problem = format!("places a camera that `{key}` places too");
         require(table.get(other).is_none(), other.name(), &problem, "keep one or the other")?;
     }

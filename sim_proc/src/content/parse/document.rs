@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use farfield_shm::coords::{Convention, SpaceId};
+use farfield_shm::coords::Convention;
 use glam::DVec3;
 use toml::de::{DeTable, DeValue};
 
@@ -15,13 +15,17 @@ use super::syntax_error::syntax_error;
 use super::template_copy_limit::check_copied_points;
 use super::terrain::read_terrain;
 use super::value::{Value, locate, read_keys};
-use crate::content::error::require;
+use crate::content::error::{at_most, require};
 use crate::content::keys::{
     Key, PlacementKey, PlayerKey, ScatterEntityKey, ScatterKey, SceneKey, SceneSpaceKey, SpaceKey, WorldKey,
 };
-use crate::content::scene::{CameraOptions, TerrainsBySpace, camera_space, check_names, check_scatters, lint_scene};
-use crate::content::{EntityPlacement, Invalid, Library, Scene, SceneError, SpaceSpec};
-use crate::limits::MAX_WARNINGS;
+use crate::content::scene::{CameraOptions, camera_space, check_names, check_scatters, lint_scene};
+use crate::content::{EntityPlacement, Invalid, Landscape, Library, LightKind, Planet, Scene, SceneError, SpaceSpec, model_lights};
+use crate::limits::{MAX_TILESETS, MAX_WARNINGS};
+use super::planet_maps::read_planet;
+use super::tileset::read_tileset;
+use crate::content::spec::{EARTH_GM, EARTH_J2};
+use std::collections::BTreeSet;
 
 /// Parses the `text` of a scene file. Errors call the file `name`, and paths in it are relative to `folder`.
 pub(super) fn parse_document(text: &str, name: &Path, folder: &Path) -> Result<Scene, SceneError> {
@@ -57,7 +61,7 @@ fn read_scene(root: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Scene, I
     let (mut camera, mut ground) = (CameraOptions::default(), None);
     read_keys!(root, |value| {
         SceneKey::World => scene.settings = value.read()?,
-        SceneKey::Planet => scene.planet = value.read()?,
+        SceneKey::Planet => scene.planet = Some(read_planet(value, reader)?),
         SceneKey::Camera => camera = CameraOptions::read(value, convention)?,
         SceneKey::Template => scene.templates = read_templates(value, reader)?,
         SceneKey::Terrain => {
@@ -65,13 +69,24 @@ fn read_scene(root: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Scene, I
         },
         // Read separately.
         SceneKey::Format | SceneKey::Convention | SceneKey::Space | SceneKey::Level => (),
-        SceneKey::Entity | SceneKey::Joint | SceneKey::Player | SceneKey::Scatter => (),
+        SceneKey::Entity | SceneKey::Joint | SceneKey::Player | SceneKey::Scatter | SceneKey::Tileset => (),
     })?;
-    scene.terrain = ground.as_ref().map(|ground| ground.terrain().clone());
-    let mut terrains = TerrainsBySpace::from_iter(ground.map(|ground| (SpaceId::ROOT, ground)));
+    scene.terrain = ground.map(|ground| ground.terrain().clone());
+    let world = root.get(SceneKey::World);
+    let is_weightless = [WorldKey::Gm, WorldKey::Gravity].iter().all(|&key| world.and_then(|it| it.get(key)).is_none());
+    if is_weightless && scene.planet.as_ref().is_some_and(Planet::is_earth) {
+        let has_j2 = world.and_then(|world| world.get(WorldKey::J2)).is_some();
+        let settings = &mut scene.settings;
+        (settings.gm, settings.j2, settings.gravity) = (EARTH_GM, if has_j2 { settings.j2 } else { EARTH_J2 }, DVec3::ZERO);
+    }
+    scene.root_oblateness()?;
     let gravity = scene.settings.gravity;
-    scene.spaces =
-        root.key(SceneKey::Space, |tables| read_spaces(tables, gravity, &mut terrains, reader))?.unwrap_or_default();
+    scene.spaces = root.key(SceneKey::Space, |tables| read_spaces(tables, gravity, reader))?.unwrap_or_default();
+    scene.apply_date();
+    let terrains = scene.terrains()?;
+    let read_one = |table| read_tileset(table, &scene, &terrains, reader);
+    scene.tilesets = root.key(SceneKey::Tileset, |tables| tables.one_or_many(read_one))?.unwrap_or_default();
+    at_most("tileset", scene.tilesets.len(), MAX_TILESETS, "tables")?;
     for (name, template) in &scene.templates {
         scene.find_space(&format!("template.{name}.space"), &template.space)?;
     }
@@ -106,7 +121,9 @@ fn read_scene(root: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Scene, I
     check_scatters(&scene)?;
     scene.bound_spaces(&terrains)?;
 
-    let has_lights = scene.placements.iter().any(|placement| placement.spawn.blueprint.light.is_some());
+    let has_sun = |model| model_lights(model, &scene.library).iter().any(|(.., light)| light.kind == LightKind::Directional);
+    let models = BTreeSet::from_iter(scene.placements.iter().filter_map(|placement| placement.spawn.blueprint.model));
+    let has_lights = scene.placements.iter().any(|it| it.spawn.blueprint.light.is_some()) || models.into_iter().any(has_sun);
     if has_lights && root.get(SceneKey::World).and_then(|world| world.get(WorldKey::Sun)).is_none() {
         scene.settings.sun = None;
     }
@@ -114,7 +131,10 @@ fn read_scene(root: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Scene, I
     let space = camera_space(&scene, &camera)?;
     let framed_bounds = scene.framed_bounds(space, camera.follow.as_deref(), &terrains)?;
     camera.space = Some(space.into());
-    scene.camera = camera.mounted_on(&scene.placements).framing(framed_bounds, terrains.get(&space));
+    let (land, camera) = (terrains.get(&space), camera.mounted_on(&scene.placements));
+    let planet = land.and_then(Landscape::planet);
+    let camera = camera.on_planet(planet, planet.and_then(|planet| scene.place_of_interest(space, planet)))?;
+    scene.camera = camera.framing(framed_bounds, land.and_then(Landscape::ground));
     Ok(scene)
 }
 
@@ -124,18 +144,10 @@ fn require_format(value: Value<'_>) -> Result<(), Invalid> {
     require(format == 1, "", &problem, "use `format = 1`, or a newer Farfield")
 }
 
-/// Reads the spaces, and adds their terrains to `terrains`.
-fn read_spaces(
-    tables: Value<'_>,
-    gravity: DVec3,
-    terrains: &mut TerrainsBySpace,
-    reader: &mut EntityReader<'_>,
-) -> Result<Vec<SpaceSpec>, Invalid> {
-    let mut id = SpaceId::ROOT;
+fn read_spaces(tables: Value<'_>, gravity: DVec3, reader: &mut EntityReader<'_>) -> Result<Vec<SpaceSpec>, Invalid> {
     tables.items(|table| {
-        id.0 += 1;
         let name = table.key(SpaceKey::Name, Value::text)?.unwrap_or_default();
-        let space = read_space(table, reader.convention, gravity, SceneSpaceKey::TABLE)
+        let space = read_space(table, reader.convention, gravity, SceneSpaceKey::TABLE, Some(reader))
             .map_err(|error| error.of_space(name))?;
         let (convention, folder, library) =
             (table.convention(SpaceKey::Convention, reader.convention)?, reader.folder, reader.library);
@@ -143,7 +155,6 @@ fn read_spaces(
             read_terrain(table, convention, folder, library, &mut reader.sources)
         })?;
         let terrain = ground.as_ref().map(|ground| ground.terrain().clone());
-        terrains.extend(ground.map(|ground| (id, ground)));
         let space = SpaceSpec { terrain, ..space };
         space.validate().map(|()| space)
     })

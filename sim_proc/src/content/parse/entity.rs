@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use farfield_shm::coords::Convention;
+use farfield_shm::coords::{Convention, rotation_from_ypr};
 use farfield_shm::wire::BlobId;
 use glam::{DQuat, DVec3};
 
@@ -14,7 +14,7 @@ use super::model::read_model_keys;
 use super::shape::read_shape;
 use super::value::{Value, read_keys};
 use crate::content::assets::{ImportedModel, count_triangles, resolve};
-use crate::content::error::{require, suggest};
+use crate::content::error::{require, suggest, within};
 use crate::content::keys::{BODIES, COLLIDERS, EntityKey, Key, TableSpec};
 use crate::content::spec::shape_extent;
 use crate::content::{Blueprint, Body, Invalid, Library, SceneError, Shape, Spawn, appearance};
@@ -49,7 +49,7 @@ pub(super) struct EntityReader<'a> {
     pub sources: Vec<PathBuf>,
     /// The warnings from importing models.
     pub warnings: Vec<String>,
-    models: HashMap<(String, Convention), BlobId>,
+    models: HashMap<(String, Convention, u32), BlobId>,
     has_triangles: HashMap<BlobId, bool>,
 }
 
@@ -88,26 +88,26 @@ impl<'a> EntityReader<'a> {
         let mut spawn = template.cloned().unwrap_or_default();
         let convention = self.convention;
         let model_convention = table.key(EntityKey::ModelConvention, Value::read::<Convention>)?;
-        let has_model = model_convention.is_none() || table.get(EntityKey::Model).is_some();
-        require(
-            has_model,
-            "model_convention",
-            "has no `model` beside it",
-            "move it to the table that names the model",
-        )?;
+        for key in [EntityKey::ModelConvention, EntityKey::ModelLights] {
+            let has_model = table.get(key).is_none() || table.get(EntityKey::Model).is_some();
+            require(has_model, key.name(), "has no `model` beside it", "move it to the table that names the model")?;
+        }
+        let lights = table.key(EntityKey::ModelLights, |it| it.read().map(|on: bool| u8::from(on).into()).or_else(|_| it.read()))?;
+        within("model_lights", lights.unwrap_or(1.0_f32), 0.0..=1e9)?;
         let (blueprint, mut ypr, mut aim) = (&mut spawn.blueprint, None::<DVec3>, None);
         read_keys!(table, in spec, |value| {
             EntityKey::Name => spawn.name = Some(value.text()?.to_owned()),
-            EntityKey::Position => spawn.position = value.point(convention)?,
+            EntityKey::Position => (spawn.position, spawn.geodetic) = (value.point(convention)?, None),
+            EntityKey::EnuVelocity => spawn.enu_velocity = value.read()?,
             EntityKey::Rotation => spawn.rotation = value.rotation(convention)?,
             EntityKey::Ypr => ypr = Some(value.ypr(convention)?),
-            EntityKey::Velocity => spawn.velocity = value.vector(convention)?,
+            EntityKey::Velocity => (spawn.velocity, spawn.enu_velocity) = (value.vector(convention)?, None),
             EntityKey::Spin => spawn.spin = value.spin(convention)?,
             EntityKey::Acceleration => spawn.acceleration = value.vector(convention)?,
             EntityKey::Color => spawn.color = value.color()?,
             EntityKey::Shape => blueprint.shape = Some(read_shape(value, convention)?),
             EntityKey::Model => {
-                let model = self.model(value.text()?, model_convention.unwrap_or_default())?;
+                let model = self.model(value.text()?, model_convention.unwrap_or_default(), lights.unwrap_or(1.0))?;
                 (blueprint.model, blueprint.parts) = (Some(model), Default::default());
             },
             EntityKey::Collider => blueprint.collider = value.choice(&COLLIDERS)?,
@@ -142,7 +142,7 @@ impl<'a> EntityReader<'a> {
             EntityKey::Room => spawn.room = Some(value.text()?.to_owned()),
             // Read separately.
             EntityKey::Template | EntityKey::Convention | EntityKey::ModelConvention => (),
-            EntityKey::Animation | EntityKey::Fit => (),
+            EntityKey::Animation | EntityKey::Fit | EntityKey::ModelLights | EntityKey::Geodetic | EntityKey::Heading => (),
             EntityKey::Wheels | EntityKey::Wings | EntityKey::Thrusters | EntityKey::Tank | EntityKey::Parachute => (),
             EntityKey::ReactionWheel | EntityKey::Decoupler | EntityKey::DockingPort | EntityKey::Seat => (),
             EntityKey::Controls => (),
@@ -153,6 +153,11 @@ impl<'a> EntityReader<'a> {
         }
         read_model_keys(table, convention, &mut spawn.blueprint, self.library)?;
         let mut spawn = oriented(spawn, table.get(EntityKey::Rotation).is_some(), ypr, aim)?;
+        if let Some((place, heading)) = table.geodetic_and_heading([EntityKey::Geodetic, EntityKey::Heading, EntityKey::Position])? {
+            (spawn.geodetic, spawn.rotation) = (Some(place), rotation_from_ypr(heading.to_radians(), 0.0, 0.0) * spawn.rotation);
+        }
+        let has_both = table.get(EntityKey::EnuVelocity).and(table.get(EntityKey::Velocity)).is_some();
+        require(!has_both, "enu_velocity", "can't be given with `velocity`", "keep one or the other")?;
         let valid = self.complete(&mut spawn.blueprint).and_then(|()| spawn.validate());
         valid.map(|()| spawn).map_err(|error| error.converted_from(convention))
     }
@@ -178,23 +183,23 @@ impl<'a> EntityReader<'a> {
     }
 
     /// Imports a model, and records the files that it names and its warnings.
-    pub fn import(&mut self, path: PathBuf, convention: Convention) -> Result<BlobId, SceneError> {
-        let imported = ImportedModel::from_file(&path, convention, self.library)?;
+    pub fn import(&mut self, path: PathBuf, convention: Convention, lights: f32) -> Result<BlobId, SceneError> {
+        let imported = ImportedModel::from_file(&path, convention, lights, self.library)?;
         self.sources.push(path);
         self.sources.extend(imported.sources);
         self.warnings.extend(imported.warnings);
         Ok(imported.model)
     }
 
-    fn model(&mut self, name: &str, convention: Convention) -> Result<BlobId, Invalid> {
-        let key = (name.to_owned(), convention);
+    fn model(&mut self, name: &str, convention: Convention, lights: f32) -> Result<BlobId, Invalid> {
+        let key = (name.to_owned(), convention, lights.to_bits());
         if let Some(&model) = self.models.get(&key) {
             return Ok(model);
         }
         let model = match name.parse() {
-            Ok(blob) if convention == Convention::Native => blob,
-            Ok(_) => return Err(Invalid::new("", "is imported already", "leave out `model_convention`")),
-            Err(_) => self.import(resolve(self.folder, name), convention).map_err(|error| error.named_by(""))?,
+            Ok(blob) if convention == Convention::Native && lights == 1.0 => blob,
+            Ok(_) => return Err(Invalid::new("", "is imported already", "leave out `model_convention` and `model_lights`")),
+            Err(_) => self.import(resolve(self.folder, name), convention, lights).map_err(|error| error.named_by(""))?,
         };
         // This also generates the LODs, which is slow for a large model, before any tick needs them.
         appearance(&Spawn::model(model).blueprint, self.library)

@@ -6,8 +6,10 @@ use super::entity::{EntityReader, Templates};
 use super::value::{Value, read_keys};
 use crate::content::error::{require, validate_name};
 use crate::content::keys::{EntityKey, Key, PlacementKey, RepeatKey, TableSpec, TemplateKey};
-use crate::content::scene::{Repeat, TerrainsBySpace};
-use crate::content::{EntityPlacement, Extent, Invalid, Scene, Spawn};
+use crate::content::scene::{PlanetGrid, Repeat, TerrainsBySpace};
+use crate::content::{EntityPlacement, Extent, Invalid, Landscape, Library, PlanetSurface, Scene, Spawn};
+use crate::content::procgen::tilt_to;
+use farfield_shm::coords::Geodetic;
 
 pub(super) fn read_templates(tables: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Templates, Invalid> {
     let mut templates = Templates::new();
@@ -59,8 +61,8 @@ pub(super) fn read_placement(
     Ok(EntityPlacement::new(spawn, repeat))
 }
 
-/// If the `on_terrain` key is true, moves a placement onto the terrain or the planet. On terrain, the y of its position
-/// becomes the gap under its lowest point.
+/// Converts a placement's geodetic place. If the `on_terrain` key is true, it also moves it onto the terrain or the
+/// planet. On terrain, the y of its position becomes the gap under its lowest point.
 pub(super) fn place_on_surface(
     mut placement: EntityPlacement,
     table: Value<'_>,
@@ -68,16 +70,17 @@ pub(super) fn place_on_surface(
     scene: &Scene,
     terrains: &TerrainsBySpace,
 ) -> Result<EntityPlacement, Invalid> {
-    let space = scene.find_space("space", &placement.spawn.space)?;
-    if table.key(on_terrain, Value::read)? != Some(true) {
+    let land = terrains.get(&scene.find_space("space", &placement.spawn.space)?);
+    let stands = table.key(on_terrain, Value::read)? == Some(true);
+    if let Some(planet) = land.and_then(Landscape::planet) {
+        return place_on_planet(placement, planet, stands, &scene.library);
+    }
+    placement.spawn = placement.spawn.located(None)?;
+    if !stands {
         return Ok(placement);
     }
-    if let Some(planet) = scene.planet_surface(space)? {
-        require(placement.repeat.is_none(), "repeat", "can't follow the curve of a planet", "place each by itself")?;
-        return Ok(EntityPlacement::new(planet.place_on_surface(placement.spawn, &scene.library)?, None));
-    }
     let missing = || Invalid::new("on_terrain", "has no terrain to stand on", "add a [terrain] or [planet] table");
-    let ground = terrains.get(&space).ok_or_else(missing)?;
+    let ground = land.and_then(Landscape::ground).ok_or_else(missing)?;
     let Extent { min, max } = placement.span(None);
     let is_over_land = [min, max].iter().all(|end| ground.height_at(end.x, end.z).is_some());
     require(is_over_land, "on_terrain", "is set for a place beyond the terrain's edge", "move it onto the terrain")?;
@@ -86,7 +89,22 @@ pub(super) fn place_on_surface(
     placement.on_terrain = true;
     if placement.repeat.is_none() {
         placement =
-            EntityPlacement::new(Spawn { position: placement.position(0, Some(ground)), ..placement.spawn }, None);
+            EntityPlacement::new(Spawn { position: placement.position(0, land), ..placement.spawn }, None);
     }
     placement.spawn.validate().map(|()| placement)
+}
+
+/// Copies follow the curve of the planet if they stand on it, or if the first has a geodetic place.
+fn place_on_planet(
+    EntityPlacement { spawn, repeat, .. }: EntityPlacement,
+    planet: &PlanetSurface,
+    stands: bool,
+    library: &Library,
+) -> Result<EntityPlacement, Invalid> {
+    let axes = spawn.geodetic.map(Geodetic::level).or(stands.then(|| tilt_to(planet.locate(spawn.position).1)));
+    let spawn = if stands { planet.place_on_surface(spawn, library)? } else { spawn };
+    let spawn = spawn.located(Some(planet.planet().ellipsoid()))?;
+    spawn.validate()?;
+    let on_planet = repeat.zip(axes).map(|(repeat, axes)| PlanetGrid::new(repeat, planet, spawn.position, axes, stands));
+    Ok(EntityPlacement { on_planet, ..EntityPlacement::new(spawn, repeat) })
 }

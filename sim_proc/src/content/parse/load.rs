@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use farfield_shm::coords::Convention;
+use farfield_shm::coords::{Convention, Ellipsoid};
 use farfield_shm::wire::Environment;
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::document::parse_document;
 use super::entity::EntityReader;
@@ -14,10 +14,12 @@ use crate::content::level::LevelLoader;
 use crate::content::scene::{CameraOptions, SceneReport};
 use crate::content::{ClipSet, EntityPlacement, Extent, Library, Scene, SceneError, Settings, Spawn};
 use crate::limits::MAX_SCENE_BYTES;
+use super::tileset::GEOREFERENCED;
 
 /// The least ambient light in a level file's scene. With less, the player can't be seen.
 const MIN_AMBIENT: f32 = 0.2;
 
+const EARTH: &str = "[planet]\nellipsoid = \"wgs84\"\natmosphere = true\n";
 const CONFORMANCE: &str = "conformance";
 const BUILT_IN: [(&str, &str); 6] = [
     ("vale", include_str!("../../../scenes/vale.toml")),
@@ -40,7 +42,8 @@ impl Scene {
         BUILT_IN.iter().map(|scene| scene.0)
     }
 
-    /// Loads a scene file, a `.gltf` or `.glb` model, a `.phd` level, or the built-in scene of that name.
+    /// Loads a scene file, a `.gltf` or `.glb` model, a `.phd` level, an elevation file, a tileset, or the built-in scene of
+    /// that name.
     pub fn load(source: impl AsRef<Path>) -> Result<Self, SceneError> {
         let path = source.as_ref();
         if let Some(&(name, text)) = BUILT_IN.iter().find(|scene| path.as_os_str() == scene.0) {
@@ -48,6 +51,8 @@ impl Scene {
         }
         match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
             Some("gltf" | "glb") => Self::of_model(path),
+            Some("tif" | "tiff" | "hgt") => Self::of_table(path, &|file| format!("{EARTH}elevation = {file}")),
+            Some("json") if is_tileset(path) => Self::of_tileset(path),
             Some("phd") => Self::of_level(path),
             Some(format @ ("obj" | "fbx" | "stl" | "ply" | "dae" | "blend" | "usd" | "usdz")) => {
                 Err(SceneError::new(path, &format!(".{format} models are not read"), "export it as .glb or .gltf"))
@@ -74,6 +79,31 @@ impl Scene {
         Ok(scene)
     }
 
+    /// Builds a scene of one file. `text` writes the scene, given the file's name as a TOML string.
+    fn of_table(path: &Path, text: &dyn Fn(&str) -> String) -> Result<Self, SceneError> {
+        let name = toml::Value::from(path.file_name().unwrap_or_default().to_string_lossy().as_ref()).to_string();
+        let parsed = parse_document(&text(&name), path, path.parent().unwrap_or(path));
+        let mut scene = parsed.map_err(|error| SceneError::new(path, error.problem(), error.cure()))?;
+        // It is afternoon wherever on the globe the file lies.
+        if let Some(sun) = scene.settings.sun.as_mut().filter(|_| scene.planet.is_some()) {
+            sun.direction = (Ellipsoid::WGS84.geodetic(scene.camera.position).level().as_quat() * sun.direction).normalize();
+        }
+        Ok(scene)
+    }
+
+    /// Builds a scene of a tileset, which is on the Earth if it has a place there.
+    fn of_tileset(path: &Path) -> Result<Self, SceneError> {
+        let mut scene = Self::of_table(path, &|file| format!("[[tileset]]\nfile = {file}"))?;
+        let bounds = scene.tilesets[0].bounds;
+        if bounds.distance(DVec3::ZERO) > GEOREFERENCED {
+            // The ground is put beneath the tileset, which may have ground of its own.
+            let lowest = Ellipsoid::WGS84.geodetic(bounds.centre()).height - bounds.size().length() / 2.0;
+            let geoid = lowest.clamp(-100.0, 0.0);
+            scene = Self::of_table(path, &|file| format!("{EARTH}geoid = {geoid:.1}\n[[tileset]]\nfile = {file}"))?;
+        }
+        Ok(scene)
+    }
+
     /// Builds a scene from a level file, with a player at its start.
     fn of_level(path: &Path) -> Result<Self, SceneError> {
         let (mut scene, invalid) = (Self::default(), |error| SceneError::invalid(path, &error));
@@ -93,7 +123,7 @@ impl Scene {
     fn of_model(path: &Path) -> Result<Self, SceneError> {
         let (library, invalid) = (Library::default(), |error| SceneError::invalid(path, &error));
         let mut reader = EntityReader::new(&library, path);
-        let mut spawn = Spawn::model(reader.import(path.to_owned(), Convention::Native)?).named("model");
+        let mut spawn = Spawn::model(reader.import(path.to_owned(), Convention::Native, 1.0)?).named("model");
         spawn.blueprint.animation = ClipSet::of(spawn.blueprint.model, &library).map_err(invalid)?.default_clips();
         reader.complete(&mut spawn.blueprint).map_err(invalid)?;
         Ok(Self {
@@ -107,6 +137,11 @@ impl Scene {
             ..Self::default()
         })
     }
+}
+
+/// Tells a tileset from a glTF model that is also named `.json`.
+fn is_tileset(path: &Path) -> bool {
+    read_file(path, MAX_SCENE_BYTES).is_ok_and(|bytes| bytes.windows(14).any(|word| word == b"geometricError"))
 }
 
 fn no_such_scene(path: &Path) -> SceneError {

@@ -7,7 +7,7 @@ use super::value::{Value, read_keys};
 use crate::content::error::{SIZE_RANGE, UNIT_RANGE, all_within, at_most, require, within};
 use crate::content::keys::{EntityKey, GridKey, ScatterEntityKey, ScatterKey, VaryKey};
 use crate::content::procgen::{PlotAxis, ScatterBuilder, ScatterKind, Variation};
-use crate::content::{Invalid, Library, Scatter, Spawn, TerrainSurface};
+use crate::content::{Invalid, Landscape, Library, Scatter, Spawn};
 use crate::limits::{MAX_SCATTER_COLORS, MAX_SCATTER_KINDS, MAX_SCATTER_PER_CELL, MAX_SIZE, MAX_TERRAIN_REACH};
 
 /// Reads a scatter. `index` is its position in the file, which is its default seed. `read_entity` reads the entity keys
@@ -16,7 +16,7 @@ pub(super) fn read_scatter(
     table: Value<'_>,
     convention: Convention,
     index: usize,
-    (cell_size, ground, library): (CellSize, Option<&TerrainSurface>, &Library),
+    (cell_size, ground, library): (CellSize, Option<&Landscape>, &Library),
     mut read_entity: impl FnMut(Value<'_>) -> Result<Spawn, Invalid>,
 ) -> Result<Scatter, Invalid> {
     let (mut seed, mut on_terrain, mut kinds, mut layouts) = (index as u64, ground.is_some(), Vec::new(), Vec::new());
@@ -33,13 +33,15 @@ pub(super) fn read_scatter(
             let has_no_space = table.get(EntityKey::Space).is_none();
             require(has_no_space, "space", "belongs to the whole scatter", "move it to [[scatter]]")?;
             let spawn = read_entity(table)?;
+            let is_local = spawn.geodetic.is_none() && spawn.enu_velocity.is_none();
+            require(is_local, "", "has a `geodetic` or an `enu_velocity`", "give the place in [[scatter]]")?;
             let weight = table.key(ScatterEntityKey::Weight, Value::read)?;
             let convention = table.convention(EntityKey::Convention, convention)?;
             let vary = table.key(ScatterEntityKey::Vary, |table| Variation::read(table, convention))?;
             ScatterKind::new(spawn, weight.unwrap_or(1.0), vary.unwrap_or_default(), library)
         })?,
         // Read separately.
-        ScatterKey::Space => (),
+        ScatterKey::Space | ScatterKey::Geodetic | ScatterKey::Heading => (),
     })?;
     require(!kinds.is_empty(), "", "has nothing to scatter", "add a [[scatter.entity]] table")?;
     at_most("entity", kinds.len(), MAX_SCATTER_KINDS, "kinds")?;
@@ -48,10 +50,11 @@ pub(super) fn read_scatter(
     };
     let per_cell: f64 = axes.iter().map(|axis| (cell_size.metres() / axis.spacing).ceil()).product();
     at_most(layout_key, per_cell, MAX_SCATTER_PER_CELL as f64, "plots in a cell")?;
-    require(ground.is_some() || !on_terrain, "on_terrain", "has no terrain to stand on", "add a [terrain] table")?;
+    require(ground.is_some() || !on_terrain, "on_terrain", "has no terrain to stand on", "add a [terrain] or [planet] table")?;
 
     let space = table.key(ScatterKey::Space, Value::text)?.map(Into::into).unwrap_or_default();
-    ScatterBuilder { space, seed, position, area, clearing, on_terrain, axes, jitter, kinds }.build(ground)
+    let geodetic = table.geodetic_and_heading([ScatterKey::Geodetic, ScatterKey::Heading, ScatterKey::Position])?;
+    ScatterBuilder { space, seed, position, geodetic, area, clearing, on_terrain, axes, jitter, kinds }.build(ground)
 }
 
 fn read_sides(value: Value<'_>, convention: Convention) -> Result<DVec2, Invalid> {

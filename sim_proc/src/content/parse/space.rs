@@ -8,14 +8,19 @@ use glam::{DQuat, DVec3};
 use super::fluid::read_air;
 use super::value::{Value, read_keys};
 use crate::content::error::require;
-use crate::content::keys::{Key, MOTIONS, OrbitKey, SpaceKey, TableSpec};
-use crate::content::{Elements, Invalid, Movement, SpaceSpec};
+use crate::content::keys::{Key, MOTIONS, OrbitKey, PlanetKey, SpaceKey, TableSpec};
+use crate::content::{Elements, Invalid, Library, Movement, Planet, SpaceSpec};
+use super::date::read_tle;
+use super::entity::EntityReader;
+use super::planet_maps::{read_planet, with_flats};
+use crate::content::spec::{EARTH_GM, EARTH_J2};
 
 /// Pairs of a key and the keys that can't be given with it.
-const CONFLICTS: [(SpaceKey, &[SpaceKey]); 5] = {
-    use SpaceKey::{Cell, Day, Motion, Orbit, Position, Ride, Rotation, Spin, Tilt, Velocity, Ypr};
+const CONFLICTS: [(SpaceKey, &[SpaceKey]); 6] = {
+    use SpaceKey::{Cell, Day, Motion, Orbit, Position, Ride, Rotation, Spin, Tilt, Tle, Velocity, Ypr};
     [
         (Ride, &[Motion, Orbit, Cell, Position, Velocity, Rotation, Ypr, Tilt, Spin, Day]),
+        (Tle, &[Ride, Motion, Orbit, Cell, Position, Velocity]),
         (Orbit, &[Cell, Position, Velocity]),
         (Rotation, &[Ypr, Tilt]),
         (Ypr, &[Tilt]),
@@ -27,16 +32,18 @@ impl SpaceSpec {
     /// Reads and validates a JSON object with the keys of a scene file's `[[space]]` table, except `terrain`. `gravity`
     /// is the world's, which is the default unless the space has a `gm` or a planet, or rides an entity.
     pub(crate) fn from_json(json: &serde_json::Value, gravity: DVec3) -> Result<Self, Invalid> {
-        read_space(Value::Json(json), Convention::Native, gravity, SpaceKey::TABLE)
+        read_space(Value::Json(json), Convention::Native, gravity, SpaceKey::TABLE, None)
     }
 }
 
-/// Reads and validates a space. `spec` is the kind of table, which may have more keys for the caller to read.
+/// Reads and validates a space. `spec` is the kind of table, which may have more keys for the caller to read. Without
+/// a reader of `files`, it can name none.
 pub(super) fn read_space(
     table: Value<'_>,
     inherited: Convention,
     world_gravity: DVec3,
     spec: &TableSpec,
+    mut files: Option<&mut EntityReader<'_>>,
 ) -> Result<SpaceSpec, Invalid> {
     let convention = table.convention(SpaceKey::Convention, inherited)?;
     let (mut space, mut gravity) = (SpaceSpec::default(), None);
@@ -55,7 +62,10 @@ pub(super) fn read_space(
         SpaceKey::Motion => space.motion = value.choice(&MOTIONS)?.clone(),
         SpaceKey::Ride => space.motion = Movement::Ride(value.text()?.to_owned()),
         SpaceKey::Radius => space.radius = Some(value.length(convention)?),
-        SpaceKey::Planet => space.planet = value.read()?,
+        SpaceKey::Planet => space.planet = Some(files.as_deref_mut().map_or_else(|| read_bare_planet(value), |files| read_planet(value, files))?),
+        SpaceKey::Tle => space.tle = Some(read_tle(value, files.as_deref_mut())?),
+        SpaceKey::J2 => space.j2 = value.read()?,
+        SpaceKey::J2Radius => space.j2_radius = Some(value.length(convention)?),
         SpaceKey::Gm => space.gm = value.read()?,
         SpaceKey::Air => space.air = Some(read_air(value, convention)?),
         SpaceKey::Gravity => gravity = Some(value.vector(convention)?),
@@ -73,13 +83,23 @@ pub(super) fn read_space(
             ));
         }
     }
-    if space.orbit.is_some() && table.get(SpaceKey::Motion).is_none() {
+    if (space.orbit.is_some() || space.tle.is_some()) && table.get(SpaceKey::Motion).is_none() {
         space.motion = Movement::Orbit;
+    }
+    if space.planet.as_ref().is_some_and(Planet::is_earth) && table.get(SpaceKey::Gm).or(table.get(SpaceKey::Gravity)).is_none() {
+        (space.gm, space.j2) = (EARTH_GM, if table.get(SpaceKey::J2).is_some() { space.j2 } else { EARTH_J2 });
     }
     let has_own_gravity = space.gm > 0.0 || space.planet.is_some() || matches!(space.motion, Movement::Ride(_));
     space.gravity = gravity.unwrap_or(if has_own_gravity { DVec3::ZERO } else { world_gravity });
     space.validate().map_err(|error| error.converted_from(convention))?;
     Ok(space)
+}
+
+fn read_bare_planet(table: Value<'_>) -> Result<Planet, Invalid> {
+    for key in [PlanetKey::Elevation, PlanetKey::Imagery] {
+        require(table.get(key).is_none(), key.name(), "names files, as only a scene may", "put the planet in the scene")?;
+    }
+    with_flats(Planet::read_figure(table)?.open(&Library::default())?, table)
 }
 
 fn read_cell(value: Value<'_>, convention: Convention) -> Result<Cell, Invalid> {

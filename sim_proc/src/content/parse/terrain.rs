@@ -7,12 +7,12 @@ use glam::{DVec2, Vec3Swizzles};
 
 use super::fluid::read_water;
 use super::value::{Value, read_keys};
-use crate::content::assets::{read_file, resolve};
+use crate::content::assets::resolve;
 use crate::content::error::require;
-use crate::content::keys::{FlattenKey, Key, NoiseKey, TableSpec, TerrainColorKey, TerrainKey};
+use crate::content::keys::{ENCODINGS, FlattenKey, Key, NoiseKey, TableSpec, TerrainColorKey, TerrainKey};
 use crate::content::spec::{FlatArea, HeightMap, HeightSource, TerrainNoise, TerrainPalette};
 use crate::content::{Invalid, Library, Terrain, TerrainSurface};
-use crate::limits::MAX_HEIGHT_MAP_BYTES;
+use crate::content::maps::{MapOptions, open_heights};
 
 /// Reads and opens a terrain, and adds the file of its height map to `sources`.
 pub(super) fn read_terrain(
@@ -23,12 +23,14 @@ pub(super) fn read_terrain(
     sources: &mut Vec<PathBuf>,
 ) -> Result<TerrainSurface, Invalid> {
     let (mut terrain, mut file, mut noise, mut scale) = (Terrain::default(), None, None, None);
-    let convention = table.convention(TerrainKey::Convention, inherited)?;
+    let (convention, mut options) = (table.convention(TerrainKey::Convention, inherited)?, MapOptions::default());
     read_keys!(table, |value| {
         TerrainKey::Position => terrain.position = value.point(convention)?,
         TerrainKey::Spacing => terrain.spacing = value.horizontal_extents(convention)?,
         TerrainKey::Heightmap => file = Some(resolve(folder, value.text()?)),
         TerrainKey::HeightScale => scale = Some(value.length(convention)?),
+        TerrainKey::Encoding => options.encoding = Some(value.choice(&ENCODINGS)?),
+        TerrainKey::Size => options.size = Some(value.read::<[u32; 2]>()?.into()),
         TerrainKey::Noise => noise = Some(read_noise(value, convention)?),
         TerrainKey::Sea => terrain.sea = Some(value.length(convention)?),
         TerrainKey::Water => read_water(value, convention, &mut terrain.water)?,
@@ -39,8 +41,16 @@ pub(super) fn read_terrain(
     })?;
     require(file.is_none() || noise.is_none(), "noise", "can't be added to a `heightmap`", "keep one or the other")?;
     require(file.is_some() || scale.is_none(), "height_scale", "scales only a `heightmap`", "set `noise.height`")?;
+    for key in [TerrainKey::Encoding, TerrainKey::Size] {
+        require(file.is_some() || table.get(key).is_none(), key.name(), "describes only a `heightmap`", "leave it out")?;
+    }
     terrain.heights = match &file {
-        Some(path) => HeightSource::Map(HeightMap { scale: scale.unwrap_or(1.0), ..import(path, library)? }),
+        Some(path) => {
+            let imported = import(path, options, table.get(TerrainKey::Spacing).is_none(), library);
+            let (map, spacing) = imported.map_err(|error| error.of_file(path).under("heightmap"))?;
+            terrain.spacing = spacing.unwrap_or(terrain.spacing);
+            HeightSource::Map(HeightMap { scale: scale.unwrap_or(1.0), ..map })
+        }
         None => HeightSource::Noise(noise.unwrap_or_default()),
     };
     sources.extend(file);
@@ -53,11 +63,19 @@ pub(super) fn read_terrain(
     Terrain { flats, ..terrain }.open(library)
 }
 
-fn import(path: &Path, library: &Library) -> Result<HeightMap, Invalid> {
-    let png = read_file(path, MAX_HEIGHT_MAP_BYTES).map_err(|error| error.named_by("heightmap"))?;
-    HeightMap::from_png(&png, library).map_err(|error| {
-        Invalid::new("heightmap", format!("names {}, which {}", path.display(), error.problem), error.cure)
-    })
+/// Imports a height map. If it is `placed_by_file`, this also returns any spacing that the file gives.
+fn import(
+    path: &Path,
+    options: MapOptions,
+    placed_by_file: bool,
+    library: &Library,
+) -> Result<(HeightMap, Option<DVec2>), Invalid> {
+    let mut raster = open_heights(path, options)?;
+    let or_spacing = |error: Invalid| Invalid { cure: format!("{}, or give the `spacing`", error.cure), ..error };
+    let placement = std::mem::replace(&mut raster.placement, Ok(None));
+    let placement = if placed_by_file { placement.map_err(or_spacing)? } else { None };
+    let spacing = placement.as_ref().map(|it| it.spacing(raster.size)).transpose().map_err(or_spacing)?;
+    Ok((HeightMap::import(raster, placement.map_or([false; 2], |it| it.is_reversed()), library)?, spacing))
 }
 
 fn read_flat(table: Value<'_>, convention: Convention, natural: &TerrainSurface) -> Result<FlatArea, Invalid> {

@@ -7,10 +7,11 @@ use glam::{DVec3, Vec3};
 use super::fluid::read_air;
 use super::value::{FromValue, Value, read_keys};
 use super::values_with_units::read_direction;
-use crate::content::error::within;
+use crate::content::error::{require, within};
 use crate::content::keys::{AtmosphereKey, EnvironmentKey, SunKey, WorldKey};
 use crate::content::{Air, Invalid, Scene, Settings, Sun};
 use crate::limits::MAX_BRIGHTNESS;
+use super::date::read_date;
 
 /// The ambient light in space, which is just enough to make out the night side of an object.
 const STARLIGHT: Vec3 = Vec3::new(0.018, 0.02, 0.026);
@@ -25,6 +26,9 @@ impl FromValue for Settings {
             WorldKey::CellSize => settings.cell_size = read_cell_size(value)?,
             WorldKey::LiveRadius => settings.live_radius = value.read()?,
             WorldKey::Gm => settings.gm = value.read()?,
+            WorldKey::J2 => settings.j2 = value.read()?,
+            WorldKey::J2Radius => settings.j2_radius = value.read()?,
+            WorldKey::Date => settings.date = Some(read_date(value)?),
             WorldKey::Air => settings.air = Some(read_air(value, Convention::Native)?),
             WorldKey::Warp => settings.warp = value.read()?,
             WorldKey::Sun => settings.sun = read_sun(value)?,
@@ -41,6 +45,9 @@ impl FromValue for Settings {
         if settings.gm > 0.0 && table.get(WorldKey::Gravity).is_none() {
             settings.gravity = DVec3::ZERO;
         }
+        let is_aimed = table.get(WorldKey::Sun).is_some_and(|sun| sun.get(SunKey::Direction).is_some());
+        let help = "leave it out, since the `date` places the sun";
+        require(settings.date.is_none() || !is_aimed, "sun.direction", "can't be given with `date`", help)?;
         settings.validate().map(|()| settings)
     }
 }

@@ -3,11 +3,15 @@
 use super::planet::PlanetSurface;
 use super::terrain::{TerrainSurface, TerrainTile, TileModel};
 use crate::content::{Extent, Invalid, Library, Planet, Terrain};
+use farfield_shm::coords::Geodetic;
+use glam::DVec3;
 
 /// The terrain or the planet of one space.
 #[derive(Clone, Debug)]
-pub(crate) enum Landscape {
+pub enum Landscape {
+    /// A height field.
     Flat(TerrainSurface),
+    /// A planet.
     Round(PlanetSurface),
 }
 
@@ -21,15 +25,36 @@ impl Landscape {
         match (terrain, planet) {
             (None, None) => Ok(None),
             (Some(terrain), None) => Ok(Some(Self::Flat(terrain.open(library)?))),
-            (None, Some(planet)) => Ok(Some(Self::Round(planet.open()?))),
+            (None, Some(planet)) => Ok(Some(Self::Round(planet.open(library)?))),
             (Some(_), Some(_)) => Err(Invalid::new("planet", "shares a space with a `terrain`", "give each its own")),
         }
     }
 
+    /// Returns the terrain, if it is flat.
     pub fn ground(&self) -> Option<&TerrainSurface> {
         if let Self::Flat(ground) = self { Some(ground) } else { None }
     }
 
+    /// Returns the point of the colliders that is directly above or below a position, if there is one.
+    pub fn ground_under(&self, position: DVec3) -> Option<DVec3> {
+        match self {
+            Self::Flat(ground) => Some(position.with_y(ground.height_at(position.x, position.z)?)),
+            Self::Round(planet) => {
+                let (_, direction) = planet.locate(position);
+                position.is_finite().then(|| planet.planet().ellipsoid().point(direction, planet.ground_height(direction)))
+            }
+        }
+    }
+
+    /// Returns the Y of the colliders at an X and a Z. On a planet it is their height at a latitude and a longitude.
+    pub fn height_at(&self, x: f64, z: f64) -> Option<f64> {
+        match self {
+            Self::Flat(ground) => ground.height_at(x, z),
+            Self::Round(planet) => (x.abs() <= 90.0 && z.is_finite()).then(|| planet.ground_height(Geodetic::new(x, z, 0.0).up())),
+        }
+    }
+
+    /// Returns the planet, if it is one.
     pub fn planet(&self) -> Option<&PlanetSurface> {
         if let Self::Round(planet) = self { Some(planet) } else { None }
     }
@@ -61,7 +86,7 @@ impl Landscape {
             Self::Flat(ground) => ground.tile_model(tile, library).zip(ground.tile_extent(tile)),
             Self::Round(planet) => {
                 let model = planet.tile_model(tile, library);
-                Some((model, Extent::from(model.bounds).shifted(model.origin).grown(planet.max_error(tile.level))))
+                Some((model, planet.bounds_with_descendants(tile, model)))
             }
         }
     }

@@ -6,7 +6,7 @@ use glam::DVec3;
 use super::description::Scene;
 use super::repeated_entities::EntityPlacement;
 use super::spaces::TerrainsBySpace;
-use crate::content::{Extent, Invalid, TerrainSurface};
+use crate::content::{Extent, Invalid, Landscape, PlanetSurface, TerrainSurface};
 
 /// An entity this many times wider than all the others together counts as the ground, and is not framed.
 const GROUND_RATIO: f64 = 8.0;
@@ -14,7 +14,7 @@ const GROUND_RATIO: f64 = 8.0;
 const TERRAIN_VIEW_RADIUS: f64 = 1_000.0;
 
 impl Scene {
-    /// Returns the space and bounds of each placement's copies, and then of each scatter that has bounds.
+    /// Returns the space and bounds of each placement's copies, and then of each scatter that has bounds and each tileset.
     pub(in crate::content) fn extents(&self, terrains: &TerrainsBySpace) -> Result<Vec<(SpaceId, Extent)>, Invalid> {
         let placed = self.placements.iter().map(|placement| {
             let space = self.find_space("space", &placement.spawn.space)?;
@@ -26,7 +26,19 @@ impl Scene {
             let span = scatter.extent_under(Extent::EVERYWHERE, terrains.get(&space))?;
             Some(Ok((space, span.grown(scatter.reach()))))
         });
-        placed.chain(scattered).collect()
+        let tiled = self.tilesets.iter().map(|tileset| Ok((self.find_space("space", &tileset.space)?, tileset.bounds)));
+        placed.chain(scattered).chain(tiled).collect()
+    }
+
+    /// Returns the middle and the size of the real place that a planet's scene is about: a tileset, or else a map.
+    pub(in crate::content) fn place_of_interest(&self, space: SpaceId, planet: &PlanetSurface) -> Option<(DVec3, f64)> {
+        let tileset = self.tilesets.iter().find(|tileset| self.space_id(&tileset.space) == Some(space));
+        let mapped = || {
+            let (direction, width) = planet.finest_map()?;
+            Some((planet.planet().ellipsoid().point(direction, planet.ground_height(direction)), width / 2.0))
+        };
+        let found = tileset.map(|tileset| (tileset.bounds.centre(), tileset.bounds.size().length())).or_else(mapped);
+        found.filter(|&(_, size)| size < planet.planet().radius / 4.0)
     }
 
     /// Returns the bounds that a camera in `space` should show: the entity that it follows, or else all entities but a
@@ -47,13 +59,13 @@ impl Scene {
             let margin = if size > 0.0 { 2.0 * size } else { 1.0 };
             return Ok(extents[index].union(Extent { min: position - margin, max: position + margin }));
         }
-        if let Some(planet) = self.planet_surface(space)? {
+        if let Some(planet) = ground.and_then(Landscape::planet) {
             return Ok(Extent::around(DVec3::ZERO, 0.7 * planet.shell()[1]));
         }
         extents.retain(|extent| !extent.is_empty());
         let width = |extent: &Extent| extent.size().max_element();
         let Some(widest) = (0..extents.len()).max_by(|&a, &b| width(&extents[a]).total_cmp(&width(&extents[b]))) else {
-            return Ok(ground.and_then(terrain_view_bounds).unwrap_or(Extent::EMPTY));
+            return Ok(ground.and_then(Landscape::ground).and_then(terrain_view_bounds).unwrap_or(Extent::EMPTY));
         };
         let widest = extents.swap_remove(widest);
         let rest = extents.into_iter().fold(Extent::EMPTY, Extent::union);

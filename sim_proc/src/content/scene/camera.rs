@@ -1,6 +1,6 @@
 //! A scene's starting camera, and the automatic framing of whatever its file leaves out.
 
-use farfield_shm::coords::{LookAt, SpaceId, forward, rotation_from_ypr, yaw_pitch_of};
+use farfield_shm::coords::{Geodetic, LookAt, SpaceId, forward, rotation_from_ypr, yaw_pitch_of};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +8,7 @@ use super::description::Scene;
 use super::repeated_entities::EntityPlacement;
 use crate::content::error::require;
 use crate::content::level::LevelStart;
-use crate::content::{Extent, Invalid, SpaceRef, TerrainSurface};
+use crate::content::{Extent, Invalid, PlanetSurface, SpaceRef, TerrainSurface, require_planet};
 use crate::limits::MIN_SIZE;
 
 /// The fraction of a square image that the framed bounds fill.
@@ -70,6 +70,8 @@ pub(in crate::content) struct CameraOptions {
     pub space: Option<SpaceRef>,
     pub room: Option<String>,
     pub position: Option<DVec3>,
+    /// A place on a planet. The yaw and the pitch are then from north and from level there.
+    pub geodetic: Option<Geodetic>,
     pub look_at: Option<DVec3>,
     pub yaw: Option<f64>,
     pub pitch: Option<f64>,
@@ -82,7 +84,7 @@ pub(in crate::content) struct CameraOptions {
 impl CameraOptions {
     /// Returns whether the file gives a position.
     pub fn is_placed(&self) -> bool {
-        self.position.is_some()
+        self.position.is_some() || self.geodetic.is_some()
     }
 
     /// Places the camera `height` metres above a level's start, unless the file gives its position, its space or an
@@ -104,6 +106,25 @@ impl CameraOptions {
         };
         let [position, look_at] = [mount.eye, mount.target].map(|point| Some(body.position + body.rotation * point));
         Self { position, look_at, ..self }
+    }
+
+    /// Converts a geodetic place to a position and an aim. With no place at all, the camera looks at a point of
+    /// `interest`, which has a size, from the south-east.
+    pub fn on_planet(self, planet: Option<&PlanetSurface>, interest: Option<(DVec3, f64)>) -> Result<Self, Invalid> {
+        let ellipsoid = planet.map(|planet| planet.planet().ellipsoid());
+        if let Some(place) = self.geodetic {
+            let position = require_planet(ellipsoid, "camera.geodetic")?.position(place);
+            // Looking straight down, it keeps its heading at the top of the picture.
+            let pitch = self.pitch.unwrap_or_default().clamp(-89.99, 89.99).to_radians();
+            let focus = planet.map_or(0.0, |planet| planet.altitude(position).abs()).max(SceneCamera::default().focus);
+            let ahead = place.level() * forward(self.yaw.unwrap_or_default().to_radians(), pitch) * focus;
+            let look_at = self.look_at.or(Some(position + ahead));
+            return Ok(Self { position: Some(position), look_at, yaw: None, pitch: None, ..self });
+        }
+        let is_free = !self.is_placed() && self.follow.is_none() && self.yaw.or(self.pitch).is_none();
+        let Some((ellipsoid, (middle, size))) = ellipsoid.zip(interest).filter(|_| is_free) else { return Ok(self) };
+        let back = ellipsoid.geodetic(middle).level() * DVec3::new(0.35, 0.3, 0.6) * size;
+        Ok(Self { position: Some(middle + back), look_at: Some(middle), ..self })
     }
 
     /// Fills in the missing settings, so that the camera shows `framed_bounds` from above the `ground`.
@@ -192,7 +213,7 @@ pub(in crate::content) fn camera_space(scene: &Scene, camera: &CameraOptions) ->
         return scene.find_space("camera.follow", &followed.space);
     }
     let (root, mut entity_spaces) =
-        (SpaceRef::default(), scene.placements.iter().map(|placement| &placement.spawn.space));
+        (SpaceRef::default(), scene.placements.iter().map(|placement| &placement.spawn.space).chain(scene.tilesets.iter().map(|it| &it.space)));
     let stays = camera.is_placed()
         || scene.terrain.is_some()
         || scene.planet.is_some()

@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::BlobId;
 
 use super::camera::SceneCamera;
 use super::joints::SceneJoint;
 use super::repeated_entities::EntityPlacement;
 use crate::content::{
-    Invalid, Level, Library, Planet, PlanetSurface, Scatter, Settings, SpaceSpec, Spawn, Terrain, TerrainSurface,
+    Invalid, Landscape, Level, Library, Planet, Scatter, Settings, SpaceSpec, Spawn, Terrain, TerrainSurface, Tileset,
 };
 
 /// A validated scene, in native axes and metres, with its models imported.
@@ -51,6 +50,9 @@ pub struct Scene {
     #[doc(hidden)]
     #[serde(rename = "scatters")]
     pub scatters: Vec<Scatter>,
+    /// The `[[tileset]]` tables, in the file's order.
+    #[serde(rename = "tilesets", skip_serializing_if = "Vec::is_empty")]
+    pub(crate) tilesets: Vec<Tileset>,
     /// The entity templates (prefabs) that games and commands may spawn by name.
     pub templates: BTreeMap<String, Spawn>,
     /// The `[player]` table: the entity that each player gets on joining.
@@ -86,7 +88,9 @@ impl Scene {
         }
         let Self { settings, spaces, levels, terrain, planet, joints, .. } = self;
         let world = (settings, spaces, levels, placements, templates, player, terrain, planet, scatters, joints);
-        BlobId::of(&postcard::to_stdvec(&world).expect("a scene is plain data"))
+        let mut bytes = postcard::to_stdvec(&world).expect("a scene is plain data");
+        bytes.extend(self.tilesets.iter().flat_map(|tileset| postcard::to_stdvec(tileset).expect("it is plain data")));
+        BlobId::of(&bytes)
     }
 
     /// Returns whether any entity or template has a seat.
@@ -99,9 +103,10 @@ impl Scene {
         spawns.any(|spawn| spawn.blueprint.has_seat())
     }
 
-    /// Opens the planet of a space, if it has one.
-    pub(in crate::content) fn planet_surface(&self, space: SpaceId) -> Result<Option<PlanetSurface>, Invalid> {
-        self.space(space).map_or(&self.planet, |space| &space.planet).as_ref().map(Planet::open).transpose()
+    /// Opens the root space's terrain or planet, if it has either.
+    #[doc(hidden)]
+    pub fn land(&self) -> Result<Option<Landscape>, Invalid> {
+        Landscape::open(self.terrain.as_ref(), self.planet.as_ref(), &self.library)
     }
 
     /// Opens the root space's terrain, if it has one.

@@ -1,11 +1,12 @@
 //! A scene's entities, each of which may be repeated in a grid.
 
-use glam::DVec3;
+use glam::{DQuat, DVec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use crate::content::error::{COORDINATE_RANGE, all_within, require};
 use crate::content::{Invalid, Spawn};
 use crate::limits::MAX_SCENE_ENTITIES;
+use super::repeats_on_planet::PlanetGrid;
 
 /// One `[[entity]]` table.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -21,12 +22,20 @@ pub struct EntityPlacement {
     /// single entity's position already includes that height.
     #[serde(rename = "on_terrain", default)]
     pub on_terrain: bool,
+    /// How the copies follow the curve of a planet, if they do.
+    #[serde(rename = "on_planet", default, skip_serializing_if = "Option::is_none")]
+    pub(in crate::content) on_planet: Option<PlanetGrid>,
 }
 
 impl EntityPlacement {
     /// Describes one entity, or a grid of copies of it.
     pub fn new(spawn: Spawn, repeat: Option<Repeat>) -> Self {
-        Self { spawn, repeat, on_terrain: false }
+        Self { spawn, repeat, on_terrain: false, on_planet: None }
+    }
+
+    /// Returns the rotation from the first copy to copy `index`, if they follow the curve of a planet.
+    pub(crate) fn turn(&self, index: u64) -> Option<DQuat> {
+        Some(self.on_planet?.chart.turn_to(self.repeat?.position(DVec3::ZERO, index).xz()))
     }
 
     /// Returns the number of entities that the placement makes.

@@ -7,21 +7,31 @@ use glam::DVec3;
 
 use super::repeated_entities::{EntityPlacement, Repeat};
 use crate::content::math::cell_extent;
-use crate::content::{Extent, TerrainSurface};
+use crate::content::{Extent, Landscape};
+use super::repeats_on_planet::RepeatOnPlanet;
 
-/// Each method takes the scene's `ground`, which is used only if [`on_terrain`](Self::on_terrain) is set. A copy
+/// Each method takes the `land` of its space. A copy
 /// belongs to the cell that holds its position.
 impl EntityPlacement {
     /// Returns the position of copy `index`.
-    pub fn position(&self, index: u64, ground: Option<&TerrainSurface>) -> DVec3 {
+    pub fn position(&self, index: u64, land: Option<&Landscape>) -> DVec3 {
+        if let Some(round) = self.round(land) {
+            return round.position(index);
+        }
+        let ground = land.and_then(Landscape::ground);
         let position = self.repeat.map_or(self.spawn.position, |repeat| repeat.position(self.spawn.position, index));
         let land = ground.filter(|_| self.on_terrain).and_then(|ground| ground.height_at(position.x, position.z));
         land.map_or(position, |land| position.with_y(position.y + land))
     }
 
     /// Returns bounds on the positions of all the copies.
-    pub fn span(&self, ground: Option<&TerrainSurface>) -> Extent {
-        self.raised(Extent::of([0, self.copies() - 1].map(|index| self.position(index, None))), ground)
+    pub fn span(&self, land: Option<&Landscape>) -> Extent {
+        let level = Extent::of([0, self.copies() - 1].map(|index| self.position(index, None)));
+        self.on_planet.map_or_else(|| self.raised(level, land), |grid| grid.bounds)
+    }
+
+    fn round<'a>(&'a self, land: Option<&'a Landscape>) -> Option<RepeatOnPlanet<'a>> {
+        Some(RepeatOnPlanet { grid: self.on_planet.as_ref()?, repeat: self.repeat?, planet: land?.planet()? })
     }
 
     /// Returns the index and position of each copy in a cell, in ascending order of index.
@@ -29,8 +39,14 @@ impl EntityPlacement {
         &'a self,
         cell: Cell,
         cell_size: CellSize,
-        ground: Option<&'a TerrainSurface>,
+        land: Option<&'a Landscape>,
     ) -> impl Iterator<Item = (u64, DVec3)> + 'a {
+        let round = self.round(land).map(|round| round.copies_in(cell, cell_size));
+        let flat = round.is_none().then(|| self.flat_copies_in(cell, cell_size, land));
+        flat.into_iter().flatten().chain(round.into_iter().flatten())
+    }
+
+    fn flat_copies_in<'a>(&'a self, cell: Cell, cell_size: CellSize, ground: Option<&'a Landscape>) -> impl Iterator<Item = (u64, DVec3)> + 'a {
         let axes = self.axes(cell_size);
         let [xs, mut ys, zs] = [0, 1, 2].map(|axis| axes[axis].in_cells(cell.0[axis]..=cell.0[axis]));
         if let Some(land) = self.land_under(cell_extent(cell, cell_size), ground) {
@@ -46,9 +62,9 @@ impl EntityPlacement {
     }
 
     /// Returns the number of copies in a cell. Unless they stand on terrain, they are not visited.
-    pub fn count_in(&self, cell: Cell, cell_size: CellSize, ground: Option<&TerrainSurface>) -> u64 {
-        if self.on_terrain {
-            return self.copies_in(cell, cell_size, ground).count() as u64;
+    pub fn count_in(&self, cell: Cell, cell_size: CellSize, land: Option<&Landscape>) -> u64 {
+        if self.on_terrain || self.on_planet.is_some() {
+            return self.copies_in(cell, cell_size, land).count() as u64;
         }
         let in_cell =
             self.axes(cell_size).into_iter().zip(cell.0).map(|(repeat_axis, cell)| repeat_axis.in_cells(cell..=cell));
@@ -60,8 +76,14 @@ impl EntityPlacement {
         &'a self,
         area: Extent,
         cell_size: CellSize,
-        ground: Option<&'a TerrainSurface>,
+        land: Option<&'a Landscape>,
     ) -> impl Iterator<Item = Cell> + 'a {
+        let round = self.round(land).map(|round| round.cells(area, cell_size));
+        let flat = round.is_none().then(|| self.flat_cells(area, cell_size, land));
+        flat.into_iter().flatten().chain(round.into_iter().flatten())
+    }
+
+    fn flat_cells<'a>(&'a self, area: Extent, cell_size: CellSize, ground: Option<&'a Landscape>) -> impl Iterator<Item = Cell> + 'a {
         let cell_of = move |position| cell_size.cell_of(WorldPosition(position)).0;
         let (axes, low, high) = (self.axes(cell_size), cell_of(area.min), cell_of(area.max));
         let along = move |axis: usize| axes[axis].cells(low[axis]..=high[axis]);
@@ -76,7 +98,7 @@ impl EntityPlacement {
         })
     }
 
-    fn raised(&self, level: Extent, ground: Option<&TerrainSurface>) -> Extent {
+    fn raised(&self, level: Extent, ground: Option<&Landscape>) -> Extent {
         let land = self.land_under(level, ground);
         land.map_or(level, |land| Extent {
             min: level.min + DVec3::Y * land.min.y,
@@ -85,8 +107,8 @@ impl EntityPlacement {
     }
 
     /// Returns the bounds of the terrain under `area`, slightly enlarged to allow for rounding.
-    fn land_under(&self, area: Extent, ground: Option<&TerrainSurface>) -> Option<Extent> {
-        let Extent { min, max } = ground.filter(|_| self.on_terrain)?.extent_under(area)?;
+    fn land_under(&self, area: Extent, ground: Option<&Landscape>) -> Option<Extent> {
+        let Extent { min, max } = ground.filter(|_| self.on_terrain)?.ground()?.extent_under(area)?;
         let slack = 1e-9 * (1.0 + min.y.abs().max(max.y.abs()));
         Some(Extent { min: min - slack, max: max + slack })
     }

@@ -12,7 +12,7 @@ use super::repeated_entities::EntityPlacement;
 use crate::content::assets::count_triangles;
 use crate::content::level::LevelReport;
 use crate::content::spec::HeightSource;
-use crate::content::{ClipSet, Extent, Invalid, Levels, Scatter, appearance};
+use crate::content::{ClipSet, Extent, Invalid, Landscape, Levels, Scatter, appearance};
 
 /// A summary of a valid scene, model or level.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -21,7 +21,7 @@ pub struct SceneReport {
     /// The number of entities, including all copies.
     #[serde(rename = "entities")]
     pub entities: u64,
-    /// The number of triangles in the finest LODs of the entities and of any height map. A scatter of several kinds
+    /// The number of triangles in the finest LODs of the entities, the tilesets and any height map. A scatter of several kinds
     /// counts its expected number.
     #[serde(rename = "triangles")]
     pub triangles: u64,
@@ -59,15 +59,16 @@ impl Scene {
         }
         let (terrains, mut triangles) = (self.terrains()?, triangles.round() as u64);
         let mut extents = self.extents(&terrains)?;
-        for (&space, ground) in &terrains {
+        for (&space, ground) in terrains.iter().filter_map(|(space, land)| Some((space, land.ground()?))) {
             if let HeightSource::Map(map) = ground.terrain().heights {
                 triangles += 2 * u64::from(map.columns - 1) * u64::from(map.rows - 1);
                 extents.push((space, ground.extent()));
             }
         }
+        triangles += self.tilesets.iter().map(|tileset| tileset.triangles).sum::<u64>();
         let shown = self.space_id(&self.camera.space).unwrap_or(SpaceId::ROOT);
         let extents = extents.into_iter().filter(|&(space, _)| space == shown).map(|(_, extent)| extent);
-        let planet = self.planet_surface(shown)?.map(|planet| planet.extent());
+        let planet = terrains.get(&shown).and_then(Landscape::planet).map(|planet| planet.extent());
         let bounds = extents.chain(planet).fold(Extent::EMPTY, Extent::union);
         let scattered = self.scatters.iter().map(Scatter::total);
         let mut clips = BTreeSet::new();
@@ -79,7 +80,7 @@ impl Scene {
             entities: self.placements.iter().map(EntityPlacement::copies).chain(scattered.clone().flatten()).sum(),
             triangles,
             bounds: if bounds.is_empty() { Extent::of([DVec3::ZERO]) } else { bounds },
-            endless: terrains.values().any(|ground| !ground.is_bounded())
+            endless: terrains.values().filter_map(Landscape::ground).any(|ground| !ground.is_bounded())
                 || scattered.clone().any(|total| total.is_none()),
             spaces: self.spaces.len(),
             levels: Levels::open(&self.levels, &self.library)?.report(),

@@ -7,11 +7,11 @@ use farfield_shm::limits::{MAX_SPACE_DEPTH, MAX_SPACES};
 
 use super::description::Scene;
 use crate::content::error::{at_most, require, suggest};
-use crate::content::{Extent, Invalid, Movement, ROOT_SPACE, SpaceRef, SpaceSpec, TerrainSurface, primary_among};
+use crate::content::{Extent, Invalid, Landscape, Movement, Oblateness, ROOT_SPACE, Settings, SpaceRef, SpaceSpec, primary_among};
 use crate::limits::{DEFAULT_SPACE_RADIUS, MAX_COORDINATE, MIN_SIZE};
 
-/// The terrain of each space that has any.
-pub(in crate::content) type TerrainsBySpace = BTreeMap<SpaceId, TerrainSurface>;
+/// The terrain or the planet of each space that has either.
+pub(in crate::content) type TerrainsBySpace = BTreeMap<SpaceId, Landscape>;
 
 /// A space's default radius is this many times the reach of its contents.
 const CONTENT_MARGIN: f64 = 4.0;
@@ -39,11 +39,19 @@ impl Scene {
         })
     }
 
-    /// Opens the terrain of every space that has any.
-    pub(super) fn terrains(&self) -> Result<TerrainsBySpace, Invalid> {
-        let terrains = [&self.terrain].into_iter().chain(self.spaces.iter().map(|space| &space.terrain));
-        let numbered = (0..).zip(terrains).filter_map(|(id, terrain)| Some((SpaceId(id), terrain.as_ref()?)));
-        numbered.map(|(id, terrain)| Ok((id, terrain.open(&self.library)?))).collect()
+    /// Checks the oblateness of the root's mass, and returns it if there is any.
+    pub(crate) fn root_oblateness(&self) -> Result<Option<Oblateness>, Invalid> {
+        let Settings { gm, j2, j2_radius, .. } = self.settings;
+        Oblateness::of(gm, j2, j2_radius, self.planet.as_ref()).map_err(|error| error.under("world"))
+    }
+
+    /// Opens the terrain or the planet of every space that has either.
+    pub(in crate::content) fn terrains(&self) -> Result<TerrainsBySpace, Invalid> {
+        let own = self.spaces.iter().map(|space| (&space.terrain, &space.planet));
+        let open = |(id, (terrain, planet)): (u32, (&Option<_>, &Option<_>))| {
+            Some(Landscape::open(terrain.as_ref(), planet.as_ref(), &self.library).transpose()?.map(|land| (SpaceId(id), land)))
+        };
+        (0..).zip([(&self.terrain, &self.planet)].into_iter().chain(own)).filter_map(open).collect()
     }
 
     /// Returns each space with its id and its parent's id, with parents before their children.
@@ -109,13 +117,13 @@ impl Scene {
         let (size, order) = (self.settings.cell_size, self.spaces_in_order()?);
         let gm_of = |id| self.space(id).map_or(self.settings.gm, |space| space.gm);
         let start = |&(id, parent, space): &(SpaceId, SpaceId, &SpaceSpec)| {
-            Ok((id, space.start(gm_of(parent), size).map_err(|error| at(id.0 as usize - 1, error))?.0))
+            Ok((id, space.start(gm_of(parent), self.settings.date, size).map_err(|error| at(id.0 as usize - 1, error))?.0))
         };
         let origins = order.iter().map(start).collect::<Result<BTreeMap<_, GridPosition>, Invalid>>()?;
 
         // This is the distance from each space's origin to the farthest of its contents, in metres.
         let mut reaches = vec![0.0_f64; self.spaces.len() + 1];
-        let lands = terrains.iter().map(|(&id, ground)| (id, ground.extent()));
+        let lands = terrains.iter().filter_map(|(&id, land)| Some((id, land.ground()?.extent())));
         for (id, extent) in self.extents(terrains)?.into_iter().chain(lands).filter(|(_, extent)| !extent.is_empty()) {
             reaches[id.0 as usize] = reaches[id.0 as usize].max(extent.farthest());
         }

@@ -5,14 +5,16 @@ use std::collections::HashSet;
 use super::description::Scene;
 use super::repeated_entities::EntityPlacement;
 use crate::content::Invalid;
-use crate::content::error::{at_most, suggest};
-use crate::limits::{MAX_SCATTER_CELLS, MAX_SCATTERS, MAX_SCENE_ENTITIES, MAX_UNFROZEN_ENTITIES};
+use crate::content::error::{at_most, require, suggest};
+use crate::limits::{MAX_COORDINATE, MAX_SCATTER_CELLS, MAX_SCATTERS, MAX_SCENE_ENTITIES, MAX_UNFROZEN_ENTITIES};
 
 impl Scene {
     /// Checks what a world assumes of its scene. Every parsed scene passes, so one from a save must too.
     pub(crate) fn validate(&self) -> Result<(), Invalid> {
         self.settings.validate()?;
-        for EntityPlacement { spawn, repeat, .. } in &self.placements {
+        for EntityPlacement { spawn, repeat, on_planet, .. } in &self.placements {
+            let is_sound = on_planet.is_none_or(|grid| grid.chart.is_sound() && grid.bounds.farthest() <= 4.0 * MAX_COORDINATE);
+            require(is_sound, "repeat", "lies nowhere on its planet", "shorten its `step`")?;
             spawn.validate()?;
             repeat.map_or(Ok(()), |repeat| repeat.validate(spawn.position))?;
         }

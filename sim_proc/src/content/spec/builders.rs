@@ -121,7 +121,7 @@ impl Spawn {
         /// Places the entity in the named room, which matters where rooms overlap.
         fn in_room(name: impl Into<String>) { room = Some(name.into()) }
         /// Sets the position, in metres.
-        fn at(position: impl Into<DVec3>) { position = position.into() }
+        fn at(position: impl Into<DVec3>) { position = position.into(), geodetic = None }
         /// Sets the rotation, as a unit quaternion.
         fn rotated(rotation: DQuat) { rotation = rotation }
         /// Sets the rotation, as a yaw, pitch and roll in degrees.

@@ -2,24 +2,24 @@
 //!
 //! A planet's centre is its space's origin, and its north pole is along +Y. [`Planet::open`] prepares it for queries.
 
-use farfield_shm::coords::SpaceId;
-use farfield_shm::wire::{AirShape, Atmosphere};
-use glam::Vec3;
+use farfield_shm::coords::{Ellipsoid, SpaceId};
+use farfield_shm::wire::{AirShape, Atmosphere, BlobId};
+use glam::{DQuat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::atmosphere::Air;
-use super::terrain::TerrainPalette;
+use super::terrain::{FlatArea, TerrainPalette};
 use super::water::Water;
 use crate::content::Invalid;
-use crate::content::error::{UNIT_RANGE, all_within, at_most, within};
-use crate::limits::{MAX_PLANET_BANDS, PLANET_RADIUS_RANGE, PLANET_SPACING_RANGE};
+use crate::content::error::{UNIT_RANGE, all_within, at_most, is_default, validate_rotation, within};
+use crate::limits::{MAX_FLATS, MAX_MAP_FILES, MAX_PLANET_BANDS, PLANET_RADIUS_RANGE, PLANET_SPACING_RANGE};
 
 /// A `planet` table.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Planet {
-    /// The distance from the centre to a height of zero, in metres.
+    /// The distance from the centre to a height of zero at the equator, in metres.
     #[serde(rename = "radius")]
     pub radius: f64,
     /// The approximate distance between vertices at the finest level of detail, in metres.
@@ -51,6 +51,31 @@ pub struct Planet {
     pub friction: f64,
     /// What the sea is made of. Its colour is that in `colors`.
     pub water: Water,
+    /// The fraction by which the polar radius is shorter, which is 0 for a sphere.
+    #[serde(skip_serializing_if = "is_default")]
+    pub flattening: f64,
+    /// The height of the geoid above the ellipsoid, in metres. The land and the sea are measured from it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub geoid: f64,
+    /// The blobs of the elevation files that are draped on it.
+    #[serde(rename = "elevation", skip_serializing_if = "is_default")]
+    pub(crate) elevation: Vec<BlobId>,
+    /// Those of the imagery.
+    #[serde(rename = "imagery", skip_serializing_if = "is_default")]
+    pub(crate) imagery: Vec<BlobId>,
+    /// The areas that are made level, each about its own place. Where they overlap, later ones win.
+    #[serde(rename = "flats", skip_serializing_if = "is_default")]
+    pub(crate) flats: Vec<PlanetFlat>,
+}
+
+/// A rectangle of a planet that is at one height.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct PlanetFlat {
+    /// Its axes: +Y is up at its centre.
+    #[serde(rename = "axes")]
+    pub axes: DQuat,
+    #[serde(rename = "area")]
+    pub area: FlatArea,
 }
 
 /// A sum of noise octaves, each half as wide as the one before.
@@ -129,14 +154,55 @@ impl Planet {
             colors: PlanetColors::default(),
             friction: 0.8,
             water: Water::default(),
+            flattening: 0.0,
+            geoid: 0.0,
+            elevation: Vec::new(),
+            imagery: Vec::new(),
+            flats: Vec::new(),
         }
+    }
+
+    /// Returns a green planet with this figure, and with no relief.
+    pub fn smooth(Ellipsoid { radius, flattening }: Ellipsoid) -> Self {
+        let mut planet = Self { flattening, ..Self::new(radius) };
+        (planet.continents.height, planet.mountains.height) = (0.0, 0.0);
+        planet
+    }
+
+    /// Returns the figure that latitudes and heights are measured on.
+    pub fn ellipsoid(&self) -> Ellipsoid {
+        Ellipsoid { radius: self.radius, flattening: self.flattening }
+    }
+
+    /// Returns whether it has the figure of WGS 84.
+    pub(crate) fn is_earth(&self) -> bool {
+        self.ellipsoid() == Ellipsoid::WGS84
+    }
+
+    /// Returns the height of the sea above the ellipsoid.
+    pub(crate) fn sea_level(&self) -> Option<f64> {
+        Some(self.sea? + self.geoid)
+    }
+
+    /// Returns the blobs of its maps. A save must keep them.
+    pub(crate) fn blobs(&self) -> impl Iterator<Item = BlobId> {
+        self.elevation.iter().chain(&self.imagery).copied()
     }
 
     /// Checks the range of each field. [`Planet::validate`] also checks the terrain that they give.
     pub(in crate::content) fn validate_fields(&self) -> Result<(), Invalid> {
         within("radius", self.radius, PLANET_RADIUS_RANGE)?;
         within("spacing", self.spacing, PLANET_SPACING_RANGE)?;
+        within("ellipsoid.flattening", self.flattening, 0.0..=Ellipsoid::MAX_FLATTENING)?;
         let highest = self.radius / 10.0;
+        within("geoid", self.geoid, -highest..=highest)?;
+        at_most("elevation", self.elevation.len(), MAX_MAP_FILES, "files")?;
+        at_most("imagery", self.imagery.len(), MAX_MAP_FILES, "files")?;
+        at_most("flatten", self.flats.len(), MAX_FLATS, "areas")?;
+        for (index, PlanetFlat { axes, area }) in self.flats.iter().enumerate() {
+            let checked = area.validate().and(validate_rotation(*axes)).and(within("height", area.height, -highest..=highest));
+            checked.map_err(|error| error.under(format_args!("flatten[{index}]")))?;
+        }
         for (key, layer) in [("continents", self.continents), ("mountains", self.mountains)] {
             layer.validate(highest).map_err(|error| error.under(key))?;
         }
@@ -173,10 +239,11 @@ impl Planet {
     pub(crate) fn air(&self, space: SpaceId) -> Atmosphere {
         let Some(air) = self.atmosphere else {
             // The sphere must lie below all of the land.
-            let lowest = self.radius - 1.5 * self.continents.height.min(self.radius / 2.0);
+            let radius = self.radius + self.geoid;
+let lowest = radius - 1.5 * self.continents.height.min(self.radius / 2.0);
             let vacuum = Air { density: 0.0, haze: 0.0, ground: self.colors.land.middle, ..Air::default() };
-            return vacuum.record(space, AirShape::ROUND, self.sea.map_or(lowest, |sea| self.radius + sea));
+            return vacuum.record(space, AirShape::ROUND, self.sea.map_or(lowest, |sea| radius + sea));
         };
-        air.record(space, AirShape::ROUND, self.radius + air.level.or(self.sea).unwrap_or_default())
+        air.record(space, AirShape::ROUND, self.radius + self.geoid + air.level.or(self.sea).unwrap_or_default())
     }
 }

@@ -12,8 +12,10 @@ use super::orbital_elements::Elements;
 use super::planet::Planet;
 use super::terrain::Terrain;
 use crate::content::Invalid;
-use crate::content::error::{all_within, at_most, require, validate_name, validate_rotation, within};
+use crate::content::error::{all_within, at_most, is_default, require, validate_name, validate_rotation, within};
 use crate::limits::{MAX_COORDINATE, MAX_GM, MAX_SPEED, MAX_SPIN, MIN_SIZE};
+use super::oblateness::Oblateness;
+use super::two_line_elements::TwoLineElements;
 
 /// The name of the root space in scenes, requests and replies.
 pub const ROOT_SPACE: &str = "root";
@@ -124,6 +126,15 @@ pub struct SpaceSpec {
     pub planet: Option<Planet>,
     /// The space's own air. Without any, a fixed space that has no mass lies in the air and the water of its parent.
     pub air: Option<AirModel>,
+    /// The oblateness of its mass about its own +Y.
+    #[serde(skip_serializing_if = "is_default")]
+    pub j2: f64,
+    /// The reference radius of `j2`, in metres. The default is the planet's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub j2_radius: Option<f64>,
+    /// An element set that the space follows, in place of its position, velocity and motion. The world needs a date.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tle: Option<TwoLineElements>,
 }
 
 impl Default for SpaceSpec {
@@ -145,6 +156,9 @@ impl Default for SpaceSpec {
             terrain: None,
             planet: None,
             air: None,
+j2: 0.0,
+j2_radius: None,
+tle: None,
         }
     }
 }
@@ -174,20 +188,33 @@ impl SpaceSpec {
             "give each its own",
         )?;
         self.air.as_ref().map_or(Ok(()), AirModel::validate).map_err(|error| error.under("air"))?;
+        self.oblateness()?;
         let rides = matches!(self.motion, Movement::Ride(_));
         require(!rides || self.gm == 0.0, "gm", "is set for a space that rides an entity", "use `gravity` instead")?;
+        require(!rides || self.tle.is_none(), "tle", "can't be given with `ride`", "keep one or the other")?;
         self.orbit.as_ref().map_or(Ok(()), Elements::validate)
     }
 
-    /// Returns the starting position and velocity, in a parent whose gravitational parameter is `parent_gm`.
-    pub(crate) fn start(&self, parent_gm: f64, cell_size: CellSize) -> Result<(GridPosition, DVec3), Invalid> {
+    pub(crate) fn oblateness(&self) -> Result<Option<Oblateness>, Invalid> {
+        Oblateness::of(self.gm, self.j2, self.j2_radius, self.planet.as_ref())
+    }
+
+    /// Returns the starting position and velocity at a `date`, in a parent whose gravitational parameter is `parent_gm`.
+    pub(crate) fn start(&self, parent_gm: f64, date: Option<f64>, cell_size: CellSize) -> Result<(GridPosition, DVec3), Invalid> {
         let name = &self.name;
-        if parent_gm == 0.0 && (self.orbit.is_some() || self.motion == Movement::Orbit) {
+        if parent_gm == 0.0 && (self.orbit.is_some() || self.tle.is_some() || self.motion == Movement::Orbit) {
             let problem = format!("puts \"{name}\" on an impossible orbit: its parent has no mass");
-            let key = if self.orbit.is_some() { "orbit" } else { "motion" };
+            let key = if self.orbit.is_some() { "orbit" } else if self.tle.is_some() { "tle" } else { "motion" };
             return Err(Invalid::new(key, problem, format!("give `{}` a `gm`", self.parent)));
         }
-        let (position, velocity) = self.orbit.map_or((self.position, self.velocity), |orbit| orbit.state(parent_gm));
+        let (position, velocity) = match self.tle {
+            Some(tle) => {
+                let date = date.ok_or_else(|| Invalid::new("tle", "needs a date", "give the scene's [world] a `date`"))?;
+                let help = "use an element set and a `date` that are within days of each other";
+                tle.state(date - tle.epoch()).ok_or_else(|| Invalid::new("tle", format!("has \"{name}\" decayed by this date"), help))?
+            }
+            None => self.orbit.map_or((self.position, self.velocity), |orbit| orbit.state(parent_gm)),
+        };
         let origin = GridPosition { cell: self.cell, offset: DVec3::ZERO }.moved(position, cell_size);
         let origin = origin.ok_or_else(|| {
             let reach = cell_size.metres() * i64::MAX as f64;

@@ -155,7 +155,7 @@ impl TerrainPalette {
 }
 
 impl FlatArea {
-    fn validate(&self) -> Result<(), Invalid> {
+    pub(super) fn validate(&self) -> Result<(), Invalid> {
         for axis in 0..2 {
             within("centre", self.centre[axis], -MAX_TERRAIN_REACH..=MAX_TERRAIN_REACH)?;
             within("size", self.size[axis], SIZE_RANGE)?;
@@ -182,6 +182,9 @@ pub struct HeightMap {
     /// The height of one unit of a pixel's value, in metres.
     #[serde(rename = "scale")]
     pub scale: f64,
+    /// Whether the values are f32 instead.
+    #[serde(rename = "is_float", default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_float: bool,
 }
 
 /// The parameters of terrain noise.

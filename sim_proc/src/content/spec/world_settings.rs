@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::air::AirModel;
 use super::atmosphere::Air;
 use crate::content::Invalid;
-use crate::content::error::{all_within, require, within};
+use crate::content::error::{all_within, is_default, require, within};
 use crate::limits::{MAX_BRIGHTNESS, MAX_COORDINATE, MAX_GM, MAX_SPEED, TICK_RATE_RANGE, WARP_RANGE};
+use super::date::DATE_RANGE;
 
 /// The settings of a world, as a scene's `[world]` table gives them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,6 +45,15 @@ pub struct Settings {
     /// The air that bodies feel in the root space.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub air: Option<AirModel>,
+    /// The oblateness of the root's mass about +Y.
+    #[serde(skip_serializing_if = "is_default")]
+    pub j2: f64,
+    /// The reference radius of `j2`, in metres. The default is the planet's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub j2_radius: Option<f64>,
+    /// The Unix time at the start, in seconds. It turns the Earth, and replaces the direction of the `sun`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub date: Option<f64>,
 }
 
 impl Default for Settings {
@@ -59,6 +69,9 @@ impl Default for Settings {
             atmosphere: Some(Air::default()),
             stars: 1.0,
             air: None,
+j2: 0.0,
+j2_radius: None,
+date: None,
             environment: Environment {
                 sky: Vec3::new(0.16, 0.30, 0.60),
                 horizon: Vec3::new(0.55, 0.64, 0.74),
@@ -92,6 +105,7 @@ impl Settings {
     pub(crate) fn validate(&self) -> Result<(), Invalid> {
         all_within::<f64>("gravity", self.gravity, -MAX_SPEED..=MAX_SPEED)?;
         within("gm", self.gm, 0.0..=MAX_GM)?;
+        require(self.date.is_none_or(|date| DATE_RANGE.contains(&date)), "date", "is out of range", "use a year from 1800 to 2199")?;
         within("warp", self.warp, WARP_RANGE)?;
         within("tick_rate", self.tick_rate, TICK_RATE_RANGE)?;
         self.live_radius.map_or(Ok(()), |radius| within("live_radius", radius, 1.0..=MAX_COORDINATE))?;

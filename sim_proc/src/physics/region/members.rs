@@ -37,6 +37,8 @@ pub(crate) enum StaticColliderKey {
     Entity(EntityId),
     /// A square of terrain.
     Tile([i64; 2]),
+    /// One instance of a tileset's content.
+    Tileset([u32; 3]),
 }
 
 /// Something solid that doesn't move: a fixed entity, a frozen one, or terrain.
@@ -103,6 +105,7 @@ impl Region {
         let (id, ground) = match key {
             StaticColliderKey::Entity(id) => (id, None),
             StaticColliderKey::Tile(_) => (EntityId::NONE, Some(ground_under(&solid, pose))),
+            StaticColliderKey::Tileset(_) => (EntityId::NONE, None),
         };
         let part = PartState {
             tag: id.0,

@@ -52,7 +52,7 @@ impl LodDemand {
     pub fn update(&mut self, space: SpaceId, world: &mut World, views: &[View]) {
         self.views.clear();
         self.views.extend(views.iter().filter_map(|view| view_in_space(view, space, world)));
-        let needs_fallback = self.views.is_empty() && world.frozen.procgen(space).land.is_some();
+        let needs_fallback = self.views.is_empty() && world.frozen.procgen(space).has_ground();
         self.fallback_position = needs_fallback.then(|| world.cameras().scene_viewpoint()).and_then(|camera| {
             let view = View { space: camera.space, position: camera.pose.position, ..View::default() };
             let (position, size) = (view_in_space(&view, space, world)?.position, world.settings().cell_size);

@@ -259,5 +259,5 @@ impl ProxyInput {
 }
 
 fn disk_bytes(model: BlobId, library: &Library) -> u64 {
-    library.closure([model]).iter().map(|(_, bytes)| bytes.len() as u64).sum()
+    library.closure([model]).into_iter().filter_map(|id| library.get(id)).map(|bytes| bytes.len() as u64).sum()
 }

@@ -6,6 +6,7 @@ mod occupancy;
 mod plan;
 mod space_cache;
 mod terrain;
+mod tileset;
 mod traversal;
 mod worker;
 

@@ -15,7 +15,8 @@ pub(crate) struct LodPlan {
     pub is_partial: bool,
     pub proxies: FxHashMap<OctreeCube, ProxyRef>,
     pub inactive_chunks: FxHashMap<InactiveChunkId, Branch>,
-    pub terrain: Option<Branch>,
+    /// The land, and each tileset.
+pub terrain: Vec<Branch>,
 }
 
 /// A cube's proxy, as a plan lists it.
@@ -35,6 +36,8 @@ pub(super) enum LodJob {
     Proxy(OctreeCube),
     Chunk(InactiveChunk),
     Tile(TerrainTile),
+    /// A tile of one of the space's tilesets.
+    Tileset(usize, u32),
 }
 
 /// A job and its priority.

@@ -15,6 +15,7 @@ use super::traversal::{LodTraversal, TraversalResult};
 use crate::publish::static_tree::{
     Branch, InactiveChunkId, OctreeCube, RefCountedBlobStore, SpaceContext, StaticCellContent,
 };
+use super::tileset::TilesetLodCache;
 
 /// The new state of a cell that has changed.
 pub(crate) struct CellUpdate {
@@ -30,6 +31,7 @@ pub(super) struct SpaceLodCache {
     /// Absent while there is no view.
     entities: Option<EntityLodCache>,
     terrain: Option<TerrainLodCache>,
+    tilesets: Vec<TilesetLodCache>,
     /// What the last traversal found missing, most urgent first.
     jobs: Vec<PendingJob>,
 }
@@ -50,7 +52,9 @@ impl SpaceLodCache {
     pub fn new(context: SpaceContext, store: RefCountedBlobStore) -> Self {
         let terrain =
             context.procgen.land.as_ref().map(|terrain| TerrainLodCache::new(terrain.shape.clone(), context.cell_size));
-        Self { store, samples: Vec::new(), context, entities: None, terrain, jobs: Vec::new() }
+        let tilesets = context.procgen.tilesets.iter().enumerate();
+        let tilesets = tilesets.map(|(number, it)| TilesetLodCache::new(number, it.tree.clone(), context.cell_size)).collect();
+        Self { store, samples: Vec::new(), context, entities: None, terrain, tilesets, jobs: Vec::new() }
     }
 
     pub fn update(&mut self, demand: LodDemand, cells: FxHashMap<Cell, CellUpdate>) {
@@ -75,7 +79,10 @@ impl SpaceLodCache {
         self.jobs =
             self.entities.as_mut().map(|entities| entities.traverse(&self.samples, &mut plan)).unwrap_or_default();
         if let Some(terrain) = &mut self.terrain {
-            plan.terrain = terrain.traverse(&self.samples, &self.store, &mut self.jobs)?;
+            plan.terrain.extend(terrain.traverse(&self.samples, &self.store, &mut self.jobs)?);
+        }
+        for tileset in &mut self.tilesets {
+            plan.terrain.extend(tileset.traverse(&self.samples, &self.store, &mut self.jobs)?);
         }
         self.jobs.sort_by(|a, b| a.priority_distance.total_cmp(&b.priority_distance));
         Ok(LodPlan { is_partial: !self.jobs.is_empty(), ..plan })
@@ -107,6 +114,7 @@ impl SpaceLodCache {
                 _ = entities.written.insert(chunk.id(), chunk.write(&self.context, &self.store)?)
             }
             (LodJob::Tile(tile), _, Some(terrain)) => terrain.build(tile, &self.store)?,
+            (LodJob::Tileset(number, tile), ..) => self.tilesets[number].build(tile, &self.store)?,
             _ => unreachable!("a job comes from a traversal of the cache that it fills"),
         }
         Ok(())
@@ -115,6 +123,7 @@ impl SpaceLodCache {
     /// Evicts what no view needs, except for `budget` bytes of proxies that one soon may.
     pub fn evict_unused(&mut self, budget: u64) {
         self.terrain.iter_mut().for_each(TerrainLodCache::evict_unused);
+        self.tilesets.iter_mut().for_each(TilesetLodCache::evict_unused);
         if let Some(EntityLodCache { occupancy, hlods, visited, .. }) = &mut self.entities {
             hlods.evict_unused(visited, occupancy, budget);
             occupancy.retain_generator_cache(|cube| cube.parent().is_none_or(|parent| visited.contains_key(&parent)));

@@ -141,7 +141,7 @@ impl OctreeSource for ContentIndex {
         self.plan.proxies.get(&cube).is_some_and(|proxy| proxy.is_forced)
     }
 
-    fn terrain(&self) -> Option<&Branch> {
-        self.plan.terrain.as_ref()
+    fn terrain(&self) -> &[Branch] {
+        &self.plan.terrain
     }
 }

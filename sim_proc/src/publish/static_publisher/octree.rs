@@ -16,7 +16,7 @@ pub(super) trait OctreeSource {
     fn proxy(&self, cube: OctreeCube) -> Option<&Branch>;
     /// Returns whether renderers must draw the cube's proxy, because the detail below it has holes.
     fn is_forced(&self, cube: OctreeCube) -> bool;
-    fn terrain(&self) -> Option<&Branch>;
+    fn terrain(&self) -> &[Branch];
 }
 
 #[derive(Debug, Default)]

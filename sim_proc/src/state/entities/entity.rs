@@ -16,6 +16,7 @@ use crate::physics::{CollisionShape, GroundContact, Motion, Pose};
 use crate::state::cell_range::CellRange;
 use crate::state::components::{Animation, Components, EquipmentState, WaterBox};
 use crate::state::spaces::ContentBounds;
+use glam::DQuat;
 
 /// All of an entity's state.
 #[derive(Clone, Debug)]
@@ -79,6 +80,15 @@ impl Entity {
         let mut copy = Self { id: EntityId(self.id.0 + index), ..self.clone() };
         copy.motion.pose.position = position;
         copy
+    }
+
+    /// The same entity, with its pose and its motion turned about its own position.
+    pub fn turned(mut self, turn: Option<DQuat>) -> Self {
+        if let Some(turn) = turn {
+            let Motion { pose, velocity, spin } = &mut self.motion;
+            (pose.rotation, *velocity, *spin) = ((turn * pose.rotation).normalize(), turn * *velocity, turn * *spin);
+        }
+        self
     }
 
     pub fn pose(&self) -> Pose {

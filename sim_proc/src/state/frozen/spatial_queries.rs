@@ -64,10 +64,9 @@ impl FrozenEntities {
 
     /// Whether a frozen entity or the land may reach into `area`. It loads nothing.
     pub fn may_have_in(&self, space: SpaceId, area: Extent) -> bool {
-        let land = self.procgen(space).land.as_ref().zip(in_range(area));
         self.chunks_in(space, area).next().is_some()
             || self.may_generate_in(space, area)
-            || land.is_some_and(|(land, area)| land.may_touch(area))
+            || in_range(area).is_some_and(|area| self.procgen(space).ground_may_touch(area))
     }
 
     /// Visits the solid entities that overlap `area`, in a fixed order.

@@ -8,7 +8,7 @@ use farfield_shm::wire::EntityId;
 use glam::DVec3;
 
 use super::generated_ids::GeneratedIds;
-use super::{Generator, LandCollider};
+use super::{Generator, LandCollider, TilesetCollider};
 use crate::content::{Body, EntityPlacement, Extent, Landscape, Scatter, Spawn, TerrainSurface};
 use crate::limits::{MAX_COORDINATE, MAX_SCATTER_PER_CELL};
 use crate::state::cell_range::{CellRange, CellRangeMap};
@@ -27,6 +27,7 @@ pub(crate) struct ProcGen {
     kinds: EntityKinds,
     generator: Option<Generator>,
     pub land: Option<LandCollider>,
+    pub tilesets: Vec<TilesetCollider>,
     /// What the entities of each repeat, and of each kind in each scatter, are copies of.
     repeated: Vec<Entity>,
     scattered: Vec<Vec<Entity>>,
@@ -50,7 +51,7 @@ impl ProcGen {
         residency: &Arc<ResidencyTracker>,
     ) -> Result<Self, WorldError> {
         let spec = config.procgen.get(&space).cloned().unwrap_or_default();
-        let ProcGenConfig { terrain, planet, scatters, repeats } = &*spec;
+        let ProcGenConfig { terrain, planet, scatters, repeats, tilesets } = &*spec;
         let original = |id, spawn: &Spawn| -> Result<_, WorldError> {
             Ok(Entity { name: None, ..Entity::new(id, space, kinds.of(&spawn.blueprint)?, spawn) })
         };
@@ -64,7 +65,7 @@ impl ProcGen {
         let mut repeats_by_place = CellRangeMap::<Vec<_>>::default();
         for (index, (_, repeat)) in repeats.iter().enumerate() {
             // Copies beyond the edge of the land aren't raised.
-            let extent = repeat.span(land.as_ref().and_then(LandCollider::ground)).union(repeat.span(None));
+            let extent = repeat.span(land.as_ref().map(|land| &land.shape)).union(repeat.span(None));
             let range = CellRange::of(space, extent, config.settings.cell_size);
             repeats_by_place.entry(range).or_default().push(index);
         }
@@ -76,6 +77,7 @@ impl ProcGen {
             kinds: kinds.clone(),
             generator,
             land,
+            tilesets: tilesets.iter().map(|it| TilesetCollider::new(space, it, &kinds.library, residency)).collect::<Result<_, _>>()?,
             reach: reaches.chain(generator.map(|generator| generator.reach)).fold(0.0, f64::max),
             scattered: scattered.collect::<Result<_, _>>()?,
             repeated,
@@ -101,6 +103,10 @@ impl ProcGen {
         self.spec.scatters.iter()
     }
 
+    pub fn landscape(&self) -> Option<&Landscape> {
+        self.land.as_ref().map(|land| &land.shape)
+    }
+
     pub fn terrain(&self) -> Option<&TerrainSurface> {
         self.land.as_ref().and_then(LandCollider::ground)
     }
@@ -110,9 +116,9 @@ impl ProcGen {
         self.reach
     }
 
-    /// Boxes that between them hold its land, and the position of every entity that it may make.
+    /// Boxes that between them hold its land and its tilesets, and the position of every entity that it may make.
     pub fn extents(&self) -> impl Iterator<Item = Extent> {
-        let ground = self.terrain();
+        let ground = self.landscape();
         let land = self.land.as_ref().map(|land| match &land.shape {
             Landscape::Flat(ground) => ground.extent(),
             Landscape::Round(globe) => globe.extent(),
@@ -120,7 +126,7 @@ impl ProcGen {
         let repeated = self.repeats().map(move |repeat| repeat.span(ground));
         let scattered = self.scatters().filter_map(move |scatter| scatter.extent_under(Extent::EVERYWHERE, ground));
         let generated = self.generator.map(|generator| generator.area);
-        land.into_iter().chain(repeated).chain(scattered).chain(generated).filter(|extent| !extent.is_empty())
+        land.into_iter().chain(self.spec.tilesets.iter().map(|it| it.bounds)).chain(repeated).chain(scattered).chain(generated).filter(|extent| !extent.is_empty())
     }
 
     /// How many entities the sources that can tell beforehand hold: the repeats and bounded scatters.
@@ -133,7 +139,7 @@ impl ProcGen {
 
     /// One cell's share of [`counted`](Self::counted).
     pub fn counted_in(&self, cell: Cell) -> u64 {
-        let (size, ground) = (self.cell_size(), self.terrain());
+        let (size, ground) = (self.cell_size(), self.landscape());
         let bounded = self.scatters().filter(|scatter| scatter.total().is_some());
         let scattered = bounded.map(|scatter| scatter.count(cell, size, self.config.seed, ground) as u64);
         self.repeats_in(CellRange::cell(self.space, cell))
@@ -159,12 +165,12 @@ impl ProcGen {
     /// As [`may_hold`](Self::may_hold), for the sources that are [counted](Self::counted).
     pub fn may_hold_bounded(&self, range: CellRange) -> bool {
         let area = self.inside(range);
-        self.repeats_in(range).any(|(repeat, _)| repeat.cells(area, self.cell_size(), self.terrain()).next().is_some())
+        self.repeats_in(range).any(|(repeat, _)| repeat.cells(area, self.cell_size(), self.landscape()).next().is_some())
             || self.scatters().any(|scatter| scatter.total().is_some() && self.scatters_in(scatter, area))
     }
 
     fn scatters_in(&self, scatter: &Scatter, area: Extent) -> bool {
-        scatter.extent_under(area, self.terrain()).is_some_and(|extent| extent.overlaps(area))
+        scatter.extent_under(area, self.landscape()).is_some_and(|extent| extent.overlaps(area))
     }
 
     /// The extent of a range, without the faces that belong to the next cells.
@@ -175,7 +181,7 @@ impl ProcGen {
 
     /// The cells in `area` that may hold any entity. Each source gives at most `limit`.
     pub fn cells_in(&self, area: Extent, limit: usize) -> BTreeSet<Cell> {
-        let (size, ground) = (self.cell_size(), self.terrain());
+        let (size, ground) = (self.cell_size(), self.landscape());
         let repeated = self
             .repeats_in(CellRange::of(self.space, area, size))
             .flat_map(|(repeat, _)| repeat.cells(area, size, ground).take(limit));
@@ -188,7 +194,7 @@ impl ProcGen {
     /// How many cells the [counted](Self::counted) sources may fill, up to about `limit`, and whether
     /// that is all of them.
     pub fn counted_cells(&self, limit: usize) -> (u64, bool) {
-        let (size, ground, all) = (self.cell_size(), self.terrain(), Extent::around(DVec3::ZERO, MAX_COORDINATE));
+        let (size, ground, all) = (self.cell_size(), self.landscape(), Extent::around(DVec3::ZERO, MAX_COORDINATE));
         let bounded = self.scatters().filter(|scatter| scatter.total().is_some());
         let scattered = bounded.flat_map(|scatter| scatter.cells(all, size, ground));
         let mut cells = self.repeats().flat_map(|repeat| repeat.cells(all, size, ground)).chain(scattered);
@@ -208,7 +214,7 @@ impl ProcGen {
 
     /// The cell that an entity was generated in, if it came from here.
     pub fn cell_of(&self, id: EntityId) -> Option<Cell> {
-        let (size, ground) = (self.cell_size(), self.terrain());
+        let (size, ground) = (self.cell_size(), self.landscape());
         if id.0 & GENERATED_ID == 0 {
             let (first, repeat) =
                 self.spec.repeats[..self.spec.repeats.partition_point(|(first, _)| *first <= id)].last()?;
@@ -283,7 +289,7 @@ impl ProcGen {
 
     /// As [`fill`](Self::fill), but keeps nothing.
     pub fn generate(&self, cell: Cell) -> Vec<Entity> {
-        let (size, ground, seed) = (self.cell_size(), self.terrain(), self.config.seed);
+        let (size, ground, seed) = (self.cell_size(), self.landscape(), self.config.seed);
         let mut entities = Vec::new();
         for (scatter, originals) in self.scatters().zip(&self.scattered) {
             entities.extend(scatter.cell(cell, size, seed, ground).map(|one| {
@@ -303,7 +309,7 @@ impl ProcGen {
             entity.asleep = entity.kind.blueprint.body == Body::Dynamic && entity.kind.blueprint.can_sleep && is_still;
         }
         for (repeat, first) in self.repeats_in(CellRange::cell(self.space, cell)) {
-            entities.extend(repeat.copies_in(cell, size, ground).map(|(index, position)| first.copy(index, position)));
+            entities.extend(repeat.copies_in(cell, size, ground).map(|(index, position)| first.copy(index, position).turned(repeat.turn(index))));
         }
         entities
     }

@@ -2,17 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use farfield_shm::coords::{Cell, CellSize, SpaceId, WorldPosition};
+use farfield_shm::coords::{Cell, CellSize, Ellipsoid, SpaceId, WorldPosition};
 use farfield_shm::wire::EntityId;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::content::random::Random;
-use crate::content::{Extent, ROOT_SPACE, Spawn, TerrainSurface};
+use crate::content::{Extent, Landscape, ROOT_SPACE, Spawn};
 use crate::limits::{MAX_COORDINATE, MAX_SCATTER_PER_CELL};
 use crate::state::cell_range::CellRange;
 use crate::state::config::WorldConfig;
 use crate::state::entities::{Entity, EntityKinds};
 use crate::state::error::{GameResult, WorldError};
+use glam::DVec3;
 
 /// Fills cells as they are needed. A cell that nothing disturbs is never stored, but filled again,
 /// so the function must give the same entities every time, on any thread. If it fails, the
@@ -35,14 +36,14 @@ pub struct Plot<'a> {
     reach: f64,
     config: &'a WorldConfig,
     kinds: &'a EntityKinds,
-    ground: Option<&'a TerrainSurface>,
+    ground: Option<&'a Landscape>,
 }
 
 impl Generator {
     /// Has `fill` fill each cell of the root that overlaps `area`, which may be infinite. No entity may draw,
     /// light or collide farther than `reach` metres from its position.
     pub fn new(area: Extent, reach: f64, fill: fn(&mut Plot<'_>) -> GameResult) -> Self {
-        let world = Extent::around(glam::DVec3::ZERO, MAX_COORDINATE);
+        let world = Extent::around(DVec3::ZERO, MAX_COORDINATE);
         Self {
             space: ROOT_SPACE,
             area: Extent { min: area.min.max(world.min), max: area.max.min(world.max) },
@@ -68,7 +69,7 @@ impl Generator {
         cell: Cell,
         config: &WorldConfig,
         kinds: &EntityKinds,
-        ground: Option<&TerrainSurface>,
+        ground: Option<&Landscape>,
     ) -> Vec<Entity> {
         let random = Random::new(xxh3_64_with_seed(bytemuck::bytes_of(&cell), config.seed));
         let mut plot = Plot { space, cell, random, entities: Vec::new(), reach: self.reach, config, kinds, ground };
@@ -102,7 +103,17 @@ impl Plot<'_> {
         &self.config.templates
     }
 
-    /// The height of the terrain, where there is any.
+    /// The point of the terrain or the planet that is directly above or below `position`.
+    pub fn ground_under(&self, position: DVec3) -> Option<DVec3> {
+        self.ground?.ground_under(position)
+    }
+
+    /// The figure of the space's planet, if it has one.
+    pub fn ellipsoid(&self) -> Option<Ellipsoid> {
+        Some(self.ground?.planet()?.planet().ellipsoid())
+    }
+
+    /// The height of the terrain, as [`World::terrain_height`](crate::world::World::terrain_height) gives it.
     pub fn terrain_height(&self, x: f64, z: f64) -> Option<f64> {
         self.ground?.height_at(x, z)
     }
@@ -110,6 +121,7 @@ impl Plot<'_> {
     /// Adds an entity, whose position must be in the cell. It can't have a name. A dynamic one that
     /// is at rest sleeps until it is disturbed.
     pub fn add(&mut self, spawn: Spawn) -> Result<(), WorldError> {
+        let spawn = spawn.located(self.ellipsoid())?;
         spawn.validate()?;
         WorldError::at_most(self.entities.len() + 1, MAX_SCATTER_PER_CELL as usize, "generated entities in a cell")?;
         WorldError::unless(spawn.name.is_none(), "a generated entity can't have a name")?;

@@ -6,9 +6,13 @@
 mod cells;
 mod generated_ids;
 mod generator;
+mod ground;
 mod terrain_collider;
+mod tileset_collider;
 
 pub(crate) use cells::ProcGen;
 pub(crate) use generated_ids::ID_BLOCK_LOG2;
 pub use generator::{Generator, Plot};
 pub(crate) use terrain_collider::LandCollider;
+pub(crate) use ground::GroundPiece;
+pub(crate) use tileset_collider::TilesetCollider;

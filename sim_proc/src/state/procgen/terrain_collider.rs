@@ -14,7 +14,7 @@ use crate::state::error::WorldError;
 use crate::state::residency::{GeneratedCache, LoadMode, ResidencyTracker};
 
 const TILE_VERTICES: u64 = (TerrainTile::QUADS as u64 + 1).pow(2);
-/// Metres that a ray is moved aside by, when it may have run between two triangles of a planet.
+/// Metres that a ray is moved aside by, when it may have run between two triangles of a mesh.
 const NUDGE: f64 = 1e-5;
 /// The tiles across an area that is too wide to search tile by tile.
 const WIDE_TILES: f64 = 16.0;
@@ -82,7 +82,7 @@ impl LandCollider {
             Landscape::Flat(ground) => {
                 ground.tile_collider(tile.x, tile.z).map(|tile| CollisionShape::of_terrain(&tile))
             }
-            Landscape::Round(globe) => CollisionShape::of_planet(globe.tile_mesh(tile)),
+            Landscape::Round(globe) => CollisionShape::of_tile(globe.tile_mesh(tile)),
         };
         Option::clone(&self.tiles.get([tile.x, tile.z], self.shape.tile_extent(tile)?, mode, make))
     }
@@ -125,11 +125,15 @@ impl LandCollider {
     }
 
     fn cast_on_tile(&self, probe: &Probe<'_>, solid: &CollisionShape, pose: Pose) -> Option<CastHit> {
-        probe.cast(solid, pose).or_else(|| {
-            self.shape.planet().filter(|_| probe.solid.is_none())?;
-            let (left, above) = probe.direction.any_orthonormal_pair();
-            let moved = |aside: DVec3| Pose { position: pose.position + aside * NUDGE, ..pose };
-            [left + 0.3 * above, above - 0.3 * left].into_iter().find_map(|aside| probe.cast(solid, moved(aside)))
-        })
+        if self.shape.planet().is_some() { cast_on_mesh(probe, solid, pose) } else { probe.cast(solid, pose) }
     }
+}
+
+/// Casts on a mesh. A ray that misses is tried again a little to the side, in case it ran between two triangles.
+pub(super) fn cast_on_mesh(probe: &Probe<'_>, solid: &CollisionShape, pose: Pose) -> Option<CastHit> {
+    probe.cast(solid, pose).or_else(|| {
+        let (left, above) = probe.solid.is_none().then(|| probe.direction.any_orthonormal_pair())?;
+        let moved = |aside: DVec3| Pose { position: pose.position + aside * NUDGE, ..pose };
+        [left + 0.3 * above, above - 0.3 * left].into_iter().find_map(|aside| probe.cast(solid, moved(aside)))
+    })
 }

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use farfield_shm::coords::{CellSize, GridPosition, Placement, SpaceId};
 use farfield_shm::wire::EntityId;
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::Save;
-use crate::content::{AirModel, Extent};
+use crate::content::{AirModel, Extent, Oblateness, TwoLineElements, is_default};
 use crate::state::spaces::{
     Attachment, ContentBounds, KeplerTrajectory, NBodyMember, NBodySample, NBodySystem, SpaceClock, SpaceConfig,
-    SpaceData, SpaceNode, Spaces, Trajectory,
+    SpaceData, SpaceNode, Spaces, TleTrajectory, Trajectory,
 };
 
 saved_struct! {
@@ -61,6 +61,12 @@ saved_struct! {
         planet_radius: f64 = planet_radius,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         air: Option<AirModel> = air,
+        #[serde(default, skip_serializing_if = "is_default")]
+        flattening: f64 = flattening,
+        #[serde(default, skip_serializing_if = "is_default")]
+        oblateness: Option<Oblateness> = oblateness,
+        #[serde(default, skip_serializing_if = "is_default")]
+        root_spin: DVec3 = root_spin,
     }
 
     struct SavedKeplerTrajectory for KeplerTrajectory {
@@ -68,6 +74,15 @@ saved_struct! {
         since: f64 = since,
         gm: f64 = gm,
         parent_spin: DVec3 = parent_spin,
+        #[serde(default, skip_serializing_if = "is_default")]
+        oblateness: Option<Oblateness> = oblateness,
+    }
+
+    struct SavedTleTrajectory for TleTrajectory {
+        fall: SavedKeplerTrajectory = fall,
+        elements: TwoLineElements = elements,
+        age: f64 = age,
+        axes: DQuat = axes,
     }
 
     struct SavedAttachment for Attachment {
@@ -92,6 +107,8 @@ saved_struct! {
         gm: f64 = gm,
         rail: Option<SavedTrajectory> = rail,
         start: Placement = start,
+        #[serde(default, skip_serializing_if = "is_default")]
+        oblateness: Option<Oblateness> = oblateness,
     }
 
     struct SavedNBodySample for NBodySample {
@@ -108,6 +125,7 @@ pub(crate) enum SavedTrajectory {
     Fall(SavedKeplerTrajectory),
     Swarm(SavedKeplerTrajectory),
     Ride(SavedAttachment),
+    Tle(SavedTleTrajectory),
 }
 
 impl Save for Trajectory {
@@ -119,6 +137,7 @@ impl Save for Trajectory {
             Self::Kepler(trajectory) => SavedTrajectory::Fall(trajectory.save()),
             Self::NBody(trajectory) => SavedTrajectory::Swarm(trajectory.save()),
             Self::Attached(attachment) => SavedTrajectory::Ride(attachment.save()),
+Self::Tle(satellite) => SavedTrajectory::Tle(satellite.save()),
         }
     }
 
@@ -128,6 +147,7 @@ impl Save for Trajectory {
             SavedTrajectory::Fall(trajectory) => Self::Kepler(Save::load(trajectory)?),
             SavedTrajectory::Swarm(trajectory) => Self::NBody(Save::load(trajectory)?),
             SavedTrajectory::Ride(attachment) => Self::Attached(Save::load(attachment)?),
+SavedTrajectory::Tle(satellite) => Self::Tle(Save::load(satellite)?),
         })
     }
 }

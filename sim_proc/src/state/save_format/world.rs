@@ -13,7 +13,7 @@ use super::joints::{SavedContact, SavedJoint};
 use super::players::SavedPlayer;
 use super::spaces::SavedSpaces;
 use crate::content::random::Random;
-use crate::content::{EntityPlacement, Flips, Level, Planet, Scatter, SceneCamera, Settings, Spawn, Terrain};
+use crate::content::{EntityPlacement, Flips, Level, Planet, Scatter, SceneCamera, Settings, Spawn, Terrain, Tileset};
 use crate::physics::JointId;
 use crate::state::config::{ProcGenConfig, WorldConfig};
 use crate::state::event::Event;
@@ -98,6 +98,8 @@ saved_struct! {
         planet: Option<Planet> = planet,
         scatters: Vec<Scatter> = scatters,
         repeats: Vec<(EntityId, EntityPlacement)> = repeats,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        tilesets: Vec<Tileset> = tilesets,
     }
 
     struct SavedGlobals for Globals {

@@ -5,6 +5,7 @@ use glam::DVec3;
 
 use super::Spaces;
 use super::n_body::pull_toward;
+use crate::content::Oblateness;
 
 /// All in the space's own axes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -19,6 +20,8 @@ pub(crate) struct ForceField {
     thrust: DVec3,
     /// The place and gm of the mass that the space falls about, if what is in it feels the tide.
     tide: Option<(DVec3, f64)>,
+    /// That of its own mass, or else of the tide's, with the direction of its pole.
+    oblateness: Option<(Oblateness, DVec3)>,
 }
 
 impl ForceField {
@@ -30,7 +33,12 @@ impl ForceField {
     pub fn pull(&self, position: DVec3, velocity: DVec3) -> DVec3 {
         let tide = self.tide.map_or(DVec3::ZERO, |(mass, gm)| pull_toward(mass - position, gm) - pull_toward(mass, gm));
         let turning = self.spin.cross(2.0 * velocity + self.spin.cross(position)) + self.twist.cross(position);
-        self.gravity + pull_toward(-position, self.gm) + tide - turning - self.thrust
+        let plain = self.gravity + pull_toward(-position, self.gm) + tide - turning - self.thrust;
+        match (self.oblateness, self.tide) {
+            (Some((bulge, pole)), Some((mass, gm))) => plain + (bulge.pull(gm, position - mass, pole) - bulge.pull(gm, -mass, pole)),
+            (Some((bulge, pole)), None) => plain + bulge.pull(self.gm, position, pole),
+            (None, _) => plain,
+        }
     }
 
     /// What a body that has a `thrust` of its own gains in position and velocity over `seconds`, to the
@@ -52,10 +60,12 @@ impl Spaces {
     pub fn field(&self, id: SpaceId) -> ForceField {
         let node = &self[id];
         let mut field = ForceField { gravity: node.config.gravity, gm: node.config.gm, ..ForceField::default() };
+        field.oblateness = node.config.oblateness.map(|bulge| (bulge, DVec3::Y));
         if node.is_automatic() {
             // It stands in for a piece of its parent, so a body must take the same path in either.
             let gm = self[node.parent].config.gm;
             field.tide = (gm > 0.0).then(|| (self.relate(node.parent, id).translation, gm));
+            field.oblateness = self[node.parent].config.oblateness.map(|bulge| (bulge, node.placement.rotation.inverse() * DVec3::Y));
         } else if node.config.feels_acceleration {
             field.spin = self.tree().absolute_spin(id);
             [field.thrust, field.twist] = node.attachment().map_or([DVec3::ZERO; 2], |attachment| attachment.felt);

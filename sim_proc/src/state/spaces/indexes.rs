@@ -30,6 +30,8 @@ impl SpaceIndexes {
         if id != SpaceId::ROOT {
             self.tree.insert(id, node.parent, node.placement)?;
             self.family.insert((node.parent, id));
+        } else {
+            self.tree.set_root_spin(node.config.root_spin);
         }
         self.proximity.take();
         self.order.push(id);

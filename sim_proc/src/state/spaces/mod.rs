@@ -4,6 +4,7 @@
 //! chunk is in two spaces.
 
 mod force_field;
+mod free_fall;
 mod hierarchy;
 mod indexes;
 mod n_body;
@@ -17,6 +18,7 @@ mod warp_clock;
 pub(crate) use force_field::{ForceField, up_against};
 pub(crate) use n_body::{NBodyMember, NBodySample, NBodySystem};
 pub(crate) use proximity::SpaceProximity;
-pub(crate) use space_record::{Attachment, ContentBounds, KeplerTrajectory, SpaceConfig, SpaceNode, Trajectory};
+pub(crate) use space_record::{Attachment, ContentBounds, SpaceConfig, SpaceNode, Trajectory};
 pub(crate) use table::{SpaceData, Spaces};
 pub(crate) use warp_clock::SpaceClock;
+pub(crate) use free_fall::{KeplerTrajectory, STEP_SHARE, TleTrajectory};

@@ -9,7 +9,7 @@ use glam::DVec3;
 use serde::Serialize;
 
 use super::{KeplerTrajectory, SpaceNode, Trajectory};
-use crate::content::primary_among;
+use crate::content::{Oblateness, primary_among};
 
 /// A step's share of the shortest time in which any pair turns a radian, or passes.
 const STEP_SHARE: f64 = 0.08;
@@ -28,6 +28,8 @@ pub(crate) struct NBodyMember {
     /// Its own trajectory, if it attracts others but isn't moved by them.
     pub rail: Option<Trajectory>,
     pub start: Placement,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub oblateness: Option<Oblateness>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -58,7 +60,7 @@ pub(crate) struct NBodySample {
 impl NBodyMember {
     pub fn of(id: SpaceId, node: &SpaceNode) -> Option<Self> {
         let rail = Some(node.trajectory).filter(|trajectory| !matches!(trajectory, Trajectory::NBody(_)));
-        (rail.is_none() || node.config.gm > 0.0).then_some(Self { id, gm: node.config.gm, rail, start: node.placement })
+        (rail.is_none() || node.config.gm > 0.0).then_some(Self { id, gm: node.config.gm, rail, start: node.placement, oblateness: node.config.oblateness })
     }
 }
 
@@ -92,6 +94,13 @@ impl NBodySystem {
 
     /// Takes the next step, and returns how many pairs that looked at.
     pub fn step(&mut self) -> u64 {
+        for mass in &mut self.masses {
+            if let Some(Trajectory::Kepler(fall)) = &mut mass.rail
+                && fall.oblateness.is_some()
+            {
+                fall.advance(self.samples[1].clock, self.cell_size);
+            }
+        }
         let from = &self.samples[1];
         let clock = (from.clock + self.step_length(from)).max(from.clock.next_up());
         // Neville's scheme, toward a leapfrog step of no length. Its error has only even powers.
@@ -165,9 +174,20 @@ impl NBodySystem {
     /// The pull on each mass, after putting those on rails where they belong.
     fn pulls(&self, positions: &mut [DVec3], clock: f64) -> Vec<DVec3> {
         self.on_rails(clock).for_each(|(index, (position, _))| positions[index] = position);
-        let mut pulls: Vec<_> = positions.iter().map(|&position| pull_toward(-position, self.around.gm)).collect();
+        let KeplerTrajectory { gm, oblateness, parent_spin, since, .. } = self.around;
+        let pole = oblateness.map_or(DVec3::Y, |_| turn(parent_spin * (clock - since)) * DVec3::Y);
+        let mut pulls: Vec<_> = positions.iter().map(|&position| pull_of(gm, oblateness, position, pole)).collect();
         for (mass, &source) in self.masses.iter().zip(&*positions).filter(|(mass, _)| mass.gm > 0.0) {
             pulls.iter_mut().zip(&*positions).for_each(|(pull, &at)| *pull += pull_toward(source - at, mass.gm));
+        }
+        for (index, mass) in self.masses.iter().enumerate() {
+            let Some(bulge) = mass.oblateness else { continue };
+            let pole = turn((mass.start.spin + parent_spin) * (clock - since)) * mass.start.rotation * DVec3::Y;
+            for (other, pulled) in self.masses.iter().enumerate() {
+                let each = bulge.pull(1.0, positions[other] - positions[index], pole);
+                pulls[other] += each * mass.gm;
+                pulls[index] -= each * pulled.gm;
+            }
         }
         pulls
     }
@@ -230,4 +250,10 @@ impl NBodySystem {
 pub(super) fn pull_toward(toward: DVec3, gm: f64) -> DVec3 {
     let squared = toward.length_squared().max(SOFTENING * SOFTENING);
     toward * (gm / (squared * squared.sqrt()))
+}
+
+/// The pull at a `position` from a mass whose pole is along a unit `axis`.
+pub(super) fn pull_of(gm: f64, oblateness: Option<Oblateness>, position: DVec3, axis: DVec3) -> DVec3 {
+    let central = pull_toward(-position, gm);
+    oblateness.map_or(central, |bulge| central + bulge.pull(gm, position, axis))
 }

@@ -3,8 +3,8 @@
 use farfield_shm::coords::SpaceId;
 use glam::DVec3;
 
-use super::n_body::pull_toward;
-use super::{Spaces, Trajectory};
+use super::n_body::pull_of;
+use super::{Spaces, TleTrajectory, Trajectory};
 
 /// The position, velocity and acceleration of a point.
 type Kinematics = [DVec3; 3];
@@ -52,7 +52,9 @@ impl Spaces {
         };
         match node.trajectory {
             Trajectory::Linear { .. } => [DVec3::ZERO; 2],
-            Trajectory::Kepler(fall) => falling(pull_toward(-origin, fall.gm), fall.parent_spin),
+            Trajectory::Kepler(fall) | Trajectory::Tle(TleTrajectory { fall, .. }) => {
+                falling(pull_of(fall.gm, fall.oblateness, origin, DVec3::Y), fall.parent_spin)
+            }
             Trajectory::NBody(fall) => falling(self.n_body_pull(space), fall.parent_spin),
             Trajectory::Attached(attachment) => {
                 let (field, [thrust, twist]) =
@@ -67,8 +69,10 @@ impl Spaces {
         let (node, size) = (&self[space], self.cell_size());
         let siblings = self.data.n_body_systems.get(&node.parent).into_iter().flat_map(|system| &system.masses);
         let pulls = siblings.filter(|mass| mass.gm > 0.0).filter_map(|mass| {
-            Some(pull_toward(node.placement.origin.to(self.get(mass.id)?.placement.origin, size), mass.gm))
+            let other = self.get(mass.id)?.placement;
+            Some(pull_of(mass.gm, mass.oblateness, other.origin.to(node.placement.origin, size), other.rotation * DVec3::Y))
         });
-        pull_toward(-node.placement.origin.metres(size), self[node.parent].config.gm) + pulls.sum::<DVec3>()
+        let parent = &self[node.parent].config;
+pull_of(parent.gm, parent.oblateness, node.placement.origin.metres(size), DVec3::Y) + pulls.sum::<DVec3>()
     }
 }

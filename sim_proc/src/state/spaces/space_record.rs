@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
-use farfield_shm::coords::{CellSize, Orbit, Placement, SpaceId};
+use farfield_shm::coords::{CellSize, Ellipsoid, Placement, SpaceId};
 use farfield_shm::wire::{EntityId, SpaceMotion};
 use glam::DVec3;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::content::{AirModel, Extent};
+use crate::content::{AirModel, Extent, Oblateness, is_default};
 use crate::limits::{MAX_GM, MAX_SPEED};
+use super::free_fall::{KeplerTrajectory, TleTrajectory};
 
 /// What is fixed for a space's whole life.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub(crate) struct SpaceConfig {
     /// One that the engine made has none.
     pub name: Option<String>,
@@ -25,6 +26,14 @@ pub(crate) struct SpaceConfig {
     /// Its own air. Only the wind ever changes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub air: Option<Arc<AirModel>>,
+    /// Of its planet.
+    #[serde(skip_serializing_if = "is_default")]
+    pub flattening: f64,
+    #[serde(skip_serializing_if = "is_default")]
+    pub oblateness: Option<Oblateness>,
+    /// The root's angular velocity against the stars, if it is the Earth. Other spaces have theirs in their placements.
+    #[serde(skip_serializing_if = "is_default")]
+    pub root_spin: DVec3,
 }
 
 impl SpaceConfig {
@@ -33,6 +42,14 @@ impl SpaceConfig {
         self.gravity.length() <= 2.0 * MAX_SPEED
             && (0.0..=MAX_GM).contains(&self.gm)
             && self.air.as_ref().is_none_or(|air| air.validate().is_ok())
+            && (0.0..=Ellipsoid::MAX_FLATTENING).contains(&self.flattening)
+            && self.oblateness.is_none_or(Oblateness::is_sound)
+            && self.root_spin.length() <= 1.0
+    }
+
+    /// The figure of its planet, if it has one.
+    pub fn ellipsoid(&self) -> Option<Ellipsoid> {
+        (self.planet_radius > 0.0).then_some(Ellipsoid { radius: self.planet_radius, flattening: self.flattening })
     }
 }
 
@@ -90,17 +107,7 @@ pub(crate) enum Trajectory {
     /// It rotates as on this trajectory, and its parent's [N-body system](super::n_body) says where it is.
     NBody(KeplerTrajectory),
     Attached(Attachment),
-}
-
-/// A free fall about the mass at a space's origin. It is worked out from its start, so no error grows.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub(crate) struct KeplerTrajectory {
-    pub start: Placement,
-    /// The clock at the start.
-    pub since: f64,
-    pub gm: f64,
-    /// How the space turns under it.
-    pub parent_spin: DVec3,
+    Tle(TleTrajectory),
 }
 
 /// The attachment of a space to an entity, its hull. The vectors are along the space's own axes.
@@ -115,25 +122,6 @@ pub(crate) struct Attachment {
     pub at_last_wake: [DVec3; 3],
 }
 
-impl KeplerTrajectory {
-    /// Where it is at that time, unless that is beyond the grid.
-    pub fn at(&self, clock: f64, cell_size: CellSize) -> Option<Placement> {
-        self.start.coasted(self.gm, self.parent_spin, clock - self.since, cell_size)
-    }
-
-    /// The orbit that it starts on, in axes that don't turn.
-    pub fn orbit(&self, cell_size: CellSize) -> Orbit {
-        let position = self.start.origin.metres(cell_size);
-        Orbit { gm: self.gm, position, velocity: self.start.velocity + self.parent_spin.cross(position) }
-    }
-
-    /// The first time after `now` at which it is `radius` from its space's origin, if it ever is.
-    pub fn reaches(&self, radius: f64, now: f64, cell_size: CellSize) -> Option<f64> {
-        let orbit = Self { start: self.at(now, cell_size)?, ..*self }.orbit(cell_size);
-        Some(now + orbit.seconds_until(radius)?)
-    }
-}
-
 impl Trajectory {
     /// Where it leads at that time, if it has a closed form and that is on the grid.
     pub fn at(&self, clock: f64, cell_size: CellSize) -> Option<Placement> {
@@ -141,14 +129,28 @@ impl Trajectory {
             Self::Linear { start, since } => start.drifted(clock - since, cell_size),
             Self::Kepler(fall) | Self::NBody(fall) => fall.at(clock, cell_size),
             Self::Attached(_) => None,
+            Self::Tle(satellite) => satellite.at(clock, cell_size),
         }
+    }
+
+    /// The free fall that it is, or that it stays close to for a revolution.
+    pub fn fall(&self) -> Option<KeplerTrajectory> {
+        match *self {
+            Self::Kepler(fall) | Self::Tle(TleTrajectory { fall, .. }) => Some(fall),
+            _ => None,
+        }
+    }
+
+    /// Whether it is an exact conic.
+    pub fn is_conic(&self) -> bool {
+        matches!(self, Self::Kepler(fall) if fall.oblateness.is_none())
     }
 
     /// Whether the clock moves it.
     pub fn is_timed(&self) -> bool {
         match self {
             Self::Linear { start, .. } => start.velocity != DVec3::ZERO || start.spin != DVec3::ZERO,
-            Self::Kepler(_) | Self::NBody(_) => true,
+            Self::Kepler(_) | Self::NBody(_) | Self::Tle(_) => true,
             Self::Attached(_) => false,
         }
     }
@@ -156,7 +158,7 @@ impl Trajectory {
 
 impl SpaceNode {
     pub fn new(config: SpaceConfig, parent: SpaceId, trajectory: Trajectory, placement: Placement) -> Self {
-        let primary = (parent, if let Trajectory::Kepler(fall) = trajectory { fall.gm } else { 0.0 });
+        let primary = (parent, trajectory.fall().map_or(0.0, |fall| fall.gm));
         Self {
             config: config.into(),
             parent,
@@ -183,7 +185,7 @@ impl SpaceNode {
         match self.trajectory {
             Trajectory::Linear { .. } => SpaceMotion::FIXED,
             Trajectory::Kepler(_) if self.is_automatic() => SpaceMotion::FREE,
-            Trajectory::Kepler(_) => SpaceMotion::ORBIT,
+            Trajectory::Kepler(_) | Trajectory::Tle(_) => SpaceMotion::ORBIT,
             Trajectory::NBody(_) => SpaceMotion::GRAVITY,
             Trajectory::Attached(_) => SpaceMotion::RIDE,
         }

@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 use std::ops::Index;
 
 use super::indexes::{SpaceIndexes, children_in};
-use farfield_shm::coords::{CellSize, Placement, Relation, SpaceId, SpaceTree, TreeError};
+use farfield_shm::coords::{CellSize, Ellipsoid, Placement, Relation, SpaceId, SpaceTree, TreeError, turn};
 use farfield_shm::limits::MAX_SPACE_DEPTH;
 use farfield_shm::wire::{EntityId, Space};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{KeplerTrajectory, NBodySystem, SpaceClock, SpaceConfig, SpaceNode, Trajectory};
-use crate::content::{ROOT_SPACE, Scene, Settings, SpaceRef};
+use crate::content::{EARTH_SPIN, Oblateness, ROOT_SPACE, Scene, Settings, SpaceRef, sidereal_turn};
 use crate::state::error::WorldError;
+use glam::{DQuat, DVec3};
 
 #[derive(Clone)]
 pub(crate) struct Spaces {
@@ -43,6 +44,9 @@ impl Spaces {
             feels_acceleration: true,
             planet_radius,
             air: settings.air.clone().map(Into::into),
+            flattening: scene.planet.as_ref().map_or(0.0, |planet| planet.flattening),
+            oblateness: scene.root_oblateness().unwrap_or_default(),
+            root_spin: settings.date.and(scene.planet.as_ref()).filter(|it| it.is_earth()).map_or(DVec3::ZERO, |_| EARTH_SPIN),
         };
         let start = Placement::default();
         let nodes =
@@ -63,7 +67,7 @@ impl Spaces {
             && nodes.keys().all(|id| id.0 <= *last_id)
             && n_body_systems.values().all(NBodySystem::is_sound);
         WorldError::unless(is_sound, "its table of spaces is at odds with itself")?;
-        let is_lawful = nodes.values().all(|node| node.config.is_sound());
+        let is_lawful = nodes.values().all(|node| node.config.is_sound() && node.trajectory.fall().and_then(|it| it.oblateness).is_none_or(Oblateness::is_sound));
         WorldError::unless(is_lawful, "a space's `gravity`, `gm` or `air` is past its limit")
     }
 
@@ -144,6 +148,7 @@ impl Spaces {
                 discontinuity,
                 planet_radius,
                 warp,
+                spin: blank.spin + node.config.root_spin,
                 ..blank
             }
         })
@@ -178,6 +183,14 @@ impl Spaces {
         self.indexes.automatic.iter().copied()
     }
 
+    /// The rotation from equatorial axes to those of a space, in a world that began at `date`. Only the Earth was
+    /// turned against them then.
+    pub fn equatorial_axes(&self, space: SpaceId, date: f64) -> DQuat {
+        let is_earth = self[space].config.ellipsoid() == Some(Ellipsoid::WGS84);
+        let start = if is_earth { sidereal_turn(date).inverse() } else { DQuat::IDENTITY };
+        turn(self.tree().absolute_spin(space) * -self.clock().now) * start
+    }
+
     /// A free fall in `space` that starts now.
     pub fn fall(&self, space: SpaceId, start: Placement) -> KeplerTrajectory {
         KeplerTrajectory {
@@ -185,6 +198,7 @@ impl Spaces {
             since: self.clock().now,
             gm: self[space].config.gm,
             parent_spin: self.tree().absolute_spin(space),
+oblateness: self[space].config.oblateness,
         }
     }
 

@@ -4,21 +4,34 @@ use std::collections::BTreeSet;
 
 use farfield_shm::coords::{Placement, SpaceId};
 
-use super::{NBodyMember, NBodySystem, Spaces, Trajectory};
+use super::{NBodyMember, NBodySystem, STEP_SHARE, Spaces, Trajectory};
+use crate::limits::MAX_GRAVITY_PAIRS_PER_TICK;
+
+/// The work of one step about an oblate mass, in pairs of an N-body system.
+const PAIRS_A_STEP: f64 = 200.0;
+const STEPS_A_REVOLUTION: f64 = 4.0 * std::f64::consts::PI / STEP_SHARE;
 
 impl Spaces {
     /// Moves the spaces to where they are at `clock`, or as far toward that as integrating gets them before it has
-    /// used up `pairs`. Returns those that have stopped at the edge of the grid.
+    /// used up `pairs`. Returns those that have stopped at the edge of the grid, or have decayed.
     pub fn advance(&mut self, clock: f64, pairs: &mut u64) -> Vec<SpaceId> {
+        let clock = self.affordable(clock, pairs);
         let (reached, size) = (self.integrate(clock, pairs), self.data.cell_size);
         self.data.clock.now = reached;
         if !self.indexes.timed.is_empty() {
             self.indexes.proximity.take();
         }
-        let mut stopped = Vec::new();
+        let (mut stopped, mut restarted) = (Vec::new(), Vec::new());
         for &id in &self.indexes.timed {
             let node = self.data.nodes.get_mut(&id).expect("the index follows the table");
-            let mut placement = node.trajectory.at(reached, size);
+            let mut placement = match node.trajectory {
+                Trajectory::Kepler(mut fall) if fall.oblateness.is_some() => {
+                    let (before, placement) = (fall.since, fall.advance(reached, size));
+                    restarted.extend((fall.since != before).then_some((id, fall)));
+                    placement
+                }
+                other => other.at(reached, size),
+            };
             if let Some(system) =
                 self.data.n_body_systems.get(&node.parent).filter(|_| matches!(node.trajectory, Trajectory::NBody(_)))
             {
@@ -29,6 +42,7 @@ impl Spaces {
             self.indexes.tree.place(id, node.placement);
             stopped.extend(placement.is_none().then_some(id));
         }
+        restarted.into_iter().for_each(|(id, fall)| self.edit(id, |node| node.trajectory = Trajectory::Kepler(fall)));
         for &id in &stopped {
             let start = Placement { velocity: Default::default(), spin: Default::default(), ..self[id].placement };
             self.reset_n_body_system(&self[id].clone());
@@ -36,6 +50,24 @@ impl Spaces {
             self.edit(id, |node| (node.trajectory, node.placement, node.primary) = (trajectory, start, primary));
         }
         stopped
+    }
+
+    /// Returns how far toward `clock` the falls about oblate masses get with the work of `pairs`, and takes that work.
+    fn affordable(&self, clock: f64, pairs: &mut u64) -> f64 {
+        let (now, size) = (self.data.clock.now, self.data.cell_size);
+        let steps_a_second = |id: &SpaceId| match self[*id].trajectory {
+            Trajectory::Kepler(fall) if fall.oblateness.is_some() => {
+                // A whole revolution takes about as many steps as this, however slowly it goes now.
+                let mean = fall.orbit(size).period().map_or(0.0, |period| STEPS_A_REVOLUTION / period);
+                fall.step_length(size).recip().max(mean)
+            }
+            _ => 0.0,
+        };
+        let cost = PAIRS_A_STEP * self.indexes.timed.iter().map(steps_a_second).sum::<f64>();
+        let allowed = (*pairs).max(MAX_GRAVITY_PAIRS_PER_TICK / 100) as f64;
+        let reached = if cost * (clock - now) > allowed { now + allowed / cost } else { clock };
+        *pairs = pairs.saturating_sub((cost * (reached - now)) as u64);
+        reached
     }
 
     /// Steps the N-body systems until all of them reach `clock`, or `pairs` are used up. Returns how far they got.

@@ -98,8 +98,7 @@ impl Paths {
         if contents.is_none_or(|contents| probe.enters(contents.extent).is_none()) {
             return Ok(());
         }
-        let land = ccd.frozen.procgen(space).land.as_ref().filter(|land| land.may_touch(probe.extent()));
-        found.others.extend(land.map(|_| Solid::Land(space)));
+        found.others.extend(ccd.frozen.procgen(space).ground_may_touch(probe.extent()).then_some(Solid::Land(space)));
         let search = ccd.frozen.for_each_solid_along(space, &probe, |entity| {
             let relevance = relevance(ccd, entity);
             found.others.extend((!matches!(relevance, Relevance::None)).then(|| Solid::Frozen(entity.clone().into())));

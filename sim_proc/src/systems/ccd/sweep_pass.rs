@@ -15,6 +15,7 @@ use super::{Ccd, drag, fast_bodies};
 use crate::physics::{Motion, SweptBody};
 use crate::state::{Halt, Pair, pair};
 use crate::systems::fluids::WaterBoxes;
+use crate::content::Extent;
 
 /// Two solids that met.
 pub(super) enum CcdHit {
@@ -176,8 +177,10 @@ fn sensor_crossing(own: &Side<'_>, other: &Side<'_>, now: f64, seconds: f64) -> 
 
 /// The land of `space`, for `body` to bounce off in `frame`.
 fn ground_under(ccd: &Ccd<'_>, space: SpaceId, body: &SweptBody, frame: SpaceId) -> RigidBody {
-    let (spaces, land) = (&ccd.globals.spaces, ccd.frozen.procgen(space).land.as_ref());
-    let (friction, restitution) = land.map_or((0.0, 0.0), |land| (land.blueprint.friction, land.blueprint.restitution));
+    let spaces = &ccd.globals.spaces;
+    let around = Extent::around(spaces.relate(frame, space).position(body.centre()), body.solid.bounds.size().length());
+    let material = ccd.frozen.procgen(space).ground_material(around);
+    let (friction, restitution) = material.map_or((0.0, 0.0), |it| (it.friction, it.restitution));
     let velocity =
         spaces.relate(space, frame).velocity_at(spaces.relate(frame, space).position(body.centre()), DVec3::ZERO);
     let motion = Motion { pose: body.motion.pose, velocity, spin: DVec3::ZERO };

@@ -6,7 +6,7 @@ use farfield_shm::coords::{Orbit, SpaceId};
 use glam::DVec3;
 
 use crate::physics::SignedParts;
-use crate::state::{Spaces, Trajectory};
+use crate::state::{Spaces, TleTrajectory, Trajectory};
 
 /// A bound on the size of an acceleration, which holds for some time.
 #[derive(Clone, Copy, Debug)]
@@ -49,7 +49,12 @@ impl PullBound {
     pub fn of_space(spaces: &Spaces, space: SpaceId) -> Self {
         let (node, orbit_about) = (&spaces[space], |primary, gm| relative_orbit(spaces, space, primary, gm));
         match node.trajectory {
-            Trajectory::Kepler(fall) => Self::of_orbit(&orbit_about(node.parent, fall.gm), 0.0),
+            Trajectory::Kepler(fall) | Trajectory::Tle(TleTrajectory { fall, .. }) => {
+                let orbit = orbit_about(node.parent, fall.gm);
+                // An element set has the Earth's bulge and drag, whatever its parent has.
+                let unmodelled = if matches!(node.trajectory, Trajectory::Tle(_)) { 0.01 * fall.gm / orbit.position.length_squared() } else { 0.0 };
+                Self::of_orbit(&orbit, fall.bulge_bound(orbit.position.length()) + unmodelled)
+            }
             Trajectory::NBody(_) => {
                 let others = 2.0 * spaces.n_body_pull(space).length();
                 Self::of_orbit(&orbit_about(node.primary.0, node.primary.1), others)

@@ -34,14 +34,16 @@ struct Sample {
 
 pub(super) fn closest_approach(spaces: &Spaces, own: &[Leg], target: &[Leg]) -> Option<ClosestApproach> {
     let (mut future, end) = (Future::of(spaces), own.last()?.end.min(target.last()?.end));
-    let (mut best, allowed) = (sample(&future, [own[0], target[0]])?.0, future.steps);
+    let (mut own, mut target) = (own.to_vec(), target.to_vec());
+    let (mut best, allowed) = (sample(&future, &mut [&mut own[0], &mut target[0]])?.0, future.steps);
+    let count = own.len() + target.len();
     while future.now() < end {
         // A step stays within one leg of each, since a burn breaks the velocity.
-        let legs = [own, target].map(|legs| legs[legs.partition_point(|leg| leg.end <= future.now())]);
-        let (before, rate) = sample(&future, legs)?;
+        let mut legs = [&mut own, &mut target].map(|legs| legs.iter_mut().find(|leg| leg.end > future.now()).expect("one ends last"));
+        let (before, rate) = sample(&future, &mut legs)?;
         // Once half of its steps are gone, it spreads the rest evenly.
         let spare = if 2 * future.steps < allowed {
-            future.steps.saturating_sub(own.len() + target.len()) as f64
+            future.steps.saturating_sub(count) as f64
         } else {
             f64::INFINITY
         };
@@ -49,16 +51,16 @@ pub(super) fn closest_approach(spaces: &Spaces, own: &[Leg], target: &[Leg]) -> 
         if !future.advance((before.at + step).max(before.at.next_up()).min(legs[0].end).min(legs[1].end)) {
             break;
         }
-        let nearest = nearest_between(before, sample(&future, legs)?.0);
+        let nearest = nearest_between(before, sample(&future, &mut legs)?.0);
         best = if nearest.position.length() < best.position.length() { nearest } else { best };
     }
     Some(ClosestApproach { at: best.at, distance: best.position.length(), speed: best.velocity.length() })
 }
 
 /// The present sample, and the radians a second at which what it depends on turns.
-fn sample(future: &Future, legs: [Leg; 2]) -> Option<(Sample, f64)> {
+fn sample(future: &Future, legs: &mut [&mut Leg; 2]) -> Option<(Sample, f64)> {
     let (spaces, at, size) = (&future.spaces, future.now(), future.spaces.cell_size());
-    let [own, other] = [legs[0].trajectory.at(at, size)?, legs[1].trajectory.at(at, size)?];
+    let [own, other] = [legs[0].trajectory.advance(at, size)?, legs[1].trajectory.advance(at, size)?];
     let relation = spaces.tree().relate_cells((legs[0].space, own.origin.cell), (legs[1].space, other.origin.cell))?;
     let position = relation.position(own.origin.offset) - other.origin.offset;
     let turning = spaces.tree().absolute_spin(legs[1].space).cross(position);
@@ -71,12 +73,12 @@ fn sample(future: &Future, legs: [Leg; 2]) -> Option<(Sample, f64)> {
         let distance = orbit.position.length().max(1.0);
         if orbit.gm > 0.0 { (orbit.velocity.length() + (orbit.gm / distance).sqrt()) / distance } else { 0.0 }
     };
-    let bodies = legs.into_iter().zip([own, other]).map(|(leg, start)| {
+    let bodies = legs.iter().zip([own, other]).map(|(leg, start)| {
         let spin = spaces.tree().absolute_spin(leg.space) - leg.trajectory.parent_spin;
         rate_of(KeplerTrajectory { start, ..leg.trajectory }.orbit(size)).max(spin.length())
     });
     let hosts = spaces.between(legs[0].space, legs[1].space).map(|space| match spaces[space].trajectory {
-        Trajectory::Kepler(_) | Trajectory::NBody(_) => {
+        Trajectory::Kepler(_) | Trajectory::NBody(_) | Trajectory::Tle(_) => {
             rate_of(relative_orbit(spaces, space, spaces[space].primary.0, spaces[space].primary.1))
         }
         _ => spaces.tree().absolute_spin(spaces[space].parent).length(),

@@ -1,18 +1,13 @@
 //! The path of a coasting group's centre of mass.
 //!
-//! Without thrust or drag it is a Kepler orbit. With them it is integrated, in steps whose lengths follow from the path
-//! alone. So the warp decides when the path is looked at, and never what it is.
+//! Without thrust, drag or an oblate mass it is a Kepler orbit. Otherwise it is integrated, in steps whose lengths follow
+//! from the path alone. So the warp decides when the path is looked at, and never what it is.
 
 use farfield_shm::coords::{CellSize, Placement};
 use glam::DVec3;
 
 use super::thin_air::ThinAir;
-use crate::state::KeplerTrajectory;
-
-/// A step's share of the shortest time in which the pull, the axes or the velocity change by as much as they are.
-const STEP_SHARE: f64 = 0.02;
-/// The weights of Yoshida's fourth-order composition: `1 / (2 - cbrt(2))` at each end.
-const WEIGHTS: [f64; 3] = [1.351_207_191_959_657_8, -1.702_414_383_919_315_5, 1.351_207_191_959_657_8];
+use crate::state::{KeplerTrajectory, STEP_SHARE};
 
 #[derive(Clone, Debug)]
 pub(super) struct Flight {
@@ -27,7 +22,7 @@ pub(super) struct Flight {
 
 impl Flight {
     pub fn is_ballistic(&self) -> bool {
-        self.is_passive() && self.air.is_none()
+        self.is_passive() && self.air.is_none() && self.trajectory.oblateness.is_none()
     }
 
     /// Whether only gravity and the air act on it.
@@ -67,17 +62,10 @@ impl Flight {
     }
 
     fn step(&self, seconds: f64, size: CellSize) -> Option<Placement> {
-        let KeplerTrajectory { mut start, gm, parent_spin, .. } = self.trajectory;
-        let kick = |state: &mut Placement, seconds: f64| {
-            let drag = self.air.as_ref().map(|air| air.acceleration(state, parent_spin, size));
+        self.trajectory.stepped(seconds, size, |state, seconds| {
+            let drag = self.air.as_ref().map(|air| air.acceleration(state, self.trajectory.parent_spin, size));
             state.velocity = self.kicked(drag.map_or(state.velocity, |drag| state.velocity + drag * seconds), seconds);
-        };
-        for seconds in WEIGHTS.map(|weight| weight * seconds) {
-            kick(&mut start, seconds / 2.0);
-            start = start.coasted(gm, parent_spin, seconds, size)?;
-            kick(&mut start, seconds / 2.0);
-        }
-        Some(start)
+        })
     }
 
     fn kicked(&self, velocity: DVec3, seconds: f64) -> DVec3 {

@@ -241,7 +241,7 @@ impl<'a> Outlook<'a> {
         let (node, origin) = (&spaces[space], relative_orbit(spaces, space, group.host, spaces[group.host].config.gm));
         let shell = match node.trajectory {
             _ if space == group.host => [0.0; 2],
-            Trajectory::Kepler(_) if node.parent == group.host => shell_of(&origin),
+            _ if node.trajectory.is_conic() && node.parent == group.host => shell_of(&origin),
             Trajectory::Linear { start, .. } if node.parent == group.host && start.velocity == DVec3::ZERO => {
                 [origin.position.length(); 2]
             }

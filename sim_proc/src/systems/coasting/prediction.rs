@@ -1,15 +1,15 @@
 //! Predicts a body's path as patched conics. It passes between spaces by the rules that coasting does, in a copy of
 //! the spaces that is run ahead. Thrust, drag and other bodies are left out.
 
-use farfield_shm::coords::{Orbit, Placement, SpaceId};
+use farfield_shm::coords::{Orbit, Placement, SpaceId, turn};
 use farfield_shm::wire::EntityId;
 use glam::{DQuat, DVec3};
 
 use super::approach::{PullBound, relative_orbit, shell_of};
 use super::closest_approach::{ClosestApproach, closest_approach};
 use super::group::CoastingGroup;
-use crate::limits::{MAX_GRAVITY_PAIRS_PER_TICK, MAX_LEGS, MAX_PREDICTED_SECONDS, MAX_PREDICTION_WORK};
-use crate::state::{Burn, Entity, FlightPlan, KeplerTrajectory, Spaces, Target, Trajectory, WorldError};
+use crate::limits::{MAX_GRAVITY_PAIRS_PER_TICK, MAX_LEGS, MAX_PREDICTED_REVOLUTIONS, MAX_PREDICTED_SECONDS, MAX_PREDICTION_WORK};
+use crate::state::{Burn, Entity, FlightPlan, KeplerTrajectory, Spaces, Target, WorldError};
 use crate::systems::spaces::SpaceUpdate;
 use crate::systems::{entity_lookup, vehicles};
 
@@ -41,7 +41,7 @@ pub struct Leg {
     pub start: f64,
     /// When it ends.
     pub end: f64,
-    /// The orbit at its start, about that space's origin. It is along the root's axes, which don't turn.
+    /// The orbit at its start, about that space's origin. It is along the root's axes as they are now, and doesn't turn.
     pub orbit: Orbit,
     /// Whether a planned burn comes before it.
     pub is_planned: bool,
@@ -103,12 +103,14 @@ pub(super) struct Future {
     /// The steps that are left.
     pub steps: usize,
     gravity_pairs: u64,
+    /// The clock that it began at.
+    since: f64,
 }
 
 impl Future {
     pub fn of(spaces: &Spaces) -> Self {
         let steps = (MAX_PREDICTION_WORK / spaces.records().len()).max(MAX_LEGS);
-        Self { spaces: spaces.clone(), steps, gravity_pairs: MAX_GRAVITY_PAIRS_PER_TICK }
+        Self { spaces: spaces.clone(), steps, gravity_pairs: MAX_GRAVITY_PAIRS_PER_TICK, since: spaces.clock().now }
     }
 
     pub fn now(&self) -> f64 {
@@ -123,9 +125,10 @@ impl Future {
         self.now() == clock
     }
 
-    /// The rotation from a space's axes to the root's.
+    /// The rotation from a space's axes to the root's, as those were when it began.
     pub fn axes_of(&self, space: SpaceId) -> DQuat {
-        self.spaces.relate(space, SpaceId::ROOT).rotation
+        let root_spin = self.spaces.tree().absolute_spin(SpaceId::ROOT);
+turn(root_spin * (self.now() - self.since)) * self.spaces.relate(space, SpaceId::ROOT).rotation
     }
 }
 
@@ -154,9 +157,8 @@ pub(crate) fn predict(update: &SpaceUpdate<'_>, id: EntityId, plan: &FlightPlan)
         let origin = Placement::default().origin.moved(position, spaces.cell_size()).unwrap_or_default();
         let trajectory = KeplerTrajectory {
             start: Placement { origin, ..Placement::default() },
-            since: now,
-            gm: 0.0,
-            parent_spin: DVec3::ZERO,
+since: now,
+..KeplerTrajectory::default()
         };
         vec![Leg { space, end, trajectory, ..legs[0] }]
     };
@@ -210,7 +212,8 @@ impl Start {
                 orbit.period().unwrap_or(OPEN_EXTENT * orbit.position.length().max(1e3) / orbit.velocity.length());
             let unbounded = if seconds.is_some() { horizon } else { horizon.min(start + lap) };
             let (end, mut ends_with) = first.filter(|&(at, _)| at <= horizon).unwrap_or((unbounded, LegEnd::Horizon));
-            let entered = self.run(&mut future, &trajectory, end);
+            let farthest = trajectory.oblateness.map_or(end, |_| start + MAX_PREDICTED_REVOLUTIONS * lap);
+            let entered = self.run(&mut future, trajectory, end.min(farthest));
             if entered.is_some() {
                 ends_with = LegEnd::Encounter;
             } else if future.now() < end {
@@ -275,15 +278,15 @@ impl Start {
     }
 
     /// Runs the spaces on to `end`, or until the body enters one, which it then returns.
-    fn run(&self, future: &mut Future, trajectory: &KeplerTrajectory, end: f64) -> Option<SpaceId> {
+    fn run(&self, future: &mut Future, mut trajectory: KeplerTrajectory, end: f64) -> Option<SpaceId> {
         let size = future.spaces.cell_size();
         let near = Vec::from_iter(
-            future.spaces.iter().map(|(id, _)| id).filter(|&it| self.may_enter(&future.spaces, trajectory, it)),
+            future.spaces.iter().map(|(id, _)| id).filter(|&it| self.may_enter(&future.spaces, &trajectory, it)),
         );
         let start = future.now();
         while future.now() < end {
             let (spaces, now) = (&future.spaces, future.now());
-            let orbit = KeplerTrajectory { start: trajectory.at(now, size)?, ..*trajectory }.orbit(size);
+            let orbit = KeplerTrajectory { start: trajectory.advance(now, size)?, ..trajectory }.orbit(size);
             let mut clear = f64::INFINITY;
             for &space in &near {
                 let other = relative_orbit(spaces, space, self.host, 0.0);
@@ -313,7 +316,7 @@ impl Start {
         };
         spaces.is_neighbour(self.host, space)
             && (!node.is_automatic() && node.attachment().is_none() && self.radius < node.config.radius)
-            && !(node.parent == self.host && matches!(node.trajectory, Trajectory::Kepler(_)) && is_clear())
+            && !(node.parent == self.host && node.trajectory.is_conic() && trajectory.oblateness.is_none() && is_clear())
     }
 
     /// The body with a `state` in its host, as it starts in another space. It has no orbit under uniform gravity.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use farfield_shm::coords::{CellSize, Orbit, Placement, SpaceId};
+use farfield_shm::coords::{CellSize, Ellipsoid, Orbit, Placement, SpaceId};
 use glam::{DMat3, DVec3};
 
 use super::approach::shell_of;
@@ -18,7 +18,7 @@ const CLIMB: f64 = 10.0;
 #[derive(Clone, Debug)]
 pub(super) struct ThinAir {
     model: Arc<AirModel>,
-    planet_radius: f64,
+    planet: Ellipsoid,
     entry_height: f64,
     scale_height: f64,
     /// Takes a direction of motion to its drag area for each kilogram, in the group's own axes.
@@ -44,7 +44,7 @@ impl ThinAir {
         let bound = AirModel::ENTRY_DENSITY * fastest_squared * greatest(areas);
         Some(Self {
             model: model.clone(),
-            planet_radius,
+            planet: spaces[host].config.ellipsoid()?,
             entry_height,
             scale_height: model.least_scale_height(),
             areas,
@@ -54,7 +54,7 @@ impl ThinAir {
 
     fn density_at(&self, position: DVec3) -> f64 {
         // A step may look a little below the height at which the group lands.
-        self.model.at((position.length() - self.planet_radius).max(self.entry_height)).map_or(0.0, |air| air.density)
+        self.model.at(self.planet.height_and_up(position).0.max(self.entry_height)).map_or(0.0, |air| air.density)
     }
 
     /// The acceleration of a group that has this `state`. The air is at rest in its host, which has `host_spin`.
@@ -73,7 +73,7 @@ impl ThinAir {
     pub fn rate(&self, orbit: &Orbit) -> f64 {
         let ((up, distance), speed) = (orbit.position.normalize_and_length(), orbit.velocity.length());
         // Air that thins more quickly than this, so far up, is too thin to matter.
-        let scale_height = self.scale_height.max((distance - self.planet_radius - self.entry_height) / 4.0);
+        let scale_height = self.scale_height.max((distance - self.planet.radius - self.entry_height) / 4.0);
         self.density_at(orbit.position) * speed * greatest(self.areas)
             + orbit.velocity.dot(up).abs() / (CLIMB * scale_height)
     }

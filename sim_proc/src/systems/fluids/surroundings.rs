@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use farfield_shm::coords::{Relation, SpaceId};
+use farfield_shm::coords::{Ellipsoid, Relation, SpaceId};
 use farfield_shm::wire::{EntityId, RoomId};
 use glam::{DQuat, DVec3};
 
@@ -38,8 +38,7 @@ struct Owner {
     /// Convert from the body's frame to that space, and back.
     relations: Option<[Relation; 2]>,
     field: ForceField,
-    /// Of its planet, or 0.
-    radius: f64,
+    planet: Option<Ellipsoid>,
 }
 
 #[derive(Clone, Copy)]
@@ -122,7 +121,7 @@ impl<'a> Fluids<'a> {
             Landscape::Flat(ground) => {
                 Some((ground.terrain().position.y + ground.terrain().sea?, ground.terrain().water))
             }
-            Landscape::Round(globe) => Some((globe.planet().sea?, globe.planet().water)),
+            Landscape::Round(globe) => Some((globe.planet().sea_level()?, globe.planet().water)),
         }
     }
 
@@ -144,12 +143,12 @@ impl<'a> Fluids<'a> {
         let owner_of = |owner: SpaceId| Owner {
             relations: (owner != frame).then(|| [spaces.relate(frame, owner), spaces.relate(owner, frame)]),
             field: spaces.field(owner),
-            radius: spaces[owner].config.planet_radius,
+            planet: spaces[owner].config.ellipsoid(),
         };
         let air = spaces.air_around(space).map(|(owner, air)| (owner_of(owner), &**air, air.entry_height()));
         let flood = self.levels.water_level(self.globals.flips, room, path.bounds.centre());
         let flood =
-            flood.map(|level| (Owner { radius: 0.0, ..owner_of(space) }, Water::default(), WaterShape::Sea(level)));
+            flood.map(|level| (Owner { planet: None, ..owner_of(space) }, Water::default(), WaterShape::Sea(level)));
         let mut waters = Vec::from_iter(flood);
         for owner in spaces.fluid_lineage(space) {
             let sea = self.sea_of(owner).filter(|_| room == RoomId::OUTDOORS);
@@ -190,16 +189,12 @@ impl Owner {
 
     /// The height of a position, and the direction in which that rises.
     fn height_of(&self, position: DVec3) -> (f64, DVec3) {
-        if self.radius > 0.0 {
-            (position.length() - self.radius, position.normalize_or(DVec3::Y))
-        } else {
-            (position.y, DVec3::Y)
-        }
+        self.planet.map_or((position.y, DVec3::Y), |planet| planet.height_and_up(position))
     }
 
     /// A wind or a current in this space's axes. On a planet it is given as east, up and south.
     fn drift(&self, given: DVec3, up: DVec3) -> DVec3 {
-        if self.radius == 0.0 {
+        if self.planet.is_none() {
             return given;
         }
         let east = DVec3::Y.cross(up).normalize_or(DVec3::X);

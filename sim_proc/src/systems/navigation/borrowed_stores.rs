@@ -4,7 +4,8 @@ use farfield_shm::coords::SpaceId;
 
 use super::TileCache;
 use super::navmesh::{Grid, TileGeometry, TileIndex};
-use crate::state::{Entities, FrozenEntities, Halt, Spaces};
+use crate::state::{Entities, FrozenEntities, Halt, Spaces, up_against};
+use glam::DVec3;
 
 pub(crate) struct Navigator<'a> {
     pub spaces: &'a Spaces,
@@ -16,6 +17,12 @@ pub(crate) struct Navigator<'a> {
 impl Navigator<'_> {
     pub(super) fn reborrow(&mut self) -> Navigator<'_> {
         Navigator { spaces: self.spaces, entities: self.entities, frozen: self.frozen, cache: self.cache }
+    }
+
+    /// The unit direction that is up for walkers: against their weight where the space has a mass, and else +Y.
+    pub(super) fn up_at(&self, space: SpaceId, position: DVec3) -> DVec3 {
+        let has_mass = self.spaces.get(space).is_some_and(|node| node.config.gm > 0.0);
+        has_mass.then(|| up_against(self.spaces.field(space).pull(position, DVec3::ZERO))).flatten().unwrap_or(DVec3::Y)
     }
 
     /// Gathers the static colliders that a tile is baked from. It waits for cells that are not in memory.

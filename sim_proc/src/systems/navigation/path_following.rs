@@ -4,7 +4,7 @@ use farfield_shm::coords::SpaceId;
 use farfield_shm::wire::EntityId;
 use glam::DVec3;
 
-use super::{Agent, Navigator, Path, PathQuery, geometry_2d};
+use super::{Agent, Navigator, Path, PathQuery};
 use crate::limits::MAX_PLANS_PER_TICK;
 use crate::state::{Entities, Entity, Event, Halt, Route, Shortfall, WorldConfig};
 
@@ -26,10 +26,10 @@ enum Step {
 }
 
 impl Route {
-    fn step(&mut self, feet: DVec3, agent: Agent, speed: f64, seconds: f64) -> Step {
+    fn step(&mut self, [feet, up]: [DVec3; 2], agent: Agent, speed: f64, seconds: f64) -> Step {
         self.stalled_ticks = self.stalled_ticks.saturating_add(1);
         let is_at = |point: &mut DVec3| {
-            geometry_2d::distance(*point, feet) < agent.radius / 4.0 && (point.y - feet.y).abs() < agent.height
+            level(*point - feet, up).length() < agent.radius / 4.0 && (*point - feet).dot(up).abs() < agent.height
         };
         while self.waypoints.pop_if(is_at).is_some() {
             if self.waypoints.is_empty() {
@@ -39,14 +39,14 @@ impl Route {
         }
         let Some(&next) = self.waypoints.last() else { return Step::Walk(DVec3::ZERO) };
 
-        let distance = geometry_2d::distance(next, feet);
+        let distance = level(next - feet, up).length();
         let waited = f64::from(self.stalled_ticks) * seconds;
         if self.last_distance.is_none_or(|before| before - distance > MIN_PROGRESS * speed * waited) {
             (self.last_distance, self.stalled_ticks) = (Some(distance), 0);
         } else if waited > STUCK_SECONDS {
             return self.get_stuck(feet, agent);
         }
-        Step::Walk(((next - feet).with_y(0.0) / seconds).clamp_length_max(speed))
+        Step::Walk((level(next - feet, up) / seconds).clamp_length_max(speed))
     }
 
     fn get_stuck(&mut self, feet: DVec3, agent: Agent) -> Step {
@@ -60,9 +60,9 @@ impl Route {
     }
 }
 
-/// The point under a character.
-pub(super) fn feet_of(entity: &Entity, agent: Agent) -> DVec3 {
-    entity.position() - DVec3::Y * agent.height / 2.0
+/// The part of a vector that is across the unit direction `up`.
+pub(super) fn level(vector: DVec3, up: DVec3) -> DVec3 {
+    vector.reject_from_normalized(up)
 }
 
 fn route_of(entity: &Entity) -> Option<&Route> {
@@ -78,6 +78,12 @@ pub(crate) fn set_route(entities: &mut Entities, id: EntityId, route: Option<Rou
 }
 
 impl Navigator<'_> {
+    /// The point under a character, and the unit direction that is up there.
+    pub(super) fn footing(&self, entity: &Entity, agent: Agent) -> [DVec3; 2] {
+        let up = self.up_at(entity.space, entity.position());
+        [entity.position() - up * agent.height / 2.0, up]
+    }
+
     /// Steers every character that has somewhere to go, in order of id.
     pub(crate) fn steer_characters(
         &mut self,
@@ -101,17 +107,17 @@ impl Navigator<'_> {
                     ..Route::default()
                 };
             }
-            let (feet, speed, seconds) =
-                (feet_of(entity, agent), entity.kind.blueprint.gait.speed, config.tick_seconds());
+            let (footing, speed, seconds) =
+                (self.footing(entity, agent), entity.kind.blueprint.gait.speed, config.tick_seconds());
             let has_landed = entity.ground_contact().is_some();
             let is_ready = has_landed || f64::from(route.stalled_ticks) * seconds > LANDING_SECONDS;
             let must_plan = route.waypoints.is_empty() && is_ready && plans < MAX_PLANS_PER_TICK;
             if must_plan {
                 plans += 1;
-                self.plan(&mut route, entity.space, feet, agent)?;
+                self.plan(&mut route, entity.space, footing, agent)?;
             }
             let has_no_way = must_plan && route.waypoints.is_empty();
-            let step = if has_no_way { Step::End(route.shortfall) } else { route.step(feet, agent, speed, seconds) };
+            let step = if has_no_way { Step::End(route.shortfall) } else { route.step(footing, agent, speed, seconds) };
             self.apply_step(events, id, route, step);
         }
         self.bake_ahead(tick);
@@ -135,7 +141,7 @@ impl Navigator<'_> {
         }
     }
 
-    fn plan(&mut self, route: &mut Route, space: SpaceId, feet: DVec3, agent: Agent) -> Result<(), Halt> {
+    fn plan(&mut self, route: &mut Route, space: SpaceId, [feet, up]: [DVec3; 2], agent: Agent) -> Result<(), Halt> {
         let mut query = PathQuery::new(feet, route.goal).in_space(space).by(agent);
         if let Some(max_length) = route.wander_length {
             query = query.within(max_length).snapping(max_length);
@@ -144,10 +150,10 @@ impl Navigator<'_> {
         // The first obstacle may be a new wall, which the new path avoids. After that it is something
         // that paths don't see, so the character tries passing it on the right, and then on the left.
         if let (2.., Some(next)) =
-            (route.times_stuck, path.points.iter().find(|&&point| geometry_2d::distance(point, feet) > agent.radius))
+            (route.times_stuck, path.points.iter().find(|&&point| level(point - feet, up).length() > agent.radius))
         {
             let metres = SIDESTEP * agent.radius * f64::from(route.times_stuck - 1);
-            let hand = if route.times_stuck.is_multiple_of(2) { DVec3::Y } else { DVec3::NEG_Y };
+            let hand = if route.times_stuck.is_multiple_of(2) { up } else { -up };
             let aside = feet + (*next - feet).cross(hand).normalize_or_zero() * metres;
             let sidestep = self.search(&PathQuery { to: aside, ..query }.within(2.0 * metres))?.points;
             if let Some(&from) = sidestep.last() {

@@ -9,11 +9,12 @@ use glam::DVec3;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::navmesh::Grid;
-use super::path_following::feet_of;
+use super::path_following::level;
 use super::{Agent, Navigator};
 use crate::content::random::Random;
 use crate::limits::MAX_PATH_METRES;
 use crate::state::{Route, WanderState, WorldConfig};
+use crate::physics::arc;
 
 /// Seconds of rest between walks. The next goal is chosen first, so its tiles are made in the meantime.
 const REST: Range<f64> = 0.5..4.0;
@@ -34,7 +35,8 @@ impl Navigator<'_> {
         if radius == 0.0 || character.steering.velocity != DVec3::ZERO || agent.validate().is_err() {
             return;
         }
-        let (feet, grid) = (feet_of(entity, agent), Grid::of(agent));
+        let [feet, up] = self.footing(entity, agent);
+let grid = Grid::of(agent, up);
         let WanderState { home, next } = character.wander.unwrap_or(WanderState { home: feet, next: None });
         let (next, route) = match next {
             None => (Some(self.choose_goal((id, entity.space), grid, feet, (home, radius), tick, config)), None),
@@ -63,14 +65,14 @@ impl Navigator<'_> {
         // A separate random stream leaves the game's random numbers unchanged.
         let mut random = Random::new(xxh3_64_with_seed(bytemuck::bytes_of(&[id.0, tick]), config.seed));
         let (sin, cos) = libm::sincos(random.range(0.0..TAU));
-        let target = home + DVec3::new(sin, 0.0, cos) * radius * random.unit().sqrt();
-        let goal = feet + (target - feet).with_y(0.0).clamp_length_max(MAX_WANDER_TILES * grid.side);
+        let target = home + arc(DVec3::Y, self.up_at(space, home)) * DVec3::new(sin, 0.0, cos) * radius * random.unit().sqrt();
+        let goal = feet + level(target - feet, self.up_at(space, feet)).clamp_length_max(MAX_WANDER_TILES * grid.side);
         let rest = (random.range(REST) / config.tick_seconds()) as u32;
 
-        let margin = DETOUR.1 * grid.side / 2.0;
+        let (margin, [from, to]) = (DETOUR.1 * grid.side / 2.0, [feet, goal].map(|end| grid.axes.inverse() * end));
         let ([west, _, north], [east, _, south]) =
-            (grid.tile_of(feet.min(goal) - margin), grid.tile_of(feet.max(goal) + margin));
-        let [_, storey, _] = grid.tile_of(feet);
+            (grid.tile_of(from.min(to) - margin), grid.tile_of(from.max(to) + margin));
+        let [_, storey, _] = grid.tile_of(from);
         for place in (west..=east).flat_map(|column| (north..=south).map(move |row| [column, storey, row])) {
             self.cache.expect(space, grid, place, tick + u64::from(rest));
         }

@@ -60,11 +60,11 @@ impl RegionSync<'_> {
             .for_each(|entity| writer.put_entity(entity, entity.is_movable()));
         for (space, area) in areas {
             self.frozen.for_each_solid(space, area, |entity| writer.put_entity(entity, false))?;
-            let Some(land) = &self.frozen.procgen(space).land else { continue };
-            for tile in land.tiles_in(area) {
-                let key = ProxyKey::Collider(space, StaticColliderKey::Tile([tile.x, tile.z]));
+            let procgen = self.frozen.procgen(space);
+            for piece in procgen.ground_in(area) {
+                let key = ProxyKey::Collider(space, piece.key());
                 if let Some(collider) =
-                    (!writer.wanted.contains(&key)).then(|| static_colliders::of_tile(land, tile)).flatten()
+                    (!writer.wanted.contains(&key)).then(|| procgen.collider(piece)).flatten()
                 {
                     let mounting = writer.free(space, Motion { pose: collider.pose, ..Motion::default() });
                     writer.put(key, 0, mounting, None, || Some(collider));

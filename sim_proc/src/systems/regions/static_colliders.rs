@@ -1,11 +1,10 @@
-//! Makes solid all that a region's bodies could reach: fixed entities, frozen ones, and terrain.
+//! Makes solid all that a region's bodies could reach: fixed entities, frozen ones, and the ground.
 
 use rustc_hash::FxHashSet;
 
 use super::RegionSync;
-use crate::content::{CollisionFilter, TerrainTile};
 use crate::physics::{Region, StaticCollider, StaticColliderKey};
-use crate::state::{Entity, Halt, LandCollider, LoadMode, RegionId, claim_grid};
+use crate::state::{Entity, Halt, RegionId, claim_grid};
 
 impl RegionSync<'_> {
     pub(super) fn sync_static_colliders(&mut self) -> Result<(), Halt> {
@@ -33,8 +32,10 @@ impl RegionSync<'_> {
                 wanted.insert(put_entity(region, &live.entity));
             }
             self.frozen.for_each_solid(space, area, |entity| _ = wanted.insert(put_entity(region, entity)))?;
-            if let Some(land) = &self.frozen.procgen(space).land {
-                wanted.extend(land.tiles_in(area).map(|tile| put_tile(region, land, tile)));
+            let procgen = self.frozen.procgen(space);
+            for piece in procgen.ground_in(area) {
+                region.put_static_collider(piece.key(), 0, || procgen.collider(piece));
+                wanted.insert(piece.key());
             }
         }
         if rebuilds {
@@ -50,12 +51,6 @@ fn put_entity(region: &mut Region, entity: &Entity) -> StaticColliderKey {
     key
 }
 
-fn put_tile(region: &mut Region, land: &LandCollider, tile: TerrainTile) -> StaticColliderKey {
-    let key = StaticColliderKey::Tile([tile.x, tile.z]);
-    region.put_static_collider(key, 0, || of_tile(land, tile));
-    key
-}
-
 pub(super) fn of_entity(entity: &Entity) -> Option<StaticCollider<'_>> {
     Some(StaticCollider {
         blueprint: &entity.kind.blueprint,
@@ -63,9 +58,4 @@ pub(super) fn of_entity(entity: &Entity) -> Option<StaticCollider<'_>> {
         pose: entity.pose(),
         layers: entity.layers(),
     })
-}
-
-pub(super) fn of_tile(land: &LandCollider, tile: TerrainTile) -> Option<StaticCollider<'_>> {
-    let (solid, pose) = land.solid(tile, LoadMode::Tick)?;
-    Some(StaticCollider { blueprint: &land.blueprint, solid, pose, layers: CollisionFilter::OUTDOORS })
 }

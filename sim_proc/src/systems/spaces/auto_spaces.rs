@@ -241,8 +241,7 @@ impl SpaceUpdate<'_> {
             gm: 0.0,
             gravity,
             feels_acceleration: false,
-            planet_radius: 0.0,
-            air: None,
+            ..SpaceConfig::default()
         };
         let node = SpaceNode::new(config, host, Trajectory::Kepler(spaces.fall_of_body(host, start)), start);
         let has_room = self.makes_spaces
@@ -268,6 +267,7 @@ impl SpaceUpdate<'_> {
         let land = procgen.terrain().and_then(|ground| ground.extent_under(area));
         (surface == 0.0 || distance_to_sphere(position, travel, surface + radius).is_none())
             && land.is_none_or(|land| !land.overlaps(area))
+            && !procgen.tilesets.iter().any(|tileset| tileset.may_touch(area))
             && !procgen.may_hold(CellRange::of(host, area.grown(procgen.reach()), size))
             && !self.frozen.chunks_in(host, area).any(|chunk| is_obstacle(chunk.summary.extent))
             && !self

@@ -8,32 +8,37 @@ use farfield_shm::wire::EntityId;
 use crate::content::{Extent, Movement, SpaceSpec};
 use crate::limits::DEFAULT_SPACE_RADIUS;
 use crate::state::{
-    Attachment, Globals, KeplerTrajectory, ProcGen, SpaceConfig, SpaceNode, Spaces, Trajectory, WorldError,
+    Attachment, Globals, KeplerTrajectory, ProcGen, SpaceConfig, SpaceNode, Spaces, TleTrajectory, Trajectory, WorldError,
 };
 
 /// Makes a space in `parent`, under a reserved `id` or else a new one. `hull` is the entity that it is attached to, if
-/// any.
+/// any, and `date` is that of the world's start.
 pub(crate) fn create(
     table: &mut Arc<Spaces>,
     id: Option<SpaceId>,
     parent: SpaceId,
     spec: &SpaceSpec,
-    hull: EntityId,
-    hull_radius: Option<f64>,
+    (hull, hull_radius): (EntityId, Option<f64>),
+    date: Option<f64>,
 ) -> Result<SpaceId, WorldError> {
     spec.validate()?;
     let (spaces, size) = (&**table, table.cell_size());
     let taken = format!("a space is already named `{}`; choose another name", spec.name);
     WorldError::unless(spaces.named(&spec.name).is_none(), taken)?;
-    let (origin, velocity) = spec.start(spaces[parent].config.gm, size)?;
+    let (origin, velocity) = spec.start(spaces[parent].config.gm, date.map(|date| date + spaces.clock().now), size)?;
     let given = Placement { origin, rotation: spec.rotation, velocity, spin: spec.rotation * spec.spin };
 
     let (mut fall, arm) = (spaces.fall(parent, given), origin.metres(size));
     (fall.start.velocity, fall.start.spin) = (velocity - fall.parent_spin.cross(arm), given.spin - fall.parent_spin);
     let (trajectory, placement) = match spec.motion {
+        _ if let Some((elements, date)) = spec.tle.zip(date) => {
+            let (age, axes) = (date - elements.epoch() + fall.since, spaces.equatorial_axes(parent, date));
+            let satellite = TleTrajectory { fall, elements, age, axes };
+            (Trajectory::Tle(satellite), satellite.at(fall.since, size).unwrap_or(fall.start))
+        }
         Movement::Fixed => (Trajectory::Linear { start: given, since: fall.since }, given),
         Movement::Orbit => (Trajectory::Kepler(fall), fall.start),
-        Movement::Gravity => (Trajectory::NBody(KeplerTrajectory { gm: 0.0, ..fall }), fall.start),
+        Movement::Gravity => (Trajectory::NBody(KeplerTrajectory { gm: 0.0, oblateness: None, ..fall }), fall.start),
         Movement::Ride(_) => (Trajectory::Attached(Attachment { hull, ..Attachment::default() }), Placement::default()),
     };
     let planet_radius = spec.planet.as_ref().map_or(0.0, |planet| planet.radius);
@@ -53,6 +58,9 @@ pub(crate) fn create(
         feels_acceleration,
         planet_radius,
         air: spec.air.clone().map(Into::into),
+flattening: spec.planet.as_ref().map_or(0.0, |planet| planet.flattening),
+oblateness: spec.oblateness()?,
+..SpaceConfig::default()
     };
     Ok(Arc::make_mut(table).insert(id, SpaceNode::new(config, parent, trajectory, placement))?)
 }

@@ -1,6 +1,5 @@
 //! Raycasts and shape casts.
 
-use farfield_shm::coords::SpaceId;
 use glam::DQuat;
 
 use super::World;
@@ -20,10 +19,5 @@ impl World {
     /// Shape cast: returns the first hit of a shape whose origin is swept along a ray.
     pub fn cast_shape(&mut self, shape: &Shape, rotation: DQuat, ray: Ray) -> Result<Option<Hit>, WorldError> {
         self.caster().cast_shape(shape, rotation, ray).map_err(|error| self.refusal(error))
-    }
-
-    /// The height of a space's terrain, where there is any.
-    pub fn terrain_height(&self, space: SpaceId, x: f64, z: f64) -> Option<f64> {
-        self.frozen.procgen(space).terrain()?.height_at(x, z)
     }
 }

@@ -9,7 +9,7 @@ use super::blob_cache::BlobCache;
 use super::model::{LoadedMaterial, LoadedMesh, LoadedModel, LoadedPart};
 use super::static_node::StaticNode;
 use crate::limits::MAX_MODEL_PARTS;
-use crate::wire::{self, BlobId, Look, Records, Rig, RoomGraph, Skin};
+use crate::wire::{self, BlobId, Look, Morph, Records, Rig, RoomGraph, Skin};
 
 /// The id of a blob that isn't in the store.
 pub type MissingBlob = BlobId;
@@ -87,7 +87,9 @@ impl<B: Backend> AssetCache<B> {
                     )));
                 }
                 let parts = (0..).zip(parts.iter());
-                let parts = parts.filter_map(|(index, part)| assets.part(blobs, &part, rig.skin_of(index)).transpose());
+                let parts = parts.filter_map(|(index, part)| {
+                    assets.part(blobs, &part, (rig.skin_of(index), rig.morph_of(index))).transpose()
+                });
                 let parts = parts.collect::<Result<_, _>>().map_err(LoadError::Missing)?;
                 Ok(LoadedModel::new(id, parts, rig))
             },
@@ -98,11 +100,11 @@ impl<B: Backend> AssetCache<B> {
         &mut self,
         blobs: &dyn BlobSource,
         part: &wire::Part,
-        skin: Option<Skin>,
+        deformers: (Option<Skin>, Option<Morph>),
     ) -> Result<Option<LoadedPart<B>>, MissingBlob> {
         let (mesh, material) = (self.mesh(blobs, part.mesh)?, self.material(blobs, part.material)?);
         let model_from_mesh = Affine3A::from_mat4(Mat4::from_cols_array(&part.model_from_mesh));
-        Ok(mesh.zip(material).and_then(|(mesh, material)| LoadedPart::new(mesh, material, model_from_mesh, skin)))
+        Ok(mesh.zip(material).and_then(|(mesh, material)| LoadedPart::new(mesh, material, model_from_mesh, deformers)))
     }
 
     fn mesh(&mut self, blobs: &dyn BlobSource, id: BlobId) -> LoadResult<LoadedMesh<B>> {

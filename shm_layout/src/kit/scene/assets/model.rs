@@ -6,7 +6,7 @@ use glam::{Affine3A, Mat3A};
 
 use super::backend::Backend;
 use crate::kit::scene::view::transformed_bounds;
-use crate::wire::{self, AlphaMode, BlobId, Bounds, DetailLevel, Rig, Skin, Topology};
+use crate::wire::{self, AlphaMode, BlobId, Bounds, DetailLevel, Morph, Rig, Skin, Topology};
 
 /// A mesh blob that the backend has loaded.
 pub struct LoadedMesh<B: Backend> {
@@ -37,6 +37,8 @@ pub struct LoadedPart<B: Backend> {
     pub bounds: Bounds,
     /// The joints that move the part while a clip plays, if any do.
     pub skin: Option<Skin>,
+    /// The morph targets that deform it then.
+    pub morph: Option<Morph>,
     /// The largest scale factor of `model_from_mesh`.
     max_scale: f32,
 }
@@ -47,7 +49,7 @@ impl<B: Backend> LoadedPart<B> {
         mesh: Arc<LoadedMesh<B>>,
         material: Arc<LoadedMaterial<B>>,
         model_from_mesh: Affine3A,
-        skin: Option<Skin>,
+        (skin, morph): (Option<Skin>, Option<Morph>),
     ) -> Option<Self> {
         let bounds = transformed_bounds(&mesh.bounds, &model_from_mesh);
         let max_scale = (0..3).map(|axis| model_from_mesh.matrix3.col(axis).length()).fold(0.0, f32::max);
@@ -57,7 +59,8 @@ impl<B: Backend> LoadedPart<B> {
         let mirrored = x.cross(y).dot(z) < 0.0;
         let model_from_mesh_normal =
             Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y)) * if mirrored { -1.0 } else { 1.0 };
-        let part = Self { mesh, material, model_from_mesh, model_from_mesh_normal, mirrored, bounds, skin, max_scale };
+        let part =
+            Self { mesh, material, model_from_mesh, model_from_mesh_normal, mirrored, bounds, skin, morph, max_scale };
         is_drawable.then_some(part)
     }
 

@@ -108,3 +108,15 @@ impl From<Mesh<'_>> for MeshData {
         }
     }
 }
+
+/// The collision mesh of a tile of a planet or of a tileset.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TileMesh {
+    /// A point near the tile's centre.
+    pub origin: DVec3,
+    /// The vertices, in metres from `origin`.
+    pub vertices: Vec<DVec3>,
+    /// The triangles, counter-clockwise from outside.
+    pub triangles: Vec<[u32; 3]>,
+}

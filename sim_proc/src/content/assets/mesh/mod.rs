@@ -18,3 +18,5 @@ pub(crate) use self::model_for_blueprint::Appearance;
 pub use self::model_for_blueprint::appearance;
 pub(in crate::content) use self::model_for_blueprint::water_material;
 pub(super) use self::primitives::BOX_FACES;
+pub(crate) use self::mesh_data::TileMesh;
+pub(crate) use self::model_blob::model_lights;

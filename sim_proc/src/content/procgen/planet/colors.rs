@@ -1,21 +1,30 @@
 //! The vertex colours of a planet's land and sea.
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, I64Vec2, Vec3};
 
 use super::heights::HeightSample;
 use super::surface::PlanetSurface;
 use crate::content::math::{simplex, smoothstep};
+use crate::content::procgen::terrain::TerrainTile;
 
 /// The mean latitude of the sea ice's edge over the planet's `ice`, how far it strays from that, and over what angle.
 const SEA_ICE_EDGE: [f64; 3] = [1.05, 0.04, 0.3];
 /// A bound on the slope of simplex noise whose features are 1 wide.
 const NOISE_SLOPE: f64 = 8.0;
+/// The metres across the patches of colour on real land.
+const PATCH_WIDTHS: [f64; 5] = [30.0, 130.0, 700.0, 4_000.0, 30_000.0];
+/// The range of heights, in metres, that the colour of real land's highest ground may start at.
+const REAL_PEAKS: [f64; 2] = [2_000.0, 4_500.0];
 
 impl PlanetSurface {
     /// Returns the colour of the land. `level` is the cosine of its slope.
     pub(super) fn land_color(&self, direction: DVec3, sample: HeightSample, level: f64) -> Vec3 {
         let (planet, HeightSample { color_noise, .. }) = (self.planet(), sample);
         let (colors, climate) = (&planet.colors, self.climate(direction));
+        let paved = self.relief.flats_at(direction).filter(|&(_, weight)| weight == 1.0).filter_map(|(area, _)| area.color);
+        if let Some(color) = paved.last() {
+            return color;
+        }
         if !colors.bands.is_empty() {
             return self.band_color(direction, climate);
         }
@@ -25,6 +34,7 @@ impl PlanetSurface {
         // On a planet with ice caps, deserts keep to the warm latitudes.
         let chill = planet.ice.map_or(0.0, |_| 0.9 * direction.y * direction.y - 0.15);
         let shore = planet.sea.map_or(0.0, |_| blend(0.0012, 0.0004, altitude));
+        let climate = if self.is_real() { -1.0 } else { climate };
         let color = (colors.land.low)
             .lerp(colors.land.middle, blend(-0.1, 0.45, varied))
             .lerp(colors.dry, blend(0.1, 0.6, climate - chill + 0.4 * color_noise).max(shore))
@@ -32,6 +42,21 @@ impl PlanetSurface {
             .lerp(colors.ice, self.ice_cover(direction, varied, color_noise))
             .lerp(colors.land.steep, blend(0.9, 0.76, level + 0.02 * color_noise));
         color * (1.0 + 0.2 * color_noise).max(0.4) as f32
+    }
+
+    /// Returns whether the land stands for a real one, and so has no invented deserts.
+    fn is_real(&self) -> bool {
+        !self.planet().elevation.is_empty() || (self.planet().flattening > 0.0 && self.relief.noise.peak == 0.0)
+    }
+
+    /// Samples a tile's vertex. Land that has no noise to vary its colour is given some.
+    pub(super) fn mottled_sample(&self, tile: TerrainTile, vertex: I64Vec2) -> (DVec3, HeightSample) {
+        let ((direction, mut sample), step) = (self.sample(tile, vertex), self.step(tile.level));
+        if self.is_real() && self.relief.noise.peak == 0.0 {
+            let widths = PATCH_WIDTHS.into_iter().filter(|&width| width > 2.5 * step);
+            sample.color_noise = widths.map(|width| 0.2 * simplex(width as u64, direction * self.planet().radius, width)).sum();
+        }
+        (direction, sample)
     }
 
     /// Returns the colour of the sea over a submerged sample.
@@ -54,7 +79,8 @@ impl PlanetSurface {
     fn relative_altitude(&self, height: f64) -> f64 {
         let planet = self.planet();
         let lowest = planet.sea.unwrap_or(-0.3 * planet.continents.height);
-        (height - lowest) / (0.3 * planet.continents.height + 0.8 * planet.mountains.height).max(1.0)
+        let least = if self.is_real() { self.relief.range[1].clamp(REAL_PEAKS[0], REAL_PEAKS[1]) } else { 1.0 };
+        (height - lowest) / (0.3 * planet.continents.height + 0.8 * planet.mountains.height).max(least)
     }
 
     /// Returns a dryness from −1 to 1, which varies on the scale of the continents.

@@ -1,4 +1,4 @@
-//! A planet's height function.
+//! The noise that a planet's invented land is made of.
 //!
 //! It sums octaves of three-dimensional simplex noise, so there are no seams at the cube's edges or at the poles. It
 //! uses only arithmetic that every machine rounds the same way.
@@ -63,6 +63,8 @@ pub(super) struct HeightSample {
     pub ruggedness: f64,
     /// A sum of all the octaves with similar weights: about −1 in hollows and 1 on rises of any size.
     pub color_noise: f64,
+    /// How far the detail of elevation files that was left out may change the height, in metres.
+    pub map_error: f64,
 }
 
 #[derive(Clone, Debug)]
@@ -144,7 +146,7 @@ impl PlanetHeights {
             // Weighting later octaves by height makes valleys smooth and peaks rough.
             weight = (0.25 + ridges / self.mountain_height).clamp(0.25, 1.0);
         }
-        HeightSample { height: base + fraction * ridges, ruggedness: fraction * weight, color_noise }
+        HeightSample { height: base + fraction * ridges, ruggedness: fraction * weight, color_noise, map_error: 0.0 }
     }
 
     /// Returns the total amplitude of the continent octaves, and of the mountain octaves, that vertices `step` metres

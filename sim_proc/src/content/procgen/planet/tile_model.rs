@@ -14,6 +14,7 @@ use crate::content::assets::{MeshData, store_material, store_model};
 use crate::content::math::{grid_points, grid_triangles, vertex_color};
 use crate::content::procgen::terrain::{TerrainTile, TileModel};
 use crate::content::{Extent, Library};
+use super::draping::TEXELS_PER_QUAD;
 
 /// The number of vertices along a tile's side.
 const SIDE: i64 = TerrainTile::QUADS + 1;
@@ -58,6 +59,8 @@ struct TileVertex {
 struct ShoreClipper<'a> {
     surface: &'a PlanetSurface,
     layer: Layer,
+    /// Whether a texture has its colours.
+    is_draped: bool,
     mesh: MeshData,
     /// The index in the mesh of each of the tile's vertices, once it has been added.
     mesh_indices: Vec<Option<u32>>,
@@ -67,21 +70,29 @@ impl PlanetSurface {
     /// Builds a tile's model. Pass an [overlay](Library::overlay) or an empty library, so that the blobs can be freed
     /// once they are published.
     pub fn tile_model(&self, tile: TerrainTile, library: &Library) -> TileModel {
-        let origin = self.visible_surface_under(self.direction(tile, I64Vec2::splat(TerrainTile::QUADS / 2)));
+        let (middle, sample) = self.sample(tile, I64Vec2::splat(TerrainTile::QUADS / 2));
+        let origin = self.point(middle, self.visible_height(sample.height));
         // The samples include a border, so that tiles of one level agree on the normals along their edges.
-        let samples: Vec<_> = grid_points(SIDE + 2, SIDE + 2).map(|vertex| self.sample(tile, vertex - 1)).collect();
+        let samples: Vec<_> = grid_points(SIDE + 2, SIDE + 2).map(|vertex| self.mottled_sample(tile, vertex - 1)).collect();
         let has_floor = self.planet().sea.is_some() && (tile.level == 0 || self.step(tile.level) <= SEA_FLOOR_STEP);
         let (mut parts, mut extent, mut error) = (Vec::new(), Extent::EMPTY, 0.0_f64);
         for layer in [if has_floor { Layer::Solid } else { Layer::Land }, Layer::Sea] {
             let mut vertices = self.vertices(tile, &samples, origin, layer);
             let mut triangles = grid_triangles(SIDE as usize, SIDE as usize);
-            error = error.max(self.error_of(tile, &vertices));
+            let land = |at: I64Vec2| self.color_of(&vertices[(at.y * SIDE + at.x) as usize]);
+            let imagery = (layer != Layer::Sea).then(|| self.draped_texture(tile, land, library)).flatten();
+            if imagery.is_some() {
+                vertices.iter_mut().zip(grid_points(SIDE, SIDE)).for_each(|(vertex, at)| vertex.uv = at.as_vec2());
+                error = self.step(tile.level) / TEXELS_PER_QUAD as f64 / 2.0;
+            }
+            error = if tile.level == 0 { 0.0 } else { error.max(self.error_of(tile, &vertices)) };
             self.add_skirt(tile, &mut vertices, &mut triangles);
             let mesh_indices = vec![None; vertices.len()];
-            let mut side = ShoreClipper { surface: self, layer, mesh: MeshData::default(), mesh_indices };
+            let mut side = ShoreClipper { surface: self, layer, is_draped: imagery.is_some(), mesh: MeshData::default(), mesh_indices };
             triangles.iter().for_each(|&triangle| side.add(triangle, &vertices));
             if !side.mesh.indices.is_empty() {
-                let mut material = material(layer == Layer::Sea, tile.level, library);
+                let draped = imagery.map(|base_color_map| Material { roughness: 1.0, base_color_map, ..Material::default() });
+                let mut material = draped.unwrap_or_else(|| material(layer == Layer::Sea, tile.level, library));
                 material.flags |= match (layer, has_floor) {
                     (Layer::Sea, true) => Material::WATER,
                     (Layer::Sea, false) => Material::DEEP_WATER,
@@ -93,7 +104,7 @@ impl PlanetSurface {
             }
         }
         // A view from the sea floor must refine the tiles over it, whether or not they draw that.
-        let floor = samples.iter().map(|&(up, sample)| up * (self.planet().radius + sample.height) - origin);
+        let floor = samples.iter().map(|&(up, sample)| self.point(up, sample.height) - origin);
         let extent = self.planet().sea.map_or(extent, |_| extent.union(Extent::of(floor)));
         TileModel {
             model: store_model(&parts, extent, library),
@@ -103,9 +114,21 @@ impl PlanetSurface {
         }
     }
 
-    /// Returns an upper bound on the distance between any tile at this level and the colliders, in metres.
+    /// Returns bounds that contain a tile's model and all of its descendants.
+    pub(in crate::content::procgen) fn bounds_with_descendants(&self, tile: TerrainTile, model: TileModel) -> Extent {
+        let (own, (middle, chord)) = (Extent::from(model.bounds).shifted(model.origin), self.cap_of_tile(tile));
+        let edited = self.relief.is_edited_around(middle, chord).then(|| self.tile_extent_in(tile, Extent::EVERYWHERE));
+        edited.flatten().into_iter().fold(own.grown(self.max_error(tile.level)), Extent::union)
+    }
+
+    fn color_of(&self, &TileVertex { up, normal, sample, .. }: &TileVertex) -> Vec3 {
+        let is_ice = self.solid_height(up, sample) > sample.height;
+        if is_ice { self.planet().colors.ice } else { self.land_color(up, sample, normal.dot(up)).min(Vec3::ONE) }
+    }
+
+    /// Returns an upper bound on the metres between any tile of noise at this level and the colliders.
     pub fn max_error(&self, level: u32) -> f64 {
-        let [continents, mountains] = self.heights.omitted(self.step(level));
+        let [continents, mountains] = self.relief.noise.omitted(self.step(level));
         // An error in the continents also moves the coasts, and with them the bases of the mountains.
         self.chord_error(level) + 2.0 * continents + mountains
     }
@@ -122,11 +145,11 @@ impl PlanetSurface {
         origin: DVec3,
         layer: Layer,
     ) -> Vec<TileVertex> {
-        let radius = |up, sample: HeightSample| match layer {
-            Layer::Solid => self.solid_radius(up, sample),
-            Layer::Land | Layer::Sea => self.visible_radius(sample.height),
+        let height = |up, sample: HeightSample| match layer {
+            Layer::Solid => self.solid_height(up, sample),
+            Layer::Land | Layer::Sea => self.visible_height(sample.height),
         };
-        let points: Vec<_> = samples.iter().map(|&(up, sample)| up * radius(up, sample) - origin).collect();
+        let points: Vec<_> = samples.iter().map(|&(up, sample)| self.point(up, height(up, sample)) - origin).collect();
         let (row, repeats) =
             (SIDE as usize + 2, (1 << tile.level.min(MAX_TEXTURED_LEVEL)) as f32 / TEXTURE_REPEAT_QUADS);
         // Coarse tiles have lost their steepest slopes, and would look polished unless the rest were exaggerated.
@@ -143,13 +166,10 @@ impl PlanetSurface {
 
     /// Returns the tile's typical geometric error, or an equivalent error for its coarse colours if that is greater.
     fn error_of(&self, tile: TerrainTile, vertices: &[TileVertex]) -> f64 {
-        if tile.level == 0 {
-            return 0.0;
-        }
         let step = self.step(tile.level);
-        let ([continents, mountains], sea) = (self.heights.omitted(step), self.planet().sea);
+        let ([continents, mountains], sea) = (self.relief.noise.omitted(step), self.planet().sea);
         let errors = vertices.iter().filter_map(|TileVertex { sample, .. }| {
-            let max_error = continents + sample.ruggedness * mountains;
+            let max_error = continents + sample.ruggedness * mountains + sample.map_error;
             sea.is_none_or(|sea| sample.height + max_error > sea).then_some(max_error / 3.0)
         });
         let colors = step / if step > MAP_STEP { 4.0 } else { 12.0 };
@@ -168,9 +188,11 @@ impl PlanetSurface {
             (tile.z + 1, (0..side).rev().map(|column| last * side + column).collect()),
             (tile.x, (0..side).rev().map(|row| row * side).collect()),
         ];
+        let (middle, chord) = self.cap_of_tile(tile);
+        let edited = self.relief.is_edited_around(middle, 2.0 * chord).then(|| self.solid_range(middle, 2.0 * chord));
         for (line, edge) in edges {
             let coarsest = tile.level + line.trailing_zeros().min(SKIRT_LEVELS);
-            let margin = 0.05 * self.step(tile.level);
+            let margin = 0.05 * self.step(tile.level) + edited.map_or(0.0, |[low, high]| (high - low).min(self.step(coarsest)));
             let depth = (self.max_error(tile.level) + self.max_error(coarsest) + margin).min(self.shell()[0] / 2.0);
             let first_below = vertices.len() as u32;
             for &index in &edge {
@@ -210,20 +232,13 @@ impl ShoreClipper<'_> {
         }
     }
 
-    fn push(&mut self, &TileVertex { position, up, normal, uv, sample }: &TileVertex) -> u32 {
+    fn push(&mut self, vertex: &TileVertex) -> u32 {
+let TileVertex { position, up, normal, uv, sample } = *vertex;
         let (normal, color) = if self.layer == Layer::Sea {
             (up, self.surface.sea_color(up, sample))
         } else {
             self.mesh.uv0.push(uv);
-            let is_ice = self.surface.solid_radius(up, sample) > self.surface.planet().radius + sample.height;
-            (
-                normal,
-                if is_ice {
-                    self.surface.planet().colors.ice
-                } else {
-                    self.surface.land_color(up, sample, normal.dot(up))
-                },
-            )
+            (normal, if self.is_draped { Vec3::ONE } else { self.surface.color_of(vertex) })
         };
         self.mesh.positions.push(position.as_vec3());
         self.mesh.normals.push(normal.as_vec3());

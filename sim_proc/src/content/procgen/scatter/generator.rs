@@ -10,15 +10,16 @@ use super::kind::{ScatterKind, VariedInstance};
 use super::plot_axis::{PlotAxis, overlap};
 use crate::content::math::{Random, cell_extent};
 use crate::content::procgen::terrain::TerrainSurface;
-use crate::content::{Extent, SpaceRef, Spawn};
+use crate::content::{Extent, Landscape, PlanetSurface, SpaceRef, Spawn};
 use crate::limits::MAX_TERRAIN_REACH;
+use super::on_planet::PlanetLayout;
 
 /// The metres by which searches are widened, so that rounding never loses an entity on an edge.
 const SEARCH_MARGIN: f64 = 0.25;
 
 /// One `[[scatter]]` table.
 ///
-/// Its methods take the world's `seed` and the scene's `ground`. An entity belongs to the cell that
+/// Its methods take the world's `seed` and the `land` of its space. An entity belongs to the cell that
 /// holds its position.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scatter {
@@ -47,6 +48,8 @@ pub struct Scatter {
     pub(super) clearing: [Range<i64>; 2],
     #[serde(rename = "kinds")]
     pub(super) kinds: Vec<ScatterKind>,
+    #[serde(rename = "on_planet", default, skip_serializing_if = "Option::is_none")]
+    pub(super) on_planet: Option<PlanetLayout>,
 }
 
 /// One entity of a scatter.
@@ -55,7 +58,7 @@ pub struct Scatter {
 pub struct ScatteredEntity {
     /// An index into [`Scatter::kinds`].
     pub kind: usize,
-    /// The entity's plot along X and Z, which is unique in its scatter.
+    /// The entity's plot along X and Z, which is unique in its scatter unless that covers a whole planet.
     pub plot: [i64; 2],
     /// The position, in metres.
     pub position: DVec3,
@@ -87,7 +90,7 @@ impl Scatter {
 
     /// Returns the number of entities, or `None` if the scatter has no bounds.
     pub fn total(&self) -> Option<u64> {
-        self.is_bounded.then(|| self.count_in(&self.plots))
+        self.is_bounded.then(|| self.on_planet.as_ref().map_or_else(|| self.count_in(&self.plots), |layout| layout.total))
     }
 
     /// Returns roughly the most entities in a square `width` metres wide, and the extents that they span.
@@ -111,39 +114,48 @@ impl Scatter {
         cell: Cell,
         cell_size: CellSize,
         seed: u64,
-        ground: Option<&'a TerrainSurface>,
+        land: Option<&'a Landscape>,
     ) -> impl Iterator<Item = ScatteredEntity> + 'a {
-        let sites = self.sites_in_column(cell, cell_size, seed);
-        sites
-            .filter_map(move |site| self.instantiate(site, ground))
-            .filter(move |entity| cell_size.cell_of(WorldPosition(entity.position)) == cell)
+        let round = self.round(land).map(|(layout, planet)| self.cell_on_planet(layout, planet, (cell, cell_size), seed));
+        let sites = round.is_none().then(|| self.sites_in_column(cell, cell_size, seed)).into_iter().flatten();
+        let flat = sites
+            .filter_map(move |site| self.instantiate(site, land.and_then(Landscape::ground)))
+            .filter(move |entity| cell_size.cell_of(WorldPosition(entity.position)) == cell);
+        flat.chain(round.into_iter().flatten())
+    }
+
+    fn round<'a>(&'a self, land: Option<&'a Landscape>) -> Option<(&'a PlanetLayout, &'a PlanetSurface)> {
+        self.on_planet.as_ref().zip(land.and_then(Landscape::planet))
     }
 
     /// Returns the number of entities that [`cell`](Self::cell) gives. It is fastest where the cell has all the
     /// entities of its column, or none of them.
-    pub fn count(&self, cell: Cell, cell_size: CellSize, seed: u64, ground: Option<&TerrainSurface>) -> usize {
-        let Some(column) = self.extent_under(cell_extent(cell, cell_size), ground) else { return 0 };
+    pub fn count(&self, cell: Cell, cell_size: CellSize, seed: u64, land: Option<&Landscape>) -> usize {
+        let Some(column) = self.extent_under(cell_extent(cell, cell_size), land) else { return 0 };
         match [column.min, column.max].map(|end| cell_size.cell_of(WorldPosition(end)).0[1]) {
             [low, high] if !(low..=high).contains(&cell.0[1]) => 0,
-            [low, high] if low == high => self.sites_in_column(cell, cell_size, seed).count(),
-            _ => self.cell(cell, cell_size, seed, ground).count(),
+            [low, high] if low == high && self.on_planet.is_none() => self.sites_in_column(cell, cell_size, seed).count(),
+            _ => self.cell(cell, cell_size, seed, land).count(),
         }
     }
 
     /// Returns bounds on the positions of all the entities above or below `area` for any seed, or `None` if there are
-    /// none. It is fast for an area of any size, so it can prune a tree of cells.
-    pub fn extent_under(&self, area: Extent, ground: Option<&TerrainSurface>) -> Option<Extent> {
+    /// none. It is fast for an area of any size, so it can prune a tree of cells. On a planet it bounds those in `area`.
+    pub fn extent_under(&self, area: Extent, land: Option<&Landscape>) -> Option<Extent> {
+        if let Some((layout, planet)) = self.round(land) {
+            return self.extent_on_planet(layout, planet, area);
+        }
         let plots = self.plots_under(area);
         if self.count_in(&plots) == 0 {
             return None;
         }
         let [first, last] = [(0, -1.0), (1, 1.0)].map(|(end, outward)| {
             let plot = plots.clone().map(|plots| [plots.start, plots.end - 1][end]);
-            self.place(plot, DVec2::splat(0.5 * outward))
+            self.position.xz() + self.offset_in(plot, DVec2::splat(0.5 * outward))
         });
         let (min, max) = (first.max(area.min.xz()), last.min(area.max.xz()));
         let level = Extent { min: DVec3::new(min.x, 0.0, min.y), max: DVec3::new(max.x, 0.0, max.y) };
-        let land = match ground.filter(|_| self.on_terrain) {
+        let land = match land.and_then(Landscape::ground).filter(|_| self.on_terrain) {
             Some(ground) => ground.extent_under(level)?,
             None => level,
         };
@@ -161,8 +173,14 @@ impl Scatter {
         &'a self,
         area: Extent,
         cell_size: CellSize,
-        ground: Option<&'a TerrainSurface>,
+        land: Option<&'a Landscape>,
     ) -> impl Iterator<Item = Cell> + 'a {
+        let round = self.round(land).map(|(layout, planet)| self.cells_on_planet(layout, planet, area, cell_size));
+        let flat = round.is_none().then(|| self.flat_cells(area, cell_size, land));
+        flat.into_iter().flatten().chain(round.into_iter().flatten())
+    }
+
+    fn flat_cells<'a>(&'a self, area: Extent, cell_size: CellSize, ground: Option<&'a Landscape>) -> impl Iterator<Item = Cell> + 'a {
         let ends = move |extent: Extent| [extent.min, extent.max].map(|end| cell_size.cell_of(WorldPosition(end)).0);
         let [low, high] = ends(area);
         let whole_cells = cell_extent(Cell(low), cell_size).union(cell_extent(Cell(high), cell_size));
@@ -189,7 +207,11 @@ impl Scatter {
 
     /// Returns the plots whose entities may be above or below `area`.
     fn plots_under(&self, area: Extent) -> [Range<i64>; 2] {
-        let (min, max) = (area.min.xz() - self.position.xz(), area.max.xz() - self.position.xz());
+        self.plots_between([area.min, area.max].map(|corner| corner.xz() - self.position.xz()))
+    }
+
+    /// Returns the plots whose entities may be between two offsets.
+    pub(super) fn plots_between(&self, [min, max]: [DVec2; 2]) -> [Range<i64>; 2] {
         [0, 1].map(|axis| {
             let margin = self.jitter * self.axes[axis].spacing / 2.0 + SEARCH_MARGIN;
             let [from, to] =
@@ -204,44 +226,52 @@ impl Scatter {
         u64::try_from(area(plots.clone()) - area(cleared)).unwrap_or(u64::MAX)
     }
 
-    /// Returns a point in a plot. `across` runs from −0.5 to 0.5 over the range of the jitter.
-    fn place(&self, plot: [i64; 2], across: DVec2) -> DVec2 {
-        let along =
-            |axis: usize| self.axes[axis].middle(plot[axis]) + across[axis] * self.jitter * self.axes[axis].spacing;
-        self.position.xz() + DVec2::new(along(0), along(1))
+    /// Returns the offset of a point in a plot. `across` runs from −0.5 to 0.5 over the range of the jitter.
+    pub(super) fn offset_in(&self, plot: [i64; 2], across: DVec2) -> DVec2 {
+        let along = |axis: usize| self.axes[axis].middle(plot[axis]) + across[axis] * self.jitter * self.axes[axis].spacing;
+        DVec2::new(along(0), along(1))
+    }
+
+    /// Returns the sites of some plots. Only chart 0 has the clearing, and only a scatter of a whole planet has others.
+    pub(super) fn sites(&self, [columns, rows]: [Range<i64>; 2], seed: u64, chart: usize) -> impl Iterator<Item = PlotSite> {
+        let seed = Random::at(seed, self.seed as i64, chart as i64).bits();
+        let plots = rows.flat_map(move |z| columns.clone().map(move |x| [x, z]));
+        let used = plots.filter(move |[x, z]| chart > 0 || !(self.clearing[0].contains(x) && self.clearing[1].contains(z)));
+        used.map(move |plot| {
+            let mut random = Random::at(seed, plot[0], plot[1]);
+            let offset = self.offset_in(plot, DVec2::new(random.unit(), random.unit()) - 0.5);
+            PlotSite { plot, offset, random }
+        })
     }
 
     /// Returns the sites within a cell's X and Z, at any height.
     fn sites_in_column(&self, cell: Cell, cell_size: CellSize, seed: u64) -> impl Iterator<Item = PlotSite> {
         let bounds = cell_extent(cell, cell_size);
-        let ([columns, rows], seed) = (self.plots_under(bounds), Random::at(seed, self.seed as i64, 0).bits());
-        let plots = rows.flat_map(move |z| columns.clone().map(move |x| [x, z]));
-        let used = plots.filter(|[x, z]| !(self.clearing[0].contains(x) && self.clearing[1].contains(z)));
-        let sites = used.map(move |plot| {
-            let mut random = Random::at(seed, plot[0], plot[1]);
-            let point = self.place(plot, DVec2::new(random.unit(), random.unit()) - 0.5);
-            PlotSite { plot, point, random }
-        });
-        sites.filter(move |site| (site.point.cmpge(bounds.min.xz()) & site.point.cmplt(bounds.max.xz())).all())
+        self.sites(self.plots_under(bounds), seed, 0).filter(move |site| {
+            let point = self.position.xz() + site.offset;
+            (point.cmpge(bounds.min.xz()) & point.cmplt(bounds.max.xz())).all()
+        })
     }
 
-    fn instantiate(
-        &self,
-        PlotSite { plot, point, mut random }: PlotSite,
-        ground: Option<&TerrainSurface>,
-    ) -> Option<ScatteredEntity> {
-        let land = ground.filter(|_| self.on_terrain).map_or(Some(0.0), |ground| ground.height_at(point.x, point.y))?;
+    /// Returns a site's entity at the origin, and the height of its position above the surface that it stands on.
+    pub(super) fn instance_at(&self, PlotSite { plot, mut random, .. }: PlotSite) -> (ScatteredEntity, f64) {
         let sample = random.unit();
         let kind = self.kinds.partition_point(|kind| kind.cumulative_weight <= sample).min(self.kinds.len() - 1);
         let VariedInstance { scale, rotation, color } = self.kinds[kind].sample(&mut random);
-        let position = DVec3::new(point.x, land + self.position.y + self.kinds[kind].lift(scale), point.y);
-        Some(ScatteredEntity { kind, plot, position, rotation, scale, color })
+        (ScatteredEntity { kind, plot, position: DVec3::ZERO, rotation, scale, color }, self.kinds[kind].lift(scale))
+    }
+
+    fn instantiate(&self, site: PlotSite, ground: Option<&TerrainSurface>) -> Option<ScatteredEntity> {
+        let point = self.position.xz() + site.offset;
+        let land = ground.filter(|_| self.on_terrain).map_or(Some(0.0), |ground| ground.height_at(point.x, point.y))?;
+        let (entity, lift) = self.instance_at(site);
+        Some(ScatteredEntity { position: DVec3::new(point.x, land + self.position.y + lift, point.y), ..entity })
     }
 }
 
-/// The horizontal position of a plot's entity, and the generator for its other properties.
-struct PlotSite {
-    plot: [i64; 2],
-    point: DVec2,
+/// The offset of a plot's entity from the scatter's position, and the generator for its other properties.
+pub(super) struct PlotSite {
+    pub plot: [i64; 2],
+    pub offset: DVec2,
     random: Random,
 }

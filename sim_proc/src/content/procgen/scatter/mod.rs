@@ -6,6 +6,7 @@
 mod from_description;
 mod generator;
 mod kind;
+mod on_planet;
 mod plot_axis;
 mod validation;
 

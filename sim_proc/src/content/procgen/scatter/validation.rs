@@ -7,6 +7,8 @@ use super::kind::ScatterKind;
 use crate::content::Invalid;
 use crate::content::error::{COORDINATE_RANGE, UNIT_RANGE, all_within, at_most, require, within};
 use crate::limits::{MAX_SCATTER_PER_CELL, MAX_SIZE};
+use crate::content::procgen::planet::Chart;
+use glam::DVec3;
 
 impl Scatter {
     pub(in crate::content) fn validate(&self, cell_size: CellSize) -> Result<(), Invalid> {
@@ -23,6 +25,13 @@ impl Scatter {
         let has_plots =
             ranges.all(|plots| -(1 << 60) < plots.start && plots.start <= plots.end && plots.end < (1 << 60));
         require(has_plots && !self.kinds.is_empty(), "scatter", "has no plots, or no kinds", "load its scene again")?;
+        let is_sound = self.on_planet.as_ref().is_none_or(|layout| {
+            let numbers = [layout.bounds.min, layout.bounds.max, DVec3::splat(layout.lift)];
+            matches!(layout.charts.len(), 1 | 6)
+                && layout.charts.iter().all(Chart::is_sound)
+                && numbers.iter().all(|it| all_within::<f64>("", *it, COORDINATE_RANGE).is_ok())
+        });
+        require(is_sound, "scatter", "lies nowhere on its planet", "load its scene again")?;
         self.kinds.iter().try_for_each(ScatterKind::validate)
     }
 }

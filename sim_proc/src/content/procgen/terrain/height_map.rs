@@ -1,15 +1,15 @@
-//! Importing a height map from a PNG, and looking up its heights.
+//! Importing a height map, and looking up its heights.
 
 use std::sync::Arc;
 
-use glam::I64Vec2;
-use image::{DynamicImage, ImageFormat};
+use glam::{I64Vec2, UVec2, Vec4};
 
-use crate::content::assets::decode_image;
 use crate::content::error::require;
+use crate::content::maps::Raster;
+use crate::content::math::grid_points;
 use crate::content::spec::HeightMap;
 use crate::content::{Invalid, Library};
-use crate::limits::MAX_HEIGHT_MAP_PIXELS;
+use crate::limits::{MAX_HEIGHT_MAP_PIXELS, MAX_IMAGE_SIDE, MAX_MAP_HEIGHT};
 
 /// The smallest blocks of the min-max pyramid are `2^BLOCK_LOG2` pixels wide.
 const BLOCK_LOG2: u32 = 3;
@@ -17,39 +17,64 @@ const BLOCK_LOG2: u32 = 3;
 const BLOCKS_ACROSS: i64 = 8;
 
 impl HeightMap {
-    /// Adds the pixels of a grey PNG to the library, with a scale of 1. They keep their values: up
-    /// to 65,535 at 16 bits, and up to 255 at 8.
-    pub fn from_png(png: &[u8], library: &Library) -> Result<Self, Invalid> {
-        let save_grey = "save it as a 16-bit greyscale PNG";
-        require(png.starts_with(b"\x89PNG"), "", "is not a PNG file", save_grey)?;
-        let image = decode_image(png, ImageFormat::Png, MAX_HEIGHT_MAP_PIXELS)?;
-        let (columns, rows) = (image.width(), image.height());
+    /// Adds a raster's heights to the library, with a scale of 1. Its voids are filled, and its columns or its rows may
+    /// be `reversed`.
+    pub(in crate::content) fn import(mut raster: Raster, reversed: [bool; 2], library: &Library) -> Result<Self, Invalid> {
+        let UVec2 { x: columns, y: rows } = raster.size;
         require(columns.min(rows) >= 2, "", "is less than 2 pixels across", "use a larger one")?;
-        let values = grey_values(image).map_err(|(pixel, fault)| {
-            let (column, row) = (pixel % columns as usize, pixel / columns as usize);
-            Invalid::new("", format!("is {fault} at column {column}, row {row}, which says no height"), save_grey)
-        })?;
-        Ok(Self { pixels: library.add(bytemuck::cast_slice(&values)), columns, rows, scale: 1.0 })
+        let fits = columns.max(rows) <= MAX_IMAGE_SIDE && u64::from(columns) * u64::from(rows) <= MAX_HEIGHT_MAP_PIXELS;
+        let help = format!(
+            "shrink it to at most {MAX_IMAGE_SIDE} pixels a side and {MAX_HEIGHT_MAP_PIXELS} in all, or make it a planet's `elevation`"
+        );
+        require(fits, "", &format!("is too large at {columns} by {rows} pixels"), &help)?;
+        let (mut heights, mut row) = (Vec::new(), vec![Vec4::ZERO; columns as usize]);
+        for _ in 0..rows {
+            (raster.next_row)(&mut row)?;
+            if reversed[0] != reversed[1] {
+                row.reverse();
+            }
+            heights.extend(row.iter().map(|pixel| if pixel.w > 0.0 { pixel.x } else { f32::NAN }));
+        }
+        if reversed[1] {
+            heights.reverse();
+        }
+        require(heights.iter().any(|height| !height.is_nan()), "", "has no data in any pixel", "download it again")?;
+        if let Some(height) = heights.iter().find(|height| f64::from(height.abs()) > MAX_MAP_HEIGHT) {
+            let problem = format!("has a height of {height:e}, and the limit is {MAX_MAP_HEIGHT:e}");
+            return Err(Invalid::new("", problem, "if that stands for no data, say so with `gdal_edit -a_nodata`"));
+        }
+        fill_voids(&mut heights, raster.size.as_i64vec2());
+        let is_float = heights.iter().any(|&height| f32::from(height as u16) != height);
+        let pixels = if is_float {
+            library.add(bytemuck::cast_slice(&heights))
+        } else {
+            library.add(bytemuck::cast_slice(&Vec::from_iter(heights.into_iter().map(|height| height as u16))))
+        };
+        Ok(Self { pixels, columns, rows, scale: 1.0, is_float })
     }
 }
 
-/// Returns each pixel's grey value, or the index of the first pixel that is coloured or transparent.
-fn grey_values(image: DynamicImage) -> Result<Vec<u16>, (usize, &'static str)> {
-    let channels = image.color();
-    let full = if channels.bytes_per_pixel() == channels.channel_count() { 255 } else { 65_535 };
-    let samples: Vec<u16> = match full {
-        255 => image.into_bytes().into_iter().map(u16::from).collect(),
-        _ => bytemuck::pod_collect_to_vec(image.as_bytes()),
-    };
-    if channels.channel_count() == 1 {
-        return Ok(samples);
+/// Replaces each NaN by interpolating in a map of half the size, which is filled in the same way.
+fn fill_voids(heights: &mut [f32], size: I64Vec2) {
+    if !heights.iter().any(|height| height.is_nan()) {
+        return;
     }
-    let grey = |(index, pixel): (usize, &[u16])| match pixel {
-        [red, green, blue, ..] if red != green || red != blue => Err((index, "coloured")),
-        [.., alpha] if channels.has_alpha() && *alpha != full => Err((index, "transparent")),
-        _ => Ok(pixel[0]),
+    let at = |grid: &[f32], size: I64Vec2, pixel: I64Vec2| {
+        let pixel = pixel.clamp(I64Vec2::ZERO, size - 1);
+        grid[(pixel.y * size.x + pixel.x) as usize]
     };
-    samples.chunks_exact(channels.channel_count().into()).enumerate().map(grey).collect()
+    let half = (size + 1) / 2;
+    let mut coarse = Vec::from_iter(grid_points(half.x, half.y).map(|pixel| {
+        let known = grid_points(2, 2).map(|it| at(heights, size, 2 * pixel + it)).filter(|height| !height.is_nan());
+        let (sum, count) = known.fold((0.0, 0.0), |(sum, count), height| (sum + height, count + 1.0));
+        sum / count
+    }));
+    fill_voids(&mut coarse, half);
+    for (height, pixel) in heights.iter_mut().zip(grid_points(size.x, size.y)).filter(|(height, _)| height.is_nan()) {
+        let (own, toward) = (pixel / 2, pixel % 2 * 2 - 1);
+        let weighted = |step: I64Vec2| at(&coarse, half, own + step * toward) * (3 - 2 * step).element_product() as f32;
+        *height = grid_points(2, 2).map(weighted).sum::<f32>() / 16.0;
+    }
 }
 
 /// A height map's pixels, with a min-max pyramid for range queries.
@@ -58,15 +83,17 @@ pub(super) struct LoadedHeightMap {
     pub map: HeightMap,
     bytes: Arc<[u8]>,
     /// For each block size, the number of blocks in a row, and each block's least and greatest value.
-    pyramid: Vec<(usize, Vec<[u16; 2]>)>,
+    pyramid: Vec<(usize, Vec<[f32; 2]>)>,
 }
 
 impl LoadedHeightMap {
     pub fn open(map: HeightMap, library: &Library) -> Result<Self, Invalid> {
         let (bytes, columns) = (library.require(map.pixels, "heightmap")?, map.columns as usize);
-        let fits = bytes.len() == 2 * columns * map.rows as usize;
+        let fits = bytes.len() == (2 << u8::from(map.is_float)) * columns * map.rows as usize;
         require(fits, "heightmap", "names a blob of another size", "import the map again")?;
-        let values = bytes.as_chunks().0.iter().map(|&value| [u16::from_le_bytes(value); 2]);
+        let values = (0..columns * map.rows as usize).map(|index| [value_at(&bytes, map, index); 2]);
+        let is_sound = !map.is_float || values.clone().all(|[value, _]| f64::from(value.abs()) <= MAX_MAP_HEIGHT);
+        require(is_sound, "heightmap", "names a blob with a height that is out of range", "import the map again")?;
         let mut pyramid = vec![coarsen(columns, values, BLOCK_LOG2)];
         while let Some((columns, ranges)) = pyramid.last().filter(|(_, ranges)| ranges.len() > 1) {
             pyramid.push(coarsen(*columns, ranges.iter().copied(), 1));
@@ -76,8 +103,8 @@ impl LoadedHeightMap {
 
     /// Returns the height of a pixel that is within the map.
     pub fn at(&self, pixel: I64Vec2) -> f64 {
-        let at = 2 * (pixel.y as usize * self.map.columns as usize + pixel.x as usize);
-        f64::from(u16::from_le_bytes([self.bytes[at], self.bytes[at + 1]])) * self.map.scale
+        let index = pixel.y as usize * self.map.columns as usize + pixel.x as usize;
+        f64::from(value_at(&self.bytes, self.map, index)) * self.map.scale
     }
 
     /// Returns bounds on the heights of the pixels from `first` to `last`, which must be within the map.
@@ -91,14 +118,18 @@ impl LoadedHeightMap {
     }
 }
 
-const NO_RANGE: [u16; 2] = [u16::MAX, 0];
+fn value_at(bytes: &[u8], map: HeightMap, index: usize) -> f32 {
+    if map.is_float { f32::from_le_bytes(bytes.as_chunks().0[index]) } else { u16::from_le_bytes(bytes.as_chunks().0[index]).into() }
+}
 
-fn widen([low, high]: [u16; 2], [other_low, other_high]: [u16; 2]) -> [u16; 2] {
+const NO_RANGE: [f32; 2] = [f32::MAX, f32::MIN];
+
+fn widen([low, high]: [f32; 2], [other_low, other_high]: [f32; 2]) -> [f32; 2] {
     [low.min(other_low), high.max(other_high)]
 }
 
 /// Merges a grid of ranges into blocks that are `2^shift` wide.
-fn coarsen(columns: usize, ranges: impl ExactSizeIterator<Item = [u16; 2]>, shift: u32) -> (usize, Vec<[u16; 2]>) {
+fn coarsen(columns: usize, ranges: impl ExactSizeIterator<Item = [f32; 2]>, shift: u32) -> (usize, Vec<[f32; 2]>) {
     let [across, down] = [columns, ranges.len() / columns].map(|count| count.div_ceil(1 << shift));
     let mut blocks = vec![NO_RANGE; across * down];
     for (index, range) in ranges.enumerate() {

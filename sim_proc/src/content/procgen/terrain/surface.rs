@@ -194,7 +194,7 @@ impl TerrainSurface {
 impl FlatArea {
     /// Returns the area's blend weight at `point`, from 0 to 1. It is still 1 at one `spacing` outside the area, so
     /// that every triangle under the area is flat.
-    pub(super) fn weight(&self, point: DVec2, spacing: DVec2) -> f64 {
+    pub(in crate::content::procgen) fn weight(&self, point: DVec2, spacing: DVec2) -> f64 {
         let outside = ((point - self.centre).abs() - self.size / 2.0 - spacing).max(DVec2::ZERO);
         // Most vertices are far from the area, and this saves them a square root and a division.
         if outside.max_element() > self.blend {

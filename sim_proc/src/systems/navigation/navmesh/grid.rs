@@ -1,9 +1,10 @@
 //! How space is cut into tiles, and tiles into voxels. Every length follows the agent's radius.
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
 use crate::content::Extent;
 use crate::systems::navigation::agent::Agent;
+use crate::physics::arc;
 
 /// Voxels in the agent's radius.
 pub(super) const RADIUS_VOXELS: u16 = 2;
@@ -20,6 +21,9 @@ const STOREY_SIDES: f64 = 16.0;
 /// a scene, so the same layout gives the same mesh wherever it stands.
 const QUANTUM: f64 = 1.0 / 262_144.0;
 
+/// The up direction is rounded to about this many radians, so that nearby searches on a planet share their tiles.
+const TILT_STEP: f64 = 1.0 / 48.0;
+
 /// A tile's column, storey and row.
 pub(in crate::systems::navigation) type TileIndex = [i64; 3];
 
@@ -30,13 +34,16 @@ pub(in crate::systems::navigation) struct Grid {
     pub side: f64,
     /// Voxels across a tile.
     pub(super) voxels: u16,
+    /// The rotation from its axes, in which Y is up, to its space's. All its positions are along its own axes.
+    pub axes: DQuat,
 }
 
 impl Grid {
-    /// The grid of a valid agent.
-    pub fn of(agent: Agent) -> Self {
+    /// The grid of a valid agent, where `up` is about the unit direction that is up.
+    pub fn of(agent: Agent, up: DVec3) -> Self {
         let side = libm::scalbn(1.0, libm::ilogb(agent.radius * MAX_SIDE_RADII));
-        Self { agent, side, voxels: (side / agent.radius * f64::from(RADIUS_VOXELS)).ceil() as u16 }
+        let axes = if up == DVec3::Y { DQuat::IDENTITY } else { arc(DVec3::Y, (up / TILT_STEP).round().normalize()) };
+        Self { agent, axes, side, voxels: (side / agent.radius * f64::from(RADIUS_VOXELS)).ceil() as u16 }
     }
 
     /// Metres across a voxel.

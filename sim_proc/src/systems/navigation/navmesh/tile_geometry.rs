@@ -2,14 +2,15 @@
 
 use bytemuck::bytes_of;
 use farfield_shm::coords::SpaceId;
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64, xxh3_128_with_seed};
 
 use super::{Grid, TileIndex};
 use crate::content::{Body, Extent, LayerMask};
-use crate::physics::{CollisionShape, Pose, Probe};
-use crate::state::{Entities, Entity, FrozenEntities, Halt, LoadMode, Spaces};
+use crate::physics::{CollisionShape, Pose, Probe, StaticCollider, StaticColliderKey};
+use crate::state::{Entities, Entity, FrozenEntities, Halt, Spaces};
 use crate::systems::frames;
+use rustc_hash::FxHashSet;
 
 /// The speed, in metres and in radians a second, below which two spaces are at rest against each other.
 const AT_REST: f64 = 1e-9;
@@ -76,7 +77,11 @@ impl TileGeometry {
         place: TileIndex,
     ) -> Result<TileGeometry, Halt> {
         let (origin, local) = (grid.origin(place), grid.surroundings());
+        let tilt = (grid.axes != DQuat::IDENTITY).then_some(Pose { position: DVec3::ZERO, rotation: grid.axes });
         let area = Extent { min: local.min + origin, max: local.max + origin };
+        // The box around a tall column that is tilted would take in much else, so it is searched slice by slice.
+        let slices = tilt.map_or_else(|| vec![area], |tilt| slices_of(area, grid.side).map(|it| tilt.place(it)).collect());
+        let area = tilt.map_or(area, |tilt| tilt.place(area));
         let mut pieces = Vec::new();
         // Another space's solids count while it is at rest against this one.
         let is_still = |&other: &SpaceId| {
@@ -89,25 +94,24 @@ impl TileGeometry {
             let there = (other != space).then(|| Pose::of_space(&spaces.relate(other, space)));
             let in_tile = |pose: Pose| {
                 let pose = there.map_or(pose, |there| there.then(pose));
+                let pose = tilt.map_or(pose, |tilt| tilt.relative(pose));
                 Pose { position: grid.relative(pose.position, origin), ..pose }
             };
-            let area = there.map_or(area, |there| there.inverse().place(area));
             let is_own_hull = |it: &Entity| spaces.hulls_around(space).any(|hull| hull == it.id);
-            let mut note = |it: &Entity| {
-                pieces.extend(
-                    (it.kind.blueprint.body == Body::Fixed && !is_own_hull(it))
-                        .then(|| StaticShape::of(it, in_tile(it.pose())))
-                        .flatten(),
-                )
-            };
-            entities.fixed_solids_in(other, area).into_iter().for_each(|live| note(&live.entity));
-            frozen.for_each_solid(other, area, note)?;
-            let Some(land) = &frozen.procgen(other).land else { continue };
-            for tile in land.surface_tiles_in(area) {
-                let Some((solid, pose)) = land.solid(tile, LoadMode::Tick) else { continue };
-                // A space's terrain never changes, so a tile's number stands for its heights.
-                let identity = xxh3_64(bytes_of(&[other.0.into(), tile.x, tile.z]));
-                pieces.push(StaticShape::new(&solid, identity, DVec3::ONE, in_tile(pose)));
+            let (procgen, mut seen) = (frozen.procgen(other), FxHashSet::default());
+            for area in slices.iter().map(|&slice| there.map_or(slice, |there| there.inverse().place(slice))) {
+                let mut note = |it: &Entity| {
+                    let is_new = it.kind.blueprint.body == Body::Fixed && !is_own_hull(it) && seen.insert(StaticColliderKey::Entity(it.id));
+                    pieces.extend(is_new.then(|| StaticShape::of(it, in_tile(it.pose()))).flatten());
+                };
+                entities.fixed_solids_in(other, area).into_iter().for_each(|live| note(&live.entity));
+                frozen.for_each_solid(other, area, note)?;
+                for piece in procgen.surfaces_in(area).filter(|piece| seen.insert(piece.key())) {
+                    let Some(StaticCollider { solid, pose, .. }) = procgen.collider(piece) else { continue };
+                    // A space's ground never changes, so a piece's number stands for its shape.
+                    let identity = xxh3_64(&postcard::to_stdvec(&(other, piece.key())).expect("plain data"));
+                    pieces.push(StaticShape::new(&solid, identity, DVec3::ONE, in_tile(pose)));
+                }
             }
         }
         // A hull that has gaps is the floor and the walls of its own interior.
@@ -123,4 +127,11 @@ impl TileGeometry {
         pieces.iter().for_each(|piece| hasher.update(&piece.digest.to_le_bytes()));
         Ok(TileGeometry { grid, pieces, digest: hasher.digest128() })
     }
+}
+
+/// Cuts a column into boxes that are about twice as tall as `side`.
+fn slices_of(column: Extent, side: f64) -> impl Iterator<Item = Extent> {
+    let count = (column.size().y / (2.0 * side)).ceil() as u32;
+    let level = move |slice: u32| column.min.y + column.size().y * f64::from(slice) / f64::from(count);
+    (0..count).map(move |slice| Extent { min: column.min.with_y(level(slice)), max: column.max.with_y(level(slice + 1)) })
 }
