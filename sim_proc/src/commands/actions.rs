@@ -8,12 +8,12 @@ use farfield_shm::wire::{EntityId, PlayerId};
 use glam::{DVec3, Vec3};
 use serde_json::{Map, Value, json};
 
+use super::coordinate_queries::motion_of_changes;
 use super::name_lookup::{find_entity, find_id, find_player, find_room, find_space, parse_field};
 use super::vehicles;
 use crate::content::{Clip, JointSpec, LayerMask, MassProperties, Scene, SpaceSpec, Spawn};
 use crate::physics::Pose;
 use crate::world::{FlightPlan, InSpace, JointId, OneShot, Simulation, World, WorldError};
-use super::coordinate_queries::motion_of_changes;
 
 /// Applies a force or an impulse, given as two vectors.
 type PushFn = fn(&mut InSpace<'_>, EntityId, DVec3, DVec3) -> Result<(), WorldError>;
@@ -158,9 +158,7 @@ fn add_joint(world: &mut World, new: &NewJoint) -> Result<Value, Refusal> {
 }
 
 fn set(world: &mut World, changes: &Changes) -> Result<(), Refusal> {
-    let Changes {
-        entity, space, room, spin, acceleration, color, data, observer, ..
-    } = changes;
+    let Changes { entity, space, room, spin, acceleration, color, data, observer, .. } = changes;
     let (before, space) = (find_entity(world, entity)?.in_declared_space(), space.as_deref());
     let (id, to) = (before.id(), if space.is_some() { find_space(world, space)? } else { before.space() });
     let (position, rotation, velocity) = motion_of_changes(world, changes, before, to)?;

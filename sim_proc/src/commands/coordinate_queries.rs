@@ -8,10 +8,10 @@ use farfield_shm::wire::control::{Changes, ErrorCode, Refusal, Site, SpaceState}
 use glam::{DMat3, DQuat, DVec3};
 use serde_json::{Value, json};
 
-use crate::world::{EntityView, SpaceView, World, WorldError};
 use super::name_lookup::find_space;
 use crate::content::{require_planet, validate_geodetic};
 use crate::state::check_point;
+use crate::world::{EntityView, SpaceView, World, WorldError};
 
 /// Returns the state of each named space below the root.
 pub fn space_states(world: &World) -> BTreeMap<String, SpaceState> {
@@ -36,7 +36,10 @@ pub fn space_states(world: &World) -> BTreeMap<String, SpaceState> {
             motion: motion.into(),
             radius: space.radius(),
             gm: space.gm(),
-            geodetic: world.declared(parent).and_then(|it| world.geodetic_state(it, [origin.metres(size); 3])).map(|it| it.place),
+            geodetic: world
+                .declared(parent)
+                .and_then(|it| world.geodetic_state(it, [origin.metres(size); 3]))
+                .map(|it| it.place),
             ..SpaceState::default()
         };
         Some((space.name()?.to_owned(), state))
@@ -71,8 +74,12 @@ pub fn site(world: &World, site: &Site) -> Result<Value, Refusal> {
     let space = find_space(world, site.space.as_deref())?;
     let planet = require_planet(world.ellipsoid(space), "geodetic").map_err(WorldError::from)?;
     let (position, place) = match (site.position, site.geodetic) {
-        (Some(position), None) => check_point("the position", position).map(|()| (position, planet.geodetic(position)))?,
-        (None, Some(place)) => validate_geodetic(place).map(|()| (planet.position(place), place)).map_err(WorldError::from)?,
+        (Some(position), None) => {
+            check_point("the position", position).map(|()| (position, planet.geodetic(position)))?
+        }
+        (None, Some(place)) => {
+            validate_geodetic(place).map(|()| (planet.position(place), place)).map_err(WorldError::from)?
+        }
         _ => return Err(Refusal::new(ErrorCode::Invalid, "give either a `position` or a `geodetic`")),
     };
     let DMat3 { x_axis: east, y_axis: north, z_axis: up } = place.east_north_up();
@@ -80,13 +87,16 @@ pub fn site(world: &World, site: &Site) -> Result<Value, Refusal> {
     Ok(json!({"position": position, "geodetic": place, "east": east, "north": north, "up": up, "ground": ground}))
 }
 
+/// A new position, rotation and velocity, where they change.
+type MotionChanges = (Option<DVec3>, Option<DQuat>, Option<DVec3>);
+
 /// Returns the position, rotation and velocity that a `set` request gives for an entity, in the coordinates of `space`.
 pub fn motion_of_changes(
     world: &World,
     changes: &Changes,
     before: EntityView<'_>,
     space: SpaceId,
-) -> Result<(Option<DVec3>, Option<DQuat>, Option<DVec3>), WorldError> {
+) -> Result<MotionChanges, WorldError> {
     let Changes { position, rotation, velocity, geodetic, heading, enu_velocity, .. } = *changes;
     if (geodetic, heading, enu_velocity) == (None, None, None) {
         return Ok((position, rotation, velocity));

@@ -52,7 +52,8 @@ fn answer(simulation: &mut Simulation, query: &Query) -> Result<Value, Refusal> 
         ExhaustiveQuery::Spaces => {
             let mut reply = json!({"warp": world.warp(), "clock": world.space_clock(), "spaces": space_states(world)});
             if let Some(date) = world.date() {
-                (reply["date"], reply["sun"]) = (json!(format_date(date)), json!(world.sun().map(|sun| -sun.direction)));
+                (reply["date"], reply["sun"]) =
+                    (json!(format_date(date)), json!(world.sun().map(|sun| -sun.direction)));
             }
             reply
         }

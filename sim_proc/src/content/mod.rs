@@ -46,9 +46,12 @@ pub(crate) use internals::*;
 pub(crate) use level::{CollisionFilter, Flips, Level, Levels, RoomLayers};
 pub(crate) use math::random;
 pub(crate) use procgen::TileCollider;
-pub(crate) use tiles3d::{ContentInstance, TileTree, Tileset};
 pub(crate) use scene::EntityPlacement;
-pub(crate) use spec::{EARTH_SPIN, JointSpec, Oblateness, STANDARD_GRAVITY, format_date, primary_among, require_planet, sidereal_turn, sun_direction};
+pub(crate) use spec::{
+    EARTH_SPIN, JointSpec, Oblateness, STANDARD_GRAVITY, format_date, primary_among, require_planet, sidereal_turn,
+    sun_direction,
+};
+pub(crate) use tiles3d::{ContentInstance, TileTree, Tileset};
 
 /// This folder's part of [`crate::internals`].
 pub(crate) mod internals {

@@ -131,7 +131,7 @@ impl Engine {
         blobs: BlobStore,
         budget: MemoryBudget,
     ) -> (Self, StaticPublisher) {
-        run.config.scene.library.set_cache_limit(budget.for_maps());
+        run.config().scene.library.set_cache_limit(budget.for_maps());
         let (publisher, static_publisher) = publish::open(blobs, budget.for_proxies());
         (Self { run, streamer, publisher, views: Vec::new() }, static_publisher)
     }

@@ -27,7 +27,8 @@ impl BlobDirectory {
     pub fn put(&self, library: &Library, roots: impl IntoIterator<Item = BlobId>) -> Result<Vec<BlobId>, SaveError> {
         let ids = library.closure(roots);
         let new = ids.iter().filter(|&&id| !self.file(id).exists());
-        new.filter_map(|&id| Some((id, library.get(id)?))).try_for_each(|(id, bytes)| self.write(id, &bytes).map(drop))?;
+        new.filter_map(|&id| Some((id, library.get(id)?)))
+            .try_for_each(|(id, bytes)| self.write(id, &bytes).map(drop))?;
         Ok(ids)
     }
 

@@ -182,3 +182,9 @@ impl Hash for Renderable {
 fn is_visible(entity: &Entity) -> bool {
     !entity.set_aside && (entity.kind.art.is_some() || entity.kind.blueprint.light.is_some())
 }
+
+impl Renderable {
+    pub fn with_fittings(self) -> impl Iterator<Item = Self> {
+        std::iter::once(self)
+    }
+}

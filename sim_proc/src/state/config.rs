@@ -64,6 +64,9 @@ impl ProcGenConfig {
         let repeated = self.repeats.iter().map(|(_, placement)| &placement.spawn);
         let spawns = self.scatters.iter().flat_map(Scatter::kinds).chain(repeated);
         let maps = self.terrain.iter().filter_map(Terrain::blob).chain(self.planet.iter().flat_map(Planet::blobs));
-        spawns.filter_map(|spawn| spawn.blueprint.model).chain(maps).chain(self.tilesets.iter().map(|tileset| tileset.tree))
+        spawns
+            .filter_map(|spawn| spawn.blueprint.model)
+            .chain(maps)
+            .chain(self.tilesets.iter().map(|tileset| tileset.tree))
     }
 }

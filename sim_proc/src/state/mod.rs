@@ -63,4 +63,3 @@ pub(crate) use spaces::{
     Spaces, Trajectory, up_against,
 };
 pub(crate) use spaces::{STEP_SHARE, TleTrajectory};
-pub(crate) use procgen::{GroundPiece, TilesetCollider};

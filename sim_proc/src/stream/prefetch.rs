@@ -106,11 +106,14 @@ impl PrefetchSnapshot {
     /// Returns the solid contents of tilesets that `path` may soon touch, leaving out those in memory.
     fn contents_along(&self, path: &PredictedPath) -> impl Iterator<Item = (Extent, LoadRequest)> {
         let area = path.extent().intersection(Extent::around(path.position, TILESET_REACH));
-        let tilesets = self.procgen.get(&path.space).filter(|_| path.needs_colliders()).into_iter().flat_map(|it| &it.tilesets);
+        let tilesets =
+            self.procgen.get(&path.space).filter(|_| path.needs_colliders()).into_iter().flat_map(|it| &it.tilesets);
         tilesets.enumerate().flat_map(move |(index, tileset)| {
             let near = tileset.tree.solid_contents(move |extent| extent.overlaps(area)).take(MAX_FORESEEN_TILES);
             let absent = near.filter(|&content| tileset.contents.resident(content).is_none());
-            absent.map(move |content| (tileset.tree.content_extent(content), LoadRequest::Tileset(path.space, index, content)))
+            absent.map(move |content| {
+                (tileset.tree.content_extent(content), LoadRequest::Tileset(path.space, index, content))
+            })
         })
     }
 
@@ -133,7 +136,9 @@ impl PrefetchSnapshot {
             LoadRequest::Frozen(frozen_chunk) => _ = frozen_chunk.get(LoadMode::Prefetch)?,
             LoadRequest::Generated(space, cell) => _ = self.procgen[&space].fill(cell, LoadMode::Prefetch),
             LoadRequest::Tile(space, tile) => _ = self.land(space).map(|land| land.solid(tile, LoadMode::Prefetch)),
-            LoadRequest::Tileset(space, index, content) => _ = self.procgen[&space].tilesets[index].content(content, LoadMode::Prefetch),
+            LoadRequest::Tileset(space, index, content) => {
+                _ = self.procgen[&space].tilesets[index].content(content, LoadMode::Prefetch)
+            }
         }
         Ok(())
     }

@@ -26,7 +26,9 @@ impl Spawner<'_> {
     pub fn spawn(&mut self, spawn: &Spawn) -> Result<EntityId, WorldError> {
         let Self { globals, entities, frozen, kinds, levels } = self;
         let located = (spawn.geodetic.is_some() || spawn.enu_velocity.is_some()).then(|| {
-            Ok::<_, WorldError>(spawn.clone().located(globals.spaces[globals.spaces.resolve(&spawn.space)?].config.ellipsoid())?)
+            Ok::<_, WorldError>(
+                spawn.clone().located(globals.spaces[globals.spaces.resolve(&spawn.space)?].config.ellipsoid())?,
+            )
         });
         let located = located.transpose()?;
         let spawn = located.as_ref().unwrap_or(spawn);

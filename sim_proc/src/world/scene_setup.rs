@@ -36,7 +36,14 @@ pub(super) fn build(scene: &Scene, seed: u64, kind: GameKind) -> Result<World, W
     let named = |name: &String| singles.clone().find(|(_, placement)| placement.spawn.name.as_ref() == Some(name));
     for (id, parent, space) in order {
         let hull = if let Movement::Ride(name) = &space.motion { named(name) } else { None };
-        spaces::create(&mut globals.spaces, Some(id), parent, space, (hull.map_or(EntityId::NONE, |hull| hull.0), None), scene.settings.date)?;
+        spaces::create(
+            &mut globals.spaces,
+            Some(id),
+            parent,
+            space,
+            (hull.map_or(EntityId::NONE, |hull| hull.0), None),
+            scene.settings.date,
+        )?;
     }
     scene.find_space("camera.space", &scene.camera.space)?;
     let followed = scene.camera.follow.as_ref().and_then(named);

@@ -16,6 +16,7 @@ pub const VERSION: u32 = 1;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
+#[expect(clippy::large_enum_variant, reason = "clients match on `Act`, and a command lives for one request")]
 pub enum Command {
     /// Identifies the client. Replies with a [`Welcome`](super::Welcome).
     Hello(Hello),

@@ -23,7 +23,7 @@ pub use action::{Action, Changes, EntityRef, InputChange, NewJoint, Plan, Push};
 pub use command::{Command, Hello, Progress, Step, VERSION, View};
 pub use controls::{Axis, AxisKind, Binding, Button, Controls, MouseButton, Source};
 pub use message::{ErrorCode, Message, Notification, Refusal, Reply};
-pub use query::{Journey, Place, Query, Ray};
+pub use query::{Journey, Place, Query, Ray, Site};
 pub use request::Request;
 pub use results::{
     ClientInfo, Counts, EntityState, Inspection, Joined, Reading, SpaceState, StageTime, Stepped, TickTimes, Welcome,

@@ -34,7 +34,9 @@ impl Library {
         match references_of(bytes).map(|references| self.streamed.add(id, bytes, references)) {
             Some(Ok(())) => return id,
             Some(Err(error)) => DISK_FAILURE.call_once(|| {
-                tracing::error!("maps and tiles stay in memory, as no temporary file takes them ({error}); free some disk")
+                tracing::error!(
+                    "maps and tiles stay in memory, as no temporary file takes them ({error}); free some disk"
+                )
             }),
             None => {}
         }
@@ -97,7 +99,8 @@ impl Library {
 
     /// Returns such a blob, or an error for the `key` that named it.
     pub(in crate::content) fn streamed(&self, id: BlobId, key: &str) -> Result<StreamedBlob, Invalid> {
-        let wrong = || Invalid::new(key, format!("names blob {id:.12}, which is of another kind"), "load its scene again");
+        let wrong =
+            || Invalid::new(key, format!("names blob {id:.12}, which is of another kind"), "load its scene again");
         StreamedBlob::parse(self.require(id, key)?).ok_or_else(wrong)
     }
 

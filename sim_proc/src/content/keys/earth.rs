@@ -1,7 +1,7 @@
 //! The keys that bring real places into a scene: ellipsoids, maps and tilesets.
 
 use super::declaration_macro::ValueType::*;
-use super::declaration_macro::{ONE_OR_TWO, PAIR, VECTOR, ValueType, tables, words};
+use super::declaration_macro::{Key, ONE_OR_TWO, PAIR, VECTOR, ValueType, tables, words};
 use crate::content::maps::HeightEncoding;
 
 pub(in crate::content) const ENCODINGS: [(&str, HeightEncoding); 2] =

@@ -4,11 +4,11 @@ use super::declaration_macro::ValueType::*;
 use super::declaration_macro::{
     CONVENTION, FRACTION, Key, ONE_OR_THREE, ONE_OR_TWO, PAIR, QUATERNION, VECTOR, ValueType, tables, words,
 };
+use super::earth::GEODETIC;
 use super::equipment::*;
 use super::fluid::WaterKey;
 use crate::content::{Body, Collider, LightKind};
 use crate::limits::MAX_LAYER;
-use super::earth::GEODETIC;
 
 pub(in crate::content) const BODIES: [(&str, Body); 5] = [
     ("fixed", Body::Fixed),

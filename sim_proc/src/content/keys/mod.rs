@@ -22,6 +22,7 @@ mod schema;
 mod space;
 
 pub(super) use self::declaration_macro::{Key, TableSpec};
+pub(super) use self::earth::*;
 pub(super) use self::entity::*;
 pub(super) use self::equipment::*;
 pub(super) use self::fluid::*;
@@ -31,4 +32,3 @@ pub(super) use self::procgen::*;
 pub(super) use self::scene::*;
 pub(super) use self::schema::SCHEMA;
 pub(super) use self::space::*;
-pub(super) use self::earth::*;

@@ -2,8 +2,8 @@
 
 use super::declaration_macro::ValueType::*;
 use super::declaration_macro::{CONVENTION, FRACTION, Key, ONE_OR_TWO, PAIR, VECTOR, tables, words};
-use super::{AtmosphereKey, ScatterEntityKey, WaterKey};
 use super::earth::*;
+use super::{AtmosphereKey, ScatterEntityKey, WaterKey};
 
 tables! {
     /// A `terrain` table.

@@ -2,10 +2,10 @@
 
 use super::declaration_macro::ValueType::*;
 use super::declaration_macro::{CONVENTION, FRACTION, Key, VECTOR, tables};
+use super::earth::{GEODETIC, TilesetKey};
 use super::{
     JointKey, LevelKey, PlacementKey, PlanetKey, PlayerKey, ScatterKey, SceneSpaceKey, TemplateKey, TerrainKey,
 };
-use super::earth::{GEODETIC, TilesetKey};
 
 const CELL_SIZES: &[u32] = &[1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768, 65536];
 

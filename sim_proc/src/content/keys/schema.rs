@@ -5,7 +5,7 @@
 
 use super::declaration_macro::{Key, KeySelection, TableSpec, ValueType, contains};
 use super::scene::SceneKey;
-use super::{entity, equipment, fluid, joint, level, procgen, scene, space};
+use super::{earth, entity, equipment, fluid, joint, level, procgen, scene, space};
 
 /// The schema's definitions. The top level, which is declared first, is the schema's root instead.
 const TABLES: &[&[&TableSpec]] = &[
@@ -15,6 +15,7 @@ const TABLES: &[&[&TableSpec]] = &[
     fluid::TABLES,
     joint::TABLES,
     procgen::TABLES,
+    earth::TABLES,
     space::TABLES,
     level::TABLES,
 ];

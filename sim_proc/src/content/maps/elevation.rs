@@ -37,7 +37,8 @@ impl Elevation {
         let with_fade = |layer: MapLayer| {
             let highest = layer.heights().map_or(0.0, |[low, high]| high.max(-low));
             // A level reaches at most a pixel and a half beyond the edge.
-            let angle = (2.0 * FADE_IN_HEIGHTS * highest / radius).max(8.0 * layer.pixel_angle()).min(layer.margin() / 1.5);
+            let angle =
+                (2.0 * FADE_IN_HEIGHTS * highest / radius).max(8.0 * layer.pixel_angle()).min(layer.margin() / 1.5);
             let level = layer.level_for(angle);
             (layer, level)
         };
@@ -138,7 +139,8 @@ fn range_of(layer: &MapLayer, [min, max]: [DVec2; 2]) -> (Option<[f64; 2]>, bool
     let ends = [min - 1.0, max + 2.0].map(|end| end.floor().as_i64vec2());
     let [first, last] = ends.map(|end| end.clamp(I64Vec2::NEG_ONE, layer.pyramid.size().as_i64vec2()));
     let level = ((last - first).max_element() / 2).max(1).ilog2().min(layer.pyramid.top_level() as u32);
-    let (mut reader, first, count) = (layer.pyramid.level(level as usize), first >> level, (last >> level) - (first >> level) + 1);
+    let (mut reader, first, count) =
+        (layer.pyramid.level(level as usize), first >> level, (last >> level) - (first >> level) + 1);
     let (mut range, mut is_full) = (None, true);
     for pixel in grid_points(count.x, count.y).map(|at| reader.pixel(first + at)) {
         is_full &= pixel.w == 1.0;

@@ -113,7 +113,11 @@ impl Georeference {
         let along = (offset / self.half + 1.0) / 2.0 * (self.side - 1) as f64;
         let [(columns, across), (rows, down)] = along.to_array().map(|along| self.lagrange_weights(along));
         let row = |row: usize| -> DVec2 {
-            self.pixels[row * self.side..][columns.clone()].iter().zip(across).map(|(pixel, weight)| pixel * weight).sum()
+            self.pixels[row * self.side..][columns.clone()]
+                .iter()
+                .zip(across)
+                .map(|(pixel, weight)| pixel * weight)
+                .sum()
         };
         rows.zip(down).map(|(index, weight)| row(index) * weight).sum()
     }
@@ -132,7 +136,8 @@ impl Georeference {
 /// Returns the south-west and north-east corners of a map.
 fn outline(placement: &MapPlacement, probes: &[(DVec2, DVec2)], size: UVec2) -> [DVec2; 2] {
     let middle = probes[probes.len() / 2].1.x;
-    let unwrapped = |place: DVec2| if placement.is_in_degrees() { place } else { place.with_x(middle + wrapped(place.x - middle)) };
+    let unwrapped =
+        |place: DVec2| if placement.is_in_degrees() { place } else { place.with_x(middle + wrapped(place.x - middle)) };
     let places = probes.iter().map(|&(_, place)| unwrapped(place));
     let mut corners = places.fold([DVec2::INFINITY, DVec2::NEG_INFINITY], |[min, max], it| [min.min(it), max.max(it)]);
     for pole in [-90.0, 90.0].into_iter().filter(|_| !placement.is_in_degrees()) {

@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::BufReader;
 
 use glam::{UVec2, Vec3, Vec4};
+use tiff::ColorType;
 use tiff::decoder::{ChunkType, Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
-use tiff::ColorType;
 
 use super::geotiff_keys::{GeoKeys, Tiff, tiff_error};
 use super::raster::{Raster, damaged, height_pixel};
@@ -44,7 +44,8 @@ impl GeoTiff {
         limits.decoding_buffer_size = MAX_HEIGHT_MAP_BYTES as usize;
         limits.intermediate_buffer_size = length as usize;
         let mut tiff = Decoder::new(BufReader::new(file)).map_err(tiff_error)?.with_limits(limits);
-        let (size, color) = (UVec2::from(tiff.dimensions().map_err(tiff_error)?), tiff.colortype().map_err(tiff_error)?);
+        let (size, color) =
+            (UVec2::from(tiff.dimensions().map_err(tiff_error)?), tiff.colortype().map_err(tiff_error)?);
         let problem = format!("is too large at {} by {} pixels", size.x, size.y);
         let help = format!("split it into files of at most {MAX_MAP_SIDE} pixels a side, and {MAX_MAP_PIXELS} in all");
         let fits = size.max_element() <= MAX_MAP_SIDE && size.as_u64vec2().element_product() <= MAX_MAP_PIXELS;
@@ -77,7 +78,11 @@ impl GeoTiff {
     fn check_chunks(&self, offsets: &[u64], length: u64) -> Result<(), Invalid> {
         let [across, down] = self.chunk_counts();
         if self.chunk_bytes.len() != across * down * self.planes {
-            return Err(damaged(format!("it lists {} strips or tiles, and needs {}", self.chunk_bytes.len(), across * down)));
+            return Err(damaged(format!(
+                "it lists {} strips or tiles, and needs {}",
+                self.chunk_bytes.len(),
+                across * down
+            )));
         }
         let end = offsets.iter().zip(&self.chunk_bytes).map(|(offset, &bytes)| offset.saturating_add(bytes)).max();
         if let Some(end) = end.filter(|&end| end > length) {
@@ -86,7 +91,8 @@ impl GeoTiff {
         let pixel_bytes = self.bands as u64 * u64::from(self.color.bit_depth() / 8);
         let padded_width = across as u64 * u64::from(self.chunk_size.x);
         let row_bytes = padded_width * u64::from(self.chunk_size.y.min(self.size.y)) * pixel_bytes;
-        let problem = format!("has {row_bytes} bytes in a row of strips or tiles, and the limit is {MAX_HEIGHT_MAP_BYTES}");
+        let problem =
+            format!("has {row_bytes} bytes in a row of strips or tiles, and the limit is {MAX_HEIGHT_MAP_BYTES}");
         require(row_bytes <= MAX_HEIGHT_MAP_BYTES, "", &problem, "convert it with `gdal_translate -co TILED=YES`")?;
         if self.size.as_u64vec2().element_product() * pixel_bytes > length.saturating_mul(MOST_COMPRESSION) {
             return Err(damaged(format!("{length} bytes can't hold {} by {} pixels", self.size.x, self.size.y)));
@@ -101,7 +107,12 @@ impl GeoTiff {
     /// Reads the first band as heights.
     pub fn heights(mut self) -> Result<Raster, Invalid> {
         let is_grey = matches!(self.color, ColorType::Gray(_) | ColorType::GrayA(_) | ColorType::Multiband { .. });
-        require(is_grey, "", "is a colour picture, and has no heights", "list it as `imagery`, or download the elevation")?;
+        require(
+            is_grey,
+            "",
+            "is a colour picture, and has no heights",
+            "list it as `imagery`, or download the elevation",
+        )?;
         let keys = GeoKeys::read(&mut self.tiff)?;
         let (no_data, [scale, offset]) = (keys.no_data, keys.metres_from_value);
         Ok(self.into_raster(&keys, move |bands| {
@@ -114,7 +125,8 @@ impl GeoTiff {
     /// Reads the first three bands as a colour, or the only one as a grey.
     pub fn colors(mut self) -> Result<Raster, Invalid> {
         let (color, keys) = (self.color, GeoKeys::read(&mut self.tiff)?);
-        let is_plain = color.bit_depth() == 8 && !matches!(color, ColorType::CMYK(_) | ColorType::CMYKA(_) | ColorType::Lab(_));
+        let is_plain =
+            color.bit_depth() == 8 && !matches!(color, ColorType::CMYK(_) | ColorType::CMYKA(_) | ColorType::Lab(_));
         require(is_plain, "", "is not RGB or grey of 8 bits", "convert it with `gdal_translate -ot Byte -scale`")?;
         // A fourth band may be infrared instead.
         let extras: Option<Vec<u16>> = self.tiff.find_tag_unsigned_vec(Tag::ExtraSamples).map_err(tiff_error)?;
@@ -132,7 +144,11 @@ impl GeoTiff {
     }
 
     fn into_raster(mut self, keys: &GeoKeys, pixel: impl Fn(&[f64]) -> Vec4 + 'static) -> Raster {
-        Raster { size: self.size, placement: keys.placement(), next_row: Box::new(move |row| self.read_row(row, &pixel)) }
+        Raster {
+            size: self.size,
+            placement: keys.placement(),
+            next_row: Box::new(move |row| self.read_row(row, &pixel)),
+        }
     }
 
     fn read_row(&mut self, row: &mut [Vec4], pixel: impl Fn(&[f64]) -> Vec4) -> Result<(), Invalid> {
@@ -140,7 +156,9 @@ impl GeoTiff {
         if within == 0 {
             self.chunks.clear();
             let first = (self.next_row / self.chunk_size.y) as usize * across;
-            for index in (0..self.planes).flat_map(|plane| (0..across).map(move |at| plane * across * down + first + at)) {
+            for index in
+                (0..self.planes).flat_map(|plane| (0..across).map(move |at| plane * across * down + first + at))
+            {
                 let chunk = (self.chunk_bytes[index] > 0).then(|| self.tiff.read_chunk(index as u32));
                 self.chunks.push(chunk.transpose().map_err(tiff_error)?);
             }
@@ -151,7 +169,10 @@ impl GeoTiff {
             for (at, out) in (within * part.len()..).zip(part) {
                 let has_data = bands[..self.bands].iter_mut().enumerate().all(|(band, value)| {
                     let chunk = self.chunks[band / interleaved * across + column].as_ref();
-                    chunk.and_then(|it| sample(it, at * interleaved + band % interleaved)).map(|it| *value = it).is_some()
+                    chunk
+                        .and_then(|it| sample(it, at * interleaved + band % interleaved))
+                        .map(|it| *value = it)
+                        .is_some()
                 });
                 *out = if has_data { pixel(&bands[..self.bands]) } else { Vec4::ZERO };
             }

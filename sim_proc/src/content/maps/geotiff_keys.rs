@@ -49,9 +49,11 @@ pub(super) struct GeoKeys {
 
 impl GeoKeys {
     pub fn read(tiff: &mut Tiff) -> Result<Self, Invalid> {
-        let directory: Vec<u16> = tiff.find_tag_unsigned_vec(Tag::GeoKeyDirectoryTag).map_err(tiff_error)?.unwrap_or_default();
+        let directory: Vec<u16> =
+            tiff.find_tag_unsigned_vec(Tag::GeoKeyDirectoryTag).map_err(tiff_error)?.unwrap_or_default();
         let entries = directory.as_chunks().0.iter().skip(1);
-        let codes = BTreeMap::from_iter(entries.filter_map(|&[key, place, _, code]| (place == 0).then_some((key, code))));
+        let codes =
+            BTreeMap::from_iter(entries.filter_map(|&[key, place, _, code]| (place == 0).then_some((key, code))));
         let [scale, tie, matrix] = [Tag::ModelPixelScaleTag, Tag::ModelTiepointTag, Tag::ModelTransformationTag]
             .map(|tag| read_tag(tiff, tag, Value::into_f64_vec));
         let transform = match (&scale?[..], &tie?[..], &matrix?[..]) {
@@ -94,7 +96,9 @@ impl GeoKeys {
             (_, Some(zone @ (16_001..=16_060 | 16_101..=16_160)), Some(4_326 | 4_269)) => {
                 MapPlacement::in_system(zone - 16_000 + 32_600, map_from_pixel, unit)?
             }
-            _ if code(MODEL_TYPE) != Some(MODEL_IS_GEOGRAPHIC) => return Err(unknown_projection("it has no EPSG code")),
+            _ if code(MODEL_TYPE) != Some(MODEL_IS_GEOGRAPHIC) => {
+                return Err(unknown_projection("it has no EPSG code"));
+            }
             _ if code(ANGULAR_UNITS).is_some_and(|it| !DEGREES.contains(&it)) => {
                 return Err(unknown_projection("its angles are not degrees"));
             }
@@ -110,7 +114,10 @@ fn metres_of(unit: u16) -> Option<f64> {
 }
 
 fn read_tag<T: Default>(tiff: &mut Tiff, tag: Tag, convert: fn(Value) -> Result<T, TiffError>) -> Result<T, Invalid> {
-    tiff.find_tag(tag).and_then(|value| value.map(convert).transpose()).map(Option::unwrap_or_default).map_err(tiff_error)
+    tiff.find_tag(tag)
+        .and_then(|value| value.map(convert).transpose())
+        .map(Option::unwrap_or_default)
+        .map_err(tiff_error)
 }
 
 pub(super) fn tiff_error(error: TiffError) -> Invalid {

@@ -36,7 +36,11 @@ impl Imagery {
             let feather = FEATHER * layer.pixel_angle() * f64::from(layer.pyramid.size().min_element());
             // A map of the whole globe has no edge.
             let has_edge = layer.footprint().1 < 6.0;
-            (layer, layer.reader(step), has_edge.then(|| layer.reader(step.max(2.0 * feather.min(layer.margin() / 3.0)))))
+            (
+                layer,
+                layer.reader(step),
+                has_edge.then(|| layer.reader(step.max(2.0 * feather.min(layer.margin() / 3.0)))),
+            )
         }));
         (!readers.is_empty()).then_some(move |direction: DVec3| {
             let (place, mut color, mut surrounded) = (Geodetic::facing(direction, 0.0), DVec4::ZERO, 0.0);

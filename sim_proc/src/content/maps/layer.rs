@@ -31,11 +31,17 @@ pub(in crate::content) struct MapLayer {
 
 impl MapLayer {
     /// Stores a raster that lies at `placement`, and returns the layer's blob.
-    pub fn store(mut raster: Raster, placement: &MapPlacement, kind: MapKind, library: &Library) -> Result<BlobId, Invalid> {
+    pub fn store(
+        mut raster: Raster,
+        placement: &MapPlacement,
+        kind: MapKind,
+        library: &Library,
+    ) -> Result<BlobId, Invalid> {
         require(raster.size.min_element() >= 2, "", "is less than 2 pixels across", "use a larger one")?;
         let georeference = Georeference::new(placement, raster.size)?;
         let pages = store_pyramid(&mut raster, kind, library)?;
-        let saved = postcard::to_stdvec(&SavedLayer::First { kind, size: raster.size, georeference }).expect("plain data");
+        let saved =
+            postcard::to_stdvec(&SavedLayer::First { kind, size: raster.size, georeference }).expect("plain data");
         Ok(library.add_streamed(&pages, &saved))
     }
 

@@ -44,7 +44,7 @@ pub(super) fn heights(bytes: &[u8], encoding: Option<HeightEncoding>) -> Result<
         return Err(Invalid::new("", "is grey, so no heights are packed in its colours", "leave out `encoding`"));
     }
     let pixels = image.into_rgba8();
-    Ok(Raster::from_fn(size, move |index| match pixels.as_chunks().0[index] {
+    Ok(Raster::from_fn(size, move |index| match pixels.as_chunks::<4>().0[index] {
         [.., 0] => Vec4::ZERO,
         [red, green, blue, _] => height_pixel(encoding.metres([red, green, blue]) as f32),
     }))
@@ -63,13 +63,17 @@ fn grey_values(image: DynamicImage) -> Result<Vec<u16>, Invalid> {
     }
     let grey = |(index, pixel): (usize, &[u16])| {
         let refusal = |fault: &str, help: &str| {
-            let problem = format!("is {fault} at column {}, row {}, which says no height", index % columns, index / columns);
+            let problem =
+                format!("is {fault} at column {}, row {}, which says no height", index % columns, index / columns);
             Err(Invalid::new("", problem, format!("{help}save it as a 16-bit greyscale PNG")))
         };
         let mut levels = if channels.has_color() { [pixel[0], pixel[1], pixel[2]] } else { [pixel[0]; 3] };
         levels.sort_unstable();
         if levels[2] - levels[0] > GREY_TOLERANCE * (full / 255) {
-            refusal("coloured", "if heights are packed in its colours, set `encoding` to \"terrarium\" or \"mapbox\"; or else ")
+            refusal(
+                "coloured",
+                "if heights are packed in its colours, set `encoding` to \"terrarium\" or \"mapbox\"; or else ",
+            )
         } else if channels.has_alpha() && pixel[pixel.len() - 1] != full {
             refusal("transparent", "")
         } else {

@@ -28,7 +28,8 @@ impl MapPlacement {
 
     /// The map's coordinates are in the system's own unit, unless another is given in metres.
     pub(super) fn in_system(epsg: u16, map_from_pixel: DAffine2, unit: Option<f64>) -> Result<Self, Invalid> {
-        let system = |code| Proj::from_epsg_code(code).map_err(|error| unknown_projection(&format!("EPSG:{code}: {error}")));
+        let system =
+            |code| Proj::from_epsg_code(code).map_err(|error| unknown_projection(&format!("EPSG:{code}: {error}")));
         let own = system(epsg)?;
         let (is_geographic, scale) = (own.is_latlong(), unit.map_or(1.0, |unit| unit / own.to_meter()));
         let map_from_pixel = DAffine2::from_scale(DVec2::splat(scale)) * map_from_pixel;
@@ -85,7 +86,9 @@ impl MapPlacement {
             Ok::<_, Invalid>(Ellipsoid::WGS84.position(Geodetic::new(place.y, place.x, 0.0)))
         };
         // It is rounded to a micrometre, so that it doesn't depend on a platform's trigonometry.
-        let metres = |step: DVec2| Ok::<_, Invalid>((position(step / 2.0)?.distance(position(step / -2.0)?) * 1e6).round() / 1e6);
+        let metres = |step: DVec2| {
+            Ok::<_, Invalid>((position(step / 2.0)?.distance(position(step / -2.0)?) * 1e6).round() / 1e6)
+        };
         Ok(DVec2::new(metres(DVec2::X)?, metres(DVec2::Y)?))
     }
 }

@@ -11,7 +11,8 @@ const ARC_SECONDS: usize = 3_600;
 /// Reads a tile of one degree: big-endian metres from the north-west corner, with a sample on each of its edges.
 pub(super) fn hgt(bytes: Vec<u8>, name: &str) -> Result<Raster, Invalid> {
     let (samples, side) = (bytes.len() / 2, (bytes.len() / 2).isqrt());
-    let is_usual = |side: usize| side > 1 && (ARC_SECONDS.is_multiple_of(side - 1) || (side - 1).is_multiple_of(ARC_SECONDS));
+    let is_usual =
+        |side: usize| side > 1 && (ARC_SECONDS.is_multiple_of(side - 1) || (side - 1).is_multiple_of(ARC_SECONDS));
     // Tiles far from the equator may have every second column.
     let sizes = [[side, side], [ARC_SECONDS / 2 + 1, ARC_SECONDS + 1]];
     let size = sizes.into_iter().find(|[columns, rows]| 2 * columns * rows == bytes.len() && is_usual(*rows));
@@ -45,7 +46,11 @@ pub(super) fn r16(bytes: Vec<u8>, size: Option<UVec2>) -> Result<Raster, Invalid
     let size = size.unwrap_or(UVec2::splat((bytes.len() / 2).isqrt() as u32));
     if size.as_u64vec2().element_product().checked_mul(2) != Some(bytes.len() as u64) {
         let problem = format!("has {} bytes, which are not {} by {} heights of 16 bits", bytes.len(), size.x, size.y);
-        return Err(Invalid::new("", problem, "give its `size = [columns, rows]`, or export it again if it is truncated"));
+        return Err(Invalid::new(
+            "",
+            problem,
+            "give its `size = [columns, rows]`, or export it again if it is truncated",
+        ));
     }
     Ok(Raster::from_fn(size, move |at| height_pixel(u16::from_le_bytes([bytes[2 * at], bytes[2 * at + 1]]).into())))
 }

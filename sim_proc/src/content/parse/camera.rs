@@ -28,7 +28,9 @@ impl CameraOptions {
             CameraKey::Geodetic | CameraKey::Heading => (),
             CameraKey::Convention | CameraKey::Eye | CameraKey::Target | CameraKey::Up => (),
         })?;
-        if let Some((place, heading)) = table.geodetic_and_heading([CameraKey::Geodetic, CameraKey::Heading, CameraKey::Position])? {
+        if let Some((place, heading)) =
+            table.geodetic_and_heading([CameraKey::Geodetic, CameraKey::Heading, CameraKey::Position])?
+        {
             let heading = table.get(CameraKey::Heading).map(|_| heading);
             require(heading.and(keys.yaw).is_none(), "heading", "says the same as `yaw`", "keep one or the other")?;
             (keys.geodetic, keys.yaw) = (Some(place), heading.or(keys.yaw));

@@ -19,7 +19,8 @@ pub(super) fn read_date(value: Value<'_>) -> Result<f64, Invalid> {
         Value::Toml(DeValue::Datetime(datetime)) => *datetime,
         _ => value.text().ok().and_then(|text| text.parse().ok()).ok_or_else(wrong)?,
     };
-    let day = date.and_then(|it| NaiveDate::from_ymd_opt(it.year.into(), it.month.into(), it.day.into())?.and_hms_opt(0, 0, 0));
+    let day = date
+        .and_then(|it| NaiveDate::from_ymd_opt(it.year.into(), it.month.into(), it.day.into())?.and_hms_opt(0, 0, 0));
     let seconds = time.map_or(0.0, |it| {
         let whole = (u32::from(it.hour) * 60 + u32::from(it.minute)) * 60 + u32::from(it.second.unwrap_or_default());
         f64::from(whole) + f64::from(it.nanosecond.unwrap_or_default()) / 1e9

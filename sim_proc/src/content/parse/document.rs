@@ -9,22 +9,24 @@ use toml::de::{DeTable, DeValue};
 use super::entity::EntityReader;
 use super::entity_placement::{place_on_surface, read_placement, read_templates, read_unnamed};
 use super::joint::read_joint;
+use super::planet_maps::read_planet;
 use super::scatter::read_scatter;
 use super::space::read_space;
 use super::syntax_error::syntax_error;
 use super::template_copy_limit::check_copied_points;
 use super::terrain::read_terrain;
+use super::tileset::read_tileset;
 use super::value::{Value, locate, read_keys};
 use crate::content::error::{at_most, require};
 use crate::content::keys::{
     Key, PlacementKey, PlayerKey, ScatterEntityKey, ScatterKey, SceneKey, SceneSpaceKey, SpaceKey, WorldKey,
 };
 use crate::content::scene::{CameraOptions, camera_space, check_names, check_scatters, lint_scene};
-use crate::content::{EntityPlacement, Invalid, Landscape, Library, LightKind, Planet, Scene, SceneError, SpaceSpec, model_lights};
-use crate::limits::{MAX_TILESETS, MAX_WARNINGS};
-use super::planet_maps::read_planet;
-use super::tileset::read_tileset;
 use crate::content::spec::{EARTH_GM, EARTH_J2};
+use crate::content::{
+    EntityPlacement, Invalid, Landscape, Library, LightKind, Planet, Scene, SceneError, SpaceSpec, model_lights,
+};
+use crate::limits::{MAX_TILESETS, MAX_WARNINGS};
 use std::collections::BTreeSet;
 
 /// Parses the `text` of a scene file. Errors call the file `name`, and paths in it are relative to `folder`.
@@ -77,7 +79,8 @@ fn read_scene(root: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Scene, I
     if is_weightless && scene.planet.as_ref().is_some_and(Planet::is_earth) {
         let has_j2 = world.and_then(|world| world.get(WorldKey::J2)).is_some();
         let settings = &mut scene.settings;
-        (settings.gm, settings.j2, settings.gravity) = (EARTH_GM, if has_j2 { settings.j2 } else { EARTH_J2 }, DVec3::ZERO);
+        (settings.gm, settings.j2, settings.gravity) =
+            (EARTH_GM, if has_j2 { settings.j2 } else { EARTH_J2 }, DVec3::ZERO);
     }
     scene.root_oblateness()?;
     let gravity = scene.settings.gravity;
@@ -121,9 +124,11 @@ fn read_scene(root: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Scene, I
     check_scatters(&scene)?;
     scene.bound_spaces(&terrains)?;
 
-    let has_sun = |model| model_lights(model, &scene.library).iter().any(|(.., light)| light.kind == LightKind::Directional);
+    let has_sun =
+        |model| model_lights(model, &scene.library).iter().any(|(.., light)| light.kind == LightKind::Directional);
     let models = BTreeSet::from_iter(scene.placements.iter().filter_map(|placement| placement.spawn.blueprint.model));
-    let has_lights = scene.placements.iter().any(|it| it.spawn.blueprint.light.is_some()) || models.into_iter().any(has_sun);
+    let has_lights =
+        scene.placements.iter().any(|it| it.spawn.blueprint.light.is_some()) || models.into_iter().any(has_sun);
     if has_lights && root.get(SceneKey::World).and_then(|world| world.get(WorldKey::Sun)).is_none() {
         scene.settings.sun = None;
     }

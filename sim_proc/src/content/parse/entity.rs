@@ -92,7 +92,8 @@ impl<'a> EntityReader<'a> {
             let has_model = table.get(key).is_none() || table.get(EntityKey::Model).is_some();
             require(has_model, key.name(), "has no `model` beside it", "move it to the table that names the model")?;
         }
-        let lights = table.key(EntityKey::ModelLights, |it| it.read().map(|on: bool| u8::from(on).into()).or_else(|_| it.read()))?;
+        let lights = table
+            .key(EntityKey::ModelLights, |it| it.read().map(|on: bool| u8::from(on).into()).or_else(|_| it.read()))?;
         within("model_lights", lights.unwrap_or(1.0_f32), 0.0..=1e9)?;
         let (blueprint, mut ypr, mut aim) = (&mut spawn.blueprint, None::<DVec3>, None);
         read_keys!(table, in spec, |value| {
@@ -153,8 +154,11 @@ impl<'a> EntityReader<'a> {
         }
         read_model_keys(table, convention, &mut spawn.blueprint, self.library)?;
         let mut spawn = oriented(spawn, table.get(EntityKey::Rotation).is_some(), ypr, aim)?;
-        if let Some((place, heading)) = table.geodetic_and_heading([EntityKey::Geodetic, EntityKey::Heading, EntityKey::Position])? {
-            (spawn.geodetic, spawn.rotation) = (Some(place), rotation_from_ypr(heading.to_radians(), 0.0, 0.0) * spawn.rotation);
+        if let Some((place, heading)) =
+            table.geodetic_and_heading([EntityKey::Geodetic, EntityKey::Heading, EntityKey::Position])?
+        {
+            (spawn.geodetic, spawn.rotation) =
+                (Some(place), rotation_from_ypr(heading.to_radians(), 0.0, 0.0) * spawn.rotation);
         }
         let has_both = table.get(EntityKey::EnuVelocity).and(table.get(EntityKey::Velocity)).is_some();
         require(!has_both, "enu_velocity", "can't be given with `velocity`", "keep one or the other")?;
@@ -198,8 +202,12 @@ impl<'a> EntityReader<'a> {
         }
         let model = match name.parse() {
             Ok(blob) if convention == Convention::Native && lights == 1.0 => blob,
-            Ok(_) => return Err(Invalid::new("", "is imported already", "leave out `model_convention` and `model_lights`")),
-            Err(_) => self.import(resolve(self.folder, name), convention, lights).map_err(|error| error.named_by(""))?,
+            Ok(_) => {
+                return Err(Invalid::new("", "is imported already", "leave out `model_convention` and `model_lights`"));
+            }
+            Err(_) => {
+                self.import(resolve(self.folder, name), convention, lights).map_err(|error| error.named_by(""))?
+            }
         };
         // This also generates the LODs, which is slow for a large model, before any tick needs them.
         appearance(&Spawn::model(model).blueprint, self.library)

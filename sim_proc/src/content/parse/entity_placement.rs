@@ -6,9 +6,9 @@ use super::entity::{EntityReader, Templates};
 use super::value::{Value, read_keys};
 use crate::content::error::{require, validate_name};
 use crate::content::keys::{EntityKey, Key, PlacementKey, RepeatKey, TableSpec, TemplateKey};
+use crate::content::procgen::tilt_to;
 use crate::content::scene::{PlanetGrid, Repeat, TerrainsBySpace};
 use crate::content::{EntityPlacement, Extent, Invalid, Landscape, Library, PlanetSurface, Scene, Spawn};
-use crate::content::procgen::tilt_to;
 use farfield_shm::coords::Geodetic;
 
 pub(super) fn read_templates(tables: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Templates, Invalid> {
@@ -88,8 +88,7 @@ pub(super) fn place_on_surface(
     placement.spawn.position.y -= if extent.is_empty() { 0.0 } else { extent.min.y };
     placement.on_terrain = true;
     if placement.repeat.is_none() {
-        placement =
-            EntityPlacement::new(Spawn { position: placement.position(0, land), ..placement.spawn }, None);
+        placement = EntityPlacement::new(Spawn { position: placement.position(0, land), ..placement.spawn }, None);
     }
     placement.spawn.validate().map(|()| placement)
 }
@@ -105,6 +104,7 @@ fn place_on_planet(
     let spawn = if stands { planet.place_on_surface(spawn, library)? } else { spawn };
     let spawn = spawn.located(Some(planet.planet().ellipsoid()))?;
     spawn.validate()?;
-    let on_planet = repeat.zip(axes).map(|(repeat, axes)| PlanetGrid::new(repeat, planet, spawn.position, axes, stands));
+    let on_planet =
+        repeat.zip(axes).map(|(repeat, axes)| PlanetGrid::new(repeat, planet, spawn.position, axes, stands));
     Ok(EntityPlacement { on_planet, ..EntityPlacement::new(spawn, repeat) })
 }

@@ -20,7 +20,10 @@ impl FromValue for Geodetic {
 
 impl Value<'_> {
     /// Reads a table's `geodetic` and `heading`, and refuses a `position` beside them.
-    pub fn geodetic_and_heading<K: Key>(self, [geodetic, heading, position]: [K; 3]) -> Result<Option<(Geodetic, f64)>, Invalid> {
+    pub fn geodetic_and_heading<K: Key>(
+        self,
+        [geodetic, heading, position]: [K; 3],
+    ) -> Result<Option<(Geodetic, f64)>, Invalid> {
         let (place, degrees) = (self.key(geodetic, Value::read)?, self.key(heading, Value::read::<f64>)?);
         within("heading", degrees.unwrap_or_default(), -360.0..=360.0)?;
         require(place.is_some() || degrees.is_none(), "heading", "has no `geodetic` beside it", "give one")?;

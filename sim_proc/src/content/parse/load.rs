@@ -8,13 +8,13 @@ use glam::{DVec3, Vec3};
 
 use super::document::parse_document;
 use super::entity::EntityReader;
+use super::tileset::GEOREFERENCED;
 use crate::content::assets::{decode_text, read_file};
 use crate::content::error::closest_match;
 use crate::content::level::LevelLoader;
 use crate::content::scene::{CameraOptions, SceneReport};
 use crate::content::{ClipSet, EntityPlacement, Extent, Library, Scene, SceneError, Settings, Spawn};
 use crate::limits::MAX_SCENE_BYTES;
-use super::tileset::GEOREFERENCED;
 
 /// The least ambient light in a level file's scene. With less, the player can't be seen.
 const MIN_AMBIENT: f32 = 0.2;
@@ -86,7 +86,8 @@ impl Scene {
         let mut scene = parsed.map_err(|error| SceneError::new(path, error.problem(), error.cure()))?;
         // It is afternoon wherever on the globe the file lies.
         if let Some(sun) = scene.settings.sun.as_mut().filter(|_| scene.planet.is_some()) {
-            sun.direction = (Ellipsoid::WGS84.geodetic(scene.camera.position).level().as_quat() * sun.direction).normalize();
+            sun.direction =
+                (Ellipsoid::WGS84.geodetic(scene.camera.position).level().as_quat() * sun.direction).normalize();
         }
         Ok(scene)
     }

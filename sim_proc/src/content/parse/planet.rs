@@ -46,13 +46,23 @@ impl FromValue for Ellipsoid {
 impl Planet {
     /// Reads all of a planet but its maps and its flat areas.
     pub(super) fn read_figure(table: Value<'_>) -> Result<Self, Invalid> {
-        let (radius, ellipsoid) = (table.key(PlanetKey::Radius, Value::read::<f64>)?, table.key(PlanetKey::Ellipsoid, Value::read::<Ellipsoid>)?);
-        require(radius.is_none() || ellipsoid.is_none(), "ellipsoid", "can't be given with `radius`", "keep one or the other")?;
+        let (radius, ellipsoid) = (
+            table.key(PlanetKey::Radius, Value::read::<f64>)?,
+            table.key(PlanetKey::Ellipsoid, Value::read::<Ellipsoid>)?,
+        );
+        require(
+            radius.is_none() || ellipsoid.is_none(),
+            "ellipsoid",
+            "can't be given with `radius`",
+            "keep one or the other",
+        )?;
         let figure = ellipsoid.or(radius.map(|radius| Ellipsoid { radius, flattening: 0.0 }));
-        let mut planet = figure.map_or_else(Self::default, |it| Self { flattening: it.flattening, ..Self::new(it.radius) });
+        let mut planet =
+            figure.map_or_else(Self::default, |it| Self { flattening: it.flattening, ..Self::new(it.radius) });
         // A real planet has only the noise that is asked for.
         if (ellipsoid.is_some() || table.get(PlanetKey::Elevation).is_some()) && table.get(PlanetKey::Seed).is_none() {
-            let layers = [(PlanetKey::Continents, &mut planet.continents), (PlanetKey::Mountains, &mut planet.mountains)];
+            let layers =
+                [(PlanetKey::Continents, &mut planet.continents), (PlanetKey::Mountains, &mut planet.mountains)];
             layers.into_iter().filter(|&(key, _)| table.get(key).is_none()).for_each(|(_, layer)| layer.height = 0.0);
         }
         read_keys!(table, |value| {
@@ -73,7 +83,9 @@ impl Planet {
             // Read separately.
             PlanetKey::Radius | PlanetKey::Ellipsoid | PlanetKey::Elevation | PlanetKey::Imagery | PlanetKey::Flatten => (),
         })?;
-        figure.ok_or_else(|| Invalid::new("", "has no `radius`", "give it in metres, such as `radius = 1738e3`, or give an `ellipsoid`"))?;
+        figure.ok_or_else(|| {
+            Invalid::new("", "has no `radius`", "give it in metres, such as `radius = 1738e3`, or give an `ellipsoid`")
+        })?;
         planet.validate().map(|()| planet)
     }
 }

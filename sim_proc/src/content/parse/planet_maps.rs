@@ -23,11 +23,15 @@ const PIXELS_PER_QUAD: f64 = 4.0;
 /// Reads a scene's planet, with the files that it names.
 pub(super) fn read_planet(table: Value<'_>, reader: &mut EntityReader<'_>) -> Result<Planet, Invalid> {
     let mut planet = Planet::read_figure(table)?;
-    let mut read = |key, kind| Ok::<_, Invalid>(table.key(key, |files| read_layers(files, kind, reader))?.unwrap_or_default());
-    (planet.elevation, planet.imagery) = (read(PlanetKey::Elevation, MapKind::Elevation)?, read(PlanetKey::Imagery, MapKind::Imagery)?);
+    let mut read =
+        |key, kind| Ok::<_, Invalid>(table.key(key, |files| read_layers(files, kind, reader))?.unwrap_or_default());
+    (planet.elevation, planet.imagery) =
+        (read(PlanetKey::Elevation, MapKind::Elevation)?, read(PlanetKey::Imagery, MapKind::Imagery)?);
     if table.get(PlanetKey::Spacing).is_none() {
         let elevation = planet.elevation.iter().map(|&id| (id, MapKind::Elevation, 1.0));
-        for (id, kind, pixels) in elevation.chain(planet.imagery.iter().map(|&id| (id, MapKind::Imagery, PIXELS_PER_QUAD))) {
+        for (id, kind, pixels) in
+            elevation.chain(planet.imagery.iter().map(|&id| (id, MapKind::Imagery, PIXELS_PER_QUAD)))
+        {
             let metres = MapLayer::open(id, kind, reader.library)?.pixel_angle() * planet.radius * pixels;
             planet.spacing = planet.spacing.min(metres.round().max(1.0));
         }
@@ -98,7 +102,8 @@ fn read_layer(value: Value<'_>, kind: MapKind, reader: &mut EntityReader<'_>) ->
     }
     let path: PathBuf = resolve(reader.folder, file.ok_or_else(|| Invalid::new("", "has no `file`", "give its path"))?);
     let import = || {
-        let mut raster = if kind == MapKind::Elevation { open_heights(&path, options)?.scaled(scale) } else { open_imagery(&path)? };
+        let mut raster =
+            if kind == MapKind::Elevation { open_heights(&path, options)?.scaled(scale) } else { open_imagery(&path)? };
         let placement = match (bounds, tile) {
             (Some(bounds), _) => MapPlacement::within(bounds, raster.size),
             (_, Some(tile)) => MapPlacement::of_web_tile(tile, raster.size)?,
@@ -113,14 +118,16 @@ fn read_layer(value: Value<'_>, kind: MapKind, reader: &mut EntityReader<'_>) ->
 
 fn own_placement(raster: &mut Raster) -> Result<MapPlacement, Invalid> {
     let help = "write it as { file = \"…\", bounds = [west, south, east, north] }, or give its `tile`";
-    std::mem::replace(&mut raster.placement, Ok(None))?.ok_or_else(|| Invalid::new("", "doesn't say where it lies", help))
+    std::mem::replace(&mut raster.placement, Ok(None))?
+        .ok_or_else(|| Invalid::new("", "doesn't say where it lies", help))
 }
 
 fn read_bounds(value: Value<'_>) -> Result<[f64; 4], Invalid> {
     let bounds @ [west, south, east, north] = value.read::<[f64; 4]>()?;
     let is_valid = (-90.0 <= south && south < north && north <= 90.0)
         && (west.abs().max(east.abs()) <= 360.0 && west != east && (east - west).abs() <= 360.0);
-    require(is_valid, "", "is no rectangle on a globe", "give the degrees of west, south, east and north").map(|()| bounds)
+    require(is_valid, "", "is no rectangle on a globe", "give the degrees of west, south, east and north")
+        .map(|()| bounds)
 }
 
 fn read_tile(value: Value<'_>) -> Result<[u32; 3], Invalid> {

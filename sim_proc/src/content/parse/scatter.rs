@@ -50,7 +50,12 @@ pub(super) fn read_scatter(
     };
     let per_cell: f64 = axes.iter().map(|axis| (cell_size.metres() / axis.spacing).ceil()).product();
     at_most(layout_key, per_cell, MAX_SCATTER_PER_CELL as f64, "plots in a cell")?;
-    require(ground.is_some() || !on_terrain, "on_terrain", "has no terrain to stand on", "add a [terrain] or [planet] table")?;
+    require(
+        ground.is_some() || !on_terrain,
+        "on_terrain",
+        "has no terrain to stand on",
+        "add a [terrain] or [planet] table",
+    )?;
 
     let space = table.key(ScatterKey::Space, Value::text)?.map(Into::into).unwrap_or_default();
     let geodetic = table.geodetic_and_heading([ScatterKey::Geodetic, ScatterKey::Heading, ScatterKey::Position])?;

@@ -5,15 +5,15 @@ use std::f64::consts::TAU;
 use farfield_shm::coords::{Cell, Convention, rotation_from_ypr, turn};
 use glam::{DQuat, DVec3};
 
+use super::date::read_tle;
+use super::entity::EntityReader;
 use super::fluid::read_air;
+use super::planet_maps::{read_planet, with_flats};
 use super::value::{Value, read_keys};
 use crate::content::error::require;
 use crate::content::keys::{Key, MOTIONS, OrbitKey, PlanetKey, SpaceKey, TableSpec};
-use crate::content::{Elements, Invalid, Library, Movement, Planet, SpaceSpec};
-use super::date::read_tle;
-use super::entity::EntityReader;
-use super::planet_maps::{read_planet, with_flats};
 use crate::content::spec::{EARTH_GM, EARTH_J2};
+use crate::content::{Elements, Invalid, Library, Movement, Planet, SpaceSpec};
 
 /// Pairs of a key and the keys that can't be given with it.
 const CONFLICTS: [(SpaceKey, &[SpaceKey]); 6] = {
@@ -86,7 +86,9 @@ pub(super) fn read_space(
     if (space.orbit.is_some() || space.tle.is_some()) && table.get(SpaceKey::Motion).is_none() {
         space.motion = Movement::Orbit;
     }
-    if space.planet.as_ref().is_some_and(Planet::is_earth) && table.get(SpaceKey::Gm).or(table.get(SpaceKey::Gravity)).is_none() {
+    if space.planet.as_ref().is_some_and(Planet::is_earth)
+        && table.get(SpaceKey::Gm).or(table.get(SpaceKey::Gravity)).is_none()
+    {
         (space.gm, space.j2) = (EARTH_GM, if table.get(SpaceKey::J2).is_some() { space.j2 } else { EARTH_J2 });
     }
     let has_own_gravity = space.gm > 0.0 || space.planet.is_some() || matches!(space.motion, Movement::Ride(_));
@@ -97,7 +99,12 @@ pub(super) fn read_space(
 
 fn read_bare_planet(table: Value<'_>) -> Result<Planet, Invalid> {
     for key in [PlanetKey::Elevation, PlanetKey::Imagery] {
-        require(table.get(key).is_none(), key.name(), "names files, as only a scene may", "put the planet in the scene")?;
+        require(
+            table.get(key).is_none(),
+            key.name(),
+            "names files, as only a scene may",
+            "put the planet in the scene",
+        )?;
     }
     with_flats(Planet::read_figure(table)?.open(&Library::default())?, table)
 }

@@ -10,9 +10,9 @@ use super::value::{Value, read_keys};
 use crate::content::assets::resolve;
 use crate::content::error::require;
 use crate::content::keys::{ENCODINGS, FlattenKey, Key, NoiseKey, TableSpec, TerrainColorKey, TerrainKey};
+use crate::content::maps::{MapOptions, open_heights};
 use crate::content::spec::{FlatArea, HeightMap, HeightSource, TerrainNoise, TerrainPalette};
 use crate::content::{Invalid, Library, Terrain, TerrainSurface};
-use crate::content::maps::{MapOptions, open_heights};
 
 /// Reads and opens a terrain, and adds the file of its height map to `sources`.
 pub(super) fn read_terrain(
@@ -42,7 +42,12 @@ pub(super) fn read_terrain(
     require(file.is_none() || noise.is_none(), "noise", "can't be added to a `heightmap`", "keep one or the other")?;
     require(file.is_some() || scale.is_none(), "height_scale", "scales only a `heightmap`", "set `noise.height`")?;
     for key in [TerrainKey::Encoding, TerrainKey::Size] {
-        require(file.is_some() || table.get(key).is_none(), key.name(), "describes only a `heightmap`", "leave it out")?;
+        require(
+            file.is_some() || table.get(key).is_none(),
+            key.name(),
+            "describes only a `heightmap`",
+            "leave it out",
+        )?;
     }
     terrain.heights = match &file {
         Some(path) => {

@@ -45,13 +45,20 @@ pub(super) fn read_tileset(
         rotation = place.level() * rotation_from_ypr(heading.to_radians(), 0.0, 0.0);
     }
     let placement = DAffine3::from_rotation_translation(rotation, position);
-    let imported = import_tileset(&file, placement, error_scale, reader.library).map_err(|error| error.named_by("file"))?;
+    let imported =
+        import_tileset(&file, placement, error_scale, reader.library).map_err(|error| error.named_by("file"))?;
     let (tileset, warnings) = (Tileset { space, friction, ..imported.0 }, imported.1);
     let is_local = tileset.bounds.distance(position) < GEOREFERENCED;
-    require(is_local || geodetic.is_none(), "geodetic", "places a tileset that has its own place on the globe", "leave it out")?;
+    require(
+        is_local || geodetic.is_none(),
+        "geodetic",
+        "places a tileset that has its own place on the globe",
+        "leave it out",
+    )?;
     if let Some(planet) = planet.filter(|planet| tileset.bounds.corners().iter().all(|&it| planet.altitude(it) < 0.0)) {
         let depth = -planet.altitude(tileset.bounds.centre());
-        let help = if is_local && geodetic.is_none() { "give its `geodetic` place" } else { "check the planet's heights" };
+        let help =
+            if is_local && geodetic.is_none() { "give its `geodetic` place" } else { "check the planet's heights" };
         reader.warnings.push(format!("{} lies {depth:.0} m under the planet's surface; {help}", file.display()));
     }
     reader.warnings.extend(warnings);

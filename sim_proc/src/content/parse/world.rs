@@ -4,6 +4,7 @@ use farfield_shm::coords::{CellSize, Convention};
 use farfield_shm::wire::Environment;
 use glam::{DVec3, Vec3};
 
+use super::date::read_date;
 use super::fluid::read_air;
 use super::value::{FromValue, Value, read_keys};
 use super::values_with_units::read_direction;
@@ -11,7 +12,6 @@ use crate::content::error::{require, within};
 use crate::content::keys::{AtmosphereKey, EnvironmentKey, SunKey, WorldKey};
 use crate::content::{Air, Invalid, Scene, Settings, Sun};
 use crate::limits::MAX_BRIGHTNESS;
-use super::date::read_date;
 
 /// The ambient light in space, which is just enough to make out the night side of an object.
 const STARLIGHT: Vec3 = Vec3::new(0.018, 0.02, 0.026);

@@ -6,9 +6,9 @@ mod terrain;
 mod tile_quadtree;
 
 pub use self::planet::PlanetSurface;
+pub(super) use self::planet::{Chart, cells_where, tilt_to};
 pub(super) use self::scatter::{PlotAxis, ScatterBuilder, ScatterKind, Variation};
 pub use self::scatter::{Scatter, ScatteredEntity};
 pub(crate) use self::terrain::TileCollider;
 pub use self::terrain::{TerrainSurface, TerrainTile};
 pub use self::tile_quadtree::Landscape;
-pub(super) use self::planet::{Chart, cells_where, tilt_to};

@@ -41,7 +41,9 @@ impl Landscape {
             Self::Flat(ground) => Some(position.with_y(ground.height_at(position.x, position.z)?)),
             Self::Round(planet) => {
                 let (_, direction) = planet.locate(position);
-                position.is_finite().then(|| planet.planet().ellipsoid().point(direction, planet.ground_height(direction)))
+                position
+                    .is_finite()
+                    .then(|| planet.planet().ellipsoid().point(direction, planet.ground_height(direction)))
             }
         }
     }
@@ -50,7 +52,9 @@ impl Landscape {
     pub fn height_at(&self, x: f64, z: f64) -> Option<f64> {
         match self {
             Self::Flat(ground) => ground.height_at(x, z),
-            Self::Round(planet) => (x.abs() <= 90.0 && z.is_finite()).then(|| planet.ground_height(Geodetic::new(x, z, 0.0).up())),
+            Self::Round(planet) => {
+                (x.abs() <= 90.0 && z.is_finite()).then(|| planet.ground_height(Geodetic::new(x, z, 0.0).up()))
+            }
         }
     }
 

@@ -212,8 +212,14 @@ pub(in crate::content) fn camera_space(scene: &Scene, camera: &CameraOptions) ->
         require(agrees, "camera.space", "is not the space of the entity that it follows", &help)?;
         return scene.find_space("camera.follow", &followed.space);
     }
-    let (root, mut entity_spaces) =
-        (SpaceRef::default(), scene.placements.iter().map(|placement| &placement.spawn.space).chain(scene.tilesets.iter().map(|it| &it.space)));
+    let (root, mut entity_spaces) = (
+        SpaceRef::default(),
+        scene
+            .placements
+            .iter()
+            .map(|placement| &placement.spawn.space)
+            .chain(scene.tilesets.iter().map(|it| &it.space)),
+    );
     let stays = camera.is_placed()
         || scene.terrain.is_some()
         || scene.planet.is_some()

@@ -14,7 +14,8 @@ pub(in crate::content) fn lint_scene(scene: &Scene) -> Vec<Invalid> {
         && scene.scatters.is_empty()
         && scene.spaces.is_empty()
         && scene.terrain.is_none()
-        && scene.planet.is_none() && scene.tilesets.is_empty()
+        && scene.planet.is_none()
+        && scene.tilesets.is_empty()
         && scene.templates.is_empty()
         && scene.player.is_none()
     {

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod camera;
+mod date;
 mod description;
 mod joints;
 mod levels;
@@ -10,7 +11,6 @@ mod precision_lint;
 mod repeated_entities;
 mod repeats_in_cell;
 mod repeats_on_planet;
-mod date;
 mod report;
 mod spaces;
 mod validation;
@@ -23,7 +23,7 @@ pub(super) use self::joints::SceneJoint;
 pub(super) use self::lint::lint_scene;
 pub(crate) use self::repeated_entities::EntityPlacement;
 pub(super) use self::repeated_entities::Repeat;
+pub(super) use self::repeats_on_planet::PlanetGrid;
 pub(super) use self::report::SceneReport;
 pub(super) use self::spaces::TerrainsBySpace;
 pub(super) use self::validation::{check_names, check_scatters};
-pub(super) use self::repeats_on_planet::PlanetGrid;

@@ -3,10 +3,10 @@
 use glam::{DQuat, DVec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
+use super::repeats_on_planet::PlanetGrid;
 use crate::content::error::{COORDINATE_RANGE, all_within, require};
 use crate::content::{Invalid, Spawn};
 use crate::limits::MAX_SCENE_ENTITIES;
-use super::repeats_on_planet::PlanetGrid;
 
 /// One `[[entity]]` table.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

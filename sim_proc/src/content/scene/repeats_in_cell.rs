@@ -6,9 +6,9 @@ use farfield_shm::coords::{Cell, CellSize, WorldPosition};
 use glam::DVec3;
 
 use super::repeated_entities::{EntityPlacement, Repeat};
+use super::repeats_on_planet::RepeatOnPlanet;
 use crate::content::math::cell_extent;
 use crate::content::{Extent, Landscape};
-use super::repeats_on_planet::RepeatOnPlanet;
 
 /// Each method takes the `land` of its space. A copy
 /// belongs to the cell that holds its position.
@@ -46,7 +46,12 @@ impl EntityPlacement {
         flat.into_iter().flatten().chain(round.into_iter().flatten())
     }
 
-    fn flat_copies_in<'a>(&'a self, cell: Cell, cell_size: CellSize, ground: Option<&'a Landscape>) -> impl Iterator<Item = (u64, DVec3)> + 'a {
+    fn flat_copies_in<'a>(
+        &'a self,
+        cell: Cell,
+        cell_size: CellSize,
+        ground: Option<&'a Landscape>,
+    ) -> impl Iterator<Item = (u64, DVec3)> + 'a {
         let axes = self.axes(cell_size);
         let [xs, mut ys, zs] = [0, 1, 2].map(|axis| axes[axis].in_cells(cell.0[axis]..=cell.0[axis]));
         if let Some(land) = self.land_under(cell_extent(cell, cell_size), ground) {
@@ -83,7 +88,12 @@ impl EntityPlacement {
         flat.into_iter().flatten().chain(round.into_iter().flatten())
     }
 
-    fn flat_cells<'a>(&'a self, area: Extent, cell_size: CellSize, ground: Option<&'a Landscape>) -> impl Iterator<Item = Cell> + 'a {
+    fn flat_cells<'a>(
+        &'a self,
+        area: Extent,
+        cell_size: CellSize,
+        ground: Option<&'a Landscape>,
+    ) -> impl Iterator<Item = Cell> + 'a {
         let cell_of = move |position| cell_size.cell_of(WorldPosition(position)).0;
         let (axes, low, high) = (self.axes(cell_size), cell_of(area.min), cell_of(area.max));
         let along = move |axis: usize| axes[axis].cells(low[axis]..=high[axis]);

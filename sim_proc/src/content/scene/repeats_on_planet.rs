@@ -44,7 +44,10 @@ impl PlanetGrid {
         let chart = Chart::equidistant(ellipsoid, axes, height);
         let grid = Self { chart, height: height - ground, on_ground, bounds: Extent::EMPTY };
         let cap = (up, chart.angle_of(repeat.last_offset().xz().length()).min(PI));
-        Self { bounds: planet.extent_of_cap(cap, RepeatOnPlanet { repeat, grid: &grid, planet }.heights_in(cap)), ..grid }
+        Self {
+            bounds: planet.extent_of_cap(cap, RepeatOnPlanet { repeat, grid: &grid, planet }.heights_in(cap)),
+            ..grid
+        }
     }
 }
 
@@ -86,9 +89,10 @@ impl<'a> RepeatOnPlanet<'a> {
 
     pub fn copies_in(self, cell: Cell, size: CellSize) -> impl Iterator<Item = (u64, DVec3)> + 'a {
         let [across, up, _] = self.repeat.count.map(u64::from);
-        let indices = self.indices_in(cell_extent(cell, size)).into_iter().flat_map(move |[[left, right], [near, far]]| {
-            (near * up..(far + 1) * up).flat_map(move |layer| layer * across + left..=layer * across + right)
-        });
+        let indices =
+            self.indices_in(cell_extent(cell, size)).into_iter().flat_map(move |[[left, right], [near, far]]| {
+                (near * up..(far + 1) * up).flat_map(move |layer| layer * across + left..=layer * across + right)
+            });
         let copies = indices.map(move |index| (index, self.position(index)));
         copies.filter(move |&(_, position)| size.cell_of(WorldPosition(position)) == cell)
     }

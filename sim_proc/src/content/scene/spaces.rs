@@ -7,7 +7,9 @@ use farfield_shm::limits::{MAX_SPACE_DEPTH, MAX_SPACES};
 
 use super::description::Scene;
 use crate::content::error::{at_most, require, suggest};
-use crate::content::{Extent, Invalid, Landscape, Movement, Oblateness, ROOT_SPACE, Settings, SpaceRef, SpaceSpec, primary_among};
+use crate::content::{
+    Extent, Invalid, Landscape, Movement, Oblateness, ROOT_SPACE, Settings, SpaceRef, SpaceSpec, primary_among,
+};
 use crate::limits::{DEFAULT_SPACE_RADIUS, MAX_COORDINATE, MIN_SIZE};
 
 /// The terrain or the planet of each space that has either.
@@ -49,7 +51,11 @@ impl Scene {
     pub(in crate::content) fn terrains(&self) -> Result<TerrainsBySpace, Invalid> {
         let own = self.spaces.iter().map(|space| (&space.terrain, &space.planet));
         let open = |(id, (terrain, planet)): (u32, (&Option<_>, &Option<_>))| {
-            Some(Landscape::open(terrain.as_ref(), planet.as_ref(), &self.library).transpose()?.map(|land| (SpaceId(id), land)))
+            Some(
+                Landscape::open(terrain.as_ref(), planet.as_ref(), &self.library)
+                    .transpose()?
+                    .map(|land| (SpaceId(id), land)),
+            )
         };
         (0..).zip([(&self.terrain, &self.planet)].into_iter().chain(own)).filter_map(open).collect()
     }
@@ -117,7 +123,10 @@ impl Scene {
         let (size, order) = (self.settings.cell_size, self.spaces_in_order()?);
         let gm_of = |id| self.space(id).map_or(self.settings.gm, |space| space.gm);
         let start = |&(id, parent, space): &(SpaceId, SpaceId, &SpaceSpec)| {
-            Ok((id, space.start(gm_of(parent), self.settings.date, size).map_err(|error| at(id.0 as usize - 1, error))?.0))
+            Ok((
+                id,
+                space.start(gm_of(parent), self.settings.date, size).map_err(|error| at(id.0 as usize - 1, error))?.0,
+            ))
         };
         let origins = order.iter().map(start).collect::<Result<BTreeMap<_, GridPosition>, Invalid>>()?;
 

@@ -13,7 +13,8 @@ impl Scene {
     pub(crate) fn validate(&self) -> Result<(), Invalid> {
         self.settings.validate()?;
         for EntityPlacement { spawn, repeat, on_planet, .. } in &self.placements {
-            let is_sound = on_planet.is_none_or(|grid| grid.chart.is_sound() && grid.bounds.farthest() <= 4.0 * MAX_COORDINATE);
+            let is_sound =
+                on_planet.is_none_or(|grid| grid.chart.is_sound() && grid.bounds.farthest() <= 4.0 * MAX_COORDINATE);
             require(is_sound, "repeat", "lies nowhere on its planet", "shorten its `step`")?;
             spawn.validate()?;
             repeat.map_or(Ok(()), |repeat| repeat.validate(spawn.position))?;

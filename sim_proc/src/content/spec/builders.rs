@@ -106,6 +106,12 @@ macro_rules! setters {
 
 /// Setters for the entity's placement, appearance and physics.
 impl Spawn {
+    /// Sets the position, in metres.
+    #[must_use]
+    pub fn at(self, position: impl Into<DVec3>) -> Self {
+        Self { position: position.into(), geodetic: None, ..self }
+    }
+
     /// Draws a model in place of the entity's parts or shape. A shape still collides.
     #[must_use]
     pub fn drawn_as(mut self, model: BlobId) -> Self {
@@ -120,8 +126,6 @@ impl Spawn {
         fn in_space(space: impl Into<SpaceRef>) { space = space.into() }
         /// Places the entity in the named room, which matters where rooms overlap.
         fn in_room(name: impl Into<String>) { room = Some(name.into()) }
-        /// Sets the position, in metres.
-        fn at(position: impl Into<DVec3>) { position = position.into(), geodetic = None }
         /// Sets the rotation, as a unit quaternion.
         fn rotated(rotation: DQuat) { rotation = rotation }
         /// Sets the rotation, as a yaw, pitch and roll in degrees.

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 
 use farfield_shm::coords::turn;
 use glam::{DQuat, DVec3};
-use sgp4::chrono::{DateTime, SecondsFormat};
+use sgp4::chrono::{DateTime, Timelike};
 
 /// The years 1800 to 2199.
 pub(super) const DATE_RANGE: RangeInclusive<f64> = -5_364_662_400.0..=7_258_118_400.0;
@@ -38,5 +38,7 @@ pub(crate) fn sun_direction(date: f64) -> DVec3 {
 
 /// Formats a date as RFC 3339 does, to the millisecond.
 pub(crate) fn format_date(date: f64) -> Option<String> {
-    Some(DateTime::from_timestamp_millis((date * 1e3).round() as i64)?.to_rfc3339_opts(SecondsFormat::Millis, true))
+    let time = DateTime::from_timestamp_millis((date * 1e3).round() as i64)?;
+    let (day, hour, minute, second) = (time.date_naive(), time.hour(), time.minute(), time.second());
+    Some(format!("{day}T{hour:02}:{minute:02}:{second:02}.{:03}Z", time.timestamp_subsec_millis()))
 }

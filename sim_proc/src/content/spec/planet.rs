@@ -200,7 +200,8 @@ impl Planet {
         at_most("imagery", self.imagery.len(), MAX_MAP_FILES, "files")?;
         at_most("flatten", self.flats.len(), MAX_FLATS, "areas")?;
         for (index, PlanetFlat { axes, area }) in self.flats.iter().enumerate() {
-            let checked = area.validate().and(validate_rotation(*axes)).and(within("height", area.height, -highest..=highest));
+            let checked =
+                area.validate().and(validate_rotation(*axes)).and(within("height", area.height, -highest..=highest));
             checked.map_err(|error| error.under(format_args!("flatten[{index}]")))?;
         }
         for (key, layer) in [("continents", self.continents), ("mountains", self.mountains)] {
@@ -240,7 +241,7 @@ impl Planet {
         let Some(air) = self.atmosphere else {
             // The sphere must lie below all of the land.
             let radius = self.radius + self.geoid;
-let lowest = radius - 1.5 * self.continents.height.min(self.radius / 2.0);
+            let lowest = radius - 1.5 * self.continents.height.min(self.radius / 2.0);
             let vacuum = Air { density: 0.0, haze: 0.0, ground: self.colors.land.middle, ..Air::default() };
             return vacuum.record(space, AirShape::ROUND, self.sea.map_or(lowest, |sea| radius + sea));
         };

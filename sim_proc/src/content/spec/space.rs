@@ -8,14 +8,14 @@ use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::air::AirModel;
+use super::oblateness::Oblateness;
 use super::orbital_elements::Elements;
 use super::planet::Planet;
 use super::terrain::Terrain;
+use super::two_line_elements::TwoLineElements;
 use crate::content::Invalid;
 use crate::content::error::{all_within, at_most, is_default, require, validate_name, validate_rotation, within};
 use crate::limits::{MAX_COORDINATE, MAX_GM, MAX_SPEED, MAX_SPIN, MIN_SIZE};
-use super::oblateness::Oblateness;
-use super::two_line_elements::TwoLineElements;
 
 /// The name of the root space in scenes, requests and replies.
 pub const ROOT_SPACE: &str = "root";
@@ -156,9 +156,9 @@ impl Default for SpaceSpec {
             terrain: None,
             planet: None,
             air: None,
-j2: 0.0,
-j2_radius: None,
-tle: None,
+            j2: 0.0,
+            j2_radius: None,
+            tle: None,
         }
     }
 }
@@ -200,18 +200,31 @@ impl SpaceSpec {
     }
 
     /// Returns the starting position and velocity at a `date`, in a parent whose gravitational parameter is `parent_gm`.
-    pub(crate) fn start(&self, parent_gm: f64, date: Option<f64>, cell_size: CellSize) -> Result<(GridPosition, DVec3), Invalid> {
+    pub(crate) fn start(
+        &self,
+        parent_gm: f64,
+        date: Option<f64>,
+        cell_size: CellSize,
+    ) -> Result<(GridPosition, DVec3), Invalid> {
         let name = &self.name;
         if parent_gm == 0.0 && (self.orbit.is_some() || self.tle.is_some() || self.motion == Movement::Orbit) {
             let problem = format!("puts \"{name}\" on an impossible orbit: its parent has no mass");
-            let key = if self.orbit.is_some() { "orbit" } else if self.tle.is_some() { "tle" } else { "motion" };
+            let key = if self.orbit.is_some() {
+                "orbit"
+            } else if self.tle.is_some() {
+                "tle"
+            } else {
+                "motion"
+            };
             return Err(Invalid::new(key, problem, format!("give `{}` a `gm`", self.parent)));
         }
         let (position, velocity) = match self.tle {
             Some(tle) => {
-                let date = date.ok_or_else(|| Invalid::new("tle", "needs a date", "give the scene's [world] a `date`"))?;
+                let date =
+                    date.ok_or_else(|| Invalid::new("tle", "needs a date", "give the scene's [world] a `date`"))?;
                 let help = "use an element set and a `date` that are within days of each other";
-                tle.state(date - tle.epoch()).ok_or_else(|| Invalid::new("tle", format!("has \"{name}\" decayed by this date"), help))?
+                tle.state(date - tle.epoch())
+                    .ok_or_else(|| Invalid::new("tle", format!("has \"{name}\" decayed by this date"), help))?
             }
             None => self.orbit.map_or((self.position, self.velocity), |orbit| orbit.state(parent_gm)),
         };

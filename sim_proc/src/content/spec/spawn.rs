@@ -86,8 +86,8 @@ impl Default for Spawn {
             spin: DVec3::ZERO,
             acceleration: DVec3::ZERO,
             color: Vec3::ONE,
-geodetic: None,
-enu_velocity: None,
+            geodetic: None,
+            enu_velocity: None,
         }
     }
 }

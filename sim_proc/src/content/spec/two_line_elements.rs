@@ -32,7 +32,9 @@ impl FromStr for TwoLineElements {
     type Err = Invalid;
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        let wrong = |problem: String| Invalid::new("tle", problem, "copy one satellite's two lines of 69 characters, with all their spaces");
+        let wrong = |problem: String| {
+            Invalid::new("tle", problem, "copy one satellite's two lines of 69 characters, with all their spaces")
+        };
         let lines = Vec::from_iter(text.lines().map(str::trim).filter(|line| !line.is_empty()));
         let ([first, second] | [_, first, second]) = lines[..] else {
             return Err(wrong(format!("has {} lines", lines.len())));
@@ -58,10 +60,20 @@ impl TwoLineElements {
     /// Returns the position and the velocity in equatorial axes, some `seconds` after the epoch. It is `None` once the
     /// satellite has decayed.
     pub(crate) fn state(&self, seconds: f64) -> Option<(DVec3, DVec3)> {
-        let ([inclination, node, argument, anomaly], motion) = (self.angles.map(f64::to_radians), self.revolutions_a_day * PI / 720.0);
-        let orbit = sgp4::Orbit::from_kozai_elements(&WGS72, inclination, node, self.eccentricity, argument, anomaly, motion).ok()?;
+        let ([inclination, node, argument, anomaly], motion) =
+            (self.angles.map(f64::to_radians), self.revolutions_a_day * PI / 720.0);
+        let orbit =
+            sgp4::Orbit::from_kozai_elements(&WGS72, inclination, node, self.eccentricity, argument, anomaly, motion)
+                .ok()?;
         // Element sets are fitted with the constants of WGS 72.
-        let model = Constants::new(WGS72, sgp4::iau_epoch_to_sidereal_time, years_since_j2000(self.epoch), self.drag_term, orbit).ok()?;
+        let model = Constants::new(
+            WGS72,
+            sgp4::iau_epoch_to_sidereal_time,
+            years_since_j2000(self.epoch),
+            self.drag_term,
+            orbit,
+        )
+        .ok()?;
         let minutes = (seconds.abs() <= MAX_TLE_YEARS * YEAR).then_some(MinutesSinceEpoch(seconds / 60.0))?;
         let state = model.propagate(minutes).ok()?;
         let [position, velocity] = [state.position, state.velocity].map(|[x, y, z]| DVec3::new(x, z, -y) * 1e3);

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::air::AirModel;
 use super::atmosphere::Air;
+use super::date::DATE_RANGE;
 use crate::content::Invalid;
 use crate::content::error::{all_within, is_default, require, within};
 use crate::limits::{MAX_BRIGHTNESS, MAX_COORDINATE, MAX_GM, MAX_SPEED, TICK_RATE_RANGE, WARP_RANGE};
-use super::date::DATE_RANGE;
 
 /// The settings of a world, as a scene's `[world]` table gives them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -69,9 +69,9 @@ impl Default for Settings {
             atmosphere: Some(Air::default()),
             stars: 1.0,
             air: None,
-j2: 0.0,
-j2_radius: None,
-date: None,
+            j2: 0.0,
+            j2_radius: None,
+            date: None,
             environment: Environment {
                 sky: Vec3::new(0.16, 0.30, 0.60),
                 horizon: Vec3::new(0.55, 0.64, 0.74),
@@ -105,7 +105,12 @@ impl Settings {
     pub(crate) fn validate(&self) -> Result<(), Invalid> {
         all_within::<f64>("gravity", self.gravity, -MAX_SPEED..=MAX_SPEED)?;
         within("gm", self.gm, 0.0..=MAX_GM)?;
-        require(self.date.is_none_or(|date| DATE_RANGE.contains(&date)), "date", "is out of range", "use a year from 1800 to 2199")?;
+        require(
+            self.date.is_none_or(|date| DATE_RANGE.contains(&date)),
+            "date",
+            "is out of range",
+            "use a year from 1800 to 2199",
+        )?;
         within("warp", self.warp, WARP_RANGE)?;
         within("tick_rate", self.tick_rate, TICK_RATE_RANGE)?;
         self.live_radius.map_or(Ok(()), |radius| within("live_radius", radius, 1.0..=MAX_COORDINATE))?;

@@ -74,23 +74,31 @@ pub(super) fn import_content(
             let folder = &uri[..uri.rfind('/').map_or(0, |slash| slash + 1)];
             let fetch = |name: &str| (import.fetch)(&format!("{folder}{name}"));
             let import = TileImport { fetch: &fetch, ..import };
-            let Some(model) = import.model(fetched.as_deref().unwrap_or(body), z_from_model, library)? else { return Ok(None) };
+            let Some(model) = import.model(fetched.as_deref().unwrap_or(body), z_from_model, library)? else {
+                return Ok(None);
+            };
             let origin = DAffine3::from_translation(model.origin + model.centre);
             (model, Vec::from_iter(instances.into_iter().map(|instance| transform * instance * origin)))
         }
         Some(b"pnts" | b"vctr" | b"geom") => {
             let problem = format!("is a {} file, which is not read", String::from_utf8_lossy(&bytes[..4]));
-            return Err(Invalid::new("", problem, "convert it to glb with `3d-tiles-tools upgrade --targetVersion 1.1`"));
+            return Err(Invalid::new(
+                "",
+                problem,
+                "convert it to glb with `3d-tiles-tools upgrade --targetVersion 1.1`",
+            ));
         }
         magic => {
             let batched = (magic == Some(b"b3dm")).then(|| sections::<0>(bytes)).transpose()?;
-            let (centre, body) = batched.map_or(Ok((DVec3::ZERO, bytes)), |(table, body, _)| table.centre().map(|it| (it, body)))?;
+            let (centre, body) =
+                batched.map_or(Ok((DVec3::ZERO, bytes)), |(table, body, _)| table.centre().map(|it| (it, body)))?;
             let Some(model) = import.model(body, transform.matrix3 * z_from_model, library)? else { return Ok(None) };
             let origin = transform.transform_point3(centre + model.centre) + model.origin;
             (model, vec![DAffine3::from_translation(origin)])
         }
     };
-    let instances = placements.into_iter().filter_map(|it| instance_of(&model, it).transpose()).collect::<Result<Vec<_>, _>>()?;
+    let instances =
+        placements.into_iter().filter_map(|it| instance_of(&model, it).transpose()).collect::<Result<Vec<_>, _>>()?;
     Ok((!instances.is_empty()).then_some(Content { model: model.model, instances, warnings: model.warnings }))
 }
 
@@ -103,21 +111,24 @@ fn sections<const N: usize>(mut bytes: &[u8]) -> Result<(FeatureTable<'_>, &[u8]
     let mut rest = take(&mut bytes, length, "declared length")?;
     let [_, _, _, json, binary, batch_json, batch_binary] = take_words(&mut rest)?;
     let more = take_words(&mut rest)?;
-    let table = FeatureTable::parse(take(&mut rest, json, "feature table")?, take(&mut rest, binary, "feature table")?)?;
+    let table =
+        FeatureTable::parse(take(&mut rest, json, "feature table")?, take(&mut rest, binary, "feature table")?)?;
     take(&mut rest, batch_json + batch_binary, "batch table")?;
     Ok((table, rest, more))
 }
 
 fn instance_of(model: &TileModel, placement: DAffine3) -> Result<Option<ContentInstance>, Invalid> {
     let reach = model.extent.transformed(placement);
-    let is_in_range = placement.is_finite() && [reach.min, reach.max].iter().all(|&end| all_within::<f64>("", end, COORDINATE_RANGE).is_ok());
+    let is_in_range = placement.is_finite()
+        && [reach.min, reach.max].iter().all(|&end| all_within::<f64>("", end, COORDINATE_RANGE).is_ok());
     if !is_in_range {
         return Err(malformed("is placed out of range"));
     }
     let DMat3 { x_axis, y_axis, z_axis } = placement.matrix3;
     let scale = DVec3::new(x_axis.length(), y_axis.length(), z_axis.length());
     let (right, position) = (x_axis / scale.x, placement.translation);
-    let Some(up) = y_axis.reject_from_normalized(right).try_normalize().filter(|_| scale.min_element() >= MIN_SCALE) else {
+    let Some(up) = y_axis.reject_from_normalized(right).try_normalize().filter(|_| scale.min_element() >= MIN_SCALE)
+    else {
         return Ok(None);
     };
     let rotation = DQuat::from_mat3(&DMat3::from_cols(right, up, right.cross(up))).normalize();

@@ -30,7 +30,10 @@ impl<'a> FeatureTable<'a> {
     pub fn parse(json: &[u8], binary: &'a [u8]) -> Result<Self, Invalid> {
         let text = &json[..json.iter().rposition(|byte| !b" \0".contains(byte)).map_or(0, |last| last + 1)];
         let json = if text.is_empty() { Ok(Map::new()) } else { serde_json::from_slice(text) };
-        Ok(Self { json: json.map_err(|error| malformed(format!("has a feature table that is not valid ({error})")))?, binary })
+        Ok(Self {
+            json: json.map_err(|error| malformed(format!("has a feature table that is not valid ({error})")))?,
+            binary,
+        })
     }
 
     /// Returns `count` numbers of a property, if the table has it.
@@ -44,7 +47,9 @@ impl<'a> FeatureTable<'a> {
             match kind {
                 Number::Float => bytes.as_chunks().0.iter().map(|&it| f32::from_le_bytes(it).into()).collect(),
                 Number::Count => bytes.as_chunks().0.iter().map(|&it| u32::from_le_bytes(it).into()).collect(),
-                Number::Quantized => bytes.as_chunks().0.iter().map(|&it| f64::from(u16::from_le_bytes(it)) / 65_535.0).collect(),
+                Number::Quantized => {
+                    bytes.as_chunks().0.iter().map(|&it| f64::from(u16::from_le_bytes(it)) / 65_535.0).collect()
+                }
             }
         } else {
             let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
@@ -68,26 +73,32 @@ impl<'a> FeatureTable<'a> {
 
     fn directions(&self, name: &str, count: usize) -> Result<Option<Vec<DVec3>>, Invalid> {
         let packed = self.numbers(&format!("{name}_OCT32P"), Number::Quantized, 2 * count)?;
-        let unpacked = packed.map(|all| all.chunks(2).map(|pair| from_octahedron(DVec2::from_slice(pair) * 2.0 - 1.0)).collect());
+        let unpacked =
+            packed.map(|all| all.chunks(2).map(|pair| from_octahedron(DVec2::from_slice(pair) * 2.0 - 1.0)).collect());
         Ok(self.vectors(name, Number::Float, count)?.or(unpacked))
     }
 
     /// Returns the transform of each instance, in the tile's coordinates.
     pub fn instances(&self) -> Result<Vec<DAffine3>, Invalid> {
         let missing = |name: &str| malformed(format!("has no {name}"));
-        let count = self.numbers("INSTANCES_LENGTH", Number::Count, 1)?.ok_or_else(|| missing("INSTANCES_LENGTH"))?[0] as usize;
+        let count =
+            self.numbers("INSTANCES_LENGTH", Number::Count, 1)?.ok_or_else(|| missing("INSTANCES_LENGTH"))?[0] as usize;
         at_most("", count, MAX_TILE_INSTANCES, "instances")?;
         let positions = match self.vectors("POSITION", Number::Float, count)? {
             Some(positions) => positions,
             None => {
-                let fractions = self.vectors("POSITION_QUANTIZED", Number::Quantized, count)?.ok_or_else(|| missing("POSITION"))?;
-                let [offset, scale] = ["QUANTIZED_VOLUME_OFFSET", "QUANTIZED_VOLUME_SCALE"].map(|name| self.vector(name)?.ok_or_else(|| missing(name)));
+                let fractions =
+                    self.vectors("POSITION_QUANTIZED", Number::Quantized, count)?.ok_or_else(|| missing("POSITION"))?;
+                let [offset, scale] = ["QUANTIZED_VOLUME_OFFSET", "QUANTIZED_VOLUME_SCALE"]
+                    .map(|name| self.vector(name)?.ok_or_else(|| missing(name)));
                 let (offset, scale) = (offset?, scale?);
                 fractions.into_iter().map(|fraction| offset + fraction * scale).collect()
             }
         };
-        let (centre, axes) = (self.centre()?, self.directions("NORMAL_RIGHT", count)?.zip(self.directions("NORMAL_UP", count)?));
-        let (scales, stretches) = (self.numbers("SCALE", Number::Float, count)?, self.vectors("SCALE_NON_UNIFORM", Number::Float, count)?);
+        let (centre, axes) =
+            (self.centre()?, self.directions("NORMAL_RIGHT", count)?.zip(self.directions("NORMAL_UP", count)?));
+        let (scales, stretches) =
+            (self.numbers("SCALE", Number::Float, count)?, self.vectors("SCALE_NON_UNIFORM", Number::Float, count)?);
         let is_level = self.json.get("EAST_NORTH_UP") == Some(&Value::Bool(true));
         let instance = |(index, position): (usize, DVec3)| {
             let rotation = match &axes {
@@ -95,10 +106,13 @@ impl<'a> FeatureTable<'a> {
                     let [right, up] = [rights[index], ups[index]].map(DVec3::normalize_or_zero);
                     DMat3::from_cols(right, up, right.cross(up))
                 }
-                None if is_level => FROM_Z_UP.transpose() * Ellipsoid::WGS84.geodetic(FROM_Z_UP * (centre + position)).east_north_up(),
+                None if is_level => {
+                    FROM_Z_UP.transpose() * Ellipsoid::WGS84.geodetic(FROM_Z_UP * (centre + position)).east_north_up()
+                }
                 None => DMat3::IDENTITY,
             };
-            let scale = scales.as_ref().map_or(1.0, |all| all[index]) * stretches.as_ref().map_or(DVec3::ONE, |all| all[index]);
+            let scale =
+                scales.as_ref().map_or(1.0, |all| all[index]) * stretches.as_ref().map_or(DVec3::ONE, |all| all[index]);
             DAffine3::from_mat3_translation(rotation * DMat3::from_diagonal(scale), centre + position)
         };
         Ok(positions.into_iter().enumerate().map(instance).collect())

@@ -31,7 +31,11 @@ impl TilesetFolder {
     pub fn locate(&self, from: &Path, uri: &str) -> Result<PathBuf, SceneError> {
         let refusal = |what: &str| {
             let help = "copy that into the tileset's folder, and name it by a relative path";
-            Err(SceneError::new(from, &format!("it names `{:.200}`, which {what}", uri.escape_debug().to_string()), help))
+            Err(SceneError::new(
+                from,
+                &format!("it names `{:.200}`, which {what}", uri.escape_debug().to_string()),
+                help,
+            ))
         };
         let name = percent_decode_str(uri.split(['?', '#']).next().unwrap_or_default()).decode_utf8_lossy();
         if name.starts_with("//") || name.split('/').next().is_some_and(|scheme| scheme.contains(':')) {
@@ -43,7 +47,9 @@ impl TilesetFolder {
         }
         // A path that leaves is refused before it is looked up, so the message is the same whether or not it exists.
         let real = path.starts_with(&self.root).then(|| path.canonicalize().map_err(|error| unreadable(&path, &error)));
-        real.transpose()?.filter(|real| real.starts_with(&self.root)).map_or_else(|| refusal("is outside the tileset's folder"), Ok)
+        real.transpose()?
+            .filter(|real| real.starts_with(&self.root))
+            .map_or_else(|| refusal("is outside the tileset's folder"), Ok)
     }
 }
 
@@ -57,7 +63,11 @@ pub(super) fn read_tile_file(path: &Path) -> Result<Vec<u8>, SceneError> {
     let unpacked = || GzDecoder::new(&bytes[..]).take(MAX_TILE_BYTES + 1);
     let length = std::io::copy(&mut unpacked(), &mut std::io::sink()).map_err(failed)?;
     if length > MAX_TILE_BYTES {
-        return Err(SceneError::new(path, &format!("it unpacks to over the limit of {MAX_TILE_BYTES} bytes"), "split the tile"));
+        return Err(SceneError::new(
+            path,
+            &format!("it unpacks to over the limit of {MAX_TILE_BYTES} bytes"),
+            "split the tile",
+        ));
     }
     let mut plain = Vec::with_capacity(length as usize);
     unpacked().read_to_end(&mut plain).map(|_| plain).map_err(failed)

@@ -34,10 +34,17 @@ pub(super) struct ImplicitTile {
 }
 
 impl<'a> ImplicitTree<'a> {
-    pub fn new(tiling: &'a ImplicitTiling, templates: Vec<&'a str>, folder: &'a TilesetFolder, file: &'a Path) -> Result<Self, SceneError> {
-        let levels = tiling.available_levels.or(tiling.maximum_level.map(|last| last.saturating_add(1))).unwrap_or_default();
+    pub fn new(
+        tiling: &'a ImplicitTiling,
+        templates: Vec<&'a str>,
+        folder: &'a TilesetFolder,
+        file: &'a Path,
+    ) -> Result<Self, SceneError> {
+        let levels =
+            tiling.available_levels.or(tiling.maximum_level.map(|last| last.saturating_add(1))).unwrap_or_default();
         if !(1..=MAX_LEVELS[0]).contains(&tiling.subtree_levels) || !(1..=MAX_LEVELS[1]).contains(&levels) {
-            let problem = format!("needs 1 to {} `subtreeLevels` and 1 to {} `availableLevels`", MAX_LEVELS[0], MAX_LEVELS[1]);
+            let problem =
+                format!("needs 1 to {} `subtreeLevels` and 1 to {} `availableLevels`", MAX_LEVELS[0], MAX_LEVELS[1]);
             return Err(SceneError::invalid(file, &malformed(problem).under("implicitTiling")));
         }
         let axes = if tiling.subdivision_scheme == Subdivision::Octree { 3 } else { 2 };
@@ -55,7 +62,9 @@ impl<'a> ImplicitTree<'a> {
 
     fn subtree_root(&self, level: u32, place: [u64; 3]) -> Result<Option<ImplicitTile>, SceneError> {
         let path = self.folder.locate(self.file, &filled(&self.tiling.subtrees.uri, level, place))?;
-        let fetch = |uri: &str| self.folder.locate(&path, uri).and_then(|it| read_tile_file(&it)).map_err(|error| error.named_by(""));
+        let fetch = |uri: &str| {
+            self.folder.locate(&path, uri).and_then(|it| read_tile_file(&it)).map_err(|error| error.named_by(""))
+        };
         let room = [self.tiles_above(self.tiling.subtree_levels), 1 << (self.axes * self.tiling.subtree_levels)];
         let subtree = Subtree::parse(&read_tile_file(&path)?, room, self.templates.len(), fetch);
         let subtree = subtree.map_err(|error| SceneError::invalid(&path, &error))?;
@@ -69,7 +78,12 @@ impl<'a> ImplicitTree<'a> {
             let morton = tile.within.1 << self.axes | corner;
             if depth < self.tiling.subtree_levels {
                 let exists = tile.subtree.tiles.has(self.tiles_above(depth) + morton);
-                found.extend(exists.then(|| ImplicitTile { level, place, subtree: tile.subtree.clone(), within: (depth, morton) }));
+                found.extend(exists.then(|| ImplicitTile {
+                    level,
+                    place,
+                    subtree: tile.subtree.clone(),
+                    within: (depth, morton),
+                }));
             } else if tile.subtree.children.has(morton) {
                 found.extend(self.subtree_root(level, place)?);
             }

@@ -72,7 +72,8 @@ pub(in crate::content) fn import_tileset(
     let (tiles, contents, triangles) = flatten(root, &mut imported, error_scale);
     let files = contents.iter().flat_map(|it| it.resources.iter().map(|resource| resource.1).chain([it.file]));
     let (references, bounds) = (Vec::from_iter(BTreeSet::from_iter(files)), tiles[0].extent);
-    let tree = library.add_streamed(&references, &postcard::to_stdvec(&SavedTree::First { tiles, contents }).expect("plain data"));
+    let tree = library
+        .add_streamed(&references, &postcard::to_stdvec(&SavedTree::First { tiles, contents }).expect("plain data"));
     let warnings = warnings.iter().map(|warning| format!("{}: in a tile, {}", file.display(), warning.escape_debug()));
     Ok((Tileset { space: SpaceRef::default(), tree, friction: 0.0, bounds, triangles }, warnings.collect()))
 }
@@ -109,7 +110,13 @@ impl TileWalk<'_> {
         tree.root()?.map_or(Ok(DeclaredTile::default()), |root| self.implicit(&tree, &root, error, own))
     }
 
-    fn implicit(&mut self, tree: &ImplicitTree<'_>, at: &ImplicitTile, error: f64, own: Inherited<'_>) -> Result<DeclaredTile, SceneError> {
+    fn implicit(
+        &mut self,
+        tree: &ImplicitTree<'_>,
+        at: &ImplicitTile,
+        error: f64,
+        own: Inherited<'_>,
+    ) -> Result<DeclaredTile, SceneError> {
         let mut tile = self.tile(tree.uris(at).iter().map(String::as_str), error, own)?;
         for child in tree.children(at)? {
             tile.children.push(self.implicit(tree, &child, error / 2.0, Inherited { depth: own.depth + 1, ..own })?);
@@ -118,7 +125,12 @@ impl TileWalk<'_> {
     }
 
     /// Returns a tile with its contents. An external tileset among them becomes its child.
-    fn tile<'u>(&mut self, uris: impl Iterator<Item = &'u str>, error: f64, own: Inherited<'_>) -> Result<DeclaredTile, SceneError> {
+    fn tile<'u>(
+        &mut self,
+        uris: impl Iterator<Item = &'u str>,
+        error: f64,
+        own: Inherited<'_>,
+    ) -> Result<DeclaredTile, SceneError> {
         let mut tile = DeclaredTile { error, is_additive: own.is_additive, ..DeclaredTile::default() };
         self.count(0, own)?;
         for uri in uris {
@@ -149,13 +161,18 @@ impl TileWalk<'_> {
     }
 }
 
-fn import_file(&(ref path, transform, up): &(PathBuf, DAffine3, UpAxis), folder: &TilesetFolder, library: &Library) -> Result<ImportedFile, SceneError> {
+fn import_file(
+    &(ref path, transform, up): &(PathBuf, DAffine3, UpAxis),
+    folder: &TilesetFolder,
+    library: &Library,
+) -> Result<ImportedFile, SceneError> {
     let (bytes, invalid) = (read_tile_file(path)?, |error| SceneError::invalid(path, &error));
     let (mut records, mut warnings) = (Vec::new(), Vec::new());
     for part in split_composite(&bytes).map_err(invalid)? {
         let (resources, scratch) = (RefCell::new(BTreeSet::new()), Library::default());
         let fetch = |uri: &str| {
-            let bytes = folder.locate(path, uri).and_then(|it| read_tile_file(&it)).map_err(|error| error.named_by(""))?;
+            let bytes =
+                folder.locate(path, uri).and_then(|it| read_tile_file(&it)).map_err(|error| error.named_by(""))?;
             resources.borrow_mut().insert((uri.to_owned(), library.add_streamed(&[], &bytes)));
             Ok(bytes)
         };
@@ -164,7 +181,8 @@ fn import_file(&(ref path, transform, up): &(PathBuf, DAffine3, UpAxis), folder:
         let triangles = count_triangles(content.model, &scratch).map_err(invalid)? * content.instances.len() as u64;
         let extent = content.instances.iter().map(|instance| instance.extent).fold(Extent::EMPTY, Extent::union);
         let (file, resources) = (library.add_streamed(&[], part), resources.into_inner().into_iter().collect());
-        records.push((ContentRecord { file, resources, transform, up, extent, has_triangles: triangles > 0 }, triangles));
+        records
+            .push((ContentRecord { file, resources, transform, up, extent, has_triangles: triangles > 0 }, triangles));
         warnings.extend(content.warnings);
     }
     Ok((records, warnings))
@@ -180,13 +198,18 @@ impl DeclaredTile {
 }
 
 /// Lists the tiles breadth first, with their contents, and counts the triangles of the finest level.
-fn flatten(root: DeclaredTile, imported: &mut [ImportedFile], error_scale: f64) -> (Vec<Tile>, Vec<ContentRecord>, u64) {
+fn flatten(
+    root: DeclaredTile,
+    imported: &mut [ImportedFile],
+    error_scale: f64,
+) -> (Vec<Tile>, Vec<ContentRecord>, u64) {
     let (mut tiles, mut contents, mut triangles) = (Vec::new(), Vec::<ContentRecord>::new(), 0);
     // Each has with it whether it replaces something that is drawn.
     let mut queue = VecDeque::from([(root, false)]);
     while let Some((DeclaredTile { error, is_additive, files, children }, replaces)) = queue.pop_front() {
         let (first_child, first) = ((tiles.len() + queue.len() + 1) as u32, contents.len());
-        let (own, counts): (Vec<_>, Vec<_>) = files.iter().flat_map(|&file| std::mem::take(&mut imported[file].0)).unzip();
+        let (own, counts): (Vec<_>, Vec<_>) =
+            files.iter().flat_map(|&file| std::mem::take(&mut imported[file].0)).unzip();
         // An empty tile that stood in for its children would leave a hole in what its ancestor drew.
         let may_stand_in = error > 0.0 && !(own.is_empty() && replaces);
         let tile = Tile {

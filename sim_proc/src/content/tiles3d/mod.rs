@@ -12,6 +12,6 @@ mod manifest;
 mod subtree;
 mod tree;
 
-pub(super) use self::import::import_tileset;
 pub(crate) use self::content::ContentInstance;
+pub(super) use self::import::import_tileset;
 pub(crate) use self::tree::{TileTree, Tileset};

@@ -79,21 +79,30 @@ impl Subtree {
     ) -> Result<Self, Invalid> {
         let (text, binary) = if bytes.starts_with(b"subt") {
             let [_, _, json_low, json_high, binary_low, binary_high] = take_words(&mut bytes)?;
-            (take(&mut bytes, json_high << 32 | json_low, "JSON")?, take(&mut bytes, binary_high << 32 | binary_low, "buffer")?)
+            (
+                take(&mut bytes, json_high << 32 | json_low, "JSON")?,
+                take(&mut bytes, binary_high << 32 | binary_low, "buffer")?,
+            )
         } else {
             (bytes, &[][..])
         };
-        let json: SubtreeJson = serde_json::from_slice(text).map_err(|error| malformed(format!("is not a subtree ({error})")))?;
+        let json: SubtreeJson =
+            serde_json::from_slice(text).map_err(|error| malformed(format!("is not a subtree ({error})")))?;
         let read = |given: AvailabilityJson, bits: u64| {
             let Some(index) = given.bitstream else {
-                return given.constant.map(|it| Availability::All(it != 0.0)).ok_or_else(|| malformed("has an empty availability"));
+                return given
+                    .constant
+                    .map(|it| Availability::All(it != 0.0))
+                    .ok_or_else(|| malformed("has an empty availability"));
             };
             let view = json.buffer_views.get(index).and_then(|view| Some((view, json.buffers.get(view.buffer)?)));
             let (view, buffer) = view.ok_or_else(|| malformed(format!("has no bitstream {index}")))?;
             let fetched = buffer.uri.as_deref().map(&fetch).transpose()?;
             let mut rest = fetched.as_deref().unwrap_or(binary);
             take(&mut rest, view.byte_offset, "buffer")?;
-            Ok(Availability::Bits(take(&mut take(&mut rest, view.byte_length, "buffer")?, bits.div_ceil(8), "bitstream")?.to_vec()))
+            Ok(Availability::Bits(
+                take(&mut take(&mut rest, view.byte_length, "buffer")?, bits.div_ceil(8), "bitstream")?.to_vec(),
+            ))
         };
         let given = match &json.content_availability {
             Some(OneOrMany::Many(all)) => all.as_slice(),

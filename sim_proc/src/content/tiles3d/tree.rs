@@ -71,9 +71,12 @@ pub(crate) struct TileTree {
 impl Tileset {
     pub fn open(&self, library: &Library) -> Result<TileTree, Invalid> {
         within("tileset.friction", self.friction, 0.0..=100.0)?;
-        let is_in_range = |extent: Extent| [extent.min, extent.max].iter().all(|&end| all_within::<f64>("", end, COORDINATE_RANGE).is_ok());
+        let is_in_range = |extent: Extent| {
+            [extent.min, extent.max].iter().all(|&end| all_within::<f64>("", end, COORDINATE_RANGE).is_ok())
+        };
         let saved = postcard::from_bytes(library.streamed(self.tree, "tileset")?.payload());
-        let SavedTree::First { tiles, contents } = saved.unwrap_or(SavedTree::First { tiles: Vec::new(), contents: Vec::new() });
+        let SavedTree::First { tiles, contents } =
+            saved.unwrap_or(SavedTree::First { tiles: Vec::new(), contents: Vec::new() });
         // Tiles are in breadth-first order, so each has one parent.
         let (mut next, mut depth, mut level_end) = (1, 0, 0);
         let is_sound = (0..).zip(&tiles).all(|(index, tile)| {
@@ -82,7 +85,10 @@ impl Tileset {
             }
             let is_in_order = index < next && tile.children.start == next && tile.children.end >= next;
             next = tile.children.end;
-            is_in_order && depth <= MAX_TILE_DEPTH && tile.contents.end as usize <= contents.len() && is_in_range(tile.extent)
+            is_in_order
+                && depth <= MAX_TILE_DEPTH
+                && tile.contents.end as usize <= contents.len()
+                && is_in_range(tile.extent)
         });
         let is_whole = is_sound && next as usize == tiles.len() && is_in_range(self.bounds);
         require(is_whole, "tileset", "names a blob that is not a sound tree", "load its scene again")?;
@@ -114,11 +120,13 @@ impl TileTree {
         let (mut left, mut own) = (Vec::from_iter(std::iter::once(0..1)), 0..0);
         std::iter::from_fn(move || {
             loop {
-                let is_wanted = |&index: &u32| self.contents[index as usize].has_triangles && is_near(self.content_extent(index));
+                let is_wanted =
+                    |&index: &u32| self.contents[index as usize].has_triangles && is_near(self.content_extent(index));
                 if let Some(found) = own.find(is_wanted) {
                     return Some(found);
                 }
-                let Some(tile) = left.last_mut()?.map(|index| self.tile(index)).find(|tile| is_near(tile.extent)) else {
+                let Some(tile) = left.last_mut()?.map(|index| self.tile(index)).find(|tile| is_near(tile.extent))
+                else {
                     left.pop();
                     continue;
                 };
@@ -131,10 +139,16 @@ impl TileTree {
     fn import(&self, index: u32, with_materials: bool, library: &Library) -> Result<Option<Content>, Invalid> {
         let ContentRecord { file, resources, transform, up, .. } = &self.contents[index as usize];
         let fetch = |uri: &str| {
-            let (_, id) = resources.iter().find(|it| it.0 == uri).ok_or_else(|| malformed(format!("lacks `{uri:.200}`")))?;
+            let (_, id) =
+                resources.iter().find(|it| it.0 == uri).ok_or_else(|| malformed(format!("lacks `{uri:.200}`")))?;
             Ok(self.library.streamed(*id, "")?.payload().to_vec())
         };
-        import_content(self.library.streamed(*file, "")?.payload(), (*transform, *up), TileImport { fetch: &fetch, with_materials }, library)
+        import_content(
+            self.library.streamed(*file, "")?.payload(),
+            (*transform, *up),
+            TileImport { fetch: &fetch, with_materials },
+            library,
+        )
     }
 
     /// Returns a content's triangles, and the places where they stand.

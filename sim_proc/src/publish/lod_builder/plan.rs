@@ -16,7 +16,7 @@ pub(crate) struct LodPlan {
     pub proxies: FxHashMap<OctreeCube, ProxyRef>,
     pub inactive_chunks: FxHashMap<InactiveChunkId, Branch>,
     /// The land, and each tileset.
-pub terrain: Vec<Branch>,
+    pub terrain: Vec<Branch>,
 }
 
 /// A cube's proxy, as a plan lists it.

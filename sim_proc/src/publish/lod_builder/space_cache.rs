@@ -11,11 +11,11 @@ use super::hlod::HlodCache;
 use super::occupancy::Occupancy;
 use super::plan::{LodJob, LodPlan, PendingJob};
 use super::terrain::TerrainLodCache;
+use super::tileset::TilesetLodCache;
 use super::traversal::{LodTraversal, TraversalResult};
 use crate::publish::static_tree::{
     Branch, InactiveChunkId, OctreeCube, RefCountedBlobStore, SpaceContext, StaticCellContent,
 };
-use super::tileset::TilesetLodCache;
 
 /// The new state of a cell that has changed.
 pub(crate) struct CellUpdate {
@@ -53,7 +53,8 @@ impl SpaceLodCache {
         let terrain =
             context.procgen.land.as_ref().map(|terrain| TerrainLodCache::new(terrain.shape.clone(), context.cell_size));
         let tilesets = context.procgen.tilesets.iter().enumerate();
-        let tilesets = tilesets.map(|(number, it)| TilesetLodCache::new(number, it.tree.clone(), context.cell_size)).collect();
+        let tilesets =
+            tilesets.map(|(number, it)| TilesetLodCache::new(number, it.tree.clone(), context.cell_size)).collect();
         Self { store, samples: Vec::new(), context, entities: None, terrain, tilesets, jobs: Vec::new() }
     }
 

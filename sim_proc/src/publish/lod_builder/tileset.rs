@@ -40,15 +40,28 @@ impl TilesetLodCache {
     }
 
     /// Returns a branch with all the tiles that `samples` need and that are ready. Missing tiles are added to `jobs`.
-    pub fn traverse(&mut self, samples: &[ViewSample], store: &RefCountedBlobStore, jobs: &mut Vec<PendingJob>) -> io::Result<Option<Branch>> {
+    pub fn traverse(
+        &mut self,
+        samples: &[ViewSample],
+        store: &RefCountedBlobStore,
+        jobs: &mut Vec<PendingJob>,
+    ) -> io::Result<Option<Branch>> {
         self.traversal += 1;
         // A renderer that declines every proxy would otherwise be sent the whole of a tileset of any size.
-        let bounded = Vec::from_iter(samples.iter().map(|it| ViewSample { detail: it.detail.min(MAX_ENDLESS_TERRAIN_DETAIL), ..*it }));
+        let bounded = Vec::from_iter(
+            samples.iter().map(|it| ViewSample { detail: it.detail.min(MAX_ENDLESS_TERRAIN_DETAIL), ..*it }),
+        );
         if samples.is_empty() { Ok(None) } else { self.visit(TileTree::ROOT, &bounded, store, jobs) }
     }
 
     /// Returns the branch of a tile, unless showing it now would leave a hole.
-    fn visit(&mut self, index: u32, samples: &[ViewSample], store: &RefCountedBlobStore, jobs: &mut Vec<PendingJob>) -> io::Result<Option<Branch>> {
+    fn visit(
+        &mut self,
+        index: u32,
+        samples: &[ViewSample],
+        store: &RefCountedBlobStore,
+        jobs: &mut Vec<PendingJob>,
+    ) -> io::Result<Option<Branch>> {
         let tree = self.tree.clone();
         let tile = tree.tile(index);
         let Some(cached) = self.tiles.get_mut(&index) else {
@@ -69,7 +82,8 @@ impl TilesetLodCache {
         if tile.children.is_empty() {
             return Ok(Some(branch));
         }
-        let needs = |sample: &ViewSample, extent| tile.error.is_none_or(|error| sample.needs_finer(extent, error, was_refined));
+        let needs =
+            |sample: &ViewSample, extent| tile.error.is_none_or(|error| sample.needs_finer(extent, error, was_refined));
         let near = Vec::from_iter(samples.iter().filter(|sample| needs(sample, tile.extent)).copied());
         let (mut fine, mut is_whole) = (Vec::new(), !near.is_empty());
         for child in tile.children.clone() {
@@ -92,15 +106,25 @@ impl TilesetLodCache {
 
     pub fn build(&mut self, index: u32, store: &RefCountedBlobStore) -> io::Result<()> {
         let (library, mut leaf) = (Library::default(), LeafNodeBuilder::new(self.cell_size));
-        for (model, instances) in self.tree.tile(index).contents.clone().filter_map(|it| self.tree.model(it, &library)) {
+        for (model, instances) in self.tree.tile(index).contents.clone().filter_map(|it| self.tree.model(it, &library))
+        {
             for placed in instances {
                 let (rotation, scale) = (placed.rotation.as_quat().to_array(), placed.scale.as_vec3());
                 let instance = Instance { rotation, scale, color: [u16::MAX; 4], ..Instance::default() };
-                leaf.add(&Look { model, ..Look::zeroed() }, RoomId::OUTDOORS, WorldPosition(placed.position), instance, placed.extent);
+                leaf.add(
+                    &Look { model, ..Look::zeroed() },
+                    RoomId::OUTDOORS,
+                    WorldPosition(placed.position),
+                    instance,
+                    placed.extent,
+                );
             }
         }
         let own = leaf.write(&library, store)?;
-        self.tiles.insert(index, CachedTile { own, inner_node: InnerNode::default(), is_refined: false, traversal: self.traversal });
+        self.tiles.insert(
+            index,
+            CachedTile { own, inner_node: InnerNode::default(), is_refined: false, traversal: self.traversal },
+        );
         Ok(())
     }
 

@@ -77,7 +77,10 @@ impl ProcGen {
             kinds: kinds.clone(),
             generator,
             land,
-            tilesets: tilesets.iter().map(|it| TilesetCollider::new(space, it, &kinds.library, residency)).collect::<Result<_, _>>()?,
+            tilesets: tilesets
+                .iter()
+                .map(|it| TilesetCollider::new(space, it, &kinds.library, residency))
+                .collect::<Result<_, _>>()?,
             reach: reaches.chain(generator.map(|generator| generator.reach)).fold(0.0, f64::max),
             scattered: scattered.collect::<Result<_, _>>()?,
             repeated,
@@ -126,7 +129,12 @@ impl ProcGen {
         let repeated = self.repeats().map(move |repeat| repeat.span(ground));
         let scattered = self.scatters().filter_map(move |scatter| scatter.extent_under(Extent::EVERYWHERE, ground));
         let generated = self.generator.map(|generator| generator.area);
-        land.into_iter().chain(self.spec.tilesets.iter().map(|it| it.bounds)).chain(repeated).chain(scattered).chain(generated).filter(|extent| !extent.is_empty())
+        land.into_iter()
+            .chain(self.spec.tilesets.iter().map(|it| it.bounds))
+            .chain(repeated)
+            .chain(scattered)
+            .chain(generated)
+            .filter(|extent| !extent.is_empty())
     }
 
     /// How many entities the sources that can tell beforehand hold: the repeats and bounded scatters.
@@ -165,7 +173,8 @@ impl ProcGen {
     /// As [`may_hold`](Self::may_hold), for the sources that are [counted](Self::counted).
     pub fn may_hold_bounded(&self, range: CellRange) -> bool {
         let area = self.inside(range);
-        self.repeats_in(range).any(|(repeat, _)| repeat.cells(area, self.cell_size(), self.landscape()).next().is_some())
+        self.repeats_in(range)
+            .any(|(repeat, _)| repeat.cells(area, self.cell_size(), self.landscape()).next().is_some())
             || self.scatters().any(|scatter| scatter.total().is_some() && self.scatters_in(scatter, area))
     }
 
@@ -309,7 +318,11 @@ impl ProcGen {
             entity.asleep = entity.kind.blueprint.body == Body::Dynamic && entity.kind.blueprint.can_sleep && is_still;
         }
         for (repeat, first) in self.repeats_in(CellRange::cell(self.space, cell)) {
-            entities.extend(repeat.copies_in(cell, size, ground).map(|(index, position)| first.copy(index, position).turned(repeat.turn(index))));
+            entities.extend(
+                repeat
+                    .copies_in(cell, size, ground)
+                    .map(|(index, position)| first.copy(index, position).turned(repeat.turn(index))),
+            );
         }
         entities
     }

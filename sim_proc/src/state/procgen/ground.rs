@@ -35,7 +35,11 @@ impl ProcGen {
 
     /// The pieces that may reach into `area`, with the land that lies over it, in a fixed order.
     pub fn ground_in(&self, area: Extent) -> impl Iterator<Item = GroundPiece> {
-        self.land.iter().flat_map(move |land| land.tiles_in(area)).map(GroundPiece::Land).chain(self.tileset_pieces_in(area))
+        self.land
+            .iter()
+            .flat_map(move |land| land.tiles_in(area))
+            .map(GroundPiece::Land)
+            .chain(self.tileset_pieces_in(area))
     }
 
     /// The same without the land that only lies over it.

@@ -14,5 +14,4 @@ pub(crate) use cells::ProcGen;
 pub(crate) use generated_ids::ID_BLOCK_LOG2;
 pub use generator::{Generator, Plot};
 pub(crate) use terrain_collider::LandCollider;
-pub(crate) use ground::GroundPiece;
 pub(crate) use tileset_collider::TilesetCollider;

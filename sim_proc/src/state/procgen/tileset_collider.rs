@@ -38,7 +38,12 @@ impl ContentSolid {
 }
 
 impl TilesetCollider {
-    pub(super) fn new(space: SpaceId, tileset: &Tileset, library: &Library, residency: &Arc<ResidencyTracker>) -> Result<Self, Invalid> {
+    pub(super) fn new(
+        space: SpaceId,
+        tileset: &Tileset,
+        library: &Library,
+        residency: &Arc<ResidencyTracker>,
+    ) -> Result<Self, Invalid> {
         Ok(Self {
             tree: tileset.open(library)?.into(),
             blueprint: Blueprint { friction: tileset.friction, ..Blueprint::default() },
@@ -77,7 +82,8 @@ impl TilesetCollider {
     pub fn cast(&self, probe: &Probe<'_>) -> Result<Option<CastHit>, WorldError> {
         // Distances that aren't negative are in the same order as their bits.
         let entry = |index| Some(Reverse((probe.enters(self.tree.content_extent(index))?.to_bits(), index)));
-        let mut queue = BinaryHeap::from_iter(self.tree.solid_contents(|extent| probe.enters(extent).is_some()).filter_map(entry));
+        let mut queue =
+            BinaryHeap::from_iter(self.tree.solid_contents(|extent| probe.enters(extent).is_some()).filter_map(entry));
         let (mut first, mut loaded) = (None::<CastHit>, 0);
         let is_nearer = |first: Option<CastHit>, distance: f64| first.is_none_or(|first| distance < first.distance);
         while let Some(Reverse((_, index))) = queue.pop().filter(|next| is_nearer(first, f64::from_bits(next.0.0))) {

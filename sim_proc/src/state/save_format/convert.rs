@@ -85,7 +85,8 @@ saved_as_they_are! {
     wire::BlobId, wire::Datum, wire::EntityId, wire::PlayerId, wire::RoomId,
     content::AirModel, content::VehicleControls, content::Extent, content::Flips, content::Joint, content::LayerMask, content::Level, content::MassProperties, content::Motor,
     content::EntityPlacement, content::Planet, content::random::Random, content::RoomLayers, content::Scatter,
-    content::SceneCamera, content::Settings, content::Spawn, content::Terrain, physics::JointId,
+    content::SceneCamera, content::Settings, content::Spawn, content::Terrain,
+    content::Oblateness, content::Tileset, content::TwoLineElements, physics::JointId,
     state::Behaviour, state::Camera, state::FlightPlan, state::Event, state::GameData, state::Shortfall, state::Steering,
 }
 

@@ -137,7 +137,7 @@ impl Save for Trajectory {
             Self::Kepler(trajectory) => SavedTrajectory::Fall(trajectory.save()),
             Self::NBody(trajectory) => SavedTrajectory::Swarm(trajectory.save()),
             Self::Attached(attachment) => SavedTrajectory::Ride(attachment.save()),
-Self::Tle(satellite) => SavedTrajectory::Tle(satellite.save()),
+            Self::Tle(satellite) => SavedTrajectory::Tle(satellite.save()),
         }
     }
 
@@ -147,7 +147,7 @@ Self::Tle(satellite) => SavedTrajectory::Tle(satellite.save()),
             SavedTrajectory::Fall(trajectory) => Self::Kepler(Save::load(trajectory)?),
             SavedTrajectory::Swarm(trajectory) => Self::NBody(Save::load(trajectory)?),
             SavedTrajectory::Ride(attachment) => Self::Attached(Save::load(attachment)?),
-SavedTrajectory::Tle(satellite) => Self::Tle(Save::load(satellite)?),
+            SavedTrajectory::Tle(satellite) => Self::Tle(Save::load(satellite)?),
         })
     }
 }

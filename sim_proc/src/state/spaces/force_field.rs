@@ -35,7 +35,9 @@ impl ForceField {
         let turning = self.spin.cross(2.0 * velocity + self.spin.cross(position)) + self.twist.cross(position);
         let plain = self.gravity + pull_toward(-position, self.gm) + tide - turning - self.thrust;
         match (self.oblateness, self.tide) {
-            (Some((bulge, pole)), Some((mass, gm))) => plain + (bulge.pull(gm, position - mass, pole) - bulge.pull(gm, -mass, pole)),
+            (Some((bulge, pole)), Some((mass, gm))) => {
+                plain + (bulge.pull(gm, position - mass, pole) - bulge.pull(gm, -mass, pole))
+            }
             (Some((bulge, pole)), None) => plain + bulge.pull(self.gm, position, pole),
             (None, _) => plain,
         }
@@ -65,7 +67,8 @@ impl Spaces {
             // It stands in for a piece of its parent, so a body must take the same path in either.
             let gm = self[node.parent].config.gm;
             field.tide = (gm > 0.0).then(|| (self.relate(node.parent, id).translation, gm));
-            field.oblateness = self[node.parent].config.oblateness.map(|bulge| (bulge, node.placement.rotation.inverse() * DVec3::Y));
+            field.oblateness =
+                self[node.parent].config.oblateness.map(|bulge| (bulge, node.placement.rotation.inverse() * DVec3::Y));
         } else if node.config.feels_acceleration {
             field.spin = self.tree().absolute_spin(id);
             [field.thrust, field.twist] = node.attachment().map_or([DVec3::ZERO; 2], |attachment| attachment.felt);

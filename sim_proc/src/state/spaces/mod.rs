@@ -16,9 +16,9 @@ mod trajectory_advance;
 mod warp_clock;
 
 pub(crate) use force_field::{ForceField, up_against};
+pub(crate) use free_fall::{KeplerTrajectory, STEP_SHARE, TleTrajectory};
 pub(crate) use n_body::{NBodyMember, NBodySample, NBodySystem};
 pub(crate) use proximity::SpaceProximity;
 pub(crate) use space_record::{Attachment, ContentBounds, SpaceConfig, SpaceNode, Trajectory};
 pub(crate) use table::{SpaceData, Spaces};
 pub(crate) use warp_clock::SpaceClock;
-pub(crate) use free_fall::{KeplerTrajectory, STEP_SHARE, TleTrajectory};

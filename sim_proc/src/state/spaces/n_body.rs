@@ -60,7 +60,13 @@ pub(crate) struct NBodySample {
 impl NBodyMember {
     pub fn of(id: SpaceId, node: &SpaceNode) -> Option<Self> {
         let rail = Some(node.trajectory).filter(|trajectory| !matches!(trajectory, Trajectory::NBody(_)));
-        (rail.is_none() || node.config.gm > 0.0).then_some(Self { id, gm: node.config.gm, rail, start: node.placement, oblateness: node.config.oblateness })
+        (rail.is_none() || node.config.gm > 0.0).then_some(Self {
+            id,
+            gm: node.config.gm,
+            rail,
+            start: node.placement,
+            oblateness: node.config.oblateness,
+        })
     }
 }
 

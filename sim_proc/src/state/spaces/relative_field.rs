@@ -70,9 +70,14 @@ impl Spaces {
         let siblings = self.data.n_body_systems.get(&node.parent).into_iter().flat_map(|system| &system.masses);
         let pulls = siblings.filter(|mass| mass.gm > 0.0).filter_map(|mass| {
             let other = self.get(mass.id)?.placement;
-            Some(pull_of(mass.gm, mass.oblateness, other.origin.to(node.placement.origin, size), other.rotation * DVec3::Y))
+            Some(pull_of(
+                mass.gm,
+                mass.oblateness,
+                other.origin.to(node.placement.origin, size),
+                other.rotation * DVec3::Y,
+            ))
         });
         let parent = &self[node.parent].config;
-pull_of(parent.gm, parent.oblateness, node.placement.origin.metres(size), DVec3::Y) + pulls.sum::<DVec3>()
+        pull_of(parent.gm, parent.oblateness, node.placement.origin.metres(size), DVec3::Y) + pulls.sum::<DVec3>()
     }
 }

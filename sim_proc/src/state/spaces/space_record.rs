@@ -8,9 +8,9 @@ use glam::DVec3;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::free_fall::{KeplerTrajectory, TleTrajectory};
 use crate::content::{AirModel, Extent, Oblateness, is_default};
 use crate::limits::{MAX_GM, MAX_SPEED};
-use super::free_fall::{KeplerTrajectory, TleTrajectory};
 
 /// What is fixed for a space's whole life.
 #[derive(Clone, Debug, Default, Serialize)]

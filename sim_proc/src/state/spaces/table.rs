@@ -46,7 +46,11 @@ impl Spaces {
             air: settings.air.clone().map(Into::into),
             flattening: scene.planet.as_ref().map_or(0.0, |planet| planet.flattening),
             oblateness: scene.root_oblateness().unwrap_or_default(),
-            root_spin: settings.date.and(scene.planet.as_ref()).filter(|it| it.is_earth()).map_or(DVec3::ZERO, |_| EARTH_SPIN),
+            root_spin: settings
+                .date
+                .and(scene.planet.as_ref())
+                .filter(|it| it.is_earth())
+                .map_or(DVec3::ZERO, |_| EARTH_SPIN),
         };
         let start = Placement::default();
         let nodes =
@@ -67,7 +71,10 @@ impl Spaces {
             && nodes.keys().all(|id| id.0 <= *last_id)
             && n_body_systems.values().all(NBodySystem::is_sound);
         WorldError::unless(is_sound, "its table of spaces is at odds with itself")?;
-        let is_lawful = nodes.values().all(|node| node.config.is_sound() && node.trajectory.fall().and_then(|it| it.oblateness).is_none_or(Oblateness::is_sound));
+        let is_lawful = nodes.values().all(|node| {
+            node.config.is_sound()
+                && node.trajectory.fall().and_then(|it| it.oblateness).is_none_or(Oblateness::is_sound)
+        });
         WorldError::unless(is_lawful, "a space's `gravity`, `gm` or `air` is past its limit")
     }
 
@@ -198,7 +205,7 @@ impl Spaces {
             since: self.clock().now,
             gm: self[space].config.gm,
             parent_spin: self.tree().absolute_spin(space),
-oblateness: self[space].config.oblateness,
+            oblateness: self[space].config.oblateness,
         }
     }
 

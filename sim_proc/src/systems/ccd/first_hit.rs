@@ -146,8 +146,7 @@ impl HitSearch<'_> {
     }
 
     fn impact_on_land(&self, ccd: &Ccd<'_>, own: &Side<'_>, space: SpaceId) -> Option<TimeOfImpact> {
-        let (land, body) =
-            (ccd.frozen.procgen(space), self.paths.body_in(ccd, &own.path, space, self.now));
+        let (land, body) = (ccd.frozen.procgen(space), self.paths.body_in(ccd, &own.path, space, self.now));
         if !body.is_dynamic
             || own.path.is_sensor
             || self.crossed.contains(&pair(own.entity.id, EntityId::NONE))
@@ -155,7 +154,8 @@ impl HitSearch<'_> {
         {
             return None;
         }
-        let impact = body.time_of_impact_with_static(self.seconds_left(ccd), |probe| land.cast_on_ground(probe).ok()?)?;
+        let impact =
+            body.time_of_impact_with_static(self.seconds_left(ccd), |probe| land.cast_on_ground(probe).ok()?)?;
         let back = ccd.globals.spaces.relate(space, self.path.frame).rotation;
         layers_at(ccd, own, self.now + impact.seconds).meet(CollisionFilter::OUTDOORS).then(|| impact.rotated(back))
     }

@@ -12,10 +12,10 @@ use super::path::SweptPath;
 use super::paths::{Paths, Side, Solid};
 use super::response::{self, Moment, RigidBody};
 use super::{Ccd, drag, fast_bodies};
+use crate::content::Extent;
 use crate::physics::{Motion, SweptBody};
 use crate::state::{Halt, Pair, pair};
 use crate::systems::fluids::WaterBoxes;
-use crate::content::Extent;
 
 /// Two solids that met.
 pub(super) enum CcdHit {

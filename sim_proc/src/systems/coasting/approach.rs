@@ -52,7 +52,11 @@ impl PullBound {
             Trajectory::Kepler(fall) | Trajectory::Tle(TleTrajectory { fall, .. }) => {
                 let orbit = orbit_about(node.parent, fall.gm);
                 // An element set has the Earth's bulge and drag, whatever its parent has.
-                let unmodelled = if matches!(node.trajectory, Trajectory::Tle(_)) { 0.01 * fall.gm / orbit.position.length_squared() } else { 0.0 };
+                let unmodelled = if matches!(node.trajectory, Trajectory::Tle(_)) {
+                    0.01 * fall.gm / orbit.position.length_squared()
+                } else {
+                    0.0
+                };
                 Self::of_orbit(&orbit, fall.bulge_bound(orbit.position.length()) + unmodelled)
             }
             Trajectory::NBody(_) => {

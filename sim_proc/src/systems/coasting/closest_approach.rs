@@ -39,14 +39,11 @@ pub(super) fn closest_approach(spaces: &Spaces, own: &[Leg], target: &[Leg]) -> 
     let count = own.len() + target.len();
     while future.now() < end {
         // A step stays within one leg of each, since a burn breaks the velocity.
-        let mut legs = [&mut own, &mut target].map(|legs| legs.iter_mut().find(|leg| leg.end > future.now()).expect("one ends last"));
+        let mut legs = [&mut own, &mut target]
+            .map(|legs| legs.iter_mut().find(|leg| leg.end > future.now()).expect("one ends last"));
         let (before, rate) = sample(&future, &mut legs)?;
         // Once half of its steps are gone, it spreads the rest evenly.
-        let spare = if 2 * future.steps < allowed {
-            future.steps.saturating_sub(count) as f64
-        } else {
-            f64::INFINITY
-        };
+        let spare = if 2 * future.steps < allowed { future.steps.saturating_sub(count) as f64 } else { f64::INFINITY };
         let step = (STEP_ANGLE / rate).max((end - before.at) / spare);
         if !future.advance((before.at + step).max(before.at.next_up()).min(legs[0].end).min(legs[1].end)) {
             break;

@@ -220,7 +220,13 @@ impl CoastingGroup {
     /// A bound on its acceleration, and the least and the greatest distance from its host's origin that it will have.
     pub fn bounds(&self, orbit: &Orbit) -> (PullBound, [f64; 2]) {
         let shell = if self.flight.is_ballistic() { shell_of(orbit) } else { [0.0, f64::INFINITY] };
-        (PullBound::of_orbit(orbit, self.thrust_bound() + self.flight.trajectory.bulge_bound(orbit.position.length())), shell)
+        (
+            PullBound::of_orbit(
+                orbit,
+                self.thrust_bound() + self.flight.trajectory.bulge_bound(orbit.position.length()),
+            ),
+            shell,
+        )
     }
 
     /// The motion of its centre of mass and its axes, in any space.

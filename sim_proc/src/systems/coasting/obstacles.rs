@@ -52,8 +52,9 @@ impl ObstacleSearch<'_> {
         // A group lands before it reaches the planet of its own host.
         let land = frozen.procgen(space).land.as_ref().filter(|land| land.ceiling() == 0.0 || space != self.group.host);
         let reaches_land = |area| {
-land.is_some_and(|land| land.may_touch(area)) || frozen.procgen(space).tilesets.iter().any(|it| it.may_touch(area))
-};
+            land.is_some_and(|land| land.may_touch(area))
+                || frozen.procgen(space).tilesets.iter().any(|it| it.may_touch(area))
+        };
         let widest = GENERATED_CELLS * update.config.settings.cell_size.metres();
         let seconds = self.look_ahead(|area| {
             let mut stored = frozen.chunks_in(space, area).scan(0, |sum, chunk| {

@@ -8,7 +8,9 @@ use glam::{DQuat, DVec3};
 use super::approach::{PullBound, relative_orbit, shell_of};
 use super::closest_approach::{ClosestApproach, closest_approach};
 use super::group::CoastingGroup;
-use crate::limits::{MAX_GRAVITY_PAIRS_PER_TICK, MAX_LEGS, MAX_PREDICTED_REVOLUTIONS, MAX_PREDICTED_SECONDS, MAX_PREDICTION_WORK};
+use crate::limits::{
+    MAX_GRAVITY_PAIRS_PER_TICK, MAX_LEGS, MAX_PREDICTED_REVOLUTIONS, MAX_PREDICTED_SECONDS, MAX_PREDICTION_WORK,
+};
 use crate::state::{Burn, Entity, FlightPlan, KeplerTrajectory, Spaces, Target, WorldError};
 use crate::systems::spaces::SpaceUpdate;
 use crate::systems::{entity_lookup, vehicles};
@@ -128,7 +130,7 @@ impl Future {
     /// The rotation from a space's axes to the root's, as those were when it began.
     pub fn axes_of(&self, space: SpaceId) -> DQuat {
         let root_spin = self.spaces.tree().absolute_spin(SpaceId::ROOT);
-turn(root_spin * (self.now() - self.since)) * self.spaces.relate(space, SpaceId::ROOT).rotation
+        turn(root_spin * (self.now() - self.since)) * self.spaces.relate(space, SpaceId::ROOT).rotation
     }
 }
 
@@ -157,8 +159,8 @@ pub(crate) fn predict(update: &SpaceUpdate<'_>, id: EntityId, plan: &FlightPlan)
         let origin = Placement::default().origin.moved(position, spaces.cell_size()).unwrap_or_default();
         let trajectory = KeplerTrajectory {
             start: Placement { origin, ..Placement::default() },
-since: now,
-..KeplerTrajectory::default()
+            since: now,
+            ..KeplerTrajectory::default()
         };
         vec![Leg { space, end, trajectory, ..legs[0] }]
     };
@@ -316,7 +318,10 @@ impl Start {
         };
         spaces.is_neighbour(self.host, space)
             && (!node.is_automatic() && node.attachment().is_none() && self.radius < node.config.radius)
-            && !(node.parent == self.host && node.trajectory.is_conic() && trajectory.oblateness.is_none() && is_clear())
+            && !(node.parent == self.host
+                && node.trajectory.is_conic()
+                && trajectory.oblateness.is_none()
+                && is_clear())
     }
 
     /// The body with a `state` in its host, as it starts in another space. It has no orbit under uniform gravity.

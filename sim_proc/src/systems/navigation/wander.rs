@@ -13,8 +13,8 @@ use super::path_following::level;
 use super::{Agent, Navigator};
 use crate::content::random::Random;
 use crate::limits::MAX_PATH_METRES;
-use crate::state::{Route, WanderState, WorldConfig};
 use crate::physics::arc;
+use crate::state::{Route, WanderState, WorldConfig};
 
 /// Seconds of rest between walks. The next goal is chosen first, so its tiles are made in the meantime.
 const REST: Range<f64> = 0.5..4.0;
@@ -36,7 +36,7 @@ impl Navigator<'_> {
             return;
         }
         let [feet, up] = self.footing(entity, agent);
-let grid = Grid::of(agent, up);
+        let grid = Grid::of(agent, up);
         let WanderState { home, next } = character.wander.unwrap_or(WanderState { home: feet, next: None });
         let (next, route) = match next {
             None => (Some(self.choose_goal((id, entity.space), grid, feet, (home, radius), tick, config)), None),
@@ -65,7 +65,8 @@ let grid = Grid::of(agent, up);
         // A separate random stream leaves the game's random numbers unchanged.
         let mut random = Random::new(xxh3_64_with_seed(bytemuck::bytes_of(&[id.0, tick]), config.seed));
         let (sin, cos) = libm::sincos(random.range(0.0..TAU));
-        let target = home + arc(DVec3::Y, self.up_at(space, home)) * DVec3::new(sin, 0.0, cos) * radius * random.unit().sqrt();
+        let target =
+            home + arc(DVec3::Y, self.up_at(space, home)) * DVec3::new(sin, 0.0, cos) * radius * random.unit().sqrt();
         let goal = feet + level(target - feet, self.up_at(space, feet)).clamp_length_max(MAX_WANDER_TILES * grid.side);
         let rest = (random.range(REST) / config.tick_seconds()) as u32;
 

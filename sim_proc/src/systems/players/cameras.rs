@@ -64,7 +64,11 @@ impl CameraRig<'_> {
         // Near a planet it looks the same way, but is rolled until the horizon is level.
         let planet = self.scene.frozen.procgen(space).land.as_ref().and_then(|land| land.shape.planet());
         let is_near = planet.is_some_and(|planet| camera.position.length() < 2.0 * planet.planet().radius);
-        let view = LookAt { eye: DVec3::ZERO, target: rotation * DVec3::NEG_Z, up: planet.map_or(DVec3::Y, |it| it.planet().ellipsoid().height_and_up(camera.position).1) };
+        let view = LookAt {
+            eye: DVec3::ZERO,
+            target: rotation * DVec3::NEG_Z,
+            up: planet.map_or(DVec3::Y, |it| it.planet().ellipsoid().height_and_up(camera.position).1),
+        };
         let rotation = view.rotation().filter(|_| is_near).unwrap_or(rotation);
         let start = Viewpoint {
             space,

@@ -63,9 +63,7 @@ impl RegionSync<'_> {
             let procgen = self.frozen.procgen(space);
             for piece in procgen.ground_in(area) {
                 let key = ProxyKey::Collider(space, piece.key());
-                if let Some(collider) =
-                    (!writer.wanted.contains(&key)).then(|| procgen.collider(piece)).flatten()
-                {
+                if let Some(collider) = (!writer.wanted.contains(&key)).then(|| procgen.collider(piece)).flatten() {
                     let mounting = writer.free(space, Motion { pose: collider.pose, ..Motion::default() });
                     writer.put(key, 0, mounting, None, || Some(collider));
                 }

@@ -235,14 +235,8 @@ impl SpaceUpdate<'_> {
             spin: -spaces.field(host).spin,
         };
         let gravity = start.rotation.inverse() * spaces[host].config.gravity;
-        let config = SpaceConfig {
-            name: None,
-            radius,
-            gm: 0.0,
-            gravity,
-            feels_acceleration: false,
-            ..SpaceConfig::default()
-        };
+        let config =
+            SpaceConfig { name: None, radius, gm: 0.0, gravity, feels_acceleration: false, ..SpaceConfig::default() };
         let node = SpaceNode::new(config, host, Trajectory::Kepler(spaces.fall_of_body(host, start)), start);
         let has_room = self.makes_spaces
             && spaces.automatic().len() < MAX_MADE_SPACES

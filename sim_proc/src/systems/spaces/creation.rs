@@ -8,7 +8,8 @@ use farfield_shm::wire::EntityId;
 use crate::content::{Extent, Movement, SpaceSpec};
 use crate::limits::DEFAULT_SPACE_RADIUS;
 use crate::state::{
-    Attachment, Globals, KeplerTrajectory, ProcGen, SpaceConfig, SpaceNode, Spaces, TleTrajectory, Trajectory, WorldError,
+    Attachment, Globals, KeplerTrajectory, ProcGen, SpaceConfig, SpaceNode, Spaces, TleTrajectory, Trajectory,
+    WorldError,
 };
 
 /// Makes a space in `parent`, under a reserved `id` or else a new one. `hull` is the entity that it is attached to, if
@@ -58,9 +59,9 @@ pub(crate) fn create(
         feels_acceleration,
         planet_radius,
         air: spec.air.clone().map(Into::into),
-flattening: spec.planet.as_ref().map_or(0.0, |planet| planet.flattening),
-oblateness: spec.oblateness()?,
-..SpaceConfig::default()
+        flattening: spec.planet.as_ref().map_or(0.0, |planet| planet.flattening),
+        oblateness: spec.oblateness()?,
+        ..SpaceConfig::default()
     };
     Ok(Arc::make_mut(table).insert(id, SpaceNode::new(config, parent, trajectory, placement))?)
 }

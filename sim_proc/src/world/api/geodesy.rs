@@ -34,7 +34,11 @@ impl World {
     }
 
     /// The same for a position, a velocity and a direction in a space.
-    pub(crate) fn geodetic_state(&self, from: SpaceId, [position, velocity, ahead]: [DVec3; 3]) -> Option<GeodeticState> {
+    pub(crate) fn geodetic_state(
+        &self,
+        from: SpaceId,
+        [position, velocity, ahead]: [DVec3; 3],
+    ) -> Option<GeodeticState> {
         let spaces = &self.globals.spaces;
         let (space, planet) = spaces.lineage(from).find_map(|it| Some((it, spaces[it].config.ellipsoid()?)))?;
         let there = spaces.relate(from, space);

@@ -31,10 +31,10 @@ mod world;
 
 pub use entity_view::EntityView;
 pub use fluids::{AirData, WaterSample};
+pub use geodesy::GeodeticState;
 pub use in_space::InSpace;
 pub use joints::JointView;
 pub use spaces::SpaceView;
 pub use values::EntityValue;
 pub use vehicles::{ParachuteState, PartView, VehicleView, WheelView};
 pub use world::World;
-pub use geodesy::GeodeticState;

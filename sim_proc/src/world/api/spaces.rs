@@ -176,7 +176,8 @@ impl World {
         let can_stay = hull.is_some() || !table[parent].is_automatic();
         WorldError::unless(can_stay, "a space that the engine made may go at any time, and so can't be a parent")?;
         let (hull, radius) = (hull.map_or(EntityId::NONE, |hull| hull.id), hull.map(Entity::radius));
-        let id = spaces::create(&mut self.globals.spaces, None, parent, spec, (hull, radius), self.config.settings.date)?;
+        let id =
+            spaces::create(&mut self.globals.spaces, None, parent, spec, (hull, radius), self.config.settings.date)?;
         attached_spaces::move_to_hull(&mut self.globals.spaces, &self.entities, hull, false);
         self.entities.activate(hull);
         let (spaces, node) = (&self.globals.spaces, &self.globals.spaces[id]);

@@ -136,7 +136,7 @@ fn mutated_models_are_refused_or_give_small_valid_blobs() {
             Err(refusal) => assert!(refusal.to_string().contains("help: "), "{refusal}"),
             Ok(model) => {
                 accepted += 1;
-                assert!(library.closure([model]).iter().all(|(_, blob)| blob.len() < 1 << 16));
+                assert!(library.closure([model]).iter().all(|&id| library.get(id).unwrap().len() < 1 << 16));
                 let model = library.get(model).unwrap();
                 let model = Model::parse(&model).unwrap();
                 assert!(model.info.bounds.min.is_finite() && model.info.bounds.max.is_finite());

@@ -163,7 +163,8 @@ fn a_closure_lists_each_blob_once_after_those_that_it_names() {
     library.add(b"unrelated");
     let (closure, copy) = (library.closure([model, model]), Library::default());
     assert_eq!(closure.len(), 5, "a model, a mesh, a material, and the image as colour and as data");
-    for (_, bytes) in &closure {
+    for &id in &closure {
+        let bytes = &library.get(id).unwrap();
         let named = farfield_shm::wire::Container::parse(bytes).unwrap().references().unwrap();
         assert!(named.into_iter().all(|id| copy.contains(id)));
         copy.add(bytes);

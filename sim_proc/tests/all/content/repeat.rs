@@ -21,7 +21,7 @@ fn cells_hold_just_the_copies_that_visiting_all_would_find() {
             round % 3 == 0,
         );
         let scene = Scene::parse(&text).unwrap();
-        let (placement, ground) = (&scene.placements[0], scene.ground().unwrap());
+        let (placement, ground) = (&scene.placements[0], scene.land().unwrap());
         let (ground, mut expected) = (ground.as_ref(), BTreeMap::<Cell, Vec<_>>::new());
         for index in 0..placement.copies() {
             let (position, span) = (placement.position(index, ground), placement.span(ground));

@@ -14,7 +14,7 @@ const WOOD: &str = "[terrain]\nposition = [4e7, 250, 0]\nnoise = { height = 50, 
 /// Returns every entity of a scene's first scatter, by plot.
 fn grown(scene: &Scene, cell_size: u32, seed: u64) -> Vec<ScatteredEntity> {
     let (scatter, ground, cell_size) =
-        (&scene.scatters[0], scene.ground().unwrap(), CellSize::try_from(cell_size).unwrap());
+        (&scene.scatters[0], scene.land().unwrap(), CellSize::try_from(cell_size).unwrap());
     let mut all = Vec::new();
     for cell in scatter.cells(Extent::EVERYWHERE, cell_size, ground.as_ref()) {
         let before = all.len();

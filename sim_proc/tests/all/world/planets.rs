@@ -9,7 +9,7 @@ use super::*;
 const EARTH: &str = "radius = 6371e3\nmountains = { height = 3000, wavelength = 60e3 }";
 
 fn surface(keys: &str) -> PlanetSurface {
-    Scene::parse(&format!("[planet]\n{keys}")).unwrap().planet.unwrap().open().unwrap()
+    Scene::parse(&format!("[planet]\n{keys}")).unwrap().planet.unwrap().open(&Library::default()).unwrap()
 }
 
 #[test]

@@ -25,7 +25,7 @@ use crate::limits::{MAX_IMPLIED_ELEMENTS, MAX_MODEL_BYTES, MAX_MODEL_PARTS, MAX_
 
 /// Imports a `.gltf` or `.glb` file into the library, and returns the model's id. Ignored features are logged.
 pub fn import_model(path: impl AsRef<Path>, library: &Library) -> Result<BlobId, SceneError> {
-    ImportedModel::from_file(path.as_ref(), Convention::Native, library).map(ImportedModel::logged)
+    ImportedModel::from_file(path.as_ref(), Convention::Native, 1.0, library).map(ImportedModel::logged)
 }
 
 /// Like [`import_model`], for a model that names no other files, such as one from `include_bytes!`.
@@ -42,7 +42,7 @@ pub(in crate::content) struct ImportedModel {
 }
 
 impl ImportedModel {
-    pub fn from_file(path: &Path, convention: Convention, library: &Library) -> Result<Self, SceneError> {
+    pub fn from_file(path: &Path, convention: Convention, _lights: f32, library: &Library) -> Result<Self, SceneError> {
         Self::from_bytes(&read_file(path, MAX_MODEL_BYTES)?, path, path.parent(), convention, library)
     }
 

@@ -10,6 +10,8 @@ mod primitive;
 mod resources;
 mod rig;
 mod texture;
+mod tile;
+pub(in crate::content) use self::tile::{TileImport, TileModel};
 
 pub(in crate::content) use self::import::ImportedModel;
 pub use self::import::{import_model, import_model_bytes};

@@ -10,7 +10,9 @@ mod primitives;
 
 pub(super) use self::lod::position_adapter;
 pub(in crate::content) use self::mesh_data::MeshData;
+pub(crate) use self::mesh_data::TileMesh;
 pub(super) use self::mesh_data::face_normal;
+pub(crate) use self::model_blob::model_lights;
 pub use self::model_blob::model_triangles;
 pub(in crate::content) use self::model_blob::{count_triangles, store_material, store_model, store_plain_model};
 pub(super) use self::model_blob::{invalid_model, model_from_mesh, store_rigged_model};
@@ -18,5 +20,3 @@ pub(crate) use self::model_for_blueprint::Appearance;
 pub use self::model_for_blueprint::appearance;
 pub(in crate::content) use self::model_for_blueprint::water_material;
 pub(super) use self::primitives::BOX_FACES;
-pub(crate) use self::mesh_data::TileMesh;
-pub(crate) use self::model_blob::model_lights;

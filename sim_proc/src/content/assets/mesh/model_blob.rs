@@ -74,3 +74,10 @@ pub(in crate::content) fn count_triangles(model: BlobId, library: &Library) -> R
     }
     Ok(total)
 }
+
+pub(crate) fn model_lights(
+    _: BlobId,
+    _: &crate::content::Library,
+) -> Vec<(glam::Vec3, glam::Vec3, crate::content::Light)> {
+    Vec::new()
+}

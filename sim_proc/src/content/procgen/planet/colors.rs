@@ -21,7 +21,8 @@ impl PlanetSurface {
     pub(super) fn land_color(&self, direction: DVec3, sample: HeightSample, level: f64) -> Vec3 {
         let (planet, HeightSample { color_noise, .. }) = (self.planet(), sample);
         let (colors, climate) = (&planet.colors, self.climate(direction));
-        let paved = self.relief.flats_at(direction).filter(|&(_, weight)| weight == 1.0).filter_map(|(area, _)| area.color);
+        let paved =
+            self.relief.flats_at(direction).filter(|&(_, weight)| weight == 1.0).filter_map(|(area, _)| area.color);
         if let Some(color) = paved.last() {
             return color;
         }
@@ -54,7 +55,8 @@ impl PlanetSurface {
         let ((direction, mut sample), step) = (self.sample(tile, vertex), self.step(tile.level));
         if self.is_real() && self.relief.noise.peak == 0.0 {
             let widths = PATCH_WIDTHS.into_iter().filter(|&width| width > 2.5 * step);
-            sample.color_noise = widths.map(|width| 0.2 * simplex(width as u64, direction * self.planet().radius, width)).sum();
+            sample.color_noise =
+                widths.map(|width| 0.2 * simplex(width as u64, direction * self.planet().radius, width)).sum();
         }
         (direction, sample)
     }

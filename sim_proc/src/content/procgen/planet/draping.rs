@@ -18,11 +18,18 @@ const SIDE: i64 = TerrainTile::QUADS * TEXELS_PER_QUAD + 1;
 impl PlanetSurface {
     /// Returns the texture, unless no imagery shows on the tile. Its coordinates are in quads. Where there is no
     /// imagery it has the colours that `land` gives for the tile's vertices.
-    pub(super) fn draped_texture(&self, tile: TerrainTile, land: impl Fn(I64Vec2) -> Vec3, library: &Library) -> Option<TextureUse> {
+    pub(super) fn draped_texture(
+        &self,
+        tile: TerrainTile,
+        land: impl Fn(I64Vec2) -> Vec3,
+        library: &Library,
+    ) -> Option<TextureUse> {
         let ((middle, chord), texel) = (self.cap_of_tile(tile), self.step(tile.level) / TEXELS_PER_QUAD as f64);
         let mut imagery = self.imagery.sampler(middle, angle_of(chord), texel / self.planet().radius)?;
         let point = |texel: I64Vec2| texel.as_dvec2() / TEXELS_PER_QUAD as f64;
-        let colors = Vec::from_iter(grid_points(SIDE, SIDE).map(|at| imagery(self.direction_between(tile, point(at))).as_vec4()));
+        let colors = Vec::from_iter(
+            grid_points(SIDE, SIDE).map(|at| imagery(self.direction_between(tile, point(at))).as_vec4()),
+        );
         colors.iter().find(|color| color.w > 0.0)?;
         let side = TerrainTile::QUADS + 1;
         let srgb = |color: Vec3| color.map(|channel| SRGB_FROM_LINEAR[usize::from(quantize(channel))].into());
@@ -30,7 +37,8 @@ impl PlanetSurface {
         let beneath = |point: DVec2| -> Vec3 {
             let quad = point.as_i64vec2().min(I64Vec2::splat(TerrainTile::QUADS - 1));
             let weighted = |vertex: I64Vec2| {
-                own[(vertex.y * side + vertex.x) as usize] * (1.0 - (point - vertex.as_dvec2()).abs()).element_product() as f32
+                own[(vertex.y * side + vertex.x) as usize]
+                    * (1.0 - (point - vertex.as_dvec2()).abs()).element_product() as f32
             };
             grid_points(2, 2).map(|corner| weighted(quad + corner)).sum()
         };

@@ -2,14 +2,14 @@
 
 mod chart;
 mod colors;
+mod detail_texture;
 mod draping;
+mod heights;
 mod placing;
 mod relief;
-mod detail_texture;
-mod heights;
 mod surface;
 mod tile_model;
 
-pub use self::surface::PlanetSurface;
 pub(in crate::content) use self::chart::Chart;
 pub(in crate::content) use self::placing::{cells_where, tilt_to};
+pub use self::surface::PlanetSurface;

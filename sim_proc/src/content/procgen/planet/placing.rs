@@ -94,7 +94,8 @@ pub(in crate::content) fn cells_where(
     size: CellSize,
     may_hold: impl Fn(Extent) -> bool,
 ) -> impl Iterator<Item = Cell> {
-    let ends = (!area.is_empty()).then(|| [area.min, area.max].map(|end| I64Vec3::from(size.cell_of(WorldPosition(end)).0)));
+    let ends =
+        (!area.is_empty()).then(|| [area.min, area.max].map(|end| I64Vec3::from(size.cell_of(WorldPosition(end)).0)));
     let mut left = Vec::from_iter(ends);
     std::iter::from_fn(move || {
         loop {

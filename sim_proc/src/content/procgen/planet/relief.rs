@@ -25,9 +25,10 @@ pub(super) struct Relief {
 
 impl Relief {
     pub fn open(planet: &Planet, library: &Library) -> Result<Self, Invalid> {
-        let elevation = Elevation::open(&planet.elevation, planet.radius, library).map_err(|error| error.under("elevation"))?;
-        let mut heights = elevation.layers().filter_map(|layer| layer.heights()).flatten();
-        if let Some(height) = heights.find(|height| height.abs() > planet.radius / 10.0) {
+        let elevation =
+            Elevation::open(&planet.elevation, planet.radius, library).map_err(|error| error.under("elevation"))?;
+        let is_too_far = |height: &f64| height.abs() > planet.radius / 10.0;
+        if let Some(height) = elevation.layers().filter_map(|layer| layer.heights()).flatten().find(is_too_far) {
             let problem = format!("has a height of {height} m, which is over a tenth of the planet's radius");
             let help = "if that stands for no data, say so with `gdal_edit -a_nodata`; or set a `height_scale`";
             return Err(Invalid::new("elevation", problem, help));
@@ -63,7 +64,9 @@ impl Relief {
 
     /// Returns the flat areas that affect a direction, each with its weight there.
     pub fn flats_at(&self, direction: DVec3) -> impl Iterator<Item = (&FlatArea, f64)> {
-        let weighted = self.flats_near(direction, 0.0).map(move |(chart, area)| (area, area.weight(chart.project(direction), DVec2::splat(self.flat_margin))));
+        let weighted = self
+            .flats_near(direction, 0.0)
+            .map(move |(chart, area)| (area, area.weight(chart.project(direction), DVec2::splat(self.flat_margin))));
         weighted.filter(|&(_, weight)| weight > 0.0)
     }
 
@@ -90,7 +93,8 @@ impl Relief {
 
     /// Returns whether anything but noise shapes the land within a `chord` of a direction.
     pub fn is_edited_around(&self, direction: DVec3, chord: f64) -> bool {
-        self.flats_near(direction, chord).next().is_some() || self.elevation.range_around(direction, angle_of(chord)).is_some()
+        self.flats_near(direction, chord).next().is_some()
+            || self.elevation.range_around(direction, angle_of(chord)).is_some()
     }
 }
 

@@ -9,14 +9,14 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, I64Vec2};
 
 use super::heights::{HeightSample, PlanetHeights};
+use super::relief::Relief;
+use crate::content::assets::TileMesh;
 use crate::content::error::require;
+use crate::content::maps::Imagery;
 use crate::content::math::{grid_points, grid_triangles};
 use crate::content::procgen::terrain::TerrainTile;
 use crate::content::{Extent, Invalid, Library, Planet};
 use crate::limits::MAX_PLANET_STEEPNESS;
-use super::relief::Relief;
-use crate::content::maps::Imagery;
-use crate::content::assets::TileMesh;
 
 /// For each face, the axes of the space that its X, its normal and its Z lie along. The last three face the negative
 /// way. Each is a rotation of the first, so that triangles wind the same way on all of them.
@@ -58,7 +58,12 @@ impl Planet {
         let tiles = FRAC_PI_2 * self.radius / (self.spacing * TerrainTile::QUADS as f64);
         let top_level = ((tiles * std::f64::consts::SQRT_2) as u64).checked_ilog2().unwrap_or(0);
         let imagery = Imagery::open(&self.imagery, library).map_err(|error| error.under("imagery"))?.into();
-        Ok(PlanetSurface { planet: self.clone().into(), relief: Relief::open(self, library)?.into(), imagery, top_level })
+        Ok(PlanetSurface {
+            planet: self.clone().into(),
+            relief: Relief::open(self, library)?.into(),
+            imagery,
+            top_level,
+        })
     }
 }
 
@@ -70,8 +75,11 @@ impl PlanetSurface {
 
     /// Returns bounds on the least and the greatest distance from the centre of the land, the sea floor and the sea.
     pub fn shell(&self) -> [f64; 2] {
-        let ([low, high], Planet { radius, geoid, .. }) = (self.relief.range, *self.planet);
-        [self.planet.ellipsoid().polar_radius() + geoid + low, radius + geoid + self.visible_height(high) + self.freeboard()]
+        let ([low, high], &Planet { radius, geoid, .. }) = (self.relief.range, self.planet());
+        [
+            self.planet.ellipsoid().polar_radius() + geoid + low,
+            radius + geoid + self.visible_height(high) + self.freeboard(),
+        ]
     }
 
     /// Returns the point at a height along a direction.
@@ -107,7 +115,9 @@ impl PlanetSurface {
     pub fn horizon(&self, position: DVec3) -> f64 {
         let [floor, high] = self.shell();
         // From under the sea, its floor is what hides the rest.
-        let low = Some(floor + self.visible_height(self.relief.range[0]) - self.relief.range[0]).filter(|&sea| sea < position.length()).unwrap_or(floor);
+        let low = Some(floor + self.visible_height(self.relief.range[0]) - self.relief.range[0])
+            .filter(|&sea| sea < position.length())
+            .unwrap_or(floor);
         [position.length(), high].map(|radius| (radius * radius - low * low).max(0.0).sqrt()).iter().sum()
     }
 
@@ -225,7 +235,8 @@ impl PlanetSurface {
 
     /// Returns the height of what is solid: the land, the sea floor, or the ice on the sea.
     pub(super) fn solid_height(&self, direction: DVec3, sample: HeightSample) -> f64 {
-        let is_under_ice = self.planet.sea.is_some_and(|sea| sample.height < sea) && self.sea_ice_margin(direction) > 0.0;
+        let is_under_ice =
+            self.planet.sea.is_some_and(|sea| sample.height < sea) && self.sea_ice_margin(direction) > 0.0;
         if is_under_ice { self.visible_height(sample.height) + FREEBOARD } else { sample.height }
     }
 
@@ -266,7 +277,8 @@ impl PlanetSurface {
         let (major, tiles) = (direction.abs().max_position(), 1_i64 << self.top_level);
         let is_its_face = |&face: &usize| FACE_AXES[face][1] == major && (face < 3) == (direction[major] >= 0.0);
         let face = (0..FACE_AXES.len()).find(is_its_face).unwrap_or_default();
-        let on_face = DVec2::from([0, 2].map(|axis| unstretched(direction[FACE_AXES[face][axis]] / direction[major].abs())));
+        let on_face =
+            DVec2::from([0, 2].map(|axis| unstretched(direction[FACE_AXES[face][axis]] / direction[major].abs())));
         let along = (on_face + 1.0) / 2.0 * tiles as f64;
         let tile = along.as_i64vec2().clamp(I64Vec2::ZERO, I64Vec2::splat(tiles - 1));
         let point = (along - tile.as_dvec2()) * TerrainTile::QUADS as f64;

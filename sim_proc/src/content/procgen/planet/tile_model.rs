@@ -8,13 +8,13 @@ use farfield_shm::wire::{Material, Part, TextureUse};
 use glam::{DVec3, I64Vec2, Mat4, Vec2, Vec3};
 
 use super::detail_texture::{DETAIL_MEAN, DETAIL_TEXTURE};
+use super::draping::TEXELS_PER_QUAD;
 use super::heights::HeightSample;
 use super::surface::PlanetSurface;
 use crate::content::assets::{MeshData, store_material, store_model};
 use crate::content::math::{grid_points, grid_triangles, vertex_color};
 use crate::content::procgen::terrain::{TerrainTile, TileModel};
 use crate::content::{Extent, Library};
-use super::draping::TEXELS_PER_QUAD;
 
 /// The number of vertices along a tile's side.
 const SIDE: i64 = TerrainTile::QUADS + 1;
@@ -73,7 +73,8 @@ impl PlanetSurface {
         let (middle, sample) = self.sample(tile, I64Vec2::splat(TerrainTile::QUADS / 2));
         let origin = self.point(middle, self.visible_height(sample.height));
         // The samples include a border, so that tiles of one level agree on the normals along their edges.
-        let samples: Vec<_> = grid_points(SIDE + 2, SIDE + 2).map(|vertex| self.mottled_sample(tile, vertex - 1)).collect();
+        let samples: Vec<_> =
+            grid_points(SIDE + 2, SIDE + 2).map(|vertex| self.mottled_sample(tile, vertex - 1)).collect();
         let has_floor = self.planet().sea.is_some() && (tile.level == 0 || self.step(tile.level) <= SEA_FLOOR_STEP);
         let (mut parts, mut extent, mut error) = (Vec::new(), Extent::EMPTY, 0.0_f64);
         for layer in [if has_floor { Layer::Solid } else { Layer::Land }, Layer::Sea] {
@@ -88,10 +89,17 @@ impl PlanetSurface {
             error = if tile.level == 0 { 0.0 } else { error.max(self.error_of(tile, &vertices)) };
             self.add_skirt(tile, &mut vertices, &mut triangles);
             let mesh_indices = vec![None; vertices.len()];
-            let mut side = ShoreClipper { surface: self, layer, is_draped: imagery.is_some(), mesh: MeshData::default(), mesh_indices };
+            let mut side = ShoreClipper {
+                surface: self,
+                layer,
+                is_draped: imagery.is_some(),
+                mesh: MeshData::default(),
+                mesh_indices,
+            };
             triangles.iter().for_each(|&triangle| side.add(triangle, &vertices));
             if !side.mesh.indices.is_empty() {
-                let draped = imagery.map(|base_color_map| Material { roughness: 1.0, base_color_map, ..Material::default() });
+                let draped =
+                    imagery.map(|base_color_map| Material { roughness: 1.0, base_color_map, ..Material::default() });
                 let mut material = draped.unwrap_or_else(|| material(layer == Layer::Sea, tile.level, library));
                 material.flags |= match (layer, has_floor) {
                     (Layer::Sea, true) => Material::WATER,
@@ -192,7 +200,8 @@ impl PlanetSurface {
         let edited = self.relief.is_edited_around(middle, 2.0 * chord).then(|| self.solid_range(middle, 2.0 * chord));
         for (line, edge) in edges {
             let coarsest = tile.level + line.trailing_zeros().min(SKIRT_LEVELS);
-            let margin = 0.05 * self.step(tile.level) + edited.map_or(0.0, |[low, high]| (high - low).min(self.step(coarsest)));
+            let margin =
+                0.05 * self.step(tile.level) + edited.map_or(0.0, |[low, high]| (high - low).min(self.step(coarsest)));
             let depth = (self.max_error(tile.level) + self.max_error(coarsest) + margin).min(self.shell()[0] / 2.0);
             let first_below = vertices.len() as u32;
             for &index in &edge {
@@ -233,7 +242,7 @@ impl ShoreClipper<'_> {
     }
 
     fn push(&mut self, vertex: &TileVertex) -> u32 {
-let TileVertex { position, up, normal, uv, sample } = *vertex;
+        let TileVertex { position, up, normal, uv, sample } = *vertex;
         let (normal, color) = if self.layer == Layer::Sea {
             (up, self.surface.sea_color(up, sample))
         } else {

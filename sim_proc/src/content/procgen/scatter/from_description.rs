@@ -6,13 +6,13 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::generator::Scatter;
 use super::kind::ScatterKind;
+use super::on_planet::PlanetLayout;
 use super::plot_axis::PlotAxis;
 use crate::content::error::{COORDINATE_RANGE, all_within, require};
+use crate::content::procgen::planet::tilt_to;
 use crate::content::procgen::terrain::TerrainSurface;
 use crate::content::{Invalid, Landscape, PlanetSurface, SpaceRef, require_planet};
 use crate::limits::MAX_TERRAIN_REACH;
-use super::on_planet::PlanetLayout;
-use crate::content::procgen::planet::tilt_to;
 use farfield_shm::coords::{Geodetic, rotation_from_ypr};
 
 /// The farthest that an area reaches on a planet's chart, in radii. The antipode is at 2.
@@ -42,7 +42,12 @@ impl ScatterBuilder {
         let planet = land.and_then(Landscape::planet);
         if self.geodetic.is_some() {
             require_planet(planet.map(|it| it.planet().ellipsoid()), "geodetic")?;
-            require(self.on_terrain, "on_terrain", "can't be false with `geodetic`", "give the height above the ground there")?;
+            require(
+                self.on_terrain,
+                "on_terrain",
+                "can't be false with `geodetic`",
+                "give the height above the ground there",
+            )?;
         }
         match planet.filter(|_| self.on_terrain) {
             Some(planet) => self.build_on_planet(planet),
@@ -59,7 +64,12 @@ impl ScatterBuilder {
         };
         let (layout, extents) = PlanetLayout::new(planet, axes, self.area, lift);
         let fits = extents.length() / 2.0 <= MAX_CHART_REACH * layout.charts[0].radius();
-        require(fits, "area", "reaches too far round the planet", "narrow it, or leave it out to cover the whole planet")?;
+        require(
+            fits,
+            "area",
+            "reaches too far round the planet",
+            "narrow it, or leave it out to cover the whole planet",
+        )?;
         // Every plot whose middle is on one of six charts must be among that chart's plots.
         let margin = if self.area.is_none() { DVec2::from(self.axes.map(|axis| axis.spacing)) } else { DVec2::ZERO };
         let position = Some(planet.point(axes * DVec3::Y, 0.0));

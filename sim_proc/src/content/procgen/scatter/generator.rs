@@ -7,12 +7,12 @@ use glam::{DQuat, DVec2, DVec3, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::kind::{ScatterKind, VariedInstance};
+use super::on_planet::PlanetLayout;
 use super::plot_axis::{PlotAxis, overlap};
 use crate::content::math::{Random, cell_extent};
 use crate::content::procgen::terrain::TerrainSurface;
 use crate::content::{Extent, Landscape, PlanetSurface, SpaceRef, Spawn};
 use crate::limits::MAX_TERRAIN_REACH;
-use super::on_planet::PlanetLayout;
 
 /// The metres by which searches are widened, so that rounding never loses an entity on an edge.
 const SEARCH_MARGIN: f64 = 0.25;
@@ -90,7 +90,8 @@ impl Scatter {
 
     /// Returns the number of entities, or `None` if the scatter has no bounds.
     pub fn total(&self) -> Option<u64> {
-        self.is_bounded.then(|| self.on_planet.as_ref().map_or_else(|| self.count_in(&self.plots), |layout| layout.total))
+        self.is_bounded
+            .then(|| self.on_planet.as_ref().map_or_else(|| self.count_in(&self.plots), |layout| layout.total))
     }
 
     /// Returns roughly the most entities in a square `width` metres wide, and the extents that they span.
@@ -116,7 +117,8 @@ impl Scatter {
         seed: u64,
         land: Option<&'a Landscape>,
     ) -> impl Iterator<Item = ScatteredEntity> + 'a {
-        let round = self.round(land).map(|(layout, planet)| self.cell_on_planet(layout, planet, (cell, cell_size), seed));
+        let round =
+            self.round(land).map(|(layout, planet)| self.cell_on_planet(layout, planet, (cell, cell_size), seed));
         let sites = round.is_none().then(|| self.sites_in_column(cell, cell_size, seed)).into_iter().flatten();
         let flat = sites
             .filter_map(move |site| self.instantiate(site, land.and_then(Landscape::ground)))
@@ -134,7 +136,9 @@ impl Scatter {
         let Some(column) = self.extent_under(cell_extent(cell, cell_size), land) else { return 0 };
         match [column.min, column.max].map(|end| cell_size.cell_of(WorldPosition(end)).0[1]) {
             [low, high] if !(low..=high).contains(&cell.0[1]) => 0,
-            [low, high] if low == high && self.on_planet.is_none() => self.sites_in_column(cell, cell_size, seed).count(),
+            [low, high] if low == high && self.on_planet.is_none() => {
+                self.sites_in_column(cell, cell_size, seed).count()
+            }
             _ => self.cell(cell, cell_size, seed, land).count(),
         }
     }
@@ -180,7 +184,12 @@ impl Scatter {
         flat.into_iter().flatten().chain(round.into_iter().flatten())
     }
 
-    fn flat_cells<'a>(&'a self, area: Extent, cell_size: CellSize, ground: Option<&'a Landscape>) -> impl Iterator<Item = Cell> + 'a {
+    fn flat_cells<'a>(
+        &'a self,
+        area: Extent,
+        cell_size: CellSize,
+        ground: Option<&'a Landscape>,
+    ) -> impl Iterator<Item = Cell> + 'a {
         let ends = move |extent: Extent| [extent.min, extent.max].map(|end| cell_size.cell_of(WorldPosition(end)).0);
         let [low, high] = ends(area);
         let whole_cells = cell_extent(Cell(low), cell_size).union(cell_extent(Cell(high), cell_size));
@@ -228,15 +237,22 @@ impl Scatter {
 
     /// Returns the offset of a point in a plot. `across` runs from −0.5 to 0.5 over the range of the jitter.
     pub(super) fn offset_in(&self, plot: [i64; 2], across: DVec2) -> DVec2 {
-        let along = |axis: usize| self.axes[axis].middle(plot[axis]) + across[axis] * self.jitter * self.axes[axis].spacing;
+        let along =
+            |axis: usize| self.axes[axis].middle(plot[axis]) + across[axis] * self.jitter * self.axes[axis].spacing;
         DVec2::new(along(0), along(1))
     }
 
     /// Returns the sites of some plots. Only chart 0 has the clearing, and only a scatter of a whole planet has others.
-    pub(super) fn sites(&self, [columns, rows]: [Range<i64>; 2], seed: u64, chart: usize) -> impl Iterator<Item = PlotSite> {
+    pub(super) fn sites(
+        &self,
+        [columns, rows]: [Range<i64>; 2],
+        seed: u64,
+        chart: usize,
+    ) -> impl Iterator<Item = PlotSite> {
         let seed = Random::at(seed, self.seed as i64, chart as i64).bits();
         let plots = rows.flat_map(move |z| columns.clone().map(move |x| [x, z]));
-        let used = plots.filter(move |[x, z]| chart > 0 || !(self.clearing[0].contains(x) && self.clearing[1].contains(z)));
+        let used =
+            plots.filter(move |[x, z]| chart > 0 || !(self.clearing[0].contains(x) && self.clearing[1].contains(z)));
         used.map(move |plot| {
             let mut random = Random::at(seed, plot[0], plot[1]);
             let offset = self.offset_in(plot, DVec2::new(random.unit(), random.unit()) - 0.5);

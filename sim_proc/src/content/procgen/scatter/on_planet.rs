@@ -42,7 +42,8 @@ impl PlanetLayout {
     /// the plots must cover. The bounds and the total are left for [`Scatter::measure`].
     pub fn new(planet: &PlanetSurface, axes: DQuat, area: Option<DVec2>, lift: f64) -> (Self, DVec2) {
         let half = FRAC_1_SQRT_2;
-        let quarter_turns = [DVec3::X, DVec3::NEG_X, DVec3::Z, DVec3::NEG_Z].map(|axis| DQuat::from_vec4((axis * half).extend(half)));
+        let quarter_turns =
+            [DVec3::X, DVec3::NEG_X, DVec3::Z, DVec3::NEG_Z].map(|axis| DQuat::from_vec4((axis * half).extend(half)));
         let others = quarter_turns.into_iter().chain([DQuat::from_xyzw(1.0, 0.0, 0.0, 0.0)]).filter(|_| area.is_none());
         let height = if area.is_some() { planet.ground_height(axes * DVec3::Y) } else { 0.0 };
         let chart = |turn: DQuat| Chart::equal_area(planet.planet().ellipsoid(), (axes * turn).normalize(), height);
@@ -68,7 +69,8 @@ impl Scatter {
         layout.total = self.count_in(&self.plots);
         self.is_bounded = !is_whole || layout.total <= MOST_COUNTED / 6;
         if is_whole && self.is_bounded {
-            let counts = (0..layout.charts.len()).map(|chart| self.sites_on(&layout, chart, self.plots.clone(), 0).count());
+            let counts =
+                (0..layout.charts.len()).map(|chart| self.sites_on(&layout, chart, self.plots.clone(), 0).count());
             layout.total = counts.sum::<usize>() as u64;
         }
         self.on_planet = Some(layout);
@@ -88,8 +90,11 @@ impl Scatter {
         let cap = planet.cap_of(area);
         let plots = layout.charts.iter().map(|chart| self.plots_between(chart.bounds(cap.0, cap.1))).enumerate();
         // No direction of a face is a radian from its centre.
-        let is_near = |index: usize| layout.charts.len() == 1 || layout.charts[index].up().distance(cap.0) <= 1.0 + cap.1;
-        let count = |index, plots: &[Range<i64>; 2]| if index == 0 { self.count_in(plots) > 0 } else { plots.iter().all(|it| !it.is_empty()) };
+        let is_near =
+            |index: usize| layout.charts.len() == 1 || layout.charts[index].up().distance(cap.0) <= 1.0 + cap.1;
+        let count = |index, plots: &[Range<i64>; 2]| {
+            if index == 0 { self.count_in(plots) > 0 } else { plots.iter().all(|it| !it.is_empty()) }
+        };
         let mut found = Vec::from_iter(plots.filter(|(index, plots)| is_near(*index) && count(*index, plots)));
         if !found.is_empty() && !planet.reaches_heights(area, self.heights_in(layout, planet, cap)) {
             found.clear();
@@ -97,7 +102,12 @@ impl Scatter {
         found
     }
 
-    pub(super) fn extent_on_planet(&self, layout: &PlanetLayout, planet: &PlanetSurface, area: Extent) -> Option<Extent> {
+    pub(super) fn extent_on_planet(
+        &self,
+        layout: &PlanetLayout,
+        planet: &PlanetSurface,
+        area: Extent,
+    ) -> Option<Extent> {
         (!self.plots_in(layout, planet, area).is_empty()).then(|| area.intersection(layout.bounds))
     }
 
@@ -114,9 +124,17 @@ impl Scatter {
 
     /// Returns the sites of some plots of one chart. A plot belongs to the chart that has its middle, so that their
     /// number doesn't depend on the seed.
-    fn sites_on(&self, layout: &PlanetLayout, chart: usize, plots: [Range<i64>; 2], seed: u64) -> impl Iterator<Item = PlotSite> {
+    fn sites_on(
+        &self,
+        layout: &PlanetLayout,
+        chart: usize,
+        plots: [Range<i64>; 2],
+        seed: u64,
+    ) -> impl Iterator<Item = PlotSite> {
         let sites = self.sites(plots, seed, chart);
-        sites.filter(move |site| layout.direction(&layout.charts[chart], self.offset_in(site.plot, DVec2::ZERO)).is_some())
+        sites.filter(move |site| {
+            layout.direction(&layout.charts[chart], self.offset_in(site.plot, DVec2::ZERO)).is_some()
+        })
     }
 
     pub(super) fn cell_on_planet(
@@ -133,12 +151,17 @@ impl Scatter {
             entities.extend(self.sites_on(layout, index, plots, seed).filter_map(|site| {
                 let direction = chart.direction(site.offset);
                 // Most sites are in other cells, and this saves them the ground's height.
-                Some(Extent::of([low, high].map(|it| ellipsoid.point(direction, it)))).filter(|it| it.overlaps(bounds))?;
+                Some(Extent::of([low, high].map(|it| ellipsoid.point(direction, it))))
+                    .filter(|it| it.overlaps(bounds))?;
                 let axes = chart.turn_to(site.offset) * chart.axes();
                 let (entity, lift) = self.instance_at(site);
                 let position = ellipsoid.point(direction, planet.ground_height(direction) + layout.lift + lift);
                 let rotation = (axes * entity.rotation).normalize();
-                (size.cell_of(WorldPosition(position)) == cell).then_some(ScatteredEntity { position, rotation, ..entity })
+                (size.cell_of(WorldPosition(position)) == cell).then_some(ScatteredEntity {
+                    position,
+                    rotation,
+                    ..entity
+                })
             }));
         }
         entities

@@ -6,8 +6,8 @@ use super::generator::Scatter;
 use super::kind::ScatterKind;
 use crate::content::Invalid;
 use crate::content::error::{COORDINATE_RANGE, UNIT_RANGE, all_within, at_most, require, within};
-use crate::limits::{MAX_SCATTER_PER_CELL, MAX_SIZE};
 use crate::content::procgen::planet::Chart;
+use crate::limits::{MAX_SCATTER_PER_CELL, MAX_SIZE};
 use glam::DVec3;
 
 impl Scatter {

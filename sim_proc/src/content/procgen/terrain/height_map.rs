@@ -19,7 +19,11 @@ const BLOCKS_ACROSS: i64 = 8;
 impl HeightMap {
     /// Adds a raster's heights to the library, with a scale of 1. Its voids are filled, and its columns or its rows may
     /// be `reversed`.
-    pub(in crate::content) fn import(mut raster: Raster, reversed: [bool; 2], library: &Library) -> Result<Self, Invalid> {
+    pub(in crate::content) fn import(
+        mut raster: Raster,
+        reversed: [bool; 2],
+        library: &Library,
+    ) -> Result<Self, Invalid> {
         let UVec2 { x: columns, y: rows } = raster.size;
         require(columns.min(rows) >= 2, "", "is less than 2 pixels across", "use a larger one")?;
         let fits = columns.max(rows) <= MAX_IMAGE_SIDE && u64::from(columns) * u64::from(rows) <= MAX_HEIGHT_MAP_PIXELS;
@@ -119,7 +123,11 @@ impl LoadedHeightMap {
 }
 
 fn value_at(bytes: &[u8], map: HeightMap, index: usize) -> f32 {
-    if map.is_float { f32::from_le_bytes(bytes.as_chunks().0[index]) } else { u16::from_le_bytes(bytes.as_chunks().0[index]).into() }
+    if map.is_float {
+        f32::from_le_bytes(bytes.as_chunks().0[index])
+    } else {
+        u16::from_le_bytes(bytes.as_chunks().0[index]).into()
+    }
 }
 
 const NO_RANGE: [f32; 2] = [f32::MAX, f32::MIN];

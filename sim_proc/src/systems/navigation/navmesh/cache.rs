@@ -23,13 +23,16 @@ const OVERHEAD: usize = 256;
 
 type Slot = OnceLock<Arc<Tile>>;
 
+/// A tile of a space, and the bits of the grid that it belongs to.
+type TileKey = (SpaceId, TileIndex, [[u64; 4]; 2]);
+
 #[derive(Default)]
 pub(crate) struct TileCache {
     /// By the digest of their geometry, each with the time on `clock` when it was last asked for.
     slots: FxHashMap<u128, (Arc<Slot>, u64)>,
     clock: u64,
     /// The tiles that are expected to be needed, with the tick at which they first will be.
-    wanted: BTreeMap<(SpaceId, TileIndex, [[u64; 4]; 2]), (u64, Grid)>,
+    wanted: BTreeMap<TileKey, (u64, Grid)>,
     /// The baking threads start when they are first needed, and end when this is dropped.
     jobs: Option<Sender<(Weak<Slot>, TileGeometry)>>,
 }
@@ -43,7 +46,10 @@ impl TileCache {
     /// Notes that a tile will probably be needed at `tick`.
     pub(in crate::systems::navigation) fn expect(&mut self, space: SpaceId, grid: Grid, place: TileIndex, tick: u64) {
         if self.wanted.len() < MAX_TILES_AHEAD {
-            let (due, _) = self.wanted.entry((space, place, [grid.key(), grid.axes.to_array().map(f64::to_bits)])).or_insert((tick, grid));
+            let (due, _) = self
+                .wanted
+                .entry((space, place, [grid.key(), grid.axes.to_array().map(f64::to_bits)]))
+                .or_insert((tick, grid));
             *due = tick.min(*due);
         }
     }

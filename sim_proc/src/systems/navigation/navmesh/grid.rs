@@ -3,8 +3,8 @@
 use glam::{DQuat, DVec3};
 
 use crate::content::Extent;
-use crate::systems::navigation::agent::Agent;
 use crate::physics::arc;
+use crate::systems::navigation::agent::Agent;
 
 /// Voxels in the agent's radius.
 pub(super) const RADIUS_VOXELS: u16 = 2;

@@ -80,7 +80,8 @@ impl TileGeometry {
         let tilt = (grid.axes != DQuat::IDENTITY).then_some(Pose { position: DVec3::ZERO, rotation: grid.axes });
         let area = Extent { min: local.min + origin, max: local.max + origin };
         // The box around a tall column that is tilted would take in much else, so it is searched slice by slice.
-        let slices = tilt.map_or_else(|| vec![area], |tilt| slices_of(area, grid.side).map(|it| tilt.place(it)).collect());
+        let slices =
+            tilt.map_or_else(|| vec![area], |tilt| slices_of(area, grid.side).map(|it| tilt.place(it)).collect());
         let area = tilt.map_or(area, |tilt| tilt.place(area));
         let mut pieces = Vec::new();
         // Another space's solids count while it is at rest against this one.
@@ -101,7 +102,9 @@ impl TileGeometry {
             let (procgen, mut seen) = (frozen.procgen(other), FxHashSet::default());
             for area in slices.iter().map(|&slice| there.map_or(slice, |there| there.inverse().place(slice))) {
                 let mut note = |it: &Entity| {
-                    let is_new = it.kind.blueprint.body == Body::Fixed && !is_own_hull(it) && seen.insert(StaticColliderKey::Entity(it.id));
+                    let is_new = it.kind.blueprint.body == Body::Fixed
+                        && !is_own_hull(it)
+                        && seen.insert(StaticColliderKey::Entity(it.id));
                     pieces.extend(is_new.then(|| StaticShape::of(it, in_tile(it.pose()))).flatten());
                 };
                 entities.fixed_solids_in(other, area).into_iter().for_each(|live| note(&live.entity));
@@ -133,5 +136,6 @@ impl TileGeometry {
 fn slices_of(column: Extent, side: f64) -> impl Iterator<Item = Extent> {
     let count = (column.size().y / (2.0 * side)).ceil() as u32;
     let level = move |slice: u32| column.min.y + column.size().y * f64::from(slice) / f64::from(count);
-    (0..count).map(move |slice| Extent { min: column.min.with_y(level(slice)), max: column.max.with_y(level(slice + 1)) })
+    (0..count)
+        .map(move |slice| Extent { min: column.min.with_y(level(slice)), max: column.max.with_y(level(slice + 1)) })
 }

@@ -28,7 +28,8 @@ impl Navigator<'_> {
             points.truncate(points.len().saturating_sub(usize::from(!leg.points.is_empty())));
             points.extend(leg.points);
             let Some(end) = end else {
-                let shortfall = leg.shortfall.filter(|&it| it != Shortfall::GoalOffMesh).or(Some(Shortfall::Unreachable));
+                let shortfall =
+                    leg.shortfall.filter(|&it| it != Shortfall::GoalOffMesh).or(Some(Shortfall::Unreachable));
                 return Ok(Path { points, shortfall });
             };
             rest.from = end;
@@ -42,7 +43,8 @@ impl Navigator<'_> {
     /// The place on the ground that the next leg should head for, unless the goal is near enough.
     fn waypoint(&self, &PathQuery { space, from, to, .. }: &PathQuery) -> Option<DVec3> {
         let [up, there] = [from, to].map(|end| self.up_at(space, end));
-        let aside = (up.distance(there) > MAX_BEND).then(|| there.reject_from(up).normalize_or(up.any_orthonormal_vector()))?;
+        let aside =
+            (up.distance(there) > MAX_BEND).then(|| there.reject_from(up).normalize_or(up.any_orthonormal_vector()))?;
         let point = (up + aside * (0.6 * MAX_BEND)).normalize() * from.length();
         Some(self.frozen.procgen(space).landscape().and_then(|land| land.ground_under(point)).unwrap_or(point))
     }
@@ -67,7 +69,10 @@ impl Navigator<'_> {
         let segments = funnel::segments(&mut mesh, start.point, &corridor)?;
         // An end that didn't have to move is given back as it came, and not as it was rounded.
         let to_space = |point: DVec3| {
-            let given = [from, to].into_iter().zip(ends).find(|&(end, _)| geometry_2d::distance(end, point) <= geometry_2d::TOUCH);
+            let given = [from, to]
+                .into_iter()
+                .zip(ends)
+                .find(|&(end, _)| geometry_2d::distance(end, point) <= geometry_2d::TOUCH);
             grid.axes * given.map_or(origin + point, |(_, given)| given.with_y(origin.y + point.y))
         };
         let points = path_heights::follow_ground(&mesh, &segments).into_iter().map(to_space).collect();

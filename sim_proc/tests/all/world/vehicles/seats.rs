@@ -159,8 +159,16 @@ fn the_shuttle_of_the_orbit_scene_is_boarded_and_flown_to_the_ground() {
     pilot.hold(&["board"], 1);
     // It may have landed on a slope that is too steep to stand on.
     assert!(pilot.hold_until(&[], 600, |pilot| pilot.own().ground().is_some()));
-    let earth =
-        scene.spaces.iter().find(|space| space.name == "earth").unwrap().planet.as_ref().unwrap().open().unwrap();
+    let earth = scene
+        .spaces
+        .iter()
+        .find(|space| space.name == "earth")
+        .unwrap()
+        .planet
+        .as_ref()
+        .unwrap()
+        .open(&scene.library)
+        .unwrap();
     assert_eq!((pilot.is_in("earth"), pilot.own().ground()), (true, Some(EntityId::NONE)));
     assert_near(earth.altitude(pilot.own().position()), 1.0, 0.3);
     assert!(pilot.own().position().length() > 6371e3 + 5.0, "it has come down in the sea");
