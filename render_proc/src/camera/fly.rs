@@ -19,7 +19,7 @@ const RADIANS_PER_SECOND: f64 = 1.5;
 const RADIANS_PER_PIXEL: f64 = 0.0025;
 /// The time constant with which the camera rolls back to level.
 const LEVELLING_SECONDS: f64 = 0.3;
-/// Within this many radii of a planet's centre, up is away from the centre. Farther out, up is the planet's north.
+/// Within this many radii of a planet's centre, up is the ground's. Farther out, up is the planet's north.
 const NEAR_PLANET_RADII: f64 = 2.0;
 /// Over a planet, the speed in metres a second is limited to the altitude plus this.
 const GROUND_SPEED: f64 = 60.0;
@@ -50,10 +50,11 @@ impl FlyCamera {
     pub fn orient(&mut self, spaces: &Spaces, seconds: f64) {
         let view = &mut self.viewpoint;
         let (space, position) = (spaces.get(view.location.space), view.location.position(view.cell_size));
-        let planet = space.map(|space| space.planet_radius).filter(|&radius| radius > 0.0);
-        self.height = planet.map_or(f64::INFINITY, |radius| (position.length() - radius).abs());
+        let planet =
+            spaces.ellipsoid(view.location.space).map(|planet| (planet.radius, planet.height_and_up(position)));
+        self.height = planet.map_or(f64::INFINITY, |(_, (height, _))| height.abs());
         let up = match planet {
-            Some(radius) => position.try_normalize().filter(|_| position.length() < NEAR_PLANET_RADII * radius),
+            Some((radius, (_, up))) => Some(up).filter(|_| position.length() < NEAR_PLANET_RADII * radius),
             // A mass with no surface is the centre of a system, which is viewed with its orbits level.
             None => space.filter(|space| space.gm == 0.0).and_then(|space| space.up(position)),
         };
@@ -109,10 +110,11 @@ pub fn look_rotation(forward: DVec3, up: DVec3) -> DQuat {
 
 #[cfg(test)]
 mod tests {
-    use farfield_shm::coords::Cell;
+    use farfield_shm::coords::{Cell, Ellipsoid, Geodetic};
     use farfield_shm::wire::Space;
 
     use super::*;
+    use crate::tests::fixtures::TestPacket;
 
     fn holding(code: &str, wheel: f64) -> InputState {
         let mut input = InputState::default();
@@ -147,6 +149,18 @@ mod tests {
         let position = camera.viewpoint.location.position(start.cell_size);
         assert!(position.z < -900.0 && (position.length() - 1065.0).abs() < 5.0, "{position}");
         assert!((camera.viewpoint.rotation * DVec3::Y).distance(position.normalize()) < 0.01);
+    }
+
+    #[test]
+    fn over_an_ellipsoid_up_is_its_normal_and_the_speed_follows_the_height_above_it() {
+        let (place, mut start) = (Geodetic::new(51.5, 0.0, 40.0), Viewpoint { focus: 1e5, ..Viewpoint::default() });
+        start.location = start.location.translated(Ellipsoid::WGS84.position(place), start.cell_size);
+        let mut camera = FlyCamera::new(start);
+        camera.orient(&TestPacket::on_planet(Ellipsoid::WGS84).read_spaces(), 0.0);
+        camera.fly(&holding("KeyE", 0.0), 1.0);
+        let went = start.location.offset_to(&camera.viewpoint.location, start.cell_size).unwrap();
+        let (sine, cosine) = 51.5_f64.to_radians().sin_cos();
+        assert!(went.abs_diff_eq(DVec3::new(cosine, sine, 0.0) * (40.0 + GROUND_SPEED), 1e-5), "{went}");
     }
 
     #[test]

@@ -28,10 +28,14 @@ impl DynamicUniforms {
     /// Replaces all the slots. `second_binding` is the bind group's other buffer, if it has one.
     pub fn write<T: Pod>(&mut self, gpu: &Gpu, slots: &[T], second_binding: Option<&wgpu::Buffer>) {
         self.storage.write(gpu, slots);
-        let (buffer, size) = (&self.storage.buffer, wgpu::BufferSize::new(SLOT_BYTES as u64));
-        let slot = wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size });
-        let resources = [slot].into_iter().chain(second_binding.map(wgpu::Buffer::as_entire_binding));
+        let resources = [self.slot_binding()].into_iter().chain(second_binding.map(wgpu::Buffer::as_entire_binding));
         self.bindings = Some(bind_group(&gpu.device, &self.layout, resources));
+    }
+
+    /// Returns the binding of one slot, for a bind group. It is valid until the next write.
+    pub fn slot_binding(&self) -> wgpu::BindingResource<'_> {
+        let (buffer, size) = (&self.storage.buffer, wgpu::BufferSize::new(SLOT_BYTES as u64));
+        wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size })
     }
 
     pub fn bind(&self, pass: &mut wgpu::RenderPass, group: u32, slot: usize) {

@@ -21,7 +21,7 @@ fn daylight_at(position: vec3f) -> Daylight {
         return Daylight(lighting.at_eye, air.up, lighting.sun_transmittance_at_eye);
     }
     // On a planet it may be noon in one part of the picture and night in another.
-    let offset = position + air.up * (air.radius + air.altitude);
+    let offset = stretched(air, position) + air.up * (air.radius + air.altitude);
     let from_centre = length(offset);
     let up = offset / from_centre;
     let height = max(from_centre - air.radius, 0.0);
@@ -34,7 +34,7 @@ fn daylight_at(position: vec3f) -> Daylight {
         lighting.environment.horizon + lighting.at_eye.horizon * near + distant_skylight,
         lighting.environment.ground + lighting.at_eye.ground * near,
     );
-    return Daylight(environment, up, sun_transmittance(air, height, sin_elevation));
+    return Daylight(environment, stretched_direction(air, up), sun_transmittance(air, height, sin_elevation));
 }
 
 // Samples the cloud pattern on a sphere, with triplanar mapping.
@@ -76,8 +76,9 @@ fn apply_aerial_perspective(light: vec3f, position: vec3f) -> vec3f {
     if ATMOSPHERE < FLAT {
         return light;
     }
-    let max_distance = length(position);
-    let ray = position / max_distance;
+    let offset = stretched(lighting.atmosphere, position);
+    let max_distance = length(offset);
+    let ray = offset / max_distance;
     let haze = textureSampleLevel(haze_lut, lut_sampler, lut_uv(lighting.atmosphere, ray), 0.0).rgb;
     var seen = light;
     if CLOUDS {

@@ -1,5 +1,6 @@
 // The atmosphere model: a spherical shell of air and haze. A flat atmosphere is modelled as a sphere the size of
-// the Earth, which stays beneath the eye.
+// the Earth, which stays beneath the eye. A flattened planet is stretched along its axis until it is a sphere, so the
+// model's vectors and lengths are all `stretched` ones.
 
 const PI = 3.14159265;
 
@@ -48,6 +49,23 @@ struct Atmosphere {
     rim: f32,
     // The rotation to the clouds' axes: level ones from below the clouds, and the planet's from above.
     cloud_rotation: vec4f,
+    // The planet's axis. Its squared length is the fraction by which lengths along it are stretched.
+    stretch: vec3f,
+}
+
+// Maps a vector to the model, in which the planet is a sphere. It also maps the sphere's normals to the planet's.
+fn stretched(air: Atmosphere, vector: vec3f) -> vec3f {
+    if ATMOSPHERE != ROUND {
+        return vector;
+    }
+    return vector + air.stretch * dot(air.stretch, vector);
+}
+
+fn stretched_direction(air: Atmosphere, direction: vec3f) -> vec3f {
+    if ATMOSPHERE != ROUND {
+        return direction;
+    }
+    return normalize(stretched(air, direction));
 }
 
 // Maps a ray to 0 (straight down) through 1 (straight up), almost linearly in angle. Unlike a cosine, it resolves

@@ -28,6 +28,10 @@ struct Draw {
     first_joint: u32,
     last_joint: u32,
     joints_per_instance: u32,
+    // The index of the joint that holds instance 0's first morph weight.
+    first_weight: u32,
+    morph_targets: u32,
+    vertex_count: u32,
 }
 
 // Whether `uv` carries the entity's id, as four 16-bit values, in place of texture coordinates.

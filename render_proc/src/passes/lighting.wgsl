@@ -66,16 +66,21 @@ fn brdf(surface: Surface, to_eye: vec3f, to_light: vec3f) -> vec3f {
     return (surface.diffuse * (1.0 - fresnel) + fresnel * (distribution * distribution * visibility)) * n_dot_l;
 }
 
+// Returns the fraction of its surroundings that a surface mirrors: Schlick's Fresnel approximation, flattened as
+// roughness rises.
+fn reflectance_toward(surface: Surface, to_eye: vec3f) -> vec3f {
+    let grazing = 1.0 - saturate(dot(surface.normal, to_eye));
+    let edge = max(vec3f(1.0 - surface.roughness), surface.specular);
+    return mix(surface.specular, edge, grazing * grazing * grazing * grazing * grazing);
+}
+
 fn ambient_light(surface: Surface, to_eye: vec3f, day: Daylight) -> vec3f {
     let n_dot_v = saturate(dot(surface.normal, to_eye));
     let mirrored = dot(2.0 * n_dot_v * surface.normal - to_eye, day.up);
     let irradiance = sky_irradiance(day.environment, dot(surface.normal, day.up));
     let glossy =
         mix(sky_radiance(day.environment, mirrored), irradiance, surface.roughness * (2.0 - surface.roughness));
-    // Schlick's Fresnel approximation, flattened as roughness rises.
-    let grazing = 1.0 - n_dot_v;
-    let edge = max(vec3f(1.0 - surface.roughness), surface.specular);
-    let fresnel = mix(surface.specular, edge, grazing * grazing * grazing * grazing * grazing);
+    let fresnel = reflectance_toward(surface, to_eye);
     return (surface.diffuse * (1.0 - fresnel) * irradiance + glossy * fresnel) * surface.occlusion;
 }
 

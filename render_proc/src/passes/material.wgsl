@@ -6,9 +6,14 @@ override NORMAL_MAP: bool;
 override OCCLUSION_MAP: bool;
 override EMISSIVE_MAP: bool;
 override CHECKER: bool;
+override CLEARCOAT_MAP: bool;
 
 // How much darker the checker's dark squares are.
 const CHECKER_CONTRAST = 0.16;
+// The reflectance at normal incidence of anything but metal.
+const DIELECTRIC_F0 = 0.04;
+// A perfect mirror would show a punctual light in no pixel at all.
+const MIN_ROUGHNESS = 0.06;
 
 // The rows of a texture's UV transform. `u.w` is 1 if the texture uses the second UV set.
 struct UvTransform {
@@ -26,6 +31,8 @@ struct Material {
     alpha_cutoff: f32,
     uv_transforms: array<UvTransform, 5>,
     squares_per_metre: f32,
+    clearcoat: f32,
+    clearcoat_roughness: f32,
 }
 
 @group(2) @binding(0) var<uniform> material: Material;
@@ -48,6 +55,12 @@ struct Surface {
     roughness: f32,
     occlusion: f32,
     emissive: vec3f,
+}
+
+// A clear layer over a surface.
+struct Coat {
+    surface: Surface,
+    strength: f32,
 }
 
 fn transform_uv(transform: UvTransform, uv: vec4f) -> vec2f {
@@ -123,9 +136,19 @@ fn surface_at(fragment: VertexOutput, color: vec3f, normal: vec3f, side: f32) ->
         surface.emissive *= textureSample(emissive_map, emissive_sampler,
             transform_uv(material.uv_transforms[4], fragment.uv)).rgb;
     }
-    // A perfect mirror would show a punctual light in no pixel at all.
-    surface.roughness = clamp(surface.roughness, 0.06, 1.0);
+    surface.roughness = clamp(surface.roughness, MIN_ROUGHNESS, 1.0);
     surface.diffuse = color * (1.0 - metallic);
-    surface.specular = mix(vec3f(0.04), color, metallic);
+    surface.specular = mix(vec3f(DIELECTRIC_F0), color, metallic);
     return surface;
+}
+
+// `normal` is the mesh's own, since a coat fills the bumps of the normal map beneath it.
+fn coat_at(fragment: VertexOutput, normal: vec3f, occlusion: f32) -> Coat {
+    var factors = vec2f(material.clearcoat, material.clearcoat_roughness);
+    if CLEARCOAT_MAP {
+        factors *= textureSample(metal_rough_map, metal_rough_sampler,
+            transform_uv(material.uv_transforms[1], fragment.uv)).ra;
+    }
+    let roughness = clamp(factors.y, MIN_ROUGHNESS, 1.0);
+    return Coat(Surface(normal, vec3f(), vec3f(DIELECTRIC_F0), roughness, occlusion, vec3f()), saturate(factors.x));
 }

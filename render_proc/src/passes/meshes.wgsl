@@ -7,6 +7,9 @@ override DOUBLE_SIDED: bool;
 override DITHERED: bool;
 // Whether the mesh is the surface of water, and is shaded as if that had no bed.
 override WATER: bool;
+// Whether alpha dims only the diffuse light, and leaves reflections whole.
+override GLASS: bool;
+override CLEARCOAT: bool;
 
 // The largest value that is written. It fits a half float, with room for blending.
 const MAX_RADIANCE = 30000.0;
@@ -20,25 +23,49 @@ fn limit_radiance(light: vec3f) -> vec3f {
     return select(vec3f(), min(light, vec3f(MAX_RADIANCE)), light > vec3f());
 }
 
+fn surface_light(surface: Surface, to_eye: vec3f, fragment: VertexOutput, day: Daylight, sunlight: vec3f) -> vec3f {
+    var light = surface.emissive + ambient_light(surface, to_eye, day)
+        + all_sun_light(surface, to_eye, fragment.position, sunlight);
+    if MASK_WORDS > 0u {
+        light += local_light(surface, to_eye, fragment);
+    }
+    return light;
+}
+
 // Returns linear light, premultiplied by alpha.
 @fragment
 fn fragment_main(fragment: VertexOutput, @builtin(front_facing) front: bool) -> @location(0) vec4f {
     let color = base_color(fragment);
     let day = daylight_at(fragment.position);
     var light = color.rgb;
+    // The fraction of what is behind the surface that it hides.
+    var cover = select(1.0, saturate(color.a), BLEND);
     if !UNLIT {
         let side = select(1.0, -1.0, DOUBLE_SIDED && !front);
         let normal = normalize(fragment.normal) * side;
-        let surface = surface_at(fragment, color.rgb, normal, side);
+        var surface = surface_at(fragment, color.rgb, normal, side);
         let to_eye = normalize(-fragment.position);
         var sun_visibility = day.sun_transmittance;
         if SHADOWS {
             sun_visibility *= sun_shadow(fragment.position, normal);
         }
-        light = surface.emissive + ambient_light(surface, to_eye, day)
-            + all_sun_light(surface, to_eye, fragment.position, sun_visibility);
-        if MASK_WORDS > 0u {
-            light += local_light(surface, to_eye, fragment);
+        if GLASS {
+            surface.diffuse *= cover;
+            cover = mix(cover, 1.0, saturate(reflectance_toward(surface, to_eye).g));
+        }
+        light = surface_light(surface, to_eye, fragment, day, sun_visibility);
+        if CLEARCOAT {
+            let coat = coat_at(fragment, normal, surface.occlusion);
+            let mirrored = coat.strength * reflectance_toward(coat.surface, to_eye).g;
+            light = light * (1.0 - mirrored)
+                + surface_light(coat.surface, to_eye, fragment, day, sun_visibility) * coat.strength;
+            if GLASS {
+                cover = mix(cover, 1.0, mirrored);
+            }
+        }
+        if GLASS {
+            // Haze and water come before the light is premultiplied.
+            light /= max(cover, 1e-4);
         }
     }
     if is_cut_out(fragment, color.a) {
@@ -52,7 +79,7 @@ fn fragment_main(fragment: VertexOutput, @builtin(front_facing) front: bool) -> 
         light = seen.light;
         source *= seen.distance / distance;
     }
-    return vec4f(limit_radiance(apply_aerial_perspective(light, source)), 1.0) * select(1.0, saturate(color.a), BLEND);
+    return vec4f(limit_radiance(apply_aerial_perspective(light, source)), 1.0) * cover;
 }
 
 // Returns the entity's id and the distance to the fragment.

@@ -46,7 +46,7 @@ fn vertex_main(@builtin(vertex_index) corner: u32) -> VertexOutput {
     var fragment = VertexOutput(clip, uniforms.ray_from_screen * vec3f(clip.xy, 1.0), uniforms.sunlight, vec3f());
     if ATMOSPHERE != 0u {
         let air = uniforms.atmosphere;
-        fragment.sunlight *= sun_transmittance(air, air.altitude, dot(air.up, uniforms.to_sun));
+        fragment.sunlight *= sun_transmittance(air, air.altitude, dot(air.up, stretched_direction(air, uniforms.to_sun)));
         fragment.cloudlight = air.sunlight * sun_transmittance(air, 0.5 * air.scale_heights.x, dot(air.up, air.to_sun));
     }
     return fragment;
@@ -97,7 +97,8 @@ fn sky(ray: vec3f, fragment: VertexOutput) -> vec3f {
     }
     var seen = vec4f(0.0, 0.0, 0.0, 1.0);
     if ATMOSPHERE != 0u {
-        seen = textureSampleLevel(sky_lut, lut_sampler, lut_uv(uniforms.atmosphere, ray), 0.0);
+        let uv = lut_uv(uniforms.atmosphere, stretched_direction(uniforms.atmosphere, ray));
+        seen = textureSampleLevel(sky_lut, lut_sampler, uv, 0.0);
     }
     var beyond = fragment.sunlight * sun(ray) * saturate(seen.a * 1e3);
     if STARS {

@@ -24,6 +24,7 @@ const FILES: [&[(&str, &str)]; 4] = [
         "atmosphere",
         "geometry",
         "skinning",
+        "morphing",
         "material",
         "lighting",
         "aerial_perspective",

@@ -3,16 +3,24 @@
 // The rows of each joint's `model_from_mesh`.
 @group(0) @binding(1) var<storage, read> joints: array<mat3x4f>;
 
+struct Influence {
+    @location(10) joints: vec4u,
+    @location(11) weights: vec4f,
+}
+
 @vertex
 fn vertex_skinned(
     vertex: Vertex,
     instance: Instance,
-    @location(10) joint_indices: vec4u,
-    @location(11) weights: vec4f,
+    influence: Influence,
     @builtin(instance_index) index: u32,
 ) -> VertexOutput {
-    let at = draw.first_joint + index * draw.joints_per_instance + min(joint_indices, vec4u(draw.last_joint));
-    let blend = weights / max(dot(weights, vec4f(1.0)), 1e-6);
+    return skin_vertex(vertex, instance, influence, index);
+}
+
+fn skin_vertex(vertex: Vertex, instance: Instance, influence: Influence, index: u32) -> VertexOutput {
+    let at = draw.first_joint + index * draw.joints_per_instance + min(influence.joints, vec4u(draw.last_joint));
+    let blend = influence.weights / max(dot(influence.weights, vec4f(1.0)), 1e-6);
     let rows = joints[at.x] * blend.x + joints[at.y] * blend.y + joints[at.z] * blend.z + joints[at.w] * blend.w;
     // The cofactor matrix transforms normals under any scale.
     let cofactors =

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use farfield_shm::coords::{Cell, SpaceId};
 use farfield_shm::kit::scene::{InterpolatedScene, SpaceTransforms, Viewpoint};
-use farfield_shm::wire::{AirShape, Atmosphere, Environment, Light, LightKind};
+use farfield_shm::wire::{AirShape, Atmosphere, Environment, Light, LightKind, Spaces};
 use glam::{DQuat, DVec3, Quat, Vec2, Vec3};
 
 use crate::resources::Uploader;
@@ -87,6 +87,8 @@ pub struct AtmosphereUniform {
     horizon: f32,
     rim: f32,
     cloud_rotation: [f32; 4],
+    stretch: Vec3,
+    padding: f32,
 }
 
 /// The ambient light, suns, atmosphere and stars of one frame, in the axes of the eye's space.
@@ -103,7 +105,7 @@ pub struct Sky {
     pub(super) sky_from_eye: Quat,
 }
 
-/// An atmosphere, placed relative to the eye.
+/// An atmosphere, placed relative to the eye. That of a flattened planet is stretched until it is a sphere.
 struct AtmosphereSphere {
     record: Atmosphere,
     kind: AtmosphereKind,
@@ -112,6 +114,8 @@ struct AtmosphereSphere {
     altitude: f64,
     /// The rotation from the atmosphere's space to the eye's.
     rotation: DQuat,
+    /// The fraction by which lengths along the planet's axis are stretched.
+    stretch: f64,
 }
 
 impl Sky {
@@ -125,8 +129,10 @@ impl Sky {
         let (tick, transforms) = (&scene.snapshot.tick, scene.space_transforms(viewpoint));
         let mut sky = Self { suns: suns(scene, viewpoint, &transforms), ..Self::gradient(tick.environment) };
         let root = transforms.corner(SpaceId::default(), Cell::default());
-        sky.sky_from_eye = root.map_or(Quat::IDENTITY, |root| root.rotation.inverse().as_quat());
-        let spheres = tick.atmospheres.iter().filter_map(|&record| AtmosphereSphere::new(record, &transforms));
+        let root_from_eye = root.map_or(DQuat::IDENTITY, |root| root.rotation.inverse());
+        sky.sky_from_eye = (stars_from_root(scene.spaces) * root_from_eye).as_quat();
+        let spheres =
+            tick.atmospheres.iter().filter_map(|&record| AtmosphereSphere::new(record, scene.spaces, &transforms));
         if let Some(sphere) = spheres.max_by(|a, b| a.apparent_size().total_cmp(&b.apparent_size())) {
             sky.set_atmosphere(&sphere);
         }
@@ -145,8 +151,13 @@ impl Sky {
             let noon = (-extinction * record.air_height - record.haze * record.haze_height).exp().max(Vec3::splat(0.5));
             self.suns.iter_mut().take(1).for_each(|sun| sun.color /= noon);
         }
-        let centre = if is_flat { DVec3::ZERO } else { -sphere.up * (radius + altitude) };
+        let centre = if is_flat {
+            DVec3::ZERO
+        } else {
+            -sphere.scaled_along_axis(sphere.up, 1.0 / (1.0 + sphere.stretch)) * (radius + altitude)
+        };
         let (to_sun, sunlight) = self.suns.first().map_or((up, Vec3::ZERO), |sun| sun.seen_from(centre));
+        let to_sun = sphere.stretched_direction(to_sun.as_dvec3()).as_vec3();
         let altitude_fraction = |from: f32, to: f32| ((altitude as f32 - from) / (to - from)).clamp(0.0, 1.0);
         let ([low, high], space_from_eye) =
             (CLOUD_LAYER.map(|scale_heights| scale_heights * record.air_height), sphere.rotation.inverse());
@@ -156,7 +167,8 @@ impl Sky {
         } else {
             (
                 1.0 - altitude_fraction(low, high),
-                DQuat::from_rotation_arc(space_from_eye * sphere.up, DVec3::Y) * space_from_eye,
+                DQuat::from_rotation_arc(space_from_eye * sphere.stretched_direction(sphere.up), DVec3::Y)
+                    * space_from_eye,
             )
         };
         self.atmosphere = AtmosphereUniform {
@@ -178,6 +190,8 @@ impl Sky {
             horizon: sphere.edge_zenith_coord(0.0),
             rim: sphere.edge_zenith_coord(top.into()),
             cloud_rotation: cloud_rotation.as_quat().to_array(),
+            stretch: (sphere.rotation * DVec3::Y * sphere.stretch.sqrt()).as_vec3(),
+            padding: 0.0,
         };
     }
 
@@ -203,8 +217,12 @@ impl Sky {
 
 impl AtmosphereSphere {
     /// Returns `None` if the record is invalid, or the atmosphere is too distant to see.
-    fn new(record: Atmosphere, transforms: &SpaceTransforms) -> Option<Self> {
+    fn new(record: Atmosphere, spaces: &Spaces, transforms: &SpaceTransforms) -> Option<Self> {
         let origin = transforms.corner(record.space, Cell::default())?;
+        let planet = spaces.ellipsoid(record.space).filter(|_| record.shape == AirShape::ROUND).unwrap_or_default();
+        // The atmosphere's base is as high over the poles as over the equator.
+        let shortening = planet.radius * planet.flattening;
+        let stretch = if record.level > 2.0 * shortening { shortening / (record.level - shortening) } else { 0.0 };
         let (kind, rotation, up, radius, altitude) = match record.shape {
             AirShape::BACKDROP => {
                 (AtmosphereKind::Backdrop, DQuat::IDENTITY, DVec3::Y, EARTH_RADIUS, BACKDROP_ALTITUDE)
@@ -213,8 +231,9 @@ impl AtmosphereSphere {
                 (AtmosphereKind::Flat, origin.rotation, DVec3::Y, EARTH_RADIUS, -origin.from_eye.y - record.level)
             }
             AirShape::ROUND => {
-                let up = -origin.from_eye.normalize_or(DVec3::Y);
-                (AtmosphereKind::Round, origin.rotation, up, record.level, origin.from_eye.length() - record.level)
+                let centre = origin.from_eye * DVec3::new(1.0, 1.0 + stretch, 1.0);
+                let up = -centre.normalize_or(DVec3::Y);
+                (AtmosphereKind::Round, origin.rotation, up, record.level, centre.length() - record.level)
             }
             _ => return None,
         };
@@ -224,8 +243,19 @@ impl AtmosphereSphere {
             && within(&[record.air_height, record.haze_height, radius as f32], 1e-3, 1e11)
             && altitude.is_finite();
         // An f32 can't resolve smaller altitudes than this, and the ground may lie below the atmosphere's base.
-        let sphere = Self { record, kind, up: rotation * up, radius, altitude: altitude.max(radius * 3e-6), rotation };
+        let sphere =
+            Self { record, kind, up: rotation * up, radius, altitude: altitude.max(radius * 3e-6), rotation, stretch };
         (is_valid && sphere.apparent_size() > MIN_APPARENT_SIZE).then_some(sphere)
+    }
+
+    fn scaled_along_axis(&self, vector: DVec3, factor: f64) -> DVec3 {
+        let axis = self.rotation * DVec3::Y;
+        vector + axis * axis.dot(vector) * (factor - 1.0)
+    }
+
+    /// `stretched_direction` in atmosphere.wgsl.
+    fn stretched_direction(&self, direction: DVec3) -> DVec3 {
+        self.scaled_along_axis(direction, 1.0 + self.stretch).normalize_or(direction)
     }
 
     fn top(&self) -> f32 {
@@ -246,6 +276,12 @@ impl AtmosphereSphere {
         let tangent = (((self.radius + height) / (self.radius + self.altitude)).asin() / 2.0).tan();
         (tangent / (1.0 + tangent)) as f32
     }
+}
+
+/// Returns the rotation that the root has made against the stars since its clock started.
+fn stars_from_root(spaces: &Spaces) -> DQuat {
+    let turn = spaces.get(SpaceId::ROOT).map(|root| root.spin * root.clock).filter(|turn| turn.length().is_finite());
+    turn.map_or(DQuat::IDENTITY, DQuat::from_scaled_axis)
 }
 
 fn suns(scene: &InterpolatedScene<Uploader>, viewpoint: Viewpoint, transforms: &SpaceTransforms) -> Vec<SunLight> {

@@ -6,7 +6,7 @@
 use std::f64::consts::TAU;
 
 use bytemuck::{Pod, Zeroable};
-use farfield_shm::coords::Cell;
+use farfield_shm::coords::{Cell, Ellipsoid};
 use farfield_shm::kit::scene::{InterpolatedScene, SpaceTransforms, Viewpoint};
 use farfield_shm::wire::{RoomId, SpaceMotion, Water, WaterShape};
 use glam::{DQuat, DVec3, Mat3, Quat, Vec3, Vec4};
@@ -97,13 +97,17 @@ impl Placed {
         let (axes, eye, curvature, foot) = match water.shape {
             WaterShape::FLAT => (DQuat::IDENTITY, DVec3::NEG_Y * centre.y, FLAT, -centre.with_y(0.0)),
             WaterShape::ROUND => {
-                let ((up, distance), radius) = ((-origin).normalize_and_length(), centre.distance(origin));
-                let up = Some(up).filter(|up| up.is_normalized() && distance - radius < SEA_FADE[1])?;
+                let radius = centre.distance(origin);
+                let planet = scene.spaces.ellipsoid(water.space).unwrap_or(Ellipsoid { radius, flattening: 0.0 });
+                let (level, (height, up)) = (radius - planet.radius, planet.height_and_up(-origin));
+                let up = Some(up).filter(|up| up.is_normalized() && height - level < SEA_FADE[1])?;
+                // As far as it is drawn, the sea is within centimetres of the sphere that fits it beneath the eye.
+                let curvature = (planet.curvature_radii(up).element_sum() / 2.0 + level).recip();
                 (
                     DQuat::from_rotation_arc(DVec3::Y, up),
-                    DVec3::Y * (distance - radius),
-                    radius.recip() as f32,
-                    up * radius,
+                    DVec3::Y * (height - level),
+                    curvature as f32,
+                    planet.point(up, level),
                 )
             }
             WaterShape::BOX => {

@@ -21,7 +21,10 @@ pub(super) struct MaterialUniform {
     pub occlusion_strength: f32,
     pub alpha_cutoff: f32,
     pub uv_transforms: [[Vec4; 2]; 5],
-    pub squares_per_metre: Vec4,
+    pub squares_per_metre: f32,
+    pub clearcoat: f32,
+    pub clearcoat_roughness: f32,
+    pub padding: f32,
 }
 
 /// The shader features that a material needs.
@@ -35,4 +38,8 @@ pub struct MaterialFeatures {
     pub mask: bool,
     pub blend: bool,
     pub water: bool,
+    pub glass: bool,
+    pub clearcoat: bool,
+    /// Whether the metal-rough map varies the clear coat too.
+    pub clearcoat_map: bool,
 }

@@ -9,4 +9,12 @@ pub struct GpuMesh {
     pub present: [bool; 5],
     pub influences: wgpu::Buffer,
     pub has_influences: bool,
+    pub morph_targets: Option<MorphTargets>,
+}
+
+/// The offsets of a mesh's vertices in each of its morph targets.
+pub struct MorphTargets {
+    pub deltas: wgpu::Buffer,
+    pub count: u32,
+    pub vertex_count: u32,
 }

@@ -9,9 +9,9 @@ use wgpu::util::{BufferInitDescriptor, DeviceExt, TextureDataOrder};
 use wgpu::{BindingResource, BufferUsages};
 
 use super::material::{GpuMaterial, MaterialFeatures, MaterialUniform};
-use super::mesh::GpuMesh;
+use super::mesh::{GpuMesh, MorphTargets};
 use crate::gpu::{Gpu, bind_group, bind_layout, texture_binding, texture_descriptor, uniform_binding};
-use crate::limits::MAX_BUFFER_BYTES;
+use crate::limits::{MAX_BUFFER_BYTES, MAX_MORPH_BYTES};
 
 /// The kit's [`Backend`] for wgpu. Clones share the material layout.
 #[derive(Clone)]
@@ -54,6 +54,18 @@ impl Uploader {
             )));
         }
         Ok(self.gpu.device.create_buffer_init(&BufferInitDescriptor { label: Some(label), contents, usage }))
+    }
+
+    fn morph_targets(&self, mesh: &wire::Mesh) -> Result<Option<MorphTargets>, LoadError> {
+        let (deltas, vertex_count) = (mesh.morph_deltas.len(), mesh.positions.len());
+        if !(1..=MAX_MORPH_BYTES / size_of::<wire::MorphDelta>()).contains(&deltas) {
+            return Ok(None);
+        }
+        Ok(Some(MorphTargets {
+            deltas: self.buffer("morph targets", BufferUsages::STORAGE, &mesh.morph_deltas.packed())?,
+            count: (deltas / vertex_count) as u32,
+            vertex_count: vertex_count as u32,
+        }))
     }
 
     fn sampler(&self, map: &TextureUse) -> wgpu::Sampler {
@@ -104,7 +116,8 @@ impl Backend for Uploader {
         let has_influences = !mesh.influences.is_empty();
         let uploaded = has_influences.then(|| self.buffer("vertices", BufferUsages::VERTEX, &mesh.influences.packed()));
         let influences = uploaded.transpose()?.unwrap_or_else(|| self.rigid_influence.clone());
-        Ok(GpuMesh { indices, attributes, present: data.map(|bytes| !bytes.is_empty()), influences, has_influences })
+        let (present, morph_targets) = (data.map(|bytes| !bytes.is_empty()), self.morph_targets(mesh)?);
+        Ok(GpuMesh { indices, attributes, present, influences, has_influences, morph_targets })
     }
 
     fn texture(&self, blob: &wire::Texture) -> Result<wgpu::TextureView, LoadError> {
@@ -135,7 +148,10 @@ impl Backend for Uploader {
             uv_transforms: material.maps().map(|TextureUse { uv_transform: [a, b, c, d, e, f], uv_set, .. }| {
                 [Vec4::new(a, c, e, uv_set.into()), Vec4::new(b, d, f, 0.0)]
             }),
-            squares_per_metre: Vec4::splat(material.checker.recip()),
+            squares_per_metre: material.checker.recip(),
+            clearcoat: material.clearcoat,
+            clearcoat_roughness: material.clearcoat_roughness,
+            padding: 0.0,
         };
         let contents = bytemuck::bytes_of(&uniform);
         let descriptor = BufferInitDescriptor { label: Some("material"), contents, usage: BufferUsages::UNIFORM };
@@ -148,6 +164,7 @@ impl Backend for Uploader {
             ]
         });
         let resources = [uniform.as_entire_binding()].into_iter().chain(textures);
+        let (blend, clearcoat) = (material.alpha_mode == AlphaMode::BLEND, material.clearcoat > 0.0);
         let features = MaterialFeatures {
             maps: maps.each_ref().map(Option::is_some),
             checker,
@@ -155,7 +172,10 @@ impl Backend for Uploader {
             double_sided: material.flags & wire::Material::DOUBLE_SIDED != 0,
             mask: material.alpha_mode == AlphaMode::MASK,
             water: material.flags & (wire::Material::WATER | wire::Material::DEEP_WATER) != 0,
-            blend: material.alpha_mode == AlphaMode::BLEND,
+            blend,
+            glass: blend && material.flags & wire::Material::GLASS != 0,
+            clearcoat,
+            clearcoat_map: clearcoat && maps[1].is_some() && material.flags & wire::Material::CLEARCOAT_MAP != 0,
         };
         GpuMaterial { bindings: bind_group(&self.gpu.device, &self.material_layout, resources), features }
     }

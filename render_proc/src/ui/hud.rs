@@ -7,6 +7,7 @@ use glam::DVec3;
 use super::action::UiAction;
 use super::cell_map::CellMap;
 use super::inspector::SelectedEntity;
+use super::planet_place::PlanetPlace;
 use super::room_map::RoomMap;
 use crate::quality::{Preset, Quality};
 use crate::renderer::DebugOverlays;
@@ -20,6 +21,8 @@ pub struct HudStats {
     pub cell: Cell,
     pub offset: DVec3,
     pub position: DVec3,
+    /// `None` unless the camera is in the space of a planet.
+    pub place: Option<PlanetPlace>,
     /// The free camera's speed, in metres a second.
     pub speed: Option<f64>,
     /// `None` while the picture isn't changing.

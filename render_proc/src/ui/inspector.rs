@@ -9,6 +9,7 @@ use glam::Vec3;
 
 use super::action::UiAction;
 use super::number_format::{format_lengths, format_speed, with_thousands};
+use super::planet_place::PlanetPlace;
 use super::widgets::{FAINT, TEXT, mono_label, two_column_table};
 
 /// The number of characters of a game's data that are shown.
@@ -63,6 +64,8 @@ fn properties(state: &EntityState) -> Vec<(&'static str, String)> {
         ("speed", format_speed(state.velocity.length())),
         ("spin", format!("{}°/s", with_thousands(state.spin.length().to_degrees(), 1))),
     ];
+    let place = state.geodetic.zip(state.heading).map(|(geodetic, heading)| PlanetPlace { geodetic, heading });
+    properties.extend(place.iter().flat_map(PlanetPlace::rows));
     properties
         .extend((!state.data.is_null()).then(|| ("data", format!("{:.MAX_DATA_CHARS$}", state.data.to_string()))));
     properties

@@ -9,6 +9,7 @@ use super::clock_shortcuts::speed_command;
 use super::frame_timing::PLOTTED_FRAMES;
 use super::hud::{Hud, HudStats};
 use super::number_format::{format_lengths, format_speed, with_thousands};
+use super::planet_place::PlanetPlace;
 use super::widgets::{FAINT, GOOD, TEXT, WARNING, mono_label, two_column_table};
 
 /// The width of the frame time plot and of the timeline, in points.
@@ -32,12 +33,13 @@ impl Hud<'_> {
         if !is_full_size {
             return;
         }
-        let camera_rows = [
+        let mut camera_rows = vec![
             ("space", stats.space.clone()),
             ("cell", stats.cell.0.map(|index| index.to_string()).join("  ")),
             ("offset", format!("{} m", format_lengths(stats.offset))),
             ("in all", format!("{} m", format_lengths(stats.position))),
         ];
+        camera_rows.extend(stats.place.iter().flat_map(PlanetPlace::rows));
         two_column_table(ui, "place", [FAINT, TEXT], &camera_rows);
         frame_time_plot(ui, &stats.frame_times);
         let details = [

@@ -8,7 +8,7 @@ use glam::Vec3;
 
 use super::app::{App, HudMode};
 use crate::camera::{CameraController, FollowTarget};
-use crate::ui::{CellMap, HudStats, HudStatus, LIVE_HELP, REPLAY_HELP, RoomMap, SelectedEntity};
+use crate::ui::{CellMap, HudStats, HudStatus, LIVE_HELP, PlanetPlace, REPLAY_HELP, RoomMap, SelectedEntity};
 
 /// The most spaces that the menu lists.
 const MAX_LISTED_SPACES: usize = 256;
@@ -58,6 +58,7 @@ impl App {
             cell: location.cell,
             offset: location.offset,
             position: location.position(viewpoint.cell_size),
+            place: PlanetPlace::of(viewpoint, scene.spaces),
             speed: self.camera.fly_camera.map(|camera| camera.speed),
             frames_per_second: self.timing.mean.map(f64::recip),
             frame_times: self.timing.recent.iter().copied().collect(),

@@ -15,7 +15,7 @@ use wgpu::BufferUsages;
 use super::bind_cache::BindCache;
 use super::joint_palette::JointPalette;
 use super::pipelines::{MeshPipelines, PipelineKey};
-use crate::gpu::{DynamicBuffer, DynamicUniforms, Gpu, SLOT_BYTES};
+use crate::gpu::{DynamicBuffer, DynamicUniforms, Gpu, SLOT_BYTES, bind_group};
 use crate::limits::MAX_FRAME_INDICES;
 use crate::passes::lighting::LightingKey;
 use crate::resources::Uploader;
@@ -47,7 +47,10 @@ struct DrawUniform {
     first_joint: u32,
     last_joint: u32,
     joints_per_instance: u32,
-    padding: [u8; SLOT_BYTES - 188],
+    first_weight: u32,
+    morph_targets: u32,
+    vertex_count: u32,
+    padding: [u8; SLOT_BYTES - 200],
 }
 
 /// One part of one batch, at one LOD.
@@ -57,9 +60,28 @@ pub struct MeshDraw<'a> {
     indices: Range<u32>,
     key: PipelineKey,
     slot: usize,
+    /// The draw uniforms together with the mesh's morph targets, if those deform it.
+    morph_bindings: Option<wgpu::BindGroup>,
     /// Opaque draws sort from near to far, so that hidden pixels aren't shaded. Transparent ones follow, from far
     /// to near.
     sort_key: (bool, f32),
+}
+
+impl MeshDraw<'_> {
+    /// Makes the part follow its skin and its morph targets, if it has them. `first` is the index in the palette of
+    /// instance 0's first joint.
+    fn pose(&mut self, first: u32, uniform: &mut DrawUniform) {
+        let (Some(skin), mesh) = (self.part.skin, &self.part.mesh.resource) else { return };
+        self.key.skinning = Some(mesh.has_influences);
+        (uniform.first_joint, uniform.last_joint) = (first.wrapping_add(skin.first), skin.count - 1);
+        uniform.joints_per_instance = self.batch.model.rig.joints.len() as u32;
+        if let (Some(morph), Some(targets)) = (self.part.morph, &mesh.morph_targets) {
+            self.key.morphed = true;
+            uniform.first_joint = first.wrapping_add(morph.first_joint);
+            uniform.first_weight = first.wrapping_add(morph.first_weight);
+            (uniform.morph_targets, uniform.vertex_count) = (morph.count.min(targets.count), targets.vertex_count);
+        }
+    }
 }
 
 /// The counts of what one pass drew.
@@ -129,14 +151,11 @@ impl MeshPass {
                 .iter()
                 .filter(|part| !skips_water || part.material.values.flags & Material::WATER == 0)
             {
-                let skin = joints.zip(part.skin);
                 for (level, dither) in batch.levels(part).filter(|(level, _)| level.count > 0) {
                     let mut draw = mesh_draw(batch, part, level, dither, lighting, self.uniforms.len());
                     let mut uniform = draw_uniform(batch, part, dither, viewpoint);
-                    if let Some((first, skin)) = skin {
-                        draw.key.skinning = Some(part.mesh.resource.has_influences);
-                        (uniform.first_joint, uniform.last_joint) = (first.wrapping_add(skin.first), skin.count - 1);
-                        uniform.joints_per_instance = batch.model.rig.joints.len() as u32;
+                    if let Some(first_joint) = joints {
+                        draw.pose(first_joint, &mut uniform);
                     }
                     draws.push(draw);
                     self.uniforms.push(uniform);
@@ -152,6 +171,12 @@ impl MeshPass {
         self.joints.write(gpu, &self.palette.joints);
         self.passes.write(gpu, &passes, Some(&self.joints.buffer));
         self.draws.write(gpu, &self.uniforms, None);
+        for draw in draws.iter_mut().filter(|draw| draw.key.morphed) {
+            draw.morph_bindings = draw.part.mesh.resource.morph_targets.as_ref().map(|targets| {
+                let resources = [self.draws.slot_binding(), targets.deltas.as_entire_binding()];
+                bind_group(&gpu.device, &self.pipelines.morph_layout, resources)
+            });
+        }
         self.moving.write(gpu, list.moving);
         (draws, omitted + self.palette.omitted)
     }
@@ -206,7 +231,10 @@ impl MeshPass {
             bind_cache.bind_part(pass, draw.part, &key);
             bind_cache.bind_instances(pass, draw.batch.static_instances.unwrap_or(&self.moving.buffer));
             bind_cache.set_scissor(pass, draw.batch.scissor);
-            self.draws.bind(pass, 1, draw.slot);
+            match &draw.morph_bindings {
+                Some(bindings) => pass.set_bind_group(1, bindings, &[(draw.slot * SLOT_BYTES) as u32]),
+                None => self.draws.bind(pass, 1, draw.slot),
+            }
             for instances in list.ranges(draw.batch, frustum) {
                 pass_stats.draw_calls += 1;
                 if key.topology == Topology::TRIANGLES {
@@ -239,6 +267,7 @@ fn mesh_draw<'a>(
         topology: part.mesh.topology,
         attributes: part.mesh.resource.present,
         skinning: None,
+        morphed: false,
         mirrored: batch.mirrored != part.mirrored,
         dithered: dither != DitherRange::SOLID,
     };
@@ -248,7 +277,7 @@ fn mesh_draw<'a>(
     } else {
         (false, batch.distance)
     };
-    MeshDraw { batch, part, indices: level.first..level.first + level.count, key, slot, sort_key }
+    MeshDraw { batch, part, indices: level.first..level.first + level.count, key, slot, morph_bindings: None, sort_key }
 }
 
 fn draw_uniform(

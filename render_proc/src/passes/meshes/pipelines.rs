@@ -23,6 +23,8 @@ pub struct PipelineKey {
     pub attributes: [bool; 5],
     /// `None` unless joints move the mesh. Then it says whether the mesh has its own joint weights.
     pub skinning: Option<bool>,
+    /// Whether morph targets deform the mesh before its joints move it.
+    pub morphed: bool,
     pub mirrored: bool,
     pub dithered: bool,
 }
@@ -42,8 +44,19 @@ impl PipelineKey {
     }
 
     fn constants(&self) -> Vec<(&'static str, f64)> {
-        let (MaterialFeatures { maps, checker, unlit, double_sided, mask, blend, water }, lighting) =
-            (self.features, self.lighting.unwrap_or_default());
+        let MaterialFeatures {
+            maps,
+            checker,
+            unlit,
+            double_sided,
+            mask,
+            blend,
+            water,
+            glass,
+            clearcoat,
+            clearcoat_map,
+        } = self.features;
+        let lighting = self.lighting.unwrap_or_default();
         let switches = [
             ("BASE_COLOR_MAP", maps[0]),
             ("METAL_ROUGH_MAP", maps[1]),
@@ -56,6 +69,9 @@ impl PipelineKey {
             ("MASK", mask),
             ("BLEND", blend),
             ("WATER", water),
+            ("GLASS", glass),
+            ("CLEARCOAT", clearcoat),
+            ("CLEARCOAT_MAP", clearcoat_map),
             ("DITHERED", self.dithered),
             ("SHADOWS", lighting.shadows),
             ("SOFT_SHADOWS", lighting.soft_shadows),
@@ -129,8 +145,11 @@ pub struct MeshPipelines {
     /// Each layout has one uniform buffer, at a dynamic offset. The first also has the frame's joint matrices.
     pub(super) pass_layout: wgpu::BindGroupLayout,
     pub(super) draw_layout: wgpu::BindGroupLayout,
-    camera_layout: wgpu::PipelineLayout,
-    caster_layout: wgpu::PipelineLayout,
+    /// The draw's layout with a mesh's morph targets added.
+    pub(super) morph_layout: wgpu::BindGroupLayout,
+    /// Each pair is for meshes without morph targets, and with them.
+    camera_layouts: [wgpu::PipelineLayout; 2],
+    caster_layouts: [wgpu::PipelineLayout; 2],
     /// Fills the material's place in the layout, for the pass that has none.
     pub(super) blank_material: wgpu::BindGroup,
     cache: HashMap<PipelineKey, wgpu::RenderPipeline>,
@@ -148,19 +167,23 @@ impl MeshPipelines {
         let device = gpu.device.clone();
         // No stage may see more than three uniform buffers: with a fourth, Mesa 22's software driver crashes.
         let ty = wgpu::BufferBindingType::Storage { read_only: true };
-        let joints = wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
-        let pass_layout = bind_layout(&device, "pass", wgpu::ShaderStages::VERTEX, &[uniform_binding(true), joints]);
+        let storage = wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        let with_storage = [uniform_binding(true), storage];
+        let pass_layout = bind_layout(&device, "pass", wgpu::ShaderStages::VERTEX, &with_storage);
         let draw_layout = bind_layout(&device, "draw", wgpu::ShaderStages::VERTEX_FRAGMENT, &[uniform_binding(true)]);
-        let groups = [&pass_layout, &draw_layout, &uploader.material_layout, lighting];
+        let morph_layout = bind_layout(&device, "morph", wgpu::ShaderStages::VERTEX_FRAGMENT, &with_storage);
+        let groups =
+            [&draw_layout, &morph_layout].map(|draw| [&pass_layout, draw, &uploader.material_layout, lighting]);
         Self {
             module: shaders.module(&device, ShaderId::Meshes),
             samples,
-            camera_layout: pipeline_layout(&device, &groups),
-            caster_layout: pipeline_layout(&device, &groups[..3]),
+            camera_layouts: groups.map(|groups| pipeline_layout(&device, &groups)),
+            caster_layouts: groups.map(|groups| pipeline_layout(&device, &groups[..3])),
             blank_material: uploader.material(&Material::default(), Default::default()).bindings,
             water_cache: HashMap::new(),
             pass_layout,
             draw_layout,
+            morph_layout,
             cache: HashMap::new(),
             device,
         }
@@ -182,7 +205,7 @@ impl MeshPipelines {
             let module = &self.module;
             self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some("water"),
-                layout: Some(&self.camera_layout),
+                layout: Some(&self.camera_layouts[0]),
                 vertex: wgpu::VertexState {
                     module,
                     entry_point: Some("vertex_water"),
@@ -223,15 +246,15 @@ impl MeshPipelines {
         let (ids, picking) = ([Some(PICK_FORMAT.into())], key.lighting.is_some_and(|lighting| lighting.picking));
         let mut depth = depth_test(picking || !key.features.blend);
 
-        let (layout, count, vertex_entry, fragment_entry) = if picking {
-            (&self.caster_layout, 1, "vertex_main", Some(("fragment_pick", &ids[..])))
+        let (layouts, count, vertex_entry, fragment_entry) = if picking {
+            (&self.caster_layouts, 1, "vertex_main", Some(("fragment_pick", &ids[..])))
         } else if key.lighting.is_some() {
-            (&self.camera_layout, self.samples, "vertex_main", Some(("fragment_main", &color[..])))
+            (&self.camera_layouts, self.samples, "vertex_main", Some(("fragment_main", &color[..])))
         } else {
             depth.bias = wgpu::DepthBiasState { constant: -8, slope_scale: -1.0, clamp: 0.0 };
             let discards = key.features.mask || key.dithered;
             (
-                &self.caster_layout,
+                &self.caster_layouts,
                 1,
                 if discards { "vertex_main" } else { "vertex_shadow" },
                 discards.then_some(("fragment_shadow", &[][..])),
@@ -240,10 +263,14 @@ impl MeshPipelines {
         let module = &self.module;
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some("meshes"),
-            layout: Some(layout),
+            layout: Some(&layouts[usize::from(key.morphed)]),
             vertex: wgpu::VertexState {
                 module,
-                entry_point: Some(if key.skinning.is_some() { "vertex_skinned" } else { vertex_entry }),
+                entry_point: Some(match key.skinning {
+                    Some(_) if key.morphed => "vertex_morphed",
+                    Some(_) => "vertex_skinned",
+                    None => vertex_entry,
+                }),
                 compilation_options: compilation_options.clone(),
                 buffers: &buffers,
             },

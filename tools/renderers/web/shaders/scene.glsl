@@ -41,7 +41,9 @@ layout(std140) uniform Scene {
     float hazeScattering;
     float hazeHeight;
     float airRadius;
-    vec4 rootFromEye;
+    // The planet's axis. Its squared length is the fraction by which lengths along it are stretched.
+    vec3 airStretch;
+    vec4 starsFromEye;
     vec2 pictureSize;
     vec4 sunAxes[3];
     // Each cascade's centre along the sun's axes, and its radius.
@@ -89,6 +91,11 @@ vec3 skyRadiance(float rise) {
 
 #ifdef AIR
 
+// Maps a vector to the atmosphere's model, in which a flattened planet is a sphere.
+vec3 stretched(vec3 vector) {
+    return vector + airStretch * dot(airStretch, vector);
+}
+
 // Returns the optical depth from a height to space, in metres of ground-level air, along a ray that climbs by `rise`.
 float opticalDepth(float height, float rise, float scaleHeight) {
     float level = sqrt(1.57 * airRadius / scaleHeight);
@@ -99,12 +106,14 @@ float opticalDepth(float height, float rise, float scaleHeight) {
 
 // Returns the transmittance of the first sun's light to a height, where `upward` is up.
 vec3 sunTransmittance(float height, vec3 upward) {
-    float rise = dot(upward, suns[0].toward.xyz);
+    float rise = dot(upward, normalize(stretched(suns[0].toward.xyz)));
     return exp(-airScattering * opticalDepth(height, rise, airHeight) - hazeScattering * opticalDepth(height, rise, hazeHeight));
 }
 
 // Applies aerial perspective to `light` from `metres` along a ray: extinction and in-scattering.
-vec3 aerialPerspective(vec3 light, vec3 ray, float metres) {
+vec3 aerialPerspective(vec3 light, vec3 direction, float metres) {
+    vec3 ray = normalize(stretched(direction));
+    metres *= length(stretched(direction));
     float rise = dot(ray, up), away = airRadius + altitude, top = airRadius + 8.0 * airHeight;
     float nearest = -rise * away, missed = away * length(cross(ray, up));
     if (missed >= top) return light;
@@ -115,7 +124,7 @@ vec3 aerialPerspective(vec3 light, vec3 ray, float metres) {
     }
     if (to <= from) return light;
 
-    float toward = dot(ray, suns[0].toward.xyz);
+    float toward = dot(direction, suns[0].toward.xyz);
     vec3 airShare = airScattering * (0.19 * (1.0 + toward * toward)) * mix(2.6, 1.3, min(altitude / (6.0 * airHeight), 1.0));
     float hazeShare = hazeScattering * 0.12 / pow(1.49 - 1.4 * toward, 1.5);
     vec3 transmittance = vec3(1.0), inScattered = vec3(0.0);

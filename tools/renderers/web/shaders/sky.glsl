@@ -27,7 +27,7 @@ vec3 hash(ivec3 cell) {
 
 // Each grid cell that the unit sphere passes through may hold a star.
 vec3 starlight(vec3 ray, float pixelAngle) {
-    vec3 at = rotate(rootFromEye, ray), cell = floor(at * 40.0), random = hash(ivec3(cell));
+    vec3 at = rotate(starsFromEye, ray), cell = floor(at * 40.0), random = hash(ivec3(cell));
     vec3 star = (cell + 0.25 + 0.5 * hash(ivec3(cell) + 999)) / 40.0;
     float off = length(at - normalize(star)) / pixelAngle;
     float brightness = floor(normalize(star) * 40.0) == cell ? 0.02 + 1.5 * pow(random.x, 14.0) : 0.0;

@@ -186,7 +186,7 @@ vec3 shade(vec3 base, vec3 ray) {
 #ifdef SUN
     vec3 sun = suns[0].color.rgb;
 #ifdef AIR
-    vec3 place = up * (airRadius + altitude) + position;
+    vec3 place = up * (airRadius + altitude) + stretched(position);
     float height = max(length(place) - airRadius, 0.0);
     if (height < 20.0 * airHeight) {
         vec3 upward = normalize(place);

@@ -43,7 +43,8 @@ fn altitude_of(eye: Location, spaces: &Spaces) -> Option<f64> {
     let mut ancestors = std::iter::successors(Some(eye.space), |&inner| spaces.tree().parent(inner));
     let named_space = ancestors.find_map(|id| spaces.get(id).filter(|space| space.motion != SpaceMotion::FREE))?;
     let (eye, _) = eye.in_space(spaces.tree(), named_space.id)?;
-    Some(eye.position(spaces.tree().cell_size()).length() - named_space.planet_radius)
+    let planet = spaces.ellipsoid(named_space.id).unwrap_or_default();
+    Some(planet.height_and_up(eye.position(spaces.tree().cell_size())).0)
 }
 
 /// Returns a space's orbit with its apparent size, if it is drawn for an eye at this `height`.

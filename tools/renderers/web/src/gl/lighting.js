@@ -1,6 +1,21 @@
 // Packs a frame's sky, suns, local lights and shadow cascades into the shaders' `Scene` uniform block.
 
-import { RIGHT, IDENTITY, UP, ZERO, add, cross, dot, inverse, length, rotate, scale, normalize } from "../math.js";
+import {
+  RIGHT,
+  IDENTITY,
+  UP,
+  ZERO,
+  add,
+  compose,
+  cross,
+  dot,
+  fromAxisAngle,
+  inverse,
+  length,
+  rotate,
+  scale,
+  normalize,
+} from "../math.js";
 import { ORIGIN_CELL, cellRefOf } from "../scene/spaces.js";
 import { fromEye } from "../scene/viewpoint.js";
 import * as wire from "../wire/records.js";
@@ -48,7 +63,8 @@ export function lightingOf(frame, rooms, texels) {
     [...air.up, air.altitude],
     air.scattering,
     [...air.haze, air.radius],
-    inverse(root),
+    air.stretch,
+    compose(starsFromRoot(instant.spaces), inverse(root)),
     viewpoint.size,
     ...sunAxes,
     ...cascades.map(({ middle, radius }) => [...middle, radius]),
@@ -71,6 +87,12 @@ export function lightingOf(frame, rooms, texels) {
     air.radius === 0 && air.hasSky && "SKY",
   ];
   return { block, features: features.filter(Boolean).join(" "), sunAxes, cascades: suns.length > 0 ? cascades : [] };
+}
+
+/** Returns the root's rotation against the stars. @param {import("../scene/spaces.js").Spaces} spaces */
+function starsFromRoot(spaces) {
+  const { spin, clock } = spaces.get(0) ?? { spin: ZERO, clock: 0 };
+  return fromAxisAngle(normalize(spin, UP), length(spin) * clock);
 }
 
 /** Returns the suns, brightest first. @param {Frame} frame */
@@ -110,6 +132,7 @@ function lampsOf({ lights, viewpoint }, rooms) {
 
 /**
  * Returns the atmosphere. A flat one only adds fog, and of the round ones only the largest on screen is drawn.
+ * That of a flattened planet is stretched along its axis until it is a sphere.
  * @param {Frame} frame
  */
 function airOf({ instant, viewpoint }) {
@@ -117,11 +140,13 @@ function airOf({ instant, viewpoint }) {
     up: viewpoint.spaces.up(viewpoint.eye),
     altitude: 0,
     radius: 0,
+    stretch: ZERO,
     scattering: [0],
     haze: [0, 0],
     fog: 0,
     hasSky: false,
   };
+  const spheroids = instant.tick.packet.records(wire.SPHEROID);
   let largest = 1e-3;
   for (const record of instant.tick.packet.records(wire.ATMOSPHERE)) {
     const { space, shape, level } = record;
@@ -136,8 +161,14 @@ function airOf({ instant, viewpoint }) {
       air.fog = scattering[1] * Math.exp(-height / scattering[3]) + haze[0] * Math.exp(-height / haze[1]) || 0;
     } else if (shape === ROUND && level / distance > largest) {
       largest = level / distance;
-      const up = normalize(rotate(corner.rotation, corner.eye), UP);
-      Object.assign(air, { up, altitude: Math.max(distance - level, 1), radius: level, scattering, haze });
+      // The atmosphere's base is as high over the poles as over the equator.
+      const flattening = spheroids.find((spheroid) => spheroid.space === space)?.flattening ?? 0;
+      const shortening = flattening * (instant.spaces.get(space)?.planetRadius ?? 0);
+      const gain = shortening > 0 && level > 2 * shortening ? shortening / (level - shortening) : 0;
+      const eye = add(corner.eye, scale(UP, corner.eye[1] * gain));
+      const up = normalize(rotate(corner.rotation, eye), UP);
+      const stretch = rotate(corner.rotation, scale(UP, Math.sqrt(gain)));
+      Object.assign(air, { up, altitude: Math.max(length(eye) - level, 1), radius: level, stretch, scattering, haze });
     }
   }
   return air;

@@ -144,7 +144,8 @@ export class Spaces {
       const was = this.get(space.id);
       if (!was || was.discontinuity !== space.discontinuity) return space;
       const from = was.parent === space.parent ? was : { cell: ORIGIN_CELL, offset: ZERO, rotation: IDENTITY };
-      return { ...space, ...this.blend(from, from === was ? was.parent : was.id, space, space.parent, fraction) };
+      const pose = this.blend(from, from === was ? was.parent : was.id, space, space.parent, fraction);
+      return { ...space, ...pose, clock: was.clock + (space.clock - was.clock) * fraction };
     });
     return new Spaces(records, later.cellWidth);
   }

@@ -137,6 +137,12 @@ export const PATH_LEG = section(8, 88, (f) => ({
   closest: f.f64(80),
 }));
 
+/** @typedef {ReturnType<typeof SPHEROID.read>} Spheroid */
+export const SPHEROID = section(9, 16, (f) => ({
+  space: f.u32(0),
+  flattening: f.f64(8),
+}));
+
 /** @typedef {ReturnType<typeof LOOK.read>} Look */
 export const LOOK = section(16, 128, (f) => ({
   model: f.blob(0),
@@ -275,6 +281,8 @@ export const MATERIAL = section(34, 392, (f) => ({
   alphaMode: f.u32(48),
   flags: f.u32(52),
   checker: f.f32(56),
+  clearcoat: f.f32(60),
+  clearcoatRoughness: f.f32(64),
   baseColorMap: readTextureUse(f, 72),
   metalRoughMap: readTextureUse(f, 136),
   normalMap: readTextureUse(f, 200),
@@ -362,6 +370,12 @@ export const INFLUENCE = section(56, 16, (f) => ({
   weights: f.u16s(8, 4),
 }));
 
+/** @typedef {ReturnType<typeof MORPH_DELTA.read>} MorphDelta */
+export const MORPH_DELTA = section(57, 24, (f) => ({
+  position: f.f32s(0, 3),
+  normal: f.f32s(12, 3),
+}));
+
 /** @typedef {ReturnType<typeof TEXTURE_INFO.read>} TextureInfo */
 export const TEXTURE_INFO = section(64, 16, (f) => ({
   width: f.u32(0),
@@ -416,4 +430,23 @@ export const TRACK = section(70, 16, (f) => ({
 export const KEYFRAME = section(71, 20, (f) => ({
   time: f.f32(0),
   value: f.f32s(4, 4),
+}));
+
+/** @typedef {ReturnType<typeof MORPH.read>} Morph */
+export const MORPH = section(72, 16, (f) => ({
+  part: f.u32(0),
+  firstWeight: f.u32(4),
+  count: f.u32(8),
+  firstJoint: f.u32(12),
+}));
+
+/** @typedef {ReturnType<typeof MODEL_LIGHT.read>} ModelLight */
+export const MODEL_LIGHT = section(73, 52, (f) => ({
+  position: f.f32s(0, 3),
+  direction: f.f32s(12, 3),
+  color: f.f32s(24, 3),
+  range: f.f32(36),
+  innerAngle: f.f32(40),
+  outerAngle: f.f32(44),
+  kind: f.u16(48),
 }));
