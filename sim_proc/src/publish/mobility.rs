@@ -27,7 +27,7 @@ pub(super) struct MobilityTracker {
     last_sweep: u64,
     pub moving: MovingInstances,
     /// The inline lights, by slot.
-    pub lights: BTreeMap<u32, Light>,
+    pub lights: BTreeMap<u32, Vec<Light>>,
     /// The animations of the inline entities, by slot.
     pub animations: BTreeMap<u32, (EntityId, Arc<Animation>)>,
 }
@@ -79,9 +79,10 @@ impl MobilityTracker {
             Some(animation) => self.animations.insert(slot, (renderable.id, animation.clone())),
             None => self.animations.remove(&slot),
         };
-        let light = renderable.light(self.cell_size);
-        self.lights.extend(light.map(|light| (slot, light)));
-        light.is_none() && renderable.fittings.is_empty()
+        let lights = Vec::from_iter(renderable.lights(self.cell_size));
+        let is_dark = lights.is_empty();
+        self.lights.extend((!is_dark).then_some((slot, lights)));
+        is_dark && renderable.fittings.is_empty()
     }
 
     /// Every [`IDLE_TICKS`], moves the inline entities that have stayed unchanged that long into blobs. With
@@ -141,7 +142,7 @@ impl MobilityTracker {
 
 /// An automatic space is soon replaced, so blobs of what rests in it would cost more than they save.
 fn may_be_static(spaces: &Spaces, renderable: &Renderable) -> bool {
-    !renderable.is_sun() && !spaces[renderable.space].is_automatic()
+    !renderable.has_sun() && !spaces[renderable.space].is_automatic()
 }
 
 fn is_at_rest(entity: &Entity) -> bool {

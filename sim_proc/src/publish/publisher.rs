@@ -108,11 +108,7 @@ impl Publisher {
         }
         if !ranges.is_empty() {
             let suns = frozen.all_tracked().filter_map(Renderable::of);
-            let own = |it: Renderable| {
-                Vec::from_iter(
-                    it.with_fittings().filter(|it| it.is_sun()).filter_map(|sun| sun.light(world.settings().cell_size)),
-                )
-            };
+            let own = |it: Renderable| Vec::from_iter(it.suns(world.settings().cell_size));
             self.frozen_suns = suns.flat_map(own).collect();
         }
         pending.changes.extend(ranges.into_iter().map(|range| StaticChange::Frozen {
@@ -143,7 +139,7 @@ impl Publisher {
             color: sun.color,
             ..Light::default()
         });
-        let lights = sun.iter().chain(&self.frozen_suns).chain(self.mobility.lights.values());
+        let lights = sun.iter().chain(&self.frozen_suns).chain(self.mobility.lights.values().flatten());
         let slots = encoder.reserve(lights.clone().count());
         slots.iter_mut().zip(lights).for_each(|(slot, light)| *slot = *light);
     }

@@ -9,14 +9,14 @@ use farfield_shm::coords::{Cell, CellSize, SpaceId, WorldPosition, turn};
 use farfield_shm::wire::{self, EntityId, Instance, Look, RoomId};
 use glam::{DVec3, Vec3};
 
-use crate::content::{Extent, LightKind, ProxyPiece};
+use crate::content::{Extent, Light, LightKind, ProxyPiece};
 use crate::physics::{Pose, arc};
 use crate::state::{Canopy, Entity, EntityKind};
 
 /// The drag coefficient from which a parachute's drawn size follows.
 const CANOPY_DRAG: f64 = 1.5;
 
-/// A copy of an entity's pose, model and light, which can be sent to other threads.
+/// A copy of an entity's pose, model and lights, which can be sent to other threads.
 #[derive(Clone, Debug)]
 pub(super) struct Renderable {
     pub id: EntityId,
@@ -29,6 +29,14 @@ pub(super) struct Renderable {
     discontinuity: u16,
     /// Its wheels and its parachute, which are drawn as instances of their own.
     pub fittings: Box<[Self]>,
+}
+
+/// A light of an entity or of its model, in the entity's space.
+struct PlacedLight {
+    id: EntityId,
+    position: DVec3,
+    direction: DVec3,
+    light: Light,
 }
 
 impl Renderable {
@@ -121,10 +129,11 @@ impl Renderable {
             .max(self.kind.clip_set.reach * self.scale().abs().max_element())
     }
 
-    /// Returns the bounding box of the model and of the light's range.
+    /// Returns the bounding box of the model and of its lights' ranges.
     pub fn extent(&self) -> Extent {
-        let light_range = self.kind.blueprint.light.filter(|_| !self.is_sun()).map_or(0.0, |light| light.range.into());
-        self.pose.place(self.local_extent()).union(Extent::around(self.pose.position, light_range))
+        let own = self.pose.place(self.local_extent()).union(Extent::around(self.pose.position, 0.0));
+        let lamps = self.placed_lights().filter(|placed| !placed.light.is_sun());
+        lamps.map(|lamp| Extent::around(lamp.position, lamp.light.range.into())).fold(own, Extent::union)
     }
 
     /// Returns the model as an input to a merged proxy whose origin is `origin`.
@@ -133,26 +142,50 @@ impl Renderable {
         Some(ProxyPiece::instance(self.look()?.model, offset, self.pose.rotation.as_quat(), self.scale(), self.color))
     }
 
-    /// Returns whether this is a directional light, which reaches everywhere and so belongs in every packet.
-    pub fn is_sun(&self) -> bool {
-        self.kind.blueprint.is_sun()
+    /// Returns whether it has a light that reaches everywhere, and so belongs in every packet.
+    pub fn has_sun(&self) -> bool {
+        self.kind.has_sun()
     }
 
-    /// Returns the light unless it is directional. Only such lights are stored in tree nodes.
-    pub fn local_light(&self, size: CellSize) -> Option<wire::Light> {
-        self.light(size).filter(|_| !self.is_sun())
+    pub fn lights(&self, size: CellSize) -> impl Iterator<Item = wire::Light> {
+        self.placed_lights().map(move |placed| self.record(placed, size))
     }
 
-    pub fn light(&self, size: CellSize) -> Option<wire::Light> {
-        let light = self.kind.blueprint.light?;
-        let place = size.split(WorldPosition(self.pose.position));
-        Some(wire::Light {
-            id: self.id,
+    /// Returns the lights that reach everywhere.
+    pub fn suns(&self, size: CellSize) -> impl Iterator<Item = wire::Light> {
+        self.placed_lights().filter(|placed| placed.light.is_sun()).map(move |placed| self.record(placed, size))
+    }
+
+    /// Returns the other lights. Only they are stored in tree nodes.
+    pub fn local_lights(&self, size: CellSize) -> impl Iterator<Item = wire::Light> {
+        self.placed_lights().filter(|placed| !placed.light.is_sun()).map(move |placed| self.record(placed, size))
+    }
+
+    /// Returns its own light, and then those of its model, which are numbered after its wheels and its parachute.
+    fn placed_lights(&self) -> impl Iterator<Item = PlacedLight> {
+        let Pose { position, rotation } = self.pose;
+        let own = |light| PlacedLight { id: self.id, position, direction: rotation * DVec3::NEG_Z, light };
+        let of_model = self.kind.model_lights.iter().enumerate().map(move |(index, &(offset, direction, light))| {
+            let scale = self.scale();
+            PlacedLight {
+                id: self.id.fitting(self.kind.blueprint.wheels().len() + 1 + index),
+                position: position + rotation * (offset.as_dvec3() * scale.as_dvec3()),
+                direction: rotation * (direction * scale).as_dvec3().normalize_or(DVec3::NEG_Z),
+                light: light.scaled(scale.abs().max_element()),
+            }
+        });
+        self.kind.blueprint.light.map(own).into_iter().chain(of_model)
+    }
+
+    fn record(&self, PlacedLight { id, position, direction, light }: PlacedLight, size: CellSize) -> wire::Light {
+        let place = size.split(WorldPosition(position));
+        wire::Light {
+            id,
             cell: place.cell,
             room: self.room,
             space: self.space,
             offset: place.offset,
-            direction: (self.pose.rotation * DVec3::NEG_Z).as_vec3(),
+            direction: direction.as_vec3(),
             color: light.color,
             range: light.range,
             inner_cos: libm::cosf(light.inner_angle.to_radians()),
@@ -164,7 +197,7 @@ impl Renderable {
             },
             discontinuity: self.discontinuity,
             ..wire::Light::default()
-        })
+        }
     }
 }
 
@@ -181,10 +214,4 @@ impl Hash for Renderable {
 
 fn is_visible(entity: &Entity) -> bool {
     !entity.set_aside && (entity.kind.art.is_some() || entity.kind.blueprint.light.is_some())
-}
-
-impl Renderable {
-    pub fn with_fittings(self) -> impl Iterator<Item = Self> {
-        std::iter::once(self)
-    }
 }

@@ -8,6 +8,7 @@ use farfield_shm::wire::EntityId;
 use glam::DVec3;
 
 use super::{GameKind, World};
+use crate::content::model_lights;
 use crate::content::{Body, EntityPlacement, Extent, Levels, Movement, Planet, Scene, Terrain};
 use crate::limits::{MAX_COORDINATE, MAX_LIVE_ENTITIES};
 use crate::state::{Entity, Globals, ID_BLOCK_LOG2, Insertion, ProcGenConfig, Spaces, WorldConfig, WorldError};
@@ -169,7 +170,9 @@ fn procgen_configs(
 /// if it may be in orbit and so must coast, or if it is indoors, since generated entities have no room.
 fn can_wait(placement: &EntityPlacement, scene: &Scene, levels: &Levels) -> bool {
     let blueprint = &placement.spawn.blueprint;
-    let acts_from_afar = blueprint.observer || blueprint.is_sun() || blueprint.water.is_some();
+    let has_sun = |model| model_lights(model, &scene.library).iter().any(|(.., light)| light.is_sun());
+    let acts_from_afar =
+        blueprint.observer || blueprint.is_sun() || blueprint.model.is_some_and(has_sun) || blueprint.water.is_some();
     let in_level = |space| levels.reach_into(space, placement.span(None));
     let is_indoors = placement.spawn.room.is_some() || scene.space_id(&placement.spawn.space).is_some_and(in_level);
     let space = scene.space_id(&placement.spawn.space).and_then(|id| scene.space(id));

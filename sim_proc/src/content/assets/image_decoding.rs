@@ -26,7 +26,8 @@ pub(in crate::content) fn decode_image(
         let help = format!("shrink it to at most {MAX_IMAGE_SIDE} pixels a side, and {max_pixels} in all");
         return Err(Invalid::new("", format!("is too large at {width} by {height} pixels"), help));
     }
-    if pixels == 0 || pixels > bytes.len() as u64 * MOST_PIXELS_IN_A_BYTE {
+    // WebP holds a plain colour of any size in a few bytes.
+    if pixels == 0 || format != ImageFormat::WebP && pixels > bytes.len() as u64 * MOST_PIXELS_IN_A_BYTE {
         return Err(damaged(&format!("{} bytes can't hold {width} by {height} pixels", bytes.len())));
     }
     DynamicImage::from_decoder(decoder).map_err(undecodable)

@@ -157,11 +157,7 @@ impl Blueprint {
 
     /// Returns whether the blueprint has a light that reaches everywhere.
     pub(crate) fn is_sun(&self) -> bool {
-        self.light.is_some_and(|light| match light.kind {
-            LightKind::Directional => true,
-            LightKind::Point => light.range >= farfield_shm::wire::Light::SUN_RANGE,
-            LightKind::Spot => false,
-        })
+        self.light.is_some_and(|light| light.is_sun())
     }
 }
 
@@ -287,6 +283,32 @@ pub struct Light {
     pub inner_angle: f32,
     /// The angle in degrees from a spot light's axis beyond which it gives no light.
     pub outer_angle: f32,
+}
+
+impl Light {
+    /// Returns whether the light reaches everywhere.
+    pub(crate) fn is_sun(&self) -> bool {
+        match self.kind {
+            LightKind::Directional => true,
+            LightKind::Point => self.range >= farfield_shm::wire::Light::SUN_RANGE,
+            LightKind::Spot => false,
+        }
+    }
+
+    /// Returns the light of a model that is this many times as large, which lights the model as it did before.
+    pub(crate) fn scaled(self, factor: f32) -> Self {
+        if self.is_sun() {
+            return self;
+        }
+        let color = (self.color * factor * factor).min(Vec3::splat(crate::limits::MAX_BRIGHTNESS as f32));
+        Self { color, range: (self.range * factor).min(farfield_shm::wire::Light::SUN_RANGE.next_down()), ..self }
+    }
+
+    /// Returns the farthest distance from a model's origin that these lights of it reach, apart from suns.
+    pub(crate) fn reach_of(lights: &[(Vec3, Vec3, Self)]) -> f64 {
+        let lamps = lights.iter().filter(|(.., light)| !light.is_sun());
+        lamps.map(|(position, _, light)| position.as_dvec3().length() + f64::from(light.range)).fold(0.0, f64::max)
+    }
 }
 
 impl Default for Light {

@@ -226,7 +226,7 @@ impl HlodProxy {
 impl ProxyInput {
     fn from_renderables(mut renderables: Vec<Renderable>, context: &SpaceContext) -> Self {
         let lights: Vec<_> =
-            renderables.iter().filter_map(|renderable| renderable.local_light(context.cell_size)).collect();
+            renderables.iter().flat_map(|renderable| renderable.local_lights(context.cell_size)).collect();
         let extent = renderables.iter().map(Renderable::extent).fold(Extent::EMPTY, Extent::union);
         let mut input_hash = Xxh3::new();
         renderables.iter().for_each(|renderable| renderable.hash(&mut input_hash));

@@ -39,7 +39,7 @@ impl LeafNodeBuilder {
         for renderable in renderables.iter().flat_map(|it| std::iter::once(it).chain(&it.fittings)) {
             let bounds = renderable.extent();
             extent = extent.union(bounds);
-            leaf.lights.extend(renderable.local_light(size));
+            leaf.lights.extend(renderable.local_lights(size));
             if let Some(look) = renderable.look() {
                 leaf.add(look, renderable.room, WorldPosition(renderable.pose.position), renderable.instance(), bounds);
             }

@@ -3,11 +3,13 @@
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use farfield_shm::wire::Look;
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::content::{Appearance, Blueprint, ClipSet, Extent, Invalid, Library, MassProperties, Wheel, appearance};
+use crate::content::{
+    Appearance, Blueprint, ClipSet, Extent, Invalid, Library, Light, MassProperties, Wheel, appearance, model_lights,
+};
 use crate::physics::loads::{Displacement, DragModel};
 use crate::physics::{CollisionShape, Pose};
 use crate::state::components::Animation;
@@ -26,6 +28,8 @@ pub(crate) struct EntityKind {
     /// The bounding box of the collision shape and the model, in the entity's own axes.
     pub bounds: Extent,
     pub clip_set: ClipSet,
+    /// The position, direction and description of each light in the model that is drawn, before any scale.
+    pub model_lights: Vec<(Vec3, Vec3, Light)>,
     /// What its entities play until they are told otherwise.
     pub animation: Option<Arc<Animation>>,
     /// What is drawn for its wheels, and for its parachute.
@@ -36,6 +40,11 @@ pub(crate) struct EntityKind {
 }
 
 impl EntityKind {
+    /// Returns whether it or its model has a light that reaches everywhere.
+    pub fn has_sun(&self) -> bool {
+        self.blueprint.is_sun() || self.model_lights.iter().any(|(.., light)| light.is_sun())
+    }
+
     /// The drag of its collider.
     pub fn drag(&self) -> &DragModel {
         let solid = self.solid.as_ref().map(|solid| (solid, Pose::default()));
@@ -92,6 +101,8 @@ impl EntityKinds {
         let wheel = fitting(blueprint.wheels().iter().any(|wheel| wheel.visible), Blueprint::of_wheel)?;
         let parachute =
             fitting(blueprint.equipment.as_ref().is_some_and(|it| it.parachute.is_some()), Blueprint::of_parachute)?;
+        let drawn = blueprint.model.filter(|_| art.is_some());
+        let model_lights = drawn.map(|model| model_lights(model, &self.library)).unwrap_or_default();
         let (blueprint, (drag, displacement)) = (blueprint.clone(), Default::default());
         Ok(EntityKind {
             blueprint,
@@ -101,6 +112,7 @@ impl EntityKinds {
             art,
             bounds,
             clip_set,
+            model_lights,
             animation,
             wheel,
             parachute,

@@ -9,6 +9,7 @@ use glam::{DVec3, Vec3};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::EntityKind;
+use crate::content::Light;
 use crate::content::{
     Body, CollisionFilter, Equipment, Extent, LayerMask, MassProperties, RoomLayers, Shape, Spawn, VehicleControls,
 };
@@ -248,7 +249,9 @@ impl Entity {
     /// Metres from its position to the farthest place where it draws, lights or collides.
     pub fn reach(&self) -> f64 {
         let lamp = self.kind.blueprint.light.filter(|_| !self.kind.blueprint.is_sun());
-        self.radius().max(lamp.map_or(0.0, |light| light.range.into()))
+        let of_model =
+            Light::reach_of(&self.kind.model_lights) * (self.kind.blueprint.scale * self.scale).abs().max_element();
+        self.radius().max(lamp.map_or(0.0, |light| light.range.into())).max(of_model)
     }
 
     /// Its bounding box in its own axes.

@@ -177,7 +177,7 @@ impl Activator<'_> {
         players: &BTreeSet<EntityId>,
     ) -> Result<(), Halt> {
         let mut contents = self.take_contents(members);
-        let is_tracked = |it: &&Entity| it.name.is_some() || it.kind.blueprint.is_sun() || players.contains(&it.id);
+        let is_tracked = |it: &&Entity| it.name.is_some() || it.kind.has_sun() || players.contains(&it.id);
         contents.entities.iter().filter(is_tracked).for_each(|entity| self.frozen.track(entity.clone()));
         self.drop_unchanged_generated(cells, &mut contents);
         let Some(bounds) = contents.entities.iter().map(Entity::content_bounds).reduce(|a, b| a.union(b)) else {

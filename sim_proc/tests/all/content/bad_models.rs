@@ -45,10 +45,10 @@ fn each_fault_is_named() {
 #[test]
 fn a_required_extension_is_refused_by_name_before_anything_else() {
     let mut file = GltfFile::tetrahedron();
-    file.json["extensionsRequired"] = json!(["KHR_mesh_quantization", "EXT_meshopt_compression"]);
+    file.json["extensionsRequired"] = json!(["KHR_mesh_quantization", "EXT_texture_avif"]);
     file.json["accessors"] = json!("laid out as only the extension knows");
     let refusal = file.refusal();
-    assert!(refusal.problem().contains("extension EXT_meshopt_compression, which"), "{refusal}");
+    assert!(refusal.problem().contains("extension EXT_texture_avif, which"), "{refusal}");
 }
 
 #[test]
@@ -102,7 +102,7 @@ fn a_missing_short_or_remote_buffer_is_named() {
     }
 }
 
-fn pointers(value: &Value, path: &str, found: &mut Vec<String>) {
+pub fn pointers(value: &Value, path: &str, found: &mut Vec<String>) {
     let children: Vec<(String, &Value)> = match value {
         Value::Array(items) => items.iter().enumerate().map(|(index, item)| (index.to_string(), item)).collect(),
         Value::Object(keys) => keys.iter().map(|(key, item)| (key.clone(), item)).collect(),

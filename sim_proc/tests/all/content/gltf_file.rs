@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use base64::Engine;
-use farfield_shm::wire::{Model, Part};
+use farfield_shm::wire::{BlobId, Model, Part};
 use farfield_sim::content::SceneError;
 use farfield_sim::internals::{Library, import_model_bytes};
 use serde_json::{Value, json};
@@ -79,6 +79,11 @@ impl GltfFile {
         let mut json = self.json.clone();
         json["buffers"][0]["uri"] = uri.unwrap_or(&format!("data:application/octet-stream;base64,{encoded}")).into();
         format!("{json:#}")
+    }
+
+    pub fn import(&self) -> (BlobId, Library) {
+        let library = Library::default();
+        (import_model_bytes(&self.glb(), &library).unwrap(), library)
     }
 
     pub fn first_part(&self) -> (Part, Library) {

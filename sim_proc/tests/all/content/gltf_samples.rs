@@ -1,25 +1,20 @@
 //! The Khronos sample models, against figures from an independent reader.
 
-use farfield_shm::wire::{Material, Mesh, Model, Texture, Topology};
+use farfield_shm::wire::{Material, Mesh, Model, ModelLight, Texture, Topology};
 use farfield_sim::content::Scene;
 use farfield_sim::internals::{check, model_triangles};
 use glam::DVec3;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{corners, samples};
 
 #[test]
-fn every_sample_has_its_listed_triangles_and_bounds_or_is_refused_for_draco() {
+fn every_sample_has_its_listed_triangles_and_bounds() {
     let Some(folder) = samples("gltf") else { return };
     let facts: Value = serde_json::from_slice(&std::fs::read(folder.join("facts.json")).unwrap()).unwrap();
-    let mut refused = 0;
     for (name, facts) in facts["files"].as_object().unwrap() {
         let path = folder.join(name);
-        if name.contains("Draco") {
-            assert!(check(&path).unwrap_err().problem().contains("KHR_draco_mesh_compression"), "{name}");
-            refused += 1;
-            continue;
-        }
+        let facts = &as_drawn(name, facts);
         let report = check(&path).unwrap();
         assert_eq!(report.triangles, facts["triangles"], "{name}");
         let [min, max] =
@@ -29,7 +24,44 @@ fn every_sample_has_its_listed_triangles_and_bounds_or_is_refused_for_draco() {
         assert!(agrees, "{name}: {:?}", report.bounds);
         assert_blobs_match(&Scene::load(&path).unwrap(), facts, name);
     }
-    assert_eq!(refused, 2);
+}
+
+/// The listed figures leave out morph weights and instancing, so those of the samples that use them are worked out here.
+fn as_drawn(name: &str, listed: &Value) -> Value {
+    let changes = match name.split('/').next() {
+        // Its apex is at (0.5, 0.5), and takes half of each of the offsets (−1, 1) and (1, 1).
+        Some("SimpleMorph") => json!({"bbox_max": [1, 1.5, 0], "surface_area": 0.75}),
+        // These are from a separate script that places each of its 125 cubes.
+        Some("SimpleInstancing") => json!({
+            "triangles": 1500, "primitives_drawn": 125, "surface_area": 1687.5,
+            "bbox_min": [-1.666667, -1.666667, -1.666667], "bbox_max": [12.731707, 12.731707, 12.731707],
+        }),
+        _ => json!({}),
+    };
+    let mut facts = listed.clone();
+    changes.as_object().unwrap().iter().for_each(|(key, value)| facts[key] = value.clone());
+    facts
+}
+
+#[test]
+fn every_sample_of_an_extension_loads_with_its_textures() {
+    let Some(folder) = samples("gltf-extensions") else { return };
+    for (name, lights) in [
+        ("AnisotropyBarnLamp/glTF-KTX2-Basisu/AnisotropyBarnLamp.gltf", 0),
+        ("GlassVaseFlowers/glTF-Binary/GlassVaseFlowers.glb", 0),
+        ("LightsPunctualLamp/glTF/LightsPunctualLamp.gltf", 5),
+    ] {
+        let scene = Scene::load(folder.join(name)).unwrap();
+        assert!(scene.warnings.iter().all(|warning| !warning.contains("left out")), "{:?}", scene.warnings);
+        let bytes = scene.library.get(scene.placements[0].spawn.blueprint.model.unwrap()).unwrap();
+        let model = Model::parse(&bytes).unwrap();
+        assert_eq!(model.container.records::<ModelLight>().unwrap().len(), lights, "{name}");
+        let materials =
+            model.parts.iter().map(|part| Material::parse(&scene.library.get(part.material).unwrap()).unwrap());
+        let materials = Vec::from_iter(materials);
+        assert!(materials.iter().any(|material| material.base_color_map.texture.some().is_some()), "{name}");
+        assert!(materials.iter().any(|material| material.flags & Material::GLASS != 0), "{name}");
+    }
 }
 
 fn assert_blobs_match(scene: &Scene, facts: &Value, name: &str) {

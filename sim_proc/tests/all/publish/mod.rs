@@ -4,6 +4,7 @@ mod cameras;
 mod cost;
 mod exactly_once;
 mod mock_renderer;
+mod model_lights;
 mod proxies;
 mod signals;
 mod spaces;

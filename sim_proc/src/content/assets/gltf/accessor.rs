@@ -86,6 +86,13 @@ impl<'a> Accessor<'a> {
         })
     }
 
+    /// Wraps tightly packed elements that were decompressed.
+    pub fn packed(bytes: &'a [u8], component: ComponentType, width: usize, normalized: bool) -> Self {
+        let stride = component.size() * width;
+        let dense = Some(BufferSlice { bytes, stride });
+        Self { count: bytes.len() / stride, component, width, normalized, dense, sparse: None }
+    }
+
     /// Returns one component of an element, unscaled. `element` must be below [`count`](Self::count).
     pub fn raw(&self, element: usize, lane: usize) -> f64 {
         if let Some((indices, values)) = &self.sparse

@@ -7,7 +7,9 @@ use serde::Deserialize;
 
 use super::accessor::Accessor;
 use super::document::{item, malformed};
+use super::morph::rest_weights;
 use super::resources::GltfResources;
+use super::rig::BoneBuilder;
 use crate::content::Invalid;
 use crate::content::error::at_most;
 use crate::limits::MAX_KEYFRAMES;
@@ -40,27 +42,56 @@ struct AnimationSampler {
     interpolation: String,
 }
 
+/// The values of a sampler that one track takes.
+#[derive(Clone, Copy)]
+enum Lane {
+    /// All of them, for this property of a node.
+    Node(Channel),
+    /// Those for one of `targets` morph targets. The track holds their difference from the weight at `rest`.
+    Weight { target: usize, targets: usize, rest: f32 },
+}
+
+impl AnimationChannel {
+    /// Returns the bone and the lane of each track that the channel becomes.
+    fn lanes(&self, rig: &mut Rig, skeleton: &mut BoneBuilder<'_>) -> Result<Vec<(u32, Lane)>, Invalid> {
+        let Some(node) = self.target.node else { return Ok(Vec::new()) };
+        let channel = match self.target.path.as_str() {
+            "translation" => Channel::TRANSLATION,
+            "rotation" => Channel::ROTATION,
+            "scale" => Channel::SCALE,
+            "weights" => {
+                let Some(mesh) = item(&skeleton.document.nodes, node, "nodes")?.mesh else { return Ok(Vec::new()) };
+                let weights = rest_weights(skeleton.document, mesh, Some(node))?;
+                let targets = weights.len();
+                let lanes =
+                    weights.into_iter().enumerate().map(|(target, rest)| Lane::Weight { target, targets, rest });
+                return Ok(skeleton.weight_bones_of(rig, node, targets)?.zip(lanes).collect());
+            }
+            _ => return Ok(Vec::new()),
+        };
+        Ok(vec![(skeleton.bone_of(rig, node)?, Lane::Node(channel))])
+    }
+}
+
 impl GltfAnimation {
-    /// Adds the animation to `rig` as a clip, unless it moves no node. `bone_of` returns a node's bone.
+    /// Adds the animation to `rig` as a clip, unless it moves no node and no morph target.
     pub fn add_to(
         &self,
         rig: &mut Rig,
         resources: &GltfResources<'_>,
-        mut bone_of: impl FnMut(&mut Rig, usize) -> Result<u32, Invalid>,
+        skeleton: &mut BoneBuilder<'_>,
     ) -> Result<(), Invalid> {
         let (first, mut seconds) = (rig.tracks.len() as u32, 0.0_f32);
-        for (index, AnimationChannel { sampler, target }) in self.channels.iter().enumerate() {
-            let (channel, node) = match (target.path.as_str(), target.node) {
-                ("translation", Some(node)) => (Channel::TRANSLATION, node),
-                ("rotation", Some(node)) => (Channel::ROTATION, node),
-                ("scale", Some(node)) => (Channel::SCALE, node),
-                _ => continue,
-            };
-            let track = bone_of(rig, node).and_then(|bone| {
-                item(&self.samplers, *sampler, "samplers")?.read(bone, channel, resources, &mut rig.keyframes)
+        for (index, channel) in self.channels.iter().enumerate() {
+            let added = channel.lanes(rig, skeleton).and_then(|lanes| {
+                for (bone, lane) in lanes {
+                    let sampler = item(&self.samplers, channel.sampler, "samplers")?;
+                    rig.tracks.push(sampler.read(bone, lane, resources, &mut rig.keyframes)?);
+                    seconds = seconds.max(rig.keyframes.last().map_or(0.0, |last| last.time));
+                }
+                Ok(())
             });
-            rig.tracks.push(track.map_err(|error| error.under(format_args!("channels[{index}]")))?);
-            seconds = seconds.max(rig.keyframes.last().map_or(0.0, |last| last.time));
+            added.map_err(|error| error.under(format_args!("channels[{index}]")))?;
         }
         let count = rig.tracks.len() as u32 - first;
         if count > 0 {
@@ -83,7 +114,7 @@ impl AnimationSampler {
     fn read(
         &self,
         bone: u32,
-        channel: Channel,
+        lane: Lane,
         resources: &GltfResources<'_>,
         keyframes: &mut Vec<Keyframe>,
     ) -> Result<Track, Invalid> {
@@ -93,24 +124,33 @@ impl AnimationSampler {
             "CUBICSPLINE" => (Easing::CUBIC, 3),
             other => return Err(malformed(format!("has the unknown interpolation \"{other:.40}\""))),
         };
-        let is_rotation = channel == Channel::ROTATION;
+        let (channel, width, per_key) = match lane {
+            Lane::Node(channel) => (channel, if channel == Channel::ROTATION { 4 } else { 3 }, 1),
+            Lane::Weight { targets, .. } => (Channel::TRANSLATION, 1, targets),
+        };
         let times = Accessor::open(resources, self.input, &[1])?;
-        let values = Accessor::open(resources, self.output, &[if is_rotation { 4 } else { 3 }])?;
+        let values = Accessor::open(resources, self.output, &[width])?;
         let (first, count) = (keyframes.len(), times.count.saturating_mul(per_time));
-        if count == 0 || values.count < count {
+        if count == 0 || values.count / per_key < count {
             return Err(malformed(format!("has {} times, and {} values for them", times.count, values.count)));
         }
         at_most("", first.saturating_add(count), MAX_KEYFRAMES, "or more keyframes, with those before it")?;
         let mut before = f32::MIN;
         for index in 0..count {
-            let ([time], value) = (times.get(index / per_time), Vec4::from_array(values.get(index)));
+            let ([time], is_tangent) = (times.get(index / per_time), easing == Easing::CUBIC && index % 3 != 1);
+            let value = match lane {
+                Lane::Node(_) => Vec4::from_array(values.get(index)),
+                Lane::Weight { target, rest, .. } => {
+                    let [weight] = values.get(index * per_key + target);
+                    Vec4::ZERO.with_x(if is_tangent { weight } else { weight - rest })
+                }
+            };
             if !(value.is_finite() && (std::mem::replace(&mut before, time)..=f32::MAX).contains(&time)) {
                 return Err(malformed(format!(
                     "has a keyframe, number {index}, that is out of order, NaN or infinite"
                 )));
             }
-            let is_tangent = easing == Easing::CUBIC && index % 3 != 1;
-            let value = match is_rotation {
+            let value = match channel == Channel::ROTATION {
                 true if is_tangent => value,
                 true => value.normalize_or(Vec4::W),
                 false => value.with_w(0.0),

@@ -8,19 +8,19 @@ use std::path::Path;
 
 use gltf::json;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 
 use super::animation::GltfAnimation;
+use super::extensions::{Extensions, is_supported, may_be_required};
 use super::nodes::{GltfNode, GltfScene};
 use super::rig::GltfSkin;
 use crate::content::assets::file_reading::decode_text;
+use crate::content::assets::json_parsing::parse_json;
 use crate::content::{Invalid, SceneError};
 
 /// The help text for a file that breaks the format's rules.
 const EXPORT_AGAIN: &str = "export the model again, or check it with the Khronos glTF Validator";
 
-const SUPPORTED_EXTENSIONS: [&str; 4] =
-    ["KHR_materials_emissive_strength", "KHR_materials_unlit", "KHR_mesh_quantization", "KHR_texture_transform"];
+const JSON_FAULT: (&str, &str) = ("valid glTF", EXPORT_AGAIN);
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -38,6 +38,7 @@ pub(super) struct GltfDocument {
     pub textures: Vec<GltfTexture>,
     pub animations: Vec<GltfAnimation>,
     pub skins: Vec<GltfSkin>,
+    pub extensions: Option<Extensions>,
     extensions_used: Vec<String>,
 }
 
@@ -46,6 +47,7 @@ pub(super) struct GltfTexture {
     pub sampler: Option<usize>,
     /// The image's index, which is absent when only an extension names the image.
     pub source: Option<usize>,
+    pub extensions: Option<Extensions>,
 }
 
 /// The fields that say whether the rest of the file can be read.
@@ -76,19 +78,15 @@ impl GltfDocument {
         }
         let text = decode_text(name, json)?;
         let text = text.trim_end_matches('\0');
-        parse_json::<GltfHeader>(text, name)?.check().map_err(invalid)?;
-        Ok((parse_json(text, name)?, binary))
+        parse_json::<GltfHeader>(text, name, JSON_FAULT)?.check().map_err(invalid)?;
+        Ok((parse_json(text, name, JSON_FAULT)?, binary))
     }
 
     /// Returns a warning for each feature of the document that the import ignores.
     pub fn warnings(&self) -> BTreeSet<String> {
-        let has_morphs = self.meshes.iter().flat_map(|mesh| &mesh.primitives).any(|part| part.targets.is_some());
-        let features = [
-            (has_morphs, "morph targets are left at rest"),
-            (self.scenes.len() > 1, "only the default one of its scenes is used"),
-        ];
-        let ignored = unsupported(&self.extensions_used).map(|name| format!("the extension {name:.80} is ignored"));
-        features.iter().filter(|feature| feature.0).map(|feature| feature.1.to_owned()).chain(ignored).collect()
+        let ignored = self.extensions_used.iter().filter(|name| !is_supported(name));
+        let scenes = (self.scenes.len() > 1).then(|| "only the default one of its scenes is used".to_owned());
+        ignored.map(|name| format!("the extension {name:.80} is ignored")).chain(scenes).collect()
     }
 }
 
@@ -100,28 +98,14 @@ impl GltfHeader {
         if !version.starts_with("2.") {
             return Err(Invalid::new("", format!("is glTF {version:.20}"), help));
         }
-        let names = unsupported(&self.extensions_required).collect::<Vec<_>>().join(" and ");
+        let names =
+            Vec::from_iter(self.extensions_required.into_iter().filter(|name| !may_be_required(name))).join(" and ");
         if names.is_empty() {
             return Ok(());
         }
         let problem = format!("requires the extension {names:.400}, which is not supported");
         Err(Invalid::new("", problem, "export the model without that extension"))
     }
-}
-
-fn unsupported(extensions: &[String]) -> impl Iterator<Item = &str> {
-    extensions.iter().map(String::as_str).filter(|name| !SUPPORTED_EXTENSIONS.contains(name))
-}
-
-fn parse_json<T: DeserializeOwned>(text: &str, name: &Path) -> Result<T, SceneError> {
-    serde_json::from_str(text).map_err(|error| {
-        let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-        let at = line_start + error.column().saturating_sub(1);
-        let message = error.to_string();
-        let message = message.rsplit_once(" at line ").map_or(message.as_str(), |(message, _)| message);
-        let what = if error.is_eof() { "it is truncated" } else { "it is not valid glTF" };
-        SceneError::new(name, &format!("{what}: {message:.200}"), EXPORT_AGAIN).at(text, at..at + 1)
-    })
 }
 
 /// Returns the JSON and binary chunks of a GLB file. Chunks of other kinds are skipped.

@@ -1,27 +1,22 @@
-//! The entry points of glTF import, and the loop that stores each primitive.
+//! The entry points of glTF import.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
 use farfield_shm::coords::Convention;
-use farfield_shm::wire::{BlobId, Part};
-use glam::{DAffine3, DMat4};
-use gltf::json::mesh::Primitive;
+use farfield_shm::wire::BlobId;
+use glam::DAffine3;
 
-use super::document::{GltfDocument, item};
-use super::material::MaterialImporter;
-use super::nodes::{MeshInstance, placed_meshes};
-use super::primitive::PrimitiveLayout;
-use super::resources::GltfResources;
-use super::rig::RigBuilder;
-use super::texture::check_texels;
+use super::document::GltfDocument;
+use super::lights::placed_lights;
+use super::nodes::placed_nodes;
+use super::parts::{Purpose, StoredParts, store_parts};
+use super::resources::{GltfResources, OtherFiles};
 use crate::content::assets::blob_library::Library;
 use crate::content::assets::file_reading::read_file;
-use crate::content::assets::mesh::{MeshData, store_rigged_model};
-use crate::content::error::{all_within, at_most, require};
-use crate::content::{Extent, Invalid, SceneError};
-use crate::limits::{MAX_IMPLIED_ELEMENTS, MAX_MODEL_BYTES, MAX_MODEL_PARTS, MAX_MODEL_PRIMITIVES, MAX_SIZE};
+use crate::content::assets::mesh::store_rigged_model;
+use crate::content::{Invalid, SceneError};
+use crate::limits::MAX_MODEL_BYTES;
 
 /// Imports a `.gltf` or `.glb` file into the library, and returns the model's id. Ignored features are logged.
 pub fn import_model(path: impl AsRef<Path>, library: &Library) -> Result<BlobId, SceneError> {
@@ -30,7 +25,8 @@ pub fn import_model(path: impl AsRef<Path>, library: &Library) -> Result<BlobId,
 
 /// Like [`import_model`], for a model that names no other files, such as one from `include_bytes!`.
 pub fn import_model_bytes(bytes: &[u8], library: &Library) -> Result<BlobId, SceneError> {
-    ImportedModel::from_bytes(bytes, Path::new("<model>"), None, Convention::Native, library).map(ImportedModel::logged)
+    ImportedModel::from_bytes(bytes, Path::new("<model>"), OtherFiles::None, Convention::Native, 1.0, library)
+        .map(ImportedModel::logged)
 }
 
 /// The result of an import.
@@ -42,24 +38,27 @@ pub(in crate::content) struct ImportedModel {
 }
 
 impl ImportedModel {
-    pub fn from_file(path: &Path, convention: Convention, _lights: f32, library: &Library) -> Result<Self, SceneError> {
-        Self::from_bytes(&read_file(path, MAX_MODEL_BYTES)?, path, path.parent(), convention, library)
+    /// Imports a file. The intensities of its lights are multiplied by `lights`, and 0 leaves them out.
+    pub fn from_file(path: &Path, convention: Convention, lights: f32, library: &Library) -> Result<Self, SceneError> {
+        let files = path.parent().map_or(OtherFiles::None, OtherFiles::Folder);
+        Self::from_bytes(&read_file(path, MAX_MODEL_BYTES)?, path, files, convention, lights, library)
     }
 
     fn from_bytes(
         bytes: &[u8],
         name: &Path,
-        folder: Option<&Path>,
+        files: OtherFiles<'_>,
         convention: Convention,
+        lights: f32,
         library: &Library,
     ) -> Result<Self, SceneError> {
         let (document, binary) = GltfDocument::parse(bytes, name)?;
         let resources =
-            GltfResources::new(&document, binary, folder, MAX_MODEL_BYTES.saturating_sub(bytes.len() as u64));
+            GltfResources::new(&document, binary, files, MAX_MODEL_BYTES.saturating_sub(bytes.len() as u64));
         let mut warnings = document.warnings();
         let root = DAffine3::from_mat4(convention.to_native().as_matrix());
-        let model =
-            import(&resources, root, library, &mut warnings).map_err(|error| SceneError::invalid(name, &error))?;
+        let model = import(&resources, root, lights, library, &mut warnings)
+            .map_err(|error| SceneError::invalid(name, &error))?;
         let warnings = warnings.iter().map(|warning| format!("{}: {}", name.display(), warning.escape_debug()));
         Ok(Self { model, sources: resources.into_sources(), warnings: warnings.collect() })
     }
@@ -70,76 +69,19 @@ impl ImportedModel {
     }
 }
 
-/// A mesh's blob, with the positions and influences from which each instance's exact bounds are computed.
-type StoredMesh = (BlobId, Rc<MeshData>);
-
 /// Stores the document as a model. `root` transforms the file's axes to native ones.
 fn import(
     resources: &GltfResources<'_>,
     root: DAffine3,
+    lights: f32,
     library: &Library,
     warnings: &mut BTreeSet<String>,
 ) -> Result<BlobId, Invalid> {
-    let instances = list_instances(resources.document, root, warnings)?;
-    require(!instances.is_empty(), "", "has nothing to draw", "export it with its meshes, in the default scene")?;
-    check_texels(resources)?;
-    let mut materials = MaterialImporter::new(resources, library);
-    let mut rig_builder = RigBuilder::new(resources, root)?;
-    let mut meshes: HashMap<PrimitiveLayout, StoredMesh> = HashMap::new();
-    let (mut parts, mut extent) = (Vec::new(), Extent::EMPTY);
-    for PrimitiveInstance { placed, index, primitive, layout } in instances {
-        let key = || format!("meshes[{}].primitives[{index}]", placed.mesh);
-        let (mesh, data) = match meshes.get(&layout) {
-            Some(stored) => stored.clone(),
-            None => {
-                let mesh = layout.read(resources).map_err(|error| error.under(key()))?;
-                let (stored, MeshData { positions, influences, .. }) = (mesh.store(library), mesh);
-                let kept = MeshData { positions, influences, ..MeshData::default() };
-                meshes.entry(layout).or_insert((stored, kept.into())).clone()
-            }
-        };
-        let material = materials.store(primitive.material, warnings)?;
-        let transform = rig_builder.add_part(parts.len() as u32, placed, &data)?;
-        let points = data.positions.iter().map(|position| transform.transform_point3(position.as_dvec3()));
-        extent = extent.union(Extent::of(points));
-        let model_from_mesh = DMat4::from(transform).as_mat4().to_cols_array();
-        parts.push(Part { mesh, material, model_from_mesh });
-    }
-    all_within::<f64>("nodes", extent.min.abs().max(extent.max.abs()), 0.0..=MAX_SIZE)
-        .map_err(|error| Invalid::new("", "reaches too far from its origin", format!("in metres, {}", error.cure)))?;
-    Ok(store_rigged_model(&parts, &rig_builder.finish(), extent, library))
-}
-
-/// One primitive, as one node places it.
-struct PrimitiveInstance<'a> {
-    placed: MeshInstance,
-    index: usize,
-    primitive: &'a Primitive,
-    layout: PrimitiveLayout,
-}
-
-/// Lists the primitives to draw, and checks their declared sizes against the limits before any data is read.
-fn list_instances<'a>(
-    document: &'a GltfDocument,
-    root: DAffine3,
-    warnings: &mut BTreeSet<String>,
-) -> Result<Vec<PrimitiveInstance<'a>>, Invalid> {
-    let (mut instances, mut parts, mut primitives, mut implied) = (Vec::new(), 0, 0_u64, 0_u64);
-    for placed in placed_meshes(document, root)? {
-        for (index, primitive) in item(&document.meshes, placed.mesh, "meshes")?.primitives.iter().enumerate() {
-            parts += 1;
-            at_most("", parts, MAX_MODEL_PARTS, "or more placed meshes")?;
-            let key = || format!("meshes[{}].primitives[{index}]", placed.mesh);
-            let Some(layout) = PrimitiveLayout::of(primitive, document).map_err(|error| error.under(key()))? else {
-                warnings.insert("a primitive with no positions, or too few, is left out".to_owned());
-                continue;
-            };
-            primitives = primitives.saturating_add(layout.primitives);
-            at_most("", primitives, MAX_MODEL_PRIMITIVES, "or more triangles, lines and points")?;
-            implied = implied.saturating_add(layout.implied_elements);
-            at_most("accessors", implied, MAX_IMPLIED_ELEMENTS, "or more elements without a buffer view")?;
-            instances.push(PrimitiveInstance { placed, index, primitive, layout });
-        }
-    }
-    Ok(instances)
+    let nodes = placed_nodes(resources.document, root)?;
+    let lights = placed_lights(resources.document, &nodes, lights, warnings)?;
+    let StoredParts { parts, rig, extent, .. } =
+        store_parts(resources, (root, &nodes), Purpose::Model, library, warnings)?.ok_or_else(|| {
+            Invalid::new("", "has nothing to draw", "export it with its meshes, in the default scene")
+        })?;
+    Ok(store_rigged_model(&parts, &rig, &lights, extent, library))
 }

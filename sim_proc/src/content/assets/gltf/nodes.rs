@@ -1,9 +1,10 @@
-//! Flattening a glTF node hierarchy into a list of placed meshes.
+//! Flattening a glTF node hierarchy into a list of placed nodes.
 
 use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
 use serde::Deserialize;
 
 use super::document::{GltfDocument, item, malformed};
+use super::extensions::Extensions;
 use crate::content::Invalid;
 
 /// A glTF node. It is read in f64, so that large translations that cancel out lose no precision.
@@ -12,7 +13,10 @@ use crate::content::Invalid;
 pub(super) struct GltfNode {
     pub children: Vec<usize>,
     pub skin: Option<usize>,
-    mesh: Option<usize>,
+    pub mesh: Option<usize>,
+    /// The weights of its mesh's morph targets, in place of the mesh's own.
+    pub weights: Option<Vec<f32>>,
+    pub extensions: Option<Extensions>,
     matrix: Option<[f64; 16]>,
     translation: DVec3,
     rotation: Option<DVec4>,
@@ -24,14 +28,6 @@ pub(super) struct GltfNode {
 #[serde(default)]
 pub(super) struct GltfScene {
     nodes: Vec<usize>,
-}
-
-/// A mesh, and the transform that a node gives it.
-#[derive(Clone, Copy)]
-pub(super) struct MeshInstance {
-    pub mesh: usize,
-    pub node: Option<usize>,
-    pub transform: DAffine3,
 }
 
 impl GltfNode {
@@ -54,14 +50,9 @@ impl GltfNode {
     }
 }
 
-/// Returns the default scene's meshes in depth-first order, with the transform `above` applied to its roots. No node is
-/// visited twice, so the time is linear.
-pub(super) fn placed_meshes(document: &GltfDocument, above: DAffine3) -> Result<Vec<MeshInstance>, Invalid> {
-    if document.nodes.is_empty() && document.scenes.is_empty() {
-        return Ok((0..document.meshes.len())
-            .map(|mesh| MeshInstance { mesh, node: None, transform: above })
-            .collect());
-    }
+/// Returns the default scene's nodes in depth-first order with their transforms, `above` being applied to its roots. No
+/// node is visited twice, so the time is linear.
+pub(super) fn placed_nodes(document: &GltfDocument, above: DAffine3) -> Result<Vec<(usize, DAffine3)>, Invalid> {
     let (mut placed, mut visited) = (Vec::new(), vec![false; document.nodes.len()]);
     let mut stack: Vec<_> = roots(document)?.into_iter().rev().map(|root| (root, above)).collect();
     while let Some((index, parent)) = stack.pop() {
@@ -74,7 +65,7 @@ pub(super) fn placed_meshes(document: &GltfDocument, above: DAffine3) -> Result<
         if !DMat4::from(transform).as_mat4().is_finite() {
             return error("has a transform that is too large");
         }
-        placed.extend(node.mesh.map(|mesh| MeshInstance { mesh, node: Some(index), transform }));
+        placed.push((index, transform));
         stack.extend(node.children.iter().rev().map(|&child| (child, transform)));
     }
     Ok(placed)

@@ -10,12 +10,14 @@ use gltf::json::validation::Checked;
 
 use super::accessor::Accessor;
 use super::document::{GltfDocument, item, malformed};
+use super::draco::DracoPrimitive;
+use super::morph::{self, MorphTarget};
 use super::resources::GltfResources;
 use crate::content::Invalid;
 use crate::content::assets::mesh::{MeshData, face_normal};
 use crate::content::error::at_most;
 use crate::content::math::quantize;
-use crate::limits::MAX_MESH_PRIMITIVES;
+use crate::limits::{MAX_MESH_PRIMITIVES, MAX_MORPH_DELTAS};
 
 /// How a sequence of vertices is assembled into primitives.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -27,7 +29,7 @@ enum VertexOrder {
 }
 
 /// The accessors that a primitive reads. Primitives with equal layouts share one mesh.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct PrimitiveLayout {
     /// The number of triangles, lines or points that the primitive declares.
     pub primitives: u64,
@@ -42,6 +44,8 @@ pub(super) struct PrimitiveLayout {
     colors: Option<usize>,
     /// The accessors of the joints and of their weights.
     influences: Option<(usize, usize)>,
+    targets: Vec<MorphTarget>,
+    draco: Option<DracoPrimitive>,
 }
 
 impl PrimitiveLayout {
@@ -69,9 +73,12 @@ impl PrimitiveLayout {
             VertexOrder::Loop => length,
         };
         at_most("", primitives, MAX_MESH_PRIMITIVES as u64, "triangles, lines or points")?;
+        // A file may hold a plain copy beside the compressed one.
+        let draco =
+            DracoPrimitive::of(primitive)?.filter(|_| run.buffer_view.is_none() && topology == Topology::TRIANGLES);
         Ok(Some(Self {
             primitives,
-            implied_elements: if run.buffer_view.is_none() { length } else { 0 },
+            implied_elements: if run.buffer_view.is_none() && draco.is_none() { length } else { 0 },
             topology,
             order,
             indices,
@@ -80,20 +87,39 @@ impl PrimitiveLayout {
             uvs: [0, 1].map(|set| attribute(Semantic::TexCoords(set))),
             colors: attribute(Semantic::Colors(0)),
             influences: attribute(Semantic::Joints(0)).zip(attribute(Semantic::Weights(0))),
+            targets: MorphTarget::all_of(primitive),
+            draco,
         }))
     }
 
-    /// Reads the mesh, leaving out vertices that no primitive uses.
-    pub fn read(&self, resources: &GltfResources<'_>) -> Result<MeshData, Invalid> {
-        let positions = Accessor::open(resources, self.positions, &[3]).map_err(|error| error.under("POSITION"))?;
+    /// Reads the mesh with its morph targets at `rest_weights`, leaving out vertices that no primitive uses. If it
+    /// `is_morphed` by a clip it keeps the targets' offsets, unless there are too many.
+    pub fn read(
+        &self,
+        resources: &GltfResources<'_>,
+        rest_weights: &[f32],
+        is_morphed: bool,
+    ) -> Result<MeshData, Invalid> {
+        let draco = self.draco.as_ref().map(|draco| draco.decode(resources, self.primitives)).transpose()?;
+        let attribute = |index: usize, key: &str, widths: &[usize]| {
+            let normalized = item(&resources.document.accessors, index, "accessors")?.normalized;
+            let compressed = draco.as_ref().and_then(|draco| draco.open(key, widths, normalized));
+            compressed.unwrap_or_else(|| Accessor::open(resources, index, widths))
+        };
+        let positions = attribute(self.positions, "POSITION", &[3]).map_err(|error| error.under("POSITION"))?;
         let open = |index: Option<usize>, key: &str, widths| {
-            let opened = index.map(|index| match Accessor::open(resources, index, widths)? {
+            let opened = index.map(|index| match attribute(index, key, widths)? {
                 short if short.count < positions.count => Err(malformed("has fewer elements than `POSITION`")),
                 accessor => Ok(accessor),
             });
             opened.transpose().map_err(|error| error.under(key))
         };
-        let corners = self.corners(resources, positions.count).map_err(|error| error.under("indices"))?;
+        let corners = match &draco {
+            Some(draco) if draco.corners.is_empty() => Err(malformed("are missing from the Draco data")),
+            Some(draco) => check_range(&draco.corners, positions.count).map(|()| draco.corners.clone()),
+            None => self.corners(resources, positions.count),
+        };
+        let corners = corners.map_err(|error| error.under("indices"))?;
         let normals = open(self.normals, "NORMAL", &[3])?;
         let is_faceted = self.topology == Topology::TRIANGLES && normals.is_none();
         let (vertices, indices) =
@@ -118,13 +144,41 @@ impl PrimitiveLayout {
                 .collect(),
             positions: gather(Some(&positions), &vertices, Vec3::from_array),
             indices,
-            lods: Vec::new(),
+            ..MeshData::default()
         };
+        let keeps_deltas = is_morphed && vertices.len().saturating_mul(rest_weights.len()) <= MAX_MORPH_DELTAS;
+        self.add_targets(&mut mesh, resources, &vertices, rest_weights, keeps_deltas)?;
         if let Some(at) = mesh.positions.iter().position(|position| !position.is_finite()) {
             return Err(malformed(format!("is NaN or infinite at vertex {}", vertices[at])).under("POSITION"));
         }
         fill_missing_normals(&mut mesh);
+        if is_faceted {
+            morph::turn_face_normals(&mut mesh);
+        }
         Ok(mesh)
+    }
+
+    fn add_targets(
+        &self,
+        mesh: &mut MeshData,
+        resources: &GltfResources<'_>,
+        vertices: &[u32],
+        rest_weights: &[f32],
+        keeps_deltas: bool,
+    ) -> Result<(), Invalid> {
+        let targets = self.targets.iter().zip(rest_weights).enumerate();
+        for (index, (target, &weight)) in targets.filter(|(_, (_, weight))| keeps_deltas || **weight != 0.0) {
+            let deltas =
+                target.read(resources, vertices).map_err(|error| error.under(format_args!("targets[{index}]")))?;
+            morph::apply(mesh, &deltas, weight);
+            if keeps_deltas {
+                mesh.morph_deltas.extend(deltas);
+            }
+        }
+        if rest_weights.iter().any(|&weight| weight != 0.0) {
+            mesh.normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
+        }
+        Ok(())
     }
 
     /// Returns the vertex at each corner of each primitive.
@@ -139,9 +193,7 @@ impl PrimitiveLayout {
                 (0..indices.count).map(|at| indices.raw(at, 0) as u32).collect()
             }
         };
-        if let Some(index) = run.iter().find(|&&index| index as usize >= vertices) {
-            return Err(malformed(format!("has index {index}, which is out of range for {vertices} vertices")));
-        }
+        check_range(&run, vertices)?;
         let each = 0..self.primitives as usize;
         Ok(match (self.order, self.topology) {
             (VertexOrder::Separate, _) => run[..each.len() * self.topology.0 as usize].to_vec(),
@@ -149,6 +201,13 @@ impl PrimitiveLayout {
             (VertexOrder::Fan, _) => each.flat_map(|i| [run[i + 1], run[i + 2], run[0]]).collect(),
             _ => each.flat_map(|i| [run[i], run[i + 1 + i % 2], run[i + 2 - i % 2]]).collect(),
         })
+    }
+}
+
+fn check_range(indices: &[u32], vertices: usize) -> Result<(), Invalid> {
+    match indices.iter().find(|&&index| index as usize >= vertices) {
+        Some(index) => Err(malformed(format!("has index {index}, which is out of range for {vertices} vertices"))),
+        None => Ok(()),
     }
 }
 

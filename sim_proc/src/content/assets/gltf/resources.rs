@@ -9,33 +9,49 @@ use base64::engine::general_purpose::STANDARD_NO_PAD;
 use percent_encoding::percent_decode_str;
 
 use super::document::{GltfDocument, item, malformed};
+use super::meshopt::CompressedView;
 use crate::content::Invalid;
 use crate::content::assets::file_reading::{read_file, resolve};
+
+/// Where the files that a document names come from.
+#[derive(Clone, Copy)]
+pub(super) enum OtherFiles<'a> {
+    None,
+    Folder(&'a Path),
+    /// A function that returns the bytes for a URI.
+    Fetched(&'a dyn Fn(&str) -> Result<Vec<u8>, Invalid>),
+}
 
 /// A document's buffers, each of which is loaded when it is first needed.
 pub(super) struct GltfResources<'a> {
     pub document: &'a GltfDocument,
     binary: Option<&'a [u8]>,
-    folder: Option<&'a Path>,
+    files: OtherFiles<'a>,
     buffers: Vec<OnceCell<Vec<u8>>>,
+    /// The contents of each compressed view.
+    decompressed: Vec<OnceCell<Vec<u32>>>,
     bytes_left: Cell<u64>,
     sources: RefCell<Vec<PathBuf>>,
 }
 
 impl<'a> GltfResources<'a> {
-    pub fn new(
-        document: &'a GltfDocument,
-        binary: Option<&'a [u8]>,
-        folder: Option<&'a Path>,
-        bytes_left: u64,
-    ) -> Self {
+    pub fn new(document: &'a GltfDocument, binary: Option<&'a [u8]>, files: OtherFiles<'a>, bytes_left: u64) -> Self {
         let buffers = vec![OnceCell::new(); document.buffers.len()];
-        Self { document, binary, folder, buffers, bytes_left: Cell::new(bytes_left), sources: RefCell::default() }
+        let decompressed = vec![OnceCell::new(); document.buffer_views.len()];
+        Self {
+            document,
+            binary,
+            files,
+            buffers,
+            decompressed,
+            bytes_left: Cell::new(bytes_left),
+            sources: RefCell::default(),
+        }
     }
 
     /// Returns a second loader for the same files, whose reads don't count against this one's byte limit.
     pub fn fork(&self) -> Self {
-        Self::new(self.document, self.binary, self.folder, self.bytes_left.get())
+        Self::new(self.document, self.binary, self.files, self.bytes_left.get())
     }
 
     /// Returns the files that were read.
@@ -46,11 +62,46 @@ impl<'a> GltfResources<'a> {
     /// Returns the bytes of a buffer view, and its stride if it has one.
     pub fn view(&self, index: usize) -> Result<(&[u8], Option<usize>), Invalid> {
         let view = item(&self.document.buffer_views, index, "bufferViews")?;
-        let buffer = self.buffer(view.buffer.value())?;
-        let start = view.byte_offset.map_or(0, |offset| offset.0);
-        let end = start.checked_add(view.byte_length.0).filter(|&end| end <= buffer.len() as u64);
-        let end = end.ok_or_else(|| malformed(format!("uses `bufferViews[{index}]`, which runs past its buffer")))?;
-        Ok((&buffer[start as usize..end as usize], view.byte_stride.map(|stride| stride.0).filter(|&bytes| bytes > 0)))
+        let stride = view.byte_stride.map(|stride| stride.0).filter(|&bytes| bytes > 0);
+        let of_view = |error: Invalid| {
+            Invalid::new("", format!("uses `bufferViews[{index}]`, which {}", error.problem), error.cure)
+        };
+        let slice = |buffer, start: u64, length| {
+            let buffer = self.buffer(buffer)?;
+            let end = start.checked_add(length).filter(|&end| end <= buffer.len() as u64);
+            end.map(|end| &buffer[start as usize..end as usize])
+                .ok_or_else(|| of_view(malformed("runs past its buffer")))
+        };
+        let Some(compressed) = CompressedView::of(view).map_err(of_view)? else {
+            let start = view.byte_offset.map_or(0, |offset| offset.0);
+            return Ok((slice(view.buffer.value(), start, view.byte_length.0)?, stride));
+        };
+        let words = match self.decompressed[index].get() {
+            Some(words) => words,
+            None => {
+                let source = slice(compressed.buffer, compressed.byte_offset, compressed.byte_length)?;
+                let words =
+                    self.take_bytes(compressed.size()).and_then(|()| compressed.decode(source)).map_err(of_view)?;
+                self.decompressed[index].get_or_init(|| words)
+            }
+        };
+        Ok((&bytemuck::cast_slice(words)[..compressed.size() as usize], stride))
+    }
+
+    /// Returns how many more bytes the model may read or unpack.
+    pub fn bytes_left(&self) -> u64 {
+        self.bytes_left.get()
+    }
+
+    /// Counts bytes that are about to be made against the model's limit.
+    pub fn take_bytes(&self, bytes: u64) -> Result<(), Invalid> {
+        let left = self.bytes_left.get();
+        let problem = || format!("unpacks to {bytes} bytes, and the limit leaves room for {left}");
+        let left = left
+            .checked_sub(bytes)
+            .ok_or_else(|| Invalid::new("", problem(), "make the model smaller, or split it up"))?;
+        self.bytes_left.set(left);
+        Ok(())
     }
 
     fn buffer(&self, index: usize) -> Result<&[u8], Invalid> {
@@ -79,8 +130,18 @@ impl<'a> GltfResources<'a> {
             return decode_data(data).ok_or_else(|| malformed("uses a data URI that is damaged"));
         }
         let embed = "export the model as one .glb, which holds all its data";
-        let Some(folder) = self.folder.filter(|_| !uri.contains("://")) else {
-            return Err(Invalid::new("", format!("needs `{uri:.200}`, which is not a file beside the model"), embed));
+        let folder = match self.files {
+            OtherFiles::Folder(folder) if !uri.contains("://") => folder,
+            OtherFiles::Fetched(fetch) => {
+                return fetch(uri).and_then(|bytes| self.take_bytes(bytes.len() as u64).map(|()| bytes));
+            }
+            _ => {
+                return Err(Invalid::new(
+                    "",
+                    format!("needs `{uri:.200}`, which is not a file beside the model"),
+                    embed,
+                ));
+            }
         };
         // Some exporters don't escape file names, so a per-cent sign may be literal.
         let (decoded, literal) = (resolve(folder, &percent_decode_str(uri).decode_utf8_lossy()), resolve(folder, uri));

@@ -3,18 +3,18 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use farfield_shm::wire::{self, Bone, Channel, Easing, Influence, Joint, Keyframe, Rig};
+use farfield_shm::wire::{self, Bone, Channel, Easing, Influence, Joint, Keyframe, Morph, Rig};
 use glam::{DAffine3, DMat4, DQuat, DVec3, Mat4, Vec3};
 use serde::Deserialize;
 
 use super::accessor::Accessor;
 use super::document::{GltfDocument, item, malformed};
-use super::nodes::MeshInstance;
 use super::resources::GltfResources;
+use super::rest_pose::RestPose;
 use crate::content::Invalid;
 use crate::content::assets::mesh::MeshData;
 use crate::content::error::at_most;
-use crate::limits::{MAX_BONES, MAX_CLIPS, MAX_MODEL_JOINTS};
+use crate::limits::{MAX_BONES, MAX_CLIPS, MAX_MODEL_JOINTS, MAX_MORPH_DELTAS};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -39,19 +39,57 @@ pub(super) struct RigBuilder<'a> {
     bone_bounds: Vec<[f32; 2]>,
     /// The range of joints for each of the document's skins.
     skins: HashMap<usize, Range<u32>>,
+    /// The first joint of each list of bones and matrices that was added for posed or morphed meshes.
+    shared_joints: HashMap<Vec<(u32, [u32; 16])>, u32>,
+    /// The bone that holds a morph weight of 1.
+    full_weight: Option<u32>,
+}
+
+/// How a mesh follows the rig, in whichever part it is used.
+#[derive(Default)]
+pub(super) struct Binding {
+    /// For a skinned mesh, its skin and its transform at rest.
+    skin: Option<(wire::Skin, DAffine3)>,
+    morph: Option<Morph>,
+    /// How far the morph targets can move each vertex. It is empty if none is played.
+    travel: Vec<f32>,
 }
 
 /// Turns nodes into bones on demand.
-struct BoneBuilder<'a> {
-    document: &'a GltfDocument,
+pub(super) struct BoneBuilder<'a> {
+    pub document: &'a GltfDocument,
     parents: HashMap<usize, usize>,
     bones: HashMap<usize, u32>,
+    /// For each node whose morph targets are played, the bones whose X translations are their weights.
+    weight_bones: HashMap<usize, Range<u32>>,
     /// Each bone's rest transform. The first bone has no node: it transforms the file's axes to the model's.
     model_from_bone: Vec<DAffine3>,
 }
 
+impl Binding {
+    pub fn is_skinned(&self) -> bool {
+        self.skin.is_some()
+    }
+}
+
 impl BoneBuilder<'_> {
-    fn bone_of(&mut self, rig: &mut Rig, node: usize) -> Result<u32, Invalid> {
+    /// Returns the bones that hold the weights of a node's morph targets.
+    pub fn weight_bones_of(&mut self, rig: &mut Rig, node: usize, targets: usize) -> Result<Range<u32>, Invalid> {
+        if let Some(known) = self.weight_bones.get(&node) {
+            return Ok(known.clone());
+        }
+        at_most("", rig.bones.len() + targets, MAX_BONES, "or more nodes and morph targets that move")?;
+        let first = rig.bones.len() as u32;
+        (0..targets).for_each(|_| self.add_weight_bone(rig, 0.0));
+        Ok(self.weight_bones.entry(node).or_insert(first..rig.bones.len() as u32).clone())
+    }
+
+    fn add_weight_bone(&mut self, rig: &mut Rig, weight: f64) {
+        self.model_from_bone.push(DAffine3::IDENTITY);
+        rig.bones.push(bone(Bone::NO_PARENT, (DVec3::ONE, DQuat::IDENTITY, DVec3::X * weight)));
+    }
+
+    pub fn bone_of(&mut self, rig: &mut Rig, node: usize) -> Result<u32, Invalid> {
         let ancestors = std::iter::successors(Some(node), |node| self.parents.get(node).copied());
         let new: Vec<usize> = ancestors.take_while(|node| !self.bones.contains_key(node)).take(MAX_BONES + 1).collect();
         at_most("", self.bones.len() + new.len(), MAX_BONES, "or more nodes that move, or a cycle of nodes")?;
@@ -67,18 +105,25 @@ impl BoneBuilder<'_> {
 }
 
 impl<'a> RigBuilder<'a> {
-    /// Reads the clips. `root` transforms the file's axes to the model's.
-    pub fn new(resources: &'a GltfResources<'a>, root: DAffine3) -> Result<Self, Invalid> {
+    /// Reads the clips, if they are wanted. `root` transforms the file's axes to the model's.
+    pub fn new(resources: &'a GltfResources<'a>, root: DAffine3, with_clips: bool) -> Result<Self, Invalid> {
         let document = resources.document;
-        at_most("", document.animations.len(), MAX_CLIPS, "animations")?;
+        let animations = if with_clips { &document.animations[..] } else { &[] };
+        at_most("", animations.len(), MAX_CLIPS, "animations")?;
         let nodes = document.nodes.iter().enumerate();
         let parents =
             nodes.flat_map(|(parent, node)| node.children.iter().map(move |&child| (child, parent))).collect();
-        let mut skeleton = BoneBuilder { document, parents, bones: HashMap::new(), model_from_bone: vec![root] };
+        let mut skeleton = BoneBuilder {
+            document,
+            parents,
+            bones: HashMap::new(),
+            weight_bones: HashMap::new(),
+            model_from_bone: vec![root],
+        };
         let mut rig = Rig::default();
         rig.bones.push(bone(Bone::NO_PARENT, root.to_scale_rotation_translation()));
-        for (index, animation) in document.animations.iter().enumerate() {
-            let added = animation.add_to(&mut rig, resources, |rig, node| skeleton.bone_of(rig, node));
+        for (index, animation) in animations.iter().enumerate() {
+            let added = animation.add_to(&mut rig, resources, &mut skeleton);
             added.map_err(|error| error.under(format_args!("animations[{index}]")))?;
         }
         let mut animated_maxima = HashMap::<u32, [f32; 2]>::new();
@@ -98,45 +143,157 @@ impl<'a> RigBuilder<'a> {
             .filter(|(_, bone)| animated_maxima.contains_key(*bone))
             .map(|(&node, _)| (node, true));
         let moved = moved.collect();
-        Ok(Self { resources, rig, skeleton, animated_maxima, moved, bone_bounds: Vec::new(), skins: HashMap::new() })
+        Ok(Self {
+            resources,
+            rig,
+            skeleton,
+            animated_maxima,
+            moved,
+            bone_bounds: Vec::new(),
+            skins: HashMap::new(),
+            shared_joints: HashMap::new(),
+            full_weight: None,
+        })
     }
 
-    /// Gives a part a skin if it is animated, and returns its transform in the rest pose.
-    pub fn add_part(&mut self, part: u32, placed: MeshInstance, mesh: &MeshData) -> Result<DAffine3, Invalid> {
-        let Some(node) = placed.node else { return Ok(placed.transform) };
-        let skin = self.resources.document.nodes[node].skin.filter(|_| !mesh.influences.is_empty());
-        let is_moved = self.is_moved(node);
-        let joints = match skin {
-            Some(skin) => self.joints_of(skin).map_err(|error| error.under(format_args!("skins[{skin}]")))?,
-            None if is_moved => self.add_joints([(node, Mat4::IDENTITY)])?,
-            None => return Ok(placed.transform),
+    /// Returns whether a clip plays the morph targets of a node's mesh.
+    pub fn is_morphed(&self, node: usize) -> bool {
+        self.skeleton.weight_bones.get(&node).is_some_and(|bones| !bones.is_empty())
+    }
+
+    /// Binds a node's mesh to its skin and its morph weights, and puts it in the skin's rest pose.
+    pub fn bind(&mut self, node: usize, mesh: &mut MeshData) -> Result<Binding, Invalid> {
+        let first_weight = self.skeleton.weight_bones.get(&node).map_or(0, |bones| bones.start);
+        let mut weights = Vec::from_iter((first_weight..).take(mesh.morph_deltas.len() / mesh.positions.len()));
+        let mut binding = Binding { travel: self.travel(mesh, &weights), ..Binding::default() };
+        let mut first_joint = 0;
+        if let Some(skin) = self.resources.document.nodes[node].skin.filter(|_| !mesh.influences.is_empty()) {
+            let joints = self.joints_of(skin).map_err(|error| error.under(format_args!("skins[{skin}]")))?;
+            let mut skin = self.skin(node, joints.clone(), mesh, &binding.travel)?;
+            let own = self.rig.joints[joints.start as usize..joints.end as usize].to_vec();
+            let at_rest = |joint: &Joint| {
+                let bone_from_mesh = DMat4::from_cols_array(&joint.bone_from_mesh.map(f64::from));
+                self.skeleton.model_from_bone[joint.bone as usize] * DAffine3::from_mat4(bone_from_mesh)
+            };
+            let RestPose { model_from_mesh, to_bind_pose } =
+                RestPose::bake(mesh, &Vec::from_iter(own.iter().map(at_rest)));
+            if !mesh.positions.iter().all(|position| position.is_finite()) {
+                return Err(moved_too_far(node));
+            }
+            first_joint = joints.start;
+            // Skinning posed vertices again is only close, so a morph target that is always on takes them back first.
+            // The joints that start from the rest pose are for readers that know no morphs.
+            if !to_bind_pose.is_empty() && !self.rig.clips.is_empty() {
+                let first =
+                    self.share_joints(own.iter().map(|joint| self.rebased(joint, model_from_mesh)).collect())?;
+                let reach = self.skin(node, first..first + skin.count, mesh, &[])?.reach;
+                skin = wire::Skin { first, reach: reach.max(skin.reach), ..skin };
+                if mesh.morph_deltas.len() + to_bind_pose.len() <= MAX_MORPH_DELTAS {
+                    mesh.morph_deltas.extend(to_bind_pose);
+                    weights.push(self.full_weight());
+                } else {
+                    (mesh.morph_deltas, weights) = Default::default();
+                }
+            }
+            binding.skin = Some((skin, model_from_mesh));
+        } else if !weights.is_empty() {
+            mesh.influences.clear();
+        }
+        if !weights.is_empty() {
+            let bone_from_mesh = Mat4::IDENTITY.to_cols_array();
+            let first_weight =
+                self.share_joints(weights.iter().map(|&bone| Joint { bone, bone_from_mesh }).collect())?;
+            binding.morph = Some(Morph { part: 0, first_weight, count: weights.len() as u32, first_joint });
+        }
+        Ok(binding)
+    }
+
+    /// Gives a part a skin if it is animated. `copy` places its mesh within the node. Returns the transform at rest of
+    /// a skinned mesh, which ignores its node's.
+    pub fn add_part(
+        &mut self,
+        part: u32,
+        (node, copy): (usize, DAffine3),
+        mesh: &MeshData,
+        binding: &Binding,
+    ) -> Result<Option<DAffine3>, Invalid> {
+        let skin = match binding.skin {
+            Some((skin, _)) => skin,
+            None if self.is_moved(node) || binding.morph.is_some() => {
+                let joints = self.add_joints([(node, DMat4::from(copy).as_mat4())])?;
+                self.skin(node, joints, mesh, &binding.travel)?
+            }
+            None => return Ok(None),
         };
+        self.rig.skins.push(wire::Skin { part, ..skin });
+        self.rig.morphs.extend(binding.morph.map(|morph| Morph {
+            part,
+            first_joint: if binding.skin.is_some() { morph.first_joint } else { skin.first },
+            ..morph
+        }));
+        Ok(binding.skin.map(|(_, transform)| transform))
+    }
+
+    /// Returns the skin with which a mesh follows these joints, after checking that it names no others.
+    fn skin(
+        &mut self,
+        node: usize,
+        joints: Range<u32>,
+        mesh: &MeshData,
+        travel: &[f32],
+    ) -> Result<wire::Skin, Invalid> {
         self.extend_bone_bounds();
         let own = &self.rig.joints[joints.start as usize..joints.end as usize];
         let mut reach = 0.0_f32;
         for (vertex, position) in mesh.positions.iter().enumerate() {
-            let Influence { joints, weights } = if skin.is_some() { mesh.influences[vertex] } else { RIGID };
+            let Influence { joints, weights } = mesh.influences.get(vertex).copied().unwrap_or(RIGID);
             for (joint, _) in joints.into_iter().zip(weights).filter(|(_, weight)| *weight > 0) {
                 let joint =
                     item(own, joint.into(), "joints").map_err(|error| error.under(format_args!("nodes[{node}]")))?;
                 let [span, stretch] = self.bone_bounds[joint.bone as usize];
-                let held = Mat4::from_cols_array(&joint.bone_from_mesh).transform_point3(*position);
-                reach = reach.max(span + stretch * held.length());
+                let bone_from_mesh = Mat4::from_cols_array(&joint.bone_from_mesh);
+                let morphed = travel.get(vertex).map_or(0.0, |travel| travel * greatest_stretch(bone_from_mesh));
+                reach = reach.max(span + stretch * (bone_from_mesh.transform_point3(*position).length() + morphed));
             }
         }
-        if !reach.is_finite() {
-            return Err(malformed("is moved too far").under(format_args!("nodes[{node}]")));
-        }
-        self.rig.skins.push(wire::Skin { part, first: joints.start, count: own.len() as u32, reach });
+        let skin = wire::Skin { part: 0, first: joints.start, count: own.len() as u32, reach };
+        if reach.is_finite() { Ok(skin) } else { Err(moved_too_far(node)) }
+    }
 
-        // A skinned mesh ignores its node's transform. In the bind pose, every joint gives the same placement.
-        let Some(Influence { joints, weights }) = mesh.influences.first().filter(|_| skin.is_some()) else {
-            return Ok(placed.transform);
-        };
-        let heaviest = (0..4).max_by_key(|&lane| weights[lane]).unwrap_or_default();
-        let joint = own[usize::from(joints[heaviest])];
-        let bone_from_mesh = DAffine3::from_mat4(DMat4::from_cols_array(&joint.bone_from_mesh.map(f64::from)));
-        Ok(self.skeleton.model_from_bone[joint.bone as usize] * bone_from_mesh)
+    /// Returns how far each vertex can be moved by the targets whose weights these bones hold.
+    fn travel(&self, mesh: &MeshData, weights: &[u32]) -> Vec<f32> {
+        let mut travel = vec![0.0; if weights.is_empty() { 0 } else { mesh.positions.len() }];
+        for (deltas, bone) in mesh.morph_deltas.chunks(mesh.positions.len()).zip(weights) {
+            let [most, _] = self.animated_maxima.get(bone).copied().unwrap_or_default();
+            travel.iter_mut().zip(deltas).for_each(|(travel, delta)| *travel += most * delta.position.length());
+        }
+        travel
+    }
+
+    /// Returns a joint that leaves a posed mesh where it is while the bone is at rest.
+    fn rebased(&self, joint: &Joint, model_from_mesh: DAffine3) -> Joint {
+        let matrix =
+            DMat4::from(self.skeleton.model_from_bone[joint.bone as usize].inverse() * model_from_mesh).as_mat4();
+        if matrix.is_finite() { Joint { bone_from_mesh: matrix.to_cols_array(), ..*joint } } else { *joint }
+    }
+
+    fn full_weight(&mut self) -> u32 {
+        *self.full_weight.get_or_insert_with(|| {
+            self.skeleton.add_weight_bone(&mut self.rig, 1.0);
+            self.rig.bones.len() as u32 - 1
+        })
+    }
+
+    /// Adds joints unless the same ones were added before, and returns the index of the first.
+    fn share_joints(&mut self, joints: Vec<Joint>) -> Result<u32, Invalid> {
+        let key = joints.iter().map(|joint| (joint.bone, joint.bone_from_mesh.map(f32::to_bits))).collect();
+        let next = self.rig.joints.len() as u32;
+        let first = *self.shared_joints.entry(key).or_insert(next);
+        if first == next {
+            at_most("", self.rig.joints.len() + joints.len(), MAX_MODEL_JOINTS, "or more joints")?;
+            self.rig.joints.extend(joints);
+        }
+        Ok(first)
     }
 
     /// Returns the rig, which is empty if no part is animated.
@@ -195,6 +352,15 @@ impl<'a> RigBuilder<'a> {
             self.bone_bounds.push([span + stretch * translation, stretch * scale]);
         }
     }
+}
+
+fn moved_too_far(node: usize) -> Invalid {
+    malformed("is moved too far").under(format_args!("nodes[{node}]"))
+}
+
+/// Returns an upper bound on the factor by which a transform lengthens a vector.
+fn greatest_stretch(matrix: Mat4) -> f32 {
+    (0..3).map(|axis| matrix.col(axis).truncate().length_squared()).sum::<f32>().sqrt()
 }
 
 fn bone(parent: u32, (scale, rotation, translation): (DVec3, DQuat, DVec3)) -> Bone {

@@ -40,7 +40,8 @@ pub(super) fn with_lods(model: BlobId, library: &Library) -> Result<BlobId, Inva
             }
         };
     }
-    Ok(store_rigged_model(&parts, &Rig::of(&model).map_err(invalid_model)?, model.info.bounds.into(), library))
+    let lights = Vec::from_iter(model.container.records().map_err(invalid_model)?.iter());
+    Ok(store_rigged_model(&parts, &Rig::of(&model).map_err(invalid_model)?, &lights, model.info.bounds.into(), library))
 }
 
 impl MeshData {

@@ -2,8 +2,8 @@
 
 use bytemuck::{cast_slice, pod_collect_to_vec};
 use farfield_shm::wire::{
-    BlobId, ContainerKind, DetailLevel, Encoder, Influence, Mesh, MeshInfo, Normal, Position, Topology, Uv0, Uv1,
-    VertexColor, VertexIndex,
+    BlobId, ContainerKind, DetailLevel, Encoder, Influence, Mesh, MeshInfo, MorphDelta, Normal, Position, Topology,
+    Uv0, Uv1, VertexColor, VertexIndex,
 };
 use glam::{DVec3, Vec2, Vec3};
 
@@ -20,6 +20,8 @@ pub(in crate::content) struct MeshData {
     pub uv1: Vec<Vec2>,
     pub colors: Vec<[u16; 4]>,
     pub influences: Vec<Influence>,
+    /// The offsets of every vertex in each morph target that a clip plays.
+    pub morph_deltas: Vec<MorphDelta>,
     pub indices: Vec<u32>,
     /// The error and the indices of each coarser LOD.
     pub lods: Vec<(f32, Vec<u32>)>,
@@ -35,6 +37,7 @@ impl Default for MeshData {
             uv1: Vec::new(),
             colors: Vec::new(),
             influences: Vec::new(),
+            morph_deltas: Vec::new(),
             indices: Vec::new(),
             lods: Vec::new(),
         }
@@ -72,7 +75,8 @@ impl MeshData {
             levels.push(DetailLevel { first: indices.len() as u32, count: level.len() as u32, error });
             indices.extend_from_slice(level);
         }
-        let mut encoder = Encoder::new(ContainerKind::MESH, 8 + usize::from(!self.influences.is_empty()));
+        let deformers = usize::from(!self.influences.is_empty()) + usize::from(!self.morph_deltas.is_empty());
+        let mut encoder = Encoder::new(ContainerKind::MESH, 8 + deformers);
         encoder
             .section(&[MeshInfo { topology: self.topology, bounds: self.extent().to_bounds() }])
             .section(&levels)
@@ -82,7 +86,8 @@ impl MeshData {
             .section::<Uv0>(cast_slice(&self.uv0))
             .section::<Uv1>(cast_slice(&self.uv1))
             .section::<VertexColor>(cast_slice(&self.colors))
-            .section(&self.influences);
+            .section(&self.influences)
+            .section(&self.morph_deltas);
         library.add(encoder.finish())
     }
 }
@@ -103,6 +108,7 @@ impl From<Mesh<'_>> for MeshData {
             uv1: pod_collect_to_vec(&mesh.uv1.packed()),
             colors: pod_collect_to_vec(&mesh.colors.packed()),
             influences: mesh.influences.iter().collect(),
+            morph_deltas: mesh.morph_deltas.iter().collect(),
             indices: pod_collect_to_vec(&mesh.finest_indices().packed()),
             lods: Vec::new(),
         }

@@ -3,26 +3,36 @@
 use std::collections::hash_map::{Entry, HashMap};
 
 use farfield_shm::wire::{
-    BlobId, ContainerKind, Encoder, FormatError, Material, Mesh, Model, ModelInfo, Part, Rig, Topology,
+    self, BlobId, ContainerKind, Encoder, FormatError, Material, Mesh, Model, ModelInfo, ModelLight, Part, Rig,
+    Topology,
 };
-use glam::{DAffine3, DMat4, DVec3, Mat4};
+use glam::{DAffine3, DMat4, DVec3, Mat4, Vec3};
 
 use super::mesh_data::MeshData;
 use crate::content::assets::blob_library::Library;
-use crate::content::{Extent, Invalid};
+use crate::content::{Extent, Invalid, Light, LightKind};
+use crate::limits::MAX_MODEL_LIGHTS;
 
 pub(in crate::content) fn store_material(material: Material, library: &Library) -> BlobId {
     library.add(Encoder::new(ContainerKind::MATERIAL, 1).section(&[material]).finish())
 }
 
 pub(in crate::content) fn store_model(parts: &[Part], extent: Extent, library: &Library) -> BlobId {
-    store_rigged_model(parts, &Rig::default(), extent, library)
+    store_rigged_model(parts, &Rig::default(), &[], extent, library)
 }
 
-pub(in crate::content) fn store_rigged_model(parts: &[Part], rig: &Rig, extent: Extent, library: &Library) -> BlobId {
-    let mut encoder = Encoder::new(ContainerKind::MODEL, if rig.clips.is_empty() { 2 } else { 2 + Rig::SECTIONS });
+pub(in crate::content) fn store_rigged_model(
+    parts: &[Part],
+    rig: &Rig,
+    lights: &[ModelLight],
+    extent: Extent,
+    library: &Library,
+) -> BlobId {
+    // The size of the table is part of the id, so it has no room for morphs or lights that aren't there.
+    let rig_sections = if rig.clips.is_empty() { 0 } else { Rig::SECTIONS - usize::from(rig.morphs.is_empty()) };
+    let mut encoder = Encoder::new(ContainerKind::MODEL, 2 + rig_sections + usize::from(!lights.is_empty()));
     rig.encode(encoder.section(&[ModelInfo { bounds: extent.to_bounds() }]).section(parts));
-    library.add(encoder.finish())
+    library.add(encoder.section(lights).finish())
 }
 
 /// Stores a model of one mesh.
@@ -75,9 +85,18 @@ pub(in crate::content) fn count_triangles(model: BlobId, library: &Library) -> R
     Ok(total)
 }
 
-pub(crate) fn model_lights(
-    _: BlobId,
-    _: &crate::content::Library,
-) -> Vec<(glam::Vec3, glam::Vec3, crate::content::Light)> {
-    Vec::new()
+/// Returns the position, direction and description of each light in a model, before the blueprint's scale.
+pub(crate) fn model_lights(model: BlobId, library: &Library) -> Vec<(Vec3, Vec3, Light)> {
+    let Some(bytes) = library.get(model) else { return Vec::new() };
+    let Ok(records) = Model::parse(&bytes).and_then(|model| model.container.records()) else { return Vec::new() };
+    let lights = records.iter().take(MAX_MODEL_LIGHTS).map(|record| {
+        let ModelLight { position, direction, color, range, inner_angle, outer_angle, kind, .. } = record;
+        let kind = match kind {
+            wire::LightKind::DIRECTIONAL => LightKind::Directional,
+            wire::LightKind::SPOT => LightKind::Spot,
+            _ => LightKind::Point,
+        };
+        (position, direction, Light { kind, color, range, inner_angle, outer_angle })
+    });
+    lights.collect()
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::content::error::{require, within};
 use crate::content::math::Random;
 use crate::content::{Invalid, Library, Shape, Spawn};
+use crate::content::{Light, model_lights};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(in crate::content) struct ScatterKind {
@@ -80,6 +81,8 @@ impl ScatterKind {
             (-extent.min.y, extent.min.abs().max(extent.max.abs()).length())
         };
         let light = spawn.blueprint.light.map_or(0.0, |light| light.range.into());
+        let lamps = spawn.blueprint.model.map_or(0.0, |model| Light::reach_of(&model_lights(model, library)));
+        let farthest = farthest.max(lamps * spawn.blueprint.scale.abs().max_element());
         Ok(Self {
             reach: (farthest * vary.scale(1).max_element()).max(light),
             spawn,
