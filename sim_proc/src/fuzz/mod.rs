@@ -4,6 +4,7 @@
 //! The tests replay every seed, and every regression case in `findings/`.
 
 mod control;
+mod geo;
 mod helpers;
 mod journal;
 mod level;
@@ -18,4 +19,6 @@ mod targets;
 mod tests;
 
 pub use mutate::{mutate_binary, mutate_text};
-pub use targets::{BLOB, CONTROL, FuzzTarget, JOURNAL, LEVEL, Mutator, PACKET, PHD, SAVE, keep_to_this_thread};
+pub use targets::{
+    BLOB, CONTROL, FuzzTarget, JOURNAL, LEVEL, MAP, Mutator, PACKET, PHD, SAVE, TILES, keep_to_this_thread,
+};

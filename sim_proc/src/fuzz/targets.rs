@@ -1,7 +1,7 @@
 //! The list of fuzz targets.
 
 use super::mutate::{mutate_binary, mutate_text};
-use super::{control, journal, level, reader_kit, save};
+use super::{control, geo, journal, level, reader_kit, save};
 use crate::world::Random;
 
 /// Derives a new input from another, given the target's seeds.
@@ -33,6 +33,10 @@ pub const SAVE: FuzzTarget = FuzzTarget { seeds: save::seeds, mutate: save::muta
 pub const LEVEL: FuzzTarget = FuzzTarget { seeds: level::texts, mutate: mutate_text, run: level::run_text };
 /// Binary level files. A player walks in the level.
 pub const PHD: FuzzTarget = FuzzTarget { seeds: level::files, mutate: mutate_binary, run: level::run_file };
+/// GeoTIFFs, as flat terrain and on a planet. A ray is dropped on each.
+pub const MAP: FuzzTarget = FuzzTarget { seeds: geo::maps, mutate: mutate_binary, run: geo::run_map };
+/// The files of a tileset, on which a ray is dropped.
+pub const TILES: FuzzTarget = FuzzTarget { seeds: geo::tiles, mutate: mutate_binary, run: geo::run_tiles };
 
 /// Makes worlds step on the calling thread alone, so that an input always takes the same path.
 pub fn keep_to_this_thread() {

@@ -22,6 +22,30 @@ const TRIED_ELSEWHERE: &[(&str, &[&str])] = &[
         "a_plan_and_its_path_keep_within_their_limits",
         &["sim::MAX_BURNS", "sim::MAX_PREDICTED_SECONDS", "sim::MAX_LEGS", "sim::MAX_PREDICTION_WORK"],
     ),
+    (
+        "j2_a_prediction_about_it_and_an_element_set_keep_within_their_limits",
+        &["sim::MAX_J2", "sim::MAX_PREDICTED_REVOLUTIONS", "sim::MAX_TLE_YEARS"],
+    ),
+    (
+        "a_map_past_a_limit_is_refused_before_it_is_read",
+        &[
+            "sim::MAX_MAP_BYTES",
+            "sim::MAX_MAP_SIDE",
+            "sim::MAX_MAP_PIXELS",
+            "sim::MAX_MAP_FILES",
+            "sim::MAX_MAP_HEIGHT",
+        ],
+    ),
+    (
+        "a_tileset_past_a_limit_is_refused",
+        &[
+            "sim::MAX_TILESETS",
+            "sim::MAX_TILES",
+            "sim::MAX_TILE_DEPTH",
+            "sim::MAX_TILE_BYTES",
+            "sim::MAX_TILE_INSTANCES",
+        ],
+    ),
     ("a_pilot_is_shown_their_own_path_and_everyone_those_of_so_many_plans", &["sim::MAX_SHOWN_PLANS"]),
     ("of_too_many_boxes_of_water_the_farthest_is_left_to_its_mesh", &["render::MAX_WATERS"]),
     ("a_cast_through_too_many_generated_cells_is_refused", &["sim::MAX_CAST_CELLS"]),

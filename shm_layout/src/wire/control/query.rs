@@ -122,11 +122,23 @@ pub struct Site {
     pub space: Option<String>,
     /// In metres.
     pub position: Option<DVec3>,
-    /// The latitude, longitude and height.
+    /// The latitude, longitude and height. In JSON, a height of 0 may be left out.
+    #[serde(default, deserialize_with = "with_optional_height")]
     pub geodetic: Option<Geodetic>,
     #[doc(hidden)]
     #[serde(skip)]
     pub _more: FutureFields,
+}
+
+fn with_optional_height<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Geodetic>, D::Error> {
+    match Option::<Vec<f64>>::deserialize(deserializer)?.as_deref() {
+        None => Ok(None),
+        Some(&[latitude, longitude]) => Ok(Some(Geodetic::new(latitude, longitude, 0.0))),
+        Some(&[latitude, longitude, height]) => Ok(Some(Geodetic::new(latitude, longitude, height))),
+        Some(other) => {
+            Err(serde::de::Error::invalid_length(other.len(), &"a latitude, a longitude and perhaps a height"))
+        }
+    }
 }
 
 /// A ray for a ray cast or a shape cast.

@@ -57,6 +57,11 @@ impl Scene {
             Some(format @ ("obj" | "fbx" | "stl" | "ply" | "dae" | "blend" | "usd" | "usdz")) => {
                 Err(SceneError::new(path, &format!(".{format} models are not read"), "export it as .glb or .gltf"))
             }
+            Some("png" | "r16") => Err(SceneError::new(
+                path,
+                "it doesn't say where it lies or how large it is",
+                "name it as the `heightmap` of a scene's [terrain]",
+            )),
             None if !path.exists() => Err(no_such_scene(path)),
             _ => Self::of_file(path),
         }

@@ -40,6 +40,9 @@ pub struct SceneReport {
     /// The names of the clips in the entities' models.
     #[serde(rename = "clips")]
     pub clips: BTreeSet<String>,
+    /// For each elevation file of the planet in the camera's space, a line that says where it lies and what it holds.
+    #[serde(rename = "elevation", skip_serializing_if = "Vec::is_empty")]
+    pub elevation: Vec<String>,
     /// The scene's warnings.
     #[serde(rename = "warnings")]
     pub warnings: Vec<String>,
@@ -77,6 +80,11 @@ impl Scene {
         }
         Ok(SceneReport {
             clips,
+            elevation: terrains
+                .get(&shown)
+                .and_then(Landscape::planet)
+                .map(|it| it.describe_elevation())
+                .unwrap_or_default(),
             entities: self.placements.iter().map(EntityPlacement::copies).chain(scattered.clone().flatten()).sum(),
             triangles,
             bounds: if bounds.is_empty() { Extent::of([DVec3::ZERO]) } else { bounds },
@@ -108,6 +116,7 @@ impl fmt::Display for SceneReport {
         if !self.clips.is_empty() {
             write!(f, "\nclips      {}", Vec::from_iter(self.clips.iter().map(String::as_str)).join(", "))?;
         }
+        self.elevation.iter().try_for_each(|file| write!(f, "\nelevation  {file}"))?;
         if self.endless {
             write!(f, "\nbesides    terrain or scatter without bounds")?;
         }

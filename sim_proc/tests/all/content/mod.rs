@@ -5,6 +5,7 @@ mod bad_models;
 mod bad_scenes;
 mod camera_framing;
 mod conventions;
+pub mod geo_files;
 mod gltf_compression;
 mod gltf_deformation;
 mod gltf_extensions;

@@ -11,7 +11,12 @@ const SMALL: &str = "radius = 600\nseed = 5\nsea = 0\nspacing = 8";
 const EARTH: &str = "radius = 6371e3\nsea = 0\nmountains = { height = 6000, wavelength = 50e3 }";
 
 fn surface(keys: &str) -> PlanetSurface {
-    Scene::parse(&format!("[planet]\n{keys}")).unwrap().planet.unwrap().open(&farfield_sim::internals::Library::default()).unwrap()
+    Scene::parse(&format!("[planet]\n{keys}"))
+        .unwrap()
+        .planet
+        .unwrap()
+        .open(&farfield_sim::internals::Library::default())
+        .unwrap()
 }
 
 fn directions(count: usize) -> impl Iterator<Item = DVec3> {

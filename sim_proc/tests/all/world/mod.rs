@@ -8,6 +8,7 @@ mod characters;
 mod collision_layers;
 mod compound_shapes;
 mod dynamics;
+mod earth;
 mod events;
 mod fast_bodies;
 mod freezing;

@@ -53,6 +53,7 @@ impl Planet {
     }
 
     /// Validates the planet, and prepares its height function. Its maps are in the library.
+    #[doc(hidden)]
     pub fn open(&self, library: &Library) -> Result<PlanetSurface, Invalid> {
         self.validate()?;
         let tiles = FRAC_PI_2 * self.radius / (self.spacing * TerrainTile::QUADS as f64);
@@ -80,6 +81,24 @@ impl PlanetSurface {
             self.planet.ellipsoid().polar_radius() + geoid + low,
             radius + geoid + self.visible_height(high) + self.freeboard(),
         ]
+    }
+
+    /// Returns a line about each of its elevation files.
+    pub(in crate::content) fn describe_elevation(&self) -> Vec<String> {
+        let describe = |layer: &crate::content::maps::MapLayer| {
+            let (middle, pixel) = (
+                farfield_shm::coords::Geodetic::facing(layer.footprint().0, 0.0),
+                layer.pixel_angle() * self.planet.radius,
+            );
+            let heights = layer
+                .heights()
+                .map_or("no heights".into(), |[low, high]| format!("heights from {low:.0} to {high:.0} m"));
+            format!(
+                "around [{:.4}, {:.4}], with pixels of {pixel:.1} m and {heights}",
+                middle.latitude, middle.longitude
+            )
+        };
+        self.relief.elevation.layers().map(describe).collect()
     }
 
     /// Returns the point at a height along a direction.

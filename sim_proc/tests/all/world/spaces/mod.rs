@@ -6,6 +6,7 @@ mod force_fields;
 mod hidden_spaces;
 mod kepler_orbits;
 mod motion;
+mod real_orbits;
 mod same_physics_anywhere;
 mod ships;
 mod transfers;

@@ -1,0 +1,3 @@
+#![no_main]
+
+farfield_fuzz::target!(farfield_sim::fuzz::TILES);
