@@ -1,12 +1,14 @@
 //! Lays out the HUD's panels in the window.
 
-use egui::{Align2, Color32, Context, Rect, RichText, Ui, Vec2};
+use egui::{Align2, Area, Color32, Context, Id, Rect, RichText, Ui, Vec2};
 
 use super::hud::{Hud, HudStatus};
 use super::widgets::{FAINT, TEXT, WARNING, two_column_table};
 
 /// Points between the window's edge and a panel.
 const MARGIN: f32 = 12.0;
+/// Points between two panels.
+const GAP: f32 = 4.0;
 /// A window smaller than this, in points, gets a one-line status and no menus.
 const MIN_FULL_HUD_SIZE: Vec2 = Vec2::new(600.0, 340.0);
 /// The greatest height of a row of [`two_column_table`], in points.
@@ -17,12 +19,12 @@ impl Hud<'_> {
         let (status, available) = (self.status, context.content_rect().size());
         let is_full_size = available.x >= MIN_FULL_HUD_SIZE.x && available.y >= MIN_FULL_HUD_SIZE.y;
         if let Some(stats) = self.stats {
-            panel(context, "status", Align2::LEFT_BOTTOM, is_full_size, |ui| {
+            let status_rect = panel(context, "status", Align2::LEFT_BOTTOM, is_full_size, |ui| {
                 self.status_panel(ui, stats, is_full_size)
             });
             if let Some(selection) = &stats.selection {
                 selection.draw_marker(context);
-                panel(context, "selection", Align2::LEFT_CENTER, true, |ui| selection.show(ui, self.actions));
+                show_panel(context, selection_area(context, status_rect), |ui| selection.show(ui, self.actions));
             }
         }
         let has_menus = self.stats.is_some() && is_full_size;
@@ -58,8 +60,20 @@ impl Hud<'_> {
 
 /// Shows a panel, and returns its rectangle. Mouse events pass through a panel that isn't `interactive`.
 fn panel(context: &Context, name: &str, corner: Align2, interactive: bool, contents: impl FnOnce(&mut Ui)) -> Rect {
-    let area = egui::Area::new(egui::Id::unique(name)).anchor(corner, corner.to_sign() * -MARGIN);
-    let shown = area.interactable(interactive).fade_in(false).show(context, |ui| {
+    let area = Area::new(Id::unique(name)).anchor(corner, corner.to_sign() * -MARGIN);
+    show_panel(context, area.interactable(interactive), contents)
+}
+
+/// Returns the area for the inspector: halfway up the left side, or as much higher as keeps it clear of the `status` panel.
+fn selection_area(context: &Context, status: Rect) -> Area {
+    let id = Id::unique("selection");
+    let height = context.memory(|memory| memory.area_rect(id)).map_or(0.0, |rect| rect.height());
+    let overlap = context.content_rect().center().y + height / 2.0 + GAP - status.top();
+    Area::new(id).anchor(Align2::LEFT_CENTER, Vec2::new(MARGIN, -overlap.max(0.0)))
+}
+
+fn show_panel(context: &Context, area: Area, contents: impl FnOnce(&mut Ui)) -> Rect {
+    let shown = area.fade_in(false).show(context, |ui| {
         ui.set_max_width((context.content_rect().width() - 4.0 * MARGIN).max(MARGIN));
         let frame = egui::Frame::new().fill(Color32::from_black_alpha(165)).corner_radius(6).inner_margin(8);
         frame.show(ui, contents).response.rect

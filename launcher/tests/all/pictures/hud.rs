@@ -117,7 +117,7 @@ fn a_click_inspects_and_follows_and_the_menu_changes_the_scene() {
     let home = desktop.ball();
     desktop.click([320, 150]);
     // The panel is this tall only once the simulation has replied.
-    desktop.wait_for_panel("the ball's description", [16, 131]);
+    desktop.wait_for_panel("the ball's description", [16, 72]);
     // Keys are taken in order, so once the world is paused the camera is following.
     desktop.xdotool(&["key", "g", "p"]);
     desktop.wait_for_title("paused");
