@@ -4,8 +4,6 @@
 pub const MAX_PICTURE_SIDE: u32 = 8192;
 /// Bytes in one attribute or index list of a mesh, or in one node's instances: WebGPU's baseline.
 pub const MAX_BUFFER_BYTES: usize = 256 << 20;
-/// Bytes in one mesh's morph targets: WebGPU's baseline. A mesh with more keeps its shape at rest.
-pub const MAX_MORPH_BYTES: usize = 128 << 20;
 /// Indices drawn in one frame, over all instances. More would hang any GPU.
 pub const MAX_FRAME_INDICES: u64 = 1 << 32;
 /// Joints posed in one frame, over all instances. Instances past the limit are drawn in their rest pose.

@@ -11,7 +11,10 @@ use wgpu::{BindingResource, BufferUsages};
 use super::material::{GpuMaterial, MaterialFeatures, MaterialUniform};
 use super::mesh::{GpuMesh, MorphTargets};
 use crate::gpu::{Gpu, bind_group, bind_layout, texture_binding, texture_descriptor, uniform_binding};
-use crate::limits::{MAX_BUFFER_BYTES, MAX_MORPH_BYTES};
+use crate::limits::MAX_BUFFER_BYTES;
+
+/// The largest storage buffer on baseline WebGPU. The simulation publishes no mesh whose morph targets take more.
+const STORAGE_BYTES: usize = 128 << 20;
 
 /// The kit's [`Backend`] for wgpu. Clones share the material layout.
 #[derive(Clone)]
@@ -58,7 +61,7 @@ impl Uploader {
 
     fn morph_targets(&self, mesh: &wire::Mesh) -> Result<Option<MorphTargets>, LoadError> {
         let (deltas, vertex_count) = (mesh.morph_deltas.len(), mesh.positions.len());
-        if !(1..=MAX_MORPH_BYTES / size_of::<wire::MorphDelta>()).contains(&deltas) {
+        if !(1..=STORAGE_BYTES / size_of::<wire::MorphDelta>()).contains(&deltas) {
             return Ok(None);
         }
         Ok(Some(MorphTargets {
