@@ -3,7 +3,8 @@
 use std::io::Cursor;
 use std::path::Path;
 
-use farfield_shm::wire::Material;
+use base64::Engine;
+use farfield_shm::wire::{Material, Texture};
 use farfield_sim::internals::{Library, import_model, import_model_bytes, model_triangles};
 use glam::DVec3;
 use image::{ImageFormat, Rgba, RgbaImage};
@@ -13,6 +14,14 @@ use super::gltf_file::GltfFile;
 use super::{corners, random, samples};
 
 const MESHOPT: &str = "EXT_meshopt_compression";
+
+/// A KTX2 file of 20 by 6 pixels in ETC1S, from Basis Universal's encoder. The left 8 are red, and the rest half-clear blue.
+const ETC1S: &str = "\
+    q0tUWCAyMLsNChoKAAAAAAEAAAAUAAAABgAAAAAAAAAAAAAAAQAAAAEAAAABAAAAaAAAADwAAACkAAAAJAAAAMgAAAAAAAAAmQAAAAAAAABhAQAA\
+    AAAAAAcAAAAAAAAAAAAAAAAAAAA8AAAAAAAAAAIAOACjAQIAAwMAAAgIAAAAAAAAAAA/AAAAAAAAAAAA/////0AAPw8AAAAAAAAAAP////8fAAAA\
+    S1RYd3JpdGVyAEJhc2lzIFVuaXZlcnNhbCAyLjEwAAAEAAMAMQAAAA0AAAAzAAAAAAAAAAAAAAAAAAAAAwAAAAMAAAAEAAAAHMCUAAAAAAAAMkMA\
+    AkwEAAAAAAAgCw54AFMCAAAAAEBQovhBBCACQAAAAABEFR/qBKyqqqr6////V1VVVQXNwEQAAAAAAAAS4f8IATABIAAAAACAKBEQN2AAAEAQFo2G\
+    gZETOKUBwAQAAAAAAAACCABOxRhsjesP";
 
 /// Returns the tetrahedron as meshoptimizer's own encoder packs it.
 fn packed(extension: &str) -> GltfFile {
@@ -168,7 +177,7 @@ fn a_ktx2_image_is_decoded_unless_its_header_lies() {
     let (part, library) = with_image("KHR_texture_basisu", &bytes).first_part();
     let texture =
         library.get(Material::parse(&library.get(part.material).unwrap()).unwrap().normal_map.texture).unwrap();
-    let (_, _, mean) = farfield_shm::wire::Texture::parse(&texture).unwrap().mips().last().unwrap();
+    let (_, _, mean) = Texture::parse(&texture).unwrap().mips().last().unwrap();
     let mean: [u8; 4] = bytemuck::cast(mean.get(0).unwrap());
     assert!(mean[0].abs_diff(128) < 8 && mean[1].abs_diff(128) < 8 && mean[2] > 240, "a normal map averages {mean:?}");
 
@@ -181,4 +190,22 @@ fn a_ktx2_image_is_decoded_unless_its_header_lies() {
     for length in [16, 60, 200, bytes.len() / 2] {
         assert!(with_image("KHR_texture_basisu", &bytes[..length]).refusal().problem().contains("damaged"));
     }
+}
+
+#[test]
+fn an_etc1s_image_keeps_its_colours_and_alpha() {
+    let file = with_image("KHR_texture_basisu", &base64::engine::general_purpose::STANDARD.decode(ETC1S).unwrap());
+    let (part, library) = file.first_part();
+    let map = Material::parse(&library.get(part.material).unwrap()).unwrap().base_color_map;
+    let bytes = library.get(map.texture).unwrap();
+    let (width, height, texels) = Texture::parse(&bytes).unwrap().mips().next().unwrap();
+    assert_eq!((width, height), (20, 6));
+    for (index, texel) in texels.iter().map(bytemuck::cast::<_, [u8; 4]>).enumerate() {
+        let expected = if index % 20 < 8 { [230, 40, 20, 255] } else { [20, 60, 220, 128] };
+        assert!(
+            texel.iter().zip(expected).all(|(found, expected)| found.abs_diff(expected) <= 10),
+            "{index}: {texel:?}"
+        );
+    }
+    damage(&file, 2_000);
 }

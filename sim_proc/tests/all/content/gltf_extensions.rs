@@ -123,9 +123,24 @@ fn a_clearcoat_keeps_its_factors_and_has_its_maps_beside_metal_and_roughness() {
 }
 
 #[test]
+fn a_material_with_its_own_shaders_is_matt_in_its_diffuse_colour() {
+    let shaded =
+        |values: Value| material(json!({"extensions": {"KHR_techniques_webgl": {"values": values}}}), [1, 2, 3, 4]);
+    let (found, library) = shaded(json!({"u_diffuse": {"index": 0}, "u_shininess": 9}));
+    assert_eq!((texel(found.base_color_map, &library), found.metallic), ([1, 2, 3, 4], 0.0));
+    let (found, _) = shaded(json!({"u_ambient": [0, 0, 0, 1], "u_diffuse": [1, 0.5, 0, 1]}));
+    assert_eq!((found.base_color, found.base_color_map.texture.some()), ([1.0, 0.5, 0.0, 1.0], None));
+}
+
+#[test]
 fn extensions_that_the_shape_does_not_depend_on_may_be_required() {
     let mut file = GltfFile::tetrahedron();
-    file.json["extensionsRequired"] =
-        json!(["KHR_materials_sheen", "EXT_mesh_features", "EXT_structural_metadata", "CESIUM_RTC"]);
+    file.json["extensionsRequired"] = json!([
+        "KHR_materials_sheen",
+        "KHR_techniques_webgl",
+        "EXT_mesh_features",
+        "EXT_structural_metadata",
+        "CESIUM_RTC"
+    ]);
     assert_eq!(import_model_bytes(&file.glb(), &Library::default()).unwrap(), GltfFile::tetrahedron().import().0);
 }

@@ -37,7 +37,7 @@ pub(super) fn is_supported(name: &str) -> bool {
 
 /// Returns whether a model that requires this extension can be drawn. A material looks much the same without its own.
 pub(super) fn may_be_required(name: &str) -> bool {
-    is_supported(name) || name.starts_with("KHR_materials_")
+    is_supported(name) || name.starts_with("KHR_materials_") || matches!(name, "KHR_techniques_webgl" | "KHR_blend")
 }
 
 /// Returns the object that an extension adds, if it is there.

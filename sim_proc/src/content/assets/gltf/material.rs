@@ -12,7 +12,7 @@ use serde::Deserialize;
 
 use super::document::{GltfTexture, item, malformed};
 use super::extensions::extension;
-use super::material_extensions::{Clearcoat, SpecularGlossiness, Transmission};
+use super::material_extensions::{Clearcoat, SpecularGlossiness, Technique, Transmission};
 use super::resources::GltfResources;
 use super::texture::{Map, Recipe, TextureImporter};
 use crate::content::Invalid;
@@ -96,6 +96,11 @@ impl MapReader<'_, '_> {
             if material.alpha_mode == AlphaMode::OPAQUE { TextureKind::Color } else { TextureKind::ColorWithCoverage };
         if let Some(older) = extension::<SpecularGlossiness>(extensions, "KHR_materials_pbrSpecularGlossiness")? {
             older.apply(&mut material, base, self)?;
+        } else if let Some(technique) = extension::<Technique>(extensions, "KHR_techniques_webgl")?
+            && pbr.base_color_texture.is_none()
+            && material.base_color == [1.0; 4]
+        {
+            technique.apply(&mut material, base, self)?;
         } else {
             let color = self.map("baseColorTexture", pbr.base_color_texture.as_ref(), base)?;
             let metal_rough =

@@ -1,10 +1,11 @@
-//! Expressing specular-glossiness, transmission and clearcoat in the engine's metallic-roughness material.
+//! Expressing the extensions of glTF materials in the engine's metallic-roughness material.
 
 use farfield_shm::wire::{AlphaMode, Material, TextureUse};
 use glam::{Vec3, Vec4};
 use gltf::json::texture::Info;
 use serde::Deserialize;
 
+use super::extensions::Extensions;
 use super::material::MapReader;
 use super::texture::Map;
 use crate::content::Invalid;
@@ -39,6 +40,35 @@ pub(super) struct Clearcoat {
     clearcoat_texture: Option<Info>,
     clearcoat_roughness_factor: f32,
     clearcoat_roughness_texture: Option<Info>,
+}
+
+/// The inputs of a material's own shaders, which older tilesets have. The shaders are not run.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Technique {
+    values: Extensions,
+}
+
+impl Technique {
+    /// Makes the material matt, in the colour or the texture that has "diffuse" in its name, or else the first texture.
+    pub fn apply(
+        &self,
+        material: &mut Material,
+        kind: TextureKind,
+        reader: &mut MapReader<'_, '_>,
+    ) -> Result<(), Invalid> {
+        let diffuse =
+            self.values.iter().filter(|(name, _)| name.to_lowercase().contains("diffuse")).map(|(_, value)| value);
+        let color = diffuse.clone().find_map(|value| Vec4::deserialize(value).ok()).unwrap_or(Vec4::ONE);
+        let texture = diffuse
+            .chain(self.values.values())
+            .filter(|value| value.is_object())
+            .find_map(|value| Info::deserialize(value).ok());
+        let map = reader.map("values", texture.as_ref(), kind)?;
+        material.base_color_map = reader.store("values", map)?;
+        (material.base_color, material.metallic) = (color.clamp(Vec4::ZERO, Vec4::ONE).to_array(), 0.0);
+        Ok(())
+    }
 }
 
 impl SpecularGlossiness {
