@@ -5,20 +5,17 @@
 //! them, and after an observer has toured them, so that they have to be stored.
 
 mod measure;
+mod process;
 
-use std::path::Path;
-use std::process::{self, Child, ExitCode, Stdio};
-use std::time::{Duration, Instant};
+use std::process::ExitCode;
+use std::time::Duration;
 
-use farfield_shm::endpoint::ControlClient;
 use farfield_shm::wire::control::{Action, Changes, Command, Inspection, Step};
-use farfield_shm::{Manifest, RUNTIME_DIR_VARIABLE, WorldName};
 use farfield_sim::glam::DVec3;
 use serde_json::Value;
 
-/// Set in the copies of this program that are the simulations.
-const SIMULATION_VARIABLE: &str = "FARFIELD_BENCH_SIMULATION";
-const DEADLINE: Duration = Duration::from_secs(300);
+use self::process::{SIMULATION_VARIABLE, World};
+
 /// Where the pile of awake bodies is, and the observer beside it.
 const HOME: DVec3 = DVec3::new(4e7 - 480.0, 8.0, 32.0);
 /// Metres between the boxes of the field, which starts at x = 40,000 km. A cell holds 256.
@@ -72,38 +69,7 @@ fn scene(side: u32) -> String {
     )
 }
 
-struct World {
-    process: Child,
-    name: WorldName,
-    control: ControlClient,
-    /// From the start of its process to its first answer.
-    built_in: Duration,
-}
-
 impl World {
-    fn start(folder: &Path, side: u32, budget: &str) -> Self {
-        let (label, file) = (format!("side-{side}"), folder.join(format!("{side}.toml")));
-        std::fs::write(&file, scene(side)).unwrap();
-        let name = label.parse::<WorldName>().unwrap().under(folder.join("runtime"));
-        let mut command = process::Command::new(std::env::current_exe().unwrap());
-        command.arg(file).args(["--name", &label, "--paused", "--threads", "1", "--memory-budget", budget]);
-        command.env(SIMULATION_VARIABLE, "1").env(RUNTIME_DIR_VARIABLE, folder.join("runtime"));
-
-        let started = Instant::now();
-        let mut process = command.env("FARFIELD_LOG", "error").stdin(Stdio::null()).spawn().unwrap();
-        let connect = || ControlClient::connect(Manifest::read(&name).ok()?.socket_path(), "bench", DEADLINE).ok();
-        let control = loop {
-            match connect() {
-                Some(control) => break control,
-                None => {
-                    assert!(process.try_wait().unwrap().is_none() && started.elapsed() < DEADLINE, "it didn't start")
-                }
-            }
-            std::thread::sleep(Duration::from_micros(200));
-        };
-        Self { process, name, control, built_in: started.elapsed() }
-    }
-
     fn step(&mut self, ticks: u32, observer: Option<DVec3>) {
         let put = |position| Action::Set(Changes { entity: "observer".into(), position, ..Changes::default() });
         let step =
@@ -120,24 +86,6 @@ impl World {
         }
         // The last boxes go on falling after the observer has left.
         self.step(120, Some(HOME));
-    }
-
-    fn inspect(&mut self) -> Inspection {
-        self.control.call(Command::Inspect).unwrap()
-    }
-
-    /// The most that its resident set has been, in MiB, where the system tells.
-    fn peak_memory(&self) -> Option<f64> {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.process.id())).ok()?;
-        let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"))?;
-        Some(kibibytes.trim().parse::<f64>().ok()? / 1024.0)
-    }
-}
-
-impl Drop for World {
-    fn drop(&mut self) {
-        let _ = (self.process.kill(), self.process.wait());
-        farfield_shm::clear_world(&self.name);
     }
 }
 
@@ -167,7 +115,7 @@ fn main() -> ExitCode {
     }
     let Plan { sides, toured, budget, turns } = if measure::is_full_run() { FULL } else { SMALL };
     let folder = tempfile::tempdir().unwrap();
-    let start = |side| World::start(folder.path(), side, budget);
+    let start = |side| World::start(folder.path(), &format!("side-{side}"), &scene(side), budget);
 
     let mut builds = sides.map(|_| Vec::new());
     for _ in 0..turns.min(9) {

@@ -1,14 +1,17 @@
 //! Fuzz targets for the files of real places. An input is a GeoTIFF, or one of the files of a tileset.
 
-#[path = "../../tests/all/content/geo_files.rs"]
-mod geo_files;
+#[path = "../../tests/all/content/geotiff_file.rs"]
+mod geotiff_file;
+#[path = "../../tests/all/content/tile_files.rs"]
+mod tile_files;
 
 use farfield_shm::coords::Geodetic;
 use glam::DVec3;
 use serde_json::json;
 use tiff::encoder::Compression;
 
-use self::geo_files::{NO_DATA, composite, geotiff, implicit_root, sheet, subtree, tile, tileset, wrapped};
+use self::geotiff_file::{NO_DATA, geotiff};
+use self::tile_files::{composite, implicit_root, sheet, subtree, tile, tileset, wrapped};
 use crate::content::Scene;
 use crate::world::{GameKind, Ray, Simulation};
 

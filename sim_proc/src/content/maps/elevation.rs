@@ -36,9 +36,9 @@ impl Elevation {
     pub fn open(ids: &[BlobId], radius: f64, library: &Library) -> Result<Self, Invalid> {
         let with_fade = |layer: MapLayer| {
             let highest = layer.heights().map_or(0.0, |[low, high]| high.max(-low));
-            // A level reaches at most a pixel and a half beyond the edge.
+            // A level reaches from half a pixel to a pixel and a half beyond the edge, and is rounded down.
             let angle =
-                (2.0 * FADE_IN_HEIGHTS * highest / radius).max(8.0 * layer.pixel_angle()).min(layer.margin() / 1.5);
+                (4.0 * FADE_IN_HEIGHTS * highest / radius).max(8.0 * layer.pixel_angle()).min(layer.margin() / 1.5);
             let level = layer.level_for(angle);
             (layer, level)
         };

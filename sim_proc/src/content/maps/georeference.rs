@@ -17,8 +17,8 @@ use crate::content::math::grid_points;
 /// map is refused.
 const TABLE_SIDES: [usize; 6] = [2, 5, 17, 33, 65, 257];
 const ERRORS: [f64; 2] = [0.01, 0.5];
-/// The table reaches beyond the map by this share of its shorter side, up to this many degrees.
-const MARGIN: [f64; 2] = [0.8, 0.5];
+/// The table reaches beyond the map by this many times its shorter side, up to this many degrees.
+const MARGIN: [f64; 2] = [2.5, 0.5];
 /// The points along each side at which a map's outline is found, and its table is checked.
 const PROBES: i64 = 24;
 /// Entries are rounded to one over this many pixels, and bounds to one over this many degrees.

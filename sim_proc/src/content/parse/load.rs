@@ -103,8 +103,9 @@ impl Scene {
         let bounds = scene.tilesets[0].bounds;
         if bounds.distance(DVec3::ZERO) > GEOREFERENCED {
             // The ground is put beneath the tileset, which may have ground of its own.
-            let lowest = Ellipsoid::WGS84.geodetic(bounds.centre()).height - bounds.size().length() / 2.0;
-            let geoid = lowest.clamp(-100.0, 0.0);
+            let tree = scene.tilesets[0].open(&scene.library).map_err(|error| SceneError::invalid(path, &error))?;
+            let lowest = tree.least(|vertex| Ellipsoid::WGS84.height_and_up(vertex).0).unwrap_or_default();
+            let geoid = (lowest - 0.1).clamp(-1e5, 1e5);
             scene = Self::of_table(path, &|file| format!("{EARTH}geoid = {geoid:.1}\n[[tileset]]\nfile = {file}"))?;
         }
         Ok(scene)

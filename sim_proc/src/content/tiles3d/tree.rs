@@ -162,6 +162,22 @@ impl TileTree {
         (TileMesh { origin: DVec3::ZERO, vertices, triangles }, instances)
     }
 
+    /// Returns the least `measure` of a vertex of the finest level.
+    pub(in crate::content) fn least(&self, measure: impl Fn(DVec3) -> f64) -> Option<f64> {
+        let of_content = |index| {
+            let (mesh, instances) = self.triangles(index);
+            let lowest_in = |it: &ContentInstance| {
+                mesh.vertices
+                    .iter()
+                    .map(|&vertex| measure(it.position + it.rotation * (it.scale * vertex)))
+                    .reduce(f64::min)
+            };
+            // Copies of one model stand alike, so the lowest of them holds the lowest vertex.
+            instances.iter().min_by(|a, b| measure(a.position).total_cmp(&measure(b.position))).and_then(lowest_in)
+        };
+        self.solid_contents(|_| true).filter_map(of_content).reduce(f64::min)
+    }
+
     /// Adds a content's model to `library`, and returns it with the places where it stands.
     pub fn model(&self, index: u32, library: &Library) -> Option<(BlobId, Vec<ContentInstance>)> {
         let imported = self.import(index, true, library).or_else(|error| {

@@ -5,7 +5,7 @@ mod bad_models;
 mod bad_scenes;
 mod camera_framing;
 mod conventions;
-pub mod geo_files;
+pub mod geotiff_file;
 mod gltf_compression;
 mod gltf_deformation;
 mod gltf_extensions;
@@ -26,6 +26,7 @@ mod spaces;
 mod terrain;
 mod terrain_tiles;
 mod text_encoding;
+pub mod tile_files;
 
 use std::io::Write;
 use std::path::PathBuf;

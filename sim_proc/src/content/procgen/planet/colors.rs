@@ -47,7 +47,7 @@ impl PlanetSurface {
 
     /// Returns whether the land stands for a real one, and so has no invented deserts.
     fn is_real(&self) -> bool {
-        !self.planet().elevation.is_empty() || (self.planet().flattening > 0.0 && self.relief.noise.peak == 0.0)
+        super::relief::is_real(self.planet(), &self.relief.noise)
     }
 
     /// Samples a tile's vertex. Land that has no noise to vary its colour is given some.

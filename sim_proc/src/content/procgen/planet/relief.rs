@@ -10,6 +10,9 @@ use crate::content::{Invalid, Library, Planet};
 
 /// The longest side of a collider's triangle, in the planet's `spacing`.
 const LONGEST_SIDE: f64 = 2.2;
+/// The depth of a sea whose floor is not known, and how near to the sea's level a height is taken to say so, in metres.
+const UNKNOWN_DEPTH: f64 = 40.0;
+const AT_SEA_LEVEL: f64 = 1e-3;
 
 #[derive(Debug)]
 pub(super) struct Relief {
@@ -19,6 +22,8 @@ pub(super) struct Relief {
     radius: f64,
     /// The metres beyond a flat area that are flat too, so that every triangle under it is.
     flat_margin: f64,
+    /// The level of the sea of a real planet. Elevation files give that height for open water, and so does the lack of any.
+    real_sea: Option<f64>,
     /// Bounds on all heights.
     pub range: [f64; 2],
 }
@@ -37,8 +42,17 @@ impl Relief {
         let flats = Vec::from_iter(planet.flats.iter().map(|flat| (chart(flat.axes, flat.area.height), flat.area)));
         let noise = PlanetHeights::of(planet);
         let others = elevation.range().into_iter().flatten().chain(flats.iter().map(|(_, area)| area.height));
-        let range = others.fold([-noise.peak, noise.peak], widened);
-        Ok(Self { noise, elevation, flats, radius: planet.radius, flat_margin: LONGEST_SIDE * planet.spacing, range })
+        let real_sea = planet.sea.filter(|_| is_real(planet, &noise));
+        let range = with_sea_floor(others.fold([-noise.peak, noise.peak], widened), real_sea);
+        Ok(Self {
+            noise,
+            elevation,
+            flats,
+            real_sea,
+            radius: planet.radius,
+            flat_margin: LONGEST_SIDE * planet.spacing,
+            range,
+        })
     }
 
     /// Returns whether anything but noise shapes the land.
@@ -49,16 +63,14 @@ impl Relief {
     /// Samples the height along a direction, omitting detail that is too fine for vertices `step` metres apart.
     pub fn sample(&self, direction: DVec3, step: f64) -> HeightSample {
         let mut sample = self.noise.sample(direction, step);
-        let mut replace = |height: f64, error: f64, weight: f64| {
-            sample.height = height + (sample.height - height) * (1.0 - weight);
-            sample.map_error = error + (sample.map_error - error) * (1.0 - weight);
-            sample.ruggedness *= 1.0 - weight;
-        };
         let mapped = self.elevation.sample(direction, step / self.radius);
         if mapped.weight > 0.0 {
-            replace(mapped.height, mapped.error, mapped.weight);
+            sample.replace(mapped.height, mapped.error, mapped.weight);
         }
-        self.flats_at(direction).for_each(|(area, weight)| replace(area.height, 0.0, weight));
+        if self.real_sea.is_some_and(|sea| (sample.height - sea).abs() < AT_SEA_LEVEL) {
+            sample.height -= UNKNOWN_DEPTH;
+        }
+        self.flats_at(direction).for_each(|(area, weight)| sample.replace(area.height, 0.0, weight));
         sample
     }
 
@@ -88,7 +100,9 @@ impl Relief {
             Some((mapped, false)) => mapped.into_iter().fold(natural(), widened),
             None => natural(),
         };
-        self.flats_near(direction, chord).map(|(_, area)| area.height).fold(unflattened, widened)
+        self.flats_near(direction, chord)
+            .map(|(_, area)| area.height)
+            .fold(with_sea_floor(unflattened, self.real_sea), widened)
     }
 
     /// Returns whether anything but noise shapes the land within a `chord` of a direction.
@@ -96,6 +110,26 @@ impl Relief {
         self.flats_near(direction, chord).next().is_some()
             || self.elevation.range_around(direction, angle_of(chord)).is_some()
     }
+}
+
+impl HeightSample {
+    /// Moves a share of the way to a height that a file or a flat area gives.
+    fn replace(&mut self, height: f64, error: f64, weight: f64) {
+        self.height = height + (self.height - height) * (1.0 - weight);
+        self.map_error = error + (self.map_error - error) * (1.0 - weight);
+        self.ruggedness *= 1.0 - weight;
+    }
+}
+
+/// Returns whether a planet's land stands for a real one.
+pub(super) fn is_real(planet: &Planet, noise: &PlanetHeights) -> bool {
+    !planet.elevation.is_empty() || (planet.flattening > 0.0 && noise.peak == 0.0)
+}
+
+/// Widens bounds on heights by the floor of a real sea, if they reach its level.
+fn with_sea_floor([low, high]: [f64; 2], sea: Option<f64>) -> [f64; 2] {
+    let reached = sea.filter(|sea| (low - AT_SEA_LEVEL..=high + AT_SEA_LEVEL).contains(sea));
+    [reached.map_or(low, |sea| low.min(sea - UNKNOWN_DEPTH - AT_SEA_LEVEL)), high]
 }
 
 /// Returns a bound on the radians between two unit directions that are a `chord` apart.

@@ -126,3 +126,13 @@ fn a_map_past_a_limit_is_refused_before_it_is_read() {
     files.assert_refused(&on_earth("'long.tif'"), &["long.tif", "limit"]);
     files.assert_refused(&on_earth(&format!("{:?}", ["long.tif"; 4_097])), &["4096"]);
 }
+
+#[test]
+fn heights_at_the_level_of_a_sea_are_open_water() {
+    let files =
+        Files::of(&[("a.tif", geotiff(IN_DEGREES, 64, Compression::Lzw, |x, _| if x < 32 { 0.0 } else { 5.0 }))]);
+    let mut simulation = files.start(&on_earth("'a.tif'\nsea = 0"));
+    for (longitude, height) in [(10.01, -40.0), (10.05, 5.0), (-30.0, -40.0)] {
+        assert_near(dropped(&mut simulation, 49.97, longitude), height, 0.01);
+    }
+}

@@ -10,8 +10,9 @@ use farfield_sim::world::Ray;
 use tempfile::TempDir;
 
 use super::*;
-use crate::content::geo_files::*;
+use crate::content::geotiff_file::*;
 use crate::content::samples;
+use crate::content::tile_files::*;
 
 const EARTH: &str = "[planet]\nellipsoid = 'wgs84'\n";
 

@@ -160,3 +160,14 @@ fn a_ball_rolls_over_tiles_with_the_same_hash_in_any_budget() {
     });
     assert_eq!(least, most);
 }
+
+#[test]
+fn a_tileset_that_is_run_alone_stands_on_the_ground() {
+    // At 0° N, 0° E, its X, Y and Z point east, north and up.
+    let mut root = tile("a.glb", 0.0, &[]);
+    root["transform"] = json!([0, 1, 0, 0, 0, 0, 1, 0, 1, 0, 0, 0, 6_378_137 + 300, 0, 0, 1]);
+    let files = with_root(root, &[("tiles/a.glb", level([0.0; 2], 900.0, 0.0))]);
+    let scene = Scene::load(files.0.path().join("tiles/tileset.json")).unwrap();
+    let mut simulation = Simulation::new(&scene, GameKind::of::<()>(), 7).unwrap();
+    assert_near(dropped(&mut simulation, -0.01, 0.0), 300.0, 0.2);
+}
