@@ -3,7 +3,7 @@
 use super::*;
 use crate::world::Random;
 
-const TARGETS: [(&str, FuzzTarget); 7] = [
+const TARGETS: [(&str, FuzzTarget); 9] = [
     ("packet", PACKET),
     ("blob", BLOB),
     ("control", CONTROL),
@@ -11,6 +11,8 @@ const TARGETS: [(&str, FuzzTarget); 7] = [
     ("save", SAVE),
     ("level", LEVEL),
     ("phd", PHD),
+    ("map", MAP),
+    ("tiles", TILES),
 ];
 
 #[test]

@@ -24,9 +24,11 @@ fn every_sample_model_is_drawn_whole_and_fills_the_frame() {
     };
     let facts: Value = serde_json::from_slice(&std::fs::read(folder.join("facts.json")).unwrap()).unwrap();
     let (sandbox, mut drawn) = (Sandbox::new(), 0);
-    for (file, facts) in facts["files"].as_object().unwrap().iter().filter(|(file, _)| !file.contains("Draco")) {
+    for (file, facts) in facts["files"].as_object().unwrap() {
         let Some((picture, report)) = shot(&sandbox, folder.join(file).to_str().unwrap(), &OPTIONS) else { return };
-        assert_eq!(report["triangles"], facts["triangles"], "{file}");
+        // The listed count is of one instance.
+        let instances = if file.starts_with("SimpleInstancing") { 125 } else { 1 };
+        assert_eq!(report["triangles"], facts["triangles"].as_u64().unwrap() * instances, "{file}");
 
         let [left, top, right, bottom] = subject_extent(&picture).unwrap_or_default();
         let inside = left > 0 && top > 0 && right < SIZE[0] - 1 && bottom < SIZE[1] - 1;

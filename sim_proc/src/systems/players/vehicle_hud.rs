@@ -7,6 +7,7 @@ use super::{boarding, flying, hovering};
 use crate::content::SeatMode;
 use crate::state::{Entities, Globals, Player};
 use crate::systems::coasting;
+use farfield_shm::coords::SpaceId;
 
 pub(crate) fn describe_vehicle(
     globals: &Globals,
@@ -43,6 +44,7 @@ fn motion(cockpit: &Cockpit<'_>, player: &Player) -> String {
     let by_hand = if player.is_flying_manually { ", by hand" } else { "" };
     let throttle = format!("throttle {:.0}%{by_hand}", 100.0 * cockpit.controls.throttle);
     let place = cockpit.globals.spaces[cockpit.space].config.name.as_deref().unwrap_or_default();
+    let place = if cockpit.space == SpaceId::ROOT { altitude.map_or("the origin", |_| "the surface") } else { place };
     let (distance, relation) = altitude.map_or((cockpit.position.length(), "from"), |altitude| (altitude, "above"));
     let whereabouts = format!("{} {relation} {place}, at {}/s", metres(distance), metres(speed));
     match (cockpit.mode, cockpit.airspeed().filter(|_| cockpit.is_aeroplane())) {

@@ -51,6 +51,13 @@ pub fn samples(folder: &str) -> Option<PathBuf> {
     found
 }
 
+/// Returns a copy of a value by way of CBOR, which saves are written in.
+fn as_saved<T: serde::Serialize + serde::de::DeserializeOwned>(value: &T) -> T {
+    let mut bytes = Vec::new();
+    ciborium::into_writer(value, &mut bytes).unwrap();
+    ciborium::from_reader(&bytes[..]).unwrap()
+}
+
 fn corners((vertices, triangles): &(Vec<DVec3>, Vec<[u32; 3]>)) -> impl Iterator<Item = [DVec3; 3]> {
     triangles.iter().map(|triangle| triangle.map(|index| vertices[index as usize]))
 }

@@ -32,7 +32,7 @@ fn the_entities_depend_on_the_seed_and_not_on_the_cells() {
     assert_eq!((wood.len(), scene.scatters[0].total()), (2_000, Some(2_000)), "0.04 × (300 × 200 − 100 × 100)");
     assert_eq!(grown(&scene, 32, 1), wood);
     assert_ne!(grown(&scene, 256, 2), wood);
-    scene.scatters[0] = postcard::from_bytes::<Scatter>(&postcard::to_stdvec(&scene.scatters[0]).unwrap()).unwrap();
+    scene.scatters[0] = super::as_saved::<Scatter>(&scene.scatters[0]);
     assert_eq!(grown(&scene, 256, 1), wood);
 }
 

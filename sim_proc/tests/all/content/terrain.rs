@@ -126,7 +126,7 @@ fn a_flattened_area_is_level_to_its_corners_and_the_rest_is_untouched() {
 #[test]
 fn a_saved_terrain_needs_only_its_blob() {
     let (scene, library) = (rough_map(), Library::default());
-    let saved: Terrain = postcard::from_bytes(&postcard::to_stdvec(scene.terrain.as_ref().unwrap()).unwrap()).unwrap();
+    let saved: Terrain = super::as_saved(scene.terrain.as_ref().unwrap());
     assert_eq!(saved.open(&library).unwrap_err().key, "heightmap");
     scene.library.closure(saved.blob()).iter().for_each(|&id| _ = library.add(&scene.library.get(id).unwrap()));
     assert_eq!(saved.open(&library).unwrap().tile_collider(4, 3), scene.ground().unwrap().unwrap().tile_collider(4, 3));
