@@ -63,7 +63,8 @@ pub(super) fn predict(world: &mut World, request: &Plan) -> Result<Value, Refusa
     let plan = flight_plan(world, request, world.flight_plan(id).cloned().unwrap_or_default())?;
     let prediction = world.predict(id, &plan)?;
     let describe = |leg: &Leg| {
-        let radius = world.globals.spaces[leg.space].config.planet_radius;
+        let spaces = &world.globals.spaces;
+        let radius = spaces[leg.space].config.planet_radius_at_apsides(&leg.orbit_in_space(spaces.cell_size()));
         let apsis = |it: Apsis| json!({"distance": it.distance, "altitude": it.distance - radius, "at": it.at});
         json!({
             "space": world.reported_name(leg.space), "start": leg.start, "end": leg.end, "ends_with": leg.ends_with,

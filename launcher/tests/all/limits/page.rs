@@ -46,6 +46,10 @@ const TRIED_ELSEWHERE: &[(&str, &[&str])] = &[
             "sim::MAX_TILE_INSTANCES",
         ],
     ),
+    (
+        "morph_targets_and_lights_past_their_limits_are_left_out_with_a_warning",
+        &["sim::MAX_MORPH_DELTAS", "sim::MAX_MODEL_LIGHTS"],
+    ),
     ("a_pilot_is_shown_their_own_path_and_everyone_those_of_so_many_plans", &["sim::MAX_SHOWN_PLANS"]),
     ("of_too_many_boxes_of_water_the_farthest_is_left_to_its_mesh", &["render::MAX_WATERS"]),
     ("a_cast_through_too_many_generated_cells_is_refused", &["sim::MAX_CAST_CELLS"]),

@@ -11,8 +11,8 @@ use crate::content::{Invalid, Library};
 
 /// A file fades into the land around it over about this many times its greatest height.
 const FADE_IN_HEIGHTS: f64 = 8.0;
-/// Over a coarser file, it fades in over about two to the power of this many of its own pixels.
-const FEATHER_LEVEL: usize = 4;
+/// Over a coarser file, it fades in over half this many of its own pixels.
+const FEATHER_PIXELS: f64 = 16.0;
 /// The spline between pixels may pass their range by this share of it.
 const OVERSHOOT: f64 = 0.29;
 
@@ -63,7 +63,16 @@ impl Elevation {
         let place = Geodetic::facing(direction, 0.0);
         let located = near.filter_map(|(layer, fade_level)| Some((layer, *fade_level, layer.pixel_of(place)?)));
         let own = located.clone().fold(ElevationSample::default(), |below, (layer, _, pixel)| {
-            below.under(measured(layer, pixel, step, below.weight))
+            let mut sample = measured(layer, pixel, step);
+            if below.weight > 0.0 && sample.weight > 0.0 {
+                let width = (layer.pixel_angle() * FEATHER_PIXELS).max(step);
+                let share = |other: &MapLayer, pixel| other.share_around(pixel, width);
+                // Where other files carry on from its edge, it has no edge to soften.
+                let others = located.clone().filter(|other| !std::ptr::eq(other.0, layer));
+                let beside: f64 = others.map(|(other, _, pixel)| share(other, pixel)).filter(|&it| it < 0.999).sum();
+                sample.weight *= 1.0 - below.weight * smoothstep(0.98, 0.5, share(layer, pixel) + beside);
+            }
+            below.under(sample)
         });
         if own.weight >= 1.0 {
             return own;
@@ -108,20 +117,14 @@ impl ElevationSample {
     }
 }
 
-/// Returns a file's own height at a pixel. It counts fully out to the edges of its pixels, but less near them as far as
-/// a file `below` covers the place too.
-fn measured(layer: &MapLayer, pixel: DVec2, step: f64, below: f64) -> ElevationSample {
+/// Returns a file's own height at a pixel. It counts fully out to the edges of its pixels.
+fn measured(layer: &MapLayer, pixel: DVec2, step: f64) -> ElevationSample {
     let (level, mut reader) = (layer.level_for(step), layer.reader(step));
     let smooth = (level == 0).then(|| reader.bicubic(pixel)).flatten();
-    let mut sample = smooth.map(|height| ElevationSample { height, weight: 1.0, error: 0.0 }).unwrap_or_else(|| {
+    smooth.map(|height| ElevationSample { height, weight: 1.0, error: 0.0 }).unwrap_or_else(|| {
         let mean = reader.bilinear(pixel);
         ElevationSample { height: mean.x, weight: (2.0 * mean.w).min(1.0), error: (mean.z - mean.y) / 2.0 }
-    });
-    if below > 0.0 && sample.weight > 0.0 {
-        let inside = layer.pyramid.level(level.max(FEATHER_LEVEL)).bilinear(pixel).w;
-        sample.weight *= 1.0 - below * smoothstep(1.0, 0.5, inside);
-    }
-    sample
+    })
 }
 
 /// Fills a void, or extends a file beyond its edge, from ever coarser levels: the farther from the data, the smoother.

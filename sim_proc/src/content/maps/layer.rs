@@ -95,6 +95,21 @@ impl MapLayer {
         self.georeference.pixel_of(DVec2::new(place.longitude, place.latitude))
     }
 
+    /// Returns the share of a square around a pixel, `width` radians across, that has data. The shares of files that lie
+    /// edge to edge add up to 1.
+    pub(super) fn share_around(&self, pixel: DVec2, width: f64) -> f64 {
+        let (size, side, level) = (self.pyramid.size().as_dvec2(), width / self.pixel_angle(), self.level_for(width));
+        let overlap =
+            ((pixel + 0.5 + side / 2.0).min(size) - (pixel + 0.5 - side / 2.0).max(DVec2::ZERO)).max(DVec2::ZERO);
+        // The level's coverage also falls off at the file's edges, which the overlap has counted already.
+        let (inside, scale) = (pixel.clamp(DVec2::ZERO, size - 1.0), (1_u64 << level) as f64);
+        let own = (inside + 0.5) / scale - 0.5;
+        let whole = |index: DVec2| (size / scale - index).min(index + 1.0).clamp(DVec2::ZERO, DVec2::ONE);
+        let (first, second) = (whole(own.floor()), whole(own.floor() + 1.0));
+        let most = (first + (second - first) * (own - own.floor())).element_product();
+        (overlap / side).element_product() * (self.pyramid.level(level).bilinear(inside).w / most).min(1.0)
+    }
+
     /// Returns the level that suits samples `step` radians apart.
     pub(super) fn level_for(&self, step: f64) -> usize {
         (((step / self.pixel_angle()) as u64).checked_ilog2().unwrap_or(0) as usize).min(self.pyramid.top_level())

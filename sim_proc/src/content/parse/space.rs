@@ -30,7 +30,7 @@ const CONFLICTS: [(SpaceKey, &[SpaceKey]); 6] = {
 
 impl SpaceSpec {
     /// Reads and validates a JSON object with the keys of a scene file's `[[space]]` table, except `terrain`. `gravity`
-    /// is the world's, which is the default unless the space has a `gm` or a planet, or rides an entity.
+    /// is the world's, which is the default unless the space has a `gm`, a planet or a `tle`, or rides an entity.
     pub(crate) fn from_json(json: &serde_json::Value, gravity: DVec3) -> Result<Self, Invalid> {
         read_space(Value::Json(json), Convention::Native, gravity, SpaceKey::TABLE, None)
     }
@@ -91,7 +91,8 @@ pub(super) fn read_space(
     {
         (space.gm, space.j2) = (EARTH_GM, if table.get(SpaceKey::J2).is_some() { space.j2 } else { EARTH_J2 });
     }
-    let has_own_gravity = space.gm > 0.0 || space.planet.is_some() || matches!(space.motion, Movement::Ride(_));
+    let has_own_gravity =
+        space.gm > 0.0 || space.planet.is_some() || space.tle.is_some() || matches!(space.motion, Movement::Ride(_));
     space.gravity = gravity.unwrap_or(if has_own_gravity { DVec3::ZERO } else { world_gravity });
     space.validate().map_err(|error| error.converted_from(convention))?;
     Ok(space)

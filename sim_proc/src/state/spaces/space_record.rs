@@ -51,6 +51,21 @@ impl SpaceConfig {
     pub fn ellipsoid(&self) -> Option<Ellipsoid> {
         (self.planet_radius > 0.0).then_some(Ellipsoid { radius: self.planet_radius, flattening: self.flattening })
     }
+
+    /// The distance from its origin to its planet's figure along a direction, or 0.
+    pub fn planet_radius_toward(&self, direction: DVec3) -> f64 {
+        if self.flattening == 0.0 {
+            return self.planet_radius;
+        }
+        let stretched = direction.normalize_or(DVec3::X) / DVec3::new(1.0, 1.0 - self.flattening, 1.0);
+        self.planet_radius / stretched.length()
+    }
+
+    /// That distance beneath either apsis of an orbit, which is along its own axes.
+    pub fn planet_radius_at_apsides(&self, orbit: &farfield_shm::coords::Orbit) -> f64 {
+        let momentum = orbit.position.cross(orbit.velocity);
+        self.planet_radius_toward(orbit.velocity.cross(momentum) - orbit.gm * orbit.position.normalize_or_zero())
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -46,11 +46,7 @@ impl Spaces {
             air: settings.air.clone().map(Into::into),
             flattening: scene.planet.as_ref().map_or(0.0, |planet| planet.flattening),
             oblateness: scene.root_oblateness().unwrap_or_default(),
-            root_spin: settings
-                .date
-                .and(scene.planet.as_ref())
-                .filter(|it| it.is_earth())
-                .map_or(DVec3::ZERO, |_| EARTH_SPIN),
+            root_spin: scene.planet.as_ref().filter(|it| it.is_earth()).map_or(DVec3::ZERO, |_| EARTH_SPIN),
         };
         let start = Placement::default();
         let nodes =

@@ -15,6 +15,7 @@ mod flight;
 mod forecast;
 mod group;
 mod grouping;
+mod landing;
 mod obstacles;
 mod pairs;
 mod prediction;

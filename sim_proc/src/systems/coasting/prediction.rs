@@ -8,6 +8,7 @@ use glam::{DQuat, DVec3};
 use super::approach::{PullBound, relative_orbit, shell_of};
 use super::closest_approach::{ClosestApproach, closest_approach};
 use super::group::CoastingGroup;
+use super::landing::landing;
 use crate::limits::{
     MAX_GRAVITY_PAIRS_PER_TICK, MAX_LEGS, MAX_PREDICTED_REVOLUTIONS, MAX_PREDICTED_SECONDS, MAX_PREDICTION_WORK,
 };
@@ -90,6 +91,11 @@ impl Leg {
     /// The farthest point, if its orbit is closed.
     pub fn apoapsis(&self) -> Option<Apsis> {
         Some(self.apsis(self.orbit.apoapsis()?, self.orbit.period()? / 2.0))
+    }
+
+    /// Its orbit along its space's own axes.
+    pub(crate) fn orbit_in_space(&self, cell_size: farfield_shm::coords::CellSize) -> Orbit {
+        self.trajectory.orbit(cell_size)
     }
 
     fn apsis(&self, distance: f64, after_periapsis: f64) -> Apsis {
@@ -205,7 +211,7 @@ impl Start {
             let (start, trajectory) = (future.now(), future.spaces.fall_of_body(self.host, self.state));
             let (orbit, axes) = (trajectory.orbit(size), future.axes_of(self.host));
             let ends = [
-                (self.landing(update, &trajectory), LegEnd::Surface),
+                (landing(update, self.host, &trajectory), LegEnd::Surface),
                 (self.exit(&future.spaces, &trajectory), LegEnd::Escape),
                 (burns.peek().map(|burn| burn.at), LegEnd::Burn),
             ];
@@ -244,26 +250,6 @@ impl Start {
             let Some(next) = next.filter(|_| !is_cut) else { return legs };
             self = next;
         }
-    }
-
-    /// When it comes down to its host's surface. From within that, it is followed down to the planet's radius.
-    fn landing(&self, update: &SpaceUpdate<'_>, trajectory: &KeplerTrajectory) -> Option<f64> {
-        let (spaces, highest) = (&update.globals.spaces, update.surface_radius(self.host));
-        let orbit = trajectory.orbit(spaces.cell_size());
-        let is_rising = orbit.position.dot(orbit.velocity) > 0.0;
-        let leaves = is_rising && shell_of(&orbit)[1] > highest;
-        let floor =
-            if orbit.position.length() > highest || leaves { highest } else { spaces[self.host].config.planet_radius };
-        if floor == 0.0 || orbit.periapsis() > floor {
-            return None;
-        }
-        let top = if is_rising { orbit.period()? / 2.0 - orbit.seconds_from_periapsis()? } else { 0.0 };
-        let falling = orbit.after(top);
-        Some(
-            trajectory.since
-                + top
-                + if falling.position.length() > floor { falling.seconds_until(floor)? } else { 0.0 },
-        )
     }
 
     /// When it leaves its host.

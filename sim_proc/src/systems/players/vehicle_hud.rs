@@ -73,7 +73,7 @@ fn fuel(cockpit: &Cockpit<'_>) -> Option<String> {
 fn orbit(cockpit: &Cockpit<'_>) -> Option<String> {
     let spaces = &cockpit.globals.spaces;
     let orbit = coasting::notable_orbit(spaces, cockpit.entity)?;
-    let height = |distance: f64| metres(distance - spaces[cockpit.space].config.planet_radius);
+    let height = |distance: f64| metres(distance - spaces[cockpit.space].config.planet_radius_at_apsides(&orbit));
     let apoapsis = orbit.apoapsis().map_or("escaping".into(), |distance| format!("apoapsis {}", height(distance)));
     Some(format!("periapsis {}, {apoapsis}", height(orbit.periapsis())))
 }

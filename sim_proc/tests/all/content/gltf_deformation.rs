@@ -185,3 +185,26 @@ fn mutated_rigs_instances_and_lights_are_refused_or_give_valid_blobs() {
     }
     assert!((100..3_900).contains(&accepted), "{accepted} were accepted, so one outcome is hardly tested");
 }
+
+#[test]
+fn morph_targets_and_lights_past_their_limits_are_left_out_with_a_warning() {
+    let (mut file, targets) = (GltfFile::tetrahedron(), 128);
+    let positions = Vec::from_iter((0..32_769).map(|at| vec3(at as f32, (at % 2) as f32, 0.0)));
+    let (base, offsets) = (file.accessor(&positions, FLOAT, "VEC3"), file.accessor(&positions, FLOAT, "VEC3"));
+    *file.primitive() =
+        json!({"attributes": {"POSITION": base}, "targets": vec![json!({"POSITION": offsets}); targets]});
+    let keys = file.accessor(&vec![0.5_f32; 2 * targets], FLOAT, "SCALAR");
+    animate(&mut file, (0, "weights"), keys, "LINEAR");
+    file.json["extensions"] = json!({"KHR_lights_punctual": {"lights": [{"type": "point"}]}});
+    file.json["nodes"][0]["children"] = (1..=257).collect();
+    let lamp = json!({"extensions": {"KHR_lights_punctual": {"light": 0}}});
+    file.json["nodes"].as_array_mut().unwrap().extend(vec![lamp; 257]);
+
+    let saved = tempfile::Builder::new().suffix(".glb").tempfile().unwrap();
+    std::fs::write(&saved, file.glb()).unwrap();
+    let scene = farfield_sim::content::Scene::load(&saved).unwrap();
+    let warnings = scene.warnings.concat();
+    assert!(warnings.contains("brightest 256 of its 257") && warnings.contains("morph targets"), "{warnings}");
+    let model = scene.placements[0].spawn.blueprint.model.unwrap();
+    assert!(Mesh::parse(&super::mesh_blob(model, &scene.library)).unwrap().morph_deltas.is_empty());
+}

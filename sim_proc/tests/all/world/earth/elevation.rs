@@ -136,3 +136,20 @@ fn heights_at_the_level_of_a_sea_are_open_water() {
         assert_near(dropped(&mut simulation, 49.97, longitude), height, 0.01);
     }
 }
+
+#[test]
+fn files_that_meet_over_a_coarser_one_have_no_seam_and_fade_into_it_elsewhere() {
+    let level = |west: f64, north: f64, pixel: f64, side: u32, height: f32| {
+        geotiff((4326, [west, north], pixel), side, Compression::Lzw, |_, _| height)
+    };
+    let files = Files::of(&[
+        ("a.tif", level(10.0, 50.0, 0.001, 72, 1000.0)),
+        ("b.tif", level(10.072, 50.0, 0.001, 72, 1000.0)),
+        ("c.tif", level(10.144, 50.0, 0.003, 24, 1000.0)),
+        ("base.tif", level(9.0, 51.0, 0.02, 100, 500.0)),
+    ]);
+    let simulation = files.start(&on_earth("['a.tif', 'b.tif', 'c.tif', 'base.tif']"));
+    let at = |longitude| simulation.world().terrain_height(SpaceId::ROOT, 49.964, longitude).unwrap();
+    (0..1_700).for_each(|step| assert_near(at(10.01 + f64::from(step) * 1e-4), 1000.0, 0.1));
+    assert!((at(9.999) - 500.0).abs() < 0.1 && (600.0..900.0).contains(&at(10.004)));
+}

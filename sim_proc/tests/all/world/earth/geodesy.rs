@@ -49,9 +49,20 @@ fn the_ground_is_the_ellipsoid_and_the_geoid_lifts_it() {
 #[test]
 fn a_body_falls_along_the_normal_of_a_turning_earth_with_normal_gravity() {
     let keys = "shape.sphere = 0.1\nbody = 'dynamic'\ngeodetic = [45, 10, 10]";
-    let mut simulation = start::<()>(&format!("world.date = 2026-01-01\n{EARTH}[[entity]]\nname = 'a'\n{keys}"));
+    let mut simulation = start::<()>(&format!("{EARTH}[[entity]]\nname = 'a'\n{keys}"));
     run(&mut simulation, 60);
     let state = simulation.world().geodetic(named(&simulation, "a")).unwrap();
     // Somigliana's formula gives 9.8062 m/s² there. Without J2 or the turning, the fall is off by 1.6 cm/s to a side.
     assert_close(state.enu_velocity, DVec3::NEG_Z * 9.8062, 2e-3);
+}
+
+#[test]
+fn a_predicted_fall_ends_on_the_ellipsoid() {
+    let keys = "shape.sphere = 0.1\nbody = 'dynamic'\ngeodetic = [89, 0, 10000]";
+    let mut simulation = start::<()>(&format!("{EARTH}[[entity]]\nname = 'a'\n{keys}"));
+    let id = named(&simulation, "a");
+    let leg = simulation.world_mut().predict(id, &Default::default()).unwrap().legs.remove(0);
+    // Gravity is 9.832 m/s² at the pole, and 9.801 at that height. Most of the time is spent near the top.
+    assert_eq!(leg.ends_with, farfield_sim::world::LegEnd::Surface);
+    assert_near(leg.end, (2.0 * 10_000.0 / 9.807_f64).sqrt(), 0.05);
 }

@@ -97,3 +97,10 @@ fn the_station_and_the_sun_are_over_the_places_that_other_tools_give() {
         run(&mut simulation, 232);
     }
 }
+
+#[test]
+fn a_satellite_is_weightless_whatever_the_world_is() {
+    let simulation =
+        start::<()>(&format!("[[space]]\nname = 'earth'\nplanet.ellipsoid = 'wgs84'\n{STATION}parent = 'earth'"));
+    assert_eq!(simulation.world().space("station").unwrap().gravity(), DVec3::ZERO);
+}
