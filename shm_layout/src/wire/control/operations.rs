@@ -214,8 +214,8 @@ operations! {
                                                          position: DVec3, velocity: DVec3, direction: Option<DVec3> };
         "vehicle"          Administer [Listing]      Vehicle { entity: EntityRef };
         "air"              Watch      []             Air(place: Place);
-        "geodetic"         Watch      []             Geodetic(site: Site);
         "water"            Administer []             Water(place: Place);
+        "geodetic"         Watch      []             Geodetic(site: Site);
         "predict"          Administer [Pathfinding]  Predict(plan: Plan);
         "players"          Watch      [Listing]      Players;
         "joints"           Administer [Listing]      Joints;

@@ -14,10 +14,11 @@ const MAX_TLE_BYTES: u64 = 1 << 16;
 
 /// Returns the Unix time of a TOML date, with or without quotes. It is in UTC unless it has an offset.
 pub(super) fn read_date(value: Value<'_>) -> Result<f64, Invalid> {
-    let wrong = || value.type_error("a date", "write one such as 2026-06-21T12:00:00Z");
+    let help = "write one such as 2026-06-21T12:00:00Z";
+    let wrong = || Invalid::new("", "is not a date", help);
     let Datetime { date, time, offset } = match value {
         Value::Toml(DeValue::Datetime(datetime)) => *datetime,
-        _ => value.text().ok().and_then(|text| text.parse().ok()).ok_or_else(wrong)?,
+        _ => value.text().map_err(|_| value.type_error("a date", help))?.parse().map_err(|_| wrong())?,
     };
     let day = date
         .and_then(|it| NaiveDate::from_ymd_opt(it.year.into(), it.month.into(), it.day.into())?.and_hms_opt(0, 0, 0));

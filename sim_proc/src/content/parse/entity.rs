@@ -88,13 +88,13 @@ impl<'a> EntityReader<'a> {
         let mut spawn = template.cloned().unwrap_or_default();
         let convention = self.convention;
         let model_convention = table.key(EntityKey::ModelConvention, Value::read::<Convention>)?;
+        let lights = table
+            .key(EntityKey::ModelLights, |it| it.read().map(|on: bool| u8::from(on).into()).or_else(|_| it.read()))?;
+        within("model_lights", lights.unwrap_or(1.0_f32), 0.0..=1e9)?;
         for key in [EntityKey::ModelConvention, EntityKey::ModelLights] {
             let has_model = table.get(key).is_none() || table.get(EntityKey::Model).is_some();
             require(has_model, key.name(), "has no `model` beside it", "move it to the table that names the model")?;
         }
-        let lights = table
-            .key(EntityKey::ModelLights, |it| it.read().map(|on: bool| u8::from(on).into()).or_else(|_| it.read()))?;
-        within("model_lights", lights.unwrap_or(1.0_f32), 0.0..=1e9)?;
         let (blueprint, mut ypr, mut aim) = (&mut spawn.blueprint, None::<DVec3>, None);
         read_keys!(table, in spec, |value| {
             EntityKey::Name => spawn.name = Some(value.text()?.to_owned()),

@@ -58,8 +58,9 @@ fn read_flat(table: Value<'_>, natural: &PlanetSurface) -> Result<PlanetFlat, In
         // Read separately.
         Geodetic | Heading => (),
     })?;
+    let geodetic = table.geodetic_and_heading([Geodetic, Heading, Position])?;
     let size = size.ok_or_else(|| Invalid::new("", "has no `size`", "give its metres across and along its heading"))?;
-    let axes = match (table.geodetic_and_heading([Geodetic, Heading, Position])?, position) {
+    let axes = match (geodetic, position) {
         (Some((place, heading)), _) => {
             let has_height = table.get(Geodetic).is_some_and(|it| it.read::<DVec3>().is_ok());
             require(!has_height || height.is_none(), "height", "is given in `geodetic` too", "keep one or the other")?;

@@ -43,6 +43,7 @@ pub(super) fn read_scatter(
         // Read separately.
         ScatterKey::Space | ScatterKey::Geodetic | ScatterKey::Heading => (),
     })?;
+    let geodetic = table.geodetic_and_heading([ScatterKey::Geodetic, ScatterKey::Heading, ScatterKey::Position])?;
     require(!kinds.is_empty(), "", "has nothing to scatter", "add a [[scatter.entity]] table")?;
     at_most("entity", kinds.len(), MAX_SCATTER_KINDS, "kinds")?;
     let [(layout_key, (axes, jitter))] = layouts[..] else {
@@ -58,7 +59,6 @@ pub(super) fn read_scatter(
     )?;
 
     let space = table.key(ScatterKey::Space, Value::text)?.map(Into::into).unwrap_or_default();
-    let geodetic = table.geodetic_and_heading([ScatterKey::Geodetic, ScatterKey::Heading, ScatterKey::Position])?;
     ScatterBuilder { space, seed, position, geodetic, area, clearing, on_terrain, axes, jitter, kinds }.build(ground)
 }
 

@@ -32,13 +32,13 @@ pub(super) fn read_tileset(
         // Read separately.
         TilesetKey::Geodetic | TilesetKey::Heading => (),
     })?;
+    let geodetic = table.geodetic_and_heading([TilesetKey::Geodetic, TilesetKey::Heading, TilesetKey::Position])?;
     let file = file.ok_or_else(|| Invalid::new("", "has no `file`", "give the path of its tileset.json"))?;
     let file = if file.is_dir() { file.join("tileset.json") } else { file };
     all_within::<f64>("position", position, COORDINATE_RANGE)?;
     within("friction", friction, 0.0..=100.0)?;
     within("error_scale", error_scale, 1e-3..=1e3)?;
     let planet = terrains.get(&scene.find_space("space", &space)?).and_then(Landscape::planet);
-    let geodetic = table.geodetic_and_heading([TilesetKey::Geodetic, TilesetKey::Heading, TilesetKey::Position])?;
     let mut rotation = DQuat::IDENTITY;
     if let Some((place, heading)) = geodetic {
         position = require_planet(planet.map(|it| it.planet().ellipsoid()), "geodetic")?.position(place);

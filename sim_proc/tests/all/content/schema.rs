@@ -10,12 +10,13 @@ use serde_json::{Map, Value, json};
 /// A word that is too far from every key and choice to get a suggestion, so that the parser lists them all.
 const STRANGE: &str = "qqqqqqqqqqqq";
 /// The key that a table needs before its reader gets as far as its other keys, or its inner tables.
-const NEEDED: [(&str, &str); 10] = [
+const NEEDED: [(&str, &str); 11] = [
     ("entity", "shape = { box = 1 }"),
     ("template.*", "shape = { box = 1 }"),
     ("player", "shape = { box = 1 }"),
     ("scatter.entity", "shape = { box = 1 }"),
     ("space", "name = 'a'"),
+    ("planet", "radius = 1e6"),
     ("level.room", "name = 'a'"),
     ("level", "room = [{ name = 'a', map = '.' }]"),
     ("camera", "follow = 'a'"),

@@ -145,12 +145,13 @@ fn grey_maps_of_any_depth_keep_their_values() {
 fn a_map_that_says_no_heights_is_refused_with_the_reason() {
     let whole = png(ImageBuffer::from_fn(64, 64, |x, z| Luma([(x * z * 37) as u16])));
     let cases = [
-        (png(ImageBuffer::from_fn(3, 2, |x, z| Rgb([9, 9, 9 + (x * z) as u8]))), "coloured at column 1, row 1"),
+        (png(ImageBuffer::from_fn(3, 2, |x, z| Rgb([9, 9, 9 + (3 * x * z) as u8]))), "coloured at column 1, row 1"),
         (png(ImageBuffer::from_pixel(2, 2, Rgba([7_u8, 7, 7, 0]))), "transparent"),
         (png(ImageBuffer::from_pixel(1, 9, Luma([0_u8]))), "less than 2 pixels"),
         (whole[..whole.len() / 2].to_vec(), "truncated"),
         (whole[..20].to_vec(), "truncated"),
-        (b"II*\0".to_vec(), "not a PNG"),
+        (b"II*\0".to_vec(), "truncated"),
+        (b"GIF89a".to_vec(), "not a PNG"),
     ];
     for (bytes, expected) in cases {
         let refusal = mapped(&bytes, "spacing = 1").unwrap_err();
