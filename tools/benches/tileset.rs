@@ -66,7 +66,9 @@ fn main() -> ExitCode {
          position = [9, 1, -5]\nvelocity = [{SPEED}, 0, -{SPEED}]"
     );
     let mut rows = Vec::new();
-    for levels in if measure::is_full_run() { [5, 7] } else { [1, 2] } {
+    let (small, large) = if measure::is_full_run() { (5, 7) } else { (1, 2) };
+    for (levels, cell_size) in [(small, 256), (large, 256), (large, 64)] {
+        let scene = format!("world.cell_size = {cell_size}\n{scene}");
         let (folder, mut bytes) = (tempfile::tempdir().unwrap(), 0);
         let root = write_tile(folder.path(), levels, [0, 0], &mut bytes);
         std::fs::write(folder.path().join("tileset.json"), tileset("REPLACE", root)).unwrap();
@@ -76,11 +78,14 @@ fn main() -> ExitCode {
             let (Inspection { hash, .. }, seconds) = (world.inspect(), world.built_in.as_secs_f64());
             let peak = world.peak_memory().map_or("unknown".into(), |peak| format!("{peak:.0}"));
             let [files, cells] = [bytes as f64, cells as f64].map(|bytes| format!("{:.0}", bytes / MIB));
-            [files, budget.into(), format!("{seconds:.2}"), cells, peak, hash]
+            [files, cell_size.to_string(), budget.into(), format!("{seconds:.2}"), cells, peak, hash]
         });
         assert_eq!(limited.last(), unlimited.last(), "the budget changes nothing that happens");
         rows.extend([limited, unlimited]);
     }
-    measure::print_table(["files, MiB", "budget", "start, s", "most in cells, MiB", "peak MiB", "state hash"], &rows);
+    measure::print_table(
+        ["files, MiB", "cell size", "budget", "start, s", "most in cells, MiB", "peak MiB", "state hash"],
+        &rows,
+    );
     ExitCode::SUCCESS
 }
